@@ -1,0 +1,1 @@
+"""DMMC: matrix completion with distribution matching."""

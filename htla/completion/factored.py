@@ -1,0 +1,167 @@
+"""The factored solver: alternating exact half-steps on `X = A Bᵀ`, with momentum.
+
+It rests on `‖X‖_* = min ½(‖A‖² + ‖B‖²)`, and reaches the convex optimum whenever the rank cap
+is at least that optimum's rank. See docs/method.md.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.arrays import Floats
+from htla.completion import sparsity
+from htla.completion.matrix import truncated_svd
+from htla.completion.steps import Anchor, Problem
+from htla.completion.subspace import Subspace
+
+FIRST_WIDTH = 0.15  # The Huber width δ, as a share of the mean |X| at μ = 0.
+REVIVAL = 0.01  # A column at zero is a saddle, so none starts below this share of γ.
+
+
+@dataclass(frozen=True)
+class Stopping:
+    tolerance: float = 1e-6  # On the relative change of F in one sweep.
+    smoothing: float = 1e-4  # On the share of F that smoothing the L1 term may cost.
+    max_sweeps: int = 1_000
+
+
+DEFAULT_STOPPING = Stopping()
+
+# Called before each sweep. It may raise, to abandon a solve that nobody wants any more.
+Hook = Callable[[], None] | None
+
+
+class Rows(NamedTuple):
+    """X's left singular vectors and singular values: all that the next round starts from."""
+
+    vectors: Floats
+    values: Floats
+
+
+@dataclass(frozen=True)
+class Completion:
+    """`X = a bᵀ`, and how it was reached."""
+
+    a: Floats
+    b: Floats
+    rows: Rows
+    objective: float
+    history: tuple[float, ...]  # The value that the solver descends on, after each full sweep.
+    converged: bool
+
+    @property
+    def latent(self) -> Floats:
+        """Z = X V: each document in the space that both languages share."""
+        return self.rows.vectors * self.rows.values
+
+    @property
+    def is_zero(self) -> bool:
+        return not self.rows.values.any()
+
+
+def solve(
+    problem: Problem,
+    rank: int,
+    start: Rows | None = None,
+    stopping: Stopping = DEFAULT_STOPPING,
+    on_sweep: Hook = None,
+) -> Completion:
+    """Minimise F over the matrices of at most this rank.
+
+    Only the rows of an earlier solution carry over, because they keep their places while the
+    target vocabulary changes.
+    """
+    if start is None:
+        vectors, values = truncated_svd(problem.matrix.values, rank)
+        start = Rows(vectors, values - problem.gamma)
+    a = start.vectors * np.sqrt(np.maximum(start.values, REVIVAL * problem.gamma))
+    descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_sweep)
+    converged = _settle_smooth_terms(descent, stopping)
+    if problem.mu:
+        converged = _settle_all_terms(descent, stopping)
+
+    a, b = descent.a, descent.b
+    rows = _rows(a, b)
+    objective = problem.objective(a, b, rows.values)
+    # The iterates only approach a zero optimum, so it shows as nothing beating F(0).
+    at_zero = problem.matrix.squared_norm / 2
+    if objective >= at_zero * (1 - 1e-12):
+        a, rows, objective = 0 * a, Rows(rows.vectors, 0 * rows.values), at_zero
+    return Completion(a, b, rows, objective, tuple(descent.history), converged)
+
+
+@dataclass
+class _Descent:
+    """The current factors, and the sweeps that improve them."""
+
+    problem: Problem
+    a: Floats
+    b: Floats
+    value: float
+    budget: int
+    on_sweep: Hook = None
+    history: list[float] = field(default_factory=list)
+
+    def sweep_until(self, tolerance: float, width: float = 0.0) -> bool:
+        """Whether the tolerance was met within the budget. A Huber width adds the L1 term."""
+        last_a, last_b, streak = self.a, self.b, 0
+        while len(self.history) < self.budget:
+            if self.on_sweep:
+                self.on_sweep()
+            momentum = streak / (streak + 3)
+            ahead = self.b + momentum * (self.b - last_b)
+            anchor = Anchor(self.a + momentum * (self.a - last_a), width) if width else None
+            a = self.problem.row_step(ahead, anchor)
+            b, value = self.problem.column_step(a, Anchor(ahead, width) if width else None)
+            gain = self.value - value
+            self.history.append(min(value, self.value))
+            if gain < 0 and streak:
+                streak = 0
+                continue
+            last_a, last_b, streak = self.a, self.b, streak + 1
+            self.a, self.b, self.value = a, b, value
+            if gain <= tolerance * value:
+                return True
+        return False
+
+
+def _settle_smooth_terms(descent: _Descent, stopping: Stopping) -> bool:
+    """Alternate full sweeps and subspace solves, until a sweep can add nothing to a solve."""
+    # The pairs' pull on F does not grow with the corpus, so this is per document.
+    fine = stopping.tolerance / len(descent.a)
+    descent.sweep_until(10 * stopping.tolerance)
+    while True:
+        subspace = Subspace(descent.problem, descent.b)
+        start = subspace.coefficients
+        inner = _Descent(subspace.problem, start, start, np.inf, stopping.max_sweeps)
+        aligned = inner.sweep_until(fine)
+        (descent.a, descent.b), descent.value = subspace.lift(inner.b), inner.value
+        if not descent.sweep_until(stopping.tolerance):
+            return False
+        if inner.value - descent.value <= stopping.tolerance * descent.value:
+            return aligned
+
+
+def _settle_all_terms(descent: _Descent, stopping: Stopping) -> bool:
+    """Sweep on ever finer smoothings of the L1 term, until the smoothing is harmless."""
+    entries = len(descent.a) * len(descent.b)
+    width = FIRST_WIDTH * sparsity.norms(descent.a, descent.b).l1 / entries
+    while True:
+        descent.value = np.inf  # Each width has its own objective.
+        # The majoriser damps each step, so a small gain means less here.
+        if not descent.sweep_until(stopping.tolerance / 10, width):
+            return False
+        cost = descent.problem.mu * sparsity.norms(descent.a, descent.b, width).smoothing_gap
+        if cost <= stopping.smoothing * descent.value:
+            return True
+        width /= 3
+
+
+def _rows(a: Floats, b: Floats) -> Rows:
+    # Columns die as γ grows, so BᵀB can be singular: eigh copes where Cholesky would not.
+    weights, axes = np.linalg.eigh(b.T @ b)
+    roots = np.sqrt(np.maximum(weights, 0))
+    vectors, values, _ = np.linalg.svd(a @ (axes * roots), full_matrices=False)
+    return Rows(vectors, np.where(values > 1e-6 * values[0], values, 0))

@@ -1,0 +1,75 @@
+"""The block matrix M, whose missing halves are to be completed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import svds
+
+from htla.arrays import Floats, Indices
+
+
+@dataclass(frozen=True)
+class BlockMatrix:
+    """Rows: source documents, then target documents. Columns: source terms, then target terms.
+
+    A zero inside a known half is an observed zero. Only the missing halves are unobserved.
+    """
+
+    values: sparse.csr_array | Floats  # Dense only for the small stand-in in `subspace`.
+    source_rows: int
+    source_columns: int
+    pairs: Indices  # The source rows whose target half is known too.
+    contrast: Floats  # The unit vector u: `Xᵀu` is the scaled gap between the languages' means.
+    squared_norm: float
+
+    @classmethod
+    def assemble(cls, source: Any, target: Any, pairs: Any) -> "BlockMatrix":
+        """`target` has the target documents' rows, then one row for each of `pairs`."""
+        source, target = (sparse.csr_array(half, dtype=float) for half in (source, target))
+        pairs = np.asarray(pairs, dtype=np.intp)
+        height = source.shape[0] + target.shape[0] - len(pairs)
+        places = np.concatenate([np.arange(source.shape[0], height), pairs])
+        halves = [
+            _placed(source, np.arange(source.shape[0]), height),
+            _placed(target, places, height),
+        ]
+        values = sparse.hstack(halves, format="csr")
+        source_rows, source_columns = source.shape
+        sizes = np.array([source_rows, height - source_rows])
+        contrast = np.repeat([1, -1] / sizes, sizes)
+        contrast /= np.linalg.norm(contrast)
+        squared_norm = float(np.square(values.data).sum())
+        return cls(values, source_rows, source_columns, pairs, contrast, squared_norm)
+
+    @cached_property
+    def patterns(self) -> tuple[Indices, Indices, Indices]:
+        """The rows that observe the source half only, both halves, and the target half only."""
+        source_only = np.setdiff1d(np.arange(self.source_rows), self.pairs)
+        return source_only, self.pairs, np.arange(self.source_rows, self.values.shape[0])
+
+
+def _placed(rows: sparse.csr_array, places: Indices, height: int) -> sparse.csr_array:
+    count = len(places)
+    mover = sparse.csr_array((np.ones(count), (places, np.arange(count))), shape=(height, count))
+    return mover @ rows
+
+
+def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
+    """At most `rank` left singular vectors and their singular values, the largest first."""
+    if min(matrix.shape) <= 2 * rank:
+        # ARPACK needs more room than this, and the Gram matrix of the short side is small.
+        wide = matrix.shape[0] <= matrix.shape[1]
+        gram = matrix @ matrix.T if wide else matrix.T @ matrix
+        basis = np.linalg.eigh(gram.toarray())[1]
+        left, values, _ = np.linalg.svd(
+            basis * np.linalg.norm(matrix.T @ basis, axis=0) if wide else matrix @ basis,
+            full_matrices=False,
+        )
+        return left[:, :rank], values[:rank]
+    # The start vector has no bearing on the answer; fixing it makes the rounding repeatable.
+    left, values, _ = svds(matrix, rank, return_singular_vectors="u", rng=0)
+    order = np.argsort(-values)
+    return left[:, order], values[order]

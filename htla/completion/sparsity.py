@@ -1,0 +1,52 @@
+"""The L1 term, computed from the factors in tiles so that X is never held whole.
+
+`|x|` is smoothed to a Huber function of width δ. Its slope is `W = clip(X/δ, −1, 1)` and its
+curvature is at most `1/δ` for every entry, which keeps the solver's systems r × r.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from htla.arrays import Floats
+
+TILE_ROWS, TILE_COLUMNS = 256, 512  # Half a megabyte: a tile stays in the processor's cache.
+
+
+class Norms(NamedTuple):
+    l1: float
+    smoothing_gap: float  # Σ|x| − ⟨W, X⟩: times μ, it bounds what the smoothing costs in F.
+
+
+def _tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
+    left32, right32 = left.astype(np.float32), right.astype(np.float32)
+    for top in range(0, len(left), TILE_ROWS):
+        rows = slice(top, top + TILE_ROWS)
+        for side in range(0, len(right), TILE_COLUMNS):
+            columns = slice(side, side + TILE_COLUMNS)
+            yield rows, columns, left32[rows] @ right32[columns].T
+
+
+def huber(left: Floats, right: Floats, width: float) -> tuple[float, Floats]:
+    """The smoothed L1 norm of `left rightᵀ`, and its gradient `W right` in `left`."""
+    right32 = right.astype(np.float32)
+    gradient = np.zeros_like(left)
+    squared_slopes = 0.0
+    for rows, columns, tile in _tiles(left / width, right):
+        slopes = np.clip(tile, -1, 1, out=tile)
+        gradient[rows] += slopes @ right32[columns]
+        squared_slopes += float(np.vdot(slopes, slopes))
+    # Entry by entry, the Huber function equals w·x − δ·w²/2.
+    return float(np.vdot(gradient, left)) - width * squared_slopes / 2, gradient
+
+
+def norms(left: Floats, right: Floats, width: float = 1.0) -> Norms:
+    l1 = gap = 0.0
+    for _, _, tile in _tiles(left / width, right):
+        sizes = np.abs(tile, out=tile)
+        l1 += float(sizes.sum())
+        inside = np.minimum(sizes, 1, out=sizes)
+        gap += float(np.vdot(inside, 1 - inside))
+    return Norms(width * l1, width * gap)

@@ -1,0 +1,98 @@
+"""The objective, and its two exact half-steps for `X = A Bᵀ`."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.arrays import Floats
+from htla.completion import sparsity
+from htla.completion.matrix import BlockMatrix
+
+
+class Anchor(NamedTuple):
+    """Where the smoothed L1 term is majorised: the last value of the factor being replaced."""
+
+    factor: Floats
+    width: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)‖Xᵀu‖².
+
+    A step includes the L1 term only when it is given an anchor.
+    """
+
+    matrix: BlockMatrix
+    gamma: float
+    mu: float = 0.0
+    lam: float = 0.0
+
+    def objective(self, a: Floats, b: Floats, singular_values: Floats) -> float:
+        """F itself, with the true nuclear and L1 norms."""
+        value = self.matrix.squared_norm / 2 - np.vdot(self.matrix.values @ b, a)
+        halves = np.split(b, [self.matrix.source_columns])
+        for half, curvature in zip(halves, self._column_curvatures(a), strict=True):
+            value += np.vdot(curvature, half.T @ half) / 2
+        if self.mu:
+            value += self.mu * sparsity.norms(a, b).l1
+        return float(value + self.gamma * singular_values.sum())
+
+    def row_step(self, b: Floats, anchor: Anchor | None = None) -> Floats:
+        """The best A for this B."""
+        source, target = (half.T @ half for half in np.split(b, [self.matrix.source_columns]))
+        gram = source + target
+        identity = np.eye(len(gram))
+        pull = self.matrix.values @ b
+        ridge = self.gamma * identity
+        if anchor:
+            self._add_majoriser(pull, ridge, b, gram, anchor)
+
+        # The MMD term couples the rows only through Aᵀu, so solve for that vector first.
+        u = self.matrix.contrast
+        patterns = self.matrix.patterns
+        inverses = [np.linalg.inv(seen + ridge) for seen in (source, gram, target)]
+        free_gap, coupling = np.zeros(len(gram)), np.zeros_like(gram)
+        for rows, inverse in zip(patterns, inverses, strict=True):
+            free_gap += u[rows] @ pull[rows] @ inverse
+            coupling += (u[rows] @ u[rows]) * inverse
+        gap = np.linalg.solve(identity + self.lam * coupling @ gram, free_gap)
+        pull -= np.outer(u, self.lam * gap @ gram)
+        for rows, inverse in zip(patterns, inverses, strict=True):
+            pull[rows] = pull[rows] @ inverse
+        return np.asarray(pull)
+
+    def column_step(self, a: Floats, anchor: Anchor | None = None) -> tuple[Floats, float]:
+        """The best B for this A, and the factored objective there (with an anchor, its bound)."""
+        gram = a.T @ a
+        pull = self.matrix.values.T @ a
+        ridge = self.gamma * np.eye(len(gram))
+        value = (self.matrix.squared_norm + self.gamma * np.trace(gram)) / 2
+        if anchor:
+            value += self._add_majoriser(pull, ridge, a, gram, anchor)
+
+        best = np.empty_like(pull)
+        halves = slice(self.matrix.source_columns), slice(self.matrix.source_columns, None)
+        for half, curvature in zip(halves, self._column_curvatures(a), strict=True):
+            np.matmul(pull[half], np.linalg.inv(curvature + ridge), out=best[half])
+        return best, float(value - np.vdot(pull, best) / 2)
+
+    def _add_majoriser(
+        self, pull: Floats, ridge: Floats, fixed: Floats, gram: Floats, anchor: Anchor
+    ) -> float:
+        """Add `μ⟨W, X − X₀⟩ + (ρ/2)‖X − X₀‖²` to a step's system, and return its constant part."""
+        rho = self.mu / anchor.width
+        smoothed, gradient = sparsity.huber(anchor.factor, fixed, anchor.width)
+        inertia = rho * (anchor.factor @ gram)
+        pull += inertia - self.mu * gradient
+        ridge += rho * gram
+        return float(self.mu * smoothed + np.vdot(inertia / 2 - self.mu * gradient, anchor.factor))
+
+    def _column_curvatures(self, a: Floats) -> tuple[Floats, Floats]:
+        """`A_cᵀA_c + λ Aᵀu uᵀA` for each language c, over the rows that observe it."""
+        source, target = np.split(a, [self.matrix.source_rows])
+        pairs = a[self.matrix.pairs]
+        gap = self.matrix.contrast @ a
+        matching = self.lam * np.outer(gap, gap)
+        return source.T @ source + matching, target.T @ target + pairs.T @ pairs + matching
