@@ -1,0 +1,84 @@
+"""The corpora, by `--data` name. A new one is a file and a line here."""
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from htla.corpora import cls, nusax, reuters, sib200, simulator
+from htla.corpora.corpus import Content, Family, Pair, content_of
+from htla.corpora.download import Progress
+from htla.corpora.table import read_table
+from htla.errors import InputError
+from htla.settings import Simulation
+
+FAMILIES = {
+    family.name: family
+    for family in (nusax.FAMILY, sib200.FAMILY, cls.FAMILY, reuters.FAMILY, simulator.FAMILY)
+}
+DEFAULT = "sim:en-de"
+UNCHANGED = Simulation()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    spec: str
+    title: str
+    credit: str
+    languages: tuple[str, str]
+    simulated: bool
+    content: Content
+
+
+def find(spec: str) -> tuple[Family, Pair]:
+    prefix, _, name = spec.partition(":")
+    family = FAMILIES[prefix]
+    if pair := family.pair(name):
+        return family, pair
+    nearest = [*difflib.get_close_matches(name, family.listed, n=1), family.listed[0]][0]
+    raise InputError(
+        f"{family.title} has no pair {name!r}. Try {prefix}:{nearest}, or see `htla corpora`."
+    )
+
+
+def load(
+    spec: str, simulation: Simulation = UNCHANGED, progress: Progress = lambda *_: None
+) -> Corpus:
+    """A named pair, downloaded if need be, or the table at this path."""
+    prefix, colon, _ = spec.partition(":")
+    if simulation != UNCHANGED and prefix != simulator.FAMILY.name:
+        raise InputError("Overlap, topic shift and noise apply only to simulated pairs (sim:…).")
+    if not (colon and prefix in FAMILIES):
+        return _load_table(spec)
+    family, pair = find(spec)
+    if pair.files:
+        pair.files.fetch(progress)
+    return Corpus(
+        spec=spec,
+        title=pair.title if family.simulated else f"{family.title}, {pair.title}",
+        credit=f"{family.credit} Terms: {family.terms}",
+        languages=(pair.source, pair.target),
+        simulated=family.simulated,
+        content=pair.read(simulation),
+    )
+
+
+def _load_table(spec: str) -> Corpus:
+    path = Path(spec)
+    if not path.exists():
+        raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
+    content = content_of(read_table(path))
+    return Corpus(spec, path.name, "Your own table.", ("Source", "Target"), False, content)
+
+
+def catalogue() -> Iterator[tuple[str, Family, Pair]]:
+    """Every listed pair with its `--data` name, the real corpora first."""
+    for family in FAMILIES.values():
+        for name in family.listed:
+            spec = f"{family.name}:{name}"
+            yield spec, *find(spec)
+
+
+def first_on_disk() -> str:
+    """A real pair if one can be read without the network, else the simulator's default."""
+    return next(spec for spec, _, pair in catalogue() if pair.on_disk())

@@ -1,0 +1,77 @@
+"""Corpora that keep each language in its own folder of labelled files, aligned on an id."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from htla.corpora.corpus import Content, Pair, Row, content_of
+from htla.corpora.storage import Files, Loose
+from htla.errors import InputError
+
+
+@dataclass(frozen=True)
+class AlignedCorpus:
+    folder: str
+    upstream: Loose
+    columns: tuple[str, str, str]  # What it calls the id, the text and the label.
+    delimiter: str
+    language_name: Callable[[str], str]
+
+    @cached_property
+    def _paths(self) -> dict[str, tuple[str, ...]]:
+        paths: dict[str, tuple[str, ...]] = {}
+        for path in self.upstream.checksums:
+            language = path.partition("/")[0]
+            paths[language] = (*paths.get(language, ()), path)
+        return paths
+
+    def pairs_from(self, source: str, first: str) -> tuple[str, ...]:
+        others = sorted(self._paths.keys() - {source, first})
+        return tuple(f"{source}-{target}" for target in (first, *others))
+
+    def pair(self, name: str) -> Pair | None:
+        """Any two of the languages make a pair, listed or not."""
+        source, _, target = name.partition("-")
+        if source == target or not {source, target} <= self._paths.keys():
+            return None
+        return Pair(
+            self.language_name(source),
+            self.language_name(target),
+            read=lambda _: self._read(source, target),
+            files=self._files(source, target),
+        )
+
+    def _files(self, *languages: str) -> Files:
+        paths = tuple(path for language in languages for path in self._paths[language])
+        return Files(self.folder, paths, self.upstream)
+
+    def _read(self, source: str, target: str) -> Content:
+        sources, targets = self._documents(source), self._documents(target)
+        if unmatched := sources.keys() ^ targets.keys():
+            raise InputError(
+                f"The {self.folder} files of {source} and {target} do not align: "
+                f"id {min(unmatched)} is in only one of them."
+            )
+        in_order = sorted(sources.items())
+        return content_of(
+            [Row(str(id_), text, targets[id_][0], label) for id_, (text, label) in in_order]
+        )
+
+    def _documents(self, language: str) -> dict[int, tuple[str, str]]:
+        documents = {}
+        for path in self._files(language).found():
+            with path.open(encoding="utf-8-sig", newline="") as file:
+                records = csv.DictReader(file, delimiter=self.delimiter, restval="")
+                try:
+                    for record in records:
+                        id_, text, label = (record[column].strip() for column in self.columns)
+                        if not (text and label):
+                            raise ValueError("an empty cell")
+                        documents[int(id_)] = text, label
+                except (KeyError, ValueError, csv.Error):
+                    raise InputError(
+                        f"{path} is damaged near line {records.line_num}: "
+                        f"expected UTF-8 with the columns {', '.join(self.columns)}."
+                    ) from None
+        return documents

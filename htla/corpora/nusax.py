@@ -1,0 +1,27 @@
+"""NusaX-Senti: `<language>/{train,valid,test}.csv`."""
+
+from htla.corpora.aligned import AlignedCorpus
+from htla.corpora.corpus import Family
+from htla.corpora.storage import Loose, published_checksums
+
+_COMMIT = "75b0be5d982348332509f296e10d9bf9cb66d60f"
+_CORPUS = AlignedCorpus(
+    folder="nusax",
+    upstream=Loose(
+        f"https://raw.githubusercontent.com/IndoNLP/nusax/{_COMMIT}/datasets/sentiment",
+        published_checksums("nusax"),
+    ),
+    columns=("id", "text", "label"),
+    delimiter=",",
+    language_name=lambda code: code.replace("_", " ").title(),
+)
+
+FAMILY = Family(
+    name="nusax",
+    title="NusaX",
+    about="1,000 short opinions in English and 11 languages of Indonesia, in three sentiments.",
+    credit="NusaX-Senti, written, translated and labelled for Winata et al. (2023).",
+    terms="CC BY-SA 4.0.",
+    listed=_CORPUS.pairs_from("english", first="javanese"),
+    pair=_CORPUS.pair,
+)

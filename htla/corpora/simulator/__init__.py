@@ -1,0 +1,79 @@
+"""Simulated language pairs, so that there is something to show with no data and no network."""
+
+import random
+from dataclasses import asdict, replace
+from functools import partial
+
+from htla.arrays import Stream, generator
+from htla.corpora.corpus import Content, Family, Pair, Row, digest_of
+from htla.corpora.simulator.grammar import write
+from htla.corpora.simulator.writers import Document, Writers, mistranslate
+from htla.settings import Simulation
+
+LABELLED, POOL, TARGET = 350, 400, 250
+
+_LANGUAGES = {
+    "en-de": ("German", "near", Simulation(overlap=0.85, topic_shift=0.15, noise=0.05)),
+    "en-nl": ("Dutch", "nearest", Simulation(overlap=0.9, topic_shift=0.1, noise=0.0)),
+    "en-tr": ("Turkish", "distant", Simulation(overlap=0.7, topic_shift=0.3, noise=0.1)),
+    "en-zh": ("Chinese", "most distant", Simulation(overlap=0.6, topic_shift=0.4, noise=0.15)),
+}
+
+
+def controls(name: str, chosen: Simulation) -> Simulation:
+    """The pair's own controls, overridden by those that were chosen."""
+    given = {key: value for key, value in asdict(chosen).items() if value is not None}
+    return replace(_LANGUAGES[name][2], **given)
+
+
+def _pair(name: str) -> Pair | None:
+    if name not in _LANGUAGES:
+        return None
+    language, distance, _ = _LANGUAGES[name]
+    return Pair("English", language, partial(_read, name), remark=f"simulated, {distance}")
+
+
+def _read(name: str, chosen: Simulation) -> Content:
+    split = partial(_sample, name.removeprefix("en-"), **asdict(controls(name, chosen)))
+    return Content(digest_of(split(0)), split, fixed=False)
+
+
+def _sample(
+    language: str, seed: int, overlap: float, topic_shift: float, noise: float
+) -> list[Row]:
+    # One stream a part, so that moving one control leaves the other parts as they were.
+    source_draw, target_draw, slips = (
+        random.Random(int(number))
+        for number in generator(seed, Stream.SIMULATOR).integers(2**62, size=3)
+    )
+    source = Writers(target=False, overlap=overlap, shift=topic_shift)
+    target = Writers(target=True, overlap=overlap, shift=topic_shift)
+
+    rows = []
+    for number in range(1, LABELLED + 1):
+        document, topic = source.document(source_draw)
+        rows.append(Row(f"L{number}", _text(document, "en"), "", topic))
+    for number in range(1, POOL + 1):
+        document, _ = source.document(source_draw)
+        translation = _text(mistranslate(document, noise, slips), language)
+        rows.append(Row(f"P{number}", _text(document, "en"), translation, ""))
+    for number in range(1, TARGET + 1):
+        document, topic = target.document(target_draw)
+        rows.append(Row(f"T{number}", "", _text(document, language), topic))
+    return rows
+
+
+def _text(document: Document, language: str) -> str:
+    return write([{c["kind"]: c[language] for c in sentence} for sentence in document], language)
+
+
+FAMILY = Family(
+    name="sim",
+    title="Simulated",
+    about="Short generated texts on five topics. They show the idea, and are no evidence for it.",
+    credit="Simulated by htla from a model-written word list.",
+    terms="Part of htla.",
+    listed=tuple(_LANGUAGES),
+    pair=_pair,
+    simulated=True,
+)
