@@ -1,0 +1,31 @@
+"""A linear classifier on documents in a latent space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
+
+from htla.arrays import Floats, Labels
+
+
+@dataclass(frozen=True)
+class Model:
+    latent: Floats  # Z: the source documents' rows, then the target documents' if it has them.
+    source_rows: int
+    classifier: LinearSVC
+
+    @classmethod
+    def fit(cls, latent: Floats, labels: Labels) -> "Model":
+        """`labels` has one entry for each source row, and "" where that row has no label."""
+        labelled = np.flatnonzero(labels != "")
+        # The primal solver finds the same optimum as the dual one, and draws no random numbers.
+        classifier = LinearSVC(dual=False).fit(normalize(latent[labelled]), labels[labelled])
+        return cls(latent, len(labels), classifier)
+
+    @property
+    def weights(self) -> Floats:
+        return np.asarray(self.classifier.coef_)
+
+    def predict_targets(self) -> Labels:
+        return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))

@@ -1,0 +1,32 @@
+"""What every strategy is asked, and what it answers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.arrays import Floats, Indices
+from htla.model import Model
+
+
+@dataclass(frozen=True)
+class Query:
+    """All that a strategy may know. Rows are positions among the source documents."""
+
+    candidates: Indices  # Not yet bought, in an order that the seed shuffled: ties go to the first.
+    bought: Indices
+    k: int  # From 1 to the number of candidates.
+    model: Model | None  # None before the first pairs, and while the completion is zero.
+    source_model: Model  # Fitted on the source documents alone.
+
+
+class Picks(NamedTuple):
+    """The rows to buy, best first. A higher score is a stronger wish to buy."""
+
+    rows: Indices
+    scores: Floats
+
+
+def best(query: Query, scores: Floats) -> Picks:
+    order = np.argsort(-scores, kind="stable")[: query.k]
+    return Picks(query.candidates[order], scores[order])
