@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from htla.corpora import cls, nusax, reuters, sib200, simulator
 from htla.corpora.corpus import Content, Family, Pair, content_of
@@ -30,6 +31,12 @@ class Corpus:
     content: Content
 
 
+def is_named(spec: str) -> bool:
+    """Whether `spec` names a pair, as opposed to being a table's path."""
+    prefix, colon, _ = spec.partition(":")
+    return bool(colon) and prefix in FAMILIES
+
+
 def find(spec: str) -> tuple[Family, Pair]:
     prefix, _, name = spec.partition(":")
     family = FAMILIES[prefix]
@@ -45,10 +52,9 @@ def load(
     spec: str, simulation: Simulation = UNCHANGED, progress: Progress = lambda *_: None
 ) -> Corpus:
     """A named pair, downloaded if need be, or the table at this path."""
-    prefix, colon, _ = spec.partition(":")
-    if simulation != UNCHANGED and prefix != simulator.FAMILY.name:
+    if simulation != UNCHANGED and not spec.startswith(f"{simulator.FAMILY.name}:"):
         raise InputError("Overlap, topic shift and noise apply only to simulated pairs (sim:…).")
-    if not (colon and prefix in FAMILIES):
+    if not is_named(spec):
         return _load_table(spec)
     family, pair = find(spec)
     if pair.files:
@@ -71,14 +77,23 @@ def _load_table(spec: str) -> Corpus:
     return Corpus(spec, path.name, "Your own table.", ("Source", "Target"), False, content)
 
 
-def catalogue() -> Iterator[tuple[str, Family, Pair]]:
-    """Every listed pair with its `--data` name, the real corpora first."""
+def listing() -> Iterator[dict[str, Any]]:
+    """One record for each listed pair, the real corpora first."""
     for family in FAMILIES.values():
         for name in family.listed:
             spec = f"{family.name}:{name}"
-            yield spec, *find(spec)
+            _, pair = find(spec)
+            yield {
+                "data": spec,
+                "corpus": family.title,
+                "languages": pair.title,
+                "on_disk": pair.on_disk(),
+                "simulated": family.simulated,
+                "credit": family.credit,
+                "terms": family.terms,
+            }
 
 
 def first_on_disk() -> str:
     """A real pair if one can be read without the network, else the simulator's default."""
-    return next(spec for spec, _, pair in catalogue() if pair.on_disk())
+    return next(str(record["data"]) for record in listing() if record["on_disk"])

@@ -1,0 +1,5 @@
+import sys
+
+from htla.cli import main
+
+sys.exit(main())

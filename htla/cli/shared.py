@@ -1,0 +1,85 @@
+"""The flags and the output that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from typing import Any, NoReturn, TypeVar
+
+import pandas as pd
+from tqdm import tqdm
+
+from htla import corpora
+from htla.errors import InputError
+from htla.settings import Option, Settings, Simulation
+from htla.studies.formats import to_csv, to_json, to_table
+
+Group = TypeVar("Group", bound=Settings)
+
+FORMATS = {"table": to_table, "csv": to_csv, "json": to_json}
+DATA_HELP = "a pair that `htla corpora` lists, or the path of a CSV table"
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def number_or_auto(text: str) -> float | None:
+    try:
+        return None if text == "auto" else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor auto") from None
+
+
+def add_options(parser: Parser, options: Iterable[tuple[str, Option]]) -> None:
+    for name, option in options:
+        automatic = option.default is None
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=int if option.whole else number_or_auto if automatic else float,
+            default=option.default,
+            metavar="N" if option.whole else "X",
+            help=f"{option.title}. {option.help} Default: {'auto' if automatic else option.default}.",
+        )
+
+
+def read_options(arguments: argparse.Namespace, group: type[Group]) -> Group:
+    return group(**{name: getattr(arguments, name) for name in group.options()})
+
+
+def add_data(parser: Parser) -> None:
+    parser.add_argument("--data", default=corpora.DEFAULT, help=f"{DATA_HELP} (%(default)s)")
+    add_options(parser, Simulation.options().items())
+
+
+def add_format(parser: Parser) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="table")
+
+
+def show(records: pd.DataFrame, format_: str) -> None:
+    sys.stdout.write(FORMATS[format_](records))
+
+
+def tell(message: str) -> None:
+    print(f"htla: {message}", file=sys.stderr)
+
+
+def load_corpus(spec: str, simulation: Simulation) -> corpora.Corpus:
+    bar: tqdm | None = None
+
+    def progress(name: str, done: int, total: int | None) -> None:
+        nonlocal bar
+        if bar is None:
+            bar = tqdm(unit="B", unit_scale=True, leave=False)
+        bar.desc, bar.total = name[-40:], total
+        bar.update(done - bar.n)
+
+    try:
+        return corpora.load(spec, simulation, progress)
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,1 @@
+"""Simulated purchases over seeds, and what can be said from them."""

@@ -1,0 +1,62 @@
+"""What is still to compute for a view of a study, the most wanted first."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from htla.completion.factored import Hook
+from htla.selection import BASELINE
+from htla.studies.statistics import Saving, saving
+from htla.studies.study import Study
+
+Job = Callable[[Hook], None]
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """These strategies and seeds of a study, as far as this round."""
+
+    study: Study
+    strategies: tuple[str, ...]
+    seeds: range
+    round: int
+
+    def records(self) -> pd.DataFrame:
+        return self.study.records(self.strategies, self.seeds, self.round)
+
+    def savings(self) -> dict[str, Saving]:
+        """By active strategy, from as many rounds of random as there are so far."""
+        if BASELINE not in self.strategies:
+            return {}
+        records = self.study.records(self.strategies, self.seeds)
+        active = (name for name in self.strategies if name != BASELINE)
+        return {name: found for name in active if (found := saving(records, name, self.round))}
+
+    def round_jobs(self) -> Iterator[Job]:
+        """Seed by seed, so that one whole set of curves is ready early."""
+        for seed in self.seeds:
+            for round_ in range(1, self.round + 1):
+                if all(self.study.has(name, seed, self.round) for name in self.strategies):
+                    break
+                for name in self.strategies:
+                    if not self.study.has(name, seed, round_):
+                        yield partial(self.study.reach, name, seed, round_)
+
+    def reference_jobs(self) -> Iterator[Job]:
+        for seed in self.seeds:
+            if seed not in self.study.references:
+                yield partial(self.study.measure_reference, seed)
+
+    def saving_jobs(self) -> Iterator[Job]:
+        """Extend random until every saving and its interval are known, or the pool is empty."""
+        study = self.study
+        while not all(each.settled for each in self.savings().values()):
+            done = {seed: len(study.rounds(BASELINE, seed)) for seed in self.seeds}
+            open_ = [seed for seed in done if not study.has(BASELINE, seed, done[seed] + 1)]
+            if not open_:
+                return
+            round_ = min(done[seed] for seed in open_) + 1
+            for seed in open_:
+                yield partial(study.reach, BASELINE, seed, round_)

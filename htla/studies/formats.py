@@ -1,0 +1,29 @@
+"""Records as CSV, JSON or a table for the terminal."""
+
+import json
+
+import pandas as pd
+
+from htla.corpora.table import guard
+
+
+def to_json(records: pd.DataFrame) -> str:
+    plain = records.astype(object).where(records.notna(), None)
+    return json.dumps(plain.to_dict("records"), ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def to_csv(records: pd.DataFrame) -> str:
+    return str(records.map(_cell).to_csv(index=False, lineterminator="\n"))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False)
+    return guard(value) if isinstance(value, str) else value
+
+
+def to_table(records: pd.DataFrame) -> str:
+    if records.empty:
+        return ""
+    shown = records.map(lambda value: " ".join(value) if isinstance(value, list) else value)
+    return str(shown.to_string(index=False, na_rep="-", float_format="{:.3f}".format)) + "\n"

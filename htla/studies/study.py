@@ -1,0 +1,182 @@
+"""The rounds of one setting on one corpus, computed on demand and kept."""
+
+import threading
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from htla.arrays import Floats
+from htla.completion.factored import Hook
+from htla.features import count_words
+from htla.loop import Loop
+from htla.settings import Parameters
+from htla.studies import layout
+from htla.studies.splits import Splits
+
+FIELDS = [
+    "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
+    "zero", "k", "gamma", "mu", "lam", "rank",
+    "data", "simulated", "digest", "labelled", "pool", "target",
+]  # fmt: skip
+
+
+class Pick(NamedTuple):
+    id: str
+    score: float
+    words: int
+    source: str
+    translation: str
+
+
+@dataclass(frozen=True)
+class Round:
+    record: dict[str, Any]
+    picks: tuple[Pick, ...]
+    places: Floats | None  # On the map; None where the completion is zero.
+
+
+class Reference(NamedTuple):
+    majority: float | None
+    whole_pool: float | None
+    converged: bool
+
+
+class _Trial(NamedTuple):
+    loop: Loop
+    rounds: tuple[Round, ...]
+
+
+class Study:
+    """Each strategy and seed follows one chain of warm starts, whatever order it is asked in.
+
+    One thread may advance it while others read: a round is stored in a single assignment.
+    """
+
+    def __init__(self, splits: Splits, parameters: Parameters, k: int) -> None:
+        self.splits, self.parameters, self.k = splits, parameters, k
+        self.references: dict[int, Reference] = {}
+        self._trials: dict[tuple[str, int], _Trial] = {}
+        self._anchors: dict[int, Floats] = {}
+        self._lock = threading.Lock()
+
+    def rounds(self, strategy: str, seed: int) -> tuple[Round, ...]:
+        trial = self._trials.get((strategy, seed))
+        return trial.rounds if trial else ()
+
+    def has(self, strategy: str, seed: int, round_: int) -> bool:
+        """Whether this round is computed, or the pool ran out before it."""
+        trial = self._trials.get((strategy, seed))
+        if not trial:
+            return False
+        pool = trial.loop.groundwork.task.pool
+        return len(trial.rounds) >= round_ or len(trial.loop.translations) == len(pool)
+
+    def reach(self, strategy: str, seed: int, round_: int, on_sweep: Hook = None) -> None:
+        with self._lock:
+            while not self.has(strategy, seed, round_):
+                trial = self._trials.get((strategy, seed)) or _Trial(self._new_loop(seed), ())
+                self._trials[strategy, seed] = self._next(trial, strategy, on_sweep)
+
+    def measure_reference(self, seed: int, on_sweep: Hook = None) -> None:
+        """Buy the whole pool at once, in a loop of its own that no strategy sees."""
+        with self._lock:
+            if self.splits.corpus.content.fixed and self.references:
+                self.references[seed] = next(iter(self.references.values()))
+            if seed not in self.references:
+                groundwork, oracle, scorer = self.splits[seed]
+                everything = oracle.translate(groundwork.task.ids[i] for i in groundwork.task.pool)
+                loop = self._new_loop(seed).receive(everything, on_sweep)
+                accuracy = self._accuracy(loop)
+                self.references[seed] = Reference(scorer.majority(), accuracy, loop.converged)
+
+    def records(
+        self, strategies: Sequence[str], seeds: Sequence[int], last: int | None = None
+    ) -> pd.DataFrame:
+        """One row for each strategy, seed and round that is computed, up to round `last`."""
+        return frame(
+            each.record
+            for strategy in strategies
+            for seed in seeds
+            for each in self.rounds(strategy, seed)[:last]
+        )
+
+    def map(self, strategy: str, seed: int, round_: int) -> pd.DataFrame | None:
+        """Each document's place, role and text in a computed round; None if it is zero there."""
+        rounds = self.rounds(strategy, seed)[:round_]
+        places = rounds[-1].places
+        if places is None:
+            return None
+        task = self.splits[seed].groundwork.task
+        roles = {pick.id: "bought" for each in rounds for pick in each.picks}
+        roles |= {pick.id: "picked" for pick in rounds[-1].picks}
+        return pd.DataFrame(places, columns=["x", "y"]).assign(
+            role=[roles.get(id_, "source") for id_ in task.ids] + ["target"] * len(task.targets),
+            label=task.labels + ("",) * len(task.targets),
+            text=task.sources + task.targets,
+        )
+
+    def anchors(self, seed: int) -> Floats:
+        if seed not in self._anchors:
+            groundwork = self.splits[seed].groundwork
+            source_model = groundwork.source_model(self.parameters.rank)
+            self._anchors[seed] = layout.anchors(source_model, groundwork.labels)
+        return self._anchors[seed]
+
+    def _new_loop(self, seed: int) -> Loop:
+        return Loop(self.splits[seed].groundwork, self.parameters, seed)
+
+    def _accuracy(self, loop: Loop) -> float | None:
+        if loop.model is None:
+            return None
+        return self.splits[loop.seed].scorer.accuracy(loop.model.predict_targets())
+
+    def _next(self, trial: _Trial, strategy: str, on_sweep: Hook) -> _Trial:
+        loop, seed = trial.loop, trial.loop.seed
+        groundwork, oracle, _ = self.splits[seed]
+        task = groundwork.task
+        if not task.pool:
+            return trial
+        # Both are shared by all strategies, so neither is on any one strategy's clock.
+        gamma, anchors = groundwork.gamma(self.parameters), self.anchors(seed)
+
+        started = time.perf_counter()
+        proposal = loop.propose(strategy, self.k)
+        translations = oracle.translate(proposal.ids)
+        loop = loop.receive(translations, on_sweep)
+        seconds = time.perf_counter() - started
+
+        sources = dict(zip(task.ids, task.sources, strict=True))
+        picks = tuple(
+            Pick(id_, score, count_words(sources[id_]), sources[id_], translations[id_])
+            for id_, score in zip(*proposal, strict=True)
+        )
+        earlier_words = trial.rounds[-1].record["words"] if trial.rounds else 0
+        corpus = self.splits.corpus
+        record = {
+            "strategy": strategy,
+            "seed": seed,
+            "round": len(trial.rounds) + 1,
+            "pairs": len(loop.translations),
+            "words": earlier_words + sum(pick.words for pick in picks),
+            "accuracy": self._accuracy(loop),
+            "picks": list(proposal.ids),
+            "converged": loop.converged,
+            "seconds": round(seconds, 4),
+            "zero": loop.model is None,
+            "k": self.k,
+            **asdict(self.parameters),
+            "gamma": gamma,
+            "data": corpus.spec,
+            "simulated": corpus.simulated,
+            "digest": corpus.content.digest,
+            **task.sizes,
+        }
+        places = layout.places(loop.model, groundwork.labels, anchors) if loop.model else None
+        return _Trial(loop, (*trial.rounds, Round(record, picks, places)))
+
+
+def frame(records: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(list(records), columns=FIELDS).astype({"accuracy": float})
