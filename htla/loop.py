@@ -49,7 +49,7 @@ class Groundwork:
         values = self.matrix({}).values
         index = min(AUTO_INDEX, max(min(values.shape) // DOCUMENTS_PER_THEME, 4))
         spectrum = truncated_svd(values, index)[1]
-        return spectrum[spectrum > 1e-6 * spectrum[0]]
+        return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
 
     def gamma(self, parameters: Parameters) -> float:
         return float(self.spectrum[-1]) if parameters.gamma is None else parameters.gamma

@@ -22,7 +22,7 @@ def execute(arguments: argparse.Namespace) -> None:
     print("Looking in", " and ".join(map(str, search_folders())))
     for family in corpora.FAMILIES.values():
         own = listing[listing["corpus"] == family.title]
-        print(f"\n{family.title}: {family.about}\n  {family.credit} Terms: {family.terms}")
+        print(f"\n{family.title}: {family.about}\n  {family.attribution}")
         ready = "Built in" if family.simulated else "On disk"
         for state, pairs in {
             ready: own[own["on_disk"]],

@@ -38,12 +38,13 @@ def number_or_auto(text: str) -> float | None:
 def add_options(parser: Parser, options: Iterable[tuple[str, Option]]) -> None:
     for name, option in options:
         automatic = option.default is None
+        default = "auto" if automatic else option.default
         parser.add_argument(
             f"--{name.replace('_', '-')}",
             type=int if option.whole else number_or_auto if automatic else float,
             default=option.default,
             metavar="N" if option.whole else "X",
-            help=f"{option.title}. {option.help} Default: {'auto' if automatic else option.default}.",
+            help=f"{option.title}. {option.help} Default: {default}.",
         )
 
 

@@ -62,7 +62,7 @@ def load(
     return Corpus(
         spec=spec,
         title=pair.title if family.simulated else f"{family.title}, {pair.title}",
-        credit=f"{family.credit} Terms: {family.terms}",
+        credit=family.attribution,
         languages=(pair.source, pair.target),
         simulated=family.simulated,
         content=pair.read(simulation),
@@ -74,14 +74,14 @@ def _load_table(spec: str) -> Corpus:
     if not path.exists():
         raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
     content = content_of(read_table(path))
-    return Corpus(spec, path.name, "Your own table.", ("Source", "Target"), False, content)
+    languages = "source-language", "target-language"
+    return Corpus(spec, path.name, "Your own table.", languages, False, content)
 
 
 def listing() -> Iterator[dict[str, Any]]:
     """One record for each listed pair, the real corpora first."""
     for family in FAMILIES.values():
-        for name in family.listed:
-            spec = f"{family.name}:{name}"
+        for spec in family.specs:
             _, pair = find(spec)
             yield {
                 "data": spec,

@@ -65,6 +65,14 @@ class Family:
     pair: Callable[[str], Pair | None]
     simulated: bool = False
 
+    @property
+    def specs(self) -> list[str]:
+        return [f"{self.name}:{pair}" for pair in self.listed]
+
+    @property
+    def attribution(self) -> str:
+        return f"{self.credit} Terms: {self.terms}"
+
 
 def digest_of(rows: Sequence[Row]) -> str:
     digest = hashlib.sha256()

@@ -34,12 +34,29 @@ class Agenda:
         active = (name for name in self.strategies if name != BASELINE)
         return {name: found for name in active if (found := saving(records, name, self.round))}
 
+    def reference_lines(self) -> dict[str, float]:
+        """Mean accuracies to draw across the chart, by their captions."""
+        known = self.study.references
+        found = pd.DataFrame([known[seed] for seed in self.seeds if seed in known], dtype=float)
+        if found.empty:
+            return {}
+        stalled = "" if found["converged"].all() else " (not converged)"
+        lines = {
+            "Always the commonest class": found["majority"].mean(),
+            f"Whole pool translated{stalled}": found["whole_pool"].mean(),
+        }
+        return {caption: height for caption, height in lines.items() if pd.notna(height)}
+
+    def seeds_ready(self) -> int:
+        return sum(
+            all(self.study.has(name, seed, self.round) for name in self.strategies)
+            for seed in self.seeds
+        )
+
     def round_jobs(self) -> Iterator[Job]:
         """Seed by seed, so that one whole set of curves is ready early."""
         for seed in self.seeds:
             for round_ in range(1, self.round + 1):
-                if all(self.study.has(name, seed, self.round) for name in self.strategies):
-                    break
                 for name in self.strategies:
                     if not self.study.has(name, seed, round_):
                         yield partial(self.study.reach, name, seed, round_)

@@ -7,52 +7,56 @@ import pandas as pd
 from htla.selection import BASELINE, STRATEGIES
 from htla.studies.statistics import Estimate, Saving, curves, gain
 
+EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
+
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
 
 
 def points(share: float) -> str:
-    return f"{100 * share:+.1f}".replace("-", "−")
+    return f"{100 * share:+z.1f}".replace("-", "−")
 
 
-def gain_interval(found: Estimate) -> str:
-    if found.seeds < 2:
-        return "one seed, so no interval"
-    if found.low == found.high == 0:
-        return f"the same on all {found.seeds} seeds"
-    span = f"95% interval {points(found.low)} to {points(found.high)}, {found.seeds} seeds"
-    return f"{span}: within the noise" if found.within_noise else span
+def multiple(saved: Saving) -> str:
+    if math.isinf(saved.ratio):
+        return f"≥ {saved.explored:.1f}×"
+    return f"{'≤ ' if saved.at_most else ''}{saved.ratio:.1f}×"
 
 
-def multiple(found: Saving) -> str:
-    if math.isinf(found.ratio):
-        return f"at least {found.explored:.1f}×"
-    return f"{'at most ' if found.at_most else ''}{found.ratio:.1f}×"
-
-
-def saving_interval(found: Saving) -> str:
-    if math.isnan(found.low):
-        return "one seed, so no interval"
-    if math.isinf(found.low):
-        return f"95% interval wholly above {found.explored:.1f}×"
-    high = f"over {found.explored:.1f}" if math.isinf(found.high) else f"{found.high:.1f}"
-    span = f"95% interval {found.low:.1f}× to {high}×"
-    if round(found.low, 6) <= 1 <= round(found.high, 6):
-        return f"{span}: within the noise"
-    # A bootstrap over a handful of values is known to come out too narrow.
-    return f"{span}, too narrow with only {found.seeds} seeds" if found.seeds < 5 else span
-
-
-def saving_reading(found: Saving) -> str:
-    if math.isinf(found.ratio):
-        needs = f"has not matched it with {found.explored * found.pairs:,.0f}"
+def comparison_reading(gained: Estimate, saved: Saving | None) -> str:
+    """The intervals of a gain and of a saving, and the saving in translations."""
+    if gained.mean == gained.low == gained.high == 0:
+        return f"The same as Random on all {gained.seeds} seeds."
+    if gained.seeds < 2:
+        gain_text = "One seed gives no interval."
     else:
-        needs = f"needs {'at most ' if found.at_most else ''}{found.ratio * found.pairs:,.0f}"
+        noise = ", within the noise" * gained.within_noise
+        span = f"{points(gained.low)} to {points(gained.high)}"
+        gain_text = f"The gain's 95% interval is {span}{noise}."
+    if not saved:
+        return gain_text
+    if math.isinf(saved.ratio):
+        needs = f"at least {saved.explored * saved.pairs:,.0f}"
+    else:
+        needs = f"{'at most ' * saved.at_most}{saved.ratio * saved.pairs:,.0f}"
     return (
-        f"This took {counted(found.pairs, 'translation')}; "
-        f"Random {needs} ({saving_interval(found)})."
+        f"{gain_text} Random needs {needs} translations to match these {saved.pairs:,.0f}"
+        f"{_saving_interval(saved)}."
     )
+
+
+def _saving_interval(saved: Saving) -> str:
+    if math.isnan(saved.low):
+        return ""
+    if math.isinf(saved.low):
+        return f" (all of its interval is above {saved.explored:.1f}×)"
+    high = f"over {saved.explored:.1f}" if math.isinf(saved.high) else f"{saved.high:.1f}"
+    span = f"{saved.low:.1f}× to {high}×"
+    if round(saved.low, 6) <= 1 <= round(saved.high, 6):
+        return f" ({span}, within the noise)"
+    # A bootstrap over a handful of values is known to come out too narrow.
+    return f" ({span}, but too few seeds to be sure)" if saved.seeds < 5 else f" ({span})"
 
 
 def curve_reading(records: pd.DataFrame) -> str:
@@ -62,7 +66,7 @@ def curve_reading(records: pd.DataFrame) -> str:
         return ""
     round_ = int(means["round"].max())
     last = means[means["round"] == round_].set_index("strategy")
-    parts = []
+    parts: list[str] = []
     for name, accuracy in last["accuracy"].sort_values(ascending=False).items():
         part = f"{STRATEGIES[name].title} {'is at ' if parts else 'labels '}{accuracy:.1%}"
         part += "" if parts else " correctly"
@@ -83,7 +87,7 @@ def _verdict(found: Estimate) -> str:
 def notices(records: pd.DataFrame, rounds: int) -> list[str]:
     """What a reader must know before trusting these records, of a run planned for `rounds`."""
     if records.empty:
-        return ["The pool is empty: no source document has a translation to buy."]
+        return [EMPTY_POOL]
     found = []
     total = counted(len(records), "fit")
     if zero := records["zero"].sum():

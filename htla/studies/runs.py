@@ -1,17 +1,17 @@
 """A whole run, start to finish, for the command line and the library."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla.corpora import Corpus
-from htla.selection import BASELINE
 from htla.settings import Parameters, Plan
-from htla.studies.agenda import Agenda
+from htla.studies.agenda import Agenda, Job
 from htla.studies.splits import Splits
-from htla.studies.statistics import curves, gain
+from htla.studies.statistics import Saving, curves, gain
 from htla.studies.study import Study, frame
 
 # The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
@@ -32,8 +32,7 @@ def run_rounds(
         for seed in plan.seed_range:
             study = Study(splits, parameters, plan.k)
             agenda = Agenda(study, tuple(strategies), range(seed, seed + 1), plan.rounds)
-            for job in agenda.round_jobs():
-                job(None)
+            _perform(agenda.round_jobs())
             records += agenda.records().to_dict("records")
             on_seed()
     return frame(sorted(records, key=lambda record: strategies.index(record["strategy"])))
@@ -49,34 +48,33 @@ def run_summary(
     """The records, and for each strategy and round its mean, its gain and its saving."""
     study = Study(Splits(corpus, keep=plan.seeds), parameters, plan.k)
     whole = Agenda(study, tuple(strategies), plan.seed_range, plan.rounds)
+    comparisons = []
     with threadpool_limits(BLAS_THREADS):
-        for job in whole.round_jobs():
-            job(None)
-            on_fit()
-        records = whole.records()
-        summary = curves(records)
-        comparisons = []
-        for strategy, round_ in zip(summary["strategy"], summary["round"], strict=True):
-            agenda = Agenda(study, (BASELINE, strategy), plan.seed_range, round_)
-            if BASELINE not in strategies or strategy == BASELINE:
-                comparisons.append({})
-                continue
-            for job in agenda.saving_jobs():
-                job(None)
-                on_fit()
-            comparisons.append(_comparison(agenda, strategy))
-    return records, summary.join(pd.DataFrame(comparisons, columns=_COMPARISON))
+        _perform(whole.round_jobs(), on_fit)
+        for round_ in whole.records()["round"].unique():
+            agenda = replace(whole, round=round_)
+            _perform(agenda.saving_jobs(), on_fit)
+            comparisons += [_comparison(agenda, *found) for found in agenda.savings().items()]
+    records = whole.records()
+    compared = pd.DataFrame(comparisons, columns=_COMPARISON)
+    return records, curves(records).merge(compared, how="left")
+
+
+def _perform(jobs: Iterable[Job], on_fit: Callable[[], object] = lambda: None) -> None:
+    for job in jobs:
+        job(None)
+        on_fit()
 
 
 _COMPARISON = [
-    "gain", "gain_low", "gain_high", "saved", "saved_low", "saved_high", "saved_bound",
+    "strategy", "round", "gain", "gain_low", "gain_high",
+    "saved", "saved_low", "saved_high", "saved_bound",
 ]  # fmt: skip
 
 
-def _comparison(agenda: Agenda, strategy: str) -> dict[str, object]:
-    values: list[object] = [*gain(agenda.records(), strategy, agenda.round)[:3]]
-    if found := agenda.savings().get(strategy):
-        bound = "at least" if np.isinf(found.ratio) else "at most" if found.at_most else "exact"
-        high = found.high if np.isfinite(found.high) else np.nan
-        values += [*np.minimum([found.ratio, found.low], found.explored), high, bound]
-    return dict(zip(_COMPARISON, values, strict=False))
+def _comparison(agenda: Agenda, strategy: str, saved: Saving) -> tuple[object, ...]:
+    gained = gain(agenda.records(), strategy, agenda.round)
+    ratio, low = np.minimum([saved.ratio, saved.low], saved.explored)
+    high = saved.high if np.isfinite(saved.high) else np.nan
+    bound = "at least" if np.isinf(saved.ratio) else "at most" if saved.at_most else None
+    return strategy, agenda.round, gained.mean, gained.low, gained.high, ratio, low, high, bound

@@ -34,12 +34,12 @@ def _pair(name: str) -> Pair | None:
 
 
 def _read(name: str, chosen: Simulation) -> Content:
-    split = partial(_sample, name.removeprefix("en-"), **asdict(controls(name, chosen)))
+    split = partial(_sample, language=name.removeprefix("en-"), **asdict(controls(name, chosen)))
     return Content(digest_of(split(0)), split, fixed=False)
 
 
 def _sample(
-    language: str, seed: int, overlap: float, topic_shift: float, noise: float
+    seed: int, language: str, overlap: float, topic_shift: float, noise: float
 ) -> list[Row]:
     # One stream a part, so that moving one control leaves the other parts as they were.
     source_draw, target_draw, slips = (

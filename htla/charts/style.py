@@ -1,0 +1,52 @@
+"""One look for each strategy, everywhere."""
+
+import html
+from itertools import cycle
+from typing import Any, NamedTuple
+
+from htla.selection import STRATEGIES
+
+
+class Look(NamedTuple):
+    rgb: tuple[int, int, int]
+    dash: str
+    symbol: str
+
+    def colour(self, opacity: float = 1.0) -> str:
+        return "rgba({},{},{},{})".format(*self.rgb, opacity)
+
+
+# Hues after Okabe and Ito, in mid tones that show on light and on dark. Line and marker repeat
+# what the colour says.
+_PALETTE = [
+    Look((128, 128, 128), "dot", "square"),
+    Look((222, 143, 5), "dash", "diamond"),
+    Look((20, 130, 200), "solid", "circle"),
+    Look((0, 158, 115), "dashdot", "triangle-up"),
+    Look((204, 121, 167), "longdash", "cross"),
+]
+LOOKS = dict(zip(STRATEGIES, cycle(_PALETTE)))
+NEUTRAL, TARGET_LANGUAGE = _PALETTE[0], _PALETTE[4]
+
+LAYOUT: dict[str, Any] = {
+    "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
+    "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+}
+
+
+def plain(text: str, limit: int = 80) -> str:
+    """Plotly reads tags in its labels, so a user's text is escaped."""
+    return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
+
+
+def simulated_mark() -> dict[str, Any]:
+    """Inside the figure, so that a saved picture still says it."""
+    return {
+        "text": "Simulated data",
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0.01,
+        "y": 0.01,
+        "showarrow": False,
+        "opacity": 0.7,
+    }

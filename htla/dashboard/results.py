@@ -1,0 +1,156 @@
+"""The part of the main page that is redrawn as results arrive."""
+
+import pandas as pd
+import streamlit as st
+
+from htla.charts.accuracy import accuracy_chart
+from htla.charts.shared_space import map_chart
+from htla.dashboard.elements import literal, plot
+from htla.dashboard.player import Player
+from htla.dashboard.worker import Worker
+from htla.selection import BASELINE, STRATEGIES
+from htla.studies import readings
+from htla.studies.agenda import Agenda
+from htla.studies.readings import counted
+from htla.studies.statistics import curves, gain
+
+COLUMNS = [3, 2]
+
+
+def show(worker: Worker, player: Player, setting: str, rounds: int, budget: int) -> None:
+    agenda = worker.agenda
+    progress = _progress(worker)  # Read first, so that it never claims more than is drawn.
+    records = agenda.records()
+    means = curves(records)
+    player.remember(agenda.study.splits.corpus.spec, setting, means)
+
+    # Always there, so that a notice does not shift the chart to another slot and remount it.
+    with st.container(key="notices"):
+        if worker.error:
+            st.error(literal(worker.error))
+        if not records.empty:
+            for notice in readings.notices(records, rounds):
+                st.warning(notice)
+
+    left, right = st.columns(COLUMNS)
+    with left:
+        figure = accuracy_chart(
+            means,
+            budget=budget,
+            references=agenda.reference_lines(),
+            before=player.before.curves if player.before else None,
+            simulated=agenda.study.splits.corpus.simulated,
+        )
+        plot(figure, "accuracy", "Accuracy against the number of translated pairs")
+        with st.container(key="status"):
+            if progress:
+                st.progress(*progress)
+            else:
+                st.caption(_legend(agenda, player))
+        st.container(key="reading").markdown(readings.curve_reading(records))
+    with right:
+        _comparison(agenda, records)
+    _round_details(agenda)
+
+
+def _progress(worker: Worker) -> tuple[float, str] | None:
+    if worker.finished.is_set():
+        return None
+    agenda = worker.agenda
+    ready, total = agenda.seeds_ready(), len(agenda.seeds)
+    if ready < total:
+        return ready / total, f"Computing: {ready} of {counted(total, 'seed')} ready…"
+    if any(agenda.reference_jobs()):
+        return 1.0, "The curves are complete. Computing the whole-pool line…"
+    return 1.0, "The curves are complete. Running Random further, to measure the saving…"
+
+
+def _legend(agenda: Agenda, player: Player) -> str:
+    seeds = len(agenda.seeds)
+    text = f"Means of {seeds} seeds, with 95% intervals." if seeds > 1 else "One seed, no interval."
+    if player.before:
+        text += f" The faint lines are the previous setting: {player.before.setting}."
+    return text
+
+
+def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:
+    active = [name for name in reversed(agenda.strategies) if name != BASELINE]
+    if BASELINE not in agenda.strategies or not active:
+        st.caption("Choose Random and an active strategy to see the gain and the saving.")
+        return
+    savings = agenda.savings()
+    for name in active:
+        gained, saved = gain(records, name, agenda.round), savings.get(name)
+        with st.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
+            st.markdown(f"**{STRATEGIES[name].title}** against Random")
+            left, right = st.columns(2)
+            left.metric(
+                "Gain in points",
+                readings.points(gained.mean) if gained.seeds else None,
+                help="Its accuracy minus Random's in this round, on the same splits and seeds.",
+            )
+            right.metric(
+                "Translations saved",
+                readings.multiple(saved) if saved else None,
+                help="How many times as many translations Random needs for the same mean "
+                "accuracy. Below 1×, Random needs fewer.",
+            )
+            if gained.seeds:
+                st.caption(readings.comparison_reading(gained, saved))
+
+
+def _round_details(agenda: Agenda) -> None:
+    strategy = st.segmented_control(
+        "Look inside the first seed of",
+        agenda.strategies[::-1],
+        default=agenda.strategies[-1],
+        required=True,
+        format_func=lambda name: STRATEGIES[name].title,
+        key=f"inside:{agenda.strategies}",
+        persist_state="session",
+    )
+    rounds = agenda.study.rounds(strategy, agenda.seeds[0])[: agenda.round]
+    if not rounds:
+        return
+    left, right = st.columns(COLUMNS)
+    with left:
+        st.markdown(f"**Translated in round {len(rounds)}**")
+        _picks(pd.DataFrame(rounds[-1].picks), strategy, agenda.study.splits.corpus.languages)
+    with right:
+        st.markdown("**Both languages in the shared space**")
+        _map(agenda, strategy)
+
+
+def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
+    st.dataframe(
+        picks,
+        hide_index=True,
+        height=380,
+        row_height=76,
+        column_config={
+            "score": st.column_config.NumberColumn(format="%.3f"),
+            "source": st.column_config.TextColumn(languages[0], width=200),
+            "translation": st.column_config.TextColumn(languages[1], width=200),
+        },
+    )
+    st.caption(
+        f"{counted(len(picks), 'document')}, {counted(picks['words'].sum(), 'word')}. "
+        f"The score is {STRATEGIES[strategy].score}. Double-click a text to read it all."
+    )
+
+
+def _map(agenda: Agenda, strategy: str) -> None:
+    study, seed = agenda.study, agenda.seeds[0]
+    documents = study.map(strategy, seed, agenda.round)
+    if documents is None:
+        st.caption("The completion is zero, so there is no shared space to draw.")
+        return
+    corpus = study.splits.corpus
+    figure = map_chart(
+        documents, study.anchors(seed), corpus.languages, strategy, simulated=corpus.simulated
+    )
+    plot(figure, "map", "A map of the documents of both languages")
+    st.caption(
+        "Labelled documents keep their places, and target documents move towards the class that "
+        "they resemble. Two axes hide most of the space, so trust the chart over the map."
+    )
