@@ -45,8 +45,8 @@ def simulated_mark() -> dict[str, Any]:
         "text": "Simulated data",
         "xref": "paper",
         "yref": "paper",
-        "x": 0.01,
-        "y": 0.01,
+        "x": 1,
+        "y": 1,
         "showarrow": False,
         "opacity": 0.7,
     }

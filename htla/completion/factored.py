@@ -79,15 +79,16 @@ def solve(
     a = start.vectors * np.sqrt(np.maximum(start.values, REVIVAL * problem.gamma))
     descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_sweep)
     converged = _settle_smooth_terms(descent, stopping)
-    if problem.mu:
+    # The iterates only approach a zero optimum, so it shows as nothing beating F(0).
+    at_zero = problem.matrix.squared_norm / 2
+    better_than_zero = at_zero * (1 - 1e-12)
+    if problem.mu and descent.value < better_than_zero:
         converged = _settle_all_terms(descent, stopping)
 
     a, b = descent.a, descent.b
     rows = _rows(a, b)
     objective = problem.objective(a, b, rows.values)
-    # The iterates only approach a zero optimum, so it shows as nothing beating F(0).
-    at_zero = problem.matrix.squared_norm / 2
-    if objective >= at_zero * (1 - 1e-12):
+    if objective >= better_than_zero:
         a, rows, objective = 0 * a, Rows(rows.vectors, 0 * rows.values), at_zero
     return Completion(a, b, rows, objective, tuple(descent.history), converged)
 

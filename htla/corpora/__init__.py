@@ -61,7 +61,7 @@ def load(
         pair.files.fetch(progress)
     return Corpus(
         spec=spec,
-        title=pair.title if family.simulated else f"{family.title}, {pair.title}",
+        title=f"{family.title}, {pair.title}",
         credit=family.attribution,
         languages=(pair.source, pair.target),
         simulated=family.simulated,

@@ -10,7 +10,6 @@ _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.6rem 2rem 2rem; }
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
-[data-testid="stLayoutWrapper"]:has(> .st-key-notices:empty) { display: none; }
 .st-key-status { min-height: 2.5rem; }
 /* The results refresh several times a second while seeds arrive, and must not dim each time. */
 [data-stale="true"] { opacity: 1 !important; }

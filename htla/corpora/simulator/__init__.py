@@ -16,7 +16,7 @@ _LANGUAGES = {
     "en-de": ("German", "near", Simulation(overlap=0.85, topic_shift=0.15, noise=0.05)),
     "en-nl": ("Dutch", "nearest", Simulation(overlap=0.9, topic_shift=0.1, noise=0.0)),
     "en-tr": ("Turkish", "distant", Simulation(overlap=0.7, topic_shift=0.3, noise=0.1)),
-    "en-zh": ("Chinese", "most distant", Simulation(overlap=0.6, topic_shift=0.4, noise=0.15)),
+    "en-zh": ("Chinese", "farthest", Simulation(overlap=0.6, topic_shift=0.4, noise=0.15)),
 }
 
 
@@ -30,11 +30,15 @@ def _pair(name: str) -> Pair | None:
     if name not in _LANGUAGES:
         return None
     language, distance, _ = _LANGUAGES[name]
-    return Pair("English", language, partial(_read, name), remark=f"simulated, {distance}")
+    return Pair("English", language, partial(_read, name), remark=distance)
 
 
 def _read(name: str, chosen: Simulation) -> Content:
-    split = partial(_sample, language=name.removeprefix("en-"), **asdict(controls(name, chosen)))
+    settled = asdict(controls(name, chosen))
+
+    def split(seed: int) -> list[Row]:
+        return _sample(seed, name.removeprefix("en-"), **settled)
+
     return Content(digest_of(split(0)), split, fixed=False)
 
 
