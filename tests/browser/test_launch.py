@@ -1,0 +1,29 @@
+import sys
+from pathlib import Path
+
+import pytest
+from driver import HTLA, Rounds, accepts, serving
+from playwright.sync_api import expect
+
+
+@pytest.fixture(params=["htla", "streamlit run app.py"])
+def url(request, tmp_path):
+    if request.param == "htla":
+        installed = request.config.getoption("--htla")
+        server = serving([installed] if installed else HTLA, tmp_path)
+    else:
+        command = [sys.executable, "-m", *request.param.split()]
+        server = serving(command, Path(__file__).parents[2], "--server.port")
+    with server as address:
+        yield address
+
+
+def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
+    page.goto(f"{url}/corpora")
+    expect(page.get_by_text("On disk (0 of 204)")).to_be_visible()
+    expect(page.get_by_text("Page not found")).to_have_count(0)
+    page.get_by_role("link", name="Active rounds").click()
+    expect(page.locator(".st-key-accuracy .point").first).to_be_visible()
+    Rounds(page, url).sees("Simulated data")
+    # A server on every interface would answer at this other loopback address too.
+    assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))

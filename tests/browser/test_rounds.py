@@ -1,0 +1,152 @@
+import pandas as pd
+import pytest
+from driver import HTLA, Rounds, serving, walk_through
+from playwright.sync_api import expect
+from samples import save, small_rows
+
+import htla
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
+        yield address
+
+
+@pytest.fixture
+def rounds(page, url):
+    return Rounds(page, url, seeds=2)
+
+
+def test_the_first_screen_with_no_data_and_no_network(page, url):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    Rounds(page, url)
+    for text in ("Simulated data", "every translation that links", "Whole pool translated"):
+        expect(page.get_by_text(text).first).to_be_in_viewport()
+    expect(page.get_by_text("Always the commonest class")).to_be_in_viewport()
+    expect(page.get_by_text("of 10 seeds ready")).to_be_in_viewport()
+    expect(page.locator(".st-key-comparison-design")).to_contain_text("Random needs")
+    expect(page.locator(".st-key-map .point").first).to_be_attached()
+
+
+def test_steps_back_a_slider_and_reset(rounds):
+    curve, _, moved = walk_through(rounds)
+    expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean()
+    assert curve == pytest.approx(expected.tolist())
+    rounds.button("Reset").click()
+    assert rounds.curve(1) == moved[:1]
+
+
+def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
+    real("nusax:english-javanese")
+    with serving(HTLA, tmp_path) as url:
+        rounds = Rounds(page, url, seeds=2)
+        rounds.sees("NusaX, English to Javanese")
+        rounds.sees("Winata et al. (2023). Terms: CC BY-SA 4.0")
+        expect(page.get_by_text("Simulated data")).to_have_count(0)
+        assert walk_through(rounds)[0][-1] > 0.6
+
+
+def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
+    rounds.curve(1)
+    page.evaluate("""() => {
+        window.seen = {frames: 0, blank: 0};
+        (function look() {
+            seen.frames++;
+            seen.blank += !document.querySelector('.st-key-accuracy .point');
+            requestAnimationFrame(look);
+        })();
+    }""")
+    rounds.button("Play").click()
+    rounds.curve(5)
+    expect(rounds.button("Pause")).to_be_disabled()
+    seen = page.evaluate("seen")
+    assert seen["frames"] > 20
+    assert seen["blank"] == 0
+
+
+def test_pause_holds_and_downloads_work_every_time_while_playing(rounds, page):
+    rounds.enter("Rounds", 20)
+    rounds.sees("Round 1 of 20")
+    rounds.button("Play").click()
+    rounds.sees("Round 3 of 20")
+    for _ in range(4):
+        with page.expect_download() as download:
+            rounds.button("Results as CSV").click()
+        results = pd.read_csv(download.value.path())
+        assert set(results["strategy"]) == {"random", "mmd", "design"}
+        assert results["simulated"].all()
+    rounds.button("Pause").click()
+    expect(rounds.button("Play")).to_be_enabled()
+    paused = page.get_by_text(" of 20").inner_text()
+    page.wait_for_timeout(3_000)
+    assert page.get_by_text(" of 20").inner_text() == paused
+
+
+def test_leaving_while_playing_keeps_the_settings(rounds, page):
+    rounds.slider("Translations a round k").press("ArrowLeft")
+    rounds.sees("With 15 translations")
+    rounds.button("Play").click()
+    rounds.sees("Round 2 of 5")
+    page.get_by_role("link", name="Corpora").click()
+    rounds.sees("Prettenhofer and Stein")
+    page.wait_for_timeout(2_000)
+    expect(page.locator(".st-key-accuracy")).to_have_count(0)
+    page.get_by_role("link", name="Active rounds").click()
+    rounds.sees("With 75 translations")
+    rounds.sees("Means of 2 seeds")
+
+
+def test_a_double_click_on_step_stores_whole_rounds(rounds, page):
+    rounds.button("Step").dblclick()
+    page.wait_for_timeout(3_000)
+    number = int(page.get_by_text(" of 5").inner_text().split()[1])
+    assert number in (2, 3)
+    expected = htla.run(strategy="design", seeds=2, rounds=number).groupby("round")["accuracy"]
+    assert rounds.curve(number) == pytest.approx(expected.mean().tolist())
+
+
+def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
+    rounds.slider("Translations a round k").press("End")
+    rounds.sees("Round 1 of 2")
+    rounds.button("Step").click()
+    rounds.sees("The pool is empty after round 2")
+    rounds.slider("Low-rank strength γ").press("End")
+    rounds.sees("no shared space to draw")
+    expect(page.locator(".st-key-notices")).to_contain_text("completion is zero in 12 of 12")
+    assert rounds.lines("Active (ours)") == []
+
+
+def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(rounds, page):
+    before = rounds.curve(1)
+    rounds.slider("Sparsity μ").press("End")
+    rounds.sees("previous setting: k = 20, γ = auto, μ = 0,")
+    assert rounds.lines("Active (ours)") != [before]
+    rounds.slider("Sparsity μ").press("Home")
+    rounds.sees("previous setting: k = 20, γ = auto, μ = 0.1,")
+
+    rounds.choose("Language pair", "Turkish")
+    rounds.sees("label Turkish ones")
+    turkish = rounds.curve(1)
+    page.get_by_text("Simulator").click()
+    rounds.slider("Translation noise").press("End")
+    assert rounds.curve(1, faint=True) < turkish
+
+    page.get_by_test_id("stSidebar").get_by_text("Random", exact=True).click()
+    rounds.sees("Choose Random and an active strategy")
+
+
+def test_a_corpus_that_cannot_be_downloaded_says_what_to_get(rounds, page):
+    rounds.choose("Corpus", "Webis-CLS-10")
+    rounds.sees("is not on this computer yet")
+    rounds.button("Download English to German").click()
+    rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
+
+
+def test_a_table_opens_and_its_markup_stays_text(page, tmp_path):
+    rows = [row._replace(label=row.label and f"<b>{row.label}</b>") for row in small_rows()]
+    table = save(rows, tmp_path / "*my* :red[table].csv")
+    with serving([*HTLA, "--data", table], tmp_path) as url:
+        rounds = Rounds(page, url)
+        rounds.sees("*my* :red[table].csv")
+        rounds.sees("<b>food</b>")

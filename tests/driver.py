@@ -1,0 +1,111 @@
+"""Start a real dashboard, and use its main page as a visitor does."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+HTLA = [sys.executable, "-m", "htla"]
+_CHART = ".st-key-accuracy .js-plotly-plot"
+
+
+@contextmanager
+def serving(command, folder, port_flag="--port"):
+    """Gives the address of the dashboard that this command starts in this folder."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    with subprocess.Popen([*command, port_flag, str(port)], cwd=folder, env=environment) as process:
+        try:
+            deadline = time.monotonic() + 90
+            while not accepts("127.0.0.1", port):
+                assert process.poll() is None, "the server stopped"
+                assert time.monotonic() < deadline, "the server never listened"
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+
+
+def accepts(host, port):
+    with socket.socket() as client:
+        client.settimeout(2)
+        return client.connect_ex((host, port)) == 0
+
+
+class Rounds:
+    def __init__(self, page, url, seeds=None):
+        self.page = page
+        page.goto(url)
+        page.wait_for_selector(f"{_CHART} .point")
+        if seeds:
+            self.enter("Seeds", seeds)
+            self.sees(f"Means of {seeds} seeds")
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def enter(self, label, number):
+        field = self.page.get_by_role("spinbutton", name=label)
+        field.fill(str(number))
+        field.press("Enter")
+
+    def slider(self, label):
+        return self.page.get_by_role("slider", name=label)
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+
+    def lines(self, name):
+        """The heights of every drawn line with this name."""
+        return self.page.locator(_CHART).first.evaluate(
+            "(chart, name) => chart.data.filter(t => t.name == name).map(t => t.y)", name
+        )
+
+    def curve(self, rounds, name="Active (ours)", faint=False):
+        """This strategy's curve, once it has this many rounds and all its seeds."""
+        self.page.wait_for_function(
+            """([selector, name, rounds, faint]) => {
+                const status = document.querySelector('.st-key-status')?.innerText ?? '';
+                const traces = document.querySelector(selector)?.data ?? [];
+                const line = traces.find(t => t.name == name);
+                const seeds = status.match(/Means of (\\d+ seeds)/)?.[1];
+                return seeds && line?.y.length == rounds && line.text.every(t => t.endsWith(seeds))
+                    && faint == traces.some(t => t.name == 'Previous setting');
+            }""",
+            arg=[_CHART, name, rounds, faint],
+        )
+        return self.lines(name)[0]
+
+
+def walk_through(rounds):
+    """Five steps, Back, and a slider. Gives the curves at round 5, after Back and at λ = 0."""
+    curve = rounds.curve(1)
+    for number in range(2, 6):
+        rounds.button("Step").click()
+        rounds.sees(f"Round {number} of 5")
+        earlier, curve = curve, rounds.curve(number)
+        assert curve[:-1] == earlier
+    expect(rounds.button("Step")).to_be_disabled()
+
+    rounds.button("Back").click()
+    rounds.sees("Translated in round 4")
+    back = rounds.curve(4)
+    assert back == curve[:4]
+
+    rounds.slider("Language matching λ").press("Home")
+    moved = rounds.curve(4, faint=True)
+    assert moved != back
+    assert back in rounds.lines("Previous setting")
+    return curve, back, moved

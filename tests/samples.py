@@ -1,0 +1,43 @@
+"""Small inputs that several test files use."""
+
+from functools import cache
+
+import numpy as np
+
+from htla import corpora
+from htla.completion.matrix import BlockMatrix
+from htla.corpora.corpus import Content
+from htla.corpora.table import write_table
+
+
+@cache
+def small_rows():
+    """A quarter of a simulated split: 88 labelled, 100 pool and 62 target documents."""
+    return tuple(corpora.load("sim:en-de").content.split(0)[::4])
+
+
+def corpus_of(rows):
+    content = Content("digest", lambda seed: rows, fixed=True)
+    return corpora.Corpus("sample", "Sample", "", ("English", "German"), True, content)
+
+
+def save(rows, path):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_table(rows, file)
+    return path
+
+
+def halves(seed, source_rows=12, target_rows=7, pairs=4, widths=(9, 8)):
+    """Two non-negative, partly zero views of three themes, and the rows that are pairs."""
+    rng = np.random.default_rng(seed)
+    themes = rng.random((source_rows + target_rows, 3)) ** 2
+    source, target = (
+        themes @ rng.random((3, width)) * (rng.random((len(themes), width)) < 0.7)
+        for width in widths
+    )
+    paired = np.sort(rng.choice(source_rows, pairs, replace=False))
+    return source[:source_rows], np.vstack([target[source_rows:], target[paired]]), paired
+
+
+def block_matrix(seed, **sizes):
+    return BlockMatrix.assemble(*halves(seed, **sizes))

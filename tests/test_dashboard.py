@@ -1,0 +1,78 @@
+"""The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
+
+import tomllib
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from samples import corpus_of, small_rows
+from streamlit.testing.v1 import AppTest
+
+from htla import loop
+from htla.completion.factored import Stopping, solve
+from htla.dashboard import scales, server, worker
+from htla.dashboard.player import Player
+from htla.dashboard.worker import Worker
+from htla.settings import Parameters
+from htla.studies.agenda import Agenda
+from htla.studies.splits import Splits
+from htla.studies.study import Study
+
+ROOT = Path(__file__).parents[1]
+
+
+def agenda_of(rows):
+    return Agenda(Study(Splits(corpus_of(rows)), Parameters(), 10), ("random",), range(2), 2)
+
+
+def test_gammas_ticks_follow_the_spectrum():
+    for scale in (1, 30):
+        spectrum = scale * np.geomspace(6, 1.6, 50)
+        ticks = np.array(scales.gamma_ticks(spectrum))
+        assert ticks[0] == 0.01
+        assert ticks[-1] > np.sqrt(2) * spectrum[0]
+        assert np.sum(abs(ticks / spectrum[-1] - 1) < 0.2) >= 7
+
+
+def test_both_ways_of_starting_get_the_same_options():
+    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    flat = (
+        pd.json_normalize(config).iloc[0].map(lambda v: v if isinstance(v, str) else str(v).lower())
+    )
+    assert flat.to_dict() == server.OPTIONS | {"server.address": "127.0.0.1"}
+
+
+def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
+    player, curves = Player(), pd.DataFrame({"accuracy": [0.5]})
+    for setting in "abc":
+        player.remember("corpus", setting, curves)
+    assert player.before.setting == "a"
+    player.remember("another corpus", "c", curves)
+    assert player.before is None
+
+
+def test_a_worker_gives_up_when_nobody_watches_and_is_replaced_on_return(monkeypatch):
+    agenda = agenda_of(small_rows())
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "PATIENCE_SECONDS", -1)
+        deserted = Worker(agenda, 2)
+        assert not deserted.finished.wait(2)
+    assert agenda.records().empty
+    assert deserted.continued(agenda, 2).finished.wait(60)
+    assert len(agenda.records()) == 4
+
+
+def test_a_workers_error_reaches_the_page():
+    failed = Worker(agenda_of([row for row in small_rows() if row.source]), 2)
+    assert failed.finished.wait(60)
+    assert "no target documents" in failed.error
+
+
+def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
+    monkeypatch.setattr(loop, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    app.session_state["seeds"] = 1
+    app.run()
+    assert app.session_state["worker"].finished.wait(60)
+    assert "did not converge" in app.run().warning[0].value

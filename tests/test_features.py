@@ -1,0 +1,84 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from samples import small_rows
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from htla import features
+from htla.features import TermCounts, bag, character_grams, count_terms, count_words, words
+
+TEXTS = [row.source for row in small_rows() if row.source]
+
+
+def similarities(rows):
+    return (rows @ rows.T).toarray()
+
+
+def test_the_weights_are_scikit_learns_sublinear_tf_idf():
+    expected = TfidfVectorizer(sublinear_tf=True, min_df=2).fit_transform(TEXTS)
+    found = TermCounts.of(TEXTS, words).features("source")
+    assert found.shape == expected.shape
+    np.testing.assert_allclose(similarities(found), similarities(expected))
+
+
+def test_extending_equals_counting_everything_and_leaves_the_original_alone():
+    first = TermCounts.of(TEXTS[:20], words)
+    before = first.features("source").toarray()
+    found, expected = first.extended(TEXTS[20:]), TermCounts.of(TEXTS, words)
+    np.testing.assert_array_equal(*(c.features("source").toarray() for c in (found, expected)))
+    np.testing.assert_array_equal(first.features("source").toarray(), before)
+
+
+def test_only_the_most_frequent_terms_are_kept(monkeypatch):
+    monkeypatch.setattr(features, "MAX_TERMS", 1)
+    rows = TermCounts.of(["a b b", "a b b", "a"], words).features("source")
+    assert rows.toarray().tolist() == [[1], [1], [0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("किताब अच्छी है", {"किताब", "अच्छी", "है"}),
+        ("我爱书", {"我", "爱", "书", "我爱", "爱书"}),
+        ("本をiPadで", {"本", "を", "本を", "ipad", "で"}),
+        ("น้ำดี", {"น้ํ", "้ํา", "ําด", "าดี", "น้ํา", "้ําด", "ําดี", "น้ําด", "้ําดี"}),
+        (unicodedata.normalize("NFD", "Café Müller"), {"café", "müller"}),
+        ("12 345", {"12", "345"}),
+        ("🙂 !", set()),
+    ],
+)
+def test_each_script_is_cut_sensibly(text, terms):
+    assert set(words(text)) == terms
+
+
+def test_a_document_without_words_is_a_row_of_zeros():
+    rows = TermCounts.of(["a b", "a b", "🙂", ""], words).features("source").toarray()
+    assert np.linalg.norm(rows, axis=1) == pytest.approx([1, 1, 0, 0])
+
+
+def test_words_that_seldom_recur_give_way_to_parts_of_words():
+    assert {side.analyzer for side in count_terms(TEXTS, TEXTS)} == {words}
+    rare = [f"the word{number}" for number in range(20)]
+    assert {side.analyzer for side in count_terms(rare, TEXTS)} == {character_grams}
+
+
+def test_counted_bags_weigh_like_the_text_that_they_count():
+    assert bag("::2 a:b:1") == {":": 2, "a:b": 1}
+    texts, bags = ["a a b", "a b c", "c c c"], ["a:2 b:1", "a:1 b:1 c:1", "c:3"]
+    np.testing.assert_allclose(
+        *(TermCounts.of(each, words).features("source").toarray() for each in (texts, bags))
+    )
+
+
+def test_bags_that_are_already_weighted_are_only_scaled():
+    rows = TermCounts.of(["1:1.5 2:2", "1:4 2:3e0"], words).features("source").toarray()
+    np.testing.assert_allclose(rows, [[0.6, 0.8], [0.8, 0.6]])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("It's a well-kept house !", 4), ("我爱书。", 3), ("the:3 .:2 cat:1", 4), ("7:1.5 9:4", 2)],
+)
+def test_words_to_pay_for(text, count):
+    assert count_words(text) == count

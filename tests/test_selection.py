@@ -1,0 +1,114 @@
+from dataclasses import replace
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import small_rows
+from scipy.stats import chisquare
+
+from htla.loop import Groundwork, Loop
+from htla.model import Model
+from htla.selection import STRATEGIES, design, mmd
+from htla.selection.query import Query
+from htla.settings import Parameters
+from htla.task import divide
+
+
+def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
+    """20 labelled rows, a pool of 30, and 15 target rows."""
+    rng = np.random.default_rng(seed)
+    latent = rng.normal(size=(65, 6)) if latent is None else latent
+    labels = np.array([f"c{row % classes}" for row in range(20)] + [""] * 30)
+    pool = rng.permutation(np.arange(20, 50))
+    model = Model.fit(latent, labels) if bought else None
+    return Query(pool[bought:], pool[:bought], k, model, Model.fit(latent[:50, :4], labels))
+
+
+@pytest.mark.parametrize("name", STRATEGIES)
+class TestContract:
+    @given(st.integers(0, 999), st.integers(1, 26), st.integers(0, 4), st.integers(2, 4))
+    def test_k_distinct_candidates_with_scores(self, name, seed, k, bought, classes):
+        query = make_query(seed, k, bought, classes)
+        rows, scores = STRATEGIES[name].select(query)
+        assert len(set(rows)) == len(rows) == len(scores) == k
+        assert set(rows) <= set(query.candidates)
+        assert np.isfinite(scores).all()
+
+    def test_it_is_repeatable_and_changes_nothing(self, name):
+        query, untouched = make_query(), make_query()
+        first, second = (STRATEGIES[name].select(query) for _ in range(2))
+        np.testing.assert_array_equal(first, second)
+        np.testing.assert_array_equal(query.model.latent, untouched.model.latent)
+        np.testing.assert_array_equal(query.candidates, untouched.candidates)
+
+    def test_copies_of_two_rows_still_give_distinct_picks(self, name):
+        latent = np.tile(np.random.default_rng(0).normal(size=(2, 6)), (33, 1))[:65]
+        rows, _ = STRATEGIES[name].select(make_query(k=6, latent=latent))
+        assert len(set(rows)) == 6
+
+    def test_ties_follow_the_seeds_order(self, name):
+        query = make_query(latent=np.ones((65, 6)))
+        np.testing.assert_array_equal(STRATEGIES[name].select(query).rows, query.candidates[:5])
+
+
+def test_random_is_uniform():
+    groundwork = Groundwork(divide(small_rows())[0])
+    picks = [Loop(groundwork, Parameters(), seed).propose("random", 10).ids for seed in range(300)]
+    counts = np.unique(picks, return_counts=True)[1]
+    assert len(counts) == 100
+    assert chisquare(counts).pvalue > 0.001
+
+
+def test_mmd_starts_with_randoms_batch():
+    query = make_query(bought=0)
+    np.testing.assert_array_equal(mmd.select(query), STRATEGIES["random"].select(query))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mmd_solves_equation_15(seed):
+    query = make_query(seed)
+    z, k = query.model.latent, query.k
+    kernel = z @ z.T
+    pool = query.candidates
+    kept = np.setdiff1d(np.arange(50), pool)
+    alpha = cp.Variable(len(pool))
+    objective = (
+        cp.quad_form(alpha, cp.psd_wrap(kernel[np.ix_(pool, pool)])) / 2
+        - (50 - k) / 15 * kernel[pool, 50:].sum(axis=1) @ alpha
+        + kernel[np.ix_(pool, kept)].sum(axis=1) @ alpha
+    )
+    bounds = [alpha >= 0, alpha <= 1, cp.sum(alpha) == len(pool) - k]
+    cp.Problem(cp.Minimize(objective), bounds).solve(solver="CLARABEL")
+
+    rows, scores = mmd.select(query)
+    assert set(rows) == set(pool[np.argsort(alpha.value)[:k]])
+    np.testing.assert_allclose(1 - scores, np.sort(alpha.value)[:k], atol=1e-3)
+
+
+@pytest.mark.parametrize("bought", [0, 4])
+def test_design_greedily_minimises_the_classifiers_variance(bought):
+    query = make_query(bought=bought)
+    model = query.model or query.source_model
+    z = model.latent[:50] - model.latent[20:50].mean(axis=0)
+    z /= np.sqrt(np.mean(np.sum(z[20:] ** 2, axis=1)))
+
+    def variance(rows):
+        covariance = np.linalg.inv(np.eye(z.shape[1]) + z[rows].T @ z[rows] / 3)
+        return np.trace(model.weights @ covariance @ model.weights.T)
+
+    owned = list(query.bought)
+    for row, score in zip(*design.select(query), strict=True):
+        left = {each: variance([*owned, each]) for each in query.candidates if each not in owned}
+        assert row == min(left, key=left.get)
+        assert score == pytest.approx(variance(owned) - left[row])
+        owned.append(row)
+
+
+def test_design_carries_on_from_the_source_alone_when_the_completion_is_zero():
+    query = make_query()
+    np.testing.assert_array_equal(
+        design.select(replace(query, model=None)),
+        design.select(replace(query, model=query.source_model)),
+    )
