@@ -31,7 +31,7 @@ _RUN = regex.compile(
 _BILLED = regex.compile(
     rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X|\w[^\s{_IDEOGRAPHIC}{_UNSPACED}]*"
 )
-_BAG = regex.compile(r"(?:\S+:\d+(?:\.\d*)?(?:[eE][-+]?\d+)?(?: |$))+")
+_BAG = regex.compile(r"(?:[^ ]*:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
 
 Analyzer = Callable[[str], Mapping[str, float]]
 

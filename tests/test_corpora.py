@@ -80,6 +80,12 @@ def test_a_damaged_file_is_named(folders, spec, path, content, cause):
         corpora.load(spec)
 
 
+def test_empty_files_are_named_as_such(folders):
+    lay_out(dict.fromkeys(REUTERS, b""), folders[0] / "rcv1rcv2aminigoutte")
+    with pytest.raises(InputError, match="no documents"):
+        corpora.load("reuters:FR")
+
+
 def test_with_nothing_on_disk_the_simulator_opens():
     assert corpora.first_on_disk() == "sim:en-de"
 

@@ -4,8 +4,10 @@ import io
 import threading
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from streamlit.testing.v1 import AppTest
 from upstream import CLS, REUTERS, lay_out, tar
 
 from htla import InputError, corpora
@@ -155,3 +157,15 @@ def test_the_command_shows_a_progress_bar(cls_upstream, folders, command):
     status, out, err = command("export", "--data", "cls:books-de")
     assert (status, out.count("\n")) == (0, 5)
     assert "B/s" in err
+
+
+def test_the_dashboard_downloads_when_asked_and_goes_on_to_read_it(cls_upstream, folders):
+    cls_upstream.content = tar(CLS, "", "gz")
+    app = AppTest.from_file(str(Path(__file__).parents[1] / "app.py"), default_timeout=60)
+    app.session_state["corpus"] = "Webis-CLS-10"
+    app.run()
+    assert cls_upstream.requests == 0
+    app.button[0].click().run()
+    assert len(files_in(folders[1])) == len(CLS)
+    # The sample is too small to learn from, which shows that it was read.
+    assert "No word appears in two of the target" in app.error[0].value

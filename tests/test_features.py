@@ -65,6 +65,7 @@ def test_words_that_seldom_recur_give_way_to_parts_of_words():
 
 def test_counted_bags_weigh_like_the_text_that_they_count():
     assert bag("::2 a:b:1") == {":": 2, "a:b": 1}
+    assert TermCounts.of([":4 a\u00a0b:.5"], words).analyzer is bag
     texts, bags = ["a a b", "a b c", "c c c"], ["a:2 b:1", "a:1 b:1 c:1", "c:3"]
     np.testing.assert_allclose(
         *(TermCounts.of(each, words).features("source").toarray() for each in (texts, bags))

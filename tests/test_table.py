@@ -44,6 +44,11 @@ def test_gzip(tmp_path):
     assert read(tmp_path, gzip.compress(CLEAN.encode()), "table.csv.gz") == ROWS
 
 
+def test_labels_that_differ_only_in_case_get_a_warning(tmp_path, caplog):
+    read(tmp_path, CLEAN + "Fine,,Yes\n")
+    assert "'yes' and 'Yes' count as two classes" in caplog.text
+
+
 def test_a_row_without_text_is_left_out_with_a_warning(tmp_path, caplog):
     assert read(tmp_path, CLEAN + ",,no\n") == ROWS
     assert "line 6 has no text" in caplog.text

@@ -27,7 +27,7 @@ CLS = {
 }
 
 REUTERS = {
-    "EN/Index_EN-EN": b"C15 1:0.5 7:2.25 \nM11 2:1.5\nE21 3:1\nM11 4:1\n",
+    "EN/Index_EN-EN": b"\xef\xbb\xbfC15 1:0.5 7:2.25 \nM11 2:1.5\nE21 3:1\nM11 4:1\n",
     "FR/Index_EN-FR": b"C15 4:1.5\nM11 9:0.5\nE21 \nM11 5:2\n",
     "FR/._Index_EN-FR": b"\x00\x05\x16\x07",
 }

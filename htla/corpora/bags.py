@@ -1,5 +1,6 @@
 """Corpora that come as bags of words, one document a line."""
 
+import codecs
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,7 +13,8 @@ def read_bags(path: Path, take_label: Callable[[list[str]], str]) -> list[Docume
     """`take_label` removes a line's label from its fields, or gives "" if it has none."""
     documents = []
     # Tokens may hold any Unicode separator, so only ASCII ends a line or a field.
-    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
+    lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+    for number, line in enumerate(lines, start=1):
         if fields := [field.decode(errors="replace") for field in line.split()]:
             label = take_label(fields)
             if not label or not all(map(_is_entry, fields)):

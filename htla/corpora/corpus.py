@@ -13,6 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 from htla.arrays import Stream, generator
 from htla.corpora.storage import Files
+from htla.errors import InputError
 from htla.settings import Simulation
 
 LABELLED_SHARE, TARGET_SHARE = 0.35, 0.25
@@ -83,6 +84,8 @@ def digest_of(rows: Sequence[Row]) -> str:
 
 def content_of(rows: Sequence[Row]) -> Content:
     """Fully parallel and labelled rows are split by seed. Any others already have their roles."""
+    if not rows:
+        raise InputError("The corpus's files hold no documents.")
     if all(row.source and row.target and row.label for row in rows):
         return Content(digest_of(rows), partial(split_parallel, rows), fixed=False)
     return Content(digest_of(rows), lambda seed: rows, fixed=True)

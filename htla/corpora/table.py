@@ -5,6 +5,7 @@ import gzip
 import io
 import logging
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -64,7 +65,18 @@ def read_table(path: Path) -> list[Row]:
         rows.append(row)
     if not rows:
         raise InputError(f"{path} has a header but no documents.")
+    _warn_of_twin_labels(path, rows)
     return rows
+
+
+def _warn_of_twin_labels(path: Path, rows: list[Row]) -> None:
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(row.label for row in rows):
+        first = spellings.setdefault(
+            unicodedata.normalize("NFKC", label).casefold().rstrip("."), label
+        )
+        if first != label:
+            log.warning("%s: the labels %r and %r count as two classes.", path, first, label)
 
 
 def _check_header(path: Path, header: list[str]) -> None:
