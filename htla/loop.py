@@ -7,58 +7,19 @@ interrupted leaves nothing half done.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from htla.arrays import Floats, Indices, Stream, generator
+from htla.arrays import Indices, Stream, generator
 from htla.completion.factored import Hook, Rows, solve
-from htla.completion.matrix import BlockMatrix, truncated_svd
 from htla.completion.steps import Problem
 from htla.errors import InputError
-from htla.features import count_terms
+from htla.groundwork import Groundwork
 from htla.model import Model
 from htla.selection import STRATEGIES
 from htla.selection.query import Query
 from htla.settings import Parameters
-from htla.task import Task
-
-AUTO_INDEX = 50
-DOCUMENTS_PER_THEME = 10
-
-
-class Groundwork:
-    """What can be computed from a task before any purchase. Every strategy shares it."""
-
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        self.labels = np.array(task.labels)
-        source_counts, self.target_counts = count_terms(task.sources, task.targets)
-        self.source_features = source_counts.features("source")
-        self._source_models: dict[int, Model] = {}
-
-    def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
-        pairs = sorted(translations)
-        counts = self.target_counts.extended([translations[row] for row in pairs])
-        return BlockMatrix.assemble(self.source_features, counts.features("target"), pairs)
-
-    @cached_property
-    def spectrum(self) -> Floats:
-        """The leading singular values of M with no pairs, down to the one that `auto` takes."""
-        values = self.matrix({}).values
-        index = min(AUTO_INDEX, max(min(values.shape) // DOCUMENTS_PER_THEME, 4))
-        spectrum = truncated_svd(values, index)[1]
-        return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
-
-    def gamma(self, parameters: Parameters) -> float:
-        return float(self.spectrum[-1]) if parameters.gamma is None else parameters.gamma
-
-    def source_model(self, rank: int) -> Model:
-        if rank not in self._source_models:
-            left, values = truncated_svd(self.source_features, rank)
-            self._source_models[rank] = Model.fit(left * values, self.labels)
-        return self._source_models[rank]
 
 
 class Proposal(NamedTuple):
@@ -93,6 +54,7 @@ class Loop:
             k=min(k, len(candidates)),
             model=self.model,
             source_model=self.groundwork.source_model(self.parameters.rank),
+            word_scores=self.groundwork.word_scores,
         )
         rows, scores = STRATEGIES[strategy].select(query)
         return Proposal(

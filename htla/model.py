@@ -1,8 +1,9 @@
-"""A linear classifier on documents in a latent space."""
+"""Linear classifiers, trained on the labelled source documents."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
@@ -29,3 +30,12 @@ class Model:
 
     def predict_targets(self) -> Labels:
         return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))
+
+
+def word_scores(features: sparse.csr_array, labels: Labels) -> Floats:
+    """Every source document's class scores, from a classifier on the words themselves."""
+    labelled = np.flatnonzero(labels != "")
+    rows = features[labelled]
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear needs 32 bits.
+    classifier = LinearSVC(C=0.3, dual=False).fit(rows, labels[labelled])
+    return np.asarray(features @ classifier.coef_.T)

@@ -14,7 +14,7 @@ from htla.completion.factored import Stopping, solve
 from htla.completion.matrix import BlockMatrix, truncated_svd
 from htla.completion.steps import Problem
 from htla.completion.subspace import Subspace
-from htla.loop import Groundwork
+from htla.groundwork import Groundwork
 from htla.task import divide
 
 TIGHT = Stopping(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)

@@ -7,7 +7,8 @@ from samples import corpus_of, small_rows
 from htla import InputError, loop
 from htla.completion.factored import Stopping, solve
 from htla.corpora.corpus import Row
-from htla.loop import Groundwork, Loop
+from htla.groundwork import Groundwork
+from htla.loop import Loop
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan
 from htla.studies.readings import notices

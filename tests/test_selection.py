@@ -7,8 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import small_rows
 from scipy.stats import chisquare
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct
 
-from htla.loop import Groundwork, Loop
+from htla.groundwork import Groundwork
+from htla.loop import Loop
 from htla.model import Model
 from htla.selection import STRATEGIES, design, mmd
 from htla.selection.query import Query
@@ -23,7 +26,9 @@ def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
     labels = np.array([f"c{row % classes}" for row in range(20)] + [""] * 30)
     pool = rng.permutation(np.arange(20, 50))
     model = Model.fit(latent, labels) if bought else None
-    return Query(pool[bought:], pool[:bought], k, model, Model.fit(latent[:50, :4], labels))
+    source_model = Model.fit(latent[:50, :4], labels)
+    word_scores = np.tanh(latent[:50, -len(source_model.weights) :])
+    return Query(pool[bought:], pool[:bought], k, model, source_model, word_scores)
 
 
 @pytest.mark.parametrize("name", STRATEGIES)
@@ -87,16 +92,36 @@ def test_mmd_solves_equation_15(seed):
     np.testing.assert_allclose(1 - scores, np.sort(alpha.value)[:k], atol=1e-3)
 
 
+def standardised(rows):
+    rows = rows[:50] - rows[20:50].mean(axis=0)
+    return rows / np.sqrt(np.mean(np.sum(rows[20:] ** 2, axis=1)))
+
+
+def test_design_buys_the_scores_that_a_gaussian_process_finds_most_surprising():
+    query = make_query()
+    z = standardised(query.model.latent)
+    wanted = (standardised(z @ query.model.weights.T) + standardised(query.word_scores)) / 2
+    owned = list(query.bought)
+    for row, score in zip(*design.select(query), strict=True):
+        process = GaussianProcessRegressor(DotProduct(0, "fixed"), alpha=3)
+        mean, deviation = process.fit(z[owned], wanted[owned]).predict(z, return_std=True)
+        gains = np.sum((wanted - mean) ** 2, axis=1) / (3 + deviation[:, 0] ** 2)
+        assert row == max(set(query.candidates) - set(owned), key=gains.__getitem__)
+        assert score == pytest.approx(gains[row])
+        owned.append(row)
+
+
 @pytest.mark.parametrize("bought", [0, 4])
-def test_design_greedily_minimises_the_classifiers_variance(bought):
+def test_design_greedily_minimises_the_variance_when_both_classifiers_agree(bought):
     query = make_query(bought=bought)
     model = query.model or query.source_model
-    z = model.latent[:50] - model.latent[20:50].mean(axis=0)
-    z /= np.sqrt(np.mean(np.sum(z[20:] ** 2, axis=1)))
+    query = replace(query, word_scores=model.latent[:50] @ model.weights.T)
+    z = standardised(model.latent)
+    weights = model.weights / np.sqrt(np.sum((z[20:] @ model.weights.T) ** 2) / 30)
 
     def variance(rows):
         covariance = np.linalg.inv(np.eye(z.shape[1]) + z[rows].T @ z[rows] / 3)
-        return np.trace(model.weights @ covariance @ model.weights.T)
+        return np.trace(weights @ covariance @ weights.T)
 
     owned = list(query.bought)
     for row, score in zip(*design.select(query), strict=True):

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from htla.arrays import Floats
 from htla.charts.style import LAYOUT, LOOKS, NEUTRAL, TARGET_LANGUAGE, plain, simulated_mark
 
-MOST_DOTS = 1_500  # More would only slow the browser.
+MOST_DOTS = 1_200  # More would only slow the browser.
 
 
 def map_chart(
@@ -57,6 +57,7 @@ def _class_name(label: str, x: float, y: float) -> dict[str, object]:
         "x": x,
         "y": y,
         "showarrow": False,
+        "xanchor": "left" if x > 0 else "right",  # Outwards, so that neighbours do not collide.
         "font": {"size": 13, "color": "white"},
         "bgcolor": "rgba(50,50,50,0.75)",
     }

@@ -20,7 +20,7 @@ FAMILY = Family(
     name="nusax",
     title="NusaX",
     about="1,000 short opinions in English and 11 languages of Indonesia, in three sentiments.",
-    credit="NusaX-Senti, written, translated and labelled for Winata et al. (2023).",
+    credit="NusaX-Senti, with its translations and labels, by Winata et al. (2023).",
     terms="CC BY-SA 4.0.",
     listed=_CORPUS.pairs_from("english", first="javanese"),
     pair=_CORPUS.pair,

@@ -36,7 +36,7 @@ FAMILY = Family(
     name="sib200",
     title="SIB-200",
     about="1,004 sentences in 205 languages and dialects, on seven topics.",
-    credit="SIB-200, labelled for Adelani et al. (2024), with sentences from FLORES-200.",
+    credit="SIB-200, with its labels, by Adelani et al. (2024); sentences from FLORES-200.",
     terms="CC BY-SA 4.0.",
     listed=_CORPUS.pairs_from("eng_Latn", first="swh_Latn"),
     pair=_CORPUS.pair,

@@ -9,8 +9,9 @@ from htla.errors import InputError
 
 def offer_download(pair: Pair) -> None:
     """Ask first: some corpora are hundreds of megabytes."""
+    label = f"Download {literal(pair.title)}"
     if not (
-        pair.files and st.button(f"Download {literal(pair.title)}", icon=":material/download:")
+        pair.files and st.button(label, key=f"get:{pair.files.folder}", icon=":material/download:")
     ):
         return
     bar = st.progress(0.0, "Connecting…")

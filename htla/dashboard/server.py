@@ -12,7 +12,7 @@ OPTIONS = {
     "server.fileWatcherType": "none",
     "server.showEmailPrompt": "false",
     "theme.light.primaryColor": "#1172b0",
-    "theme.dark.primaryColor": "#1482c8",
+    "theme.dark.primaryColor": "#2b93d6",
 }
 
 

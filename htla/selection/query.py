@@ -18,6 +18,7 @@ class Query:
     k: int  # From 1 to the number of candidates.
     model: Model | None  # None before the first pairs, and while the completion is zero.
     source_model: Model  # Fitted on the source documents alone.
+    word_scores: Floats  # Each source document's class scores, from its words directly.
 
 
 class Picks(NamedTuple):

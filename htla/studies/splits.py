@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from htla.corpora import Corpus
-from htla.loop import Groundwork
+from htla.groundwork import Groundwork
 from htla.task import Oracle, Scorer, divide
 
 

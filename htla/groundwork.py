@@ -1,0 +1,51 @@
+"""What can be computed from a task before any purchase. Every strategy shares it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from htla.arrays import Floats
+from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.features import count_terms
+from htla.model import Model, word_scores
+from htla.settings import Parameters
+from htla.task import Task
+
+AUTO_INDEX = 50
+DOCUMENTS_PER_THEME = 10
+SOURCE_SHRINKAGE = 0.9  # As a share of the automatic γ.
+
+
+class Groundwork:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.labels = np.array(task.labels)
+        source_counts, self.target_counts = count_terms(task.sources, task.targets)
+        self.source_features = source_counts.features("source")
+        self.word_scores = word_scores(self.source_features, self.labels)
+        self._source_models: dict[int, Model] = {}
+
+    def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
+        pairs = sorted(translations)
+        counts = self.target_counts.extended([translations[row] for row in pairs])
+        return BlockMatrix.assemble(self.source_features, counts.features("target"), pairs)
+
+    @cached_property
+    def spectrum(self) -> Floats:
+        """The leading singular values of M with no pairs, down to the one that `auto` takes."""
+        values = self.matrix({}).values
+        index = min(AUTO_INDEX, max(min(values.shape) // DOCUMENTS_PER_THEME, 4))
+        spectrum = truncated_svd(values, index)[1]
+        return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
+
+    def gamma(self, parameters: Parameters) -> float:
+        return float(self.spectrum[-1]) if parameters.gamma is None else parameters.gamma
+
+    def source_model(self, rank: int) -> Model:
+        """A stand-in for the completion until there are pairs, shrunk much as that will be."""
+        if rank not in self._source_models:
+            left, values = truncated_svd(self.source_features, rank)
+            values = np.maximum(values - SOURCE_SHRINKAGE * self.spectrum[-1], 0)
+            self._source_models[rank] = Model.fit(left * values, self.labels)
+        return self._source_models[rank]
