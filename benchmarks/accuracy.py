@@ -1,0 +1,116 @@
+"""Accuracy on the real corpora: the strategies, the whole pool, and each parameter."""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+import htla
+from benchmarks.report import table, verdicts
+from htla import corpora
+from htla.loop import Loop
+from htla.selection import STRATEGIES
+from htla.settings import Parameters, Plan
+from htla.studies.readings import points
+from htla.studies.runs import run_summary
+from htla.studies.splits import Splits
+from htla.studies.statistics import Estimate, estimate, seed_gains
+
+JAVANESE, BOOKS = "nusax:english-javanese", "cls:books-de"
+TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
+LATE_DESIGN = "design, first batch random"
+
+
+def difference(found: Estimate) -> str:
+    return f"{points(found.mean)} ({points(found.low)} to {points(found.high)})"
+
+
+def level(found: Estimate) -> str:
+    return f"{100 * found.mean:.1f} ({100 * found.low:.1f} to {100 * found.high:.1f})"
+
+
+def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
+    """`design` with the same random first batch that `mmd` has."""
+    splits, records = Splits(corpus), []
+    for seed in plan.seed_range:
+        groundwork, oracle, scorer = splits[seed]
+        loop = Loop(groundwork, Parameters(), seed)
+        for round_ in range(1, plan.rounds + 1):
+            proposal = loop.propose("random" if round_ == 1 else "design", plan.k)
+            loop = loop.receive(oracle.translate(proposal.ids))
+            records.append(
+                (LATE_DESIGN, seed, round_, scorer.accuracy(loop.model.predict_targets()))
+            )
+    return pd.DataFrame(records, columns=["strategy", "seed", "round", "accuracy"])
+
+
+def strategies(seed: int) -> dict[str, bool]:
+    curves, savings, gains, targets = [], [], {}, {}
+    for spec, k in TASKS.items():
+        corpus, plan = corpora.load(spec), Plan(k=k, seed=seed)
+        records, summary = run_summary(corpus, list(STRATEGIES), plan, Parameters())
+        targets[f"every fit on {spec} converged"] = records["converged"].all()
+        by_strategy = summary.groupby("strategy", sort=False)
+        means = [" ".join(f"{100 * a:.1f}" for a in own["accuracy"]) for _, own in by_strategy]
+        curves.append([f"`{spec}`", k, *means, f"`{corpus.content.digest}`"])
+
+        third = summary[summary["round"] == 3].set_index("strategy")
+        saved = [
+            f"{row.saved_bound if pd.notna(row.saved_bound) else ''} {row.saved:.1f}× "
+            f"({row.saved_low:.1f} to {row.saved_high:.1f})".strip()
+            for row in third.loc[["mmd", "design"]].itertuples()
+        ]
+        length = third.loc["design", "words"] / third.loc["random", "words"]
+        savings.append([f"`{spec}`", *saved, f"{length:.2f}×"])
+
+        records = pd.concat([records, late_design(corpus, plan)])
+        names = ["mmd", "design", LATE_DESIGN]
+        gains[f"`{spec}`"] = pd.DataFrame({n: seed_gains(records, n, range(1, 6)) for n in names})
+        if spec == JAVANESE:
+            at_100 = by_strategy.get_group("random")["accuracy"].iloc[-1]
+            targets["random reaches 66% on Javanese at 100 pairs"] = at_100 >= 0.66
+
+    overall = gains["All four"] = sum(gains.values()) / len(TASKS)
+    table("Mean accuracy in %, rounds 1 to 5", ["Task", "k", *STRATEGIES, "Digest"], curves)
+    table(
+        "Gain over random in points, averaged over five rounds",
+        ["Task", *overall],
+        [[task, *(difference(estimate(own[n])) for n in own)] for task, own in gains.items()],
+    )
+    table("Translations saved at round 3", ["Task", "mmd", "design", "design's words"], savings)
+    return targets | {"design beats random by 3.5 points": overall["design"].mean() >= 0.035}
+
+
+def whole_pool(seed: int) -> dict[str, bool]:
+    found = {}
+    for spec in TASKS:
+        records = htla.run(spec, strategy="random", k=100_000, rounds=1, seed=seed)
+        found[spec] = round(records["pairs"].mean()), estimate(records["accuracy"])
+    rows = [[f"`{spec}`", pairs, level(accuracy)] for spec, (pairs, accuracy) in found.items()]
+    table("The whole pool translated", ["Task", "Pairs", "Accuracy in %"], rows)
+    return {"random reaches 79% on CLS books with all pairs": found[BOOKS][1].mean >= 0.79}
+
+
+def parameters(seed: int) -> dict[str, bool]:
+    def run(**setting: float) -> pd.DataFrame:
+        return htla.run(JAVANESE, strategy="random", rounds=1, seed=seed, **setting)
+
+    usual = run()["accuracy"]
+    rows, targets = [["Defaults", level(estimate(usual)), "", ""]], {}
+    for name, setting in {"λ": {"lam": 0}, "μ": {"mu": 0.01}, "γ": {"gamma": 0.01}}.items():
+        records, title = run(**setting), f"{name} = {next(iter(setting.values()))}"
+        change = estimate(records["accuracy"] - usual)
+        converged = f"{np.sum(records['converged'])} of {len(records)}"
+        rows.append([title, level(estimate(records["accuracy"])), difference(change), converged])
+        targets[f"{title} loses accuracy"] = change.mean < 0
+    table("Javanese at 20 random pairs", ["Setting", "Accuracy in %", "Change", "Converged"], rows)
+    return targets
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1000, help="the first of ten; develop on 0")
+    first = parser.parse_args().seed
+    with threadpool_limits(1):
+        verdicts(strategies(first) | whole_pool(first) | parameters(first))
