@@ -18,7 +18,7 @@ if __name__ == "__main__":
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 780})
+        page = browser.new_page(viewport={"width": 1440, "height": 826})
         page.set_default_timeout(180_000)
         curves = walk_through(Rounds(page, url))
         if picture:

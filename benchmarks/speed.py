@@ -23,16 +23,20 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6
 
 
+def svd_seconds(matrix: np.ndarray) -> float:
+    started = time.perf_counter()
+    np.linalg.svd(matrix, full_matrices=False)
+    return time.perf_counter() - started
+
+
 if __name__ == "__main__":
     peak = peak_megabytes()
     records = htla.run(SPEC, k=10, seeds=3)
     warm = records[records["round"] > 1].groupby("strategy", sort=False)["seconds"]
 
-    # The SVD gets every core; a round uses one.
+    # The SVD gets every core and the faster of its two orientations; a round uses one core.
     dense = Splits(corpora.load(SPEC))[0].groundwork.matrix({}).values.toarray()
-    started = time.perf_counter()
-    np.linalg.svd(dense, full_matrices=False)
-    svd = time.perf_counter() - started
+    svd = min(svd_seconds(dense), svd_seconds(dense.T))
 
     table(
         f"One dense SVD of {dense.shape[0]:,} × {dense.shape[1]:,} took {svd:.1f} s",

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -175,3 +176,9 @@ def test_corpora_lists_what_is_on_disk_with_credit_and_terms(command):
     assert all(row["on_disk"] == row["simulated"] for row in listed.values())
     shown = command("corpora")[1]
     assert all(row[key] in shown for row in listed.values() for key in ("data", "credit", "terms"))
+
+
+def test_the_manuals_python_example_runs(capsys):
+    manual = (Path(__file__).parents[1] / "docs/commands.md").read_text(encoding="utf-8")
+    exec(manual.split("```python")[1].split("```")[0])
+    assert "design" in capsys.readouterr().out

@@ -26,7 +26,7 @@ STRATEGIES = {
     "mmd": Strategy(
         "Active (paper)",
         "Draws its first batch by lot, then translates the documents that keep the two "
-        "languages' averages furthest apart.",
+        "languages' averages furthest apart. In our benchmarks it has not beaten Random.",
         "how much of the document the rule would remove to match the averages "
         "(in round 1, the chance of being drawn)",
         mmd.select,
