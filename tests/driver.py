@@ -51,7 +51,7 @@ class Rounds:
         expect(self.page.get_by_text(text).first).to_be_visible()
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name)
+        return self.page.get_by_role("button", name=name).first
 
     def enter(self, label, number):
         field = self.page.get_by_role("spinbutton", name=label)

@@ -45,9 +45,13 @@ def show(worker: Worker, player: Player, setting: str, rounds: int, budget: int)
         with st.container(key="status"):
             if progress:
                 st.progress(*progress)
+            elif len(agenda.seeds) > 1:
+                st.caption(f"Means of {len(agenda.seeds)} seeds, with 95% intervals.")
             else:
-                st.caption(_legend(agenda, player))
+                st.caption("One seed, no interval.")
         st.container(key="reading").markdown(readings.curve_reading(records))
+        if player.before:
+            st.caption(f"The faint lines are the previous setting: {player.before.setting}.")
     with right:
         _comparison(agenda, records)
     _round_details(agenda)
@@ -63,14 +67,6 @@ def _progress(worker: Worker) -> tuple[float, str] | None:
     if any(agenda.reference_jobs()):
         return 1.0, "The curves are complete. Computing the whole-pool line…"
     return 1.0, "The curves are complete. Running Random further, to measure the saving…"
-
-
-def _legend(agenda: Agenda, player: Player) -> str:
-    seeds = len(agenda.seeds)
-    text = f"Means of {seeds} seeds, with 95% intervals." if seeds > 1 else "One seed, no interval."
-    if player.before:
-        text += f" The faint lines are the previous setting: {player.before.setting}."
-    return text
 
 
 def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:

@@ -11,6 +11,8 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 .st-key-status { min-height: 2.5rem; }
+/* A table's own export would write a text that starts with "=" as a formula. */
+[data-testid="stDataFrame"] [aria-label="Download as CSV"] { display: none; }
 /* The results refresh several times a second while seeds arrive, and must not dim each time. */
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from driver import HTLA, Rounds, serving, walk_through
@@ -121,8 +123,10 @@ def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(rounds, p
     before = rounds.curve(1)
     rounds.slider("Sparsity μ").press("End")
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0,")
-    assert rounds.lines("Active (ours)") != [before]
+    rounds.sees(re.compile("The curves are complete|Means of 2 seeds"))
+    assert rounds.lines("Active (ours)")[0] < before
     rounds.slider("Sparsity μ").press("Home")
+    assert rounds.curve(1, faint=True) == before
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0.1,")
 
     rounds.choose("Language pair", "Turkish")
@@ -150,3 +154,6 @@ def test_a_table_opens_and_its_markup_stays_text(page, tmp_path):
         rounds = Rounds(page, url)
         rounds.sees("*my* :red[table].csv")
         rounds.sees("<b>food</b>")
+        page.get_by_test_id("stDataFrame").first.hover()
+        expect(rounds.button("Search")).to_be_visible()
+        expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)
