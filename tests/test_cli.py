@@ -60,7 +60,7 @@ def test_the_formats_and_the_library_agree(command, records, table):
     expected = records("--data", table, *QUICK)
     as_csv = pd.read_csv(
         io.StringIO(command("run", "--data", table, *QUICK, "--format", "csv")[1]),
-        converters={"picks": json.loads},
+        converters={"picks": json.loads, "accuracy": float},
     )
     for frame in (as_csv, htla.run(table, k=10, rounds=2, seeds=1)):
         assert outcomes(frame.to_dict("records")) == outcomes(expected)

@@ -36,6 +36,10 @@ def test_a_seed_counts_only_once_every_strategy_has_it():
     assert means["low"].isna().all()
 
 
+def test_rounds_stay_in_order_when_a_seed_lacks_one():
+    assert curves(records(random=[[np.nan, 0.6], [0.5, 0.6]]))["round"].tolist() == [1, 2]
+
+
 def test_a_strategy_with_no_accuracy_does_not_hide_the_others():
     means = curves(records(random=[[0.5]], design=[[np.nan]]))
     assert means["strategy"].tolist() == ["random"]

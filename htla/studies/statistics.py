@@ -42,14 +42,9 @@ def curves(records: pd.DataFrame) -> pd.DataFrame:
     present = scored.groupby(["seed", "round"])["strategy"].transform("size")
     shared = scored[present == scored["strategy"].nunique()]
     rows = [
-        (
-            strategy,
-            round_,
-            group["pairs"].mean(),
-            group["words"].mean(),
-            *estimate(group["accuracy"]),
-        )
-        for (strategy, round_), group in shared.groupby(["strategy", "round"], sort=False)
+        (name, round_, group["pairs"].mean(), group["words"].mean(), *estimate(group["accuracy"]))
+        for name, own in shared.groupby("strategy", sort=False)
+        for round_, group in own.groupby("round")
     ]
     columns = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
     return pd.DataFrame(rows, columns=columns)
