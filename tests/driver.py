@@ -1,6 +1,7 @@
 """Start a real dashboard, and use its main page as a visitor does."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -39,6 +40,8 @@ def accepts(host, port):
 
 
 class Rounds:
+    """Streamlit keeps a hidden copy of a chart while it redraws, so locators take the first."""
+
     def __init__(self, page, url, seeds=None):
         self.page = page
         page.goto(url)
@@ -49,6 +52,11 @@ class Rounds:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def number(self):
+        return int(
+            self.page.get_by_text(re.compile(r"^Round \d+ of")).first.inner_text().split()[1]
+        )
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first

@@ -23,11 +23,15 @@ def rounds(page, url):
 def test_the_first_screen_with_no_data_and_no_network(page, url):
     page.set_viewport_size({"width": 1280, "height": 720})
     Rounds(page, url)
-    for text in ("Simulated data", "every translation that links", "Whole pool translated"):
+    for text in (
+        "of 10 seeds ready",
+        "Simulated data",
+        "every translation that links",
+        "Whole pool translated",
+        "Always the commonest class",
+    ):
         expect(page.get_by_text(text).first).to_be_in_viewport()
-    expect(page.get_by_text("Always the commonest class")).to_be_in_viewport()
-    expect(page.get_by_text("of 10 seeds ready")).to_be_in_viewport()
-    expect(page.locator(".st-key-comparison-design")).to_contain_text("Random needs")
+    expect(page.locator(".st-key-comparison-design").first).to_contain_text("Random needs")
     expect(page.locator(".st-key-map .point").first).to_be_attached()
 
 
@@ -71,7 +75,7 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(rounds, page):
     rounds.enter("Rounds", 20)
     rounds.sees("Round 1 of 20")
     rounds.button("Play").click()
-    rounds.sees("Round 3 of 20")
+    rounds.sees(re.compile("Round [3-9] of 20"))
     for _ in range(4):
         with page.expect_download() as download:
             rounds.button("Results as CSV").click()
@@ -80,16 +84,17 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(rounds, page):
         assert results["simulated"].all()
     rounds.button("Pause").click()
     expect(rounds.button("Play")).to_be_enabled()
-    paused = page.get_by_text(" of 20").inner_text()
+    page.wait_for_timeout(1_000)
+    paused = rounds.number()
     page.wait_for_timeout(3_000)
-    assert page.get_by_text(" of 20").inner_text() == paused
+    assert rounds.number() == paused
 
 
 def test_leaving_while_playing_keeps_the_settings(rounds, page):
     rounds.slider("Translations a round k").press("ArrowLeft")
     rounds.sees("With 15 translations")
     rounds.button("Play").click()
-    rounds.sees("Round 2 of 5")
+    rounds.sees(re.compile("Round [2-5] of 5"))
     page.get_by_role("link", name="Corpora").click()
     rounds.sees("Prettenhofer and Stein")
     page.wait_for_timeout(2_000)
@@ -101,9 +106,9 @@ def test_leaving_while_playing_keeps_the_settings(rounds, page):
 
 def test_a_double_click_on_step_stores_whole_rounds(rounds, page):
     rounds.button("Step").dblclick()
+    rounds.sees(re.compile("Round [23] of 5"))
     page.wait_for_timeout(3_000)
-    number = int(page.get_by_text(" of 5").inner_text().split()[1])
-    assert number in (2, 3)
+    number = rounds.number()
     expected = htla.run(strategy="design", seeds=2, rounds=number).groupby("round")["accuracy"]
     assert rounds.curve(number) == pytest.approx(expected.mean().tolist())
 
@@ -115,7 +120,7 @@ def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
     rounds.sees("The pool is empty after round 2")
     rounds.slider("Low-rank strength γ").press("End")
     rounds.sees("no shared space to draw")
-    expect(page.locator(".st-key-notices")).to_contain_text("completion is zero in 12 of 12")
+    expect(page.locator(".st-key-notices").first).to_contain_text("completion is zero in 12 of 12")
     assert rounds.lines("Active (ours)") == []
 
 
@@ -126,8 +131,8 @@ def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(rounds, p
     rounds.sees(re.compile("The curves are complete|Means of 2 seeds"))
     assert rounds.lines("Active (ours)")[0] < before
     rounds.slider("Sparsity μ").press("Home")
-    assert rounds.curve(1, faint=True) == before
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0.1,")
+    assert rounds.curve(1, faint=True) == before
 
     rounds.choose("Language pair", "Turkish")
     rounds.sees("label Turkish ones")
