@@ -19,7 +19,7 @@ def anchors(source_model: Model, labels: Labels) -> Floats:
     scores = rows @ source_model.weights.T
     if scores.shape[1] == 1:
         # Two classes give one axis. The other is the widest spread that is left.
-        rest = rows - scores @ np.linalg.pinv(scores) @ rows
+        rest = rows - scores @ (np.linalg.pinv(scores) @ rows)
         return np.hstack([_principal(scores, 1), _principal(rest, 1)])
     return _principal(scores, 2)
 
