@@ -11,9 +11,9 @@ _STYLE = """<style>
 [data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
 [data-testid="stCaptionContainer"] { opacity: 0.8; }
 .st-key-status { min-height: 2.5rem; }
-/* A table's own export would write a text that starts with "=" as a formula. */
+/* A table's own export skips our guard against text that reads as a formula. */
 [data-testid="stDataFrame"] [aria-label="Download as CSV"] { display: none; }
-/* The results refresh several times a second while seeds arrive, and must not dim each time. */
+/* The results are redrawn on a timer while seeds arrive, and must not dim each time. */
 [data-stale="true"] { opacity: 1 !important; }
 </style>"""
 
