@@ -17,6 +17,7 @@ class Stream(IntEnum):
     PICKS = 1
     SIMULATOR = 2
     BOOTSTRAP = 3
+    PROBING = 4
 
 
 def generator(seed: int, stream: Stream) -> np.random.Generator:

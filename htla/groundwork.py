@@ -1,6 +1,7 @@
 """What can be computed from a task before any purchase. Every strategy shares it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -39,13 +40,18 @@ class Groundwork:
         spectrum = truncated_svd(values, index)[1]
         return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
 
-    def gamma(self, parameters: Parameters) -> float:
-        return float(self.spectrum[-1]) if parameters.gamma is None else parameters.gamma
+    @property
+    def auto_gamma(self) -> float:
+        return float(self.spectrum[-1])
+
+    def resolved(self, parameters: Parameters) -> Parameters:
+        """These parameters with a number in place of an automatic γ."""
+        return replace(parameters, gamma=parameters.gamma or self.auto_gamma)
 
     def source_model(self, rank: int) -> Model:
         """A stand-in for the completion until there are pairs, shrunk much as that will be."""
         if rank not in self._source_models:
             left, values = truncated_svd(self.source_features, rank)
-            values = np.maximum(values - SOURCE_SHRINKAGE * self.spectrum[-1], 0)
+            values = np.maximum(values - SOURCE_SHRINKAGE * self.auto_gamma, 0)
             self._source_models[rank] = Model.fit(left * values, self.labels)
         return self._source_models[rank]

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from htla.arrays import Indices, Stream, generator
-from htla.completion.factored import Hook, Rows, solve
-from htla.completion.steps import Problem
+from htla.completion.solution import Hook, Rows, Summary
+from htla.completion.solvers import complete
 from htla.errors import InputError
 from htla.groundwork import Groundwork
 from htla.model import Model
@@ -34,7 +34,7 @@ class Loop:
     seed: int
     translations: Mapping[int, str] = field(default_factory=dict)  # By source row.
     model: Model | None = None  # None before the first pairs, and while the completion is zero.
-    converged: bool = True
+    fit: Summary | None = None
     warm_start: Rows | None = None
 
     def candidates(self) -> Indices:
@@ -55,6 +55,8 @@ class Loop:
             model=self.model,
             source_model=self.groundwork.source_model(self.parameters.rank),
             word_scores=self.groundwork.word_scores,
+            kernel=self.parameters.kernel,
+            width=self.parameters.width,
         )
         rows, scores = STRATEGIES[strategy].select(query)
         return Proposal(
@@ -63,22 +65,20 @@ class Loop:
 
     def receive(self, translations: Mapping[str, str], on_sweep: Hook = None) -> "Loop":
         """The loop after these translations, by id, have been added and the model refitted."""
-        groundwork, parameters = self.groundwork, self.parameters
+        groundwork, parameters = self.groundwork, self.groundwork.resolved(self.parameters)
         rows = {groundwork.task.ids[row]: int(row) for row in self.candidates()}
         for id_ in translations:
             if id_ not in rows:
                 raise InputError(f"Document {id_!r} is not awaiting translation.")
         owned = {**self.translations, **{rows[id_]: text for id_, text in translations.items()}}
 
-        problem = Problem(
-            groundwork.matrix(owned), groundwork.gamma(parameters), parameters.mu, parameters.lam
-        )
-        completion = solve(problem, parameters.rank, self.warm_start, on_sweep=on_sweep)
+        matrix = groundwork.matrix(owned)
+        completion = complete(matrix, parameters, self.seed, self.warm_start, on_sweep)
         zero = completion.is_zero
         return replace(
             self,
             translations=owned,
             model=None if zero else Model.fit(completion.latent, groundwork.labels),
-            converged=completion.converged,
+            fit=completion.summary(),
             warm_start=None if zero else completion.rows,
         )

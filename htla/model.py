@@ -1,6 +1,7 @@
 """Linear classifiers, trained on the labelled source documents."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -32,10 +33,14 @@ class Model:
         return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))
 
 
-def word_scores(features: sparse.csr_array, labels: Labels) -> Floats:
-    """Every source document's class scores, from a classifier on the words themselves."""
+def word_classifier(rows: sparse.csr_array, labels: Labels, **options: Any) -> LinearSVC:
+    """A classifier on the words themselves, from the rows that have a label."""
     labelled = np.flatnonzero(labels != "")
-    rows = features[labelled]
+    rows = rows[labelled]
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear needs 32 bits.
-    classifier = LinearSVC(C=0.3, dual=False).fit(rows, labels[labelled])
-    return np.asarray(features @ classifier.coef_.T)
+    return LinearSVC(dual=False, **options).fit(rows, labels[labelled])
+
+
+def word_scores(features: sparse.csr_array, labels: Labels) -> Floats:
+    """Every source document's class scores, from its words."""
+    return np.asarray(features @ word_classifier(features, labels, C=0.3).coef_.T)

@@ -8,19 +8,43 @@ from htla.errors import InputError
 
 
 class Option(NamedTuple):
+    """A number in a range; or one of `choices`, which are False and True for a switch."""
+
     default: Any
-    low: float
-    high: float
     title: str
     help: str
-    whole: bool
+    low: float = 0
+    high: float = 0
+    whole: bool = False
+    choices: tuple[str, ...] | tuple[bool, bool] = ()
+    unset: str = "auto"  # What a default of None is called.
+
+    def check(self, name: str, value: Any) -> None:
+        if value is None and self.default is None:
+            return
+        if self.choices:
+            if value not in self.choices:
+                listed = " or ".join(map(str, self.choices))
+                raise InputError(f"{name} must be {listed}, not {value}.")
+            return
+        kind = Integral if self.whole else Real
+        if not (isinstance(value, kind) and self.low <= float(value) <= self.high):
+            number = "a whole number" if self.whole else "a number"
+            raise InputError(
+                f"{name} must be {number} from {self.low:,} to {self.high:,}, not {value}."
+            )
 
 
 def _option(
-    default: float | None, low: float, high: float, title: str, help: str, *, whole: bool = False
+    default: float | None, low: float, high: float, title: str, help: str, **more: Any
 ) -> Any:
-    option = Option(default, low, high, title, help, whole)
+    option = Option(default, title, help, low, high, **more)
     return field(default=default, metadata={"option": option})
+
+
+def _choice(choices: tuple[str, ...] | tuple[bool, bool], title: str, help: str) -> Any:
+    option = Option(choices[0], title, help, choices=choices)
+    return field(default=choices[0], metadata={"option": option})
 
 
 @dataclass(frozen=True)
@@ -33,15 +57,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, option in self.options().items():
-            value = getattr(self, name)
-            if value is None and option.default is None:
-                continue
-            kind = Integral if option.whole else Real
-            if not (isinstance(value, kind) and option.low <= float(value) <= option.high):
-                number = "a whole number" if option.whole else "a number"
-                raise InputError(
-                    f"{name} must be {number} from {option.low:,} to {option.high:,}, not {value}."
-                )
+            option.check(name, getattr(self, name))
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,38 @@ class Parameters(Settings):
     rank: int = _option(
         60, 1, 1_000, "Rank cap", "The most shared themes that the completion may use.", whole=True
     )
+    solver: str = _choice(
+        ("factored", "ssgd"), "Solver",
+        "Ours, or Algorithm 2 of Zhou et al. (2016), which is about a hundred times slower.",
+    )  # fmt: skip
+    kernel: str = _choice(
+        ("linear", "rbf"), "Kernel",
+        "How the paper's selection rule and the ssgd solver compare documents. "
+        "The factored solver is always linear.",
+    )  # fmt: skip
+    width: float | None = _option(
+        None, 1e-3, 1_000, "RBF width σ", "Auto is the median distance between documents."
+    )
+    mmd_bound: float | None = _option(
+        None, 1e-12, 1_000, "Bound on MMD²",
+        "Replaces λ by the smallest value that keeps the languages this close.", unset="none",
+    )  # fmt: skip
+    nonnegative: bool = _choice(
+        (False, True), "Non-negative entries", "With ssgd, keeps every word weight at 0 or above."
+    )
+    passes: int = _option(
+        60, 1, 100_000, "Passes", "How many times ssgd probes every column.", whole=True
+    )
+    step: float = _option(
+        1.5, 1e-6, 2, "First step", "The share of a probed column's error that ssgd first removes."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.nonnegative and self.solver != "ssgd":
+            raise InputError("Only the ssgd solver can keep the entries non-negative.")
+        if self.width is not None and self.kernel != "rbf":
+            raise InputError("Only the rbf kernel has a width.")
 
 
 @dataclass(frozen=True)

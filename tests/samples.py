@@ -6,7 +6,7 @@ import numpy as np
 
 from htla import corpora
 from htla.completion.matrix import BlockMatrix
-from htla.corpora.corpus import Content
+from htla.corpora.corpus import Content, digest_of
 from htla.corpora.table import write_table
 
 
@@ -17,7 +17,7 @@ def small_rows():
 
 
 def corpus_of(rows):
-    content = Content("digest", lambda seed: rows, fixed=True)
+    content = Content(digest_of(rows), lambda seed: rows, fixed=True)
     return corpora.Corpus("sample", "Sample", "", ("English", "German"), True, content)
 
 

@@ -1,41 +1,24 @@
 import itertools
 import tracemalloc
 
-import cvxpy as cp
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from references import convex_problem
 from samples import block_matrix, halves, small_rows
 from scipy import sparse
 
 from htla.completion import sparsity
 from htla.completion.factored import Stopping, solve
 from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.solution import Rows
 from htla.completion.steps import Problem
 from htla.completion.subspace import Subspace
 from htla.groundwork import Groundwork
 from htla.task import divide
 
 TIGHT = Stopping(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)
-
-
-def convex_problem(source, target, pairs, gamma, mu, lam):
-    """F written out densely from its definition, with none of the product's code."""
-    (n_source, d_source), n_target = source.shape, len(target) - len(pairs)
-    m = np.full((n_source + n_target, d_source + target.shape[1]), np.nan)
-    m[:n_source, :d_source] = source
-    m[n_source:, d_source:] = target[:n_target]
-    m[pairs, d_source:] = target[n_target:]
-    x = cp.Variable(m.shape)
-    mmd = cp.sum_squares(cp.mean(x[:n_source], axis=0) - cp.mean(x[n_source:], axis=0))
-    f = (
-        cp.sum_squares(cp.multiply(~np.isnan(m), x - np.nan_to_num(m))) / 2
-        + gamma * cp.normNuc(x)
-        + mu * cp.sum(cp.abs(x))
-        + lam / 2 * mmd / (1 / n_source + 1 / n_target)
-    )
-    return x, ~np.isnan(m), cp.Problem(cp.Minimize(f))
 
 
 def compare_with_cvxpy(parts, gamma, mu, lam, start=None, stopping=TIGHT):
@@ -136,7 +119,8 @@ def test_no_half_step_or_subspace_step_raises_the_objective(seed, gamma, lam, ra
         subspace.problem.row_step(subspace.coefficients)
     )
     a, b = subspace.lift(coefficients)
-    factored = problem.objective(a, b, np.zeros(1)) + gamma / 2 * (np.sum(a**2) + np.sum(b**2))
+    factored = problem.objective(a, b, *(rows := Rows.of(a, b))) - gamma * rows.values.sum()
+    factored += gamma / 2 * (np.sum(a**2) + np.sum(b**2))
     _, last = problem.column_step(a)
     assert first + 1e-8 >= inner
     assert inner + 1e-8 >= factored >= last - 1e-8

@@ -9,7 +9,7 @@ import pandas as pd
 from samples import corpus_of, small_rows
 from streamlit.testing.v1 import AppTest
 
-from htla import loop
+from htla.completion import factored
 from htla.completion.factored import Stopping, solve
 from htla.dashboard import scales, server, worker
 from htla.dashboard.player import Player
@@ -70,7 +70,7 @@ def test_a_workers_error_reaches_the_page():
 
 
 def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
-    monkeypatch.setattr(loop, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.session_state["seeds"] = 1
     app.run()

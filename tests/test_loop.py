@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from samples import corpus_of, small_rows
 
-from htla import InputError, loop
+from htla import InputError
+from htla.completion import factored
 from htla.completion.factored import Stopping, solve
 from htla.corpora.corpus import Row
 from htla.groundwork import Groundwork
@@ -86,7 +87,7 @@ def test_each_round_starts_from_the_last(monkeypatch):
         ends.append(found.rows)
         return found
 
-    monkeypatch.setattr(loop, "solve", spy)
+    monkeypatch.setattr(factored, "solve", spy)
     run(small_rows())
     assert starts[0] is None
     assert starts[1] is ends[0]
@@ -153,7 +154,7 @@ def test_a_zero_completion_has_no_accuracy_and_a_notice(strategy, setting):
 
 
 def test_a_solve_that_stops_short_is_recorded_and_noticed(monkeypatch):
-    monkeypatch.setattr(loop, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
     records = run(small_rows())
     assert not records["converged"].any()
     assert "did not converge in 3 of 3" in notices(records, 3)[0]

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from references import kernel_of
 from samples import small_rows
+from scipy.spatial.distance import pdist
 from scipy.stats import chisquare
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct
@@ -72,10 +74,11 @@ def test_mmd_starts_with_randoms_batch():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_mmd_solves_equation_15(seed):
-    query = make_query(seed)
+@pytest.mark.parametrize(("name", "width"), [("linear", None), ("rbf", None), ("rbf", 1.5)])
+def test_mmd_solves_equation_15(seed, name, width):
+    query = replace(make_query(seed), kernel=name, width=width)
     z, k = query.model.latent, query.k
-    kernel = z @ z.T
+    kernel = kernel_of(z, None if name == "linear" else width or np.median(pdist(z)))
     pool = query.candidates
     kept = np.setdiff1d(np.arange(50), pool)
     alpha = cp.Variable(len(pool))

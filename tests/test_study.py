@@ -37,7 +37,7 @@ def test_results_do_not_depend_on_the_order_in_which_they_are_asked_for():
 
 
 def test_an_interrupted_round_leaves_nothing_behind():
-    def interrupt():
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     interrupted, calm = study(), study()

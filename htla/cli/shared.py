@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
@@ -28,24 +29,34 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
-def number_or_auto(text: str) -> float | None:
+def _number_or(word: str, text: str) -> float | None:
     try:
-        return None if text == "auto" else float(text)
+        return None if text == word else float(text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor auto") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor {word}") from None
 
 
 def add_options(parser: Parser, options: Iterable[tuple[str, Option]]) -> None:
     for name, option in options:
-        automatic = option.default is None
-        default = "auto" if automatic else option.default
+        default = option.unset if option.default is None else option.default
+        about = f"{option.title}. {option.help}"
         parser.add_argument(
             f"--{name.replace('_', '-')}",
-            type=int if option.whole else number_or_auto if automatic else float,
             default=option.default,
-            metavar="N" if option.whole else "X",
-            help=f"{option.title}. {option.help} Default: {default}.",
+            help=about if default is False else f"{about} Default: {default}.",
+            **_reading(option),
         )
+
+
+def _reading(option: Option) -> dict[str, Any]:
+    if option.default is False:
+        return {"action": "store_true"}
+    if option.choices:
+        return {"choices": option.choices}
+    if option.whole:
+        return {"type": int, "metavar": "N"}
+    optional = option.default is None
+    return {"type": partial(_number_or, option.unset) if optional else float, "metavar": "X"}
 
 
 def read_options(arguments: argparse.Namespace, group: type[Group]) -> Group:

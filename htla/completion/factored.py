@@ -4,15 +4,14 @@ It rests on `‖X‖_* = min ½(‖A‖² + ‖B‖²)`, and reaches the convex 
 is at least that optimum's rank. See docs/method.md.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from htla.arrays import Floats
 from htla.completion import sparsity
 from htla.completion.matrix import truncated_svd
+from htla.completion.solution import Completion, Hook, Rows
 from htla.completion.steps import Anchor, Problem
 from htla.completion.subspace import Subspace
 
@@ -28,37 +27,6 @@ class Stopping:
 
 
 DEFAULT_STOPPING = Stopping()
-
-# Called before each sweep. It may raise, to abandon a solve that nobody wants any more.
-Hook = Callable[[], None] | None
-
-
-class Rows(NamedTuple):
-    """X's left singular vectors and singular values: all that the next round starts from."""
-
-    vectors: Floats
-    values: Floats
-
-
-@dataclass(frozen=True)
-class Completion:
-    """`X = a bᵀ`, and how it was reached."""
-
-    a: Floats
-    b: Floats
-    rows: Rows
-    objective: float
-    history: tuple[float, ...]  # The value that the solver descends on, after each full sweep.
-    converged: bool
-
-    @property
-    def latent(self) -> Floats:
-        """Z = X V: each document in the space that both languages share."""
-        return self.rows.vectors * self.rows.values
-
-    @property
-    def is_zero(self) -> bool:
-        return not self.rows.values.any()
 
 
 def solve(
@@ -79,18 +47,9 @@ def solve(
     a = start.vectors * np.sqrt(np.maximum(start.values, REVIVAL * problem.gamma))
     descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_sweep)
     converged = _settle_smooth_terms(descent, stopping)
-    # The iterates only approach a zero optimum, so it shows as nothing beating F(0).
-    at_zero = problem.matrix.squared_norm / 2
-    better_than_zero = at_zero * (1 - 1e-12)
-    if problem.mu and descent.value < better_than_zero:
+    if problem.mu and problem.beats_zero(descent.value):
         converged = _settle_all_terms(descent, stopping)
-
-    a, b = descent.a, descent.b
-    rows = _rows(a, b)
-    objective = problem.objective(a, b, rows.values)
-    if objective >= better_than_zero:
-        a, rows, objective = 0 * a, Rows(rows.vectors, 0 * rows.values), at_zero
-    return Completion(a, b, rows, objective, tuple(descent.history), converged)
+    return Completion.of(problem, descent.a, descent.b, descent.history, converged)
 
 
 @dataclass
@@ -110,7 +69,7 @@ class _Descent:
         last_a, last_b, streak = self.a, self.b, 0
         while len(self.history) < self.budget:
             if self.on_sweep:
-                self.on_sweep()
+                self.on_sweep(self.a, self.b)
             momentum = streak / (streak + 3)
             ahead = self.b + momentum * (self.b - last_b)
             anchor = Anchor(self.a + momentum * (self.a - last_a), width) if width else None
@@ -158,11 +117,3 @@ def _settle_all_terms(descent: _Descent, stopping: Stopping) -> bool:
         if cost <= stopping.smoothing * descent.value:
             return True
         width /= 3
-
-
-def _rows(a: Floats, b: Floats) -> Rows:
-    # Columns die as γ grows, so BᵀB can be singular: eigh copes where Cholesky would not.
-    weights, axes = np.linalg.eigh(b.T @ b)
-    roots = np.sqrt(np.maximum(weights, 0))
-    vectors, values, _ = np.linalg.svd(a @ (axes * roots), full_matrices=False)
-    return Rows(vectors, np.where(values > 1e-6 * values[0], values, 0))

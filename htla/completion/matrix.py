@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
@@ -49,6 +50,30 @@ class BlockMatrix:
         """The rows that observe the source half only, both halves, and the target half only."""
         source_only = np.setdiff1d(np.arange(self.source_rows), self.pairs)
         return source_only, self.pairs, np.arange(self.source_rows, self.values.shape[0])
+
+    @property
+    def contrast_scale(self) -> float:
+        """‖e‖², by which the MMD term is divided."""
+        return 1 / self.source_rows + 1 / (len(self.contrast) - self.source_rows)
+
+    def mask(self, columns: Indices) -> NDArray[np.bool_]:
+        """These columns of P."""
+        source_only, _, target_only = self.patterns
+        in_source = columns < self.source_columns
+        observed = np.ones((len(self.contrast), len(columns)), dtype=bool)
+        observed[source_only], observed[target_only] = in_source, ~in_source
+        return observed
+
+    def halves(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Every row's source half, and its target half. A missing half is zero."""
+        return self.values[:, : self.source_columns], self.values[:, self.source_columns :]
+
+    def holding_out(self, rows: Indices) -> "BlockMatrix":
+        """These pairs taken apart: their target halves become the last target documents."""
+        source, target = self.halves()
+        kept = np.setdiff1d(self.pairs, rows)
+        order = np.concatenate([self.patterns[2], rows, kept])
+        return self.assemble(source[: self.source_rows], target[order], kept)
 
 
 def _placed(rows: sparse.csr_array, places: Indices, height: int) -> sparse.csr_array:

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from htla.arrays import Floats
 
 TILE_ROWS, TILE_COLUMNS = 256, 512  # Half a megabyte: a tile stays in the processor's cache.
+NEAR_ZERO = 1e-4  # Beside rows of unit length. Neither solver gives exact zeros.
+SAMPLED_ROWS = 200
 
 
 class Norms(NamedTuple):
@@ -20,7 +22,7 @@ class Norms(NamedTuple):
     smoothing_gap: float  # Σ|x| − ⟨W, X⟩: times μ, it bounds what the smoothing costs in F.
 
 
-def _tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
+def tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
     left32, right32 = left.astype(np.float32), right.astype(np.float32)
     for top in range(0, len(left), TILE_ROWS):
         rows = slice(top, top + TILE_ROWS)
@@ -34,7 +36,7 @@ def huber(left: Floats, right: Floats, width: float) -> tuple[float, Floats]:
     right32 = right.astype(np.float32)
     gradient = np.zeros_like(left)
     squared_slopes = 0.0
-    for rows, columns, tile in _tiles(left / width, right):
+    for rows, columns, tile in tiles(left / width, right):
         slopes = np.clip(tile, -1, 1, out=tile)
         gradient[rows] += slopes @ right32[columns]
         squared_slopes += float(np.vdot(slopes, slopes))
@@ -44,9 +46,16 @@ def huber(left: Floats, right: Floats, width: float) -> tuple[float, Floats]:
 
 def norms(left: Floats, right: Floats, width: float = 1.0) -> Norms:
     l1 = gap = 0.0
-    for _, _, tile in _tiles(left / width, right):
+    for _, _, tile in tiles(left / width, right):
         sizes = np.abs(tile, out=tile)
         l1 += float(sizes.sum())
         inside = np.minimum(sizes, 1, out=sizes)
         gap += float(np.vdot(inside, 1 - inside))
     return Norms(width * l1, width * gap)
+
+
+def share_near_zero(left: Floats, right: Floats) -> float:
+    """The share of negligible entries in `left rightᵀ`, over evenly spaced rows."""
+    sample = left[:: -(-len(left) // SAMPLED_ROWS)]
+    small = sum(np.count_nonzero(abs(tile) < NEAR_ZERO) for _, _, tile in tiles(sample, right))
+    return float(small / (len(sample) * len(right)))

@@ -1,12 +1,14 @@
 """The objective, and its two exact half-steps for `X = A Bᵀ`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from htla.arrays import Floats
 from htla.completion import sparsity
+from htla.completion.discrepancy import Discrepancy
 from htla.completion.matrix import BlockMatrix
 
 
@@ -19,25 +21,39 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)‖Xᵀu‖².
+    """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)·uᵀKu.
 
-    A step includes the L1 term only when it is given an anchor.
+    The half-steps take the kernel to be linear, so that the last term is `(λ/2)‖Xᵀu‖²`. They
+    include the L1 term only when they are given an anchor.
     """
 
     matrix: BlockMatrix
     gamma: float
     mu: float = 0.0
     lam: float = 0.0
+    width: float | None = None  # Of the RBF kernel; None is the linear one.
 
-    def objective(self, a: Floats, b: Floats, singular_values: Floats) -> float:
-        """F itself, with the true nuclear and L1 norms."""
-        value = self.matrix.squared_norm / 2 - np.vdot(self.matrix.values @ b, a)
+    @cached_property
+    def discrepancy(self) -> Discrepancy:
+        return Discrepancy(self.matrix.contrast, self.matrix.source_rows, self.width)
+
+    @property
+    def at_zero(self) -> float:
+        return self.matrix.squared_norm / 2
+
+    def beats_zero(self, value: float) -> bool:
+        """Iterates only approach a zero optimum, so it shows as nothing beating F(0)."""
+        return value < self.at_zero * (1 - 1e-12)
+
+    def objective(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> float:
+        """F itself at `a bᵀ`, which has these left singular vectors and singular values."""
+        value = self.at_zero - np.vdot(self.matrix.values @ b, a) + self.gamma * values.sum()
         halves = np.split(b, [self.matrix.source_columns])
-        for half, curvature in zip(halves, self._column_curvatures(a), strict=True):
-            value += np.vdot(curvature, half.T @ half) / 2
+        for half, gram in zip(halves, self._observed_grams(a), strict=True):
+            value += np.vdot(gram, half.T @ half) / 2
         if self.mu:
             value += self.mu * sparsity.norms(a, b).l1
-        return float(value + self.gamma * singular_values.sum())
+        return float(value + self.lam / 2 * self.discrepancy.value(vectors * values))
 
     def row_step(self, b: Floats, anchor: Anchor | None = None) -> Floats:
         """The best A for this B."""
@@ -72,10 +88,12 @@ class Problem:
         if anchor:
             value += self._add_majoriser(pull, ridge, a, gram, anchor)
 
+        gap = self.matrix.contrast @ a
+        ridge += self.lam * np.outer(gap, gap)
         best = np.empty_like(pull)
         halves = slice(self.matrix.source_columns), slice(self.matrix.source_columns, None)
-        for half, curvature in zip(halves, self._column_curvatures(a), strict=True):
-            np.matmul(pull[half], np.linalg.inv(curvature + ridge), out=best[half])
+        for half, seen in zip(halves, self._observed_grams(a), strict=True):
+            np.matmul(pull[half], np.linalg.inv(seen + ridge), out=best[half])
         return best, float(value - np.vdot(pull, best) / 2)
 
     def _add_majoriser(
@@ -89,10 +107,8 @@ class Problem:
         ridge += rho * gram
         return float(self.mu * smoothed + np.vdot(inertia / 2 - self.mu * gradient, anchor.factor))
 
-    def _column_curvatures(self, a: Floats) -> tuple[Floats, Floats]:
-        """`A_cᵀA_c + λ Aᵀu uᵀA` for each language c, over the rows that observe it."""
+    def _observed_grams(self, a: Floats) -> tuple[Floats, Floats]:
+        """`A_cᵀA_c` for each language c, over the rows that observe it."""
         source, target = np.split(a, [self.matrix.source_rows])
         pairs = a[self.matrix.pairs]
-        gap = self.matrix.contrast @ a
-        matching = self.lam * np.outer(gap, gap)
-        return source.T @ source + matching, target.T @ target + pairs.T @ pairs + matching
+        return source.T @ source, target.T @ target + pairs.T @ pairs

@@ -27,8 +27,7 @@ class Subspace:
         self._inverses = [root.T / np.square(root).sum(axis=1) for root in roots]
         self._halves = halves
 
-        values = matrix.values
-        blocks = values[:, : matrix.source_columns], values[:, matrix.source_columns :]
+        blocks = matrix.halves()
         projected = np.hstack([block @ half for block, half in zip(blocks, halves, strict=True)])
         tall = replace(
             matrix, values=projected @ block_diag(*self._inverses), source_columns=len(roots[0])

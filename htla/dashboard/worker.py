@@ -65,7 +65,7 @@ class Worker:
         for job in jobs:
             job(self._check_wanted)
 
-    def _check_wanted(self) -> None:
+    def _check_wanted(self, *_: object) -> None:
         if self._stopped or time.monotonic() - self._heard > PATIENCE_SECONDS:
             self._stopped = True
             raise _UnwantedError

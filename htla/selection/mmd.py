@@ -1,11 +1,15 @@
-"""Algorithm 3 of Zhou et al. (2016), with a linear kernel.
+"""Algorithm 3 of Zhou et al. (2016), with a linear or an RBF kernel.
 
 It buys the documents whose removal would bring the source mean nearest to the target mean.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
+from htla import memory
 from htla.arrays import Floats
+from htla.kernels import median_width, rbf
 from htla.selection import random
 from htla.selection.query import Picks, Query, best
 
@@ -17,25 +21,42 @@ def select(query: Query) -> Picks:
     """A document's score is 1 − α, so the k best are the paper's k smallest α."""
     if query.model is None:
         return random.select(query)
-    source, target = np.split(query.model.latent, [query.model.source_rows])
-    # With β = 1 − α, equation 15 is ½‖Z_Uᵀβ − surplus‖² up to a constant.
-    surplus = source.sum(axis=0) - (len(source) - query.k) * target.mean(axis=0)
-    return best(query, removal_weights(source[query.candidates], surplus, query.k))
+    latent, k = query.model.latent, query.k
+    sources, targets = query.model.source_rows, len(latent) - query.model.source_rows
+    # With β = 1 − α, equation 15 is ½‖Σ β_i φ(z_i) − surplus‖² up to a constant, where the
+    # surplus is the sum of all φ(z) with these weights.
+    shares = np.repeat([1, -(sources - k) / targets], [sources, targets])
+    rows = latent[query.candidates]
+    if query.kernel == "linear":
+        # Σβ is fixed, so centring changes nothing but the conditioning.
+        centre = rows.mean(axis=0)
+        rows, surplus = rows - centre, shares @ latent - k * centre
+        curvature = float(np.linalg.norm(rows.T @ rows, 2))
+        weights = removal_weights(lambda beta: rows @ (beta @ rows), rows @ surplus, curvature, k)
+        return best(query, weights)
+
+    memory.require("The RBF kernel", len(rows), len(latent), 1, "Use the linear kernel.")
+    width = query.width or median_width(latent)
+    pull = rbf(rows, latent, width) @ shares
+    kernel = rbf(rows, rows, width)
+    means = kernel.mean(axis=0)
+    kernel -= means
+    kernel -= (means - means.mean())[:, None]
+    curvature = float(np.linalg.norm(kernel))  # The Frobenius norm bounds the spectral one.
+    return best(query, removal_weights(kernel.dot, pull - k * means, curvature, k))
 
 
-def removal_weights(rows: Floats, surplus: Floats, k: int) -> Floats:
-    """Minimise ½‖rowsᵀβ − surplus‖² over 0 ≤ β ≤ 1 with Σβ = k, by projected gradient."""
-    # Σβ is fixed, so centring changes nothing but the conditioning.
-    centre = rows.mean(axis=0)
-    rows, surplus = rows - centre, surplus - k * centre
-    weights = ahead = np.full(len(rows), k / len(rows))
-    curvature = np.linalg.norm(rows.T @ rows, 2)
-    if k == len(rows) or not curvature:
+def removal_weights(
+    times_kernel: Callable[[Floats], Floats], pull: Floats, curvature: float, k: int
+) -> Floats:
+    """Minimise ½βᵀKβ − pullᵀβ over 0 ≤ β ≤ 1 with Σβ = k, by projected gradient."""
+    weights = ahead = np.full(len(pull), k / len(pull))
+    if k == len(pull) or curvature < 1e-12:
         return weights
 
     streak = 0
     for _ in range(MAX_STEPS):
-        gradient = rows @ (ahead @ rows - surplus)
+        gradient = times_kernel(ahead) - pull
         last, weights = weights, _project(ahead - gradient / curvature, k)
         if np.abs(weights - ahead).max() < TOLERANCE:
             break

@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from htla.completion.factored import Hook
+from htla.completion.solution import Hook
 from htla.selection import BASELINE
 from htla.studies.statistics import Saving, saving
 from htla.studies.study import Study

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from htla.corpora import Corpus
 from htla.groundwork import Groundwork
-from htla.task import Oracle, Scorer, divide
+from htla.task import Oracle, Scorer, Task, divide
 
 
 class Split(NamedTuple):
@@ -25,3 +25,9 @@ class Splits:
     def _prepare(self, seed: int) -> Split:
         task, oracle, scorer = divide(self.corpus.content.split(seed))
         return Split(Groundwork(task), oracle, scorer)
+
+
+def provenance(corpus: Corpus, task: Task) -> dict[str, object]:
+    """What every kept result records about its data."""
+    about = {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}
+    return {**about, **task.sizes}

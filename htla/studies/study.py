@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from htla.arrays import Floats
-from htla.completion.factored import Hook
+from htla.completion.solution import Hook
 from htla.features import count_words
 from htla.loop import Loop
 from htla.settings import Parameters
 from htla.studies import layout
-from htla.studies.splits import Splits
+from htla.studies.splits import Splits, provenance
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
     "zero", "k", "gamma", "mu", "lam", "rank",
     "data", "simulated", "digest", "labelled", "pool", "target",
+    "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
+    "objective", "mmd", "solution_rank", "sparsity",
 ]  # fmt: skip
 
 
@@ -89,8 +91,10 @@ class Study:
                 groundwork, oracle, scorer = self.splits[seed]
                 everything = oracle.translate(groundwork.task.ids[i] for i in groundwork.task.pool)
                 loop = self._new_loop(seed).receive(everything, on_sweep)
-                accuracy = self._accuracy(loop)
-                self.references[seed] = Reference(scorer.majority(), accuracy, loop.converged)
+                converged = bool(loop.fit and loop.fit.converged)
+                self.references[seed] = Reference(
+                    scorer.majority(), self._accuracy(loop), converged
+                )
 
     def records(
         self, strategies: Sequence[str], seeds: Sequence[int], last: int | None = None
@@ -139,8 +143,8 @@ class Study:
         task = groundwork.task
         if not task.pool:
             return trial
-        # Both are shared by all strategies, so neither is on any one strategy's clock.
-        gamma, anchors = groundwork.gamma(self.parameters), self.anchors(seed)
+        # The work behind these is shared by all strategies, so it is on no one strategy's clock.
+        anchors = self.anchors(seed)
 
         started = time.perf_counter()
         proposal = loop.propose(strategy, self.k)
@@ -154,7 +158,7 @@ class Study:
             for id_, score in zip(*proposal, strict=True)
         )
         earlier_words = trial.rounds[-1].record["words"] if trial.rounds else 0
-        corpus = self.splits.corpus
+        assert loop.fit
         record = {
             "strategy": strategy,
             "seed": seed,
@@ -163,16 +167,11 @@ class Study:
             "words": earlier_words + sum(pick.words for pick in picks),
             "accuracy": self._accuracy(loop),
             "picks": list(proposal.ids),
-            "converged": loop.converged,
             "seconds": round(seconds, 4),
-            "zero": loop.model is None,
             "k": self.k,
             **asdict(self.parameters),
-            "gamma": gamma,
-            "data": corpus.spec,
-            "simulated": corpus.simulated,
-            "digest": corpus.content.digest,
-            **task.sizes,
+            **loop.fit._asdict(),
+            **provenance(self.splits.corpus, task),
         }
         places = layout.places(loop.model, groundwork.labels, anchors) if loop.model else None
         return _Trial(loop, (*trial.rounds, Round(record, picks, places)))
