@@ -7,27 +7,20 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import htla
-from benchmarks.report import table, verdicts
+from benchmarks.report import difference, level, table, verdicts
 from htla import corpora
+from htla.dashboard.controls import RBF_IS_BETTER
 from htla.loop import Loop
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan
-from htla.studies.readings import points
 from htla.studies.runs import run_summary
 from htla.studies.splits import Splits
-from htla.studies.statistics import Estimate, estimate, seed_gains
+from htla.studies.statistics import estimate, seed_gains
 
 JAVANESE, BOOKS = "nusax:english-javanese", "cls:books-de"
 TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
 LATE_DESIGN = "design, first batch random"
-
-
-def difference(found: Estimate) -> str:
-    return f"{points(found.mean)} ({points(found.low)} to {points(found.high)})"
-
-
-def level(found: Estimate) -> str:
-    return f"{100 * found.mean:.1f} ({100 * found.low:.1f} to {100 * found.high:.1f})"
+RBF = "mmd, RBF kernel"
 
 
 def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
@@ -64,13 +57,18 @@ def strategies(seed: int) -> dict[str, bool]:
         length = third.loc["design", "words"] / third.loc["random", "words"]
         savings.append([f"`{spec}`", *saved, f"{length:.2f}×"])
 
-        records = pd.concat([records, late_design(corpus, plan)])
-        names = ["mmd", "design", LATE_DESIGN]
+        rbf = htla.run(spec, strategy="mmd", kernel="rbf", k=k, seed=seed).assign(strategy=RBF)
+        records = pd.concat([records, rbf, late_design(corpus, plan)])
+        names = ["mmd", RBF, "design", LATE_DESIGN]
         gains[f"`{spec}`"] = pd.DataFrame({n: seed_gains(records, n, range(1, 6)) for n in names})
         if spec == JAVANESE:
             at_100 = by_strategy.get_group("random")["accuracy"].iloc[-1]
             targets["random reaches 66% on Javanese at 100 pairs"] = at_100 >= 0.66
 
+    better = [
+        gains[f"`{spec}`"][RBF if spec.split(":")[0] in RBF_IS_BETTER else "mmd"] for spec in TASKS
+    ]
+    print("\nmmd with the kernel that the pages start on:", difference(estimate(sum(better) / 4)))
     overall = gains["All four"] = sum(gains.values()) / len(TASKS)
     table("Mean accuracy in %, rounds 1 to 5", ["Task", "k", *STRATEGIES, "Digest"], curves)
     table(

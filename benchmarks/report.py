@@ -1,5 +1,24 @@
 """How the benchmarks print: Markdown tables, and a verdict for each target."""
 
+import math
+from collections.abc import Callable
+
+from htla.studies.readings import points
+from htla.studies.statistics import Estimate
+
+
+def difference(found: Estimate) -> str:
+    return _with_interval(found, points)
+
+
+def level(found: Estimate) -> str:
+    return _with_interval(found, lambda share: f"{100 * share:.1f}")
+
+
+def _with_interval(found: Estimate, text: Callable[[float], str]) -> str:
+    interval = "" if math.isnan(found.low) else f" ({text(found.low)} to {text(found.high)})"
+    return text(found.mean) + interval
+
 
 def table(title: str, header: list[str], rows: list[list[object]]) -> None:
     print(f"\n{title}\n")

@@ -1,9 +1,10 @@
 """Cross-language text classification when translations cost money.
 
-The public interface is `run` and `InputError`. The submodules are internal and may change.
+The public interface is `run`, `compare`, `sweep` and `InputError`. The submodules are internal
+and may change.
 """
 
-from htla.api import run
+from htla.api import compare, run, sweep
 from htla.errors import InputError
 
-__all__ = ["InputError", "run"]
+__all__ = ["InputError", "compare", "run", "sweep"]

@@ -1,10 +1,27 @@
 """Everything a user can set, with its default and its valid range stated once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from htla.errors import InputError
+
+
+def listed(given: object) -> list[str]:
+    """The entries of a sequence, or of one string with commas. Nothing gives one empty entry."""
+    entries = given.split(",") if isinstance(given, str) else given
+    entries = entries if isinstance(entries, Iterable) else [entries]
+    return [str(entry).strip() for entry in entries] or [""]
+
+
+def chosen(kind: str, given: object, known: Iterable[str]) -> tuple[str, ...]:
+    """The names in `given`, each once."""
+    names = listed(given)
+    for name in names:
+        if name not in known:
+            raise InputError(f"Unknown {kind} {name!r}: choose from {', '.join(known)}.")
+    return tuple(dict.fromkeys(names))
 
 
 class Option(NamedTuple):
@@ -138,6 +155,17 @@ class Plan(Settings):
     @property
     def seed_range(self) -> range:
         return range(self.seed, self.seed + self.seeds)
+
+
+@dataclass(frozen=True)
+class Tuning(Settings):
+    """How each method of a comparison gets its setting."""
+
+    tuning: str = _choice(
+        ("none", "pairs", "hindsight"), "Tuning",
+        "None takes each method's defaults. Pairs picks from a grid by how well held-out pairs "
+        "agree, with no target label. Hindsight picks by the target labels, which no user has.",
+    )  # fmt: skip
 
 
 @dataclass(frozen=True)

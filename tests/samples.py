@@ -8,6 +8,8 @@ from htla import corpora
 from htla.completion.matrix import BlockMatrix
 from htla.corpora.corpus import Content, digest_of
 from htla.corpora.table import write_table
+from htla.studies.runs import active_rounds
+from htla.studies.splits import Splits
 
 
 @cache
@@ -19,6 +21,10 @@ def small_rows():
 def corpus_of(rows):
     content = Content(digest_of(rows), lambda seed: rows, fixed=True)
     return corpora.Corpus("sample", "Sample", "", ("English", "German"), True, content)
+
+
+def run_rounds(corpus, strategies, plan, parameters):
+    return active_rounds(Splits(corpus), strategies, plan, parameters).run()
 
 
 def save(rows, path):

@@ -11,9 +11,9 @@ from streamlit.testing.v1 import AppTest
 
 from htla.completion import factored
 from htla.completion.factored import Stopping, solve
-from htla.dashboard import scales, server, worker
+from htla.dashboard import scales, server
 from htla.dashboard.player import Player
-from htla.dashboard.worker import Worker
+from htla.dashboard.worker import RoundsWorker
 from htla.settings import Parameters
 from htla.studies.agenda import Agenda
 from htla.studies.splits import Splits
@@ -52,19 +52,20 @@ def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
     assert player.before is None
 
 
-def test_a_worker_gives_up_when_nobody_watches_and_is_replaced_on_return(monkeypatch):
+def test_a_worker_gives_up_when_nobody_watches(monkeypatch):
     agenda = agenda_of(small_rows())
     with monkeypatch.context() as patch:
-        patch.setattr(worker, "PATIENCE_SECONDS", -1)
-        deserted = Worker(agenda, 2)
+        patch.setattr(RoundsWorker, "patience", -1)
+        deserted = RoundsWorker(agenda, 2)
         assert not deserted.finished.wait(2)
     assert agenda.records().empty
-    assert deserted.continued(agenda, 2).finished.wait(60)
+    assert not deserted.carry_on()
+    assert RoundsWorker(agenda, 2).finished.wait(60)
     assert len(agenda.records()) == 4
 
 
 def test_a_workers_error_reaches_the_page():
-    failed = Worker(agenda_of([row for row in small_rows() if row.source]), 2)
+    failed = RoundsWorker(agenda_of([row for row in small_rows() if row.source]), 2)
     assert failed.finished.wait(60)
     assert "no target documents" in failed.error
 

@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from samples import corpus_of, small_rows
+from samples import corpus_of, run_rounds, small_rows
 
 from htla import InputError
 from htla.completion import factored
@@ -12,8 +12,7 @@ from htla.groundwork import Groundwork
 from htla.loop import Loop
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan
-from htla.studies.readings import notices
-from htla.studies.runs import run_rounds
+from htla.studies import notices
 from htla.task import divide
 
 
@@ -100,7 +99,7 @@ def test_two_documents_in_five_copies_are_each_bought_once(strategy):
     copies = [row._replace(id=f"{row.id}.{copy}") for row in pool for copy in range(5)]
     records = run([row for row in small_rows() if row.id[0] != "P"] + copies, strategy, k=6)
     assert [sorted(picks) for picks in records["picks"]] == [sorted(f"{r.id}.0" for r in pool)]
-    assert "pool is empty after round 1" in notices(records, 3)[0]
+    assert "pool is empty after round 1" in notices.of_rounds(records, 3)[0]
 
 
 def test_source_only_rows_cannot_be_bought_and_labelled_pairs_can():
@@ -150,15 +149,15 @@ def test_a_zero_completion_has_no_accuracy_and_a_notice(strategy, setting):
     records = run(small_rows(), strategy, rounds=2, **setting)
     assert records["accuracy"].isna().all()
     assert records["pairs"].tolist() == [10, 20]
-    assert "completion is zero in 2 of 2" in notices(records, 2)[0]
+    assert "completion is zero in 2 of 2" in notices.of_rounds(records, 2)[0]
 
 
 def test_a_solve_that_stops_short_is_recorded_and_noticed(monkeypatch):
     monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
     records = run(small_rows())
     assert not records["converged"].any()
-    assert "did not converge in 3 of 3" in notices(records, 3)[0]
+    assert "did not converge in 3 of 3" in notices.of_rounds(records, 3)[0]
 
 
 def test_a_sound_run_has_no_notice_even_if_it_uses_up_the_pool():
-    assert notices(run(small_rows(), k=50, rounds=2), 2) == []
+    assert notices.of_rounds(run(small_rows(), k=50, rounds=2), 2) == []

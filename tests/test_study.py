@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from samples import corpus_of, small_rows
+from samples import corpus_of, run_rounds, small_rows
 
 from htla import corpora
 from htla.charts.accuracy import accuracy_chart
@@ -8,7 +8,6 @@ from htla.charts.shared_space import map_chart
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan
 from htla.studies.agenda import Agenda
-from htla.studies.runs import run_rounds
 from htla.studies.splits import Splits
 from htla.studies.statistics import curves
 from htla.studies.study import Study

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.arrays import Floats
-from htla.charts.style import LAYOUT, LOOKS, NEUTRAL, TARGET_LANGUAGE, plain, simulated_mark
+from htla.charts.style import LAYOUT, LOOKS, NEUTRAL, TARGET_LANGUAGE, marks, plain
 
 MOST_DOTS = 1_200  # More would only slow the browser.
 
@@ -35,7 +35,7 @@ def map_chart(
     centres = documents[documents["label"] != ""].groupby("label")[["x", "y"]].mean()
     notes = [_class_name(*centre) for centre in centres.itertuples()]
     x, y = ({"range": [own.min() - 0.3, own.max() + 0.3], "visible": False} for own in anchors.T)
-    annotations = [*notes, simulated_mark()] if simulated else notes
+    annotations = [*notes, *marks(simulated=simulated)]
     return go.Figure(traces, {**LAYOUT, "xaxis": x, "yaxis": y, "annotations": annotations})
 
 

@@ -1,9 +1,10 @@
-"""One look for each strategy, everywhere."""
+"""One look for each strategy, method and solver, everywhere."""
 
 import html
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from htla.methods import METHODS, OURS
 from htla.selection import STRATEGIES
 
 
@@ -24,8 +25,18 @@ _PALETTE = [
     Look((20, 130, 200), "solid", "circle"),
     Look((0, 158, 115), "dashdot", "triangle-up"),
     Look((204, 121, 167), "longdash", "cross"),
+    Look((213, 94, 0), "longdashdot", "triangle-down"),
 ]
-LOOKS = dict(zip(STRATEGIES, cycle(_PALETTE)))
+_OURS = _PALETTE[2]
+_BASELINES = [name for name in METHODS if name != OURS]
+# No chart mixes strategies, methods and solvers.
+LOOKS = {
+    **dict(zip(STRATEGIES, cycle(_PALETTE))),
+    **dict(zip(_BASELINES, cycle(look for look in _PALETTE if look != _OURS))),
+    OURS: _OURS,
+    "factored": _OURS,
+    "ssgd": _PALETTE[1],
+}
 NEUTRAL, TARGET_LANGUAGE = _PALETTE[0], _PALETTE[4]
 
 LAYOUT: dict[str, Any] = {
@@ -39,14 +50,8 @@ def plain(text: str, limit: int = 80) -> str:
     return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
 
 
-def simulated_mark() -> dict[str, Any]:
-    """Inside the figure, so that a saved picture still says it."""
-    return {
-        "text": "Simulated data",
-        "xref": "paper",
-        "yref": "paper",
-        "x": 1,
-        "y": 1,
-        "showarrow": False,
-        "opacity": 0.7,
-    }
+def marks(*, simulated: bool, hindsight: bool = False) -> list[dict[str, Any]]:
+    """Caveats go inside the figure, so that a saved picture still has them."""
+    caveats = ["Simulated data"] * simulated + ["Best in hindsight"] * hindsight
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False, "opacity": 0.7}
+    return [{"text": " · ".join(caveats), **corner}] if caveats else []

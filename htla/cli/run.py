@@ -1,22 +1,22 @@
 """Buy translations round by round, and print each strategy's accuracy."""
 
 import argparse
-from collections.abc import Sequence
 
-import pandas as pd
 from tqdm import tqdm
 
-from htla.cli import shared
-from htla.corpora import Corpus
-from htla.selection import STRATEGIES, parse_strategies
-from htla.settings import Parameters, Plan, Simulation
-from htla.studies import readings
-from htla.studies.runs import run_rounds, run_summary
+from htla.cli import shared, studies
+from htla.errors import InputError
+from htla.selection import STRATEGIES
+from htla.settings import Parameters, Plan, Simulation, chosen
+from htla.studies import notices, readings
+from htla.studies.execution import HERE
+from htla.studies.runs import active_rounds, run_summary
+from htla.studies.splits import PROVENANCE, Splits
 
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
 ]  # fmt: skip
-PROVENANCE = ["k", "mu", "lam", "rank", "data", "simulated", "digest", "labelled", "pool", "target"]
+SETTINGS = ["k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel"]
 
 
 def configure(parser: shared.Parser) -> None:
@@ -30,13 +30,19 @@ def configure(parser: shared.Parser) -> None:
         action="store_true",
         help="print means over seeds, with the gain over random and the translations saved",
     )
+    studies.add_execution(parser, cache=False)
     shared.add_format(parser)
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    strategies = parse_strategies(arguments.strategy)
+    strategies = chosen("strategy", arguments.strategy, STRATEGIES)
     plan = shared.read_options(arguments, Plan)
-    parameters = shared.read_options(arguments, Parameters)
+    parameters = studies.read_parameters(arguments, selecting="mmd" in strategies)
+    if arguments.summary and (arguments.cache or studies.read_execution(arguments) != HERE):
+        raise InputError(
+            "--summary extends random as its results come in, so it takes no "
+            "--jobs, --scheduler or --cache."
+        )
     corpus = shared.load_corpus(arguments.data, shared.read_options(arguments, Simulation))
     as_table = arguments.format == "table"
 
@@ -44,25 +50,16 @@ def execute(arguments: argparse.Namespace) -> None:
         with tqdm(unit=" fits", leave=False, disable=None) as bar:
             records, results = run_summary(corpus, strategies, plan, parameters, bar.update)
         if not (as_table or records.empty):
-            results = results.assign(**records.iloc[0][PROVENANCE])
+            results = results.assign(**records.iloc[0][SETTINGS])
     else:
-        with tqdm(total=plan.seeds, unit="seed", leave=False, disable=None) as bar:
-            records = run_rounds(corpus, strategies, plan, parameters, bar.update)
+        batch = active_rounds(Splits(corpus), strategies, plan, parameters)
+        records = studies.perform(batch, arguments)
         results = records[TABLE_FIELDS] if as_table else records
 
     if as_table and not records.empty:
-        print(*_heading(corpus, records), "", sep="\n")
+        studies.print_heading(corpus, records)
     shared.show(results, arguments.format)
     if as_table and (reading := readings.curve_reading(records)):
         print(f"\n{reading}")
-    for notice in readings.notices(records, plan.rounds):
+    for notice in notices.of_rounds(records, plan.rounds):
         shared.tell(notice)
-
-
-def _heading(corpus: Corpus, records: pd.DataFrame) -> Sequence[str]:
-    first = records.iloc[0]
-    return (
-        f"{corpus.title}: {first['labelled']:,} labelled, {first['pool']:,} pool and "
-        f"{first['target']:,} target documents; digest {first['digest']}.",
-        corpus.credit,
-    )

@@ -81,20 +81,23 @@ class Completion:
         return not self.rows.values.any()
 
     @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.rows.values > LIVE * self.rows.values[0]))
+
+    @property
     def mmd(self) -> float:
         """MMD² itself, in the problem's kernel, as equation 5 bounds it."""
         scaled = self.problem.discrepancy.value(self.latent)
         return max(scaled, 0) * self.problem.matrix.contrast_scale
 
     def summary(self) -> Summary:
-        values, problem = self.rows.values, self.problem
         return Summary(
             converged=self.converged,
             zero=self.is_zero,
-            gamma=problem.gamma,
-            lam=problem.lam,
+            gamma=self.problem.gamma,
+            lam=self.problem.lam,
             objective=self.objective,
             mmd=self.mmd,
-            solution_rank=int(np.count_nonzero(values > LIVE * values[0])),
+            solution_rank=self.rank,
             sparsity=sparsity.share_near_zero(self.a, self.b),
         )

@@ -33,6 +33,7 @@ class Content:
     digest: str
     split: Callable[[int], Sequence[Row]]
     fixed: bool  # Whether every seed gives the same split.
+    recipe: str = ""  # What else decides the splits, where the digest covers only the first.
 
 
 @dataclass(frozen=True)

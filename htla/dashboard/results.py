@@ -5,11 +5,11 @@ import streamlit as st
 
 from htla.charts.accuracy import accuracy_chart
 from htla.charts.shared_space import map_chart
-from htla.dashboard.elements import literal, plot
+from htla.dashboard.elements import plot, warn
 from htla.dashboard.player import Player
-from htla.dashboard.worker import Worker
+from htla.dashboard.worker import RoundsWorker
 from htla.selection import BASELINE, STRATEGIES
-from htla.studies import readings
+from htla.studies import notices, readings
 from htla.studies.agenda import Agenda
 from htla.studies.readings import counted
 from htla.studies.statistics import curves, gain
@@ -17,20 +17,14 @@ from htla.studies.statistics import curves, gain
 COLUMNS = [3, 2]
 
 
-def show(worker: Worker, player: Player, setting: str, rounds: int, budget: int) -> None:
+def show(worker: RoundsWorker, player: Player, setting: str, rounds: int, budget: int) -> None:
     agenda = worker.agenda
     progress = _progress(worker)  # Read first, so that it never claims more than is drawn.
     records = agenda.records()
     means = curves(records)
     player.remember(agenda.study.splits.corpus.spec, setting, means)
 
-    # Always there, so that a notice does not shift the chart to another slot and remount it.
-    with st.container(key="notices"):
-        if worker.error:
-            st.error(literal(worker.error))
-        if not records.empty:
-            for notice in readings.notices(records, rounds):
-                st.warning(notice)
+    warn([] if records.empty else notices.of_rounds(records, rounds), worker.error)
 
     left, right = st.columns(COLUMNS)
     with left:
@@ -57,7 +51,7 @@ def show(worker: Worker, player: Player, setting: str, rounds: int, budget: int)
     _round_details(agenda)
 
 
-def _progress(worker: Worker) -> tuple[float, str] | None:
+def _progress(worker: RoundsWorker) -> tuple[float, str] | None:
     if worker.finished.is_set():
         return None
     agenda = worker.agenda

@@ -4,6 +4,9 @@ import math
 
 from htla.arrays import Floats
 
+RANKS = 2, 5, 10, 20, 30, 40, 60, 100, 200, 500
+PAIRS = 20, 50, 100, 200, 400, 800, 1_600
+
 
 def decades(lowest: int, highest: int) -> list[float]:
     """Zero, then 1 and 3 times each power of ten."""

@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from htla.dashboard import corpora_page, rounds_page
+from htla import corpora
+from htla.dashboard import compare_page, corpora_page, rounds_page, sensitivity_page, solvers_page
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.6rem 2rem 2rem; }
@@ -21,8 +22,14 @@ _STYLE = """<style>
 def show(opening: str | None = None) -> None:
     """`opening` is the pair or table to start on. It comes from the command line, never a URL."""
     st.set_page_config(page_icon=":material/translate:", layout="wide")
+    if "opening" not in st.session_state:
+        st.session_state.opening = opening or corpora.first_on_disk()
+    main = st.Page(rounds_page.show, title="Active rounds", default=True)
     pages = [
-        st.Page(partial(rounds_page.show, opening), title="Active rounds", default=True),
+        main,
+        st.Page(compare_page.show, title="Compare methods", url_path="compare"),
+        st.Page(partial(sensitivity_page.show, main), title="Sensitivity", url_path="sensitivity"),
+        st.Page(solvers_page.show, title="Solvers", url_path="solvers"),
         st.Page(corpora_page.show, title="Corpora", url_path="corpora"),
     ]
     page = st.navigation(pages, position="top")

@@ -1,4 +1,4 @@
-"""Computes one agenda in the background. It only fills the study; it never draws."""
+"""Computing in the background. A worker only fills a study; it never draws."""
 
 import logging
 import threading
@@ -11,61 +11,90 @@ from threadpoolctl import threadpool_limits
 
 from htla.errors import InputError
 from htla.studies.agenda import Agenda, Job
-from htla.studies.runs import BLAS_THREADS
+from htla.studies.batch import Batch
+from htla.studies.cache import Cache
+from htla.studies.execution import BLAS_THREADS
 
 log = logging.getLogger(__name__)
 
-PATIENCE_SECONDS = 20  # With no word from the page for this long, its visitor has left.
-
 
 class _UnwantedError(Exception):
-    """The agenda has changed, or nobody is watching."""
+    """The view has changed, or nobody is watching."""
 
 
 class Worker:
-    def __init__(self, agenda: Agenda, last_round: int) -> None:
-        self.agenda = agenda
+    patience = 20  # With no word from the page for this many seconds, its visitor has left.
+
+    def __init__(self) -> None:
         self.error: str | None = None
-        self.first_seed, self.finished = threading.Event(), threading.Event()
+        self.drawable, self.finished = threading.Event(), threading.Event()
         self._stopped = False
         self._heard = time.monotonic()
-        threading.Thread(target=self._run, args=[last_round], daemon=True).start()
+        threading.Thread(target=self._run, daemon=True).start()
 
-    def continued(self, agenda: Agenda, last_round: int) -> "Worker":
-        """This worker, told that it is still wanted; or a new one in its place."""
-        self._heard = time.monotonic()
-        if agenda == self.agenda and (self.finished.is_set() or not self._stopped):
-            return self
+    def stop(self) -> None:
         self._stopped = True
-        return Worker(agenda, last_round)
 
-    def _run(self, last_round: int) -> None:
-        agenda = self.agenda
+    def carry_on(self) -> bool:
+        """Tell it that it is still wanted. False if it has already given up."""
+        self._heard = time.monotonic()
+        return self.finished.is_set() or not self._stopped
+
+    def _work(self) -> None:
+        raise NotImplementedError
+
+    def _run(self) -> None:
         threadpool_limits(BLAS_THREADS)
         try:
-            self._perform(replace(agenda, seeds=agenda.seeds[:1]).round_jobs())
-            self.first_seed.set()
-            self._perform(islice(agenda.reference_jobs(), 1))
-            self._perform(agenda.round_jobs())
-            self._perform(agenda.reference_jobs())
-            self._perform(agenda.saving_jobs())
-            self.finished.set()
-            # Ahead of the visitor, so that the next Step is instant.
-            self._perform(replace(agenda, round=min(agenda.round + 1, last_round)).round_jobs())
+            self._work()
         except _UnwantedError:
-            pass
+            return
         except Exception as error:
             if not isinstance(error, InputError):
-                log.exception("A round failed.")
+                log.exception("A fit failed.")
             self.error = str(error) or type(error).__name__
-            self.first_seed.set()
-            self.finished.set()
+        self.drawable.set()
+        self.finished.set()
+
+    def _check_wanted(self, *_: object) -> None:
+        if self._stopped or time.monotonic() - self._heard > self.patience:
+            self.stop()
+            raise _UnwantedError
+
+
+class RoundsWorker(Worker):
+    def __init__(self, agenda: Agenda, last_round: int) -> None:
+        self.agenda, self._last_round = agenda, last_round
+        super().__init__()
+
+    def _work(self) -> None:
+        agenda = self.agenda
+        self._perform(replace(agenda, seeds=agenda.seeds[:1]).round_jobs())
+        self.drawable.set()
+        self._perform(islice(agenda.reference_jobs(), 1))
+        self._perform(agenda.round_jobs())
+        self._perform(agenda.reference_jobs())
+        self._perform(agenda.saving_jobs())
+        self.finished.set()
+        # Ahead of the visitor, so that the next Step is instant.
+        self._perform(replace(agenda, round=min(agenda.round + 1, self._last_round)).round_jobs())
 
     def _perform(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
             job(self._check_wanted)
 
-    def _check_wanted(self, *_: object) -> None:
-        if self._stopped or time.monotonic() - self._heard > PATIENCE_SECONDS:
-            self._stopped = True
-            raise _UnwantedError
+
+class BatchWorker(Worker):
+    patience = 90  # A browser runs the timers of a hidden tab only once a minute.
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        super().__init__()
+
+    def _work(self) -> None:
+        self.batch.run(cache=Cache(), on_step=self._check_wanted, on_result=self._took_result)
+
+    def _took_result(self) -> None:
+        if self.batch.progress().done:
+            self.drawable.set()
+        self._check_wanted()

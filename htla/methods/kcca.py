@@ -12,8 +12,8 @@ from htla.completion.matrix import BlockMatrix
 from htla.methods.evidence import Evidence, Outcome, Setting, by_rank, grid
 from htla.methods.pair_space import gram_spectrum
 
-DEFAULT = {"kappa": 1, "rank": 50, "centred": True}
-GRID = grid(kappa=(0.01, 0.1, 1, 10, 100), rank=(10, 20, 50, 100, 200, 500), centred=(True,))
+DEFAULT = {"kappa": 0.01, "rank": 20, "centred": True}
+GRID = grid(kappa=(0.01, 0.1, 1, 10, 100), rank=(10, 20, 30, 50, 100, 200), centred=(True,))
 
 
 def fit(evidence: Evidence, settings: Sequence[Setting]) -> Iterator[Outcome]:

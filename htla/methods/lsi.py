@@ -6,8 +6,8 @@ from htla.arrays import Floats
 from htla.completion.matrix import BlockMatrix, truncated_svd
 from htla.methods.evidence import Evidence, Outcome, Setting, by_rank, grid
 
-DEFAULT = {"rank": 50, "centred": True}
-GRID = grid(rank=(10, 20, 50, 100, 200), centred=(True, False))
+DEFAULT = {"rank": 15, "centred": True}
+GRID = grid(rank=(5, 10, 15, 20, 30, 50, 100), centred=(True, False))
 
 
 def fit(evidence: Evidence, settings: Sequence[Setting]) -> Iterator[Outcome]:

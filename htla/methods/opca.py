@@ -15,8 +15,8 @@ from htla.completion.matrix import BlockMatrix
 from htla.methods.evidence import Evidence, Outcome, Setting, by_rank, grid
 from htla.methods.pair_space import gram_spectrum
 
-DEFAULT = {"ridge": 0.1, "rank": 20, "centred": True}
-GRID = grid(ridge=(0.01, 0.1, 1), rank=(10, 20, 50, 100), centred=(True, False))
+DEFAULT = {"ridge": 0.01, "rank": 15, "centred": True}
+GRID = grid(ridge=(0.01, 0.3), rank=(5, 10, 15, 20, 30, 50), centred=(True, False))
 
 
 def fit(evidence: Evidence, settings: Sequence[Setting]) -> Iterator[Outcome]:

@@ -7,7 +7,7 @@ import numpy as np
 from htla.methods.evidence import Evidence, Outcome, Setting, grid
 from htla.model import word_classifier
 
-DEFAULT = {"C": 1, "balanced": True}
+DEFAULT = {"C": 0.3, "balanced": True}
 GRID = grid(C=(0.1, 0.3, 1, 3, 10), balanced=(True, False))
 
 

@@ -16,8 +16,8 @@ from htla.completion.solution import Hook
 from htla.completion.sparsity import tiles
 from htla.methods.evidence import Evidence, Outcome, Setting, by_rank, grid
 
-DEFAULT = {"gamma_share": 0.7, "rank": 20, "centred": True}
-GRID = grid(gamma_share=(0.4, 0.7, 1), rank=(10, 20, 40, 60), centred=(True, False))
+DEFAULT = {"gamma_share": 1, "rank": 20, "centred": True}
+GRID = grid(gamma_share=(0.7, 1, 1.15), rank=(10, 15, 20, 30, 60), centred=(True, False))
 RANK_CAP = 60
 MU = 1e-6
 TOLERANCE = 3e-4  # On the relative change of X in one iteration.

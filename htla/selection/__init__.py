@@ -1,9 +1,8 @@
 """The strategies that choose which documents to translate. A new one is a file and a line here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from htla.errors import InputError
 from htla.selection import design, mmd, random
 from htla.selection.query import Picks, Query
 
@@ -38,12 +37,3 @@ STRATEGIES = {
         design.select,
     ),
 }
-
-
-def parse_strategies(names: str | Sequence[str]) -> tuple[str, ...]:
-    """Names in a sequence, or in one string with commas."""
-    listed = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
-    for name in listed or [""]:
-        if name not in STRATEGIES:
-            raise InputError(f"Unknown strategy {name!r}: choose from {', '.join(STRATEGIES)}.")
-    return tuple(dict.fromkeys(listed))

@@ -1,10 +1,17 @@
-"""Records as CSV, JSON or a table for the terminal."""
+"""Records as a DataFrame, CSV, JSON or a table for the terminal."""
 
 import json
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from htla.corpora.table import guard
+
+
+def frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:
+    table = pd.DataFrame(records, columns=list(fields))
+    return table.astype({"accuracy": float, "converged": bool, "zero": bool})
 
 
 def to_json(records: pd.DataFrame) -> str:

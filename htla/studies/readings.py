@@ -5,9 +5,11 @@ import math
 import pandas as pd
 
 from htla.selection import BASELINE, STRATEGIES
+from htla.studies.batch import Progress
 from htla.studies.statistics import Estimate, Saving, curves, gain
 
 EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
+_UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
 
 def counted(count: float, noun: str) -> str:
@@ -84,29 +86,10 @@ def _verdict(found: Estimate) -> str:
     return f"{'ahead of' if found.mean > 0 else 'behind'} Random"
 
 
-def notices(records: pd.DataFrame, rounds: int) -> list[str]:
-    """What a reader must know before trusting these records, of a run planned for `rounds`."""
-    if records.empty:
-        return [EMPTY_POOL]
-    found = []
-    total = counted(len(records), "fit")
-    if zero := records["zero"].sum():
-        found.append(
-            f"The completion is zero in {zero:,} of {total}, so those have no accuracy. "
-            "γ or μ is large enough to erase every word: lower it."
-        )
-    if stalled := (~records["converged"]).sum():
-        found.append(
-            f"The solver did not converge in {stalled:,} of {total}, so their accuracy may be off. "
-            "Very small γ, or large μ or λ, slows it down."
-        )
-    emptied = records[
-        (records["pairs"] == records["pool"]) & (records["pool"] < records["k"] * rounds)
-    ]
-    if not emptied.empty:
-        first = emptied.iloc[0]
-        found.append(
-            f"The pool is empty after round {first['round']}: "
-            f"all {counted(first['pool'], 'document')} in it are translated, so the run ends there."
-        )
-    return found
+def progress_reading(progress: Progress) -> str:
+    done, total, seconds = progress
+    text = f"{done:,} of {total:,} done"
+    if seconds is None or done == total:
+        return text
+    unit, size = next(each for each in _UNITS if seconds >= 2 * each[1] or each[1] == 1)
+    return f"{text}, about {counted(max(seconds / size, 1), unit)} left"

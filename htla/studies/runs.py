@@ -1,41 +1,49 @@
 """A whole run, start to finish, for the command line and the library."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from htla.completion.solution import Hook
 from htla.corpora import Corpus
 from htla.settings import Parameters, Plan
 from htla.studies.agenda import Agenda, Job
+from htla.studies.batch import Batch, Wanted
+from htla.studies.execution import BLAS_THREADS, Record
 from htla.studies.splits import Splits
 from htla.studies.statistics import Saving, curves, gain
-from htla.studies.study import Study, frame
-
-# The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
-BLAS_THREADS = 1
+from htla.studies.study import FIELDS, Study
 
 
-def run_rounds(
-    corpus: Corpus,
-    strategies: Sequence[str],
-    plan: Plan,
-    parameters: Parameters,
-    on_seed: Callable[[], object] = lambda: None,
-) -> pd.DataFrame:
-    """One record for each strategy, seed and round. Only one seed is in memory at a time."""
-    splits = Splits(corpus)
-    records = []
-    with threadpool_limits(BLAS_THREADS):
-        for seed in plan.seed_range:
-            study = Study(splits, parameters, plan.k)
-            agenda = Agenda(study, tuple(strategies), range(seed, seed + 1), plan.rounds)
-            _perform(agenda.round_jobs())
-            records += agenda.records().to_dict("records")
-            on_seed()
-    return frame(sorted(records, key=lambda record: strategies.index(record["strategy"])))
+@dataclass(frozen=True)
+class Chain:
+    """One strategy's rounds on one seed. Each starts from the last, so they stay together."""
+
+    strategy: str
+    seed: int
+    k: int
+    rounds: int
+    parameters: Parameters
+
+    def compute(self, splits: Splits, on_step: Hook) -> list[Record]:
+        study = Study(splits, self.parameters, self.k)
+        study.reach(self.strategy, self.seed, self.rounds, on_step)
+        return [each.record for each in study.rounds(self.strategy, self.seed)]
+
+
+def active_rounds(
+    splits: Splits, strategies: Sequence[str], plan: Plan, parameters: Parameters
+) -> Batch:
+    """One record for each strategy, seed and round."""
+    wanted = [
+        Wanted(Chain(name, seed, plan.k, plan.rounds, parameters), {}, (seed,))
+        for name in strategies
+        for seed in plan.seed_range
+    ]
+    return Batch(splits, wanted, FIELDS)
 
 
 def run_summary(

@@ -3,9 +3,15 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from htla.completion.matrix import BlockMatrix
+from htla.completion.solution import Completion
 from htla.corpora import Corpus
 from htla.groundwork import Groundwork
-from htla.task import Oracle, Scorer, Task, divide
+from htla.loop import Loop
+from htla.settings import Parameters
+from htla.task import Oracle, Scorer, divide
+
+PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
 
 
 class Split(NamedTuple):
@@ -14,20 +20,38 @@ class Split(NamedTuple):
     scorer: Scorer
 
 
+class Draw(NamedTuple):
+    """The matrix with one seed's random pairs, and the solutions that others start from."""
+
+    matrix: BlockMatrix
+    anchors: dict[Parameters, Completion]
+
+
 class Splits:
     def __init__(self, corpus: Corpus, keep: int = 1) -> None:
         self.corpus = corpus
         self._prepared = lru_cache(maxsize=keep)(self._prepare)
+        self.draw = lru_cache(maxsize=1)(self._draw)
 
     def __getitem__(self, seed: int) -> Split:
-        return self._prepared(0 if self.corpus.content.fixed else seed)
+        return self._prepared(self.own(seed))
+
+    def own(self, seed: int) -> int:
+        """The lowest seed that has the same split."""
+        return 0 if self.corpus.content.fixed else seed
 
     def _prepare(self, seed: int) -> Split:
         task, oracle, scorer = divide(self.corpus.content.split(seed))
         return Split(Groundwork(task), oracle, scorer)
 
+    def _draw(self, seed: int, pairs: int | None) -> Draw:
+        """The pairs that the `random` strategy buys first. None is the whole pool."""
+        groundwork, oracle, _ = self[seed]
+        rows = Loop(groundwork, Parameters(), seed).candidates()[:pairs].tolist()
+        texts = oracle.translate(groundwork.task.ids[row] for row in rows).values()
+        return Draw(groundwork.matrix(dict(zip(rows, texts, strict=True))), {})
 
-def provenance(corpus: Corpus, task: Task) -> dict[str, object]:
-    """What every kept result records about its data."""
-    about = {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}
-    return {**about, **task.sizes}
+
+def identity(corpus: Corpus) -> dict[str, object]:
+    """With the split's sizes, what every kept result records about its data."""
+    return {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +14,8 @@ from htla.features import count_words
 from htla.loop import Loop
 from htla.settings import Parameters
 from htla.studies import layout
-from htla.studies.splits import Splits, provenance
+from htla.studies.formats import frame
+from htla.studies.splits import Splits, identity
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
@@ -100,12 +101,13 @@ class Study:
         self, strategies: Sequence[str], seeds: Sequence[int], last: int | None = None
     ) -> pd.DataFrame:
         """One row for each strategy, seed and round that is computed, up to round `last`."""
-        return frame(
+        found = [
             each.record
             for strategy in strategies
             for seed in seeds
             for each in self.rounds(strategy, seed)[:last]
-        )
+        ]
+        return frame(found, FIELDS)
 
     def map(self, strategy: str, seed: int, round_: int) -> pd.DataFrame | None:
         """Each document's place, role and text in a computed round; None if it is zero there."""
@@ -171,11 +173,8 @@ class Study:
             "k": self.k,
             **asdict(self.parameters),
             **loop.fit._asdict(),
-            **provenance(self.splits.corpus, task),
+            **identity(self.splits.corpus),
+            **task.sizes,
         }
         places = layout.places(loop.model, groundwork.labels, anchors) if loop.model else None
         return _Trial(loop, (*trial.rounds, Round(record, picks, places)))
-
-
-def frame(records: Iterable[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(list(records), columns=FIELDS).astype({"accuracy": float})

@@ -39,7 +39,7 @@ def _read(name: str, chosen: Simulation) -> Content:
     def split(seed: int) -> list[Row]:
         return _sample(seed, name.removeprefix("en-"), **settled)
 
-    return Content(digest_of(split(0)), split, fixed=False)
+    return Content(digest_of(split(0)), split, fixed=False, recipe=f"{name} {settled}")
 
 
 def _sample(

@@ -1,0 +1,87 @@
+"""The paper's solver against ours, and a sweep's warm starts against cold ones."""
+
+import time
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import htla
+from benchmarks.accuracy import JAVANESE
+from benchmarks.report import difference, level, table, verdicts
+from htla import corpora
+from htla.completion.factored import DEFAULT_STOPPING
+from htla.completion.solvers import complete
+from htla.model import Model
+from htla.settings import Parameters
+from htla.studies.splits import Splits
+from htla.studies.statistics import estimate
+
+SEED = 1000
+VARIANTS = {
+    "ssgd": ({}, 10),
+    "ssgd, RBF kernel": ({"kernel": "rbf"}, 5),
+    "ssgd, non-negative": ({"nonnegative": True}, 5),
+}
+
+
+def solvers() -> dict[str, bool]:
+    def run(**setting):
+        return htla.run(JAVANESE, strategy="random", k=100, rounds=1, seed=SEED, **setting)
+
+    ours, changes = run(), {}
+    rows = [["factored", len(ours), level(estimate(ours["accuracy"])), "", "", "1×", len(ours)]]
+    for title, (setting, seeds) in VARIANTS.items():
+        found, same = run(solver="ssgd", seeds=seeds, **setting), ours[:seeds]
+        changes[title] = estimate(found["accuracy"] - same["accuracy"])
+        excess = (found["objective"] / same["objective"] - 1).mean()
+        rows.append(
+            [
+                title,
+                seeds,
+                level(estimate(found["accuracy"])),
+                difference(changes[title]),
+                "" if setting else f"{excess:.0e}",
+                f"{found['seconds'].median() / same['seconds'].median():.0f}×",
+                found["converged"].sum(),
+            ]
+        )
+    header = ["Solver", "Seeds", "Accuracy in %", "Change", "Excess in F", "Time", "Converged"]
+    table("Javanese at 100 random pairs", header, rows)
+    return {"ssgd comes within 5 points of the factored solver": abs(changes["ssgd"].mean) <= 0.05}
+
+
+def warm_starts() -> dict[str, bool]:
+    splits, rows, targets = Splits(corpora.load(JAVANESE)), [], {}
+    for param, seeds in {"gamma": 10, "lam": 10, "mu": 3}.items():
+        records = htla.sweep(JAVANESE, param=param, seed=SEED, seeds=seeds, cache=False)
+        warm, cold = records[records["warm"] & ~records["zero"]].sort_values("seed"), []
+        for point in warm.itertuples():
+            groundwork, _, scorer = splits[point.seed]
+            matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
+            found = complete(matrix, Parameters(point.gamma, point.mu, point.lam), point.seed)
+            accuracy = scorer.accuracy(Model.fit(found.latent, groundwork.labels).predict_targets())
+            cold.append((found.summary().objective, accuracy, time.perf_counter() - started))
+        objective, accuracy, seconds = np.transpose(cold)
+        gaps, moves = abs(warm["objective"] / objective - 1), abs(warm["accuracy"] - accuracy)
+        rows.append(
+            [
+                param,
+                f"{len(warm)} of {len(records)}",
+                f"{gaps.median():.0e}, {gaps.max():.0e}",
+                f"{100 * moves.mean():.2f}, {100 * moves.max():.1f}",
+                f"{np.median(seconds / warm['seconds']):.1f}×",
+            ]
+        )
+        # The tolerance bounds one sweep's gain, and several such sweeps may be left.
+        allowed = DEFAULT_STOPPING.smoothing if param == "mu" else 10 * DEFAULT_STOPPING.tolerance
+        targets[f"warm starts move F by under {allowed:.0e} in the {param} sweep"] = (
+            gaps.max() < allowed
+        )
+    header = ["Sweep", "Warm points", "F: median, most", "Points: mean, most", "Speed"]
+    table("Warm against cold starts, on Javanese at 100 pairs", header, rows)
+    return targets
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        verdicts(warm_starts() | solvers())

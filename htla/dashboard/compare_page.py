@@ -1,0 +1,61 @@
+"""DMMC beside the paper's five baselines, by number of pairs."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from htla.charts.methods import method_chart
+from htla.corpora import Corpus
+from htla.dashboard import controls, frame, live
+from htla.dashboard.elements import plot, warn
+from htla.methods import METHODS
+from htla.settings import Plan, Simulation
+from htla.studies import notices, published, rankings
+from htla.studies.comparison import comparison
+from htla.studies.splits import Splits
+
+
+def show() -> None:
+    frame.on_chosen_data(_compare)
+
+
+def _compare(splits: Splits, _: Simulation) -> None:
+    corpus, groundwork = splits.corpus, splits[Plan.seed].groundwork
+    pool = len(groundwork.task.pool)
+    with st.sidebar:
+        methods = controls.choose_named("Methods", METHODS)
+        budgets = controls.choose_pair_counts(pool)
+        tuning, plan = controls.choose_tuning(), controls.choose_seeds()
+        with st.expander("DMMC's parameters"):
+            parameters = controls.choose_parameters(corpus.spec, groundwork.spectrum)
+    frame.introduce(
+        corpus,
+        "Is matrix completion the best use of a few translations? Every method gets the same "
+        "splits and the same pairs, drawn by lot.",
+    )
+    if not (methods and budgets):
+        st.info("Choose at least one method, and one number of pairs.")
+        return
+
+    batch = comparison(splits, methods, budgets, plan, parameters, tuning)
+    planned = [budget for budget in budgets if budget]
+    live.follow(batch, "compare", partial(_results, corpus=corpus, planned=planned))
+    st.caption(published.difference(corpus.spec, groundwork.task.sizes))
+    with st.expander(f"Published figures: Tables 1 and 2 of {published.SOURCE}"):
+        st.caption("Accuracy in %, as published, with all of each corpus's pairs.")
+        st.table(published.table().map("{:.2f}".format))
+
+
+def _results(records: pd.DataFrame, corpus: Corpus, planned: list[int]) -> None:
+    warn(notices.of_comparison(records))
+    hindsight = bool((records["tuning"] == "hindsight").any())
+    means = rankings.method_means(records)
+    figure = method_chart(means, planned, hindsight=hindsight, simulated=corpus.simulated)
+    plot(figure, "methods", "Each method's accuracy against the number of translated pairs")
+    if records.empty:
+        return
+    st.container(key="reading").markdown(rankings.comparison_reading(records))
+    with st.container(key="table"):
+        st.table(rankings.method_table(records).set_index("Method"))
+        st.caption(rankings.table_caption(records))

@@ -1,0 +1,97 @@
+"""A study as a list of independent cells, which can be stopped, cached and resumed."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from htla.completion.solution import Hook
+from htla.studies.cache import Cache
+from htla.studies.execution import HERE, Cell, Execution, Finished, Record
+from htla.studies.formats import frame
+from htla.studies.splits import Splits, identity
+
+
+class Wanted(NamedTuple):
+    """Equal cells are computed once, and `tags` tell their records apart."""
+
+    cell: Cell
+    tags: Record
+    turn: tuple[float, ...]  # The lowest is computed first.
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    seconds_left: float | None  # None until something has been timed.
+
+
+class Batch:
+    """One thread may run it while others read."""
+
+    def __init__(self, splits: Splits, wanted: Sequence[Wanted], fields: Sequence[str]) -> None:
+        self.splits, self.wanted, self._fields = splits, tuple(wanted), fields
+        in_turn = sorted(self.wanted, key=lambda each: each.turn)
+        self._cells = list(dict.fromkeys(each.cell for each in in_turn))
+        self._finished: dict[Cell, Finished] = {}
+        self._pace = 1.0  # Seconds on the clock for each second of computation.
+
+    def run(
+        self,
+        execution: Execution = HERE,
+        cache: Cache | None = None,
+        on_step: Hook = None,
+        on_result: Callable[[], object] = lambda: None,
+    ) -> pd.DataFrame:
+        """Compute what is missing, and give all the records. Either callback may raise to stop."""
+        for cell in self._pending():
+            if cache and (stored := cache.get(self._key(cell))):
+                self._finished[cell] = Finished(cell, *stored)
+        on_result()
+
+        started, worked = time.perf_counter(), 0.0
+        for finished in execution.compute(self.splits, self._pending(), on_step):
+            if cache:
+                cache.put(self._key(finished.cell), finished[1:])
+            worked += finished.seconds
+            self._pace = (time.perf_counter() - started) / worked
+            self._finished[finished.cell] = finished
+            on_result()
+        return self.records()
+
+    def records(self) -> pd.DataFrame:
+        """Those that are ready, in the order in which they are wanted."""
+        about = identity(self.splits.corpus)
+        rows = [
+            {**record, **about, **tags}
+            for cell, tags, _ in self.wanted
+            if cell in self._finished
+            for record in self._finished[cell].records
+        ]
+        return frame(rows, self._fields)
+
+    def progress(self) -> Progress:
+        """A cell is expected to take as long as its like did on other seeds."""
+        finished, timings = list(self._finished.values()), defaultdict(list)
+        if not finished:
+            return Progress(0, len(self._cells), None)
+        for cell, _, seconds in finished:
+            timings[_kind(cell)].append(seconds)
+        usual = [fmean(each.seconds for each in finished)]
+        left = sum(fmean(timings.get(_kind(cell), usual)) for cell in self._pending())
+        return Progress(len(finished), len(self._cells), left * self._pace)
+
+    def _key(self, cell: Cell) -> str:
+        content = self.splits.corpus.content
+        return f"{content.digest} {content.recipe} {cell!r}"
+
+    def _pending(self) -> list[Cell]:
+        return [cell for cell in self._cells if cell not in self._finished]
+
+
+def _kind(cell: Any) -> Any:
+    return replace(cell, seed=0)

@@ -1,0 +1,160 @@
+"""Comparisons and sweeps as means over seeds, and in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from htla.methods import METHODS, OURS
+from htla.studies import published
+from htla.studies.axes import OPTIONS
+from htla.studies.budgets import ALL
+from htla.studies.readings import counted, points
+from htla.studies.splits import PROVENANCE
+from htla.studies.statistics import Estimate, estimate
+
+DIAGNOSTICS = ["solution_rank", "sparsity", "mmd", "zero"]
+
+
+def spread(values: pd.Series) -> Estimate:
+    """Seeds that changed nothing, as on a fixed split with all its pairs, give no interval."""
+    found = estimate(values)
+    return found if found.high - found.low > 1e-9 else found._replace(low=np.nan, high=np.nan)
+
+
+def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:
+    """While a study runs: the seeds that are complete, or else the first as far as it has come."""
+    counts = records.groupby("seed")["seed"].transform("size")
+    return records[counts == counts.max()]
+
+
+def means(records: pd.DataFrame, by: Sequence[str], also: Sequence[str] = ()) -> pd.DataFrame:
+    """For each group, the accuracy with its interval, and the means of some other fields."""
+    rows = [
+        (*key, *spread(group["accuracy"]), *group[list(also)].mean())
+        for key, group in on_shared_seeds(records).groupby(list(by), sort=False)
+    ]
+    return pd.DataFrame(rows, columns=[*by, "accuracy", "low", "high", "seeds", *also])
+
+
+def method_means(records: pd.DataFrame) -> pd.DataFrame:
+    return means(records, ["method", "budget"], ["pairs"])
+
+
+def sweep_means(records: pd.DataFrame, *, crossed: bool = False) -> pd.DataFrame:
+    return means(records, ["value", "versus_value"] if crossed else ["value"], DIAGNOSTICS)
+
+
+def level(found: Estimate) -> str:
+    """In %, with the interval where there is one."""
+    if not found.seeds:
+        return "-"
+    margin = "" if np.isnan(found.high) else f" ± {100 * (found.high - found.mean):.1f}"
+    return f"{100 * found.mean:.1f}{margin}"
+
+
+def method_table(records: pd.DataFrame) -> pd.DataFrame:
+    """A row for each method, a column for each number of pairs, and any published figures."""
+    records, rows = on_shared_seeds(records), []
+    titles = {
+        budget: f"{'All ' * (budget == ALL)}{counted(count, 'pair')}"
+        for budget, count in _pairs(records).items()
+    }
+    for name, own in records.groupby("method", sort=False):
+        row = {"Method": METHODS[name].title}
+        for budget, title in titles.items():
+            row[title] = level(spread(own["accuracy"][own["budget"] == budget]))
+        if figures := published.accuracies(own["data"].iloc[0]):
+            row["Published, all pairs"] = f"{100 * figures[name]:.2f}"
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def beside_published(records: pd.DataFrame) -> pd.DataFrame:
+    """One record for each method of a comparison with all the pairs."""
+    first, found = records.iloc[0], method_means(records).drop(columns="budget")
+    found.insert(0, "data", first["data"])
+    found["published"] = found["method"].map(published.accuracies(first["data"]))
+    return found.assign(**first[["tuning", *PROVENANCE]])
+
+
+def table_caption(records: pd.DataFrame) -> str:
+    seeds = on_shared_seeds(records)["seed"].nunique()
+    tuning = {
+        "none": "Each method has its default setting.",
+        "pairs": "Each method is tuned on held-out pairs, with no target label.",
+        "hindsight": "Each method has its best setting in hindsight.",
+    }[records["tuning"].iloc[0]]
+    interval = ", ± the 95% interval where they differ" * (seeds > 1)
+    return f"Accuracy in % over {counted(seeds, 'seed')}{interval}. {tuning}"
+
+
+def _pairs(records: pd.DataFrame) -> pd.Series:
+    """The mean number of pairs by budget, the fewest first. The pool's size can vary by seed."""
+    return records.groupby("budget")["pairs"].mean().sort_values()
+
+
+def lead(records: pd.DataFrame, budget: str) -> tuple[str, pd.Series] | None:
+    """DMMC's best rival with these pairs, and DMMC's lead over it on each seed."""
+    own = records[records["budget"] == budget]
+    by_seed = own.pivot(index="seed", columns="method", values="accuracy")
+    by_seed = by_seed.dropna(axis=1, how="all").dropna()
+    if OURS not in by_seed or by_seed.shape[1] < 2 or by_seed.empty:
+        return None
+    rival = by_seed.drop(columns=OURS).mean().idxmax()
+    return rival, by_seed[OURS] - by_seed[rival]
+
+
+def comparison_reading(records: pd.DataFrame) -> str:
+    """DMMC against its best rival, with the fewest pairs and with the most."""
+    records = on_shared_seeds(records)
+    pairs = _pairs(records)
+    sentences = []
+    for budget in dict.fromkeys([*pairs.index[:1], *pairs.index[-1:]]):
+        opening = f"With {counted(pairs[budget], 'pair')},"
+        scores = records[records["budget"] == budget].groupby("method")["accuracy"].mean().dropna()
+        if found := lead(records, budget):
+            rival, leads = found
+            against = f"{METHODS[rival].title}, the best baseline here"
+            sentences.append(f"{opening} DMMC is {gap(leads, against)}.")
+        elif not scores.empty:
+            best = METHODS[scores.idxmax()].title
+            sentences.append(f"{opening} the highest mean is {best}'s, {scores.max():.1%}.")
+    return " ".join(sentences)
+
+
+def sweep_reading(records: pd.DataFrame) -> str:
+    """The highest mean against the lowest."""
+    records = on_shared_seeds(records).dropna(subset="accuracy")
+    if records.empty:
+        return ""
+    settings = records.apply(_setting, axis=1)
+    by_seed = records.assign(at=settings).pivot(index="seed", columns="at", values="accuracy")
+    scores = by_seed.mean()
+    best, worst = scores.idxmax(), scores.idxmin()
+    if len(scores) == 1:
+        return f"Accuracy is {scores[best]:.1%} at {best}."
+    if best == worst:
+        return f"Accuracy is {scores[best]:.1%} at every value."
+    above = gap(by_seed[best] - by_seed[worst], f"the lowest, at {worst}")
+    return f"In hindsight, accuracy is highest at {best}: {scores[best]:.1%}, or {above}."
+
+
+def gap(differences: pd.Series, other: str) -> str:
+    """Paired differences in accuracy, with how far they can be trusted."""
+    found = spread(differences)
+    if np.isnan(found.low):
+        doubt = f"{'one seed' if found.seeds < 2 else 'the same on every seed'}, so no interval"
+    else:
+        noise = ", within the noise" * found.within_noise
+        doubt = f"95% interval {points(found.low)} to {points(found.high)}{noise}"
+    return f"{points(found.mean)} points against {other} ({doubt})"
+
+
+def symbol(param: str) -> str:
+    return "rank cap" if param == "rank" else OPTIONS[param].title.split()[-1]
+
+
+def _setting(record: pd.Series) -> str:
+    parts = (record["param"], record["value"]), (record["versus"], record["versus_value"])
+    return ", ".join(f"{symbol(name)} = {value:g}" for name, value in parts if pd.notna(name))
