@@ -1,4 +1,4 @@
-"""Start a real dashboard, and use its main page as a visitor does."""
+"""Start a real dashboard, and use its pages as a visitor does."""
 
 import os
 import re
@@ -39,24 +39,17 @@ def accepts(host, port):
         return client.connect_ex((host, port)) == 0
 
 
-class Rounds:
+class Visitor:
     """Streamlit keeps a hidden copy of a chart while it redraws, so locators take the first."""
 
-    def __init__(self, page, url, seeds=None):
+    def __init__(self, page):
         self.page = page
-        page.goto(url)
-        page.wait_for_selector(f"{_CHART} .point")
-        if seeds:
-            self.enter("Seeds", seeds)
-            self.sees(f"Means of {seeds} seeds")
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title).click()
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
-
-    def number(self):
-        return int(
-            self.page.get_by_text(re.compile(r"^Round \d+ of")).first.inner_text().split()[1]
-        )
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first
@@ -74,6 +67,39 @@ class Rounds:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
+
+    def press(self, group, option):
+        """A pill, or a segment of a control."""
+        self.page.locator(f"[aria-label='{group}']").get_by_text(option, exact=True).click()
+
+    def traces(self, chart):
+        """By name, the heights of a chart's lines."""
+        return self.page.locator(f".st-key-{chart} .js-plotly-plot").first.evaluate(
+            "chart => Object.fromEntries(chart.data.filter(t => t.name).map(t => [t.name, t.y]))"
+        )
+
+    def click_point(self, chart, place):
+        """Plotly lays a pane over its points, so the mouse goes there itself."""
+        box = self.page.locator(f".st-key-{chart} .scatterlayer .point").nth(place).bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+        self.page.wait_for_selector(f".st-key-{chart} .hovertext")
+        self.page.mouse.down()
+        self.page.mouse.up()
+
+
+class Rounds(Visitor):
+    def __init__(self, page, url, seeds=None):
+        super().__init__(page)
+        page.goto(url)
+        page.wait_for_selector(f"{_CHART} .point")
+        if seeds:
+            self.enter("Seeds", seeds)
+            self.sees(f"Means of {seeds} seeds")
+
+    def number(self):
+        return int(
+            self.page.get_by_text(re.compile(r"^Round \d+ of")).first.inner_text().split()[1]
+        )
 
     def lines(self, name):
         """The heights of every drawn line with this name."""

@@ -1,5 +1,6 @@
 """The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
 
+import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -77,3 +78,8 @@ def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
     app.run()
     assert app.session_state["worker"].finished.wait(60)
     assert "did not converge" in app.run().warning[0].value
+
+
+def test_every_sub_page_has_its_stub():
+    paths = re.findall(r'url_path="(\w+)"', (ROOT / "htla/dashboard/site.py").read_text())
+    assert sorted(paths) == sorted(stub.stem for stub in (ROOT / "pages").glob("*.py"))

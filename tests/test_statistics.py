@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.stats import kstest, ttest_rel
 
 from htla.studies import readings
-from htla.studies.statistics import curves, gain, saving
+from htla.studies.statistics import chance_of_differences, curves, gain, saving
 
 
 def records(**by_strategy):
@@ -113,3 +114,12 @@ def test_the_reading_follows_the_numbers(design, verdict):
     assert f"{np.mean(design):.1%}" in reading
     comparison = readings.comparison_reading(gain(table, "design", 1), None)
     assert ("within the noise" in comparison) == ("noise" in verdict)
+
+
+def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():
+    rng = np.random.default_rng(0)
+    two = rng.normal([0, 0.7], size=(8, 2))
+    assert chance_of_differences(two) == pytest.approx(ttest_rel(*two.T).pvalue)
+    flat = rng.normal(size=(1_000, 5, 9)) + 10 * rng.normal(size=(1_000, 5, 1))
+    assert kstest([chance_of_differences(table) for table in flat], "uniform").pvalue > 0.01
+    assert np.isnan(chance_of_differences(np.tile([0.5, 0.7], (3, 1))))

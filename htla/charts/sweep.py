@@ -56,7 +56,10 @@ def explanation_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
     """One strip for each property, on the sweep's axis."""
     places, x_axis = logarithmic(sorted(axis.values), OPTIONS[axis.param].title)
     means, traces, notes = means.sort_values("value"), [], marks(simulated=simulated)
-    layout: dict[str, Any] = {"xaxis": x_axis | {"anchor": "y3"}, "showlegend": False}
+    layout: dict[str, Any] = {
+        "xaxis": x_axis | {"anchor": "y3", "tickangle": -60},
+        "showlegend": False,
+    }
     for strip, name in enumerate(EXPLANATIONS, start=1):
         (title, format_), top = MEASURES[name], 0.92 - 0.35 * (strip - 1)
         traces.append(
@@ -70,9 +73,8 @@ def explanation_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
                 hovertemplate=f"%{{y:{format_}}}",
             )
         )
-        scale = {"type": "log"} if name == "mmd" else {"rangemode": "tozero"}
-        domain = [max(top - 0.22, 0), top]
-        layout[f"yaxis{strip}"] = {"domain": domain, "tickformat": format_, "nticks": 4, **scale}
+        scale = {"tickformat": format_, "nticks": 4, "rangemode": "tozero"}
+        layout[f"yaxis{strip}"] = {"domain": [max(top - 0.22, 0), top], **scale}
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "bottom"}
         notes.append({"text": title, "showarrow": False, **place})
     return go.Figure(traces, LAYOUT | layout | {"annotations": notes})

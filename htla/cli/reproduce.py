@@ -57,6 +57,8 @@ def execute(arguments: argparse.Namespace) -> None:
         shared.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)
         for notice in notices.of_comparison(pd.concat(gathered["methods"], ignore_index=True)):
             shared.tell(notice)
+    else:
+        shared.show(pd.DataFrame(), arguments.format)
     shared.tell(f"Open {out / 'report.html'}. It says how this data differs from the paper's.")
 
 

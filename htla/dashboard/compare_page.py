@@ -52,7 +52,7 @@ def _results(records: pd.DataFrame, corpus: Corpus, planned: list[int]) -> None:
     hindsight = bool((records["tuning"] == "hindsight").any())
     means = rankings.method_means(records)
     figure = method_chart(means, planned, hindsight=hindsight, simulated=corpus.simulated)
-    plot(figure, "methods", "Each method's accuracy against the number of translated pairs")
+    plot(figure, "comparison", "Each method's accuracy against the number of translated pairs")
     if records.empty:
         return
     st.container(key="reading").markdown(rankings.comparison_reading(records))

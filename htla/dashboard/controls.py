@@ -12,6 +12,7 @@ from htla.arrays import Floats
 from htla.corpora import simulator
 from htla.dashboard import scales
 from htla.dashboard.elements import literal
+from htla.dashboard.kept import kept
 from htla.dashboard.store import MOST_SEEDS
 from htla.methods import Method
 from htla.selection import Strategy
@@ -27,12 +28,7 @@ OWN_TABLE = "Your table"
 
 def _described(group: type[Settings], name: str, scope: str = "") -> dict[str, Any]:
     option = group.options()[name]
-    return {
-        "label": option.title,
-        "help": option.help,
-        "key": f"{name}{scope}",
-        "persist_state": "session",
-    }
+    return {"label": option.title, "help": option.help, **kept(f"{name}{scope}")}
 
 
 def choose_data(opening: str) -> str:
@@ -41,22 +37,20 @@ def choose_data(opening: str) -> str:
     named = corpora.is_named(opening)
     first = corpora.find(opening)[0].title if named else OWN_TABLE
     titles = [*by_title] if named else [OWN_TABLE, *by_title]
-    title = st.selectbox(
-        "Corpus", titles, titles.index(first), key="corpus", persist_state="session"
-    )
+    title = st.selectbox("Corpus", titles, titles.index(first), **kept("corpus"))
     if title == OWN_TABLE:
         return opening
 
     specs = dict.fromkeys([opening] * (title == first) + [*by_title[title].specs])
     pairs = {spec: corpora.find(spec)[1] for spec in specs}
     absent = {spec for spec, pair in pairs.items() if not pair.on_disk()}
-    return st.selectbox(
+    spec: str = st.selectbox(
         "Language pair",
         sorted(pairs, key=absent.__contains__),
         format_func=lambda spec: pairs[spec].title,
-        key=f"pair:{title}",
-        persist_state="session",
+        **kept(f"pair:{title}"),
     )
+    return spec
 
 
 def choose_simulation(spec: str) -> Simulation:
@@ -124,16 +118,16 @@ def choose_passes() -> int:
 
 def choose_kernel(spec: str) -> str:
     family = spec.partition(":")[0]
-    return st.segmented_control(
+    kernel: str = st.segmented_control(
         "Kernel of Active (paper)",
         KERNELS,
         default="rbf" if family in RBF_IS_BETTER else "linear",
         required=True,
         format_func=KERNELS.__getitem__,
         help="The paper names none. Each corpus starts on the one that did better on it.",
-        key=f"kernel:{family}",
-        persist_state="session",
+        **kept(f"kernel:{family}"),
     )
+    return kernel
 
 
 def choose_plan(k: int) -> Plan:
@@ -159,8 +153,7 @@ def choose_named(label: str, known: Mapping[str, Strategy | Method]) -> tuple[st
         default=list(known),
         format_func=lambda name: known[name].title,
         help="\n\n".join(f"**{literal(each.title)}.** {each.about}" for each in known.values()),
-        key=label.lower(),
-        persist_state="session",
+        **kept(label.lower()),
     )
     return tuple(name for name in known if name in chosen)
 
@@ -185,8 +178,7 @@ def choose_pair_counts(pool: int) -> list[Budget]:
         options,
         selection_mode="multi",
         default=[*options[:-1][:4], ALL],
-        key=f"pair counts:{len(options)}",
-        persist_state="session",
+        **kept(f"pair counts:{len(options)}"),
     )
     return parse_budgets(chosen) if chosen else []
 
@@ -198,8 +190,7 @@ def choose_pair_count(pool: int) -> Budget:
         options,
         default=str(BUDGET) if str(BUDGET) in options else ALL,
         required=True,
-        key=f"pair count:{len(options)}",
-        persist_state="session",
+        **kept(f"pair count:{len(options)}"),
     )
     return parse_budget(chosen)
 

@@ -6,6 +6,7 @@ import streamlit as st
 from htla.charts.accuracy import accuracy_chart
 from htla.charts.shared_space import map_chart
 from htla.dashboard.elements import plot, warn
+from htla.dashboard.kept import kept
 from htla.dashboard.player import Player
 from htla.dashboard.worker import RoundsWorker
 from htla.selection import BASELINE, STRATEGIES
@@ -81,7 +82,7 @@ def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:
             )
             right.metric(
                 "Translations saved",
-                readings.multiple(saved) if saved else None,
+                readings.multiple(saved) if saved and gained.seeds else None,
                 help="How many times as many translations Random needs for the same mean "
                 "accuracy. Below 1×, Random needs fewer.",
             )
@@ -96,8 +97,7 @@ def _round_details(agenda: Agenda) -> None:
         default=agenda.strategies[-1],
         required=True,
         format_func=lambda name: STRATEGIES[name].title,
-        key=f"inside:{agenda.strategies}",
-        persist_state="session",
+        **kept(f"inside:{agenda.strategies}"),
     )
     rounds = agenda.study.rounds(strategy, agenda.seeds[0])[: agenda.round]
     if not rounds:

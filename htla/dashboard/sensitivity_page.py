@@ -11,17 +11,18 @@ from htla.charts.sweep import EXPLANATIONS, MEASURES, explanation_chart, heat_ma
 from htla.corpora import Corpus
 from htla.dashboard import controls, frame, live
 from htla.dashboard.elements import plot, warn
+from htla.dashboard.kept import kept
 from htla.settings import Plan, Simulation
 from htla.studies import axes, notices, rankings
 from htla.studies.axes import Axis
-from htla.studies.readings import counted
 from htla.studies.splits import Splits
 from htla.studies.sweep import sweep
 
 _GRIDS = {axes.OURS: "Ours", axes.PAPER: "The paper's"}
 _WHY = (
-    "The rank is how many shared themes survive. Entries near zero are word weights that were "
-    "erased. MMD² is the gap between the two languages' average documents."
+    "The rank is how many shared themes survive; where it meets its cap, the solution is only a "
+    "local optimum. Entries near zero are erased word weights. MMD² is the gap between the two "
+    "languages' average documents."
 )
 
 
@@ -48,22 +49,19 @@ def _explore(main: StreamlitPage, splits: Splits, _: Simulation) -> None:
     batch = sweep(splits, varied, budget, plan, parameters)
     live.follow(batch, "sweep", partial(_results, main=main, corpus=corpus, varied=varied))
     for param in params:
-        st.caption(f"**The paper's scale.** {axes.scale_note(param, groundwork)}")
+        st.caption(axes.scale_note(param, groundwork))
 
 
 def _choose_axes() -> tuple[list[str], str]:
     def title(param: str) -> str:
         return axes.OPTIONS[param].title if param else "Nothing"
 
-    first = st.selectbox(
-        "Parameter", axes.OPTIONS, format_func=title, key="param", persist_state="session"
-    )
+    first = st.selectbox("Parameter", axes.OPTIONS, format_func=title, **kept("param"))
     second = st.selectbox(
         "Heat map against",
         ["", *(param for param in axes.OPTIONS if param != first)],
         format_func=title,
-        key="versus",
-        persist_state="session",
+        **kept("versus"),
     )
     grid = st.segmented_control(
         "Values",
@@ -71,8 +69,7 @@ def _choose_axes() -> tuple[list[str], str]:
         default=axes.OURS,
         required=True,
         format_func=_GRIDS.__getitem__,
-        key="grid",
-        persist_state="session",
+        **kept("grid"),
     )
     return [first, second] if second else [first], grid
 
@@ -97,7 +94,7 @@ def _results(
         why = explanation_chart(means, varied[0], simulated=simulated)
     else:
         left, right = st.columns(2)
-        left.container(height=40, border=False, vertical_alignment="center").markdown(
+        left.container(height=32, border=False, vertical_alignment="center").markdown(
             "**Accuracy**"
         )
         with right:
@@ -110,21 +107,22 @@ def _results(
         plot(accuracy, "sweep", "Accuracy at each value", on_click=carry)
         st.container(key="reading").markdown(rankings.sweep_reading(records))
         if seeds := rankings.on_shared_seeds(records)["seed"].nunique():
-            intervals = ", with 95% intervals" + " on hover" * (len(varied) > 1)
-            st.caption(f"Means of {counted(seeds, 'seed')}{intervals * (seeds > 1)}.")
+            where = " on hover" * (len(varied) > 1)
+            several = f"Means of {seeds} seeds, with 95% intervals{where}."
+            st.caption(several if seeds > 1 else "One seed, no interval.")
     with right:
         plot(why, "why", "The rank, the sparsity and the MMD of the solution at each value")
         st.caption(_WHY)
 
 
 def _choose_measure() -> str:
-    return st.segmented_control(
+    measure: str = st.segmented_control(
         "Beside accuracy",
         EXPLANATIONS,
         default=EXPLANATIONS[0],
         required=True,
         format_func=lambda name: MEASURES[name].title,
         label_visibility="collapsed",
-        key="measure",
-        persist_state="session",
+        **kept("measure"),
     )
+    return measure

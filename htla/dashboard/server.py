@@ -9,6 +9,7 @@ from streamlit.web import cli
 OPTIONS = {
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
+    "global.disableWidgetStateDuplicationWarning": "true",
     "server.fileWatcherType": "none",
     "server.showEmailPrompt": "false",
     "theme.light.primaryColor": "#1172b0",

@@ -6,6 +6,7 @@ import streamlit as st
 
 from htla import corpora
 from htla.dashboard import compare_page, corpora_page, rounds_page, sensitivity_page, solvers_page
+from htla.dashboard.kept import hand_over
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.6rem 2rem 2rem; }
@@ -34,4 +35,5 @@ def show(opening: str | None = None) -> None:
     ]
     page = st.navigation(pages, position="top")
     st.html(_STYLE)
+    hand_over(page.title)
     page.run()

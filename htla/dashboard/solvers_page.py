@@ -28,8 +28,8 @@ def _race(splits: Splits, _: Simulation) -> None:
     frame.introduce(
         corpus,
         "The other pages use our factored solver. Here it runs beside the paper's Algorithm 2, "
-        "on the same objective F with a linear kernel. The paper's is far slower, and its line "
-        "appears when it has finished.",
+        "on the same objective F with a linear kernel. The paper's takes about a hundred "
+        "times as long, and its line appears when it has finished.",
     )
     batch = race(splits, budget, Plan.seed, replace(parameters, passes=passes))
     live.follow(batch, "solvers", partial(_results, simulated=corpus.simulated))

@@ -15,6 +15,8 @@ from htla.studies.execution import HERE, Cell, Execution, Finished, Record
 from htla.studies.formats import frame
 from htla.studies.splits import Splits, identity
 
+FEWEST_TIMINGS = 3
+
 
 class Wanted(NamedTuple):
     """Equal cells are computed once, and `tags` tell their records apart."""
@@ -27,7 +29,7 @@ class Wanted(NamedTuple):
 class Progress(NamedTuple):
     done: int
     total: int
-    seconds_left: float | None  # None until something has been timed.
+    seconds_left: float | None  # None until enough has been timed.
 
 
 class Batch:
@@ -77,8 +79,8 @@ class Batch:
     def progress(self) -> Progress:
         """A cell is expected to take as long as its like did on other seeds."""
         finished, timings = list(self._finished.values()), defaultdict(list)
-        if not finished:
-            return Progress(0, len(self._cells), None)
+        if len(finished) < FEWEST_TIMINGS:
+            return Progress(len(finished), len(self._cells), None)
         for cell, _, seconds in finished:
             timings[_kind(cell)].append(seconds)
         usual = [fmean(each.seconds for each in finished)]

@@ -68,7 +68,7 @@ def race(splits: Splits, budget: Budget, seed: int, parameters: Parameters) -> B
 
 def race_reading(records: pd.DataFrame) -> str:
     return " ".join(
-        f"{SOLVERS[end.solver]} ends at F = {end.objective:,.3f} after {end.seconds:,.1f} s"
+        f"{SOLVERS[end.solver]} ends at F = {end.objective:,.3f} after {end.seconds:,.2f} s"
         + (f", and labels {end.accuracy:.1%} correctly." if pd.notna(end.accuracy) else ".")
         for end in records.drop_duplicates("solver", keep="last").itertuples()
     )

@@ -11,7 +11,7 @@ from htla.studies.axes import OPTIONS
 from htla.studies.budgets import ALL
 from htla.studies.readings import counted, points
 from htla.studies.splits import PROVENANCE
-from htla.studies.statistics import Estimate, estimate
+from htla.studies.statistics import Estimate, chance_of_differences, estimate
 
 DIAGNOSTICS = ["solution_rank", "sparsity", "mmd", "zero"]
 
@@ -81,12 +81,15 @@ def beside_published(records: pd.DataFrame) -> pd.DataFrame:
 def table_caption(records: pd.DataFrame) -> str:
     seeds = on_shared_seeds(records)["seed"].nunique()
     tuning = {
-        "none": "Each method has its default setting.",
+        "none": "No method is tuned.",
         "pairs": "Each method is tuned on held-out pairs, with no target label.",
         "hindsight": "Each method has its best setting in hindsight.",
     }[records["tuning"].iloc[0]]
     interval = ", ± the 95% interval where they differ" * (seeds > 1)
-    return f"Accuracy in % over {counted(seeds, 'seed')}{interval}. {tuning}"
+    caption = f"Accuracy in % over {counted(seeds, 'seed')}{interval}. {tuning}"
+    given = records[records["method"] == OURS][["gamma", "mu", "lam", "rank"]].mean().dropna()
+    values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in given.items())
+    return f"{caption} DMMC is given {values}." if values else caption
 
 
 def _pairs(records: pd.DataFrame) -> pd.Series:
@@ -136,8 +139,13 @@ def sweep_reading(records: pd.DataFrame) -> str:
         return f"Accuracy is {scores[best]:.1%} at {best}."
     if best == worst:
         return f"Accuracy is {scores[best]:.1%} at every value."
-    above = gap(by_seed[best] - by_seed[worst], f"the lowest, at {worst}")
-    return f"In hindsight, accuracy is highest at {best}: {scores[best]:.1%}, or {above}."
+    ends = (f"{at} ({scores[at]:.1%})" for at in (best, worst))
+    reading = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*ends)
+    # An interval for the gap between extremes that were picked afterwards would be too narrow.
+    chance = chance_of_differences(by_seed.dropna(axis=1).to_numpy())
+    if np.isnan(chance):
+        return f"{reading} With no variation over seeds, the noise is unknown."
+    return f"{reading} The differences are {'beyond' if chance < 0.05 else 'within'} the noise."
 
 
 def gap(differences: pd.Series, other: str) -> str:

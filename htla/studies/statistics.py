@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import fdtrc, stdtrit
 
 from htla.arrays import Floats, Stream, generator
 from htla.selection import BASELINE
@@ -34,6 +34,20 @@ def estimate(values: pd.Series | Floats) -> Estimate:
     margin = stdtrit(count - 1, 0.975) * known.std(ddof=1) / np.sqrt(count)
     mean = float(known.mean())
     return Estimate(mean, float(mean - margin), float(mean + margin), count)
+
+
+def chance_of_differences(table: Floats) -> float:
+    """The p-value of an analysis of variance over columns, paired by row. NaN with no noise."""
+    rows, columns = table.shape
+    if rows < 2 or columns < 2:
+        return np.nan
+    within_rows = table - table.mean(axis=1, keepdims=True)
+    effects = within_rows.mean(axis=0)
+    noise, freedom = np.square(within_rows - effects).sum(), (rows - 1) * (columns - 1)
+    if noise < 1e-18:
+        return np.nan
+    ratio = rows * np.square(effects).sum() / (columns - 1) / (noise / freedom)
+    return float(fdtrc(columns - 1, freedom, ratio))
 
 
 def curves(records: pd.DataFrame) -> pd.DataFrame:

@@ -19,11 +19,16 @@ def url(request, tmp_path):
 
 
 def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
-    page.goto(f"{url}/corpora")
-    expect(page.get_by_text("On disk (0 of 204)")).to_be_visible()
+    page.goto(f"{url}/sensitivity")
+    expect(page.locator(".st-key-sweep .point").first).to_be_visible()
     expect(page.get_by_text("Page not found")).to_have_count(0)
-    page.get_by_role("link", name="Active rounds").click()
-    expect(page.locator(".st-key-accuracy .point").first).to_be_visible()
+    for title, sign in {
+        "Compare methods": page.locator(".st-key-comparison .point"),
+        "Solvers": page.get_by_text("Factored (ours) ends at"),
+        "Corpora": page.get_by_text("On disk (0 of 204)"),
+    }.items():
+        page.get_by_role("link", name=title).click()
+        expect(sign.first).to_be_visible()
     Rounds(page, url).sees("Simulated data")
     # A server on every interface would answer at this other loopback address too.
     assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))
