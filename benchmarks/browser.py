@@ -1,36 +1,80 @@
-"""English to Javanese in a real browser: five rounds, Back, and a slider."""
+"""English to Javanese in a real browser: a sweep's first point, five rounds, Back, and a slider."""
 
 import argparse
+import os
 import shutil
+import tempfile
+import time
+from collections.abc import Callable
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
-from benchmarks.report import table
-from tests.driver import HTLA, Rounds, serving, walk_through
+from benchmarks.report import table, verdicts
+from tests.driver import HTLA, Rounds, Visitor, serving, walk_through
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--screenshot", help="where to save a picture of round 5")
-    picture = parser.parse_args().screenshot
-    expect.set_options(timeout=180_000)
-    with (
-        serving([*HTLA, "--data", "nusax:english-javanese"], folder=None) as url,
-        sync_playwright() as playwright,
-    ):
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 826})
-        page.set_default_timeout(180_000)
-        curves = walk_through(Rounds(page, url))
-        if picture:
-            rounds = Rounds(page, url)
-            rounds.button("Play").click()
-            rounds.curve(5)
-            page.mouse.move(0, 0)
-            page.wait_for_timeout(2_000)
-            page.screenshot(path=picture)
+_DRAWN = """([title, points]) => {
+    const chart = document.querySelector('.st-key-sweep .js-plotly-plot');
+    return chart?.layout.xaxis.title.text == title
+        && chart.querySelectorAll('.scatterlayer .point').length >= points;
+}"""
+
+
+def sweeps(page: Page, url: str) -> dict[str, bool]:
+    """Nothing is in the cache. The first sweep also reads the corpus and loads Plotly."""
+    visitor, rows = Visitor(page), []
+
+    def timed(title: str, click: Callable[[], None]) -> float:
+        started, seconds = time.perf_counter(), []
+        click()
+        for points in (1, 9):
+            page.wait_for_function(_DRAWN, arg=[title, points])
+            seconds.append(time.perf_counter() - started)
+        visitor.sees("All 90 done")
+        seconds.append(time.perf_counter() - started)
+        rows.append(
+            [title, *(f"{each:.1f} s" for each in seconds), f"{seconds[0] / seconds[2]:.0%}"]
+        )
+        return seconds[0]
+
+    page.goto(f"{url}/corpora")
+    visitor.sees("Prettenhofer and Stein")
+    firsts = [timed("Low-rank strength γ", lambda: visitor.go("Sensitivity"))]
+    for title in ("Language matching λ", "Rank cap"):
+        page.get_by_role("combobox", name="Parameter").click()
+        firsts.append(timed(title, page.get_by_role("option", name=title).click))
+    header = ["Sweep", "First point", "Nine points", "Ten seeds", "First over all"]
+    table("From the click, at 100 pairs", header, rows)
+    return {"an open page shows a sweep's first point in about a second": max(firsts[1:]) < 1.5}
+
+
+def rounds(page: Page, url: str, picture: str | None) -> None:
+    curves = walk_through(Rounds(page, url))
+    if picture:
+        shown = Rounds(page, url)
+        shown.button("Play").click()
+        shown.curve(5)
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(2_000)
+        page.screenshot(path=picture)
     steps = ["Step to round 5", "Back", "λ slider to 0"]
     table(
         "Active (ours), as drawn on the page",
         ["After", "Mean accuracy in %, by round"],
         [[s, " ".join(f"{100 * a:.1f}" for a in c)] for s, c in zip(steps, curves, strict=True)],
     )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--screenshot", help="where to save a picture of round 5")
+    picture = parser.parse_args().screenshot
+    expect.set_options(timeout=180_000)
+    with tempfile.TemporaryDirectory() as cache, sync_playwright() as playwright:
+        os.environ["HTLA_CACHE"] = cache
+        with serving([*HTLA, "--data", "nusax:english-javanese"], folder=None) as url:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1440, "height": 826})
+            page.set_default_timeout(180_000)
+            targets = sweeps(page, url)
+            rounds(page, url, picture)
+    verdicts(targets)

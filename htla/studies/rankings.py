@@ -30,11 +30,10 @@ def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:
 
 def means(records: pd.DataFrame, by: Sequence[str], also: Sequence[str] = ()) -> pd.DataFrame:
     """For each group, the accuracy with its interval, and the means of some other fields."""
-    rows = [
-        (*key, *spread(group["accuracy"]), *group[list(also)].mean())
-        for key, group in on_shared_seeds(records).groupby(list(by), sort=False)
-    ]
-    return pd.DataFrame(rows, columns=[*by, "accuracy", "low", "high", "seeds", *also])
+    groups = on_shared_seeds(records).groupby(list(by), sort=False)
+    rows = [(*key, *spread(accuracies)) for key, accuracies in groups["accuracy"]]
+    found = pd.DataFrame(rows, columns=[*by, "accuracy", "low", "high", "seeds"])
+    return found.join(groups[list(also)].mean().reset_index(drop=True))
 
 
 def method_means(records: pd.DataFrame) -> pd.DataFrame:
