@@ -125,14 +125,16 @@ def test_the_code_version_follows_the_computation_and_not_the_pages(tmp_path):
 def test_the_cache_is_bounded_and_keeps_what_was_used_last():
     cache = Cache(most_bytes=20 * BLOCK)
     cache.put("wanted", "kept")
+    (cache.folder / "notes.txt").write_text("a user's own")
     for number in range(60):
         cache.put(str(number), [number])
         # File times are too coarse to order these writes, so each turn ages what is there.
         for path in cache.folder.iterdir():
             os.utime(path, (path.stat().st_mtime - 10,) * 2)
         assert cache.get("wanted") == "kept"
-        assert len(list(cache.folder.iterdir())) <= 20
+        assert len(list(cache.folder.iterdir())) <= 21
     assert (cache.get("0"), cache.get("50")) == (None, [50])
+    assert (cache.folder / "notes.txt").exists()
 
 
 def test_a_cache_that_cannot_be_written_costs_one_warning(folders, caplog):

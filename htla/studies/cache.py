@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 MOST_BYTES = 50_000_000
 BLOCK = 4_096  # What even the smallest file takes on disk.
+_OWN_FILES = "[0-9a-f]" * 32 + ".*"  # Nothing else in the folder is ever deleted.
 _PRESENTATION = {"charts", "cli", "dashboard"}
 _LIBRARIES = "numpy", "regex", "scikit-learn", "scipy"
 
@@ -77,7 +78,7 @@ class Cache:
     def _prune(self) -> None:
         """Down to nine tenths of the bound, so that the folder is seldom listed."""
         found = []
-        for path in self.folder.iterdir():
+        for path in self.folder.glob(_OWN_FILES):
             with suppress(FileNotFoundError):  # Another study may be pruning too.
                 status = path.stat()
                 found.append((status.st_mtime_ns, _on_disk(status.st_size), path))
