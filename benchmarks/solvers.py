@@ -9,10 +9,9 @@ import htla
 from benchmarks.accuracy import JAVANESE
 from benchmarks.report import difference, level, table, verdicts
 from htla import corpora
-from htla.completion.factored import DEFAULT_STOPPING
-from htla.completion.solvers import complete
+from htla.completion.factored import DEFAULT_STOPPING, Stopping, solve
+from htla.completion.steps import Problem
 from htla.model import Model
-from htla.settings import Parameters
 from htla.studies.splits import Splits
 from htla.studies.statistics import estimate
 
@@ -41,7 +40,7 @@ def solvers() -> dict[str, bool]:
                 level(estimate(found["accuracy"])),
                 difference(changes[title]),
                 "" if setting else f"{excess:.0e}",
-                f"{found['seconds'].median() / same['seconds'].median():.0f}×",
+                "" if setting else f"{found['seconds'].median() / same['seconds'].median():.0f}×",
                 found["converged"].sum(),
             ]
         )
@@ -50,25 +49,33 @@ def solvers() -> dict[str, bool]:
     return {"ssgd comes within 5 points of the factored solver": abs(changes["ssgd"].mean) <= 0.05}
 
 
+def cold_start(splits: Splits, point, stopping: Stopping) -> tuple[float, float, float]:
+    """F, the accuracy and the seconds of a sweep's point."""
+    groundwork, _, scorer = splits[point.seed]
+    matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
+    found = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping)
+    accuracy = scorer.accuracy(Model.fit(found.latent, groundwork.labels).predict_targets())
+    return found.summary().objective, accuracy, time.perf_counter() - started
+
+
 def warm_starts() -> dict[str, bool]:
     splits, rows, targets = Splits(corpora.load(JAVANESE)), [], {}
     for param, seeds in {"gamma": 10, "lam": 10, "mu": 3}.items():
         records = htla.sweep(JAVANESE, param=param, seed=SEED, seeds=seeds, cache=False)
-        warm, cold = records[records["warm"] & ~records["zero"]].sort_values("seed"), []
-        for point in warm.itertuples():
-            groundwork, _, scorer = splits[point.seed]
-            matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
-            found = complete(matrix, Parameters(point.gamma, point.mu, point.lam), point.seed)
-            accuracy = scorer.accuracy(Model.fit(found.latent, groundwork.labels).predict_targets())
-            cold.append((found.summary().objective, accuracy, time.perf_counter() - started))
-        objective, accuracy, seconds = np.transpose(cold)
-        gaps, moves = abs(warm["objective"] / objective - 1), abs(warm["accuracy"] - accuracy)
+        warm = records[records["warm"] & ~records["zero"]].sort_values("seed")
+        (objective, accuracy, seconds), (_, exact, _) = (
+            np.transpose([cold_start(splits, point, stopping) for point in warm.itertuples()])
+            for stopping in (DEFAULT_STOPPING, Stopping(tolerance=1e-9))
+        )
+        gaps = abs(warm["objective"] / objective - 1)
+        pairs = (warm["accuracy"], accuracy), (warm["accuracy"], exact), (accuracy, exact)
+        moves = [100 * abs(one - other) for one, other in pairs]
         rows.append(
             [
                 param,
                 f"{len(warm)} of {len(records)}",
-                f"{gaps.median():.0e}, {gaps.max():.0e}",
-                f"{100 * moves.mean():.2f}, {100 * moves.max():.1f}",
+                f"{gaps.max():.0e}",
+                *(f"{each.mean():.2f}, {each.max():.1f}" for each in moves),
                 f"{np.median(seconds / warm['seconds']):.1f}×",
             ]
         )
@@ -77,7 +84,7 @@ def warm_starts() -> dict[str, bool]:
         targets[f"warm starts move F by under {allowed:.0e} in the {param} sweep"] = (
             gaps.max() < allowed
         )
-    header = ["Sweep", "Warm points", "F: median, most", "Points: mean, most", "Speed"]
+    header = ["Sweep", "Warm points", "F", "Warm, cold", "Warm, strict", "Cold, strict", "Speed"]
     table("Warm against cold starts, on Javanese at 100 pairs", header, rows)
     return targets
 
