@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 import htla
 from benchmarks.report import difference, level, table, verdicts
 from htla import corpora
-from htla.dashboard.controls import RBF_IS_BETTER
+from htla.dashboard.view import RBF_IS_BETTER
 from htla.loop import Loop
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan
-from htla.studies.runs import run_summary
+from htla.studies.runs import run_findings
 from htla.studies.splits import Splits
 from htla.studies.statistics import estimate, seed_gains
 
@@ -42,7 +42,8 @@ def strategies(seed: int) -> dict[str, bool]:
     curves, savings, gains, targets = [], [], {}, {}
     for spec, k in TASKS.items():
         corpus, plan = corpora.load(spec), Plan(k=k, seed=seed)
-        records, summary = run_summary(corpus, list(STRATEGIES), plan, Parameters())
+        found = run_findings(corpus, list(STRATEGIES), plan, Parameters())
+        records, summary = found.records, found.summary()
         targets[f"every fit on {spec} converged"] = records["converged"].all()
         by_strategy = summary.groupby("strategy", sort=False)
         means = [" ".join(f"{100 * a:.1f}" for a in own["accuracy"]) for _, own in by_strategy]

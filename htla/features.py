@@ -16,6 +16,7 @@ import regex
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from htla.arrays import Indices
 from htla.errors import InputError
 
 MIN_DOCUMENTS = 2
@@ -135,19 +136,28 @@ class TermCounts:
 
     def features(self, language: str) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length."""
-        documents, width = self.counts.shape
-        spread = np.bincount(self.counts.indices, minlength=width)
-        totals = np.bincount(self.counts.indices, self.counts.data, minlength=width)
-        shared = np.flatnonzero(spread >= MIN_DOCUMENTS)
-        if not shared.size:
+        kept = self._kept()
+        if not kept.size:
             raise InputError(
                 f"No word appears in two of the {language} documents, "
                 "so there is nothing to learn from."
             )
-        kept = shared[np.argsort(-totals[shared], kind="stable")[:MAX_TERMS]]
         rows = self.counts[:, kept]
         already_weighted = np.any(rows.data != np.rint(rows.data))
         if not already_weighted:
-            idf = 1 + np.log((1 + documents) / (1 + spread[kept]))
+            spread = np.bincount(rows.indices, minlength=len(kept))
+            idf = 1 + np.log((1 + rows.shape[0]) / (1 + spread))
             rows.data = (1 + np.log(rows.data)) * idf[rows.indices]
         return sparse.csr_array(normalize(rows, copy=False))
+
+    def vocabulary(self) -> list[str]:
+        """The term of each column of the features."""
+        terms = list(self.terms)
+        return [terms[column] for column in self._kept()]
+
+    def _kept(self) -> Indices:
+        width = self.counts.shape[1]
+        spread = np.bincount(self.counts.indices, minlength=width)
+        totals = np.bincount(self.counts.indices, self.counts.data, minlength=width)
+        shared = np.flatnonzero(spread >= MIN_DOCUMENTS)
+        return shared[np.argsort(-totals[shared], kind="stable")[:MAX_TERMS]]

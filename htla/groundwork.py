@@ -8,7 +8,7 @@ import numpy as np
 
 from htla.arrays import Floats
 from htla.completion.matrix import BlockMatrix, truncated_svd
-from htla.features import count_terms
+from htla.features import TermCounts, count_terms
 from htla.model import Model, word_scores
 from htla.settings import Parameters
 from htla.task import Task
@@ -22,15 +22,21 @@ class Groundwork:
     def __init__(self, task: Task) -> None:
         self.task = task
         self.labels = np.array(task.labels)
-        source_counts, self.target_counts = count_terms(task.sources, task.targets)
-        self.source_features = source_counts.features("source")
+        self.source_counts, self.target_counts = count_terms(task.sources, task.targets)
+        self.source_features = self.source_counts.features("source")
         self.word_scores = word_scores(self.source_features, self.labels)
         self._source_models: dict[int, Model] = {}
 
     def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
-        pairs = sorted(translations)
-        counts = self.target_counts.extended([translations[row] for row in pairs])
-        return BlockMatrix.assemble(self.source_features, counts.features("target"), pairs)
+        target = self._target_counts(translations).features("target")
+        return BlockMatrix.assemble(self.source_features, target, sorted(translations))
+
+    def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
+        """The term of each of the matrix's columns."""
+        return self.source_counts.vocabulary() + self._target_counts(translations).vocabulary()
+
+    def _target_counts(self, translations: Mapping[int, str]) -> TermCounts:
+        return self.target_counts.extended([translations[row] for row in sorted(translations)])
 
     @cached_property
     def spectrum(self) -> Floats:

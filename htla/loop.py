@@ -45,10 +45,16 @@ class Loop:
 
     def propose(self, strategy: str, k: int) -> Proposal:
         """Up to k documents to translate next; none when the pool is empty."""
-        candidates = self.candidates()
-        if not candidates.size:
+        if not self.candidates().size:
             return Proposal((), ())
-        query = Query(
+        rows, scores, _ = STRATEGIES[strategy].select(self.query(k))
+        return Proposal(
+            tuple(self.groundwork.task.ids[row] for row in rows), tuple(scores.tolist())
+        )
+
+    def query(self, k: int) -> Query:
+        candidates = self.candidates()
+        return Query(
             candidates=candidates,
             bought=np.array(sorted(self.translations), dtype=np.intp),
             k=min(k, len(candidates)),
@@ -57,10 +63,6 @@ class Loop:
             word_scores=self.groundwork.word_scores,
             kernel=self.parameters.kernel,
             width=self.parameters.width,
-        )
-        rows, scores = STRATEGIES[strategy].select(query)
-        return Proposal(
-            tuple(self.groundwork.task.ids[row] for row in rows), tuple(scores.tolist())
         )
 
     def receive(self, translations: Mapping[str, str], on_sweep: Hook = None) -> "Loop":

@@ -185,3 +185,7 @@ class Simulation(Settings):
         None, 0, 1, "Translation noise",
         "The share of content words that a bought translation gets wrong.",
     )  # fmt: skip
+    scan_errors: float | None = _option(
+        None, 0, 1, "Scanning errors",
+        "The share of letters that are misread in all target-language text, as in scanned books.",
+    )  # fmt: skip

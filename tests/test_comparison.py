@@ -256,7 +256,7 @@ def test_the_papers_solver_runs_from_the_command_line(command, table):
         ("sweep --param lam --versus-values 1", "versus names none"),
         ("sweep --param lam --mmd-bound 0.1", "chooses λ itself"),
         ("sweep --param k --pairs 10,20", "one number of pairs"),
-        ("run --summary --jobs 2", "takes no --jobs"),
+        ("run --summary --jobs 2", "take no --jobs"),
         ("run --width 1", "Only the rbf kernel"),
     ],
 )

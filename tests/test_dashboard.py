@@ -1,30 +1,19 @@
 """The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
 
-import re
 import tomllib
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from samples import corpus_of, small_rows
 from streamlit.testing.v1 import AppTest
 
 from htla.completion import factored
 from htla.completion.factored import Stopping, solve
-from htla.dashboard import scales, server
+from htla.dashboard import scales, server, site
 from htla.dashboard.player import Player
-from htla.dashboard.worker import RoundsWorker
-from htla.settings import Parameters
-from htla.studies.agenda import Agenda
-from htla.studies.splits import Splits
-from htla.studies.study import Study
 
 ROOT = Path(__file__).parents[1]
-
-
-def agenda_of(rows):
-    return Agenda(Study(Splits(corpus_of(rows)), Parameters(), 10), ("random",), range(2), 2)
 
 
 def test_gammas_ticks_follow_the_spectrum():
@@ -53,33 +42,15 @@ def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
     assert player.before is None
 
 
-def test_a_worker_gives_up_when_nobody_watches(monkeypatch):
-    agenda = agenda_of(small_rows())
-    with monkeypatch.context() as patch:
-        patch.setattr(RoundsWorker, "patience", -1)
-        deserted = RoundsWorker(agenda, 2)
-        assert not deserted.finished.wait(2)
-    assert agenda.records().empty
-    assert not deserted.carry_on()
-    assert RoundsWorker(agenda, 2).finished.wait(60)
-    assert len(agenda.records()) == 4
-
-
-def test_a_workers_error_reaches_the_page():
-    failed = RoundsWorker(agenda_of([row for row in small_rows() if row.source]), 2)
-    assert failed.finished.wait(60)
-    assert "no target documents" in failed.error
-
-
 def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
     monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
-    app.session_state["seeds"] = 1
+    app.query_params["seeds"] = "1"
     app.run()
     assert app.session_state["worker"].finished.wait(60)
     assert "did not converge" in app.run().warning[0].value
 
 
 def test_every_sub_page_has_its_stub():
-    paths = re.findall(r'url_path="(\w+)"', (ROOT / "htla/dashboard/site.py").read_text())
+    paths = site.PAGES.keys() - {""}
     assert sorted(paths) == sorted(stub.stem for stub in (ROOT / "pages").glob("*.py"))

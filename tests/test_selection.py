@@ -38,21 +38,22 @@ class TestContract:
     @given(st.integers(0, 999), st.integers(1, 26), st.integers(0, 4), st.integers(2, 4))
     def test_k_distinct_candidates_with_scores(self, name, seed, k, bought, classes):
         query = make_query(seed, k, bought, classes)
-        rows, scores = STRATEGIES[name].select(query)
+        rows, scores, opening = STRATEGIES[name].select(query)
         assert len(set(rows)) == len(rows) == len(scores) == k
         assert set(rows) <= set(query.candidates)
         assert np.isfinite(scores).all()
+        assert scores[0] == opening.max() == opening[query.candidates == rows[0]]
 
     def test_it_is_repeatable_and_changes_nothing(self, name):
         query, untouched = make_query(), make_query()
         first, second = (STRATEGIES[name].select(query) for _ in range(2))
-        np.testing.assert_array_equal(first, second)
+        np.testing.assert_equal(first, second)
         np.testing.assert_array_equal(query.model.latent, untouched.model.latent)
         np.testing.assert_array_equal(query.candidates, untouched.candidates)
 
     def test_copies_of_two_rows_still_give_distinct_picks(self, name):
         latent = np.tile(np.random.default_rng(0).normal(size=(2, 6)), (33, 1))[:65]
-        rows, _ = STRATEGIES[name].select(make_query(k=6, latent=latent))
+        rows, *_ = STRATEGIES[name].select(make_query(k=6, latent=latent))
         assert len(set(rows)) == 6
 
     def test_ties_follow_the_seeds_order(self, name):
@@ -70,7 +71,7 @@ def test_random_is_uniform():
 
 def test_mmd_starts_with_randoms_batch():
     query = make_query(bought=0)
-    np.testing.assert_array_equal(mmd.select(query), STRATEGIES["random"].select(query))
+    np.testing.assert_equal(mmd.select(query), STRATEGIES["random"].select(query))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -90,7 +91,7 @@ def test_mmd_solves_equation_15(seed, name, width):
     bounds = [alpha >= 0, alpha <= 1, cp.sum(alpha) == len(pool) - k]
     cp.Problem(cp.Minimize(objective), bounds).solve(solver="CLARABEL")
 
-    rows, scores = mmd.select(query)
+    rows, scores, _ = mmd.select(query)
     assert set(rows) == set(pool[np.argsort(alpha.value)[:k]])
     np.testing.assert_allclose(1 - scores, np.sort(alpha.value)[:k], atol=1e-3)
 
@@ -105,7 +106,7 @@ def test_design_buys_the_scores_that_a_gaussian_process_finds_most_surprising():
     z = standardised(query.model.latent)
     wanted = (standardised(z @ query.model.weights.T) + standardised(query.word_scores)) / 2
     owned = list(query.bought)
-    for row, score in zip(*design.select(query), strict=True):
+    for row, score in zip(*design.select(query)[:2], strict=True):
         process = GaussianProcessRegressor(DotProduct(0, "fixed"), alpha=3)
         mean, deviation = process.fit(z[owned], wanted[owned]).predict(z, return_std=True)
         gains = np.sum((wanted - mean) ** 2, axis=1) / (3 + deviation[:, 0] ** 2)
@@ -127,7 +128,7 @@ def test_design_greedily_minimises_the_variance_when_both_classifiers_agree(boug
         return np.trace(weights @ covariance @ weights.T)
 
     owned = list(query.bought)
-    for row, score in zip(*design.select(query), strict=True):
+    for row, score in zip(*design.select(query)[:2], strict=True):
         left = {each: variance([*owned, each]) for each in query.candidates if each not in owned}
         assert row == min(left, key=left.get)
         assert score == pytest.approx(variance(owned) - left[row])
@@ -136,7 +137,7 @@ def test_design_greedily_minimises_the_variance_when_both_classifiers_agree(boug
 
 def test_design_carries_on_from_the_source_alone_when_the_completion_is_zero():
     query = make_query()
-    np.testing.assert_array_equal(
+    np.testing.assert_equal(
         design.select(replace(query, model=None)),
         design.select(replace(query, model=query.source_model)),
     )

@@ -65,3 +65,16 @@ def test_topic_shift_skews_the_target_alone():
 
     assert rows(topic_shift=1)[:750] == rows()[:750]
     assert commonest(rows()) < 0.3 < 0.35 < commonest(rows(topic_shift=1))
+
+
+def test_scanning_errors_misread_that_share_of_the_target_letters_and_nothing_else():
+    clean, some, more = (rows(scan_errors=share) for share in (0, 0.1, 0.3))
+    assert clean == rows()
+    assert [row._replace(target="") for row in some] == [row._replace(target="") for row in clean]
+    letters = list(
+        zip(*("".join(r.target for r in each) for each in (clean, some, more)), strict=True)
+    )
+    assert all(a == b for a, b, _ in letters if not a.isalpha())
+    assert all(b == c for a, b, c in letters if a != b)
+    wrong = [a != b for a, b, _ in letters if a.isalpha()]
+    assert sum(wrong) / len(wrong) == pytest.approx(0.1, abs=0.005)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.charts.lines import accuracy_axis, band, mean_line
-from htla.charts.style import LAYOUT, LOOKS, NEUTRAL, marks
+from htla.charts.lines import accuracy_axis, band, mean_line, reference_line
+from htla.charts.style import GREEN, LAYOUT, LOOKS, TARGET_LANGUAGE, marks
 from htla.selection import STRATEGIES
+from htla.studies import statistics
 
 
 def accuracy_chart(
@@ -40,10 +41,44 @@ def accuracy_chart(
             "hovermode": "x unified",
             "xaxis": {"title": "Translated pairs", "range": [0, budget * 1.04], "zeroline": False},
             "yaxis": accuracy_axis(heights),
-            "shapes": [_reference(text, height) for text, height in references.items()],
+            "shapes": [reference_line(text, height) for text, height in references.items()],
             "annotations": marks(simulated=simulated),
         },
     )
+
+
+def own_line(figure: go.Figure, own: pd.DataFrame) -> go.Figure:
+    """An accuracy chart with a visitor's line on top."""
+    line = go.Scatter(
+        x=own["pairs"].tolist(),
+        y=own["accuracy"].tolist(),
+        name="You",
+        mode="lines+markers",
+        line={"color": GREEN.colour(), "width": 4},
+        marker={"symbol": "star", "size": 15},
+        hovertemplate="%{y:.1%}",
+    )
+    heights = (y for trace in (*figure.data, line) if trace.name for y in trace.y)
+    return figure.add_trace(line).update_layout(yaxis=accuracy_axis(heights))
+
+
+def settings_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
+    """One strategy under two settings, which the field `setting` names."""
+    traces, heights = [], []
+    for (name, own), look in zip(
+        records.groupby("setting"), (GREEN, TARGET_LANGUAGE), strict=False
+    ):
+        means = statistics.curves(own)
+        drawn = means["pairs"], means, look, f"Setting {name}"
+        traces += [band(*drawn), mean_line(*drawn, whiskers=len(means) == 1)]
+        heights += [*means["accuracy"]]
+    layout = {
+        "hovermode": "x unified",
+        "xaxis": {"title": "Translated pairs", "rangemode": "tozero"},
+        "yaxis": accuracy_axis(heights),
+        "annotations": marks(simulated=simulated),
+    }
+    return go.Figure(traces, LAYOUT | layout)
 
 
 def _faint(name: str, own: pd.DataFrame, in_legend: bool) -> go.Scatter:
@@ -60,16 +95,3 @@ def _faint(name: str, own: pd.DataFrame, in_legend: bool) -> go.Scatter:
         legendgroup="before",
         legendrank=2_000,
     )
-
-
-def _reference(text: str, height: float) -> dict[str, object]:
-    return {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": height,
-        "y1": height,
-        "line": {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"},
-        "label": {"text": f"{text}: {height:.1%}", "textposition": "start", "yanchor": "bottom"},
-    }

@@ -26,7 +26,7 @@ def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
     ]
     decades = {"type": "log", "dtick": 1}
     layout = {
-        "xaxis": {"title": "Seconds", **decades},
+        "xaxis": {"title": "Seconds", "type": "log", "dtick": "D2", "tickformat": "~g"},
         "yaxis": {"title": "Share by which F exceeds its lowest", "tickformat": ".0e", **decades},
         "annotations": marks(simulated=simulated),
     }

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.charts.style import Look
+from htla.charts.style import NEUTRAL, Look
 
 
 def mean_line(
@@ -73,6 +73,20 @@ def logarithmic(values: Sequence[float], title: str) -> tuple[dict[float, float]
         "title": title,
         "tickvals": list(places.values()),
         "ticktext": [f"{value:g}" for value in places],
+        "autotickangles": [0, 90],
         "range": [low - margin, high + margin],
         "zeroline": False,
+    }
+
+
+def reference_line(text: str, height: float, place: str = "start") -> dict[str, Any]:
+    return {
+        "type": "line",
+        "xref": "paper",
+        "x0": 0,
+        "x1": 1,
+        "y0": height,
+        "y1": height,
+        "line": {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"},
+        "label": {"text": f"{text}: {height:.1%}", "textposition": place, "yanchor": "bottom"},
     }

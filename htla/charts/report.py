@@ -1,101 +1,93 @@
-"""A reproduction's tables and figures, as one HTML page that needs no network."""
+"""A run's report: its charts and their readings, the data, and the command that repeats it."""
 
-import html
-from collections.abc import Iterator, Mapping
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
-import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
-from htla.charts.accuracy import accuracy_chart
-from htla.charts.methods import method_chart
-from htla.charts.sweep import sweep_chart
-from htla.corpora import Corpus
-from htla.selection import BASELINE, STRATEGIES
-from htla.studies import notices, published, rankings
-from htla.studies.axes import OPTIONS, Axis
-from htla.studies.readings import counted
-from htla.studies.statistics import curves, seed_gains
-
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 56em; margin: 2em auto; padding: 0 1em; }
-table { border-collapse: collapse; }
-th, td { padding: 0.2em 1em; border-bottom: 1px solid #ccc; text-align: right; }
-"""
+from htla import corpora
+from htla.charts import document
+from htla.charts.document import tag, text
+from htla.charts.story import scenes
+from htla.selection import STRATEGIES
+from htla.settings import Parameters, Plan, Simulation
+from htla.studies import notices, quotations, rankings, spending
+from htla.studies.findings import Findings
+from htla.studies.spending import Ask
 
 
-def page(sections: list[str]) -> str:
-    title = f"The experiments of {published.SOURCE}, run by htla"
-    return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>'
-        f"<style>{_STYLE}</style><script>{get_plotlyjs()}</script><h1>{title}</h1>"
-        "<p>Every figure is measured, except in the columns marked as published. "
-        f"DMMC has htla's default parameters and its factored solver.</p>{''.join(sections)}</html>"
-    )
+class Run(NamedTuple):
+    corpus: corpora.Corpus
+    simulation: Simulation
+    strategies: tuple[str, ...]
+    plan: Plan
+    parameters: Parameters
 
 
-def section(corpus: Corpus, parts: Mapping[str, pd.DataFrame]) -> str:
-    """`parts` are one task's records, named as in `reproduction.parts`."""
-    if not parts:
-        return ""
-    first = next(iter(parts.values())).iloc[0]
-    pieces = [
-        _tag("h2", corpus.title),
-        _tag("p", f"{corpus.credit} Digest {corpus.content.digest}."),
-        _tag("p", published.difference(corpus.spec, first)),
-    ]
-    if "methods" in parts:
-        pieces += _methods(parts["methods"], parts["few-pairs"])
-    if "active" in parts:
-        pieces += _active(parts["active"], parts["active-rbf"])
-    for param in (name for name in parts if name in OPTIONS):
-        pieces += _parameter(param, parts[param])
-    return "\n".join(pieces)
-
-
-def _methods(whole: pd.DataFrame, few: pd.DataFrame) -> Iterator[str]:
-    yield _tag("h3", "Tables 1 and 2: the six methods")
-    yield rankings.method_table(whole).to_html(index=False, border=0)
-    yield _text(rankings.table_caption(whole), rankings.comparison_reading(whole))
-    yield _text(*notices.of_comparison(whole))
-    yield _tag("h3", "Figure 2: TSL and DMMC by number of pairs")
-    hindsight = bool((few["tuning"] == "hindsight").any())
-    yield _figure(method_chart(rankings.method_means(few), hindsight=hindsight, simulated=False))
-    yield _text(rankings.comparison_reading(few), *notices.of_comparison(few))
-
-
-def _active(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[str]:
-    rounds = range(1, linear["round"].max() + 1)
-    others = linear[linear["strategy"] != "mmd"]
-    for kernel, records in {"linear": linear, "RBF": pd.concat([others, rbf])}.items():
-        yield _tag("h3", f"Figure 3: active selection, with the {kernel} kernel")
-        means = curves(records)
-        yield _figure(accuracy_chart(means, budget=records["pairs"].max(), references={}))
-        gains = (
-            f"{strategy.title} is {rankings.gap(seed_gains(records, name, rounds), 'Random')}."
-            for name, strategy in STRATEGIES.items()
-            if name != BASELINE
+def report(run: Run, findings: Findings, ask: Ask | None = None) -> str:
+    corpus, records = run.corpus, findings.records
+    pieces = []
+    if corpus.simulated:
+        pieces.append(text("The data is simulated. It shows the idea, and is no evidence for it."))
+    pieces += map(text, notices.of_rounds(records, run.plan.rounds))
+    for title, figure, message in scenes(corpus, findings, ask):
+        pieces.append(
+            f"<section>{tag('h2', title)}{text(message)}{document.figure(figure)}</section>"
         )
-        over = f"Over {counted(len(rounds), 'round')} and {counted(means['seeds'].max(), 'seed')}:"
-        yield _text(over, *gains, *notices.of_rounds(records, len(rounds)))
+    if ask and (quotes := spending.quotes(findings.extended, ask)):
+        pieces += [tag("h2", "The budget"), document.table(quotations.table(quotes, ask))]
+    if not records.empty:
+        pieces += [tag("h2", "Accuracy in %"), document.table(_accuracies(records))]
+
+    fixed = " This corpus has one fixed split, so seeds vary only the random draws."
+    sizes = "" if records.empty else _SIZES.format_map(records.iloc[0])
+    pieces += [
+        text(_INTERVALS + fixed * corpus.content.fixed),
+        tag("h2", "Data"),
+        text(corpus.credit, sizes, f"Digest {corpus.content.digest}."),
+        tag("h2", "Settings"),
+        document.table(_settings(run)),
+        tag("h2", "To repeat it"),
+        tag("pre", command(run)),
+    ]
+    return document.page(corpus.title, pieces)
 
 
-def _parameter(param: str, records: pd.DataFrame) -> Iterator[str]:
-    yield _tag("h3", f"Figure 4: {OPTIONS[param].title}")
-    axis = Axis(param, tuple(records["value"].unique()))
-    yield _figure(sweep_chart(rankings.sweep_means(records), axis, simulated=False))
-    grid = "The values are the paper's, on our scale, and our default. All pairs are used."
-    yield _text(grid, rankings.sweep_reading(records), *notices.of_sweep(records))
+_SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target documents."
+_INTERVALS = "Bands, whiskers, brackets and ± show 95% intervals over seeds."
 
 
-def _tag(name: str, text: str) -> str:
-    return f"<{name}>{html.escape(text)}</{name}>"
+def command(run: Run) -> str:
+    """A table is named without its folder, which is no business of the report's readers."""
+    spec = run.corpus.spec
+    words = ["htla", "run", f"--data={spec if corpora.is_named(spec) else Path(spec).name}"]
+    words.append(f"--strategy={','.join(run.strategies)}")
+    for settings in (run.simulation, run.plan, run.parameters):
+        for name, value in asdict(settings).items():
+            if isinstance(settings, Plan) or value != settings.options()[name].default:
+                words.append(f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}")
+    return shlex.join([*words, "--report=report.html"])
 
 
-def _text(*sentences: str) -> str:
-    return _tag("p", " ".join(sentences)) if sentences else ""
+def _accuracies(records: pd.DataFrame) -> pd.DataFrame:
+    titled = records.assign(strategy=records["strategy"].map(lambda name: STRATEGIES[name].title))
+    levels = titled.groupby(["round", "strategy"], sort=False)["accuracy"].apply(
+        lambda own: rankings.level(rankings.spread(own))
+    )
+    pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
+    return pd.concat([pairs, levels.unstack()], axis=1)
 
 
-def _figure(figure: go.Figure) -> str:
-    figure.update_layout(template="plotly_white", height=380)
-    return str(figure.to_html(full_html=False, include_plotlyjs=False))
+def _settings(run: Run) -> pd.DataFrame:
+    shown = "gamma", "mu", "lam", "rank", "solver", "kernel"
+    rows = [
+        (option.title, option.unset if value is None else str(value))
+        for settings in (run.plan, run.parameters, run.simulation)
+        for (name, option), value in zip(
+            settings.options().items(), asdict(settings).values(), strict=True
+        )
+        if isinstance(settings, Plan) or name in shown or value != option.default
+    ]
+    return pd.DataFrame(rows, columns=["Setting", "Value"])

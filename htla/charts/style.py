@@ -4,6 +4,8 @@ import html
 from itertools import cycle
 from typing import Any, NamedTuple
 
+import plotly.graph_objects as go
+
 from htla.methods import METHODS, OURS
 from htla.selection import STRATEGIES
 
@@ -27,17 +29,16 @@ _PALETTE = [
     Look((204, 121, 167), "longdash", "cross"),
     Look((213, 94, 0), "longdashdot", "triangle-down"),
 ]
-_OURS = _PALETTE[2]
+NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
 _BASELINES = [name for name in METHODS if name != OURS]
 # No chart mixes strategies, methods and solvers.
 LOOKS = {
     **dict(zip(STRATEGIES, cycle(_PALETTE))),
-    **dict(zip(_BASELINES, cycle(look for look in _PALETTE if look != _OURS))),
-    OURS: _OURS,
-    "factored": _OURS,
-    "ssgd": _PALETTE[1],
+    **dict(zip(_BASELINES, cycle(look for look in _PALETTE if look != BLUE))),
+    OURS: BLUE,
+    "factored": BLUE,
+    "ssgd": ORANGE,
 }
-NEUTRAL, TARGET_LANGUAGE = _PALETTE[0], _PALETTE[4]
 
 LAYOUT: dict[str, Any] = {
     "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
@@ -55,3 +56,12 @@ def marks(*, simulated: bool, hindsight: bool = False) -> list[dict[str, Any]]:
     caveats = ["Simulated data"] * simulated + ["Best in hindsight"] * hindsight
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False, "opacity": 0.7}
     return [{"text": " · ".join(caveats), **corner}] if caveats else []
+
+
+def enlarged(figure: go.Figure) -> go.Figure:
+    """For a projector."""
+    large = {"size": 20}
+    axis = {"title_font": large, "tickfont": large}
+    figure.update_layout(font=large, legend_font=large, xaxis=axis, yaxis=axis)
+    figure.update_traces(line_width=5, marker_size=14, selector={"mode": "lines+markers"})
+    return figure.update_shapes(label_font={"size": 18})

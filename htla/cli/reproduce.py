@@ -8,7 +8,6 @@ import pandas as pd
 
 from htla import corpora
 from htla.cli import shared, studies
-from htla.errors import InputError
 from htla.settings import Tuning, chosen
 from htla.studies import notices, published, rankings, reproduction
 from htla.studies.formats import to_csv
@@ -31,13 +30,13 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     # Imported here, so that the other commands never load Plotly.
-    from htla.charts import report
+    from htla.charts import reproduction as report
 
     experiments = chosen("experiment", arguments.experiment, reproduction.EXPERIMENTS)
     plan, tuning = studies.read_seeds(arguments), shared.read_options(arguments, Tuning)
     tasks = chosen("task", arguments.data or reproduction.tasks_on_disk(), published.TASKS)
     out: Path = arguments.out
-    _write(out / "report.html", None)
+    shared.check_writable(out / "report.html")
     shared.tell(f"Running {', '.join(tasks)}: {len(tasks)} of the paper's {len(published.TASKS)}.")
 
     sections, gathered = [], defaultdict(list)
@@ -46,13 +45,13 @@ def execute(arguments: argparse.Namespace) -> None:
         for name, batch in reproduction.parts(splits, experiments, tasks, plan, tuning):
             found[name] = studies.perform(batch, arguments, f"{spec}, {name}:")
             gathered[name].append(found[name])
-            _write(out / f"{name}.csv", to_csv(pd.concat(gathered[name])))
+            shared.write(out / f"{name}.csv", to_csv(pd.concat(gathered[name])))
         sections.append(report.section(splits.corpus, found))
-        _write(out / "report.html", report.page(sections))
+        shared.write(out / "report.html", report.page(sections))
 
     if "methods" in gathered:
         tables = pd.concat(map(rankings.beside_published, gathered["methods"]))
-        _write(out / "tables.csv", to_csv(tables))
+        shared.write(out / "tables.csv", to_csv(tables))
         as_table = arguments.format == "table"
         shared.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)
         for notice in notices.of_comparison(pd.concat(gathered["methods"], ignore_index=True)):
@@ -60,13 +59,3 @@ def execute(arguments: argparse.Namespace) -> None:
     else:
         shared.show(pd.DataFrame(), arguments.format)
     shared.tell(f"Open {out / 'report.html'}. It says how this data differs from the paper's.")
-
-
-def _write(path: Path, text: str | None) -> None:
-    """With no text it only checks that it could, before hours go into the experiments."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a" if text is None else "w", encoding="utf-8", newline="") as file:
-            file.write(text or "")
-    except OSError as error:
-        raise InputError(f"Could not write {path}: {error.strerror}.") from None

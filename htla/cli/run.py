@@ -1,6 +1,7 @@
 """Buy translations round by round, and print each strategy's accuracy."""
 
 import argparse
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -9,8 +10,9 @@ from htla.errors import InputError
 from htla.selection import STRATEGIES
 from htla.settings import Parameters, Plan, Simulation, chosen
 from htla.studies import notices, readings
+from htla.studies.cache import Cache
 from htla.studies.execution import HERE
-from htla.studies.runs import active_rounds, run_summary
+from htla.studies.runs import active_rounds, run_findings
 from htla.studies.splits import PROVENANCE, Splits
 
 TABLE_FIELDS = [
@@ -30,6 +32,9 @@ def configure(parser: shared.Parser) -> None:
         action="store_true",
         help="print means over seeds, with the gain over random and the translations saved",
     )
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE.html", help="also write a report that opens offline"
+    )
     studies.add_execution(parser, cache=False)
     shared.add_format(parser)
 
@@ -38,24 +43,41 @@ def execute(arguments: argparse.Namespace) -> None:
     strategies = chosen("strategy", arguments.strategy, STRATEGIES)
     plan = shared.read_options(arguments, Plan)
     parameters = studies.read_parameters(arguments, selecting="mmd" in strategies)
-    if arguments.summary and (arguments.cache or studies.read_execution(arguments) != HERE):
+    adaptive, report = arguments.summary or arguments.report, arguments.report
+    if adaptive and studies.read_execution(arguments) != HERE:
         raise InputError(
-            "--summary extends random as its results come in, so it takes no "
-            "--jobs, --scheduler or --cache."
+            "--summary and --report extend random as its results come in, "
+            "so they take no --jobs or --scheduler."
         )
-    corpus = shared.load_corpus(arguments.data, shared.read_options(arguments, Simulation))
+    simulation = shared.read_options(arguments, Simulation)
+    corpus = shared.load_corpus(arguments.data, simulation)
+    if report:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report's name must end in .html, unlike {report}.")
+        shared.check_writable(report)
     as_table = arguments.format == "table"
 
-    if arguments.summary:
+    if adaptive:
+        cache = Cache() if arguments.cache else None
         with tqdm(unit=" fits", leave=False, disable=None) as bar:
-            records, results = run_summary(corpus, strategies, plan, parameters, bar.update)
-        if not (as_table or records.empty):
-            results = results.assign(**records.iloc[0][SETTINGS])
+            found = run_findings(corpus, strategies, plan, parameters, cache, bar.update)
+        records = found.records
     else:
         batch = active_rounds(Splits(corpus), strategies, plan, parameters)
         records = studies.perform(batch, arguments)
-        results = records[TABLE_FIELDS] if as_table else records
+    if report:
+        # Imported here, so that a plain run never loads Plotly.
+        from htla.charts import report as reports
 
+        run = reports.Run(corpus, simulation, strategies, plan, parameters)
+        shared.write(report, reports.report(run, found))
+        shared.tell(f"Wrote {report}.")
+
+    results = records[TABLE_FIELDS] if as_table else records
+    if arguments.summary:
+        results = found.summary()
+        if not (as_table or records.empty):
+            results = results.assign(**records.iloc[0][SETTINGS])
     if as_table and not records.empty:
         studies.print_heading(corpus, records)
     shared.show(results, arguments.format)

@@ -1,9 +1,11 @@
 """The flags and the output that several commands share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import pandas as pd
@@ -74,6 +76,23 @@ def add_format(parser: Parser) -> None:
 
 def show(records: pd.DataFrame, format_: str) -> None:
     sys.stdout.write(FORMATS[format_](records))
+
+
+def write(path: Path, text: str, mode: str = "w") -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open(mode, encoding="utf-8", newline="") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"Could not write {path}: {error.strerror}.") from None
+
+
+def check_writable(path: Path) -> None:
+    """Before hours go into what it is to hold."""
+    existed = os.path.lexists(path)
+    write(path, "", mode="a")
+    if not existed:
+        path.unlink()
 
 
 def tell(message: str) -> None:

@@ -19,6 +19,13 @@ class Anchor(NamedTuple):
     width: float
 
 
+class Terms(NamedTuple):
+    error: float
+    low_rank: float
+    sparsity: float
+    matching: float
+
+
 @dataclass(frozen=True)
 class Problem:
     """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)·uᵀKu.
@@ -45,15 +52,21 @@ class Problem:
         """Iterates only approach a zero optimum, so it shows as nothing beating F(0)."""
         return value < self.at_zero * (1 - 1e-12)
 
-    def objective(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> float:
-        """F itself at `a bᵀ`, which has these left singular vectors and singular values."""
-        value = self.at_zero - np.vdot(self.matrix.values @ b, a) + self.gamma * values.sum()
+    def terms(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> Terms:
+        """F's terms at `a bᵀ`, which has these left singular vectors and singular values."""
+        error = self.at_zero - np.vdot(self.matrix.values @ b, a)
         halves = np.split(b, [self.matrix.source_columns])
         for half, gram in zip(halves, self._observed_grams(a), strict=True):
-            value += np.vdot(gram, half.T @ half) / 2
-        if self.mu:
-            value += self.mu * sparsity.norms(a, b).l1
-        return float(value + self.lam / 2 * self.discrepancy.value(vectors * values))
+            error += np.vdot(gram, half.T @ half) / 2
+        return Terms(
+            float(error),
+            float(self.gamma * values.sum()),
+            self.mu and self.mu * sparsity.norms(a, b).l1,
+            self.lam / 2 * self.discrepancy.value(vectors * values),
+        )
+
+    def objective(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> float:
+        return sum(self.terms(a, b, vectors, values))
 
     def row_step(self, b: Floats, anchor: Anchor | None = None) -> Floats:
         """The best A for this B."""

@@ -53,7 +53,7 @@ def load(
 ) -> Corpus:
     """A named pair, downloaded if need be, or the table at this path."""
     if simulation != UNCHANGED and not spec.startswith(f"{simulator.FAMILY.name}:"):
-        raise InputError("Overlap, topic shift and noise apply only to simulated pairs (sim:…).")
+        raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
     if not is_named(spec):
         return _load_table(spec)
     family, pair = find(spec)

@@ -35,6 +35,11 @@ class Content:
     fixed: bool  # Whether every seed gives the same split.
     recipe: str = ""  # What else decides the splits, where the digest covers only the first.
 
+    @property
+    def key(self) -> str:
+        """For caches."""
+        return f"{self.digest} {self.recipe}"
+
 
 @dataclass(frozen=True)
 class Pair:

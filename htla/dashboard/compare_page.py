@@ -7,11 +7,12 @@ import streamlit as st
 
 from htla.charts.methods import method_chart
 from htla.corpora import Corpus
-from htla.dashboard import controls, frame, live
+from htla.dashboard import controls, frame, live, state, widgets
 from htla.dashboard.elements import plot, warn
 from htla.methods import METHODS
-from htla.settings import Plan, Simulation
+from htla.settings import Plan, Tuning
 from htla.studies import notices, published, rankings
+from htla.studies.budgets import parse_budgets
 from htla.studies.comparison import comparison
 from htla.studies.splits import Splits
 
@@ -20,25 +21,27 @@ def show() -> None:
     frame.on_chosen_data(_compare)
 
 
-def _compare(splits: Splits, _: Simulation) -> None:
-    corpus, groundwork = splits.corpus, splits[Plan.seed].groundwork
-    pool = len(groundwork.task.pool)
+def _compare(splits: Splits) -> None:
+    view, corpus, groundwork = state.current(), splits.corpus, splits[Plan.seed].groundwork
     with st.sidebar:
-        methods = controls.choose_named("Methods", METHODS)
-        budgets = controls.choose_pair_counts(pool)
-        tuning, plan = controls.choose_tuning(), controls.choose_seeds()
+        controls.choose_named("method", "Methods", METHODS)
+        counts = widgets.pills("pairs", "Pairs", controls.pair_options(len(groundwork.task.pool)))
+        tunings = {name: str(name).capitalize() for name in Tuning.options()["tuning"].choices}
+        widgets.segments("tuning", titles=tunings, **controls.described(Tuning, "tuning"))
+        controls.choose_seeds()
         with st.expander("DMMC's parameters"):
-            parameters = controls.choose_parameters(corpus.spec, groundwork.spectrum)
+            controls.choose_parameters(groundwork.spectrum)
     frame.introduce(
         corpus,
         "Is matrix completion the best use of a few translations? Every method gets the same "
         "splits and the same pairs, drawn by lot.",
     )
-    if not (methods and budgets):
+    if not (view.method and counts):
         st.info("Choose at least one method, and one number of pairs.")
         return
 
-    batch = comparison(splits, methods, budgets, plan, parameters, tuning)
+    budgets, plan = parse_budgets(counts), Plan(seeds=view.seeds)
+    batch = comparison(splits, view.method, budgets, plan, view.parameters(), Tuning(view.tuning))
     planned = [budget for budget in budgets if budget]
     live.follow(batch, "compare", partial(_results, corpus=corpus, planned=planned))
     st.caption(published.difference(corpus.spec, groundwork.task.sizes))

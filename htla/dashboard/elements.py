@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from htla.charts.document import SAVE_BUTTONS
 from htla.studies.formats import to_csv
 
 
@@ -16,17 +17,23 @@ def literal(text: str) -> str:
 
 
 def plot(
-    figure: go.Figure, key: str, description: str, on_click: Callable[[], None] | None = None
+    figure: go.Figure,
+    key: str,
+    description: str,
+    height: int = 380,
+    on_click: Callable[[], None] | None = None,
 ) -> None:
-    st.plotly_chart(
-        figure,
-        key=key,
-        height=380,
-        alt=description,
-        config={"displaylogo": False},
-        on_select=on_click or "ignore",
-        selection_mode="points",
-    )
+    with st.container(key=f"figure-{key}"):
+        st.plotly_chart(
+            figure,
+            key=key,
+            height=height,
+            alt=description,
+            config={"displaylogo": False},
+            on_select=on_click or "ignore",
+            selection_mode="points",
+        )
+        st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
 
 
 def warn(notices: Iterable[str], error: str | None = None) -> None:

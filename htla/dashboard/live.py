@@ -1,80 +1,133 @@
-"""A visitor's one worker, and a long study that is redrawn while that worker fills it."""
+"""A visitor's one worker, and what a page shows while that worker computes."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
+from functools import cache, partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from threadpoolctl import threadpool_limits
 
+from htla.dashboard import store
 from htla.dashboard.elements import literal, offer_csv
-from htla.dashboard.worker import BatchWorker, Worker
+from htla.dashboard.turns import STUDIES, Turns
+from htla.dashboard.worker import Worker
 from htla.studies.batch import Batch
-from htla.studies.readings import progress_reading
+from htla.studies.cache import Cache
+from htla.studies.execution import BLAS_THREADS
+from htla.studies.readings import counted, progress_reading
 
 REFRESH_SECONDS = 0.8
 FIRST_RESULT_SECONDS = 0.8  # Worth waiting, rather than draw an empty chart and then a full one.
 
-Hired = TypeVar("Hired", bound=Worker)
+Work = Callable[[Worker], None]
 
 
-def worker_for(task: object, hire: Callable[[], Hired]) -> Hired:
+@cache
+def limit_threads() -> None:
+    """Once, for the whole server."""
+    threadpool_limits(BLAS_THREADS)
+
+
+def worker_for(task: object, work: Work, turns: Turns = STUDIES) -> Worker:
     """The worker that is on this task, or a new one in place of whichever was there."""
-    state = st.session_state
-    if "worker" in state:
-        if state.task == task and state.worker.carry_on():
-            return state.worker  # type: ignore[no-any-return]
-        state.worker.stop()
-    state.update(task=task, worker=(worker := hire()))
+    session = st.session_state
+    if "worker" not in session or session.task != task or session.worker.gave_up:
+        dismiss()
+        context = get_script_run_ctx()
+        assert context
+        watched = partial(st.runtime.get_instance().is_active_session, context.session_id)
+        session.update(task=task, worker=Worker(work, turns, watched))
+    worker: Worker = session.worker
     return worker
+
+
+def dismiss() -> None:
+    if worker := st.session_state.pop("worker", None):
+        worker.stop()
+
+
+def show_progress(worker: Worker, share: float, text: str) -> None:
+    if worker.ahead:
+        text = f"The server is busy. Yours is queued behind {counted(worker.ahead, 'other job')}."
+    st.progress(share, text)
+
+
+def wait_for(
+    task: object,
+    work: Work,
+    progress: Callable[[], tuple[float, str] | None],
+    turns: Turns = STUDIES,
+) -> bool:
+    """Whether the page can be drawn, which `progress` says with None. Until then it shows a bar."""
+    worker = worker_for(task, work, turns)
+    if not progress():
+        return True
+    if worker.finished.wait(0.1):
+        if worker.error:
+            st.error(literal(worker.error))
+        return not worker.error
+
+    @st.fragment(run_every=REFRESH_SECONDS / 2)
+    def bar() -> None:
+        worker = worker_for(task, work, turns)
+        if worker.finished.is_set() or not (now := progress()):
+            st.rerun()
+        show_progress(worker, *now)
+
+    bar()
+    return False
 
 
 def follow(batch: Batch, name: str, draw: Callable[[pd.DataFrame], None]) -> None:
     """Progress, with Stop and Resume, above whatever `draw` makes of the records so far."""
-    state, task = st.session_state, (batch.splits, batch.wanted)
-    if state.get("task") == task:
-        batch = state.worker.batch
-    else:
-        state.paused = False
+    batch = store.like(batch)
 
-    def current() -> BatchWorker:
-        return state.worker if state.paused else worker_for(task, partial(BatchWorker, batch))
+    def work(worker: Worker) -> None:
+        for job in batch.jobs(Cache()):
+            if batch.done:
+                worker.drawable.set()
+            worker.perform(batch, [job])
 
-    def running() -> bool:
-        return not (state.paused or current().finished.is_set())
+    def running() -> Worker | None:
+        if st.session_state.get("paused") is batch:
+            return None
+        worker = worker_for(batch, work)
+        return None if worker.finished.is_set() else worker
 
-    if running():
-        current().drawable.wait(FIRST_RESULT_SECONDS)
-        current().finished.wait(0.05)
-    timed = running()
+    if worker := running():
+        worker.drawable.wait(FIRST_RESULT_SECONDS)
+        worker.finished.wait(0.05)
+    timed = bool(running())
 
     @st.fragment(run_every=REFRESH_SECONDS if timed else None)
     def redraw() -> None:
-        if timed != running():
-            st.rerun()  # Only a whole rerun starts or stops the timer.
-        _status(current(), name, timed)
+        worker = running()
+        if timed != bool(worker) or "destination" in st.session_state:
+            st.rerun()  # Only a whole rerun starts or stops the timer, or changes the page.
+        _status(batch, worker, name)
         draw(batch.records())
 
     redraw()
 
 
-def _status(worker: BatchWorker, name: str, running: bool) -> None:
-    progress = worker.batch.progress()
+def _status(batch: Batch, running: Worker | None, name: str) -> None:
+    progress, last = batch.progress(), st.session_state.get("worker")
+    share, text = progress.done / progress.total, progress_reading(progress)
 
-    def pause(paused: bool) -> None:
+    def pause(paused: Batch | None) -> None:
         st.session_state.paused = paused
-        worker.stop()
+        dismiss()
 
     with st.container(horizontal=True, vertical_alignment="center", key="status"):
-        if worker.error:
-            st.error(literal(worker.error))
+        if last and last.error:
+            st.error(literal(last.error))
         elif running:
-            st.progress(progress.done / progress.total, f"{progress_reading(progress)}…")
-            st.button("Stop", icon=":material/stop:", on_click=pause, args=(True,))
-        elif progress.done < progress.total:
-            text = f"Stopped with {progress_reading(progress)}."
-            st.progress(progress.done / progress.total, text)
-            st.button("Resume", icon=":material/play_arrow:", on_click=pause, args=(False,))
+            show_progress(running, share, f"{text}…")
+            st.button("Stop", icon=":material/stop:", on_click=pause, args=(batch,))
+        elif share < 1:
+            st.progress(share, f"Stopped with {text}.")
+            st.button("Resume", icon=":material/play_arrow:", on_click=pause, args=(None,))
         else:
             st.caption(f"All {progress.total:,} done.", width="stretch")
-        offer_csv(worker.batch.records, name)
+        offer_csv(batch.records, name)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
+from htla.dashboard import state
+from htla.dashboard.view import limits
+
 DWELL_SECONDS = 1.2  # How long Play shows a round at the least.
 
 
@@ -19,14 +22,19 @@ class Shown(NamedTuple):
 
 @dataclass
 class Player:
-    round: int = 1
     playing: bool = False
     moved_at: float = 0.0
     shown: Shown | None = None
     before: Shown | None = None  # The last setting's curves, for the faint lines.
 
+    @property
+    def round(self) -> int:
+        return state.current().round
+
     def go(self, round_: int, *, playing: bool = False) -> None:
-        self.round, self.playing, self.moved_at = max(round_, 1), playing, time.monotonic()
+        self.playing, self.moved_at = playing, time.monotonic()
+        if (round_ := min(max(round_, 1), limits("round")["max_value"])) != self.round:
+            state.change(round=round_)
 
     def reset(self) -> None:
         self.go(1)

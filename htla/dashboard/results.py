@@ -5,10 +5,12 @@ import streamlit as st
 
 from htla.charts.accuracy import accuracy_chart
 from htla.charts.shared_space import map_chart
+from htla.dashboard import controls, state
 from htla.dashboard.elements import plot, warn
-from htla.dashboard.kept import kept
+from htla.dashboard.live import show_progress
 from htla.dashboard.player import Player
-from htla.dashboard.worker import RoundsWorker
+from htla.dashboard.prepared import seeds_progress
+from htla.dashboard.worker import Worker
 from htla.selection import BASELINE, STRATEGIES
 from htla.studies import notices, readings
 from htla.studies.agenda import Agenda
@@ -18,14 +20,14 @@ from htla.studies.statistics import curves, gain
 COLUMNS = [3, 2]
 
 
-def show(worker: RoundsWorker, player: Player, setting: str, rounds: int, budget: int) -> None:
-    agenda = worker.agenda
-    progress = _progress(worker)  # Read first, so that it never claims more than is drawn.
+def show(agenda: Agenda, worker: Worker, player: Player, budget: int) -> None:
+    view = state.current()
+    progress = _progress(agenda, worker)  # Read first, so that it never claims more than is drawn.
     records = agenda.records()
     means = curves(records)
-    player.remember(agenda.study.splits.corpus.spec, setting, means)
+    player.remember(agenda.study.splits.corpus.spec, view.described(view.data), means)
 
-    warn([] if records.empty else notices.of_rounds(records, rounds), worker.error)
+    warn([] if records.empty else notices.of_rounds(records, view.rounds), worker.error)
 
     left, right = st.columns(COLUMNS)
     with left:
@@ -39,7 +41,7 @@ def show(worker: RoundsWorker, player: Player, setting: str, rounds: int, budget
         plot(figure, "accuracy", "Accuracy against the number of translated pairs")
         with st.container(key="status"):
             if progress:
-                st.progress(*progress)
+                show_progress(worker, *progress)
             elif len(agenda.seeds) > 1:
                 st.caption(f"Means of {len(agenda.seeds)} seeds, with 95% intervals.")
             else:
@@ -52,13 +54,11 @@ def show(worker: RoundsWorker, player: Player, setting: str, rounds: int, budget
     _round_details(agenda)
 
 
-def _progress(worker: RoundsWorker) -> tuple[float, str] | None:
+def _progress(agenda: Agenda, worker: Worker) -> tuple[float, str] | None:
     if worker.finished.is_set():
         return None
-    agenda = worker.agenda
-    ready, total = agenda.seeds_ready(), len(agenda.seeds)
-    if ready < total:
-        return ready / total, f"Computing: {ready} of {counted(total, 'seed')} ready…"
+    if (seeds := seeds_progress(agenda))[0] < 1:
+        return seeds
     if any(agenda.reference_jobs()):
         return 1.0, "The curves are complete. Computing the whole-pool line…"
     return 1.0, "The curves are complete. Running Random further, to measure the saving…"
@@ -91,14 +91,7 @@ def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:
 
 
 def _round_details(agenda: Agenda) -> None:
-    strategy = st.segmented_control(
-        "Look inside the first seed of",
-        agenda.strategies[::-1],
-        default=agenda.strategies[-1],
-        required=True,
-        format_func=lambda name: STRATEGIES[name].title,
-        **kept(f"inside:{agenda.strategies}"),
-    )
+    strategy = controls.choose_look("Look inside the first seed of")
     rounds = agenda.study.rounds(strategy, agenda.seeds[0])[: agenda.round]
     if not rounds:
         return

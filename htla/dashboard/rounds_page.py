@@ -1,70 +1,66 @@
 """The main page: step through active rounds, and watch the accuracy grow."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import streamlit as st
 
 from htla.corpora import Corpus
-from htla.dashboard import controls, frame, results, store
+from htla.dashboard import frame, pinned_page, results, state, store
 from htla.dashboard.elements import literal, offer_csv
 from htla.dashboard.live import FIRST_RESULT_SECONDS, REFRESH_SECONDS, worker_for
 from htla.dashboard.player import Player, buttons
-from htla.dashboard.worker import RoundsWorker
-from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Simulation
-from htla.studies import readings
+from htla.dashboard.prepared import offer_report
+from htla.dashboard.worker import Worker
+from htla.settings import Plan
 from htla.studies.agenda import Agenda
-from htla.studies.rankings import symbol
+from htla.studies.findings import Findings
 from htla.studies.splits import Splits
 
 
 def show() -> None:
     st.session_state.setdefault("player", Player())
-    frame.on_chosen_data(_experiment)
+    frame.on_chosen_run(_purpose, _experiment)
 
 
-def _experiment(splits: Splits, simulation: Simulation) -> None:
-    spec, groundwork = splits.corpus.spec, splits[Plan.seed].groundwork
-    if carried := st.session_state.pop("carried", None):
-        controls.preset(spec, carried)
-        values = ", ".join(f"{symbol(name)} = {value:g}" for name, value in carried.items())
-        st.toast(f"From the Sensitivity page: {values}")
-    with st.sidebar:
-        k = controls.choose_budget()
-        parameters = controls.choose_parameters(spec, groundwork.spectrum)
-        plan = controls.choose_plan(k)
-        strategies = controls.choose_named("Strategies", STRATEGIES)
-        parameters = replace(parameters, kernel=controls.choose_kernel(spec))
-    _introduce(splits.corpus)
-    pool = len(groundwork.task.pool)
-    if not (strategies and pool):
-        st.info(readings.EMPTY_POOL if strategies else "Choose at least one strategy.")
-        return
+def _purpose(corpus: Corpus) -> str:
+    source, target = corpus.languages
+    return (
+        f"We have labelled {literal(source)} documents and want to label {literal(target)} ones, "
+        "but every translation that links the two languages costs money. Each round buys a few, "
+        "and the chart shows whether choosing them well beats drawing them by lot."
+    )
 
-    player: Player = st.session_state.player
-    last = min(plan.rounds, -(-pool // k))
-    if player.round >= last:
+
+def _experiment(splits: Splits) -> None:
+    view, player = state.current(), st.session_state.player
+    pool = len(splits[Plan.seed].groundwork.task.pool)
+    last = min(view.rounds, -(-pool // view.k))
+    if view.round >= last:
         player.go(last)
-    study = store.study_of(splits, parameters, k)
-    agenda = Agenda(study, strategies, plan.seed_range, player.round)
-    _toolbar(player, agenda, last)
-
-    hire = partial(RoundsWorker, agenda, last)
-    worker = worker_for(agenda, hire)
+    agenda = store.agenda_of(view, view.round)
+    work = partial(compute, agenda, last)
+    worker = worker_for(agenda, work)
     worker.drawable.wait(FIRST_RESULT_SECONDS)
     live = player.playing or not worker.finished.wait(0.1)
 
+    with st.container(horizontal=True, vertical_alignment="center"):
+        buttons(player, last)
+        st.markdown(f"**Round {view.round} of {last}**", width="stretch")
+        pinned_page.offer_pin()
+        offer_csv(agenda.records, "results")
+        offer_report(agenda, partial(Findings.of, agenda), disabled=live or bool(worker.error))
+
     @st.fragment(run_every=REFRESH_SECONDS if live else None)
     def redraw() -> None:
-        worker = worker_for(agenda, hire)
+        worker = worker_for(agenda, work)
         if player.is_due() and not any(agenda.round_jobs()):
-            player.go(player.round + 1, playing=True)
+            player.go(view.round + 1, playing=True)
             st.rerun()
         if live and worker.finished.is_set() and not player.playing:
             st.rerun()  # Only a whole rerun stops the timer.
-        setting = _setting(parameters, simulation, k)
-        results.show(worker, player, setting, plan.rounds, budget=min(k * last, pool))
+        results.show(agenda, worker, player, budget=min(view.k * last, pool))
 
     redraw()
     st.caption(
@@ -73,30 +69,14 @@ def _experiment(splits: Splits, simulation: Simulation) -> None:
     )
 
 
-def _introduce(corpus: Corpus) -> None:
-    source, target = corpus.languages
-    frame.introduce(
-        corpus,
-        f"We have labelled {literal(source)} documents and want to label {literal(target)} ones, "
-        "but every translation that links the two languages costs money. Each round buys a few, "
-        "and the chart shows whether choosing them well beats drawing them by lot.",
-    )
-
-
-def _toolbar(player: Player, agenda: Agenda, last: int) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        buttons(player, last)
-        st.markdown(f"**Round {player.round} of {last}**", width="stretch")
-        offer_csv(agenda.records, "results")
-
-
-def _setting(parameters: Parameters, simulation: Simulation, k: int) -> str:
-    gamma = "auto" if parameters.gamma is None else f"{parameters.gamma:g}"
-    parts = [f"k = {k}, γ = {gamma}, μ = {parameters.mu:g}, λ = {parameters.lam:g}"]
-    parts += [f"rank cap = {parameters.rank}, {controls.KERNELS[parameters.kernel]} kernel"]
-    parts += [
-        f"{name.replace('_', ' ')} = {value:g}"
-        for name, value in asdict(simulation).items()
-        if value is not None
-    ]
-    return ", ".join(parts)
+def compute(agenda: Agenda, last_round: int, worker: Worker) -> None:
+    perform = partial(worker.perform, agenda.study)
+    perform(replace(agenda, seeds=agenda.seeds[:1]).round_jobs())
+    worker.drawable.set()
+    perform(islice(agenda.reference_jobs(), 1))
+    perform(agenda.round_jobs())
+    perform(agenda.reference_jobs())
+    perform(agenda.saving_jobs())
+    worker.finished.set()
+    # Ahead of the visitor, so that the next Step is instant.
+    perform(replace(agenda, round=min(agenda.round + 1, last_round)).round_jobs())

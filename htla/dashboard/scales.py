@@ -4,6 +4,7 @@ import math
 
 from htla.arrays import Floats
 
+BATCHES = 1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 200
 RANKS = 2, 5, 10, 20, 30, 40, 60, 100, 200, 500
 PAIRS = 20, 50, 100, 200, 400, 800, 1_600
 

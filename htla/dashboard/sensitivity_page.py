@@ -5,14 +5,13 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from htla.charts.sweep import EXPLANATIONS, MEASURES, explanation_chart, heat_map, sweep_chart
 from htla.corpora import Corpus
-from htla.dashboard import controls, frame, live
+from htla.dashboard import controls, frame, live, state, widgets
 from htla.dashboard.elements import plot, warn
-from htla.dashboard.kept import kept
-from htla.settings import Plan, Simulation
+from htla.dashboard.view import NOTHING
+from htla.settings import Plan
 from htla.studies import axes, notices, rankings
 from htla.studies.axes import Axis
 from htla.studies.splits import Splits
@@ -26,18 +25,18 @@ _WHY = (
 )
 
 
-def show(main: StreamlitPage) -> None:
-    frame.on_chosen_data(partial(_explore, main))
+def show() -> None:
+    frame.on_chosen_data(_explore)
 
 
-def _explore(main: StreamlitPage, splits: Splits, _: Simulation) -> None:
-    corpus, groundwork = splits.corpus, splits[Plan.seed].groundwork
+def _explore(splits: Splits) -> None:
+    view, corpus, groundwork = state.current(), splits.corpus, splits[Plan.seed].groundwork
     with st.sidebar:
-        params, grid = _choose_axes()
+        params = _choose_axes()
         budget = controls.choose_pair_count(len(groundwork.task.pool))
-        plan = controls.choose_seeds()
+        controls.choose_seeds()
         with st.expander("The other parameters"):
-            parameters = controls.choose_parameters(corpus.spec, groundwork.spectrum, params)
+            controls.choose_parameters(groundwork.spectrum, params)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
     frame.introduce(
         corpus,
@@ -45,47 +44,34 @@ def _explore(main: StreamlitPage, splits: Splits, _: Simulation) -> None:
         "Click a point to try its setting on the main page.",
     )
 
-    varied = [axes.axis(param, grid, groundwork) for param in params]
-    batch = sweep(splits, varied, budget, plan, parameters)
-    live.follow(batch, "sweep", partial(_results, main=main, corpus=corpus, varied=varied))
+    varied = [axes.axis(param, view.values, groundwork) for param in params]
+    batch = sweep(splits, varied, budget, Plan(seeds=view.seeds), view.parameters())
+    live.follow(batch, "sweep", partial(_results, corpus=corpus, varied=varied))
     for param in params:
         st.caption(axes.scale_note(param, groundwork))
 
 
-def _choose_axes() -> tuple[list[str], str]:
-    def title(param: str) -> str:
-        return axes.OPTIONS[param].title if param else "Nothing"
-
-    first = st.selectbox("Parameter", axes.OPTIONS, format_func=title, **kept("param"))
-    second = st.selectbox(
-        "Heat map against",
-        ["", *(param for param in axes.OPTIONS if param != first)],
-        format_func=title,
-        **kept("versus"),
-    )
-    grid = st.segmented_control(
-        "Values",
-        _GRIDS,
-        default=axes.OURS,
-        required=True,
-        format_func=_GRIDS.__getitem__,
-        **kept("grid"),
-    )
-    return [first, second] if second else [first], grid
+def _choose_axes() -> list[str]:
+    titles = {param: option.title for param, option in axes.OPTIONS.items()}
+    first = widgets.menu("param", "Parameter", titles)
+    others = {NOTHING: "Nothing"} | {param: titles[param] for param in titles if param != first}
+    second = widgets.menu("versus", "Heat map against", others, NOTHING)
+    widgets.segments("values", "Values", _GRIDS)
+    return [first] if second == NOTHING else [first, second]
 
 
-def _results(
-    records: pd.DataFrame, main: StreamlitPage, corpus: Corpus, varied: Sequence[Axis]
-) -> None:
-    if "carried" in st.session_state:
-        st.switch_page(main)
+def _carry(varied: Sequence[Axis]) -> None:
+    """A callback still gets the click when a new point has replaced the chart meanwhile."""
+    for point in st.session_state.sweep["selection"]["points"][:1]:
+        values = {
+            axis.param: axis.values[axis.values.index(point["customdata"][place])]
+            for place, axis in enumerate(varied)
+        }
+        told = ", ".join(f"{rankings.symbol(name)} = {value:g}" for name, value in values.items())
+        state.go("", f"From the Sensitivity page: {told}", **values)
 
-    def carry() -> None:
-        # A callback still gets the click when a new point has replaced the chart meanwhile.
-        for point in st.session_state.sweep["selection"]["points"][:1]:
-            values = (point["customdata"][place] for place in range(len(varied)))
-            st.session_state.carried = dict(zip((a.param for a in varied), values, strict=True))
 
+def _results(records: pd.DataFrame, corpus: Corpus, varied: Sequence[Axis]) -> None:
     warn(notices.of_sweep(records))
     means, simulated = rankings.sweep_means(records, crossed=len(varied) > 1), corpus.simulated
     if len(varied) == 1:
@@ -98,13 +84,16 @@ def _results(
             "**Accuracy**"
         )
         with right:
-            measure = _choose_measure()
+            titles = {name: MEASURES[name].title for name in EXPLANATIONS}
+            measure = widgets.segments(
+                "measure", "Beside accuracy", titles, label_visibility="collapsed"
+            )
         accuracy, why = (
             heat_map(means, varied[0], varied[1], each, simulated=simulated)
             for each in ("accuracy", measure)
         )
     with left:
-        plot(accuracy, "sweep", "Accuracy at each value", on_click=carry)
+        plot(accuracy, "sweep", "Accuracy at each value", on_click=partial(_carry, varied))
         st.container(key="reading").markdown(rankings.sweep_reading(records))
         if seeds := rankings.on_shared_seeds(records)["seed"].nunique():
             where = " on hover" * (len(varied) > 1)
@@ -113,16 +102,3 @@ def _results(
     with right:
         plot(why, "why", "The rank, the sparsity and the MMD of the solution at each value")
         st.caption(_WHY)
-
-
-def _choose_measure() -> str:
-    measure: str = st.segmented_control(
-        "Beside accuracy",
-        EXPLANATIONS,
-        default=EXPLANATIONS[0],
-        required=True,
-        format_func=lambda name: MEASURES[name].title,
-        label_visibility="collapsed",
-        **kept("measure"),
-    )
-    return measure

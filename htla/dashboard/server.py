@@ -10,6 +10,7 @@ OPTIONS = {
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
     "global.disableWidgetStateDuplicationWarning": "true",
+    "runner.postScriptGC": "false",  # A full collection after every click is most of its cost.
     "server.fileWatcherType": "none",
     "server.showEmailPrompt": "false",
     "theme.light.primaryColor": "#1172b0",

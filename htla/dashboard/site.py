@@ -1,39 +1,70 @@
 """The dashboard's pages. A new one is a line here, and a stub in `pages/`."""
 
-from functools import partial
+from importlib import resources
 
 import streamlit as st
 
-from htla import corpora
-from htla.dashboard import compare_page, corpora_page, rounds_page, sensitivity_page, solvers_page
-from htla.dashboard.kept import hand_over
+from htla.dashboard import (
+    budget_page,
+    compare_page,
+    corpora_page,
+    inside_page,
+    lessons_page,
+    live,
+    pinned_page,
+    rounds_page,
+    sensitivity_page,
+    slides_page,
+    solvers_page,
+    state,
+)
+from htla.dashboard.elements import literal
+from htla.errors import InputError
 
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.6rem 2rem 2rem; }
-[data-testid="stSidebarHeader"] { height: 2rem; margin-bottom: 0; }
-[data-testid="stCaptionContainer"] { opacity: 0.8; }
-.st-key-status { min-height: 2.5rem; }
-/* A table's own export skips our guard against text that reads as a formula. */
-[data-testid="stDataFrame"] [aria-label="Download as CSV"] { display: none; }
-/* The results are redrawn on a timer while seeds arrive, and must not dim each time. */
-[data-stale="true"] { opacity: 1 !important; }
-</style>"""
+PAGES = {
+    "": ("Active rounds", rounds_page.show),
+    "lessons": ("Lessons", lessons_page.show),
+    "inside": ("Inside a round", inside_page.show),
+    "budget": ("Budget", budget_page.show),
+    "slides": ("Slides", slides_page.show),
+    "compare": ("Compare methods", compare_page.show),
+    "sensitivity": ("Sensitivity", sensitivity_page.show),
+    "pinned": ("Pinned", pinned_page.show),
+    "solvers": ("Solvers", solvers_page.show),
+    "corpora": ("Corpora", corpora_page.show),
+}
+_STYLE, _SCRIPT = (
+    (resources.files("htla.dashboard") / name).read_text(encoding="utf-8")
+    for name in ("site.css", "site.js")
+)
 
 
 def show(opening: str | None = None) -> None:
     """`opening` is the pair or table to start on. It comes from the command line, never a URL."""
     st.set_page_config(page_icon=":material/translate:", layout="wide")
-    if "opening" not in st.session_state:
-        st.session_state.opening = opening or corpora.first_on_disk()
-    main = st.Page(rounds_page.show, title="Active rounds", default=True)
-    pages = [
-        main,
-        st.Page(compare_page.show, title="Compare methods", url_path="compare"),
-        st.Page(partial(sensitivity_page.show, main), title="Sensitivity", url_path="sensitivity"),
-        st.Page(solvers_page.show, title="Solvers", url_path="solvers"),
-        st.Page(corpora_page.show, title="Corpora", url_path="corpora"),
-    ]
-    page = st.navigation(pages, position="top")
-    st.html(_STYLE)
-    hand_over(page.title)
-    page.run()
+    live.limit_threads()
+    pages = {
+        path: st.Page(draw, title=title, url_path=path or None, default=not path)
+        for path, (title, draw) in PAGES.items()
+    }
+    page, session = st.navigation(list(pages.values()), position="top"), st.session_state
+    state.arrive(opening)
+    if "destination" in session:
+        st.switch_page(pages[session.pop("destination")])
+    if session.get("page") != page.url_path:
+        live.dismiss()
+        session.page = page.url_path
+    state.publish()
+
+    with st.container(key="site"):
+        st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    with st.container(key="link"):
+        if session.refused:
+            names = ", ".join(f"`{name}`" for name in session.refused)
+            st.warning(f"This link has an unusable value for {names}. The default is used instead.")
+    if remark := session.pop("remark", ""):
+        st.toast(remark)
+    try:
+        page.run()
+    except InputError as error:
+        st.error(literal(str(error)))

@@ -1,24 +1,69 @@
-"""What is kept between reruns, keyed by settings and content digests."""
+"""What visitors share, keyed by settings and content digests. None of it says who asked."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from htla import corpora
+from htla.dashboard import state
+from htla.dashboard.view import Setting, limits
 from htla.settings import Parameters, Simulation
+from htla.studies.agenda import Agenda
+from htla.studies.batch import Batch
 from htla.studies.splits import Splits
 from htla.studies.study import Study
 
-MOST_SEEDS = 30
+Shared = TypeVar("Shared")
+
+# Whatever a visitor is using stays, however many visitors there are; so do the latest few others.
+_in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
+_latest: deque[Any] = deque(maxlen=8)
+_lock = threading.Lock()
+
+
+def _shared(key: Hashable, make: Callable[[], Shared]) -> Shared:
+    with _lock:
+        found: Shared = _in_use.get(key) or make()
+        _in_use[key] = found
+        if found in _latest:
+            _latest.remove(found)
+        _latest.append(found)
+    return found
+
+
+def splits_of(setting: Setting) -> Splits:
+    """The chosen corpus, under this setting's simulator controls."""
+    key = state.spec(), setting.simulation_on(state.current().data)
+    if not (splits := _in_use.get(key)):
+        splits = _in_use[key] = _read(*key)
+    return splits
 
 
 @st.cache_resource(max_entries=6, show_spinner="Reading the documents…")
-def splits_of(spec: str, simulation: Simulation) -> Splits:
-    return Splits(corpora.load(spec, simulation), keep=MOST_SEEDS)
+def _read(spec: str, simulation: Simulation) -> Splits:
+    return Splits(corpora.load(spec, simulation), keep=limits("seeds")["max_value"])
 
 
 def study_of(splits: Splits, parameters: Parameters, k: int) -> Study:
-    return _study(splits.corpus.spec, splits.corpus.content.digest, parameters, k, splits)
+    key = splits.corpus.spec, splits.corpus.content.key, parameters, k
+    return _shared(key, lambda: Study(splits, parameters, k))
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _study(spec: str, digest: str, parameters: Parameters, k: int, _splits: Splits) -> Study:
-    return Study(_splits, parameters, k)
+def agenda_of(setting: Setting, round_: int) -> Agenda:
+    """The chosen strategies and seeds, under this setting."""
+    view = state.current()
+    parameters = replace(setting.parameters(), kernel=setting.kernel_on(view.data))
+    study = study_of(splits_of(setting), parameters, setting.k)
+    return Agenda(study, view.strategy, range(view.seeds), round_)
+
+
+def like(batch: Batch) -> Batch:
+    """The batch that wants the same, if there is one already."""
+    corpus = batch.splits.corpus
+    wanted = tuple((cell, *tags.items()) for cell, tags, _ in batch.wanted)
+    return _shared((corpus.spec, corpus.content.key, wanted), lambda: batch)

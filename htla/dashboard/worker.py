@@ -1,52 +1,47 @@
-"""Computing in the background. A worker only fills a study; it never draws."""
+"""Computing in the background. A worker only fills what visitors share; it never draws."""
 
 import logging
 import threading
-import time
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Callable, Iterable
 
-from threadpoolctl import threadpool_limits
-
+from htla.dashboard.turns import Turns
 from htla.errors import InputError
-from htla.studies.agenda import Agenda, Job
-from htla.studies.batch import Batch
-from htla.studies.cache import Cache
-from htla.studies.execution import BLAS_THREADS
+from htla.studies.agenda import Job
 
 log = logging.getLogger(__name__)
 
 
 class _UnwantedError(Exception):
-    """The view has changed, or nobody is watching."""
+    """The view has changed, or the visitor has left."""
 
 
 class Worker:
-    patience = 20  # With no word from the page for this many seconds, its visitor has left.
-
-    def __init__(self) -> None:
+    def __init__(
+        self, work: Callable[["Worker"], None], turns: Turns, watched: Callable[[], bool]
+    ) -> None:
+        """`work` calls `perform`. It may set `drawable` and `finished` before it ends."""
         self.error: str | None = None
+        self.ahead = 0  # In the queue.
         self.drawable, self.finished = threading.Event(), threading.Event()
-        self._stopped = False
-        self._heard = time.monotonic()
-        threading.Thread(target=self._run, daemon=True).start()
+        self._turns, self._watched, self._stopped = turns, watched, False
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def stop(self) -> None:
         self._stopped = True
 
-    def carry_on(self) -> bool:
-        """Tell it that it is still wanted. False if it has already given up."""
-        self._heard = time.monotonic()
-        return self.finished.is_set() or not self._stopped
+    @property
+    def gave_up(self) -> bool:
+        return self._stopped and not self.finished.is_set()
 
-    def _work(self) -> None:
-        raise NotImplementedError
+    def perform(self, topic: object, jobs: Iterable[Job]) -> None:
+        for job in jobs:
+            with self._turns.turn(topic, self._wait):
+                self._wait(0)
+                job(self._check_wanted)
 
-    def _run(self) -> None:
-        threadpool_limits(BLAS_THREADS)
+    def _run(self, work: Callable[["Worker"], None]) -> None:
         try:
-            self._work()
+            work(self)
         except _UnwantedError:
             return
         except Exception as error:
@@ -56,45 +51,11 @@ class Worker:
         self.drawable.set()
         self.finished.set()
 
+    def _wait(self, ahead: int) -> None:
+        self.ahead = ahead
+        self._check_wanted()
+
     def _check_wanted(self, *_: object) -> None:
-        if self._stopped or time.monotonic() - self._heard > self.patience:
+        if self._stopped or not self._watched():
             self.stop()
             raise _UnwantedError
-
-
-class RoundsWorker(Worker):
-    def __init__(self, agenda: Agenda, last_round: int) -> None:
-        self.agenda, self._last_round = agenda, last_round
-        super().__init__()
-
-    def _work(self) -> None:
-        agenda = self.agenda
-        self._perform(replace(agenda, seeds=agenda.seeds[:1]).round_jobs())
-        self.drawable.set()
-        self._perform(islice(agenda.reference_jobs(), 1))
-        self._perform(agenda.round_jobs())
-        self._perform(agenda.reference_jobs())
-        self._perform(agenda.saving_jobs())
-        self.finished.set()
-        # Ahead of the visitor, so that the next Step is instant.
-        self._perform(replace(agenda, round=min(agenda.round + 1, self._last_round)).round_jobs())
-
-    def _perform(self, jobs: Iterable[Job]) -> None:
-        for job in jobs:
-            job(self._check_wanted)
-
-
-class BatchWorker(Worker):
-    patience = 90  # A browser runs the timers of a hidden tab only once a minute.
-
-    def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-        super().__init__()
-
-    def _work(self) -> None:
-        self.batch.run(cache=Cache(), on_step=self._check_wanted, on_result=self._took_result)
-
-    def _took_result(self) -> None:
-        if self.batch.progress().done:
-            self.drawable.set()
-        self._check_wanted()

@@ -30,7 +30,7 @@ def select(query: Query) -> Picks:
     surprise = wanted - leverage @ (bought.T @ known) / NOISE_VARIANCE
 
     picks: list[int] = []
-    scores = []
+    scores, opening = [], None
     for _ in range(query.k):
         variances = NOISE_VARIANCE + np.einsum("ij,ij->i", leverage, rows)
         gains = np.square(surprise).sum(axis=1) / variances
@@ -38,10 +38,12 @@ def select(query: Query) -> Picks:
         pick = int(gains.argmax())
         picks.append(pick)
         scores.append(gains[pick])
+        opening = gains if opening is None else opening
         influence = rows @ leverage[pick] / variances[pick]
         surprise -= np.outer(influence, surprise[pick])
         leverage -= np.outer(influence, leverage[pick])
-    return Picks(query.candidates[picks], np.array(scores))
+    assert opening is not None
+    return Picks(query.candidates[picks], np.array(scores), opening)
 
 
 def _standardised(rows: Floats) -> Floats:

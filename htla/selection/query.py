@@ -28,8 +28,9 @@ class Picks(NamedTuple):
 
     rows: Indices
     scores: Floats
+    opening: Floats  # Every candidate's score before the first pick.
 
 
 def best(query: Query, scores: Floats) -> Picks:
     order = np.argsort(-scores, kind="stable")[: query.k]
-    return Picks(query.candidates[order], scores[order])
+    return Picks(query.candidates[order], scores[order], scores)

@@ -2,14 +2,16 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from htla.completion.solution import Hook
+from htla.studies.agenda import Job
 from htla.studies.cache import Cache
 from htla.studies.execution import HERE, Cell, Execution, Finished, Record
 from htla.studies.formats import frame
@@ -51,19 +53,31 @@ class Batch:
     ) -> pd.DataFrame:
         """Compute what is missing, and give all the records. Either callback may raise to stop."""
         for cell in self._pending():
-            if cache and (stored := cache.get(self._key(cell))):
-                self._finished[cell] = Finished(cell, *stored)
+            self._recall(cell, cache)
         on_result()
 
         started, worked = time.perf_counter(), 0.0
         for finished in execution.compute(self.splits, self._pending(), on_step):
-            if cache:
-                cache.put(self._key(finished.cell), finished[1:])
             worked += finished.seconds
             self._pace = (time.perf_counter() - started) / worked
-            self._finished[finished.cell] = finished
+            self._keep(finished, cache)
             on_result()
         return self.records()
+
+    def jobs(self, cache: Cache | None) -> Iterator[Job]:
+        """The same work in this process, a cell at a time, for workers that take turns at it."""
+
+        def job(cell: Cell, on_step: Hook) -> None:
+            if not self._recall(cell, cache):
+                self._keep(next(HERE.compute(self.splits, [cell], on_step)), cache)
+
+        for cell in [cell for cell in self._pending() if not self._recall(cell, cache)]:
+            if cell not in self._finished:
+                yield partial(job, cell)
+
+    @property
+    def done(self) -> int:
+        return len(self._finished)
 
     def records(self) -> pd.DataFrame:
         """Those that are ready, in the order in which they are wanted."""
@@ -87,9 +101,19 @@ class Batch:
         left = sum(fmean(timings.get(_kind(cell), usual)) for cell in self._pending())
         return Progress(len(finished), len(self._cells), left * self._pace)
 
+    def _recall(self, cell: Cell, cache: Cache | None) -> bool:
+        """Whether it is finished, or was in the cache."""
+        if cell not in self._finished and cache and (stored := cache.get(self._key(cell))):
+            self._finished[cell] = Finished(cell, *stored)
+        return cell in self._finished
+
+    def _keep(self, finished: Finished, cache: Cache | None) -> None:
+        if cache:
+            cache.put(self._key(finished.cell), finished[1:])
+        self._finished[finished.cell] = finished
+
     def _key(self, cell: Cell) -> str:
-        content = self.splits.corpus.content
-        return f"{content.digest} {content.recipe} {cell!r}"
+        return f"{self.splits.corpus.content.key} {cell!r}"
 
     def _pending(self) -> list[Cell]:
         return [cell for cell in self._cells if cell not in self._finished]

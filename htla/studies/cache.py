@@ -32,13 +32,18 @@ def code_version(package: Path = Path(__file__).parents[1]) -> str:
     return digest.hexdigest()[:16]
 
 
+@cache
+def _library_versions() -> list[str]:
+    return [version(name) for name in _LIBRARIES]
+
+
 class Cache:
     """One checksummed JSON file an entry. The least recently used go first."""
 
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
         self.folder = cache_folder() / "studies"
         self._most_bytes = most_bytes
-        self._versions = [code_version(), *map(version, _LIBRARIES)]
+        self._versions = [code_version(), *_library_versions()]
         self._room = 0
         self._writable = True
 

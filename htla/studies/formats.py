@@ -14,9 +14,12 @@ def frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:
     return table.astype({"accuracy": float, "converged": bool, "zero": bool})
 
 
+def plain_records(records: pd.DataFrame) -> list[dict[str, Any]]:
+    return list(records.astype(object).where(records.notna(), None).to_dict("records"))
+
+
 def to_json(records: pd.DataFrame) -> str:
-    plain = records.astype(object).where(records.notna(), None)
-    return json.dumps(plain.to_dict("records"), ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(plain_records(records), ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def to_csv(records: pd.DataFrame) -> str:

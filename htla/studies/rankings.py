@@ -147,6 +147,19 @@ def sweep_reading(records: pd.DataFrame) -> str:
     return f"{reading} The differences are {'beyond' if chance < 0.05 else 'within'} the noise."
 
 
+def settings_reading(records: pd.DataFrame) -> str:
+    """Setting B against setting A, at the most pairs that both have on every seed."""
+    both = records.pivot(index=["pairs", "seed"], columns="setting", values="accuracy").dropna()
+    if both.empty or both.shape[1] < 2:
+        return "These settings never have an accuracy at the same number of pairs."
+    if (both["A"] == both["B"]).all():
+        return "The two settings give the same result."
+    seeds = both.groupby("pairs").size()
+    pairs = seeds.index[seeds == seeds.max()][-1]
+    last = both.loc[pairs]
+    return f"With {counted(pairs, 'translation')}, B is {gap(last['B'] - last['A'], 'A')}."
+
+
 def gap(differences: pd.Series, other: str) -> str:
     """Paired differences in accuracy, with how far they can be trusted."""
     found = spread(differences)

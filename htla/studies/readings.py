@@ -36,14 +36,16 @@ def comparison_reading(gained: Estimate, saved: Saving | None) -> str:
         noise = ", within the noise" * gained.within_noise
         span = f"{points(gained.low)} to {points(gained.high)}"
         gain_text = f"The gain's 95% interval is {span}{noise}."
-    if not saved:
-        return gain_text
+    return f"{gain_text} {saving_reading(saved)}" if saved else gain_text
+
+
+def saving_reading(saved: Saving, whose: str = "these") -> str:
     if math.isinf(saved.ratio):
         needs = f"at least {saved.explored * saved.pairs:,.0f}"
     else:
         needs = f"{'at most ' * saved.at_most}{saved.ratio * saved.pairs:,.0f}"
     return (
-        f"{gain_text} Random needs {needs} translations to match these {saved.pairs:,.0f}"
+        f"Random needs {needs} translations to match {whose} {saved.pairs:,.0f}"
         f"{_saving_interval(saved)}."
     )
 

@@ -1,20 +1,20 @@
 """A whole run, start to finish, for the command line and the library."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla.completion.solution import Hook
 from htla.corpora import Corpus
 from htla.settings import Parameters, Plan
-from htla.studies.agenda import Agenda, Job
+from htla.studies import findings
+from htla.studies.agenda import Agenda
 from htla.studies.batch import Batch, Wanted
+from htla.studies.cache import Cache
 from htla.studies.execution import BLAS_THREADS, Record
+from htla.studies.findings import Findings
 from htla.studies.splits import Splits
-from htla.studies.statistics import Saving, curves, gain
 from htla.studies.study import FIELDS, Study
 
 
@@ -46,43 +46,21 @@ def active_rounds(
     return Batch(splits, wanted, FIELDS)
 
 
-def run_summary(
+def run_findings(
     corpus: Corpus,
     strategies: Sequence[str],
     plan: Plan,
     parameters: Parameters,
+    cache: Cache | None = None,
     on_fit: Callable[[], object] = lambda: None,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The records, and for each strategy and round its mean, its gain and its saving."""
+) -> Findings:
+    """The rounds, the reference lines, and as much more of random as the savings need."""
     study = Study(Splits(corpus, keep=plan.seeds), parameters, plan.k)
-    whole = Agenda(study, tuple(strategies), plan.seed_range, plan.rounds)
-    comparisons = []
+    agenda = Agenda(study, tuple(strategies), plan.seed_range, plan.rounds)
+    if cache and (prepared := findings.recall(agenda, cache)):
+        return prepared
     with threadpool_limits(BLAS_THREADS):
-        _perform(whole.round_jobs(), on_fit)
-        for round_ in whole.records()["round"].unique():
-            agenda = replace(whole, round=round_)
-            _perform(agenda.saving_jobs(), on_fit)
-            comparisons += [_comparison(agenda, *found) for found in agenda.savings().items()]
-    records = whole.records()
-    compared = pd.DataFrame(comparisons, columns=_COMPARISON)
-    return records, curves(records).merge(compared, how="left")
-
-
-def _perform(jobs: Iterable[Job], on_fit: Callable[[], object] = lambda: None) -> None:
-    for job in jobs:
-        job(None)
-        on_fit()
-
-
-_COMPARISON = [
-    "strategy", "round", "gain", "gain_low", "gain_high",
-    "saved", "saved_low", "saved_high", "saved_bound",
-]  # fmt: skip
-
-
-def _comparison(agenda: Agenda, strategy: str, saved: Saving) -> tuple[object, ...]:
-    gained = gain(agenda.records(), strategy, agenda.round)
-    ratio, low = np.minimum([saved.ratio, saved.low], saved.explored)
-    high = saved.high if np.isfinite(saved.high) else np.nan
-    bound = "at least" if np.isinf(saved.ratio) else "at most" if saved.at_most else None
-    return strategy, agenda.round, gained.mean, gained.low, gained.high, ratio, low, high, bound
+        for job in findings.jobs(agenda):
+            job(None)
+            on_fit()
+    return findings.keep(agenda, cache)

@@ -1,5 +1,7 @@
 """A corpus's splits, each prepared once and shared by every strategy and setting."""
 
+import threading
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -31,10 +33,12 @@ class Splits:
     def __init__(self, corpus: Corpus, keep: int = 1) -> None:
         self.corpus = corpus
         self._prepared = lru_cache(maxsize=keep)(self._prepare)
+        self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
         self.draw = lru_cache(maxsize=1)(self._draw)
 
     def __getitem__(self, seed: int) -> Split:
-        return self._prepared(self.own(seed))
+        with self._locks[self.own(seed)]:  # Many visitors may ask at once.
+            return self._prepared(self.own(seed))
 
     def own(self, seed: int) -> int:
         """The lowest seed that has the same split."""

@@ -64,14 +64,14 @@ def curves(records: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd.DataFrame:
+def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd.DataFrame:
     own = records[records["strategy"] == strategy]
     return own.pivot(index="seed", columns="round", values=field)
 
 
 def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
     """Each seed's accuracy above random's on the same split, averaged over these rounds."""
-    gaps = _by_seed(records, strategy) - _by_seed(records, BASELINE)
+    gaps = by_seed(records, strategy) - by_seed(records, BASELINE)
     return gaps.reindex(columns=rounds).mean(axis=1, skipna=False)
 
 
@@ -103,20 +103,19 @@ def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     """The interval is a paired bootstrap over seeds. None if no seed has both accuracies."""
     own = records[(records["strategy"] == strategy) & (records["round"] == round_)]
     own = own.set_index("seed")
-    random = _by_seed(records, BASELINE)
+    random = by_seed(records, BASELINE)
     as_far = random.reindex(columns=range(1, round_ + 1)).dropna()
     seeds = own["accuracy"].dropna().index.intersection(as_far.index)
     if seeds.empty:
         return None
     random = random.loc[seeds].dropna(axis=1)
-    budgets = _by_seed(records, BASELINE, "pairs").loc[seeds, random.columns].mean().to_numpy()
+    budgets = by_seed(records, BASELINE, "pairs").loc[seeds, random.columns].mean().to_numpy()
     goals, curve = own.loc[seeds, "accuracy"].to_numpy(), random.to_numpy()
     pairs = float(own.loc[seeds, "pairs"].mean())
 
     count = len(seeds)
-    resamples = generator(0, Stream.BOOTSTRAP).multinomial(count, [1 / count] * count, RESAMPLES)
-    shares = np.vstack([np.ones(count), resamples]) / count
-    ratios = _first_crossing(budgets, shares @ curve, shares @ goals) / pairs
+    shares = resampled_shares(count)
+    ratios = first_crossing(budgets, shares @ curve, shares @ goals) / pairs
     low, high = np.quantile(ratios[1:], [0.025, 0.975], method="nearest")
     if count < 2:
         low = high = np.nan
@@ -125,13 +124,20 @@ def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     return Saving(float(ratios[0]), float(low), float(high), explored, pairs, count, at_most)
 
 
-def _first_crossing(budgets: Floats, curves: Floats, goals: Floats) -> Floats:
+def resampled_shares(seeds: int) -> Floats:
+    """Each seed's weight in the real sample, and then in each resample."""
+    counts = generator(0, Stream.BOOTSTRAP).multinomial(seeds, [1 / seeds] * seeds, RESAMPLES)
+    return np.asarray(np.vstack([np.ones(seeds), counts]) / seeds)
+
+
+def first_crossing(budgets: Floats, curves: Floats, goals: Floats) -> Floats:
     """For each curve, the budget at which it first reaches its goal, between rounds if need be."""
+    budgets = np.broadcast_to(budgets, curves.shape)
     reached = curves >= goals[:, None] - 1e-12
     after = reached.argmax(axis=1)
     before = np.maximum(after - 1, 0)
     rows = np.arange(len(curves))
     start, rise = curves[rows, before], curves[rows, after] - curves[rows, before]
     share = (goals - start) / np.where(after > 0, rise, np.inf)
-    crossing = budgets[before] + share * (budgets[after] - budgets[before])
+    crossing = budgets[rows, before] + share * (budgets[rows, after] - budgets[rows, before])
     return np.where(reached.any(axis=1), crossing, np.inf)

@@ -40,12 +40,13 @@ class Point:
     seed: int
     budget: Budget
     parameters: Parameters
-    k: int | None  # `design` buys the pairs in batches of this size. None draws them at random.
+    k: int | None  # The strategy buys the pairs in batches of this size. None draws them at random.
+    strategy: str = "design"
 
     def compute(self, splits: Splits, on_step: Hook) -> list[Record]:
         groundwork, _, scorer = splits[self.seed]
         started = time.perf_counter()
-        found = self._designed(splits, self.k, on_step) if self.k else self._drawn(splits, on_step)
+        found = self._bought(splits, self.k, on_step) if self.k else self._drawn(splits, on_step)
         record = {
             "accuracy": scorer.accuracy(found.model.predict_targets()) if found.model else None,
             "pairs": found.pairs,
@@ -58,13 +59,13 @@ class Point:
         }
         return [record]
 
-    def _designed(self, splits: Splits, k: int, on_step: Hook) -> _Fitted:
+    def _bought(self, splits: Splits, k: int, on_step: Hook) -> _Fitted:
         """The last batch is cut short, so that every k ends with the same number of pairs."""
         groundwork, oracle, _ = splits[self.seed]
         loop = Loop(groundwork, self.parameters, self.seed)
         goal = len(groundwork.task.pool[: self.budget])
         while missing := goal - len(loop.translations):
-            proposal = loop.propose("design", min(k, missing))
+            proposal = loop.propose(self.strategy, min(k, missing))
             loop = loop.receive(oracle.translate(proposal.ids), on_step)
         assert loop.fit
         return _Fitted(loop.model, loop.fit, goal, warm=goal > k)

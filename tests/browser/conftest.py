@@ -21,7 +21,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A new visitor. Any uncaught error, in Python or in the browser, fails the test."""
-    with browser.new_context(viewport={"width": 1440, "height": 1400}) as context:
+    with browser.new_context(viewport={"width": 1600, "height": 1400}) as context:
         page, errors = context.new_page(), []
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: errors.append(error))

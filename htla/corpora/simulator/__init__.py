@@ -7,6 +7,7 @@ from functools import partial
 from htla.arrays import Stream, generator
 from htla.corpora.corpus import Content, Family, Pair, Row, digest_of
 from htla.corpora.simulator.grammar import write
+from htla.corpora.simulator.scanner import misread
 from htla.corpora.simulator.writers import Document, Writers, mistranslate
 from htla.settings import Simulation
 
@@ -23,7 +24,7 @@ _LANGUAGES = {
 def controls(name: str, chosen: Simulation) -> Simulation:
     """The pair's own controls, overridden by those that were chosen."""
     given = {key: value for key, value in asdict(chosen).items() if value is not None}
-    return replace(_LANGUAGES[name][2], **given)
+    return replace(_LANGUAGES[name][2], **{"scan_errors": 0.0} | given)
 
 
 def _pair(name: str) -> Pair | None:
@@ -43,12 +44,12 @@ def _read(name: str, chosen: Simulation) -> Content:
 
 
 def _sample(
-    seed: int, language: str, overlap: float, topic_shift: float, noise: float
+    seed: int, language: str, overlap: float, topic_shift: float, noise: float, scan_errors: float
 ) -> list[Row]:
     # One stream a part, so that moving one control leaves the other parts as they were.
-    source_draw, target_draw, slips = (
+    source_draw, target_draw, slips, smudges = (
         random.Random(int(number))
-        for number in generator(seed, Stream.SIMULATOR).integers(2**62, size=3)
+        for number in generator(seed, Stream.SIMULATOR).integers(2**62, size=4)
     )
     source = Writers(target=False, overlap=overlap, shift=topic_shift)
     target = Writers(target=True, overlap=overlap, shift=topic_shift)
@@ -64,7 +65,7 @@ def _sample(
     for number in range(1, TARGET + 1):
         document, topic = target.document(target_draw)
         rows.append(Row(f"T{number}", "", _text(document, language), topic))
-    return rows
+    return [row._replace(target=misread(row.target, scan_errors, smudges)) for row in rows]
 
 
 def _text(document: Document, language: str) -> str:

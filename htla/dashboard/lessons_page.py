@@ -1,0 +1,126 @@
+"""Short lessons: predict, then step through the result. They have no other controls."""
+
+from functools import partial
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from htla.charts.lesson import lesson_chart
+from htla.dashboard import live, state, turns
+from htla.dashboard.elements import literal, plot
+from htla.dashboard.frame import SIMULATED
+from htla.dashboard.view import Setting, View
+from htla.dashboard.worker import Worker
+from htla.studies import notices
+from htla.studies.cache import Cache
+from htla.teaching.catalogue import LESSONS
+from htla.teaching.lesson import DATA, Conclusion, Experiment, Lesson
+
+
+def show() -> None:
+    name = state.current().lesson
+    if name:
+        _lesson(name, LESSONS[name])
+        return
+    st.subheader("Lessons", anchor=False)
+    st.markdown(
+        f"{SIMULATED}Each takes a few minutes. You predict a result, and then the real code "
+        "computes it. Start with the first: it assumes nothing."
+    )
+    for number, (name, lesson) in enumerate(LESSONS.items(), start=1):
+        st.button(literal(f"{number}. {lesson.title}"), on_click=_open, args=(name,), width=320)
+
+
+def _open(name: str | None) -> None:
+    state.change(lesson=name, guess=None, step=1)
+
+
+@st.cache_resource(show_spinner=False)
+def _experiment(name: str) -> Experiment:
+    return Experiment(LESSONS[name])
+
+
+@st.cache_resource(show_spinner=False)
+def _revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | None]:
+    """A whole class asks for the same, so it is drawn once."""
+    experiment = _experiment(name)
+    records, done = experiment.records(step), step == len(experiment.lesson.steps)
+    figure = lesson_chart(experiment.lesson, records)
+    return figure, notices.of_sweep(records), experiment.conclusion() if done else None
+
+
+def _lesson(name: str, lesson: Lesson) -> None:
+    view, experiment = state.current(), _experiment(name)
+    step = min(view.step, len(lesson.steps)) if view.guess else 0
+
+    def work(worker: Worker) -> None:
+        worker.perform(experiment, experiment.jobs(Cache()))
+
+    def progress() -> tuple[float, str] | None:
+        share = experiment.share_done(step)
+        return (share, "Computing this step…") if share < 1 else None
+
+    number = list(LESSONS).index(name) + 1
+    st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
+    left, right = st.container(key="lesson").columns([4, 5], gap="medium")
+    left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
+    with right:
+        # This starts the work, which goes on while the visitor reads.
+        ready = live.wait_for(experiment, work, progress, turns.LESSONS)
+        if not view.guess:
+            st.info("Make your prediction, and the result will appear here.")
+        elif ready:
+            _result(name, lesson, step, lesson.choices[view.guess - 1])
+    with left:
+        if view.guess:
+            _steps(lesson, step, lesson.choices[view.guess - 1])
+        else:
+            for place, choice in enumerate(lesson.choices, start=1):
+                guess = partial(state.change, guess=place, step=1)
+                st.button(choice, on_click=guess, width="stretch", key=f"guess-{place}")
+        st.button("All lessons", type="tertiary", on_click=_open, args=(None,))
+
+
+def _steps(lesson: Lesson, step: int, guess: str) -> None:
+    view, last = state.current(), len(lesson.steps)
+
+    def move(by: int) -> None:
+        # Read now, so that two quick presses make two steps.
+        to = min(view.step, last) + by
+        state.change(step=min(max(to, 1), last), guess=view.guess if to else None)
+
+    st.markdown(f"You predict: *{guess}*.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Back", shortcut="Left", on_click=move, args=(-1,))
+        st.button(
+            "Step",
+            type="primary",
+            shortcut="Right",
+            disabled=step == last,
+            on_click=move,
+            args=(1,),
+        )
+        st.markdown(f"Step {step} of {last}")
+
+
+def _result(name: str, lesson: Lesson, step: int, guess: str) -> None:
+    figure, caveats, conclusion = _revealed(name, step)
+    plot(figure, "result", f"Accuracy against {lesson.x_title}", height=330)
+    thin = " Thin lines are single seeds." * lesson.every_seed
+    st.caption(
+        f"Each point is the mean of {lesson.seeds} repeats. Its whisker is the 95% interval: how "
+        f"far that mean could be off by luck.{thin} {' '.join(caveats)}"
+    )
+    if not conclusion:
+        return
+    answer = lesson.choices[conclusion.answer]
+    box, verdict = (st.success, "As you predicted") if answer == guess else (st.info, "The answer")
+    with st.container(key="conclusion"):
+        box(f"**{verdict}: {answer[0].lower()}{answer[1:]}.** {conclusion.sentence}")
+
+    following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
+    explored = {**vars(Setting()), "round": 1, "versus": View.versus, "data": DATA, **lesson.state}
+    with st.container(horizontal=True):
+        if following:
+            st.button("Next lesson", type="primary", on_click=_open, args=(following,))
+        st.button("Explore it yourself", on_click=state.go, args=(lesson.page,), kwargs=explored)

@@ -1,0 +1,1 @@
+"""The lessons, and one round taken apart. All of it runs on the simulator."""

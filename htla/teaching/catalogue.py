@@ -1,0 +1,132 @@
+"""The lessons, in the order of a class. A name is part of a link, so it never changes."""
+
+from htla.selection import STRATEGIES
+from htla.settings import Parameters, Simulation
+from htla.teaching import conclusions
+from htla.teaching.lesson import Arm, Lesson
+
+_PAIRS = "Translated pairs"
+_APART = Simulation(overlap=0.1)
+
+LESSONS = {
+    "no-pairs": Lesson(
+        "No pairs, no transfer",
+        "We have English texts labelled with five topics, and German texts with no labels. The "
+        "computer knows neither language: to it, *bread* and *Brot* are unrelated columns of one "
+        "table. A **pair** is a text that we paid to translate, so it has words in both.",
+        "With no pairs at all, how well will it label the German texts?",
+        ("About as well as guessing", "Halfway there", "About as well as with 100 pairs"),
+        _PAIRS,
+        tuple(Arm("DMMC", pairs, pairs) for pairs in (0, 20, 100)),
+        conclusions.no_pairs,
+        "inside",
+    ),
+    "one-pair": Lesson(
+        "What one pair buys",
+        "A pair shows a few English words beside a few German ones. **Matrix completion** looks "
+        "for a small number of themes that explain every text, so one pair links whole themes, and "
+        "not only its own words. Every pair costs the same.",
+        "When does one more pair add the most accuracy?",
+        ("Among the first few", "It is the same throughout", "Once there are many"),
+        _PAIRS,
+        tuple(Arm("DMMC", pairs, pairs) for pairs in (0, 1, 5, 20, 100, 200)),
+        conclusions.one_pair,
+        "inside",
+        {"stage": 3},
+    ),
+    "gamma": Lesson(
+        "How few themes? (γ)",
+        "**γ** is a tax on themes. At a low γ, the completion can afford separate themes for each "
+        "language. At a high one, it can afford hardly any. We keep 20 pairs, and raise γ.",
+        "Where will accuracy be highest?",
+        ("At the lowest γ", "Somewhere between", "At the highest γ"),
+        "Low-rank strength γ",
+        tuple(Arm("DMMC", gamma, 20, Parameters(gamma)) for gamma in (0.1, 1, 2.2, 3, 6)),
+        conclusions.gamma,
+        "sensitivity",
+        {"param": "gamma", "at": "20"},
+    ),
+    "mu": Lesson(
+        "Pushing weights to zero (μ)",
+        "A real text uses few words, so most of its word weights are zero. **μ** pushes the "
+        "completed weights towards zero too, the guessed ones included. We keep 50 pairs, and "
+        "raise μ.",
+        "What will a strong push do to accuracy?",
+        ("Raise it", "Nothing that we can measure", "Lower it"),
+        "Sparsity μ",
+        tuple(Arm("DMMC", mu, 50, Parameters(mu=mu)) for mu in (0, 1e-4, 1e-3, 3e-3)),
+        conclusions.mu,
+        "sensitivity",
+        {"param": "mu", "at": "50"},
+    ),
+    "lambda": Lesson(
+        "Matching the languages (λ)",
+        "Both languages write about the same topics, so their average texts should look alike once "
+        "the gaps are filled. **λ** pulls those two averages together, and needs no translation. "
+        "We run it off (λ = 0) and on (λ = 1).",
+        "When will matching help most?",
+        ("With few pairs", "It is much the same throughout", "With many pairs"),
+        _PAIRS,
+        tuple(
+            Arm(f"λ = {lam:g}", pairs, pairs, Parameters(lam=lam))
+            for lam in (0.0, 1.0)
+            for pairs in (10, 20, 200)
+        ),
+        conclusions.lam,
+        "inside",
+        {"stage": 4},
+        seeds=10,
+    ),
+    "active": Lesson(
+        "Choosing pairs, and one seed",
+        "**Random** draws its pairs by lot. **Active (paper)** buys the texts that keep the two "
+        "languages furthest apart, and **Active (ours)** those that should teach the classifier "
+        "most. A **seed** is one repeat of the experiment, with fresh texts and draws. We run ten.",
+        "How many single seeds will put the three in another order than their means do?",
+        ("None: one seed is enough", "One or two", "Three or more"),
+        _PAIRS,
+        tuple(
+            Arm(STRATEGIES[name].title, pairs, pairs, strategy=name)
+            for name in ("random", "mmd", "design")
+            for pairs in (10, 20, 30)
+        ),
+        conclusions.active,
+        "",
+        {"k": 10, "round": 3},
+        seeds=10,
+        every_seed=True,
+    ),
+    "failure": Lesson(
+        "Where it fails",
+        "A translation shows how the English writers' words look in German. But suppose that "
+        "German writers use other words for the same topics: only one topic word in ten is shared, "
+        "where it was more than eight. We buy up to all 400 pairs.",
+        "With every pair bought, how will they compare with writers who share their words?",
+        ("Better", "The same: enough pairs make up for it", "Still worse"),
+        _PAIRS,
+        tuple(
+            Arm(line, pairs, pairs, simulation=simulation)
+            for line, simulation in (("Different words", _APART), ("Shared words", Simulation()))
+            for pairs in (20, 100, 400)
+        ),
+        conclusions.failure,
+        "",
+        {"overlap": _APART.overlap},
+    ),
+    "scanning": Lesson(
+        "Scanning errors",
+        "Zhou et al. (2016) start from scanned books, whose letters are often misread: *Nachricht* "
+        "becomes *uachrioht*. To the computer, that is a different word. We keep 100 pairs, and "
+        "misread ever more letters in all the German text.",
+        "With one letter in ten misread, how much of the gain over guessing will be lost?",
+        ("Under a fifth", "A good part", "Nearly all"),
+        "Letters misread, in %",
+        tuple(
+            Arm("DMMC", share, 100, simulation=Simulation(scan_errors=share / 100 or None))
+            for share in (0, 5, 10, 30)
+        ),
+        conclusions.scanning,
+        "",
+        {"scan_errors": 0.1},
+    ),
+}

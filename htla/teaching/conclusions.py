@@ -1,0 +1,120 @@
+"""The sentence that ends each lesson, and the answer that it bears out, from the result alone.
+
+`scores` has a row for each seed and a column for each (line, x).
+"""
+
+import numpy as np
+import pandas as pd
+
+from htla.studies.rankings import gap, spread
+from htla.studies.readings import points
+from htla.teaching.lesson import GUESSING, Conclusion
+
+
+def _only_line(scores: pd.DataFrame) -> pd.DataFrame:
+    """An erased completion cannot label anything, so it counts as guessing."""
+    return scores.droplevel("line", axis=1).sort_index(axis=1).fillna(GUESSING)
+
+
+def _direction(differences: pd.Series) -> int:
+    """0 for a rise, 1 for a change within the noise, and 2 for a fall."""
+    found = spread(differences)
+    return 1 if found.within_noise else 0 if found.mean > 0 else 2
+
+
+def no_pairs(scores: pd.DataFrame) -> Conclusion:
+    by_pairs = _only_line(scores)
+    most = by_pairs.columns[-1]
+    none, many = by_pairs[0], by_pairs[most]
+    share = (none.mean() - GUESSING) / (many.mean() - GUESSING)
+    return Conclusion(
+        int(np.digitize(share, [0.25, 0.75])),
+        f"With no pairs it labels {none.mean():.1%} correctly, which is "
+        f"{gap(none - GUESSING, 'guessing')}. With {most:g} pairs it labels {many.mean():.1%}.",
+    )
+
+
+def one_pair(scores: pd.DataFrame) -> Conclusion:
+    by_pairs = _only_line(scores)
+    early, late = (by_pairs[20] - by_pairs[0]) / 20, (by_pairs[200] - by_pairs[100]) / 100
+    answer = _direction(early - late)
+    return Conclusion(
+        answer,
+        f"Each of the first 20 pairs bought {100 * early.mean():z.2f} points on average, and each "
+        f"pair after the hundredth bought {100 * late.mean():z.2f}. That difference is "
+        f"{'within' if answer == 1 else 'beyond'} the noise. The very first pair was worth "
+        f"{gap(by_pairs[1] - by_pairs[0], 'none')}.",
+    )
+
+
+def gamma(scores: pd.DataFrame) -> Conclusion:
+    by_gamma = _only_line(scores)
+    best, (lowest, *_, highest) = by_gamma.mean().idxmax(), by_gamma.columns
+    ends = " and ".join(
+        gap(by_gamma[best] - by_gamma[end], f"γ = {end:g}")
+        for end in (lowest, highest)
+        if end != best
+    )
+    return Conclusion(
+        {lowest: 0, highest: 2}.get(best, 1),
+        f"Accuracy is highest at γ = {best:g}, with {by_gamma[best].mean():.1%}. That is {ends}.",
+    )
+
+
+def mu(scores: pd.DataFrame) -> Conclusion:
+    by_mu = _only_line(scores)
+    _, lightest, *_, strongest = by_mu.columns
+    light, strong = by_mu[lightest] - by_mu[0], by_mu[strongest] - by_mu[0]
+    return Conclusion(
+        _direction(strong),
+        f"A strong push, μ = {strongest:g}, gives {gap(strong, 'no push')}. "
+        f"A light one, μ = {lightest:g}, gives {gap(light, 'no push')}.",
+    )
+
+
+def lam(scores: pd.DataFrame) -> Conclusion:
+    gains = (scores["λ = 1"] - scores["λ = 0"]).sort_index(axis=1)
+    few, *_, many = gains.columns
+    answer = _direction(gains[few] - gains[many])
+    return Conclusion(
+        answer,
+        f"With {few:g} pairs, matching gives {gap(gains[few], 'no matching')}. With {many:g} it "
+        f"gives {points(gains[many].mean())}. The difference between those gains is "
+        f"{'within' if answer == 1 else 'beyond'} the noise.",
+    )
+
+
+def active(scores: pd.DataFrame) -> Conclusion:
+    most = scores.columns.get_level_values("x").max()
+    last = scores.xs(most, axis=1, level="x")
+    in_order = last[last.mean().sort_values().index]
+    misleading = int((in_order.diff(axis=1) < 0).any(axis=1).sum())
+    ours, papers = (
+        gap(last[f"Active ({n})"] - last["Random"], "Random") for n in ("ours", "paper")
+    )
+    return Conclusion(
+        int(np.digitize(misleading, [1, 3])),
+        f"At {most:g} pairs, the order differs on {misleading} of {len(last)} seeds. "
+        f"Over them all, Active (ours) is {ours}, and Active (paper) is {papers}.",
+    )
+
+
+def failure(scores: pd.DataFrame) -> Conclusion:
+    most = max(scores["Different words"].columns)
+    apart, alike = scores["Different words"][most], scores["Shared words"][most]
+    return Conclusion(
+        _direction(apart - alike),
+        f"With all {most:g} pairs, writers with different words reach {apart.mean():.1%}. "
+        f"That is {gap(apart - alike, 'writers who share their words')}.",
+    )
+
+
+def scanning(scores: pd.DataFrame) -> Conclusion:
+    by_share = _only_line(scores)
+    clean, misread = by_share[0], by_share[10]
+    lost = (clean - misread).mean() / (clean.mean() - GUESSING)
+    return Conclusion(
+        int(np.digitize(lost, [0.2, 0.8])),
+        f"With one letter in ten misread, accuracy is {gap(misread - clean, 'clean text')}. "
+        f"That loses {max(lost, 0):.0%} of what the pairs had gained over guessing.",
+    )

@@ -1,0 +1,200 @@
+"""Lessons, the round taken apart, links, the budget, the slides and the report."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from driver import HTLA, Rounds, Visitor, serving
+from playwright.sync_api import expect
+
+from htla.teaching.catalogue import LESSONS
+
+SMALL = "seeds=2&rounds=2"
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
+        yield address
+
+
+@pytest.fixture
+def visit(page, url):
+    def open_(path):
+        page.goto(f"{url}/{path}")
+        return Visitor(page)
+
+    return open_
+
+
+def query(page):
+    return {name: value for name, (value,) in parse_qs(urlsplit(page.url).query).items()}
+
+
+def reading(page):
+    return page.locator(".st-key-reading").first
+
+
+def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
+    visitor = visit("lessons")
+    visitor.button("1. No pairs").press("Enter")
+    for number, lesson in enumerate(LESSONS.values(), start=1):
+        visitor.sees(f"Lesson {number} of {len(LESSONS)}")
+        visitor.sees("Make your prediction")
+        expect(page.locator(".js-plotly-plot, [data-testid=stSidebar]")).to_have_count(0)
+        visitor.button(lesson.choices[0]).press("Enter")
+        for step in range(1, len(lesson.steps) + 1):
+            visitor.sees(f"Step {step} of {len(lesson.steps)}")
+            if step < len(lesson.steps):
+                expect(page.locator(".st-key-conclusion")).to_have_count(0)
+                page.keyboard.press("ArrowRight")
+        expect(page.locator(".st-key-conclusion")).to_contain_text("95% interval")
+        expect(page.locator(".st-key-result .errorbar").first).to_be_attached()
+        if number < len(LESSONS):
+            visitor.button("Next lesson").press("Enter")
+    visitor.button("Explore it yourself").press("Enter")
+    visitor.sees("Round 1 of 5")
+    assert query(page)["scan_errors"] == "0.1"
+
+
+def test_a_lessons_link_shows_no_result_before_a_prediction(visit, page):
+    visit("lessons?lesson=no-pairs&step=3").sees("Make your prediction")
+    expect(page.locator(".js-plotly-plot")).to_have_count(0)
+
+
+def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, page):
+    visitor = visit("inside")
+    for chart in ("matrix", "terms", "neighbours", "unmatched", "scores-mmd", "confusion"):
+        expect(page.locator(f".st-key-{chart} .js-plotly-plot").first).to_be_visible()
+        visitor.button("Next").click()
+    visitor.sees("Your line will appear here")
+    page.get_by_role("combobox", name="Your batch").fill("P7:")
+    page.get_by_role("option", name="P7:").click()
+    page.wait_for_url(re.compile("basket=P7"))
+    page.keyboard.press("Escape")
+    visitor.button("Buy").click()
+    visitor.sees("With 1 pair you label")
+    own = re.search(r"[\d.]+%", reading(page).inner_text())[0]
+    visitor.button("Back").click()
+    visitor.sees(f"German texts correctly, or {own}")
+
+    visitor.press("Stage", "Completion")
+    visitor.slider("Sweep").press("Home")
+    visitor.sees("After 0 sweeps")
+    page.reload()
+    visitor.sees("After 0 sweeps")
+    visitor.slider("Low-rank strength γ").press("End")
+    visitor.sees("with 0 themes")
+    visitor.button("Next").click()
+    visitor.sees("The completion is zero")
+    visit("inside?stage=7&picks=P1.P2").sees("picks are not all in the pool")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        f"?{SMALL}&round=2&lam=0.3&overlap=0.5&strategy=random,design",
+        f"budget?{SMALL}&aim=budget&per=document&price=3&budget=90",
+        f"pinned?{SMALL}&pin_a=k:20,lam:0&look=random",
+        "inside?stage=3&document=P11&word=de:brot&buyer=random",
+        "compare?seeds=2&method=kcca,dmmc&pairs=20&lam=3",
+        "sensitivity?seeds=1&param=lam&values=paper&at=20",
+    ],
+    ids=lambda path: path.partition("?")[0] or "main",
+)
+def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_fresh_browser(visit, page, path):
+    def settled(page):
+        expect(reading(page)).to_contain_text(re.compile(r"\d"))
+        for status in page.locator(".st-key-status").all()[:1]:
+            expect(status).to_contain_text(re.compile(r"Means of|All \d+ done"))
+        app = page.get_by_test_id("stApp")
+        expect(app).to_have_attribute("data-test-script-state", "notRunning")
+        return reading(page).inner_text()
+
+    visitor = visit(path)
+    before, link = settled(page), page.url
+    assert parse_qs(urlsplit(path).query).items() <= parse_qs(urlsplit(link).query).items()
+    visitor.go("Lessons")
+    visitor.sees("You predict a result")
+    assert urlsplit(page.url).query == urlsplit(link).query
+    with page.context.browser.new_context() as fresh:
+        other = fresh.new_page()
+        other.goto(link)
+        assert settled(other) == before
+
+
+def test_controls_reach_the_link_and_the_browsers_back_button_undoes_them(page, url):
+    rounds = Rounds(page, f"{url}/?{SMALL}")
+    rounds.button("Step").click()
+    second = rounds.curve(2)
+    rounds.button("Pin").click()
+    rounds.sees("Pinned as A")
+    rounds.slider("Language matching λ").press("Home")
+    assert rounds.curve(2, faint=True) != second
+    assert query(page).items() >= {"round": "2", "lam": "0", "pin_a": "k:20"}.items()
+    page.go_back()
+    expect(rounds.slider("Language matching λ")).to_have_attribute("aria-valuetext", "1")
+    page.go_forward()
+    expect(rounds.slider("Language matching λ")).to_have_attribute("aria-valuetext", "0")
+    rounds.go("Pinned")
+    rounds.sees(re.compile("With 40 translations, B is .* against A"))
+    assert rounds.traces("pinned")["Setting A"] == second
+
+
+def test_a_malformed_link_falls_back_with_a_notice_and_reads_no_file(visit, page):
+    visitor = visit(f"?{SMALL}&data={__file__}&k=1000000&mu=**x**")
+    visitor.sees("unusable value for k, mu, data")
+    visitor.sees("With 20 translations")
+    assert query(page) == {"data": "sim:en-de", "seeds": "2", "rounds": "2"}
+    visit(f"?{SMALL}&data=table").sees("unusable value for data")
+
+
+def test_the_budget_then_the_slides_on_a_projector(visit, page):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visitor = visit(f"budget?{SMALL}")
+    visitor.sees(re.compile(r"To label \d+% correctly, Active \(ours\) costs"))
+    visitor.enter("Accuracy in %", 99)
+    visitor.sees("does not get there with the $")
+    visitor.button("Present").click()
+    titles = (
+        "The problem",
+        "What the translations buy",
+        "The saving",
+        "The cost, at $0.10",
+        "How sure",
+    )
+    for number, title in enumerate(titles, start=1):
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
+        visitor.sees(f"{number} of 5")
+        for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
+            expect(page.locator(part).last).to_be_in_viewport(ratio=1)
+        expect(page.locator(".st-key-scene").first).to_contain_text("Simulated data")
+        page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("link", name="Lessons")).to_be_hidden()
+    visitor.button("Exit").click()
+    visitor.sees("To label 99% correctly")
+
+
+def saved_pictures(page):
+    for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"Save the chart as {kind}").first.click()
+        assert download.value.path().read_bytes().startswith(start)
+
+
+def test_charts_and_the_report_download_and_the_report_opens_offline(page, url, tmp_path):
+    rounds = Rounds(page, f"{url}/?{SMALL}&round=2")
+    rounds.curve(2)
+    expect(rounds.button("Report")).to_be_enabled()
+    saved_pictures(page)
+    message = reading(page).inner_text()
+    with page.expect_download() as download:
+        rounds.button("Report").click()
+    download.value.save_as(report := tmp_path / "report.html")
+
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    rounds.sees(message)
+    rounds.sees("htla run --data=sim:en-de")
+    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(4)
+    saved_pictures(page)
