@@ -162,7 +162,7 @@ def test_the_command_shows_a_progress_bar(cls_upstream, folders, command):
 def test_the_dashboard_downloads_when_asked_and_goes_on_to_read_it(cls_upstream, folders):
     cls_upstream.content = tar(CLS, "", "gz")
     app = AppTest.from_file(str(Path(__file__).parents[1] / "app.py"), default_timeout=60)
-    app.session_state["corpus"] = "Webis-CLS-10"
+    app.query_params["data"] = "cls:books-de"
     app.run()
     assert cls_upstream.requests == 0
     app.button[0].click().run()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from htla.dashboard import controls, own_picks, stages, state, widgets
+from htla.dashboard import controls, own_picks, stages, state, turns, widgets
 from htla.dashboard.frame import SIMULATED
 from htla.errors import InputError
 from htla.selection import STRATEGIES
@@ -27,8 +27,8 @@ def show() -> None:
         batches = own_picks.chosen()
     except InputError:
         state.change(picks="", basket="")
-        st.warning("This link's picks are not all in the pool, so they were dropped.")
-        batches = ()
+        st.session_state.refused += ["picks"]
+        st.rerun()
     with st.sidebar:
         buyers = {name: title for name, title in _BUYERS.items() if name != YOU or batches}
         buyer = widgets.menu("buyer", "Who buys the pairs", buyers, "design")
@@ -62,4 +62,5 @@ def _move(label: str, to: int, titles: dict[int, str]) -> None:
 
 @st.cache_resource(max_entries=32, show_spinner="Running the round…")
 def _anatomy(parameters: Parameters, buyer: str, round_: int, picks: own_picks.Batches) -> Anatomy:
-    return Anatomy(anatomy.loops(parameters, buyer, round_, picks))
+    with turns.INSIDE.turn(object()):
+        return Anatomy(anatomy.loops(parameters, buyer, round_, picks))

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from htla.charts.accuracy import accuracy_chart, own_line
-from htla.dashboard import live, state, store, widgets
+from htla.dashboard import live, state, store, turns, widgets
 from htla.dashboard.elements import plot
 from htla.dashboard.prepared import seeds_progress
 from htla.dashboard.worker import Worker
@@ -87,6 +87,7 @@ def _shop(batches: Batches) -> None:
 
 @st.cache_resource(max_entries=64, show_spinner="Running your round…")
 def _own_curve(parameters: Parameters, batches: Batches) -> pd.DataFrame:
-    chain = anatomy.loops(parameters, YOU, len(batches), batches)[1:]
+    with turns.INSIDE.turn(object()):
+        chain = anatomy.loops(parameters, YOU, len(batches), batches)[1:]
     rows = [(len(loop.translations), anatomy.accuracy_of(loop)) for loop in chain]
     return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float).dropna()

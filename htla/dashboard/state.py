@@ -43,7 +43,6 @@ def publish() -> None:
 def change(**values: Any) -> None:
     """For callbacks."""
     vars(current()).update(values)
-    st.session_state.refused = []
     publish()
 
 

@@ -24,7 +24,9 @@ class Turns:
         self._waiting: list[_Ticket] = []
 
     @contextmanager
-    def turn(self, topic: object, on_wait: Callable[[int], None]) -> Iterator[None]:
+    def turn(
+        self, topic: object, on_wait: Callable[[int], None] = lambda _: None
+    ) -> Iterator[None]:
         """`on_wait` hears how many other topics are ahead. It may raise, to leave the queue."""
         ticket = _Ticket(id(topic))
         with self._changed:
@@ -59,3 +61,4 @@ class Turns:
 STUDIES = Turns(max(2, (os.cpu_count() or 1) - 1))
 # A lesson's fits are few and short, and never wait behind a study.
 LESSONS = Turns(1)
+INSIDE = Turns(2)  # Likewise, for the small rounds that are taken apart.

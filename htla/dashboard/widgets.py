@@ -15,8 +15,15 @@ def bound(name: str, value: Any, store: Callable[[Any], None] | None = None) -> 
     key = f"choose-{name}"
     if key in st.session_state and st.session_state[key] != value:
         st.session_state[key] = value
-    keep = store or (lambda chosen: state.change(**{name: chosen}))
-    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
+
+    def changed() -> None:
+        st.session_state.refused = []  # The notice about a bad link has been read by now.
+        if store:
+            store(st.session_state[key])
+        else:
+            state.change(**{name: st.session_state[key]})
+
+    return {"key": key, "on_change": changed}
 
 
 def _value(name: str) -> Any:

@@ -7,8 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=90_000)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session, because Playwright holds this thread's event loop while it runs."""
     names = os.environ.get("HTLA_BROWSER", "chromium"), "chromium-browser", "google-chrome"
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:

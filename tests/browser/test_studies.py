@@ -134,7 +134,7 @@ def test_the_corpus_and_the_parameters_follow_the_visitor_to_the_solvers(visit, 
     visitor.sees("label German ones")
     visitor.slider("Rank cap").press("Home")
     expect(visitor.slider("Rank cap")).to_have_attribute("aria-valuetext", "2")
-    visitor.sees("previous setting")
+    page.wait_for_url(re.compile("rank=2"))
     visitor.go("Solvers")
     visitor.sees("Simulated data")
     visitor.slider("Passes").press("Home")

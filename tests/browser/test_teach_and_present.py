@@ -87,7 +87,7 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     visitor.sees("with 0 themes")
     visitor.button("Next").click()
     visitor.sees("The completion is zero")
-    visit("inside?stage=7&picks=P1.P2").sees("picks are not all in the pool")
+    visit("inside?stage=7&picks=P1.P2").sees("unusable value for picks")
 
 
 @pytest.mark.parametrize(
