@@ -90,10 +90,9 @@ class Visitor:
 class Rounds(Visitor):
     def __init__(self, page, url, seeds=None):
         super().__init__(page)
-        page.goto(url)
+        page.goto(f"{url}/?seeds={seeds}" if seeds else url)
         page.wait_for_selector(f"{_CHART} .point")
         if seeds:
-            self.enter("Seeds", seeds)
             self.sees(f"Means of {seeds} seeds")
 
     def number(self):

@@ -26,10 +26,9 @@ def url(table):
 @pytest.fixture
 def visit(page, url):
     def open_(path, seeds):
-        page.goto(f"{url}/{path}")
+        page.goto(f"{url}/{path}?seeds={seeds}")
         visitor = Visitor(page)
         visitor.sees("Documents: 88 labelled")
-        visitor.enter("Seeds", seeds)
         return visitor
 
     return open_
@@ -88,8 +87,10 @@ def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
 
 
 def test_a_sweep_says_why_and_a_click_takes_its_setting_to_the_main_page(visit, page, table):
-    visitor = visit("sensitivity", seeds=2)
+    visitor = visit("sensitivity", seeds=1)
     visitor.press("Pairs", "50")
+    page.wait_for_url(re.compile("at=50"))
+    visitor.enter("Seeds", 2)
     visitor.sees("All 18 done")
     visitor.sees("Means of 2 seeds")
     expected = htla.sweep(table, param="gamma", pairs=50, seeds=2, cache=False)
