@@ -23,9 +23,9 @@ def misread(text: str, share: float, draw: random.Random) -> str:
 
 
 def _mistaken(letter: str, which: float) -> str:
-    """A letter loses its accent, or becomes a lookalike, or else its neighbour in Unicode."""
+    """A letter loses its accent, or becomes a lookalike, or else a neighbour in Unicode."""
     bare = unicodedata.normalize("NFD", letter)[0]
     if bare != letter:
         return bare
-    choices = _LOOKALIKES.get(letter.lower()) or chr(ord(letter) + 1)
+    choices = _LOOKALIKES.get(letter.lower()) or [chr(ord(letter) + step) for step in range(1, 9)]
     return choices[int(which * len(choices))]
