@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 
 import pandas as pd
 from tqdm import tqdm
@@ -49,6 +50,8 @@ def read_execution(arguments: argparse.Namespace) -> Execution:
 
 
 def perform(batch: Batch, arguments: argparse.Namespace, title: str = "") -> pd.DataFrame:
+    # Stopping a study makes joblib complain of the tasks that were under way.
+    warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
     # A log gets a line now and then, where a terminal gets a moving bar.
     wait = 0.2 if sys.stderr.isatty() else 30
     with tqdm(
