@@ -35,6 +35,6 @@ def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
     }.items():
         page.get_by_role("link", name=title).click()
         expect(sign.first).to_be_visible()
-    Rounds(page, url).sees("Simulated data")
+    Rounds(page, f"{url}/?seeds=1").sees("Simulated data")
     # A server on every interface would answer at this other loopback address too.
     assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))

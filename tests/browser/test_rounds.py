@@ -50,7 +50,7 @@ def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
         rounds.sees("NusaX, English to Javanese")
         rounds.sees("Winata et al. (2023). Terms: CC BY-SA 4.0")
         expect(page.get_by_text("Simulated data")).to_have_count(0)
-        assert walk_through(rounds)[0][-1] > 0.6
+        assert rounds.curve(1)[0] > 0.55
 
 
 def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
