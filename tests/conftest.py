@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,12 @@ def fresh_offline_machine(tmp_path_factory, closed_port):
             patch.setenv(case("https_proxy"), f"http://127.0.0.1:{closed_port}")
             patch.setenv(case("no_proxy"), "127.0.0.1,localhost")
         yield
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which a new Dask worker would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture
