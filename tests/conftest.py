@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from driver import HTLA, serving
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
@@ -44,6 +45,13 @@ def fresh_offline_machine(tmp_path_factory, closed_port):
 def own_main_module(monkeypatch):
     """Streamlit's AppTest leaves its script as `__main__`, which a new Dask worker would run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    """A dashboard that was started in an empty folder."""
+    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
+        yield address
 
 
 @pytest.fixture

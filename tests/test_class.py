@@ -6,8 +6,6 @@ import time
 from contextlib import AsyncExitStack
 from functools import partial
 
-import pytest
-from driver import HTLA, serving
 from samples import corpus_of, small_rows
 from student import student
 
@@ -78,12 +76,6 @@ def test_a_workers_error_reaches_the_page():
     failed = hire(Turns(1), "topic", fail)
     assert failed.finished.wait(60)
     assert failed.error == "The cause."
-
-
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
-        yield address
 
 
 def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from htla.completion.solution import Hook
 from htla.selection import BASELINE
-from htla.studies.statistics import Saving, saving
+from htla.studies.statistics import Saving, savings
 from htla.studies.study import Study
 
 Job = Callable[[Hook], None]
@@ -28,11 +28,7 @@ class Agenda:
 
     def savings(self) -> dict[str, Saving]:
         """By active strategy, from as many rounds of random as there are so far."""
-        if BASELINE not in self.strategies:
-            return {}
-        records = self.study.records(self.strategies, self.seeds)
-        active = (name for name in self.strategies if name != BASELINE)
-        return {name: found for name in active if (found := saving(records, name, self.round))}
+        return savings(self.study.records(self.strategies, self.seeds), self.round)
 
     def reference_lines(self) -> dict[str, float]:
         """Mean accuracies to draw across the chart, by their captions."""

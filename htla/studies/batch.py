@@ -48,16 +48,15 @@ class Batch:
         self,
         execution: Execution = HERE,
         cache: Cache | None = None,
-        on_step: Hook = None,
         on_result: Callable[[], object] = lambda: None,
     ) -> pd.DataFrame:
-        """Compute what is missing, and give all the records. Either callback may raise to stop."""
+        """Compute what is missing, and give all the records. `on_result` may raise to stop."""
         for cell in self._pending():
             self._recall(cell, cache)
         on_result()
 
         started, worked = time.perf_counter(), 0.0
-        for finished in execution.compute(self.splits, self._pending(), on_step):
+        for finished in execution.compute(self.splits, self._pending(), None):
             worked += finished.seconds
             self._pace = (time.perf_counter() - started) / worked
             self._keep(finished, cache)

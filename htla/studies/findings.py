@@ -12,7 +12,7 @@ from htla.studies.agenda import Agenda, Job
 from htla.studies.cache import Cache
 from htla.studies.formats import frame, plain_records
 from htla.studies.splits import identity
-from htla.studies.statistics import Saving, curves, gain, saving
+from htla.studies.statistics import Saving, curves, gain, savings
 from htla.studies.study import FIELDS
 
 _COMPARISON = [
@@ -54,11 +54,7 @@ class Findings:
         return list(self.extended["strategy"].unique())
 
     def savings(self, round_: int) -> dict[str, Saving]:
-        """By active strategy. Empty without random."""
-        active = [name for name in self.strategies if name != BASELINE]
-        if BASELINE not in self.strategies:
-            return {}
-        return {name: found for name in active if (found := saving(self.extended, name, round_))}
+        return savings(self.extended, round_)
 
     def summary(self) -> pd.DataFrame:
         """For each strategy and round: its mean, its gain and its saving."""

@@ -124,6 +124,15 @@ def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     return Saving(float(ratios[0]), float(low), float(high), explored, pairs, count, at_most)
 
 
+def savings(records: pd.DataFrame, round_: int) -> dict[str, Saving]:
+    """By active strategy, for those that have one. Empty without random."""
+    names = list(records["strategy"].unique())
+    if BASELINE not in names:
+        return {}
+    active = (name for name in names if name != BASELINE)
+    return {name: found for name in active if (found := saving(records, name, round_))}
+
+
 def resampled_shares(seeds: int) -> Floats:
     """Each seed's weight in the real sample, and then in each resample."""
     counts = generator(0, Stream.BOOTSTRAP).multinomial(seeds, [1 / seeds] * seeds, RESAMPLES)

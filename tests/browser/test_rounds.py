@@ -9,12 +9,6 @@ from samples import save, small_rows
 import htla
 
 
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
-        yield address
-
-
 @pytest.fixture
 def rounds(page, url):
     return Rounds(page, url, seeds=2)

@@ -4,18 +4,12 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from driver import HTLA, Rounds, Visitor, serving
+from driver import Rounds, Visitor
 from playwright.sync_api import expect
 
 from htla.teaching.catalogue import LESSONS
 
 SMALL = "seeds=2&rounds=2"
-
-
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:
-        yield address
 
 
 @pytest.fixture
