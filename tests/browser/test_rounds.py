@@ -18,7 +18,7 @@ def test_the_first_screen_with_no_data_and_no_network(page, url):
     page.set_viewport_size({"width": 1280, "height": 720})
     Rounds(page, url)
     for text in (
-        "of 10 seeds ready",
+        re.compile(r"of 10 seeds|curves are complete"),  # However far the seeds have come.
         "Simulated data",
         "every translation that links",
         "Whole pool translated",
