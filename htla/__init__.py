@@ -6,5 +6,6 @@ and may change.
 
 from htla.api import compare, run, sweep
 from htla.errors import InputError
+from htla.estimator import CrossLanguageClassifier
 
-__all__ = ["InputError", "compare", "run", "sweep"]
+__all__ = ["CrossLanguageClassifier", "InputError", "compare", "run", "sweep"]

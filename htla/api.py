@@ -12,7 +12,7 @@ import pandas as pd
 from htla import corpora
 from htla.methods import METHODS
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Tuning, chosen
+from htla.settings import Learner, Parameters, Plan, Tuning, chosen
 from htla.studies import axes, comparison
 from htla.studies import sweep as sweeps
 from htla.studies.budgets import parse_budget, parse_budgets
@@ -36,6 +36,7 @@ def run(
     mu: float = Parameters.mu,
     lam: float = Parameters.lam,
     rank: int = Parameters.rank,
+    model: str = Learner.model,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = False,
@@ -43,7 +44,9 @@ def run(
 ) -> pd.DataFrame:
     """One row for each strategy, seed and round. `solving` takes the solver's other flags."""
     strategies, plan = chosen("strategy", strategy, STRATEGIES), Plan(k, rounds, seed, seeds)
-    parameters = _parameters(gamma=gamma, mu=mu, lam=lam, rank=rank, **solving)
+    parameters = Learner(
+        **_automatic(gamma=gamma, mu=mu, lam=lam, rank=rank, model=model, **solving)
+    )
     batch = active_rounds(_splits(data), strategies, plan, parameters)
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
 
@@ -63,7 +66,7 @@ def compare(
 ) -> pd.DataFrame:
     """One row for each method, seed and number of pairs. `parameters` are DMMC's, as in `run`."""
     methods, budgets = chosen("method", method, METHODS), parse_budgets(pairs)
-    settings = Plan(seed=seed, seeds=seeds), _parameters(**parameters), Tuning(tuning)
+    settings = Plan(seed=seed, seeds=seeds), Parameters(**_automatic(**parameters)), Tuning(tuning)
     batch = comparison.comparison(_splits(data), methods, budgets, *settings)
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
 
@@ -86,7 +89,9 @@ def sweep(
     """One row for each value and seed. `parameters` are those that stay fixed, as in `run`."""
     plan, splits = Plan(seed=seed, seeds=seeds), _splits(data)
     varied = axes.one_or_two((param, values), (versus, versus_values), splits[seed].groundwork)
-    batch = sweeps.sweep(splits, varied, parse_budget(pairs), plan, _parameters(**parameters))
+    batch = sweeps.sweep(
+        splits, varied, parse_budget(pairs), plan, Parameters(**_automatic(**parameters))
+    )
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
 
 
@@ -94,8 +99,8 @@ def _splits(data: Data) -> Splits:
     return Splits(corpora.load(os.fspath(data)))
 
 
-def _parameters(**given: Any) -> Parameters:
-    for name in ("gamma", "width"):
-        if given.get(name) == "auto":
-            given[name] = None
-    return Parameters(**given)
+def _automatic(**given: Any) -> dict[str, Any]:
+    return {
+        name: None if name in ("gamma", "width") and value == "auto" else value
+        for name, value in given.items()
+    }

@@ -9,6 +9,9 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Labels = NDArray[np.str_]
 
+# The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
+BLAS_THREADS = 1
+
 
 class Stream(IntEnum):
     """Each use of a seed has its own stream, so that no draw is correlated with another."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from htla.arrays import Floats
 from htla.completion.matrix import BlockMatrix, truncated_svd
-from htla.features import TermCounts, count_terms
+from htla.features.languages import Language, read_texts
 from htla.model import Model, word_scores
+from htla.refinement import Teacher
 from htla.settings import Parameters
 from htla.task import Task
 
@@ -18,25 +19,31 @@ DOCUMENTS_PER_THEME = 10
 SOURCE_SHRINKAGE = 0.9  # As a share of the automatic γ.
 
 
+def in_order(translations: Mapping[int, str]) -> list[str]:
+    return [translations[row] for row in sorted(translations)]
+
+
 class Groundwork:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, languages: tuple[Language, Language] | None = None) -> None:
+        """`languages` are for documents that are not text."""
         self.task = task
         self.labels = np.array(task.labels)
-        self.source_counts, self.target_counts = count_terms(task.sources, task.targets)
-        self.source_features = self.source_counts.features("source")
+        self.source, self.target = languages or read_texts(task.sources, task.targets)
+        self.source_features = self.source.features()
         self.word_scores = word_scores(self.source_features, self.labels)
         self._source_models: dict[int, Model] = {}
 
     def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
-        target = self._target_counts(translations).features("target")
+        target = self.target.features(in_order(translations))
         return BlockMatrix.assemble(self.source_features, target, sorted(translations))
 
     def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
         """The term of each of the matrix's columns."""
-        return self.source_counts.vocabulary() + self._target_counts(translations).vocabulary()
+        return self.source.vocabulary() + self.target.vocabulary(in_order(translations))
 
-    def _target_counts(self, translations: Mapping[int, str]) -> TermCounts:
-        return self.target_counts.extended([translations[row] for row in sorted(translations)])
+    @cached_property
+    def teacher(self) -> Teacher:
+        return Teacher.fit(self.source, self.labels)
 
     @cached_property
     def spectrum(self) -> Floats:

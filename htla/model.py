@@ -29,6 +29,11 @@ class Model:
     def weights(self) -> Floats:
         return np.asarray(self.classifier.coef_)
 
+    def scores(self, latent: Floats) -> Floats:
+        """A column for each class, also where there are only two."""
+        scores = self.classifier.decision_function(normalize(latent))
+        return np.asarray(scores if scores.ndim == 2 else np.column_stack([-scores, scores]) / 2)
+
     def predict_targets(self) -> Labels:
         return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))
 

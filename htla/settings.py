@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from htla.errors import InputError
 
+PAPER = "dmmc"
+
 
 def listed(given: object) -> list[str]:
     """The entries of a sequence, or of one string with commas. Nothing gives one empty entry."""
@@ -132,6 +134,31 @@ class Parameters(Settings):
             raise InputError("Only the ssgd solver can keep the entries non-negative.")
         if self.width is not None and self.kernel != "rbf":
             raise InputError("Only the rbf kernel has a width.")
+
+
+@dataclass(frozen=True)
+class Learner(Parameters):
+    """The completion's parameters, and the classifier on top of it."""
+
+    model: str = _choice(
+        ("refined", PAPER), "Model",
+        "DMMC is the paper's: an SVM on the completion's themes. Refined is ours, and also learns "
+        "from the pairs' words, from strings that the languages share and from the target texts.",
+    )  # fmt: skip
+    without: str = _choice(
+        ("nothing", "themes", "pairs", "sentences", "strings", "self-training"), "Left out",
+        "A part to take out of the refined model, to see what it contributes.",
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.model == PAPER and self.without != Learner.without:
+            raise InputError("Only the refined model has parts to leave out.")
+
+    @classmethod
+    def paper(cls, parameters: Parameters) -> "Learner":
+        given = {name: getattr(parameters, name) for name in Parameters.options()}
+        return cls(**given, model=PAPER)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ in the `Scorer`. Neither is ever passed to features, fitting or selection.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from htla.arrays import Labels
 from htla.corpora.corpus import Row
 from htla.errors import InputError
+from htla.features.text import folded
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ class Scorer:
         return max(counts.values()) / counts.total() if counts else None
 
 
-def divide(rows: Sequence[Row]) -> tuple[Task, Oracle, Scorer]:
+def divide(
+    rows: Sequence[Row], for_sale: Callable[[Row], object] = lambda row: row.target
+) -> tuple[Task, Oracle, Scorer]:
+    """In a simulation, a source document can be bought if its translation is there."""
     sources = [row for row in rows if row.source]
     targets = [row for row in rows if not row.source]
     classes = {row.label for row in sources if row.label}
@@ -71,16 +75,16 @@ def divide(rows: Sequence[Row]) -> tuple[Task, Oracle, Scorer]:
         raise InputError("There are no target documents: no row has a target without a source.")
 
     # Only a text's first copy is for sale, so that nobody pays twice for it.
-    for_sale: dict[str, int] = {}
+    pool: dict[str, int] = {}
     for position, row in enumerate(sources):
-        if row.target:
-            for_sale.setdefault(row.source, position)
+        if for_sale(row):
+            pool.setdefault(folded(row.source), position)
 
     task = Task(
         ids=tuple(row.id for row in sources),
         sources=tuple(row.source for row in sources),
         labels=tuple(row.label for row in sources),
-        pool=tuple(for_sale.values()),
+        pool=tuple(pool.values()),
         targets=tuple(row.target for row in targets),
     )
     oracle = Oracle({row.id: row.target for row in sources if row.target})

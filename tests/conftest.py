@@ -35,6 +35,7 @@ def fresh_offline_machine(tmp_path_factory, closed_port):
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.delenv("HTLA_DATA", raising=False)
         patch.setenv("HTLA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("HTLA_PROJECTS", str(tmp_path_factory.mktemp("projects")))
         for case in (str.upper, str.lower):
             patch.setenv(case("https_proxy"), f"http://127.0.0.1:{closed_port}")
             patch.setenv(case("no_proxy"), "127.0.0.1,localhost")

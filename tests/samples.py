@@ -6,10 +6,10 @@ import numpy as np
 
 from htla import corpora
 from htla.completion.matrix import BlockMatrix
-from htla.corpora.corpus import Content, digest_of
-from htla.corpora.table import write_table
+from htla.corpora.corpus import Content, Row, digest_of
 from htla.studies.runs import active_rounds
 from htla.studies.splits import Splits
+from htla.tables.writing import as_file
 
 
 @cache
@@ -28,8 +28,7 @@ def run_rounds(corpus, strategies, plan, parameters):
 
 
 def save(rows, path):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        write_table(rows, file)
+    path.write_bytes(as_file(path.name, Row._fields, rows))
     return path
 
 

@@ -11,6 +11,7 @@ from samples import save, small_rows
 
 import htla
 from htla.corpora.table import read_table
+from htla.tables.files import File
 
 QUICK = ("--rounds", 2, "--seeds", 1, "--k", 10)
 FIELDS = {
@@ -95,7 +96,7 @@ def test_without_translations_nothing_can_be_bought(command, tmp_path):
     path.write_bytes(out.encode())
     assert status == 0
     assert "Simulated" in err
-    assert not any(row.source and row.target for row in read_table(path))
+    assert not any(row.source and row.target for row in read_table(File.at(path)))
     for extra in ([], ["--summary"]):
         status, out, err = command("run", "--data", path, "--format", "json", *extra)
         assert (status, json.loads(out)) == (0, [])

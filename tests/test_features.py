@@ -5,8 +5,10 @@ import pytest
 from samples import small_rows
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from htla import features
-from htla.features import TermCounts, bag, character_grams, count_terms, count_words, words
+from htla.features import counts
+from htla.features.counts import TermCounts
+from htla.features.languages import read_texts
+from htla.features.text import bag, character_grams, count_words, sentences, words
 
 TEXTS = [row.source for row in small_rows() if row.source]
 
@@ -31,7 +33,7 @@ def test_extending_equals_counting_everything_and_leaves_the_original_alone():
 
 
 def test_only_the_most_frequent_terms_are_kept(monkeypatch):
-    monkeypatch.setattr(features, "MAX_TERMS", 1)
+    monkeypatch.setattr(counts, "MAX_TERMS", 1)
     rows = TermCounts.of(["a b b", "a b b", "a"], words).features("source")
     assert rows.toarray().tolist() == [[1], [1], [0]]
 
@@ -58,9 +60,9 @@ def test_a_document_without_words_is_a_row_of_zeros():
 
 
 def test_words_that_seldom_recur_give_way_to_parts_of_words():
-    assert {side.analyzer for side in count_terms(TEXTS, TEXTS)} == {words}
+    assert {side.terms.analyzer for side in read_texts(TEXTS, TEXTS)} == {words}
     rare = [f"the word{number}" for number in range(20)]
-    assert {side.analyzer for side in count_terms(rare, TEXTS)} == {character_grams}
+    assert {side.terms.analyzer for side in read_texts(rare, TEXTS)} == {character_grams}
 
 
 def test_counted_bags_weigh_like_the_text_that_they_count():
@@ -83,3 +85,34 @@ def test_bags_that_are_already_weighted_are_only_scaled():
 )
 def test_words_to_pay_for(text, count):
     assert count_words(text) == count
+
+
+def test_sentences_in_several_scripts():
+    assert sentences("It costs 1.5 dollars. Why? हाँ। 好。很好") == [
+        "It costs 1.5 dollars.", "Why?", "हाँ।", "好。", "很好",
+    ]  # fmt: skip
+
+
+def spelled(language, added=()):
+    rows, links = language.spelled(added)
+    return rows.words @ rows.grams, links
+
+
+def test_spelled_rows_are_scikit_learns_tf_idf_over_parts_of_words():
+    texts = [" ".join(words(text)) for text in TEXTS]  # No word twice, so no logarithm.
+    expected = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5)).fit_transform(texts)
+    found, _ = spelled(read_texts(texts, texts)[0])
+    np.testing.assert_allclose(similarities(found), similarities(expected), atol=1e-12)
+
+
+def test_later_documents_change_no_earlier_row_and_link_their_own_strings():
+    _, target = read_texts(["the hotel", "the bus"], ["das Haus", "das Hotel"])
+    (before, links), (after, more) = spelled(target), spelled(target, ["Bus"])
+    np.testing.assert_array_equal(after[:2, : before.shape[1]].toarray(), before.toarray())
+    assert (links >= 0).sum() == len(character_grams("hotel")) + 1  # And "us ".
+    assert (more[after[[2]].indices] >= 0).all()
+
+
+def test_numbered_terms_share_nothing_between_languages():
+    bags = ["1:0.5 2:2", "1:4 2:3"]
+    assert (spelled(read_texts(bags, bags)[1])[1] == -1).all()

@@ -11,20 +11,18 @@ from htla.corpora.corpus import Row
 from htla.groundwork import Groundwork
 from htla.loop import Loop
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Plan
 from htla.studies import notices
 from htla.task import divide
 
 
 def run(rows, strategy="design", k=10, rounds=3, **parameters):
-    return run_rounds(
-        corpus_of(rows), [strategy], Plan(k, rounds, seeds=1), Parameters(**parameters)
-    )
+    return run_rounds(corpus_of(rows), [strategy], Plan(k, rounds, seeds=1), Learner(**parameters))
 
 
 def start(rows):
     task, oracle, _ = divide(rows)
-    return Loop(Groundwork(task), Parameters(), seed=0), oracle
+    return Loop(Groundwork(task), Learner(), seed=0), oracle
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

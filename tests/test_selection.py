@@ -17,7 +17,7 @@ from htla.loop import Loop
 from htla.model import Model
 from htla.selection import STRATEGIES, design, mmd
 from htla.selection.query import Query
-from htla.settings import Parameters
+from htla.settings import Learner
 from htla.task import divide
 
 
@@ -63,7 +63,7 @@ class TestContract:
 
 def test_random_is_uniform():
     groundwork = Groundwork(divide(small_rows())[0])
-    picks = [Loop(groundwork, Parameters(), seed).propose("random", 10).ids for seed in range(300)]
+    picks = [Loop(groundwork, Learner(), seed).propose("random", 10).ids for seed in range(300)]
     counts = np.unique(picks, return_counts=True)[1]
     assert len(counts) == 100
     assert chisquare(counts).pvalue > 0.001

@@ -5,7 +5,7 @@ from htla import corpora
 from htla.corpora import simulator
 from htla.corpora.simulator.grammar import write
 from htla.corpora.simulator.writers import lexicon
-from htla.features import words
+from htla.features.text import words
 from htla.settings import Simulation
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from samples import corpus_of, save, small_rows
 
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Plan
 from htla.studies import quotations, spending
 from htla.studies.agenda import Agenda
 from htla.studies.findings import Findings, jobs
@@ -96,8 +96,8 @@ def test_the_headline_says_what_it_cannot_be_sure_of():
 
 def test_findings_do_not_depend_on_how_far_another_visitor_took_the_study():
     corpus, names = corpus_of(small_rows()), ("random", "design")
-    alone = run_findings(corpus, names, Plan(5, 2, seeds=2), Parameters())
-    study = Study(Splits(corpus), Parameters(), 5)
+    alone = run_findings(corpus, names, Plan(5, 2, seeds=2), Learner())
+    study = Study(Splits(corpus), Learner(), 5)
     for seed in range(2):
         study.reach("random", seed, 20)
         study.reach("design", seed, 3)

@@ -6,7 +6,7 @@ from htla import corpora
 from htla.charts.accuracy import accuracy_chart
 from htla.charts.shared_space import map_chart
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Plan
 from htla.studies.agenda import Agenda
 from htla.studies.splits import Splits
 from htla.studies.statistics import curves
@@ -16,7 +16,7 @@ ALL = tuple(STRATEGIES)
 
 
 def study(rows=None, k=10):
-    return Study(Splits(corpus_of(rows or small_rows())), Parameters(), k)
+    return Study(Splits(corpus_of(rows or small_rows())), Learner(), k)
 
 
 def perform(jobs):
@@ -31,7 +31,7 @@ def test_results_do_not_depend_on_the_order_in_which_they_are_asked_for():
         shuffled.reach(strategy, seed, round_)
     agenda = Agenda(shuffled, ALL, range(2), 3)
     perform(agenda.round_jobs())
-    straight = run_rounds(corpus_of(small_rows()), ALL, Plan(10, 3, seeds=2), Parameters())
+    straight = run_rounds(corpus_of(small_rows()), ALL, Plan(10, 3, seeds=2), Learner())
     assert agenda.records().drop(columns="seconds").equals(straight.drop(columns="seconds"))
 
 
@@ -51,7 +51,7 @@ def test_an_interrupted_round_leaves_nothing_behind():
 
 def test_words_are_a_running_total_of_the_sources_bought():
     sources = {row.id: row.source for row in small_rows()}
-    records = run_rounds(corpus_of(small_rows()), ["design"], Plan(seeds=1), Parameters())
+    records = run_rounds(corpus_of(small_rows()), ["design"], Plan(seeds=1), Learner())
     words = [sum(len(sources[id_].split()) for id_ in picks) for picks in records["picks"]]
     assert records["words"].tolist() == np.cumsum(words).tolist()
 

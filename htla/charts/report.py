@@ -12,7 +12,7 @@ from htla.charts import document
 from htla.charts.document import tag, text
 from htla.charts.story import scenes
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Simulation
+from htla.settings import Learner, Plan, Simulation
 from htla.studies import notices, quotations, rankings, spending
 from htla.studies.findings import Findings
 from htla.studies.spending import Ask
@@ -23,7 +23,7 @@ class Run(NamedTuple):
     simulation: Simulation
     strategies: tuple[str, ...]
     plan: Plan
-    parameters: Parameters
+    parameters: Learner
 
 
 def report(run: Run, findings: Findings, ask: Ask | None = None) -> str:
@@ -81,7 +81,7 @@ def _accuracies(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _settings(run: Run) -> pd.DataFrame:
-    shown = "gamma", "mu", "lam", "rank", "solver", "kernel"
+    shown = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
     rows = [
         (option.title, option.unset if value is None else str(value))
         for settings in (run.plan, run.parameters, run.simulation)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from htla.cli import shared, studies
 from htla.methods import METHODS
-from htla.settings import Parameters, Simulation, Tuning, chosen
+from htla.settings import Parameters, Tuning, chosen
 from htla.studies import notices, published, rankings
 from htla.studies.budgets import parse_budgets
 from htla.studies.comparison import BUDGETS, comparison
@@ -26,9 +26,9 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     methods, budgets = chosen("method", arguments.method, METHODS), parse_budgets(arguments.pairs)
-    plan, parameters = studies.read_seeds(arguments), studies.read_parameters(arguments)
+    plan, parameters = studies.read_seeds(arguments), studies.read_parameters(arguments, Parameters)
     tuning = shared.read_options(arguments, Tuning)
-    corpus = shared.load_corpus(arguments.data, shared.read_options(arguments, Simulation))
+    corpus = shared.read_corpus(arguments)
     batch = comparison(Splits(corpus), methods, budgets, plan, parameters, tuning)
     records = studies.perform(batch, arguments)
 

@@ -1,6 +1,7 @@
 """Open the dashboard."""
 
 import argparse
+from dataclasses import replace
 
 from htla import corpora
 from htla.cli import shared
@@ -15,6 +16,7 @@ def configure(parser: shared.Parser) -> None:
     parser.add_argument(
         "--data", dest="opening", metavar="DATA", help=f"what to open on: {shared.DATA_HELP}"
     )
+    shared.add_hints(parser)
 
 
 def execute(arguments: argparse.Namespace) -> None:
@@ -23,6 +25,11 @@ def execute(arguments: argparse.Namespace) -> None:
 
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"port must be from 1 to 65535, not {arguments.port}.")
+    first = None
     if arguments.opening:
-        shared.load_corpus(arguments.opening, corpora.UNCHANGED)
-    serve(arguments.host, arguments.port, arguments.opening)
+        first = shared.load_corpus(
+            arguments.opening, corpora.UNCHANGED, shared.read_hints(arguments)
+        )
+        # Visitors see this name in their downloads, and have no business with its folder.
+        first = first if corpora.is_named(first.spec) else replace(first, spec=f"./{first.title}")
+    serve(arguments.host, arguments.port, first)

@@ -1,13 +1,15 @@
 """Write one seed's split of a corpus as a table."""
 
 import argparse
+import codecs
 import sys
 from pathlib import Path
 
 from htla.cli import shared
-from htla.corpora.table import write_table
+from htla.corpora.corpus import Row
 from htla.errors import InputError
-from htla.settings import Plan, Simulation
+from htla.settings import Plan
+from htla.tables.writing import as_file, as_text, save
 
 
 def configure(parser: shared.Parser) -> None:
@@ -21,20 +23,16 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     seed = Plan(seed=arguments.seed).seed
-    corpus = shared.load_corpus(arguments.data, shared.read_options(arguments, Simulation))
+    corpus = shared.read_corpus(arguments)
     rows = corpus.content.split(seed)
     if arguments.no_translations:
         rows = [row._replace(target="") if row.source else row for row in rows]
 
     out: Path | None = arguments.out
     if out is None:
-        write_table(rows, sys.stdout)
+        sys.stdout.write(as_text(Row._fields, rows))
     elif out.exists() and Path(corpus.spec).exists() and out.samefile(corpus.spec):
         raise InputError(f"{out} is the input too: writing the split there would destroy it.")
     else:
-        try:
-            with out.open("w", encoding="utf-8", newline="") as file:
-                write_table(rows, file)
-        except OSError as error:
-            raise InputError(f"Could not write {out}: {error.strerror}.") from None
+        save(out, as_file(out.name, Row._fields, rows).removeprefix(codecs.BOM_UTF8))
     shared.tell(f"{corpus.title}. {corpus.credit}")

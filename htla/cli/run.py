@@ -8,7 +8,7 @@ from tqdm import tqdm
 from htla.cli import shared, studies
 from htla.errors import InputError
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Simulation, chosen
+from htla.settings import Learner, Plan, Simulation, chosen
 from htla.studies import notices, readings
 from htla.studies.cache import Cache
 from htla.studies.execution import HERE
@@ -18,7 +18,7 @@ from htla.studies.splits import PROVENANCE, Splits
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
 ]  # fmt: skip
-SETTINGS = ["k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel"]
+SETTINGS = ["k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "without"]
 
 
 def configure(parser: shared.Parser) -> None:
@@ -26,7 +26,7 @@ def configure(parser: shared.Parser) -> None:
     parser.add_argument(
         "--strategy", default=",".join(STRATEGIES), help="with commas (%(default)s)"
     )
-    shared.add_options(parser, [*Plan.options().items(), *Parameters.options().items()])
+    shared.add_options(parser, [*Plan.options().items(), *Learner.options().items()])
     parser.add_argument(
         "--summary",
         action="store_true",
@@ -42,7 +42,7 @@ def configure(parser: shared.Parser) -> None:
 def execute(arguments: argparse.Namespace) -> None:
     strategies = chosen("strategy", arguments.strategy, STRATEGIES)
     plan = shared.read_options(arguments, Plan)
-    parameters = studies.read_parameters(arguments, selecting="mmd" in strategies)
+    parameters = studies.read_parameters(arguments, Learner, selecting="mmd" in strategies)
     adaptive, report = arguments.summary or arguments.report, arguments.report
     if adaptive and studies.read_execution(arguments) != HERE:
         raise InputError(
@@ -50,7 +50,7 @@ def execute(arguments: argparse.Namespace) -> None:
             "so they take no --jobs or --scheduler."
         )
     simulation = shared.read_options(arguments, Simulation)
-    corpus = shared.load_corpus(arguments.data, simulation)
+    corpus = shared.read_corpus(arguments)
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"A report's name must end in .html, unlike {report}.")

@@ -12,14 +12,17 @@ import pandas as pd
 from tqdm import tqdm
 
 from htla import corpora
+from htla.corpora.corpus import Row
 from htla.errors import InputError
 from htla.settings import Option, Settings, Simulation
 from htla.studies.formats import to_csv, to_json, to_table
+from htla.tables.delimited import DELIMITERS
+from htla.tables.files import NO_HINTS, Hints
 
 Group = TypeVar("Group", bound=Settings)
 
 FORMATS = {"table": to_table, "csv": to_csv, "json": to_json}
-DATA_HELP = "a pair that `htla corpora` lists, or the path of a CSV table"
+DATA_HELP = "a pair that `htla corpora` lists, or the path of a table"
 
 
 class Parser(argparse.ArgumentParser):
@@ -67,7 +70,27 @@ def read_options(arguments: argparse.Namespace, group: type[Group]) -> Group:
 
 def add_data(parser: Parser) -> None:
     parser.add_argument("--data", default=corpora.DEFAULT, help=f"{DATA_HELP} (%(default)s)")
+    add_hints(parser)
     add_options(parser, Simulation.options().items())
+
+
+def add_hints(parser: Parser) -> None:
+    group = parser.add_argument_group("for a file that leaves these open")
+    group.add_argument("--encoding", help="such as cp1251 or shift_jis")
+    group.add_argument("--delimiter", help=f"one character, or {', '.join(DELIMITERS)}")
+    group.add_argument("--sheet", help="the title of one of a workbook's sheets")
+    group.add_argument("--columns", help="other names, as in source=English,target=German")
+
+
+def read_hints(arguments: argparse.Namespace) -> Hints:
+    columns = []
+    for entry in arguments.columns.split(",") if arguments.columns else []:
+        ours, equals, theirs = (part.strip() for part in entry.partition("="))
+        if not equals or ours not in (*Row._fields, "text"):
+            raise InputError(f"--columns takes entries like source=English, not {entry!r}.")
+        columns.append((ours, theirs))
+    delimiter = (DELIMITERS | {r"\t": "\t"}).get(arguments.delimiter, arguments.delimiter)
+    return Hints(arguments.encoding, delimiter, arguments.sheet, tuple(columns))
 
 
 def add_format(parser: Parser) -> None:
@@ -99,7 +122,12 @@ def tell(message: str) -> None:
     print(f"htla: {message}", file=sys.stderr)
 
 
-def load_corpus(spec: str, simulation: Simulation) -> corpora.Corpus:
+def read_corpus(arguments: argparse.Namespace) -> corpora.Corpus:
+    """What the flags of `add_data` ask for."""
+    return load_corpus(arguments.data, read_options(arguments, Simulation), read_hints(arguments))
+
+
+def load_corpus(spec: str, simulation: Simulation, hints: Hints = NO_HINTS) -> corpora.Corpus:
     bar: tqdm | None = None
 
     def progress(name: str, done: int, total: int | None) -> None:
@@ -110,7 +138,7 @@ def load_corpus(spec: str, simulation: Simulation) -> corpora.Corpus:
         bar.update(done - bar.n)
 
     try:
-        return corpora.load(spec, simulation, progress)
+        return corpora.load(spec, simulation, progress, hints)
     finally:
         if bar is not None:
             bar.close()

@@ -3,6 +3,7 @@
 import argparse
 import sys
 import warnings
+from typing import TypeVar
 
 import pandas as pd
 from tqdm import tqdm
@@ -15,6 +16,8 @@ from htla.studies.cache import Cache
 from htla.studies.execution import Execution
 from htla.studies.readings import progress_reading
 
+Group = TypeVar("Group", bound=Parameters)
+
 
 def add_seeds(parser: shared.Parser) -> None:
     shared.add_options(parser, [(name, Plan.options()[name]) for name in ("seed", "seeds")])
@@ -24,9 +27,11 @@ def read_seeds(arguments: argparse.Namespace) -> Plan:
     return Plan(seed=arguments.seed, seeds=arguments.seeds)
 
 
-def read_parameters(arguments: argparse.Namespace, *, selecting: bool = False) -> Parameters:
+def read_parameters(
+    arguments: argparse.Namespace, group: type[Group], *, selecting: bool = False
+) -> Group:
     """`selecting` says that the `mmd` strategy is there to use the kernel."""
-    parameters = shared.read_options(arguments, Parameters)
+    parameters = shared.read_options(arguments, group)
     if (parameters.kernel, parameters.solver) == ("rbf", "factored") and not selecting:
         shared.tell("--kernel rbf changes nothing here: the factored solver is always linear.")
     return parameters

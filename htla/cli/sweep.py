@@ -5,7 +5,7 @@ import argparse
 import pandas as pd
 
 from htla.cli import shared, studies
-from htla.settings import Parameters, Simulation
+from htla.settings import Parameters
 from htla.studies import axes, notices, rankings
 from htla.studies.budgets import parse_budget
 from htla.studies.splits import Splits
@@ -29,8 +29,8 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     budget = parse_budget(arguments.pairs)
-    plan, parameters = studies.read_seeds(arguments), studies.read_parameters(arguments)
-    corpus = shared.load_corpus(arguments.data, shared.read_options(arguments, Simulation))
+    plan, parameters = studies.read_seeds(arguments), studies.read_parameters(arguments, Parameters)
+    corpus = shared.read_corpus(arguments)
     splits = Splits(corpus)
     groundwork = splits[plan.seed].groundwork
     asked = (arguments.param, arguments.values), (arguments.versus, arguments.versus_values)

@@ -1,17 +1,19 @@
 """The corpora, by `--data` name. A new one is a file and a line here."""
 
 import difflib
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from htla.corpora import cls, nusax, reuters, sib200, simulator
-from htla.corpora.corpus import Content, Family, Pair, content_of
+from htla.corpora.corpus import Content, Family, Pair, Row, content_of
 from htla.corpora.download import Progress
 from htla.corpora.table import read_table
 from htla.errors import InputError
 from htla.settings import Simulation
+from htla.tables.files import NO_HINTS, File, Hints
 
 FAMILIES = {
     family.name: family
@@ -49,13 +51,18 @@ def find(spec: str) -> tuple[Family, Pair]:
 
 
 def load(
-    spec: str, simulation: Simulation = UNCHANGED, progress: Progress = lambda *_: None
+    spec: str,
+    simulation: Simulation = UNCHANGED,
+    progress: Progress = lambda *_: None,
+    hints: Hints = NO_HINTS,
 ) -> Corpus:
     """A named pair, downloaded if need be, or the table at this path."""
     if simulation != UNCHANGED and not spec.startswith(f"{simulator.FAMILY.name}:"):
         raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
     if not is_named(spec):
-        return _load_table(spec)
+        if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
+            raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
+        return of_table(spec, read_table(File.at(Path(spec)), hints))
     family, pair = find(spec)
     if pair.files:
         pair.files.fetch(progress)
@@ -69,13 +76,9 @@ def load(
     )
 
 
-def _load_table(spec: str) -> Corpus:
-    path = Path(spec)
-    if not path.exists():
-        raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
-    content = content_of(read_table(path))
+def of_table(spec: str, rows: Sequence[Row]) -> Corpus:
     languages = "source-language", "target-language"
-    return Corpus(spec, path.name, "Your own table.", languages, False, content)
+    return Corpus(spec, Path(spec).name, "Your own table.", languages, False, content_of(rows))
 
 
 def listing() -> Iterator[dict[str, Any]]:

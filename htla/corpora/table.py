@@ -1,125 +1,81 @@
-"""The table format: a UTF-8 CSV with the columns `source, target, label` and optionally `id`."""
+"""The table format: the columns `source, target, label` and optionally `id`."""
 
-import csv
-import gzip
-import io
 import logging
 import re
-import unicodedata
-import zlib
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import TextIO
+from collections import Counter
+from collections.abc import Sequence
 
 from htla.corpora.corpus import Row
 from htla.errors import InputError
+from htla.features.text import folded
+from htla.tables.encodings import is_ruined
+from htla.tables.files import NO_HINTS, File, Hints
+from htla.tables.sheets import Sheet
 
 log = logging.getLogger(__name__)
 
 REQUIRED = ("source", "target", "label")
-MAX_CELL = 10_000_000
-
-# A spreadsheet runs a cell that starts like a formula, unless an apostrophe guards it.
-_FORMULA = re.compile(r"'*[=+\-@]")
+RUINED = "text that a wrong encoding has ruined"
 
 
-def guard(cell: str) -> str:
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def read_table(file: File, hints: Hints = NO_HINTS) -> list[Row]:
+    return rows_of(Sheet.read(file, Row._fields, hints))
 
 
-def _unguard(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+def read_new_documents(file: File, hints: Hints = NO_HINTS) -> list[Row]:
+    """Only to be labelled. Their column is `target`, or else `text`."""
+    sheet = Sheet.read(file, ("id", "target", "text"), hints)
+    if sheet.column("target") is None and sheet.column("text") is not None:
+        sheet = sheet.mapped({"target": dict(hints.columns).get("text", "text")})
+    return rows_of(sheet, ["target"])
 
 
-def write_table(rows: Iterable[Row], file: TextIO) -> None:
-    writer = csv.writer(file)
-    writer.writerow(Row._fields)
-    writer.writerows(map(guard, row) for row in rows)
-
-
-def read_table(path: Path) -> list[Row]:
-    records = _records(path)
-    _, header = next(records, (0, []))
-    header = [name.casefold() for name in header]
-    _check_header(path, header)
-
-    rows = []
+def rows_of(sheet: Sheet, required: Sequence[str] = REQUIRED) -> list[Row]:
+    """Columns that are not `required` stay empty."""
+    rows, textless, ruined = [], [], []
     lines: dict[str, int] = {}
-    for number, (line, cells) in enumerate(records, start=1):
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{path}, line {line}: {len(cells)} cells under {len(header)} columns. "
-                "Put text that has a comma in double quotes."
-            )
-        named = dict(zip(header, map(_unguard, cells), strict=False))
-        id_ = named.get("id", "") if "id" in header else str(number)
-        row = Row(id_, *(named.get(name, "") for name in REQUIRED))
+    for number, (line, cells) in enumerate(sheet.records(required, ["id"]), start=1):
+        row = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in REQUIRED))
         if not (row.source or row.target):
-            log.warning("%s, line %d has no text in either language and is left out.", path, line)
+            textless.append(line)
             continue
-        if not id_:
-            raise InputError(f"{path}, line {line}: the id is empty.")
-        if id_ in lines:
-            raise InputError(f"{path}, line {line}: the id {id_!r} is on line {lines[id_]} too.")
-        lines[id_] = line
+        if not row.id:
+            raise InputError(f"{sheet.name}, line {line}: the id is empty.")
+        if (first := lines.setdefault(row.id, line)) != line:
+            raise InputError(
+                f"{sheet.name}, line {line}: the id {row.id!r} is on line {first} too. "
+                "To number the rows instead, give --columns id=."
+            )
+        if any(map(is_ruined, row[1:])):
+            ruined.append(line)
+            if not row.source or is_ruined(row.source) or is_ruined(row.label):
+                continue
+            row = row._replace(target="")
         rows.append(row)
+
+    if ruined and not any(row.target for row in rows):
+        raise InputError(f"{sheet.name}, {on_lines(ruined)}: {RUINED}. Save it again as UTF-8.")
     if not rows:
-        raise InputError(f"{path} has a header but no documents.")
-    _warn_of_twin_labels(path, rows)
-    return rows
+        raise InputError(f"{sheet.name} has a header but no documents.")
+    for found, what in ((textless, "a row with no text"), (ruined, RUINED)):
+        if found:
+            log.warning("%s, %s: %s, which is left out.", sheet.name, on_lines(found), what)
+    return _with_one_spelling_a_label(sheet.name, rows)
 
 
-def _warn_of_twin_labels(path: Path, rows: list[Row]) -> None:
-    spellings: dict[str, str] = {}
-    for label in dict.fromkeys(row.label for row in rows):
-        first = spellings.setdefault(
-            unicodedata.normalize("NFKC", label).casefold().rstrip("."), label
-        )
-        if first != label:
-            log.warning("%s: the labels %r and %r count as two classes.", path, first, label)
+def on_lines(lines: Sequence[int]) -> str:
+    more = f" and {len(lines) - 5:,} more" * (len(lines) > 5)
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
 
-def _check_header(path: Path, header: list[str]) -> None:
-    if not header:
-        raise InputError(f"{path} is empty.")
-    if missing := [name for name in REQUIRED if name not in header]:
-        raise InputError(
-            f"{path} has no {missing[0]!r} column: its first row must name source, target and "
-            f"label, separated by commas, but reads {','.join(header)[:60]!r}."
-        )
-    if repeated := [name for name in Row._fields if header.count(name) > 1]:
-        raise InputError(f"{path} has more than one {repeated[0]!r} column.")
-
-
-def _records(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not blank, each with the line that it starts on."""
-    csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
-    reader = csv.reader(io.StringIO(_text(path), newline=None), strict=True, skipinitialspace=True)
-    line = 1
-    try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            if any(cells):
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line} is not comma-separated CSV: {error}.") from None
-
-
-def _text(path: Path) -> str:
-    try:
-        content = path.read_bytes()
-        if path.suffix == ".gz":
-            content = gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Could not read {path}: {getattr(error, 'strerror', '') or error}."
-        ) from None
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line} is not UTF-8 text. Save it as CSV UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.")
-    return text
+def _with_one_spelling_a_label(name: str, rows: list[Row]) -> list[Row]:
+    """Labels that differ only in case or spacing take their commonest spelling."""
+    usual: dict[str, str] = {}
+    spellings = {
+        label: usual.setdefault(re.sub(r"^(-?\d+)\.0+$", r"\1", folded(label)), label)
+        for label, _ in Counter(row.label for row in rows).most_common()
+    }
+    for key, label in usual.items():
+        if key.endswith(".") and (twin := usual.get(key.rstrip("."))):
+            log.warning("%s: the labels %r and %r count as two classes.", name, twin, label)
+    return [row._replace(label=spellings[row.label]) for row in rows]

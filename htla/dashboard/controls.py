@@ -11,13 +11,14 @@ from htla.arrays import Floats
 from htla.corpora import simulator
 from htla.dashboard import scales, state, widgets
 from htla.dashboard.elements import literal
-from htla.dashboard.view import TABLE
+from htla.dashboard.view import MODELS, TABLE, UPLOAD
 from htla.methods import Method
 from htla.selection import STRATEGIES, Strategy
-from htla.settings import Parameters, Plan, Settings, Simulation
+from htla.settings import Learner, Parameters, Plan, Settings, Simulation
 from htla.studies.budgets import ALL, Budget, parse_budget
 
 AUTO = "auto"
+TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 KERNELS = {"linear": "Linear", "rbf": "RBF"}
 
 
@@ -27,9 +28,9 @@ def described(group: type[Settings], name: str) -> dict[str, Any]:
 
 
 def choose_data() -> None:
-    """A table is on offer only if the dashboard was opened on it."""
+    """A table is on offer if the dashboard was opened on it, or this visitor uploaded it."""
     view = state.current()
-    titles = {TABLE: "Your table"} if st.session_state.table else {}
+    titles = {name: TABLES[name] for name in state.tables()}
     titles |= {name: family.title for name, family in corpora.FAMILIES.items()}
     family = view.data.partition(":")[0]
 
@@ -38,11 +39,11 @@ def choose_data() -> None:
         state.change()
 
     def open_family(name: str) -> None:
-        move(TABLE if name == TABLE else next(iter(_pairs(name))))
+        move(name if name in TABLES else next(iter(_pairs(name))))
 
     place, binding = list(titles).index(family), widgets.bound("corpus", family, open_family)
     st.selectbox("Corpus", titles, place, titles.__getitem__, **binding)
-    if family != TABLE:
+    if family not in TABLES:
         pairs = _pairs(family)
         pairs.setdefault(view.data, corpora.find(view.data)[1].title)
         place, binding = list(pairs).index(view.data), widgets.bound(family, view.data, move)
@@ -104,6 +105,7 @@ def choose_run(spectrum: Floats) -> None:
         widgets.number("rounds", **described(Plan, "rounds"))
         choose_seeds()
     choose_named("strategy", "Strategies", STRATEGIES)
+    widgets.segments("model", titles=MODELS, **described(Learner, "model"))
     widgets.segments(
         "kernel",
         "Kernel of Active (paper)",

@@ -43,8 +43,8 @@ def on_chosen_run(purpose: Callable[[corpora.Corpus], str], draw: Callable[[Spli
 
 def chosen_splits() -> Splits | None:
     """None where they would have to be downloaded, which takes a click."""
-    if corpora.is_named(state.spec()):
-        family, pair = corpora.find(state.spec())
+    if corpora.is_named(state.current().data):
+        family, pair = corpora.find(state.current().data)
         if not pair.on_disk():
             st.info(f"{family.title}, {literal(pair.title)}, is not on this computer yet.")
             st.caption(f"{family.about} {family.attribution}")

@@ -11,6 +11,7 @@ from htla.dashboard.elements import literal, plot
 from htla.dashboard.frame import SIMULATED
 from htla.dashboard.view import Setting, View
 from htla.dashboard.worker import Worker
+from htla.settings import PAPER
 from htla.studies import notices
 from htla.studies.cache import Cache
 from htla.teaching.catalogue import LESSONS
@@ -119,7 +120,8 @@ def _result(name: str, lesson: Lesson, step: int, guess: str) -> None:
         box(f"**{verdict}: {answer[0].lower()}{answer[1:]}.** {conclusion.sentence}")
 
     following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
-    explored = {**vars(Setting()), "round": 1, "versus": View.versus, "data": DATA, **lesson.state}
+    explored = {**vars(Setting()), "round": 1, "versus": View.versus, "data": DATA}
+    explored |= {"model": PAPER, **lesson.state}
     with st.container(horizontal=True):
         if following:
             st.button("Next lesson", type="primary", on_click=_open, args=(following,))

@@ -8,13 +8,13 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from threadpoolctl import threadpool_limits
 
+from htla.arrays import BLAS_THREADS
 from htla.dashboard import store
 from htla.dashboard.elements import literal, offer_csv
 from htla.dashboard.turns import STUDIES, Turns
 from htla.dashboard.worker import Worker
 from htla.studies.batch import Batch
 from htla.studies.cache import Cache
-from htla.studies.execution import BLAS_THREADS
 from htla.studies.readings import counted, progress_reading
 
 REFRESH_SECONDS = 0.8

@@ -10,7 +10,7 @@ from htla.dashboard.prepared import seeds_progress
 from htla.dashboard.worker import Worker
 from htla.errors import InputError
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Parameters, Plan
 from htla.studies.agenda import Agenda
 from htla.studies.statistics import curves
 from htla.teaching import anatomy
@@ -41,7 +41,10 @@ def show(parameters: Parameters, batches: Batches) -> None:
     )
     _shop(batches)
     agenda = Agenda(
-        store.study_of(small_splits(), parameters, K), tuple(STRATEGIES), range(Plan.seeds), ROUNDS
+        store.study_of(small_splits(), Learner.paper(parameters), K),
+        tuple(STRATEGIES),
+        range(Plan.seeds),
+        ROUNDS,
     )
 
     def work(worker: Worker) -> None:

@@ -11,7 +11,7 @@ from htla.corpora import Corpus
 from htla.dashboard import controls, frame, live, state, widgets
 from htla.dashboard.elements import plot, warn
 from htla.dashboard.view import NOTHING
-from htla.settings import Plan
+from htla.settings import PAPER, Plan
 from htla.studies import axes, notices, rankings
 from htla.studies.axes import Axis
 from htla.studies.splits import Splits
@@ -68,7 +68,7 @@ def _carry(varied: Sequence[Axis]) -> None:
             for place, axis in enumerate(varied)
         }
         told = ", ".join(f"{rankings.symbol(name)} = {value:g}" for name, value in values.items())
-        state.go("", f"From the Sensitivity page: {told}", **values)
+        state.go("", f"From the Sensitivity page: {told}", model=PAPER, **values)
 
 
 def _results(records: pd.DataFrame, corpus: Corpus, varied: Sequence[Axis]) -> None:

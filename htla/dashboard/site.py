@@ -8,6 +8,7 @@ from htla.dashboard import (
     budget_page,
     compare_page,
     corpora_page,
+    documents_page,
     inside_page,
     lessons_page,
     live,
@@ -23,6 +24,7 @@ from htla.errors import InputError
 
 PAGES = {
     "": ("Active rounds", rounds_page.show),
+    "documents": ("Your documents", documents_page.show),
     "lessons": ("Lessons", lessons_page.show),
     "inside": ("Inside a round", inside_page.show),
     "budget": ("Budget", budget_page.show),
@@ -39,8 +41,7 @@ _STYLE, _SCRIPT = (
 )
 
 
-def show(opening: str | None = None) -> None:
-    """`opening` is the pair or table to start on. It comes from the command line, never a URL."""
+def show() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
     live.limit_threads()
     pages = {
@@ -48,7 +49,7 @@ def show(opening: str | None = None) -> None:
         for path, (title, draw) in PAGES.items()
     }
     page, session = st.navigation(list(pages.values()), position="top"), st.session_state
-    state.arrive(opening)
+    state.arrive()
     if "destination" in session:
         st.switch_page(pages[session.pop("destination")])
     if session.get("page") != page.url_path:

@@ -6,7 +6,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla import corpora
-from htla.dashboard.view import TABLE, View, from_query, to_query
+from htla.dashboard import server
+from htla.dashboard.view import TABLE, UPLOAD, View, from_query, to_query
 
 
 def current() -> View:
@@ -14,7 +15,7 @@ def current() -> View:
     return view
 
 
-def arrive(opening: str | None) -> None:
+def arrive() -> None:
     """Read the link on a first visit, and when the browser goes back or forward.
 
     At any other time the view is right, and the browser's address may lag behind it.
@@ -23,16 +24,22 @@ def arrive(opening: str | None) -> None:
     if "view" in state and not (context and context.is_history_navigation and st.query_params):
         return
     view, refused = from_query(st.query_params.to_dict())
-    state.table = opening if opening and not corpora.is_named(opening) else None
-    if view.data == TABLE and not state.table:
+    opening = server.opening
+    tables = state.setdefault("tables", {})
+    if opening and not corpora.is_named(opening.spec):
+        tables[TABLE] = opening
+    if view.data in (TABLE, UPLOAD) and view.data not in tables:
         view.data, refused = "", [*refused, "data"]
-    view.data = view.data or (TABLE if state.table else opening or corpora.first_on_disk())
+    view.data = view.data or (
+        TABLE if TABLE in tables else opening.spec if opening else corpora.first_on_disk()
+    )
     state.update(view=view, refused=refused)
 
 
-def spec() -> str:
-    """The `--data` value of what is chosen."""
-    return str(st.session_state.table if current().data == TABLE else current().data)
+def tables() -> dict[str, corpora.Corpus]:
+    """Those that this visitor may see, by their value of `data`."""
+    found: dict[str, corpora.Corpus] = st.session_state.tables
+    return found
 
 
 def publish() -> None:

@@ -3,7 +3,6 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -12,13 +11,14 @@ import streamlit as st
 from htla import corpora
 from htla.dashboard import state
 from htla.dashboard.view import Setting, limits
-from htla.settings import Parameters, Simulation
+from htla.settings import Learner, Simulation
 from htla.studies.agenda import Agenda
 from htla.studies.batch import Batch
 from htla.studies.splits import Splits
 from htla.studies.study import Study
 
 Shared = TypeVar("Shared")
+MOST_SEEDS = limits("seeds")["max_value"]
 
 # Whatever a visitor is using stays, however many visitors there are; so do the latest few others.
 _in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -38,7 +38,10 @@ def _shared(key: Hashable, make: Callable[[], Shared]) -> Shared:
 
 def splits_of(setting: Setting) -> Splits:
     """The chosen corpus, under this setting's simulator controls."""
-    key = state.spec(), setting.simulation_on(state.current().data)
+    data = state.current().data
+    if table := state.tables().get(data):
+        return _shared((table.spec, table.content.key), lambda: Splits(table, keep=MOST_SEEDS))
+    key = data, setting.simulation_on(data)
     if not (splits := _in_use.get(key)):
         splits = _in_use[key] = _read(*key)
     return splits
@@ -46,10 +49,10 @@ def splits_of(setting: Setting) -> Splits:
 
 @st.cache_resource(max_entries=6, show_spinner="Reading the documents…")
 def _read(spec: str, simulation: Simulation) -> Splits:
-    return Splits(corpora.load(spec, simulation), keep=limits("seeds")["max_value"])
+    return Splits(corpora.load(spec, simulation), keep=MOST_SEEDS)
 
 
-def study_of(splits: Splits, parameters: Parameters, k: int) -> Study:
+def study_of(splits: Splits, parameters: Learner, k: int) -> Study:
     key = splits.corpus.spec, splits.corpus.content.key, parameters, k
     return _shared(key, lambda: Study(splits, parameters, k))
 
@@ -57,8 +60,7 @@ def study_of(splits: Splits, parameters: Parameters, k: int) -> Study:
 def agenda_of(setting: Setting, round_: int) -> Agenda:
     """The chosen strategies and seeds, under this setting."""
     view = state.current()
-    parameters = replace(setting.parameters(), kernel=setting.kernel_on(view.data))
-    study = study_of(splits_of(setting), parameters, setting.k)
+    study = study_of(splits_of(setting), setting.learner_on(view.data), setting.k)
     return Agenda(study, view.strategy, range(view.seeds), round_)
 
 

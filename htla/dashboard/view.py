@@ -14,16 +14,18 @@ from htla.corpora import simulator
 from htla.dashboard import scales
 from htla.methods import METHODS
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Simulation, Tuning
+from htla.settings import PAPER, Learner, Parameters, Plan, Simulation, Tuning
 from htla.studies import axes, spending
 from htla.studies.budgets import ALL
 from htla.teaching import anatomy
 from htla.teaching.catalogue import LESSONS
 
 TABLE = "table"  # Stands for the table that the server was started on.
+UPLOAD = "upload"  # And this for the one that the visitor uploaded.
 LONGEST_VALUE = 400
 NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
+MODELS = {Learner.model: "Refined (ours)", PAPER: "DMMC (paper)"}
 RBF_IS_BETTER = {"sib200", "cls"}  # For the paper's rule, as measured in docs/results.md.
 _PAIR_COUNTS = [*map(str, scales.PAIRS), ALL]
 
@@ -76,7 +78,7 @@ def _matching(pattern: str) -> Any:
 
 
 def _data(text: str) -> str:
-    _require(text == TABLE or (corpora.is_named(text) and corpora.find(text)))
+    _require(text in (TABLE, UPLOAD) or (corpora.is_named(text) and corpora.find(text)))
     return text
 
 
@@ -90,6 +92,7 @@ class Setting:
     lam: float = _number(Parameters.lam, 0.0, 100.0)
     rank: int = _number(Parameters.rank, 1, 500)
     kernel: str | None = _one(None, ("linear", "rbf"))
+    model: str = _one(Learner.model, MODELS)
     overlap: float | None = _number(None, 0.0, 1.0)
     topic_shift: float | None = _number(None, 0.0, 1.0)
     noise: float | None = _number(None, 0.0, 1.0)
@@ -98,6 +101,10 @@ class Setting:
     def parameters(self) -> Parameters:
         """For the pages that select nothing, and so need no kernel."""
         return Parameters(self.gamma, self.mu, self.lam, self.rank)
+
+    def learner_on(self, data: str) -> Learner:
+        kernel = self.kernel_on(data)
+        return Learner(self.gamma, self.mu, self.lam, self.rank, kernel=kernel, model=self.model)
 
     def kernel_on(self, data: str) -> str:
         return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
@@ -110,7 +117,9 @@ class Setting:
     def described(self, data: str) -> str:
         gamma = "auto" if self.gamma is None else f"{self.gamma:g}"
         parts = [f"k = {self.k}, γ = {gamma}, μ = {self.mu:g}, λ = {self.lam:g}"]
-        parts.append(f"rank cap = {self.rank}, kernel = {self.kernel_on(data)}")
+        parts.append(
+            f"rank cap = {self.rank}, kernel = {self.kernel_on(data)}, model = {self.model}"
+        )
         given = asdict(self.simulation_on(data)).items()
         parts += [f"{name.replace('_', ' ')} = {v:g}" for name, v in given if v is not None]
         return ", ".join(parts)

@@ -13,15 +13,13 @@ from typing import Any, NamedTuple, Protocol
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from htla.arrays import BLAS_THREADS
 from htla.completion.solution import Hook
 from htla.corpora import Corpus
 from htla.corpora.corpus import Content
 from htla.errors import InputError
 from htla.studies.cache import code_version
 from htla.studies.splits import Splits
-
-# The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
-BLAS_THREADS = 1
 
 Record = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from htla.corpora.table import guard
+from htla.tables.cells import guard
 
 
 def frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from htla import corpora
 from htla.errors import InputError
 from htla.methods import METHODS, OURS
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan, Tuning
+from htla.settings import Learner, Parameters, Plan, Tuning
 from htla.studies import axes, published
 from htla.studies.batch import Batch
 from htla.studies.comparison import comparison
@@ -50,8 +50,8 @@ def parts(
         # With the whole pool bought, the strategies could not differ.
         rounds = min(max((pool - 1) // K, 1), MOST_ROUNDS)
         batches = Plan(K, rounds, plan.seed, plan.seeds)
-        yield Part("active", active_rounds(splits, list(STRATEGIES), batches, usual))
-        rbf = Parameters(kernel="rbf")
+        yield Part("active", active_rounds(splits, list(STRATEGIES), batches, Learner.paper(usual)))
+        rbf = Learner.paper(Parameters(kernel="rbf"))
         yield Part("active-rbf", active_rounds(splits, ["mmd"], batches, rbf))
 
     # The paper varies its parameters on the reviews only. Reuters stands in if they are missing.

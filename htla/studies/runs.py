@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
+from htla.arrays import BLAS_THREADS
 from htla.completion.solution import Hook
 from htla.corpora import Corpus
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Plan
 from htla.studies import findings
 from htla.studies.agenda import Agenda
 from htla.studies.batch import Batch, Wanted
 from htla.studies.cache import Cache
-from htla.studies.execution import BLAS_THREADS, Record
+from htla.studies.execution import Record
 from htla.studies.findings import Findings
 from htla.studies.splits import Splits
 from htla.studies.study import FIELDS, Study
@@ -26,7 +27,7 @@ class Chain:
     seed: int
     k: int
     rounds: int
-    parameters: Parameters
+    parameters: Learner
 
     def compute(self, splits: Splits, on_step: Hook) -> list[Record]:
         study = Study(splits, self.parameters, self.k)
@@ -35,7 +36,7 @@ class Chain:
 
 
 def active_rounds(
-    splits: Splits, strategies: Sequence[str], plan: Plan, parameters: Parameters
+    splits: Splits, strategies: Sequence[str], plan: Plan, parameters: Learner
 ) -> Batch:
     """One record for each strategy, seed and round."""
     wanted = [
@@ -50,7 +51,7 @@ def run_findings(
     corpus: Corpus,
     strategies: Sequence[str],
     plan: Plan,
-    parameters: Parameters,
+    parameters: Learner,
     cache: Cache | None = None,
     on_fit: Callable[[], object] = lambda: None,
 ) -> Findings:

@@ -10,7 +10,7 @@ from htla.completion.solution import Completion
 from htla.corpora import Corpus
 from htla.groundwork import Groundwork
 from htla.loop import Loop
-from htla.settings import Parameters
+from htla.settings import Learner, Parameters
 from htla.task import Oracle, Scorer, divide
 
 PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
@@ -51,7 +51,7 @@ class Splits:
     def _draw(self, seed: int, pairs: int | None) -> Draw:
         """The pairs that the `random` strategy buys first. None is the whole pool."""
         groundwork, oracle, _ = self[seed]
-        rows = Loop(groundwork, Parameters(), seed).candidates()[:pairs].tolist()
+        rows = Loop(groundwork, Learner(), seed).candidates()[:pairs].tolist()
         texts = oracle.translate(groundwork.task.ids[row] for row in rows).values()
         return Draw(groundwork.matrix(dict(zip(rows, texts, strict=True))), {})
 

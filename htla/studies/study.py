@@ -10,9 +10,9 @@ import pandas as pd
 
 from htla.arrays import Floats
 from htla.completion.solution import Hook
-from htla.features import count_words
+from htla.features.text import count_words
 from htla.loop import Loop
-from htla.settings import Parameters
+from htla.settings import Learner
 from htla.studies import layout
 from htla.studies.formats import frame
 from htla.studies.splits import Splits, identity
@@ -22,7 +22,7 @@ FIELDS = [
     "zero", "k", "gamma", "mu", "lam", "rank",
     "data", "simulated", "digest", "labelled", "pool", "target",
     "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
-    "objective", "mmd", "solution_rank", "sparsity",
+    "objective", "mmd", "solution_rank", "sparsity", "model", "without",
 ]  # fmt: skip
 
 
@@ -58,7 +58,7 @@ class Study:
     One thread may advance it while others read: a round is stored in a single assignment.
     """
 
-    def __init__(self, splits: Splits, parameters: Parameters, k: int) -> None:
+    def __init__(self, splits: Splits, parameters: Learner, k: int) -> None:
         self.splits, self.parameters, self.k = splits, parameters, k
         self.references: dict[int, Reference] = {}
         self._trials: dict[tuple[str, int], _Trial] = {}
@@ -135,9 +135,8 @@ class Study:
         return Loop(self.splits[seed].groundwork, self.parameters, seed)
 
     def _accuracy(self, loop: Loop) -> float | None:
-        if loop.model is None:
-            return None
-        return self.splits[loop.seed].scorer.accuracy(loop.model.predict_targets())
+        labeller = loop.labeller()
+        return self.splits[loop.seed].scorer.accuracy(labeller.labels()) if labeller else None
 
     def _next(self, trial: _Trial, strategy: str, on_sweep: Hook) -> _Trial:
         loop, seed = trial.loop, trial.loop.seed
@@ -152,6 +151,7 @@ class Study:
         proposal = loop.propose(strategy, self.k)
         translations = oracle.translate(proposal.ids)
         loop = loop.receive(translations, on_sweep)
+        accuracy = self._accuracy(loop)
         seconds = time.perf_counter() - started
 
         sources = dict(zip(task.ids, task.sources, strict=True))
@@ -167,7 +167,7 @@ class Study:
             "round": len(trial.rounds) + 1,
             "pairs": len(loop.translations),
             "words": earlier_words + sum(pick.words for pick in picks),
-            "accuracy": self._accuracy(loop),
+            "accuracy": accuracy,
             "picks": list(proposal.ids),
             "seconds": round(seconds, 4),
             "k": self.k,

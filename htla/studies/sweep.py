@@ -12,7 +12,7 @@ from htla.completion.solvers import complete
 from htla.errors import InputError
 from htla.loop import Loop
 from htla.model import Model
-from htla.settings import Parameters, Plan
+from htla.settings import Learner, Parameters, Plan
 from htla.studies.axes import Axis
 from htla.studies.batch import Batch, Wanted
 from htla.studies.budgets import Budget, deciding_seed, within_pool
@@ -62,7 +62,7 @@ class Point:
     def _bought(self, splits: Splits, k: int, on_step: Hook) -> _Fitted:
         """The last batch is cut short, so that every k ends with the same number of pairs."""
         groundwork, oracle, _ = splits[self.seed]
-        loop = Loop(groundwork, self.parameters, self.seed)
+        loop = Loop(groundwork, Learner.paper(self.parameters), self.seed)
         goal = len(groundwork.task.pool[: self.budget])
         while missing := goal - len(loop.translations):
             proposal = loop.propose(self.strategy, min(k, missing))

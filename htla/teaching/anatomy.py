@@ -21,7 +21,7 @@ from htla.corpora.corpus import content_of
 from htla.errors import InputError
 from htla.loop import Loop
 from htla.selection import BASELINE, STRATEGIES
-from htla.settings import Parameters
+from htla.settings import Learner, Parameters
 from htla.studies.readings import counted
 from htla.studies.splits import Splits
 from htla.teaching.lesson import DATA
@@ -44,7 +44,7 @@ def small_splits() -> Splits:
 def loops(parameters: Parameters, buyer: str, rounds: int, picks: Batches = ()) -> list[Loop]:
     """Before any purchase, and after each round. `picks` are the batches that a visitor chose."""
     groundwork, oracle, _ = small_splits()[SEED]
-    chain = [Loop(groundwork, parameters, SEED)]
+    chain = [Loop(groundwork, Learner.paper(parameters), SEED)]
     for round_ in range(rounds):
         loop = chain[-1]
         ids = picks[round_] if buyer == YOU else loop.propose(buyer, K).ids

@@ -25,7 +25,7 @@ def guess(anatomy: Anatomy, row: int) -> Guess:
     weights = (found.a[row] - found.a[pool].mean(axis=0)) @ found.b[split:].T
     best = np.argsort(-weights)[:TOP]
     words = anatomy.vocabulary[split:][best]
-    terms = documents["target"][pool].map(anatomy.groundwork.target_counts.analyzer)
+    terms = documents["target"][pool].map(words)
     hits = pd.DataFrame([[word in own for word in words] for own in terms], index=pool)
     table = pd.DataFrame(
         {"word": words, "weight": weights[best], "found": hits.loc[row].to_numpy()}

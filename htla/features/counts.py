@@ -1,0 +1,100 @@
+"""Counts of terms, and their TF-IDF weights."""
+
+from array import array
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from htla.arrays import Floats, Indices
+from htla.errors import InputError
+from htla.features.text import bag, is_bag
+
+MIN_DOCUMENTS = 2
+MAX_TERMS = 8_000
+
+Analyzer = Callable[[str], Mapping[str, float]]
+
+
+def idf(spread: Any, documents: int) -> Floats:
+    """`spread` is the number of documents that have each term."""
+    return np.asarray(1 + np.log((1 + documents) / (1 + spread)))
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """One language's documents as counts of every term seen so far."""
+
+    analyzer: Analyzer
+    terms: Mapping[str, int]
+    counts: sparse.csr_array
+
+    @classmethod
+    def of(cls, texts: Sequence[str], analyzer: Analyzer) -> "TermCounts":
+        """Documents that are already bags of words are read as such, whatever the analyzer."""
+        return cls.empty(bag if all(map(is_bag, texts)) else analyzer).extended(texts)
+
+    @classmethod
+    def empty(cls, analyzer: Analyzer) -> "TermCounts":
+        return cls(analyzer, {}, sparse.csr_array((0, 0)))
+
+    def extended(self, texts: Iterable[str]) -> "TermCounts":
+        """These counts with more documents below, and a column for each term that is new."""
+        terms = dict(self.terms)
+        columns, values, ends = array("i"), array("d"), array("i")
+        for document in map(self.analyzer, texts):
+            columns.extend([terms.setdefault(term, len(terms)) for term in document])
+            values.extend(document.values())
+            ends.append(len(columns))
+        old = self.counts
+        counts = sparse.csr_array(
+            (
+                np.concatenate([old.data, values]),
+                np.concatenate([old.indices, columns]),
+                np.concatenate([old.indptr, old.nnz + np.asarray(ends)]),
+            ),
+            shape=(old.shape[0] + len(ends), len(terms)),
+        )
+        counts.eliminate_zeros()
+        return TermCounts(self.analyzer, terms, counts)
+
+    def spread(self) -> Indices:
+        return np.bincount(self.counts.indices, minlength=len(self.terms))
+
+    def recurrence(self) -> float:
+        """The share of the documents' distinct terms that another document has too."""
+        spread = self.spread()
+        return float(spread[spread >= MIN_DOCUMENTS].sum() / max(self.counts.nnz, 1))
+
+    def holds_weights(self) -> bool:
+        return self.analyzer is bag and bool(np.any(self.counts.data != np.rint(self.counts.data)))
+
+    def features(self, language: str, new: Sequence[str] | None = None) -> sparse.csr_array:
+        """Sublinear TF-IDF over the most frequent terms, each row of unit length.
+
+        Of these documents; or of `new` ones, which have no say in the terms or their weights.
+        """
+        kept = self._kept()
+        if not kept.size:
+            raise InputError(
+                f"No word appears in two of the {language} documents, "
+                "so there is nothing to learn from."
+            )
+        height = self.counts.shape[0]
+        rows = (self.counts if new is None else self.extended(new).counts[height:])[:, kept]
+        if not self.holds_weights():
+            rows.data = (1 + np.log(rows.data)) * idf(self.spread()[kept], height)[rows.indices]
+        return sparse.csr_array(normalize(rows, copy=False))
+
+    def vocabulary(self) -> list[str]:
+        """The term of each column of the features."""
+        terms = list(self.terms)
+        return [terms[column] for column in self._kept()]
+
+    def _kept(self) -> Indices:
+        totals = np.bincount(self.counts.indices, self.counts.data, minlength=len(self.terms))
+        shared = np.flatnonzero(self.spread() >= MIN_DOCUMENTS)
+        return shared[np.argsort(-totals[shared], kind="stable")[:MAX_TERMS]]

@@ -1,0 +1,86 @@
+"""Cutting text into terms, in any script."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+import regex
+
+from htla.errors import InputError
+
+_IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# `regex` counts combining marks as word characters; `re` would cut Hindi at its vowel signs.
+_RUN = regex.compile(
+    rf"(?V1)([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
+)
+_ALREADY_CUT = regex.compile(rf"[{_IDEOGRAPHIC}{_UNSPACED}]")
+_BILLED = regex.compile(
+    rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X|\w[^\s{_IDEOGRAPHIC}{_UNSPACED}]*"
+)
+_SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
+_BAG = regex.compile(r"(?:[^ ]*:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or the form of their accents."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@lru_cache(maxsize=2**15)
+def _grams(text: str, shortest: int, longest: int) -> tuple[str, ...]:
+    sizes = range(shortest, longest + 1)
+    return tuple(text[at : at + size] for size in sizes for at in range(len(text) - size + 1))
+
+
+def _terms(text: str, cut_word: Callable[[str], Sequence[str]]) -> Counter[str]:
+    terms: list[str] = []
+    for ideographic, unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
+        if word:
+            terms += cut_word(word)
+        elif ideographic:
+            terms += _grams(ideographic, 1, 2)
+        else:
+            terms += _grams(unspaced, 3, 5)
+    return Counter(terms)
+
+
+def words(text: str) -> Counter[str]:
+    """In scripts without spaces, character n-grams stand in for them."""
+    return _terms(text, lambda word: (word,))
+
+
+def character_grams(text: str) -> Counter[str]:
+    return _terms(text, lambda word: _grams(f" {word} ", 3, 5))
+
+
+def parts(term: str) -> Counter[str]:
+    """The character n-grams of one of `words`' terms."""
+    return Counter((term,) if _ALREADY_CUT.match(term) else _grams(f" {term} ", 3, 5))
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
+def is_bag(text: str) -> bool:
+    return bool(_BAG.fullmatch(text))
+
+
+def bag(text: str) -> dict[str, float]:
+    """Read a document that arrives as `term:number …`. A term may itself hold a colon."""
+    entries = (entry.rpartition(":") for entry in text.split(" "))
+    try:
+        return {term: float(number) for term, _, number in entries if term}
+    except ValueError:
+        raise InputError(f"Expected `term:number` entries, but found {text[:40]!r}.") from None
+
+
+def count_words(text: str) -> int:
+    """The words to pay for. Scripts without spaces are billed by the character."""
+    if is_bag(text):
+        numbers = [number for term, number in bag(text).items() if _RUN.search(term)]
+        # Weights hide how often a word occurred, so each counts once.
+        return int(sum(numbers)) if all(map(float.is_integer, numbers)) else len(numbers)
+    return len(_BILLED.findall(text))

@@ -1,0 +1,1 @@
+"""A real job: the user's documents, and a person who translates them over days."""

@@ -1,0 +1,68 @@
+"""A project's status in words, with how far each signal can be trusted.
+
+The figures are those of `benchmarks/signals.py`, which also checks that they are still right.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from htla.projects.listings import Table
+from htla.projects.signals import FEWEST_PAIRS
+from htla.studies.readings import counted
+
+EMPTY_POOL = "The pool is empty: nothing is left to translate."
+UNSETTLED = 0.15  # The share of changed labels from which more pairs tend to pay.
+GAIN_IF_UNSETTLED, GAIN_IF_SETTLED, GAIN_SPREAD = 0.0, 0.0, 0.0  # In points, from twice the pairs.
+CORRELATION, OPTIMISM, ERROR = (
+    0.0,
+    0.0,
+    0.0,
+)  # Of agreement against accuracy; the last two in points.
+
+
+def holdings(status: Mapping[str, Any]) -> str:
+    owned = status["pairs"] - status["bought"]
+    return (
+        f"Bought: {counted(status['bought'], 'pair')}, {counted(status['words'], 'word')}. "
+        + f"Owned from the start: {counted(owned, 'pair')}. " * bool(owned)
+        + f"Left to translate: {status['pool']:,}, of which {status['outstanding']:,} are in the "
+        f"open batch. Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
+        f"and {status['target']:,} target documents."
+    )
+
+
+def order(batch: Table) -> str:
+    if not batch.rows:
+        return EMPTY_POOL
+    words = counted(sum(row[-1] for row in batch.rows), "word")
+    return f"To translate: {counted(len(batch.rows), 'document')}, {words}."
+
+
+def more_may_help(status: Mapping[str, Any]) -> bool | None:
+    return None if status["changed"] is None else bool(status["changed"] >= UNSETTLED)
+
+
+def readings(status: Mapping[str, Any]) -> list[str]:
+    found = []
+    if status["converged"] is False:
+        found.append("The solver did not converge, so the figures below may be off.")
+    if status["accuracy"] is not None:
+        found.append(
+            f"Accuracy on the target documents that you labelled: {status['accuracy']:.1%}."
+        )
+    if (likely := more_may_help(status)) is None:
+        if status["pairs"] >= FEWEST_PAIRS:
+            return [*found, "The completion is zero: γ or μ erases every word."]
+        return [*found, f"It takes {FEWEST_PAIRS} pairs to judge whether more would help."]
+    verdict = "are likely to help" if likely else "are likely to add little"
+    gain = GAIN_IF_UNSETTLED if likely else GAIN_IF_SETTLED
+    return [
+        *found,
+        f"More pairs {verdict}: the later half of yours changed {status['changed']:.0%} of the "
+        f"labels. On our benchmarks, with {'over' if likely else 'under'} {UNSETTLED:.0%} changed, "
+        f"twice the pairs added {gain:.1f} points of accuracy on average, give or take "
+        f"{GAIN_SPREAD:.0f} in any one case.",
+        f"Agreement: {status['agreement']:.0%} of {status['held_out']:,} held-out translations get "
+        f"their source's label. That is not the accuracy. On our benchmarks it ran {OPTIMISM:.0f} "
+        f"points above the accuracy, give or take {ERROR:.0f} (correlation {CORRELATION:.2f}).",
+    ]
