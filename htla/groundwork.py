@@ -9,6 +9,7 @@ import numpy as np
 from htla.arrays import Floats
 from htla.completion.matrix import BlockMatrix, truncated_svd
 from htla.features.languages import Language, read_texts
+from htla.features.text import count_words
 from htla.model import Model, word_scores
 from htla.refinement import Teacher
 from htla.settings import Parameters
@@ -41,6 +42,13 @@ class Groundwork:
         """The term of each of the matrix's columns."""
         return self.source.vocabulary() + self.target.vocabulary(in_order(translations))
 
+    def prices(self, pay: str) -> Floats:
+        return self._lengths if pay == "word" else np.ones(len(self.labels))
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        return np.maximum([count_words(text) for text in self.task.sources], 1.0)
+
     @cached_property
     def teacher(self) -> Teacher:
         return Teacher.fit(self.source, self.labels)
@@ -64,7 +72,7 @@ class Groundwork:
     def source_model(self, rank: int) -> Model:
         """A stand-in for the completion until there are pairs, shrunk much as that will be."""
         if rank not in self._source_models:
-            left, values = truncated_svd(self.source_features, rank)
+            left, values = truncated_svd(self.source_features, rank, rough=True)
             values = np.maximum(values - SOURCE_SHRINKAGE * self.auto_gamma, 0)
             self._source_models[rank] = Model.fit(left * values, self.labels)
         return self._source_models[rank]

@@ -69,6 +69,7 @@ class Loop:
             model=self.model,
             source_model=self.groundwork.source_model(self.parameters.rank),
             word_scores=self.groundwork.word_scores,
+            prices=self.groundwork.prices(self.parameters.pay),
             kernel=self.parameters.kernel,
             width=self.parameters.width,
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import helmert
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
@@ -144,7 +145,12 @@ def refine(
 
 
 def ridge(rows: Spelled, wanted: Floats, penalty: float, tolerance: float = 1e-2) -> Floats:
-    """The weights of a ridge regression with an intercept, by conjugate gradients on its dual."""
+    """The weights of a ridge regression with an intercept, by conjugate gradients on its dual.
+
+    Only the differences between the classes matter, and those take one column fewer.
+    """
+    contrasts = helmert(wanted.shape[1])
+    wanted = (wanted - wanted.mean(axis=0)) @ contrasts.T
 
     def times_kernel(flat: Floats) -> Floats:
         shares = flat.reshape(wanted.shape)
@@ -152,8 +158,8 @@ def ridge(rows: Spelled, wanted: Floats, penalty: float, tolerance: float = 1e-2
         return np.ravel(fitted - fitted.mean(axis=0) + penalty * shares)
 
     kernel = LinearOperator((wanted.size, wanted.size), times_kernel, dtype=float)
-    shares, _ = cg(kernel, np.ravel(wanted - wanted.mean(axis=0)), rtol=tolerance, atol=1e-12)
-    return rows.combined(shares.reshape(wanted.shape))
+    shares, _ = cg(kernel, np.ravel(wanted), rtol=tolerance, atol=1e-12)
+    return rows.combined(shares.reshape(wanted.shape) @ contrasts)
 
 
 def _aligned(source: str, translation: str) -> list[tuple[str, str]]:

@@ -138,12 +138,16 @@ class Parameters(Settings):
 
 @dataclass(frozen=True)
 class Learner(Parameters):
-    """The completion's parameters, and the classifier on top of it."""
+    """The completion's parameters, the classifier on top of it, and how pairs are paid for."""
 
     model: str = _choice(
         ("refined", PAPER), "Model",
         "DMMC is the paper's: an SVM on the completion's themes. Refined is ours, and also learns "
         "from the pairs' words, from strings that the languages share and from the target texts.",
+    )  # fmt: skip
+    pay: str = _choice(
+        ("document", "word"), "Paying by the",
+        "By the word, our strategy prefers shorter documents where they teach nearly as much.",
     )  # fmt: skip
     without: str = _choice(
         ("nothing", "themes", "pairs", "sentences", "strings", "self-training"), "Left out",

@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from htla.features import counts
 from htla.features.counts import TermCounts
 from htla.features.languages import read_texts
-from htla.features.text import bag, character_grams, count_words, sentences, words
+from htla.features.text import bag, count_words, parts, sentences, words
 
 TEXTS = [row.source for row in small_rows() if row.source]
 
@@ -60,9 +60,17 @@ def test_a_document_without_words_is_a_row_of_zeros():
 
 
 def test_words_that_seldom_recur_give_way_to_parts_of_words():
-    assert {side.terms.analyzer for side in read_texts(TEXTS, TEXTS)} == {words}
+    assert "bread" in read_texts(TEXTS, TEXTS)[1].vocabulary()
     rare = [f"the word{number}" for number in range(20)]
-    assert {side.terms.analyzer for side in read_texts(rare, TEXTS)} == {character_grams}
+    expected = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, min_df=2)
+    texts = [" ".join(words(text).elements()) for text in TEXTS]
+    found, new = read_texts(rare, texts)[1], ["bread and tea unheard of"]
+    np.testing.assert_allclose(
+        similarities(found.features()), similarities(expected.fit_transform(texts))
+    )
+    np.testing.assert_allclose(
+        sorted(found.features(new=new).data), sorted(expected.transform(new).data)
+    )
 
 
 def test_counted_bags_weigh_like_the_text_that_they_count():
@@ -109,7 +117,7 @@ def test_later_documents_change_no_earlier_row_and_link_their_own_strings():
     _, target = read_texts(["the hotel", "the bus"], ["das Haus", "das Hotel"])
     (before, links), (after, more) = spelled(target), spelled(target, ["Bus"])
     np.testing.assert_array_equal(after[:2, : before.shape[1]].toarray(), before.toarray())
-    assert (links >= 0).sum() == len(character_grams("hotel")) + 1  # And "us ".
+    assert (links >= 0).sum() == len(parts("hotel")) + 1  # And "us ".
     assert (more[after[[2]].indices] >= 0).all()
 
 

@@ -16,7 +16,7 @@ NAMES = [each.name for each in fields(View)]
 # Released links must keep working, so this only ever grows.
 LINK = {
     "k": "7", "gamma": "1.07e-03", "mu": "0.003", "lam": "0", "rank": "9", "kernel": "rbf",
-    "model": "dmmc",
+    "model": "dmmc", "pay": "word",
     "overlap": "0.5", "topic_shift": "1", "noise": "0", "scan_errors": "0.1",
     "data": "sib200:deu_Latn-swh_Latn", "seeds": "3", "strategy": "random,design", "rounds": "9",
     "round": "4", "look": "random", "pin_a": "k:20", "pin_b": "k:5,gamma:2,overlap:0.25",

@@ -42,7 +42,7 @@ def solve(
     target vocabulary changes.
     """
     if start is None:
-        vectors, values = truncated_svd(problem.matrix.values, rank)
+        vectors, values = truncated_svd(problem.matrix.values, rank, rough=True)
         start = Rows(vectors, values - problem.gamma)
     a = start.vectors * np.sqrt(np.maximum(start.values, REVIVAL * problem.gamma))
     descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_sweep)

@@ -82,8 +82,13 @@ def _placed(rows: sparse.csr_array, places: Indices, height: int) -> sparse.csr_
     return mover @ rows
 
 
-def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
-    """At most `rank` left singular vectors and their singular values, the largest first."""
+def truncated_svd(
+    matrix: sparse.csr_array, rank: int, *, rough: bool = False
+) -> tuple[Floats, Floats]:
+    """At most `rank` left singular vectors and their singular values, the largest first.
+
+    `rough` halves the time, and is good enough for a starting point.
+    """
     if min(matrix.shape) <= 2 * rank:
         # ARPACK needs more room than this, and the Gram matrix of the short side is small.
         wide = matrix.shape[0] <= matrix.shape[1]
@@ -95,6 +100,7 @@ def truncated_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
         )
         return left[:, :rank], values[:rank]
     # The start vector has no bearing on the answer; fixing it makes the rounding repeatable.
-    left, values, _ = svds(matrix, rank, return_singular_vectors="u", rng=0)
+    given = matrix.astype(np.float32) if rough else matrix
+    left, values, _ = svds(given, rank, tol=0.1 * rough, return_singular_vectors="u", rng=0)
     order = np.argsort(-values)
-    return left[:, order], values[order]
+    return left[:, order].astype(float), values[order].astype(float)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from htla.arrays import Floats
 from htla.completion import sparsity
@@ -81,7 +82,7 @@ class Problem:
         # The MMD term couples the rows only through Aᵀu, so solve for that vector first.
         u = self.matrix.contrast
         patterns = self.matrix.patterns
-        inverses = [np.linalg.inv(seen + ridge) for seen in (source, gram, target)]
+        inverses = [_inverse(seen + ridge) for seen in (source, gram, target)]
         free_gap, coupling = np.zeros(len(gram)), np.zeros_like(gram)
         for rows, inverse in zip(patterns, inverses, strict=True):
             free_gap += u[rows] @ pull[rows] @ inverse
@@ -106,7 +107,7 @@ class Problem:
         best = np.empty_like(pull)
         halves = slice(self.matrix.source_columns), slice(self.matrix.source_columns, None)
         for half, seen in zip(halves, self._observed_grams(a), strict=True):
-            np.matmul(pull[half], np.linalg.inv(seen + ridge), out=best[half])
+            np.matmul(pull[half], _inverse(seen + ridge), out=best[half])
         return best, float(value - np.vdot(pull, best) / 2)
 
     def _add_majoriser(
@@ -125,3 +126,12 @@ class Problem:
         source, target = np.split(a, [self.matrix.source_rows])
         pairs = a[self.matrix.pairs]
         return source.T @ source, target.T @ target + pairs.T @ pairs
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """By Cholesky, which halves the time. With γI added, only rounding can make that fail."""
+    root, failed = dpotrf(matrix)
+    if failed:
+        return np.asarray(np.linalg.inv(matrix))
+    inverse = dtrtri(root, overwrite_c=True)[0]
+    return np.asarray(inverse @ inverse.T)

@@ -16,6 +16,7 @@ from htla.methods import Method
 from htla.selection import STRATEGIES, Strategy
 from htla.settings import Learner, Parameters, Plan, Settings, Simulation
 from htla.studies.budgets import ALL, Budget, parse_budget
+from htla.studies.spending import UNITS
 
 AUTO = "auto"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
@@ -106,6 +107,8 @@ def choose_run(spectrum: Floats) -> None:
         choose_seeds()
     choose_named("strategy", "Strategies", STRATEGIES)
     widgets.segments("model", titles=MODELS, **described(Learner, "model"))
+    units = {unit: unit.capitalize() for unit in UNITS}
+    widgets.segments("pay", titles=units, **described(Learner, "pay"))
     widgets.segments(
         "kernel",
         "Kernel of Active (paper)",

@@ -17,6 +17,7 @@ from htla.dashboard.view import UPLOAD
 from htla.errors import InputError
 from htla.projects.ledger import Terms
 from htla.projects.project import Project, create
+from htla.settings import Learner
 from htla.studies.readings import counted
 from htla.tables.writing import as_file
 
@@ -118,9 +119,16 @@ def _offer_uses(name: str, rows: Sequence[Row]) -> None:
         f"{targets:,} to be labelled.** Labels: {literal(classes)}{'…' * (len(labels) > 12)}"
     )
     offer = st.checkbox("Let labelled documents be translated too", value=not pool)
+    thrifty = st.checkbox("Prefer shorter documents, since we pay by the word")
     if st.button("Start the project", type="primary"):
         store = shelf.new_store()
-        create(store, rows, Terms(name, offer_labelled=offer))
+        create(
+            store,
+            rows,
+            Terms(
+                name, offer_labelled=offer, learner=Learner(pay="word") if thrifty else Learner()
+            ),
+        )
         _open(shelf.keep(store))
         st.rerun()
     if pairs:

@@ -93,6 +93,7 @@ class Setting:
     rank: int = _number(Parameters.rank, 1, 500)
     kernel: str | None = _one(None, ("linear", "rbf"))
     model: str = _one(Learner.model, MODELS)
+    pay: str = _one(Learner.pay, spending.UNITS)
     overlap: float | None = _number(None, 0.0, 1.0)
     topic_shift: float | None = _number(None, 0.0, 1.0)
     noise: float | None = _number(None, 0.0, 1.0)
@@ -103,8 +104,8 @@ class Setting:
         return Parameters(self.gamma, self.mu, self.lam, self.rank)
 
     def learner_on(self, data: str) -> Learner:
-        kernel = self.kernel_on(data)
-        return Learner(self.gamma, self.mu, self.lam, self.rank, kernel=kernel, model=self.model)
+        given = self.gamma, self.mu, self.lam, self.rank
+        return Learner(*given, kernel=self.kernel_on(data), model=self.model, pay=self.pay)
 
     def kernel_on(self, data: str) -> str:
         return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
@@ -120,6 +121,7 @@ class Setting:
         parts.append(
             f"rank cap = {self.rank}, kernel = {self.kernel_on(data)}, model = {self.model}"
         )
+        parts += ["paying by the word"] * (self.pay == "word")
         given = asdict(self.simulation_on(data)).items()
         parts += [f"{name.replace('_', ' ')} = {v:g}" for name, v in given if v is not None]
         return ", ".join(parts)

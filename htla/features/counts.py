@@ -1,8 +1,9 @@
 """Counts of terms, and their TF-IDF weights."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,15 +42,18 @@ class TermCounts:
     def empty(cls, analyzer: Analyzer) -> "TermCounts":
         return cls(analyzer, {}, sparse.csr_array((0, 0)))
 
-    def extended(self, texts: Iterable[str]) -> "TermCounts":
+    def extended(self, texts: Sequence[str]) -> "TermCounts":
         """These counts with more documents below, and a column for each term that is new."""
-        terms = dict(self.terms)
+        if not texts:
+            return self
+        terms: defaultdict[str, int] = defaultdict(None, self.terms)
+        terms.default_factory = terms.__len__  # A new term takes the next column.
         columns, values, ends = array("i"), array("d"), array("i")
         for document in map(self.analyzer, texts):
-            columns.extend([terms.setdefault(term, len(terms)) for term in document])
+            columns.extend(map(terms.__getitem__, document))
             values.extend(document.values())
             ends.append(len(columns))
-        old = self.counts
+        terms.default_factory, old = None, self.counts
         counts = sparse.csr_array(
             (
                 np.concatenate([old.data, values]),
@@ -72,21 +76,22 @@ class TermCounts:
     def holds_weights(self) -> bool:
         return self.analyzer is bag and bool(np.any(self.counts.data != np.rint(self.counts.data)))
 
-    def features(self, language: str, new: Sequence[str] | None = None) -> sparse.csr_array:
+    def features(self, language: str, new: int = 0) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length.
 
-        Of these documents; or of `new` ones, which have no say in the terms or their weights.
+        Of all the documents; or of the last `new`, which then have no say in terms or weights.
         """
-        kept = self._kept()
+        known = replace(self, counts=self.counts[:-new]) if new else self
+        kept = known._kept()
         if not kept.size:
             raise InputError(
                 f"No word appears in two of the {language} documents, "
                 "so there is nothing to learn from."
             )
-        height = self.counts.shape[0]
-        rows = (self.counts if new is None else self.extended(new).counts[height:])[:, kept]
-        if not self.holds_weights():
-            rows.data = (1 + np.log(rows.data)) * idf(self.spread()[kept], height)[rows.indices]
+        rows = (self.counts[-new:] if new else self.counts)[:, kept]
+        if not known.holds_weights():
+            weights = idf(known.spread()[kept], known.counts.shape[0])
+            rows.data = (1 + np.log(rows.data)) * weights[rows.indices]
         return sparse.csr_array(normalize(rows, copy=False))
 
     def vocabulary(self) -> list[str]:

@@ -1,7 +1,7 @@
 """One language's documents, as text or as the user's own features, behind one interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from htla.arrays import Indices
 from htla.features.counts import TermCounts
 from htla.features.spelling import Spelled, Spelling
-from htla.features.text import character_grams, words
+from htla.features.text import bag, words
 
 MIN_RECURRENCE = 0.85
 
@@ -21,20 +21,26 @@ MIN_RECURRENCE = 0.85
 class Texts:
     name: str
     words: TermCounts
-    terms: TermCounts  # For the matrix: the words again, or their parts.
+    by_parts: bool  # Whether the matrix has the words' n-grams in their place.
     other: "Texts | None" = None  # The language whose strings it may share.
 
-    def features(self, added: Sequence[str] = (), new: Any = None) -> sparse.csr_array:
+    def features(self, added: Sequence[str] = (), new: Sequence[str] = ()) -> sparse.csr_array:
         """Its documents' rows and then those `added`; or only the rows of `new` documents."""
-        return (self.terms.extended(added) if added else self.terms).features(self.name, new)
+        return self._terms([*added, *new]).features(self.name, len(new))
 
     def vocabulary(self, added: Sequence[str] = ()) -> list[str]:
-        return self.terms.extended(added).vocabulary()
+        return self._terms(added).vocabulary()
 
     def spelled(self, added: Sequence[str] = ()) -> tuple[Spelled, Indices]:
         """With each column's place in the other language, or −1."""
-        spelling = self._spelling.extended(added) if added else self._spelling
+        spelling = self._spelling.extended(added)
         return spelling.rows(), spelling.links
+
+    def _terms(self, added: Sequence[str]) -> TermCounts:
+        if not self.by_parts or self.words.analyzer is bag:
+            return self.words.extended(added)
+        words, grams = self._spelling.counts(added)
+        return replace(grams, counts=words.counts @ grams.counts)
 
     @cached_property
     def _spelling(self) -> Spelling:
@@ -47,8 +53,8 @@ class Vectors:
 
     rows: sparse.csr_array
 
-    def features(self, added: Sequence[Any] = (), new: Any = None) -> sparse.csr_array:
-        rows = sparse.vstack([self.rows, *added] if new is None else new, format="csr")
+    def features(self, added: Sequence[Any] = (), new: Sequence[Any] = ()) -> sparse.csr_array:
+        rows = sparse.vstack(new or [self.rows, *added], format="csr")
         return sparse.csr_array(normalize(rows))
 
     def vocabulary(self, added: Sequence[Any] = ()) -> list[str]:
@@ -65,9 +71,6 @@ Language = Texts | Vectors
 
 def read_texts(sources: Sequence[str], targets: Sequence[str]) -> tuple[Texts, Texts]:
     """By words; or by parts of words, where texts are so short that whole ones seldom recur."""
-    counted = TermCounts.of(sources, words), TermCounts.of(targets, words)
-    terms = counted
-    if counted[0].recurrence() < MIN_RECURRENCE:
-        terms = TermCounts.of(sources, character_grams), TermCounts.of(targets, character_grams)
-    source = Texts("source", counted[0], terms[0])
-    return source, Texts("target", counted[1], terms[1], source)
+    counted = TermCounts.of(sources, words)
+    source = Texts("source", counted, by_parts=counted.recurrence() < MIN_RECURRENCE)
+    return source, Texts("target", TermCounts.of(targets, words), source.by_parts, source)

@@ -53,7 +53,7 @@ class Spelling:
     def of(cls, words: TermCounts, other: "Spelling | None" = None) -> "Spelling":
         # A bag whose terms are only numbered has no spelling, and nothing to share.
         numbered = words.analyzer is bag and all(map(str.isdecimal, words.terms))
-        grams = TermCounts.empty(_whole if numbered else parts).extended(words.terms)
+        grams = TermCounts.empty(_whole if numbered else parts).extended(list(words.terms))
         weighted, spread = words.holds_weights(), np.zeros(len(grams.terms) + 1)
         for rows in _products(words.counts, grams.counts):
             spread += np.bincount(rows.indices, minlength=len(spread))
@@ -62,10 +62,13 @@ class Spelling:
         unmeasured = cls(words, grams, weights, np.empty(0), others, np.empty(0, np.intp), weighted)
         return unmeasured._grown(words, grams)
 
-    def extended(self, texts: Sequence[str]) -> "Spelling":
-        words = self.words.extended(texts)
-        new_terms = islice(words.terms, len(self.words.terms), None)
-        return self._grown(words, self.grams.extended(new_terms))
+    def counts(self, added: Sequence[str]) -> tuple[TermCounts, TermCounts]:
+        """`words` and `grams`, with these documents too."""
+        words = self.words.extended(added)
+        return words, self.grams.extended(list(islice(words.terms, len(self.words.terms), None)))
+
+    def extended(self, added: Sequence[str]) -> "Spelling":
+        return self._grown(*self.counts(added)) if added else self
 
     def rows(self) -> Spelled:
         words, grams = self._factors(self.words.counts, self.grams.counts)

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import regex
@@ -28,33 +27,25 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-@lru_cache(maxsize=2**15)
-def _grams(text: str, shortest: int, longest: int) -> tuple[str, ...]:
+def _grams(text: str, shortest: int, longest: int) -> list[str]:
     sizes = range(shortest, longest + 1)
-    return tuple(text[at : at + size] for size in sizes for at in range(len(text) - size + 1))
+    return [text[at : at + size] for size in sizes for at in range(len(text) - size + 1)]
 
 
-def _terms(text: str, cut_word: Callable[[str], Sequence[str]]) -> Counter[str]:
+# Every round and every seed meets the same texts again. No caller may change a result.
+@lru_cache(maxsize=2**12)
+def words(text: str) -> Counter[str]:
+    """In scripts without spaces, character n-grams stand in for them."""
     terms: list[str] = []
     for ideographic, unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
         if word:
-            terms += cut_word(word)
-        elif ideographic:
-            terms += _grams(ideographic, 1, 2)
+            terms.append(word)
         else:
-            terms += _grams(unspaced, 3, 5)
+            terms += _grams(ideographic, 1, 2) if ideographic else _grams(unspaced, 3, 5)
     return Counter(terms)
 
 
-def words(text: str) -> Counter[str]:
-    """In scripts without spaces, character n-grams stand in for them."""
-    return _terms(text, lambda word: (word,))
-
-
-def character_grams(text: str) -> Counter[str]:
-    return _terms(text, lambda word: _grams(f" {word} ", 3, 5))
-
-
+@lru_cache(maxsize=2**14)
 def parts(term: str) -> Counter[str]:
     """The character n-grams of one of `words`' terms."""
     return Counter((term,) if _ALREADY_CUT.match(term) else _grams(f" {term} ", 3, 5))

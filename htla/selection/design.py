@@ -29,11 +29,14 @@ def select(query: Query) -> Picks:
     leverage = rows @ covariance  # Σz for each candidate z.
     surprise = wanted - leverage @ (bought.T @ known) / NOISE_VARIANCE
 
+    # Over the price itself, it would buy texts too short to link many words.
+    thrift = 1 / np.sqrt(query.prices[query.candidates])
+
     picks: list[int] = []
     scores, opening = [], None
     for _ in range(query.k):
         variances = NOISE_VARIANCE + np.einsum("ij,ij->i", leverage, rows)
-        gains = np.square(surprise).sum(axis=1) / variances
+        gains = np.square(surprise).sum(axis=1) / variances * thrift
         gains[picks] = -np.inf
         pick = int(gains.argmax())
         picks.append(pick)

@@ -19,6 +19,7 @@ class Query:
     model: Model | None  # None before the first pairs, and while the completion is zero.
     source_model: Model  # Fitted on the source documents alone.
     word_scores: Floats  # Each source document's class scores, from its words directly.
+    prices: Floats  # Of each source document.
     kernel: str = "linear"
     width: float | None = None  # Of the RBF kernel; None is the median distance.
 

@@ -2,8 +2,9 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import Completion
@@ -14,6 +15,9 @@ from htla.settings import Learner, Parameters
 from htla.task import Oracle, Scorer, divide
 
 PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
+LATEST = 24
+
+Kept = TypeVar("Kept")
 
 
 class Split(NamedTuple):
@@ -34,11 +38,20 @@ class Splits:
         self.corpus = corpus
         self._prepared = lru_cache(maxsize=keep)(self._prepare)
         self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._latest: dict[Hashable, Any] = {}
         self.draw = lru_cache(maxsize=1)(self._draw)
 
     def __getitem__(self, seed: int) -> Split:
         with self._locks[self.own(seed)]:  # Many visitors may ask at once.
             return self._prepared(self.own(seed))
+
+    def once(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
+        """For work that is often wanted again soon. The latest few results are kept."""
+        found: Kept = self._latest.pop(key, None) or compute()
+        self._latest[key] = found
+        for oldest in list(self._latest)[:-LATEST]:
+            self._latest.pop(oldest, None)
+        return found
 
     def own(self, seed: int) -> int:
         """The lowest seed that has the same split."""

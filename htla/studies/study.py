@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -22,7 +22,7 @@ FIELDS = [
     "zero", "k", "gamma", "mu", "lam", "rank",
     "data", "simulated", "digest", "labelled", "pool", "target",
     "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
-    "objective", "mmd", "solution_rank", "sparsity", "model", "without",
+    "objective", "mmd", "solution_rank", "sparsity", "model", "pay", "without",
 ]  # fmt: skip
 
 
@@ -45,6 +45,13 @@ class Reference(NamedTuple):
     majority: float | None
     whole_pool: float | None
     converged: bool
+
+
+class _Fit(NamedTuple):
+    loop: Loop
+    accuracy: float | None
+    places: Floats | None
+    seconds: float
 
 
 class _Trial(NamedTuple):
@@ -150,9 +157,21 @@ class Study:
         started = time.perf_counter()
         proposal = loop.propose(strategy, self.k)
         translations = oracle.translate(proposal.ids)
-        loop = loop.receive(translations, on_sweep)
-        accuracy = self._accuracy(loop)
-        seconds = time.perf_counter() - started
+        choosing = time.perf_counter() - started
+
+        def fit() -> _Fit:
+            started, after = time.perf_counter(), trial.loop.receive(translations, on_sweep)
+            accuracy, seconds = self._accuracy(after), time.perf_counter() - started
+            places = layout.places(after.model, groundwork.labels, anchors) if after.model else None
+            return _Fit(after, accuracy, places, seconds)
+
+        # Strategies that drew alike, and the seeds of a fixed split, have bought the same.
+        bought = *(each.record["picks"] for each in trial.rounds), proposal.ids
+        deciding = seed if self.parameters.solver == "ssgd" else self.splits.own(seed)
+        after, accuracy, places, fitting = self.splits.once(
+            (self.parameters, deciding, *map(frozenset, bought)), fit
+        )
+        loop = replace(after, seed=seed)
 
         sources = dict(zip(task.ids, task.sources, strict=True))
         picks = tuple(
@@ -169,12 +188,11 @@ class Study:
             "words": earlier_words + sum(pick.words for pick in picks),
             "accuracy": accuracy,
             "picks": list(proposal.ids),
-            "seconds": round(seconds, 4),
+            "seconds": round(choosing + fitting, 4),
             "k": self.k,
             **asdict(self.parameters),
             **loop.fit._asdict(),
             **identity(self.splits.corpus),
             **task.sizes,
         }
-        places = layout.places(loop.model, groundwork.labels, anchors) if loop.model else None
         return _Trial(loop, (*trial.rounds, Round(record, picks, places)))

@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import normalize
 
 from htla.completion.solution import Completion
+from htla.features import text
 from htla.model import Model
 from htla.teaching.anatomy import SEED, Anatomy, small_splits
 
@@ -25,7 +26,7 @@ def guess(anatomy: Anatomy, row: int) -> Guess:
     weights = (found.a[row] - found.a[pool].mean(axis=0)) @ found.b[split:].T
     best = np.argsort(-weights)[:TOP]
     words = anatomy.vocabulary[split:][best]
-    terms = documents["target"][pool].map(words)
+    terms = documents["target"][pool].map(text.words)
     hits = pd.DataFrame([[word in own for word in words] for own in terms], index=pool)
     table = pd.DataFrame(
         {"word": words, "weight": weights[best], "found": hits.loc[row].to_numpy()}

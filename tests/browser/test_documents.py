@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from driver import Visitor
@@ -36,7 +38,7 @@ def test_the_whole_job_over_two_visits_and_out_of_a_strangers_reach(page, browse
     upload(page, "A table of your documents", tmp_path / "mine.xlsx")
     visitor.sees("Choose the column for source")
     visitor.choose("Column for source", "English")
-    visitor.sees("<i>food")
+    visitor.sees(re.compile("Labels: .*<i>food"))
     visitor.button("Start the project").click()
 
     visitor.enter("Documents in the batch", 10)

@@ -1,0 +1,118 @@
+"""The translations and words that `design` saves, and what each part of the model contributes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from benchmarks import tasks
+from benchmarks.report import difference, level, table, verdicts
+from htla import corpora
+from htla.groundwork import Groundwork
+from htla.loop import Loop
+from htla.settings import PAPER, Learner
+from htla.studies.agenda import Agenda
+from htla.studies.readings import multiple
+from htla.studies.splits import Splits
+from htla.studies.statistics import estimate, saving
+from htla.studies.study import Study
+from htla.task import divide
+
+K, ROUND = 20, 3
+VARIANTS = {
+    "The paper's DMMC": Learner(model=PAPER),
+    **{f"Without `{p}`": Learner(without=p) for p in Learner.options()["without"].choices[1:]},
+}
+
+
+def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The strategies' records, and the accuracy of each variant on `design`'s pairs."""
+    splits = Splits(corpora.load(spec), keep=len(seeds))
+    usual, thrifty = Study(splits, Learner(), K), Study(splits, Learner(pay="word"), K)
+    for seed in seeds:
+        usual.reach("design", seed, 5)
+        usual.reach("random", seed, 5)
+        thrifty.reach("design", seed, ROUND)
+    for job in Agenda(usual, ("random", "design"), seeds, ROUND).saving_jobs():
+        job(None)
+    by_word = thrifty.records(["design"], seeds).assign(strategy="by word")
+    records = pd.concat([usual.records(["random", "design"], seeds), by_word])
+
+    parts = []
+    for seed in seeds[: 1 if splits.corpus.content.fixed else None]:
+        groundwork, oracle, scorer = splits[seed]
+        loop = Loop(groundwork, Learner(), seed)
+        for each in usual.rounds("design", seed)[:ROUND]:
+            loop = loop.receive(oracle.translate(each.record["picks"]))
+        found = {
+            name: scorer.accuracy(replace(loop, parameters=learner).labeller().labels())
+            - each.record["accuracy"]
+            for name, learner in VARIANTS.items()
+        }
+        parts.append(found | {"family": tasks.family(spec), "seed": seed} | skewed(splits, loop))
+    return records, pd.DataFrame(parts)
+
+
+def skewed(splits: Splits, bought: Loop) -> dict[str, float]:
+    """The same pairs, when every class but one has lost three quarters of its target documents."""
+    rows, rng = splits.corpus.content.split(bought.seed), np.random.default_rng(bought.seed)
+    common = rng.choice(sorted({row.label for row in rows} - {""}))
+    task, _, scorer = divide(
+        [r for r in rows if r.source or r.label == common or rng.random() < 0.25]
+    )
+    loop = Loop(Groundwork(task), Learner(), bought.seed).refit(bought.translations)
+    learners = Learner(), Learner(model=PAPER), Learner(without="self-training")
+    usual, paper, plain = (
+        scorer.accuracy(replace(loop, parameters=each).labeller().labels()) for each in learners
+    )
+    return {
+        "Skewed classes: the paper's DMMC": paper - usual,
+        "Skewed classes: without `self-training`": plain - usual,
+    }
+
+
+def geometric(ratios: list[float]) -> str:
+    mean, low, high, _ = np.exp(estimate(np.log(ratios)))
+    return f"{mean:.1f}× ({low:.1f} to {high:.1f})"
+
+
+if __name__ == "__main__":
+    specs, seeds = tasks.chosen(__doc__)
+    results = Parallel(-1)(delayed(measure)(spec, seeds) for spec in specs)
+    rows, ratios, targets = [], [], {}
+    for spec, (records, _) in zip(specs, results, strict=True):
+        in_words = records.assign(pairs=records["words"])
+        saved = [saving(records, "design", ROUND)]
+        saved += [saving(in_words, name, ROUND) for name in ("design", "by word")]
+        ratios.append([min(each.ratio, each.explored) for each in saved])
+        at = records.set_index(["strategy", "round"])["accuracy"].sort_index()
+        third = (f"{100 * at[name, ROUND].mean():.1f}" for name in ("random", "design", "by word"))
+        high = (
+            f"{'over ' * np.isinf(saved[0].high).item()}{min(saved[0].high, saved[0].explored):.1f}"
+        )
+        pairs = f"{multiple(saved[0])} ({saved[0].low:.1f} to {high})"
+        last = (
+            level(estimate(at["design", 5]))
+            if spec != tasks.BOOKS
+            else f"{100 * at['design', 5].mean():.1f}"
+        )
+        rows.append([f"`{spec}`", *third, last, pairs, *map(multiple, saved[1:])])
+        targets[f"every fit on {spec} converged"] = records["converged"].all()
+        if spec == tasks.JAVANESE:
+            targets["75% on Javanese from 100 pairs"] = at["design", 5].mean() >= 0.75
+    rows.append(["Geometric mean", "", "", "", "", *map(geometric, np.transpose(ratios))])
+    header = ["Task", "random", "design", "By word", "design, 100 pairs", "Pairs saved"]
+    table("At 60 pairs", [*header, "Words saved", "Words saved, by word"], rows)
+    print("Exactly:", np.exp(np.log(ratios).mean(axis=0)))
+
+    parts = pd.concat(found for _, found in results).groupby(["family", "seed"], sort=False).mean()
+    families = parts.index.unique("family")
+    table(
+        "Change from the refined model in points, on design's 60 pairs",
+        ["Model", *families],
+        [[name, *(difference(estimate(parts.loc[f, name])) for f in families)] for name in parts],
+    )
+    verdicts(
+        targets | {"random needs three times the pairs": np.log(ratios)[:, 0].mean() >= np.log(3)}
+    )

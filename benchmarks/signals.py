@@ -1,0 +1,67 @@
+"""How well a project's label-free signals track the accuracy, and the gain from twice the pairs."""
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from benchmarks import tasks
+from benchmarks.report import table, verdicts
+from htla import corpora
+from htla.loop import Loop
+from htla.projects import advice, signals
+from htla.settings import Learner
+from htla.studies.splits import Splits
+
+PAIRS = 20, 40, 80, 160, 320
+
+
+def measure(spec: str, seed: int) -> pd.DataFrame:
+    groundwork, oracle, scorer = Splits(corpora.load(spec))[seed]
+    loop, rows = Loop(groundwork, Learner(), seed), []
+    for pairs in PAIRS:
+        proposal = loop.propose("design", pairs - len(loop.translations))
+        loop = loop.receive(oracle.translate(proposal.ids))
+        labeller = loop.labeller()
+        found = (
+            signals.measure(loop, labeller, lambda _: None)._asdict() if pairs < PAIRS[-1] else {}
+        )
+        rows.append(
+            {"spec": spec, "pairs": pairs, "accuracy": scorer.accuracy(labeller.labels()), **found}
+        )
+    found = pd.DataFrame(rows)
+    return found.assign(gain=100 * found["accuracy"].diff().shift(-1)).dropna()
+
+
+if __name__ == "__main__":
+    specs, seeds = tasks.chosen(__doc__, seeds=3)
+    cases = [(spec, seed) for spec in specs for seed in seeds[: 1 if spec == tasks.BOOKS else None]]
+    found = pd.concat(Parallel(-1)(delayed(measure)(*case) for case in cases), ignore_index=True)
+    found.to_csv("/tmp/y/signals.csv")
+    excess = 100 * (found["agreement"] - found["accuracy"])
+    unsettled = found["changed"] >= advice.UNSETTLED
+    expected = found.groupby(unsettled)["gain"].transform("mean")
+    figures = {
+        "CORRELATION": found["agreement"].corr(found["accuracy"]),
+        "OPTIMISM": excess.mean(),
+        "ERROR": excess.std(),
+        "GAIN_IF_UNSETTLED": found["gain"][unsettled].mean(),
+        "GAIN_IF_SETTLED": found["gain"][~unsettled].mean(),
+        "GAIN_SPREAD": (found["gain"] - expected).std(),
+    }
+    within = found[["agreement", "accuracy"]] - found.groupby("spec")[
+        ["agreement", "accuracy"]
+    ].transform("mean")
+    rows = [[name, f"{value:.2f}"] for name, value in figures.items()]
+    rows.append(
+        ["Correlation within a task", f"{within['agreement'].corr(within['accuracy']):.2f}"]
+    )
+    rows.append(
+        ["Correlation of changed labels and gain", f"{found['changed'].corr(found['gain']):.2f}"]
+    )
+    table(f"{len(found)} cases, {unsettled.sum()} of them unsettled", ["Figure", "Value"], rows)
+    verdicts(
+        {
+            f"`status` quotes {name} rightly": np.isclose(getattr(advice, name), value, rtol=0.06)
+            for name, value in figures.items()
+        }
+    )
