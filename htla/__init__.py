@@ -7,5 +7,13 @@ and may change.
 from htla.api import compare, run, sweep
 from htla.errors import InputError
 from htla.estimator import CrossLanguageClassifier
+from htla.meta.estimator import WeightingClassifier
 
-__all__ = ["CrossLanguageClassifier", "InputError", "compare", "run", "sweep"]
+__all__ = [
+    "CrossLanguageClassifier",
+    "InputError",
+    "WeightingClassifier",
+    "compare",
+    "run",
+    "sweep",
+]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from htla import corpora
-from htla.methods import METHODS
+from htla.methods import EVERY_METHOD, METHODS
 from htla.selection import STRATEGIES
 from htla.settings import Learner, Parameters, Plan, Tuning, chosen
 from htla.studies import axes, comparison
@@ -65,7 +65,7 @@ def compare(
     **parameters: Any,
 ) -> pd.DataFrame:
     """One row for each method, seed and number of pairs. `parameters` are DMMC's, as in `run`."""
-    methods, budgets = chosen("method", method, METHODS), parse_budgets(pairs)
+    methods, budgets = chosen("method", method, EVERY_METHOD), parse_budgets(pairs)
     settings = Plan(seed=seed, seeds=seeds), Parameters(**_automatic(**parameters)), Tuning(tuning)
     batch = comparison.comparison(_splits(data), methods, budgets, *settings)
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)

@@ -21,6 +21,8 @@ class Stream(IntEnum):
     SIMULATOR = 2
     BOOTSTRAP = 3
     PROBING = 4
+    LEARNING_TASKS = 5
+    TEST_TASKS = 6
 
 
 def generator(seed: int, stream: Stream) -> np.random.Generator:

@@ -21,7 +21,7 @@ from htla.groundwork import Groundwork
 from htla.labeller import Labeller
 from htla.loop import Loop
 from htla.selection import STRATEGIES
-from htla.settings import Learner, Plan, chosen
+from htla.settings import Learner, Parameters, Plan, chosen
 from htla.task import Task
 
 
@@ -41,11 +41,14 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         lam: float = Learner.lam,
         rank: int = Learner.rank,
         model: str = Learner.model,
+        encoder: bool = Learner.encoder,
+        pay: str = Learner.pay,
         strategy: str = "design",
         random_state: int = Plan.seed,
     ) -> None:
         self.gamma, self.mu, self.lam, self.rank = gamma, mu, lam, rank
-        self.model, self.strategy, self.random_state = model, strategy, random_state
+        self.model, self.encoder, self.pay = model, encoder, pay
+        self.strategy, self.random_state = strategy, random_state
 
     def fit(
         self, X: Any, y: Any, *, target: Any, translations: Mapping[int, Any] | None = None
@@ -56,7 +59,12 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         `translations` are the pairs that are already owned, by row of `X`.
         """
         gamma = None if self.gamma == "auto" else self.gamma
-        learner = Learner(gamma, self.mu, self.lam, self.rank, model=self.model)
+        learner = Learner.on(
+            Parameters(gamma, self.mu, self.lam, self.rank),
+            model=self.model,
+            encoder=self.encoder,
+            pay=self.pay,
+        )
         chosen("strategy", [self.strategy], STRATEGIES)
         sources, targets = _documents("X", X), _documents("target", target)
         keys = _keys(sources)

@@ -10,6 +10,7 @@ from htla.arrays import Floats, Labels
 from htla.completion.placement import Placement
 from htla.completion.solution import Rows, Summary
 from htla.completion.steps import Problem
+from htla.encoder import Opinion
 from htla.groundwork import Groundwork, in_order
 from htla.model import Model
 from htla.refinement import refine
@@ -29,6 +30,7 @@ class Labeller:
     ) -> None:
         self._groundwork, self._translations = groundwork, translations
         self._model, self._completed, self._refined = model, completed, None
+        self._encoder: tuple[Opinion, float] | None = None
         self.classes: Labels = model.classifier.classes_
         if learner.model == PAPER:
             self.target_scores = model.scores(model.latent[model.source_rows :])
@@ -38,6 +40,10 @@ class Labeller:
         languages = groundwork.source, groundwork.target
         self._refined = refine(groundwork.teacher, languages, pairs, model.latent, learner.without)
         self.target_scores = self._refined.target_scores
+        if learner.encoder:
+            opinion = Opinion.of(groundwork.task)
+            self._encoder = opinion, opinion.share(groundwork.task, translations)
+            self.target_scores = self._blended(self.target_scores, groundwork.task.targets)
 
     def labels(self, scores: Floats | None = None) -> Labels:
         """By default, those of the target documents."""
@@ -48,7 +54,7 @@ class Labeller:
         """For new documents in the target language."""
         latent = self.latent(documents)
         if self._refined:
-            return self._refined.scores(list(documents), latent)
+            return self._blended(self._refined.scores(list(documents), latent), documents)
         return self._model.scores(latent)
 
     def latent(self, documents: Sequence[Any], *, source: bool = False) -> Floats:
@@ -56,6 +62,12 @@ class Labeller:
         if source:
             return of_source.latent(groundwork.source.features(new=documents))
         return of_target.latent(groundwork.target.features(in_order(self._translations), documents))
+
+    def _blended(self, scores: Floats, documents: Sequence[str]) -> Floats:
+        if not self._encoder:
+            return scores
+        opinion, share = self._encoder
+        return (1 - share) * scores + share * opinion.scores(documents)
 
     @cached_property
     def _placements(self) -> tuple[Placement, Placement]:

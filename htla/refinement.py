@@ -19,7 +19,7 @@ from htla.features.languages import Language, Texts
 from htla.features.spelling import Spelled
 from htla.features.text import sentences
 
-SOURCE_PENALTY, PAIR_PENALTY, THEME_PENALTY, SELF_PENALTY = 0.5, 0.1, 1.0, 2.0
+SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_PENALTY = 0.5, 0.1, 1.0, 2.0
 STRINGS = 0.9  # How much of its weight an n-gram keeps in the other language.
 THEMES = 0.3  # The completion's share of the first opinion. The words have the rest.
 SELF_ROUNDS, SELF_WEIGHT, SHARPNESS = 3, 3.0, 2.0
@@ -104,34 +104,32 @@ def refine(
 
     # The themes.
     unit = normalize(latent)
-    centre = unit[teacher.labelled].mean(axis=0)
-    known, unit = unit[teacher.labelled] - centre, unit[-count:]
-    gram = known.T @ known + THEME_PENALTY * np.eye(len(centre))
+    themes, centre = dense_ridge(unit[teacher.labelled], teacher.truth)
     share = THEMES * (without != "themes")
-    themes = share * np.linalg.solve(gram, known.T @ teacher.truth)
+    themes, unit = share * themes, unit[-count:]
     grams, trust = (1 - share) * grams, (1 - share) * trust
     offset = (1 - share) * offset - centre @ themes
 
     first = documents.times(grams)[:count] + unit @ themes + offset
     # Like the MMD term, this takes both languages to have the classes in like shares.
     shift = first.sum(axis=0) / (count + DOUBT)
-    scale = 1 / _size(first - shift)
+    scale = 1 / size_of(first - shift)
     scores = first = scale * (first - shift)
     grams, trust, themes = scale * grams, scale * trust, scale * themes
     offset = scale * (offset - shift)
 
     # The target documents teach each other: a word that goes with a class's documents joins it.
     if without != "self-training":
-        taught = paired / _size(teacher.scores)
+        taught = paired / size_of(teacher.scores)
         for _ in range(SELF_ROUNDS):
-            believed = _believed(np.vstack([scores / _size(scores), taught]), teacher.shares)
+            believed = _believed(np.vstack([scores / size_of(scores), taught]), teacher.shares)
             learned = ridge(documents, believed, SELF_PENALTY)
             second = documents.times(learned)
-            shift, scale = second.mean(axis=0), SELF_WEIGHT / _size(second - second.mean(axis=0))
+            shift, scale = second.mean(axis=0), SELF_WEIGHT / size_of(second - second.mean(axis=0))
             scores = first + scale * (second[:count] - shift)
         grams, offset = grams + scale * learned, offset - scale * shift
 
-    scale = SPREAD / _size(scores)
+    scale = SPREAD / size_of(scores)
     return Refined(
         teacher,
         target,
@@ -162,6 +160,13 @@ def ridge(rows: Spelled, wanted: Floats, penalty: float, tolerance: float = 1e-2
     return rows.combined(shares.reshape(wanted.shape) @ contrasts)
 
 
+def dense_ridge(rows: Floats, wanted: Floats) -> tuple[Floats, Floats]:
+    """The weights, and the centre from which they are measured."""
+    centred = rows - (centre := rows.mean(axis=0))
+    gram = centred.T @ centred + DENSE_PENALTY * np.eye(len(centre))
+    return np.linalg.solve(gram, centred.T @ wanted), centre
+
+
 def _aligned(source: str, translation: str) -> list[tuple[str, str]]:
     """A pair's sentences, where both texts have as many."""
     own, other = sentences(source), sentences(translation)
@@ -185,5 +190,5 @@ def _believed(scores: Floats, shares: Floats) -> Floats:
     return np.asarray(chances)
 
 
-def _size(scores: Floats) -> float:
+def size_of(scores: Floats) -> float:
     return max(float(np.sqrt(np.square(scores).mean())), 1e-9)

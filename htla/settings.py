@@ -145,6 +145,10 @@ class Learner(Parameters):
         "DMMC is the paper's: an SVM on the completion's themes. Refined is ours, and also learns "
         "from the pairs' words, from strings that the languages share and from the target texts.",
     )  # fmt: skip
+    encoder: bool = _choice(
+        (False, True), "Pretrained encoder",
+        "Adds a multilingual encoder's opinion, as far as the pairs show it to know the language.",
+    )  # fmt: skip
     pay: str = _choice(
         ("document", "word"), "Paying by the",
         "By the word, our strategy prefers shorter documents where they teach nearly as much.",
@@ -156,13 +160,16 @@ class Learner(Parameters):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.model == PAPER and self.without != Learner.without:
-            raise InputError("Only the refined model has parts to leave out.")
+        if self.model == PAPER and (self.encoder or self.without != Learner.without):
+            raise InputError("Only the refined model takes an encoder, or has parts to leave out.")
+
+    @classmethod
+    def on(cls, parameters: Parameters, **more: Any) -> "Learner":
+        return cls(**{name: getattr(parameters, name) for name in Parameters.options()}, **more)
 
     @classmethod
     def paper(cls, parameters: Parameters) -> "Learner":
-        given = {name: getattr(parameters, name) for name in Parameters.options()}
-        return cls(**given, model=PAPER)
+        return cls.on(parameters, model=PAPER)
 
 
 @dataclass(frozen=True)
@@ -196,6 +203,27 @@ class Tuning(Settings):
         ("none", "pairs", "hindsight"), "Tuning",
         "None takes each method's defaults. Pairs picks from a grid by how well held-out pairs "
         "agree, with no target label. Hindsight picks by the target labels, which no user has.",
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Sampling(Settings):
+    """The small tasks on which a weighting of words is learned and tested."""
+
+    classes: int = _option(
+        10, 2, 100, "Classes a task", "Fewer, where the corpus has too few topics.", whole=True
+    )
+    train: int = _option(
+        2, 1, 1_000, "Training documents a class", "What a task's classifier sees.", whole=True
+    )
+    test: int = _option(1, 1, 1_000, "Test documents a class", "What it must label.", whole=True)
+    learning_tasks: int = _option(
+        300, 2, 10_000, "Learning tasks",
+        "How many tasks g is learned on. The baselines are tuned on the first 100.", whole=True,
+    )  # fmt: skip
+    penalty: float | None = _option(
+        None, 1e-10, 1_000_000, "Regularisation",
+        "The weight of ‖β‖² against the mean log-likelihood. Auto tunes it on the learning tasks.",
     )  # fmt: skip
 
 

@@ -58,7 +58,7 @@ def test_one_record_for_each_method_seed_and_number_of_pairs(command, table):
 
 def test_compare_and_sweep_use_the_pairs_that_random_buys(table):
     found = (
-        htla.run(table, strategy="random", k=30, rounds=1, seeds=3, lam=0.5),
+        htla.run(table, strategy="random", k=30, rounds=1, seeds=3, lam=0.5, model="dmmc"),
         htla.compare(table, method="dmmc", pairs=30, seeds=3, lam=0.5),
         htla.sweep(table, param="rank", values=[60], pairs=30, seeds=3, lam=0.5),
     )
@@ -167,7 +167,9 @@ def test_warm_starts_change_nothing_beyond_the_tolerance(table, param, values, w
     records = htla.sweep(table, param=param, values=values, pairs=60, seeds=1)
     assert records["warm"].tolist() == warm
     for point in records.itertuples():
-        cold = htla.run(table, strategy="random", k=60, rounds=1, seeds=1, **{param: point.value})
+        cold = htla.run(
+            table, strategy="random", k=60, rounds=1, seeds=1, model="dmmc", **{param: point.value}
+        )
         assert point.objective == pytest.approx(
             cold["objective"][0], rel=1e-4 if point.mu else 1e-5
         )

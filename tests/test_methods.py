@@ -33,8 +33,8 @@ def evidence_of(count, rows=None):
     task, oracle, scorer = divide(rows or small_rows())
     groundwork, bought = Groundwork(task), task.pool[:count]
     texts = oracle.translate(task.ids[row] for row in bought).values()
-    matrix = groundwork.matrix(dict(zip(bought, texts, strict=True)))
-    return Evidence(matrix, groundwork.labels, groundwork.auto_gamma, Parameters(), 0), scorer
+    pairs = dict(zip(bought, texts, strict=True))
+    return Evidence(groundwork, pairs, groundwork.matrix(pairs), Parameters(), 0), scorer
 
 
 def test_lsi_is_the_svd_with_the_gaps_at_zero():

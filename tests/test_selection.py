@@ -12,6 +12,7 @@ from scipy.stats import chisquare
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct
 
+import htla
 from htla.groundwork import Groundwork
 from htla.loop import Loop
 from htla.model import Model
@@ -30,7 +31,9 @@ def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
     model = Model.fit(latent, labels) if bought else None
     source_model = Model.fit(latent[:50, :4], labels)
     word_scores = np.tanh(latent[:50, -len(source_model.weights) :])
-    return Query(pool[bought:], pool[:bought], k, model, source_model, word_scores)
+    return Query(
+        pool[bought:], pool[:bought], k, model, source_model, word_scores, np.ones(len(word_scores))
+    )
 
 
 @pytest.mark.parametrize("name", STRATEGIES)
@@ -141,3 +144,11 @@ def test_design_carries_on_from_the_source_alone_when_the_completion_is_zero():
         design.select(replace(query, model=None)),
         design.select(replace(query, model=query.source_model)),
     )
+
+
+def test_paying_by_the_word_buys_fewer_words():
+    by_document, by_word = (
+        htla.run(strategy="design", rounds=1, seeds=1, pay=unit)["words"][0]
+        for unit in ("document", "word")
+    )
+    assert by_word < 0.9 * by_document

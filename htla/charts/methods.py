@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from htla.charts.lines import accuracy_axis, logarithmic, mean_line
 from htla.charts.style import LAYOUT, LOOKS, marks
-from htla.methods import METHODS
+from htla.methods import EVERY_METHOD
 
 DODGE = 0.008  # As a share of the axis, so that the methods' intervals do not hide each other.
 
@@ -22,7 +22,7 @@ def method_chart(
     groups = means.groupby("method", sort=False)
     for order, (name, own) in enumerate(groups):
         x = counts[own.index].map(places) + step * (order - (len(groups) - 1) / 2)
-        line = mean_line(x, own, LOOKS[name], METHODS[name].title, whiskers=True)
+        line = mean_line(x, own, LOOKS[name], EVERY_METHOD[name].title, whiskers=True)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
         traces.append(line.update(customdata=counts[own.index].tolist(), hovertemplate=hover))
     layout = {

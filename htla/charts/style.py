@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import plotly.graph_objects as go
 
-from htla.methods import METHODS, OURS
+from htla.meta.classifiers import CLASSIFIERS
+from htla.methods import EXTRAS, METHODS, OURS
 from htla.selection import STRATEGIES
 
 
@@ -29,13 +30,21 @@ _PALETTE = [
     Look((204, 121, 167), "longdash", "cross"),
     Look((213, 94, 0), "longdashdot", "triangle-down"),
 ]
+_MORE = [
+    Look((136, 86, 218), "solid", "star"),
+    Look((153, 153, 51), "dot", "square-open"),
+    Look((86, 180, 233), "dash", "circle-open"),
+    Look((200, 60, 110), "solid", "hexagram"),
+]
 NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
 _BASELINES = [name for name in METHODS if name != OURS]
-# No chart mixes strategies, methods and solvers.
+# No chart mixes strategies, methods, weightings and solvers.
 LOOKS = {
     **dict(zip(STRATEGIES, cycle(_PALETTE))),
     **dict(zip(_BASELINES, cycle(look for look in _PALETTE if look != BLUE))),
     OURS: BLUE,
+    **dict(zip(EXTRAS, cycle(_MORE))),
+    **dict(zip(CLASSIFIERS, [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _MORE[0]], strict=True)),
     "factored": BLUE,
     "ssgd": ORANGE,
 }

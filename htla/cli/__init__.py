@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from htla.cli import compare, corpora, dashboard, export, project, reproduce, run, sweep
+from htla.cli import compare, corpora, dashboard, export, meta, project, reproduce, run, sweep
 from htla.cli.shared import Parser, tell
 from htla.errors import InputError
 
@@ -22,7 +22,7 @@ def build_parser() -> Parser:
     dashboard.configure(parser)
     parser.set_defaults(execute=dashboard.execute)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
-    for module in (project, run, compare, sweep, reproduce, export, corpora):
+    for module in (project, run, compare, sweep, reproduce, meta, export, corpora):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.configure(command)

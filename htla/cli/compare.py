@@ -5,7 +5,7 @@ import argparse
 import pandas as pd
 
 from htla.cli import shared, studies
-from htla.methods import METHODS
+from htla.methods import EVERY_METHOD, EXTRAS, METHODS
 from htla.settings import Parameters, Tuning, chosen
 from htla.studies import notices, published, rankings
 from htla.studies.budgets import parse_budgets
@@ -15,7 +15,11 @@ from htla.studies.splits import Splits
 
 def configure(parser: shared.Parser) -> None:
     shared.add_data(parser)
-    parser.add_argument("--method", default=",".join(METHODS), help="with commas (%(default)s)")
+    parser.add_argument(
+        "--method",
+        default=",".join(METHODS),
+        help=f"with commas (%(default)s). Others: {', '.join(EXTRAS)}",
+    )
     parser.add_argument("--pairs", default=BUDGETS, help="how many, with commas (%(default)s)")
     shared.add_options(parser, Tuning.options().items())
     studies.add_seeds(parser)
@@ -25,7 +29,10 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    methods, budgets = chosen("method", arguments.method, METHODS), parse_budgets(arguments.pairs)
+    methods, budgets = (
+        chosen("method", arguments.method, EVERY_METHOD),
+        parse_budgets(arguments.pairs),
+    )
     plan, parameters = studies.read_seeds(arguments), studies.read_parameters(arguments, Parameters)
     tuning = shared.read_options(arguments, Tuning)
     corpus = shared.read_corpus(arguments)

@@ -18,7 +18,19 @@ from htla.studies.splits import PROVENANCE, Splits
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
 ]  # fmt: skip
-SETTINGS = ["k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "pay", "without"]
+SETTINGS = [
+    "k",
+    "mu",
+    "lam",
+    "rank",
+    *PROVENANCE,
+    "solver",
+    "kernel",
+    "model",
+    "encoder",
+    "pay",
+    "without",
+]
 
 
 def configure(parser: shared.Parser) -> None:

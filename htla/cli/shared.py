@@ -3,7 +3,8 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -13,6 +14,7 @@ from tqdm import tqdm
 
 from htla import corpora
 from htla.corpora.corpus import Row
+from htla.corpora.download import Progress
 from htla.errors import InputError
 from htla.settings import Option, Settings, Simulation
 from htla.studies.formats import to_csv, to_json, to_table
@@ -128,6 +130,12 @@ def read_corpus(arguments: argparse.Namespace) -> corpora.Corpus:
 
 
 def load_corpus(spec: str, simulation: Simulation, hints: Hints = NO_HINTS) -> corpora.Corpus:
+    with downloading() as progress:
+        return corpora.load(spec, simulation, progress, hints)
+
+
+@contextmanager
+def downloading() -> Iterator[Progress]:
     bar: tqdm | None = None
 
     def progress(name: str, done: int, total: int | None) -> None:
@@ -138,7 +146,7 @@ def load_corpus(spec: str, simulation: Simulation, hints: Hints = NO_HINTS) -> c
         bar.update(done - bar.n)
 
     try:
-        return corpora.load(spec, simulation, progress, hints)
+        yield progress
     finally:
         if bar is not None:
             bar.close()

@@ -26,6 +26,10 @@ class AlignedCorpus:
             paths[language] = (*paths.get(language, ()), path)
         return paths
 
+    @property
+    def languages(self) -> list[str]:
+        return sorted(self._paths)
+
     def pairs_from(self, source: str, first: str) -> tuple[str, ...]:
         others = sorted(self._paths.keys() - {source, first})
         return tuple(f"{source}-{target}" for target in (first, *others))
@@ -39,15 +43,15 @@ class AlignedCorpus:
             self.language_name(source),
             self.language_name(target),
             read=lambda _: self._read(source, target),
-            files=self._files(source, target),
+            files=self.files(source, target),
         )
 
-    def _files(self, *languages: str) -> Files:
+    def files(self, *languages: str) -> Files:
         paths = tuple(path for language in languages for path in self._paths[language])
         return Files(self.folder, paths, self.upstream)
 
     def _read(self, source: str, target: str) -> Content:
-        sources, targets = self._documents(source), self._documents(target)
+        sources, targets = self.documents(source), self.documents(target)
         if unmatched := sources.keys() ^ targets.keys():
             raise InputError(
                 f"The {self.folder} files of {source} and {target} do not align: "
@@ -58,9 +62,9 @@ class AlignedCorpus:
             [Row(str(id_), text, targets[id_][0], label) for id_, (text, label) in in_order]
         )
 
-    def _documents(self, language: str) -> dict[int, tuple[str, str]]:
+    def documents(self, language: str) -> dict[int, tuple[str, str]]:
         documents = {}
-        for path in self._files(language).found():
+        for path in self.files(language).found():
             with path.open(encoding="utf-8-sig", newline="") as file:
                 records = csv.DictReader(file, delimiter=self.delimiter, restval="")
                 try:

@@ -5,7 +5,7 @@ from htla.corpora.corpus import Family
 from htla.corpora.storage import Loose, published_checksums
 
 _COMMIT = "75b0be5d982348332509f296e10d9bf9cb66d60f"
-_CORPUS = AlignedCorpus(
+CORPUS = AlignedCorpus(
     folder="nusax",
     upstream=Loose(
         f"https://raw.githubusercontent.com/IndoNLP/nusax/{_COMMIT}/datasets/sentiment",
@@ -22,6 +22,6 @@ FAMILY = Family(
     about="1,000 short opinions in English and 11 languages of Indonesia, in three sentiments.",
     credit="NusaX-Senti, with its translations and labels, by Winata et al. (2023).",
     terms="CC BY-SA 4.0.",
-    listed=_CORPUS.pairs_from("english", first="javanese"),
-    pair=_CORPUS.pair,
+    listed=CORPUS.pairs_from("english", first="javanese"),
+    pair=CORPUS.pair,
 )

@@ -21,7 +21,7 @@ _NAMES = {
     "yor_Latn": "Yoruba",
     "zho_Hans": "Chinese",
 }
-_CORPUS = AlignedCorpus(
+CORPUS = AlignedCorpus(
     folder="sib200",
     upstream=Loose(
         f"https://raw.githubusercontent.com/dadelani/sib-200/{_COMMIT}/data/annotated",
@@ -38,6 +38,6 @@ FAMILY = Family(
     about="1,004 sentences in 205 languages and dialects, on seven topics.",
     credit="SIB-200, with its labels, by Adelani et al. (2024); sentences from FLORES-200.",
     terms="CC BY-SA 4.0.",
-    listed=_CORPUS.pairs_from("eng_Latn", first="swh_Latn"),
-    pair=_CORPUS.pair,
+    listed=CORPUS.pairs_from("eng_Latn", first="swh_Latn"),
+    pair=CORPUS.pair,
 )

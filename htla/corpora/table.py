@@ -53,7 +53,7 @@ def rows_of(sheet: Sheet, required: Sequence[str] = REQUIRED) -> list[Row]:
             row = row._replace(target="")
         rows.append(row)
 
-    if ruined and not any(row.target for row in rows):
+    if ruined and not any(row.target if "target" in required else row for row in rows):
         raise InputError(f"{sheet.name}, {on_lines(ruined)}: {RUINED}. Save it again as UTF-8.")
     if not rows:
         raise InputError(f"{sheet.name} has a header but no documents.")

@@ -9,7 +9,10 @@ from htla.charts.methods import method_chart
 from htla.corpora import Corpus
 from htla.dashboard import controls, frame, live, state, widgets
 from htla.dashboard.elements import plot, warn
-from htla.methods import METHODS
+from htla.dashboard.fetching import offer_encoder
+from htla.features import embeddings
+from htla.features.text import is_bag
+from htla.methods import ENCODING, EVERY_METHOD
 from htla.settings import Plan, Tuning
 from htla.studies import notices, published, rankings
 from htla.studies.budgets import parse_budgets
@@ -24,7 +27,10 @@ def show() -> None:
 def _compare(splits: Splits) -> None:
     view, corpus, groundwork = state.current(), splits.corpus, splits[Plan.seed].groundwork
     with st.sidebar:
-        controls.choose_named("method", "Methods", METHODS)
+        ready = embeddings.on_disk() and not is_bag(groundwork.task.targets[0])
+        offered = {name: own for name, own in EVERY_METHOD.items() if ready or name not in ENCODING}
+        methods = controls.choose_named("method", "Methods", offered)
+        offer_encoder()
         counts = widgets.pills("pairs", "Pairs", controls.pair_options(len(groundwork.task.pool)))
         tunings = {name: str(name).capitalize() for name in Tuning.options()["tuning"].choices}
         widgets.segments("tuning", titles=tunings, **controls.described(Tuning, "tuning"))
@@ -36,12 +42,12 @@ def _compare(splits: Splits) -> None:
         "Is matrix completion the best use of a few translations? Every method gets the same "
         "splits and the same pairs, drawn by lot.",
     )
-    if not (view.method and counts):
+    if not (methods and counts):
         st.info("Choose at least one method, and one number of pairs.")
         return
 
     budgets, plan = parse_budgets(counts), Plan(seeds=view.seeds)
-    batch = comparison(splits, view.method, budgets, plan, view.parameters(), Tuning(view.tuning))
+    batch = comparison(splits, methods, budgets, plan, view.parameters(), Tuning(view.tuning))
     planned = [budget for budget in budgets if budget]
     live.follow(batch, "compare", partial(_results, corpus=corpus, planned=planned))
     st.caption(published.difference(corpus.spec, groundwork.task.sizes))

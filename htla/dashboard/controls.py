@@ -1,6 +1,6 @@
 """The controls that several pages have."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -122,9 +122,9 @@ def choose_seeds() -> None:
     widgets.number("seeds", **described(Plan, "seeds"))
 
 
-def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> None:
+def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:
     about = "\n\n".join(f"**{literal(each.title)}.** {each.about}" for each in known.values())
-    widgets.pills(name, label, {key: each.title for key, each in known.items()}, help=about)
+    return widgets.pills(name, label, {key: each.title for key, each in known.items()}, help=about)
 
 
 def choose_look(label: str) -> str:

@@ -35,4 +35,4 @@ def _family(family: Family) -> None:
                 format_func=lambda s: pairs[s].title,
                 width=360,
             )
-            offer_download(pairs[spec])
+            offer_download(pairs[spec].title, pairs[spec].files)

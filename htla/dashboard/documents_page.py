@@ -15,6 +15,7 @@ from htla.dashboard import project_view, shelf, state, uploads
 from htla.dashboard.elements import literal
 from htla.dashboard.view import UPLOAD
 from htla.errors import InputError
+from htla.features import embeddings
 from htla.projects.ledger import Terms
 from htla.projects.project import Project, create
 from htla.settings import Learner
@@ -120,15 +121,11 @@ def _offer_uses(name: str, rows: Sequence[Row]) -> None:
     )
     offer = st.checkbox("Let labelled documents be translated too", value=not pool)
     thrifty = st.checkbox("Prefer shorter documents, since we pay by the word")
+    encoder = embeddings.on_disk() and st.checkbox("Use the pretrained encoder too", value=True)
+    learner = Learner(encoder=encoder, pay="word" if thrifty else "document")
     if st.button("Start the project", type="primary"):
         store = shelf.new_store()
-        create(
-            store,
-            rows,
-            Terms(
-                name, offer_labelled=offer, learner=Learner(pay="word") if thrifty else Learner()
-            ),
-        )
+        create(store, rows, Terms(name, offer_labelled=offer, learner=learner))
         _open(shelf.keep(store))
         st.rerun()
     if pairs:

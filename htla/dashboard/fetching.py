@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from htla.corpora.corpus import Pair
+from htla.corpora.storage import Files
 from htla.dashboard.elements import literal
 from htla.errors import InputError
+from htla.features import embeddings
 
 
-def offer_download(pair: Pair) -> None:
+def offer_download(title: str, files: Files | None) -> None:
     """Ask first: some corpora are hundreds of megabytes."""
-    label = f"Download {literal(pair.title)}"
-    if not (
-        pair.files and st.button(label, key=f"get:{pair.files.folder}", icon=":material/download:")
-    ):
+    label = f"Download {literal(title)}"
+    if not (files and st.button(label, key=f"get:{files.paths[-1]}", icon=":material/download:")):
         return
     bar = st.progress(0.0, "Connecting…")
 
@@ -22,9 +21,18 @@ def offer_download(pair: Pair) -> None:
         )
 
     try:
-        pair.files.fetch(progress)
+        files.fetch(progress)
     except InputError as error:
         bar.empty()
         st.error(literal(str(error)))
     else:
+        st.rerun()
+
+
+def offer_encoder() -> None:
+    if not embeddings.installed():
+        st.caption(f"To compare with a pretrained encoder too, run `{embeddings.INSTALL}`.")
+    elif not embeddings.on_disk() and st.button("Download the encoder (0.5 GB)"):
+        with st.spinner("Downloading…"):
+            embeddings.load()
         st.rerun()

@@ -48,7 +48,7 @@ def chosen_splits() -> Splits | None:
         if not pair.on_disk():
             st.info(f"{family.title}, {literal(pair.title)}, is not on this computer yet.")
             st.caption(f"{family.about} {family.attribution}")
-            offer_download(pair)
+            offer_download(pair.title, pair.files)
             return None
     return store.splits_of(state.current())
 

@@ -18,6 +18,7 @@ from htla.dashboard import (
     slides_page,
     solvers_page,
     state,
+    weights_page,
 )
 from htla.dashboard.elements import literal
 from htla.errors import InputError
@@ -31,6 +32,7 @@ PAGES = {
     "slides": ("Slides", slides_page.show),
     "compare": ("Compare methods", compare_page.show),
     "sensitivity": ("Sensitivity", sensitivity_page.show),
+    "weights": ("Word weights", weights_page.show),
     "pinned": ("Pinned", pinned_page.show),
     "solvers": ("Solvers", solvers_page.show),
     "corpora": ("Corpora", corpora_page.show),

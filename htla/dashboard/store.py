@@ -40,11 +40,15 @@ def splits_of(setting: Setting) -> Splits:
     """The chosen corpus, under this setting's simulator controls."""
     data = state.current().data
     if table := state.tables().get(data):
-        return _shared((table.spec, table.content.key), lambda: Splits(table, keep=MOST_SEEDS))
+        return splits_for(table)
     key = data, setting.simulation_on(data)
     if not (splits := _in_use.get(key)):
         splits = _in_use[key] = _read(*key)
     return splits
+
+
+def splits_for(corpus: corpora.Corpus) -> Splits:
+    return _shared((corpus.spec, corpus.content.key), lambda: Splits(corpus, keep=MOST_SEEDS))
 
 
 @st.cache_resource(max_entries=6, show_spinner="Reading the documents…")

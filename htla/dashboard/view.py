@@ -11,10 +11,13 @@ from typing import Any
 
 from htla import corpora
 from htla.corpora import simulator
+from htla.corpora.topics import DEFAULT as DEFAULT_TOPICS
+from htla.corpora.topics import names as topic_names
 from htla.dashboard import scales
-from htla.methods import METHODS
+from htla.meta.classifiers import LEARNED
+from htla.methods import EVERY_METHOD, METHODS
 from htla.selection import STRATEGIES
-from htla.settings import PAPER, Learner, Parameters, Plan, Simulation, Tuning
+from htla.settings import PAPER, Learner, Parameters, Plan, Sampling, Simulation, Tuning
 from htla.studies import axes, spending
 from htla.studies.budgets import ALL
 from htla.teaching import anatomy
@@ -26,6 +29,11 @@ LONGEST_VALUE = 400
 NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
 MODELS = {Learner.model: "Refined (ours)", PAPER: "DMMC (paper)"}
+QUESTIONS = {
+    "accuracy": "Is it more accurate?",
+    "train": "Also with more examples?",
+    "penalty": "Does regularisation matter?",
+}
 RBF_IS_BETTER = {"sib200", "cls"}  # For the paper's rule, as measured in docs/results.md.
 _PAIR_COUNTS = [*map(str, scales.PAIRS), ALL]
 
@@ -169,7 +177,7 @@ class View(Setting):
     budget: float | None = _number(None, 0.0001, 1e12)
     slide: int = _number(1, 1, 5)
     # Compare methods, Sensitivity and Solvers
-    method: tuple[str, ...] = _several(METHODS, METHODS)
+    method: tuple[str, ...] = _several([*METHODS, "refined"], EVERY_METHOD)
     pairs: tuple[str, ...] = _several([*_PAIR_COUNTS[:4], ALL], _PAIR_COUNTS)
     tuning: str = _one(Tuning.tuning, [str(each) for each in Tuning.options()["tuning"].choices])
     param: str = _one("gamma", axes.OPTIONS)
@@ -178,6 +186,14 @@ class View(Setting):
     at: str = _one("100", _PAIR_COUNTS)
     measure: str = _one("solution_rank", ("solution_rank", "sparsity", "mmd"))
     passes: int = _number(Parameters.passes, 1, 200)
+    # Word weights
+    topics: str = _one(DEFAULT_TOPICS, [*topic_names(), UPLOAD])
+    learn_on: str = _one(NOTHING, [NOTHING, *topic_names(), UPLOAD])
+    classes: int = _number(Sampling.classes, 2, 20)
+    train: int = _number(Sampling.train, 1, 20)
+    form: str = _one("kernel", LEARNED)
+    topic: int = _number(1, 1, 20)
+    question: str = _one("accuracy", QUESTIONS)
 
     def setting(self) -> Setting:
         return Setting(**{each.name: getattr(self, each.name) for each in fields(Setting)})

@@ -26,17 +26,17 @@ class Texts:
 
     def features(self, added: Sequence[str] = (), new: Sequence[str] = ()) -> sparse.csr_array:
         """Its documents' rows and then those `added`; or only the rows of `new` documents."""
-        return self._terms([*added, *new]).features(self.name, len(new))
+        return self.terms([*added, *new]).features(self.name, len(new))
 
     def vocabulary(self, added: Sequence[str] = ()) -> list[str]:
-        return self._terms(added).vocabulary()
+        return self.terms(added).vocabulary()
 
     def spelled(self, added: Sequence[str] = ()) -> tuple[Spelled, Indices]:
         """With each column's place in the other language, or −1."""
         spelling = self._spelling.extended(added)
         return spelling.rows(), spelling.links
 
-    def _terms(self, added: Sequence[str]) -> TermCounts:
+    def terms(self, added: Sequence[str] = ()) -> TermCounts:
         if not self.by_parts or self.words.analyzer is bag:
             return self.words.extended(added)
         words, grams = self._spelling.counts(added)
@@ -69,8 +69,13 @@ class Vectors:
 Language = Texts | Vectors
 
 
-def read_texts(sources: Sequence[str], targets: Sequence[str]) -> tuple[Texts, Texts]:
+def counted_texts(texts: Sequence[str], by_parts: bool | None = None) -> Texts:
     """By words; or by parts of words, where texts are so short that whole ones seldom recur."""
-    counted = TermCounts.of(sources, words)
-    source = Texts("source", counted, by_parts=counted.recurrence() < MIN_RECURRENCE)
+    counted = TermCounts.of(texts, words)
+    short = counted.recurrence() < MIN_RECURRENCE
+    return Texts("source", counted, short if by_parts is None else by_parts)
+
+
+def read_texts(sources: Sequence[str], targets: Sequence[str]) -> tuple[Texts, Texts]:
+    source = counted_texts(sources)
     return source, Texts("target", TermCounts.of(targets, words), source.by_parts, source)

@@ -1,10 +1,10 @@
-"""DMMC and the paper's five baselines. A new one is a file and a line here."""
+"""DMMC, the paper's five baselines, and a few others. A new one is a file and a line here."""
 
 from collections.abc import Sequence
 from types import ModuleType
 from typing import NamedTuple
 
-from htla.methods import dmmc, kcca, lsi, opca, svm_sc, tsl
+from htla.methods import dmmc, encoder, kcca, lsi, opca, refined, svm_sc, svm_sc_g, tsl
 from htla.methods.evidence import Fit, Setting
 
 
@@ -31,3 +31,30 @@ METHODS = {
     "tsl": _method(tsl, "TSL", "Completes the matrix, without matching the two languages."),
     "dmmc": _method(dmmc, "DMMC", "Completes the matrix, and pulls the two languages together."),
 }
+
+
+def _untuned(fit: Fit, title: str, about: str, **setting: object) -> Method:
+    return Method(title, about, fit, setting, [setting])
+
+
+# Not the paper's. They read the texts themselves, and have one setting each.
+EXTRAS = {
+    "refined": _untuned(
+        refined.fit, "Refined (ours)", "DMMC, and what the words say beyond its themes."
+    ),
+    "svm-sc-g": _untuned(
+        svm_sc_g.fit,
+        "SVM-SC with a learned g",
+        "Weights the pairs' words by a formula learned on the source language.",
+        form="linear",
+    ),
+    "encoder": _untuned(
+        encoder.fit, "Encoder, no pairs", "A pretrained multilingual encoder, with no translation."
+    ),
+    "refined-encoder": _untuned(
+        refined.fit, "Refined with encoder", "Both, weighed by what the pairs show.", encoder=True
+    ),
+}
+EVERY_METHOD = METHODS | EXTRAS
+ENCODING = "encoder", "refined-encoder"
+COMPLETING = OURS, "refined", "refined-encoder"  # Those that take the user's parameters.

@@ -14,7 +14,7 @@ GRID = grid(gamma_share=(0.7, 0.85, 1, 1.15), lam_share=(1, 0))
 def fit(evidence: Evidence, settings: Sequence[Setting]) -> Iterator[Outcome]:
     given = evidence.parameters
     for setting in settings:
-        gamma = setting["gamma_share"] * (given.gamma or evidence.auto_gamma)
+        gamma = setting["gamma_share"] * (given.gamma or evidence.groundwork.auto_gamma)
         parameters = replace(given, gamma=gamma, lam=setting["lam_share"] * given.lam)
         found = complete(evidence.matrix, parameters, evidence.seed, on_step=evidence.on_step)
         model = None if found.is_zero else Model.fit(found.latent, evidence.labels)

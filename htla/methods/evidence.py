@@ -10,6 +10,7 @@ import numpy as np
 from htla.arrays import Floats, Labels
 from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import Hook
+from htla.groundwork import Groundwork
 from htla.model import Model
 from htla.settings import Parameters
 
@@ -20,12 +21,17 @@ Setting = Mapping[str, Any]
 class Evidence:
     """All that a method may know."""
 
-    matrix: BlockMatrix
-    labels: Labels  # One for each source row; "" where it has none.
-    auto_gamma: float
+    groundwork: Groundwork
+    translations: Mapping[int, str]
+    matrix: BlockMatrix  # Of those two. Tuning takes some of its pairs apart.
     parameters: Parameters  # DMMC's.
     seed: int
     on_step: Hook = None
+
+    @property
+    def labels(self) -> Labels:
+        """One for each source row; "" where it has none."""
+        return self.groundwork.labels
 
 
 class Outcome(NamedTuple):

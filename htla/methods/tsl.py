@@ -36,7 +36,7 @@ class Factors(NamedTuple):
 
 def fit(evidence: Evidence, settings: Sequence[Setting]) -> Iterator[Outcome]:
     def represent(setting: Setting) -> tuple[Floats, bool]:
-        gamma = setting["gamma_share"] * evidence.auto_gamma
+        gamma = setting["gamma_share"] * evidence.groundwork.auto_gamma
         x, converged = complete(evidence.matrix, gamma, on_step=evidence.on_step)
         sizes = np.linalg.norm(x.b, axis=0)
         return evidence.matrix.values @ (x.b[:, sizes > 0] / sizes[sizes > 0]), converged

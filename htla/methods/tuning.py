@@ -19,7 +19,7 @@ ENOUGH = 100  # Once this many pairs have been held out, further folds are skipp
 def by_pairs(method: Method, evidence: Evidence) -> Setting:
     """The best setting on the method's grid. Ties, and too few pairs, give the default."""
     matrix = evidence.matrix
-    if len(matrix.pairs) < FOLDS:
+    if len(matrix.pairs) < FOLDS or len(method.grid) == 1:
         return method.default
     source, _ = matrix.halves()
     judge = word_classifier(source, evidence.labels, C=0.3)

@@ -9,7 +9,7 @@ from htla.corpora.corpus import Row
 from htla.features.text import count_words, folded
 from htla.settings import Learner, Plan
 
-LEARNER_OPTIONS = "gamma", "mu", "lam", "rank", "model", "pay"
+LEARNER_OPTIONS = "gamma", "mu", "lam", "rank", "model", "encoder", "pay"
 
 
 class Terms(NamedTuple):

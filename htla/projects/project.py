@@ -8,6 +8,7 @@ import numpy as np
 from htla.completion.solution import Hook
 from htla.corpora.corpus import Row
 from htla.errors import InputError
+from htla.features.embeddings import embed
 from htla.features.languages import read_texts
 from htla.groundwork import Groundwork
 from htla.labeller import Labeller
@@ -33,6 +34,8 @@ def create(store: Store, rows: Sequence[Row], terms: Terms) -> None:
         _require_words(task.sources[:SAMPLE], task.targets[:SAMPLE])
     except InputError:
         _require_words(task.sources, task.targets)
+    if terms.learner.encoder:
+        embed(task.targets[:1])
     store.create(rows, terms)
 
 

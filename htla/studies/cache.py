@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from htla.corpora.storage import cache_folder
+from htla.features import embeddings
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Cache:
     def __init__(self, most_bytes: int = MOST_BYTES) -> None:
         self.folder = cache_folder() / "studies"
         self._most_bytes = most_bytes
-        self._versions = [code_version(), *_library_versions()]
+        self._versions = [code_version(), *_library_versions(), embeddings.name()]
         self._room = 0
         self._writable = True
 

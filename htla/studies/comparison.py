@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from htla.completion.solution import Hook
-from htla.methods import METHODS, OURS
+from htla.methods import COMPLETING, EVERY_METHOD
 from htla.methods.evidence import Evidence, Setting
 from htla.methods.tuning import by_pairs
 from htla.settings import Parameters, Plan, Tuning
@@ -31,11 +31,12 @@ class Trial:
 
     def compute(self, splits: Splits, on_step: Hook) -> list[Record]:
         groundwork, _, scorer = splits[self.seed]
-        matrix, method = splits.draw(self.seed, self.budget).matrix, METHODS[self.method]
-        parameters = groundwork.resolved(self.parameters)
-        evidence = Evidence(
-            matrix, groundwork.labels, groundwork.auto_gamma, parameters, self.seed, on_step
+        (translations, matrix, _), method = (
+            splits.draw(self.seed, self.budget),
+            EVERY_METHOD[self.method],
         )
+        parameters = groundwork.resolved(self.parameters)
+        evidence = Evidence(groundwork, translations, matrix, parameters, self.seed, on_step)
 
         started = time.perf_counter()
         if self.tuning == "hindsight":
@@ -55,7 +56,7 @@ class Trial:
             "converged": outcomes[best].converged,
             "zero": outcomes[best].predictions is None,
             "seconds": round(time.perf_counter() - started, 4),
-            **(asdict(parameters) if self.method == OURS else {}),
+            **(asdict(parameters) if self.method in COMPLETING else {}),
             **groundwork.task.sizes,
         }
         return [record]
@@ -76,10 +77,11 @@ def comparison(
     """Computed seed by seed, so that one whole set of curves is ready early."""
     wanted, budgets = [], within_pool(budgets, splits, plan.seed)
     for name in methods:
-        own = parameters if name == OURS else Parameters()
+        own = parameters if name in COMPLETING else Parameters()
+        stochastic = own.solver == "ssgd" or name == "svm-sc-g"
         for seed in plan.seed_range:
             for place, budget in enumerate(budgets):
-                decisive = deciding_seed(splits, seed, budget, stochastic=own.solver == "ssgd")
+                decisive = deciding_seed(splits, seed, budget, stochastic=stochastic)
                 trial = Trial(name, decisive, budget, tuning.tuning, own)
                 tags = {"seed": seed, "budget": str(budget or ALL)}
                 wanted.append(Wanted(trial, tags, (seed, place)))

@@ -8,10 +8,12 @@ import pandas as pd
 
 from htla.tables.cells import guard
 
+_TYPES = {"accuracy": float, "converged": bool, "zero": bool}
+
 
 def frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:
     table = pd.DataFrame(records, columns=list(fields))
-    return table.astype({"accuracy": float, "converged": bool, "zero": bool})
+    return table.astype({name: kind for name, kind in _TYPES.items() if name in fields})
 
 
 def plain_records(records: pd.DataFrame) -> list[dict[str, Any]]:

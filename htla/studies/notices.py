@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from htla.methods import METHODS, OURS
+from htla.methods import COMPLETING, EVERY_METHOD
 from htla.studies.readings import EMPTY_POOL, counted
 
 HINDSIGHT = (
@@ -30,8 +30,12 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
 
 def of_comparison(records: pd.DataFrame) -> list[str]:
     found = [HINDSIGHT] if (records["tuning"] == "hindsight").any() else []
-    ours = records["method"] == OURS
-    if lost := records[~ours & records["zero"]]["method"].map(lambda n: METHODS[n].title).tolist():
+    ours = records["method"].isin(COMPLETING)
+    if (
+        lost := records[~ours & records["zero"]]["method"]
+        .map(lambda n: EVERY_METHOD[n].title)
+        .tolist()
+    ):
         found.append(
             f"{' and '.join(dict.fromkeys(lost))} found no shared space in "
             f"{counted(len(lost), 'fit')}, so those have no accuracy. Use more pairs."

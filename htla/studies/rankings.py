@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from htla.methods import METHODS, OURS
+from htla.methods import EVERY_METHOD, EXTRAS, OURS
 from htla.studies import published
 from htla.studies.axes import OPTIONS
 from htla.studies.budgets import ALL
@@ -60,11 +60,11 @@ def method_table(records: pd.DataFrame) -> pd.DataFrame:
         for budget, count in _pairs(records).items()
     }
     for name, own in records.groupby("method", sort=False):
-        row = {"Method": METHODS[name].title}
+        row = {"Method": EVERY_METHOD[name].title}
         for budget, title in titles.items():
             row[title] = level(spread(own["accuracy"][own["budget"] == budget]))
         if figures := published.accuracies(own["data"].iloc[0]):
-            row["Published, all pairs"] = f"{100 * figures[name]:.2f}"
+            row["Published, all pairs"] = f"{100 * figures[name]:.2f}" if name in figures else "-"
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -98,7 +98,7 @@ def _pairs(records: pd.DataFrame) -> pd.Series:
 
 def lead(records: pd.DataFrame, budget: str) -> tuple[str, pd.Series] | None:
     """DMMC's best rival with these pairs, and DMMC's lead over it on each seed."""
-    own = records[records["budget"] == budget]
+    own = records[(records["budget"] == budget) & ~records["method"].isin(EXTRAS)]
     by_seed = own.pivot(index="seed", columns="method", values="accuracy")
     by_seed = by_seed.dropna(axis=1, how="all").dropna()
     if OURS not in by_seed or by_seed.shape[1] < 2 or by_seed.empty:
@@ -117,12 +117,23 @@ def comparison_reading(records: pd.DataFrame) -> str:
         scores = records[records["budget"] == budget].groupby("method")["accuracy"].mean().dropna()
         if found := lead(records, budget):
             rival, leads = found
-            against = f"{METHODS[rival].title}, the best baseline here"
+            against = f"{EVERY_METHOD[rival].title}, the best baseline here"
             sentences.append(f"{opening} DMMC is {gap(leads, against)}.")
         elif not scores.empty:
-            best = METHODS[scores.idxmax()].title
+            best = EVERY_METHOD[scores.idxmax()].title
             sentences.append(f"{opening} the highest mean is {best}'s, {scores.max():.1%}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_extras_reading(records, pairs)])
+
+
+def _extras_reading(records: pd.DataFrame, pairs: pd.Series) -> list[str]:
+    """Each method that is not the paper's against DMMC, with the most pairs."""
+    own = records[records["budget"].isin(pairs.index[-1:])]
+    by_seed = own.pivot(index="seed", columns="method", values="accuracy").dropna(axis=1)
+    return [
+        f"There, {EXTRAS[name].title} is {gap(by_seed[name] - by_seed[OURS], 'DMMC')}."
+        for name in EXTRAS
+        if name in by_seed and OURS in by_seed
+    ]
 
 
 def sweep_reading(records: pd.DataFrame) -> str:

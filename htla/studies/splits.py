@@ -29,6 +29,7 @@ class Split(NamedTuple):
 class Draw(NamedTuple):
     """The matrix with one seed's random pairs, and the solutions that others start from."""
 
+    translations: dict[int, str]
     matrix: BlockMatrix
     anchors: dict[Parameters, Completion]
 
@@ -66,7 +67,8 @@ class Splits:
         groundwork, oracle, _ = self[seed]
         rows = Loop(groundwork, Learner(), seed).candidates()[:pairs].tolist()
         texts = oracle.translate(groundwork.task.ids[row] for row in rows).values()
-        return Draw(groundwork.matrix(dict(zip(rows, texts, strict=True))), {})
+        translations = dict(zip(rows, texts, strict=True))
+        return Draw(translations, groundwork.matrix(translations), {})
 
 
 def identity(corpus: Corpus) -> dict[str, object]:

@@ -22,7 +22,7 @@ FIELDS = [
     "zero", "k", "gamma", "mu", "lam", "rank",
     "data", "simulated", "digest", "labelled", "pool", "target",
     "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
-    "objective", "mmd", "solution_rank", "sparsity", "model", "pay", "without",
+    "objective", "mmd", "solution_rank", "sparsity", "model", "encoder", "pay", "without",
 ]  # fmt: skip
 
 

@@ -58,20 +58,25 @@ class Sheet:
             raise InputError(f"{self.name} has more than one {title!r} column.")
         return places[0] if places and title else None
 
+    def require(self, names: Sequence[str]) -> None:
+        for name in names:
+            if self.column(name) is None:
+                raise InputError(
+                    f"{self.name} has no {dict(self.hints.columns).get(name) or name!r} column: "
+                    f"its header reads {', '.join(self.header)[:60]!r}. Name the right one with "
+                    f"--columns {name}=NAME."
+                )
+
     def records(
         self, required: Sequence[str], optional: Sequence[str] = ()
     ) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line and cells. An optional column that the file lacks has no entry."""
-        places, mapped = {}, dict(self.hints.columns)
-        for name in (*required, *optional):
-            if (place := self.column(name)) is not None:
-                places[name] = place
-            elif name in required or mapped.get(name):
-                raise InputError(
-                    f"{self.name} has no {mapped.get(name) or name!r} column: its header reads "
-                    f"{', '.join(self.header)[:60]!r}. Name the right one with "
-                    f"--columns {name}=NAME."
-                )
+        self.require(
+            [*required, *(name for name in optional if dict(self.hints.columns).get(name))]
+        )
+        places = {
+            name: at for name in (*required, *optional) if (at := self.column(name)) is not None
+        }
         for line, cells in self.lines:
             if any(cells[len(self.header) :]):
                 raise InputError(

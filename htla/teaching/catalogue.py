@@ -129,4 +129,25 @@ LESSONS = {
         "",
         {"scan_errors": 0.1},
     ),
+    "transfer": Lesson(
+        "Two kinds of transfer",
+        "An English classifier can label each pair, which gives us a few labelled German texts. "
+        "**Pairs alone** trains on just those. **Across tasks** first learns, from many small "
+        "English tasks, how a word's counts should become its weight: know-how, and no words. "
+        "**Across languages** is the completion, which links the words themselves.",
+        "With 20 pairs, which kind of transfer will label more German texts?",
+        ("Across tasks", "They are much the same", "Across languages"),
+        _PAIRS,
+        tuple(
+            Arm(line, pairs, pairs, method=method)
+            for line, method in (
+                ("Pairs alone", "svm-sc"),
+                ("Across tasks", "svm-sc-g"),
+                ("Across languages", None),
+            )
+            for pairs in (20, 100)
+        ),
+        conclusions.transfer,
+        "weights",
+    ),
 }

@@ -118,3 +118,13 @@ def scanning(scores: pd.DataFrame) -> Conclusion:
         f"With one letter in ten misread, accuracy is {gap(misread - clean, 'clean text')}. "
         f"That loses {max(lost, 0):.0%} of what the pairs had gained over guessing.",
     )
+
+
+def transfer(scores: pd.DataFrame) -> Conclusion:
+    few = scores.xs(20, axis=1, level="x")
+    tasks, languages, alone = few["Across tasks"], few["Across languages"], few["Pairs alone"]
+    return Conclusion(
+        _direction(tasks - languages),
+        f"With 20 pairs, transfer across tasks is {gap(tasks - alone, 'the pairs alone')}, and "
+        f"transfer across languages is {gap(languages - alone, 'them')}.",
+    )

@@ -9,10 +9,12 @@ import pandas as pd
 
 from htla import corpora
 from htla.selection import BASELINE
-from htla.settings import Parameters, Simulation
+from htla.settings import Parameters, Simulation, Tuning
 from htla.studies.agenda import Job
 from htla.studies.batch import Batch, Wanted
 from htla.studies.cache import Cache
+from htla.studies.comparison import Trial
+from htla.studies.execution import Cell
 from htla.studies.splits import Splits
 from htla.studies.sweep import FIELDS, Point
 
@@ -31,6 +33,7 @@ class Arm(NamedTuple):
     parameters: Parameters = Parameters()
     simulation: Simulation = corpora.UNCHANGED
     strategy: str = BASELINE
+    method: str | None = None  # Another than DMMC.
 
 
 class Conclusion(NamedTuple):
@@ -94,11 +97,13 @@ class Experiment:
         )
 
     def _batch(self, arm: Arm) -> Batch:
-        k = None if arm.strategy == BASELINE else BATCH
-        wanted = [
-            Wanted(Point(seed, arm.pairs, arm.parameters, k, arm.strategy), {"seed": seed}, ())
-            for seed in range(self.lesson.seeds)
-        ]
+        def cell(seed: int) -> Cell:
+            if arm.method:
+                return Trial(arm.method, seed, arm.pairs, Tuning.tuning, arm.parameters)
+            k = None if arm.strategy == BASELINE else BATCH
+            return Point(seed, arm.pairs, arm.parameters, k, arm.strategy)
+
+        wanted = [Wanted(cell(seed), {"seed": seed}, ()) for seed in range(self.lesson.seeds)]
         return Batch(splits_of(arm.simulation), wanted, FIELDS)
 
     def _arms(self, step: int) -> list[Arm]:

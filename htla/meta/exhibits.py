@@ -1,0 +1,50 @@
+"""A learned g beside the two classic formulas, in forms that can be looked at."""
+
+import numpy as np
+import pandas as pd
+
+from htla.meta.statistics import G, Statistics, U, naive_bayes, rocchio
+from htla.meta.tasks import Task, Topics
+
+OCCURRENCES = np.arange(7.0)
+LEARNED_TITLE = "Learned g"
+
+
+def functions(learned: G, task: Task) -> dict[str, G]:
+    return {
+        LEARNED_TITLE: learned,
+        "Naive Bayes": naive_bayes(1, len(task.columns)),
+        "TF-IDF": rocchio,
+    }
+
+
+def curves(learned: G, task: Task) -> pd.DataFrame:
+    """A word's weight in a class of the usual size, over its weight in a class that lacks it."""
+    found = Statistics.of(task.train, task.train_classes)
+    words, documents, total = found.words.mean(), found.documents.mean(), found.documents.sum()
+    containing, frames = np.minimum(np.ceil(OCCURRENCES / 2), documents), []
+    for elsewhere in dict.fromkeys([0, 1, round((total - documents) / 2)]):
+        spread = np.maximum(containing + elsewhere, 1)
+        sizes = np.array(words), np.array(documents), total, spread, words / documents
+        for title, g in functions(learned, task).items():
+            gain = g(U(OCCURRENCES, containing, *sizes)) - g(U(0 * spread, 0 * spread, *sizes))
+            line = {"function": title, "elsewhere": elsewhere, "occurrences": OCCURRENCES}
+            frames.append(pd.DataFrame(line | {"weight": gain}))
+    return pd.concat(frames, ignore_index=True)
+
+
+def weighted_words(learned: G, topics: Topics, task: Task, class_: int) -> pd.DataFrame:
+    """One class's words. A weight is its lead over the other classes', with the largest at 1."""
+    found = Statistics.of(task.train, task.train_classes)
+    u = found.at(slice(None))
+    table = {
+        "Word": [topics.terms[column].replace(" ", "_") for column in task.columns],
+        "In this class": u.occurrences[class_],
+        "Other documents": u.spread[0] - u.containing[class_],
+    }
+    for title, g in functions(learned, task).items():
+        weights = found.weights(g)
+        lead = weights[class_] - np.delete(weights, class_, axis=0).mean(axis=0)
+        table[title] = lead / max(abs(lead).max(), 1e-12)
+    shown = pd.DataFrame(table)[u.occurrences[class_] > 0]
+    return shown.sort_values("In this class", ascending=False, kind="stable")
