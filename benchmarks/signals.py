@@ -36,7 +36,6 @@ if __name__ == "__main__":
     specs, seeds = tasks.chosen(__doc__, seeds=3)
     cases = [(spec, seed) for spec in specs for seed in seeds[: 1 if spec == tasks.BOOKS else None]]
     found = pd.concat(Parallel(-1)(delayed(measure)(*case) for case in cases), ignore_index=True)
-    found.to_csv("/tmp/y/signals.csv")
     excess = 100 * (found["agreement"] - found["accuracy"])
     unsettled = found["changed"] >= advice.UNSETTLED
     expected = found.groupby(unsettled)["gain"].transform("mean")

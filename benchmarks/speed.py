@@ -1,59 +1,162 @@
-"""A warm round on CLS books against one dense SVD of its matrix, and the memory of a whole run."""
+"""Every ratio of speed, within one run and on one thread. Run nothing else meanwhile."""
 
-import resource
-import subprocess
-import sys
+import os
 import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import htla
+from benchmarks.dense import Dense, seconds_to, soft_impute_seconds
+from benchmarks.large import project_costs
 from benchmarks.report import table, verdicts
+from benchmarks.tasks import BOOKS, JAVANESE
 from htla import corpora
+from htla.completion import factored
+from htla.completion.solvers import complete
+from htla.completion.steps import Problem
+from htla.settings import Parameters
 from htla.studies.splits import Splits
 
-SPEC = "cls:books-de"
+SEED, PAIRS, RANK, CLOSE = 1_000, 100, Parameters.rank, 1e-4
 
 
-def peak_megabytes() -> float:
-    """Of the default run, in a process of its own, so that the dense matrix is not counted."""
-    command = [sys.executable, "-m", "htla", "run", "--data", SPEC]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6
+class Ratio(NamedTuple):
+    work: str
+    against: str
+    ours: float
+    theirs: float
+    target: float | None
+    at_most: bool = False  # Then the ratio is ours over theirs.
+    unit: str = "s"
+
+    @property
+    def value(self) -> float:
+        return self.ours / self.theirs if self.at_most else self.theirs / self.ours
+
+    def cells(self) -> list[object]:
+        target = f"{'at most ' * self.at_most}{self.target:g}×" if self.target else ""
+        amounts = (f"{amount:.3g} {self.unit}" for amount in (self.ours, self.theirs))
+        ratio = f"{self.value:.{int(self.value < 20)}f}×"
+        return [self.work, self.against, *amounts, ratio, target]
 
 
-def svd_seconds(matrix: np.ndarray) -> float:
-    started = time.perf_counter()
-    np.linalg.svd(matrix, full_matrices=False)
-    return time.perf_counter() - started
+def timed(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - started)
+    return float(np.median(seconds))
+
+
+def problem_of(spec: str) -> Problem:
+    splits = Splits(corpora.load(spec))
+    return Problem(splits.draw(SEED, PAIRS).matrix, splits[SEED].groundwork.auto_gamma, lam=1)
+
+
+def solved(problem: Problem) -> tuple[float, float]:
+    """The seconds of a whole solve from cold, and the objective that a rival must come close to."""
+    found = factored.solve(problem, RANK)
+    if found.rank >= RANK or not found.converged:
+        raise RuntimeError("The rank cap is in the way, or the solve did not converge.")
+    return timed(partial(factored.solve, problem, RANK)), found.objective * (1 + CLOSE)
+
+
+def whole_solves(name: str, spec: str) -> Iterator[Ratio]:
+    problem = problem_of(spec)
+    ours, goal = solved(problem)
+    yield Ratio(
+        f"{name}, μ = 0",
+        "Accelerated thresholding",
+        ours,
+        seconds_to(goal, Dense(problem).accelerated()),
+        200,
+    )
+
+    slow = Parameters(problem.gamma, solver="ssgd")
+    yield Ratio(
+        f"{name}, μ = 0",
+        "`ssgd`",
+        ours,
+        timed(partial(complete, problem.matrix, slow, SEED), 1),
+        20,
+    )
+
+    sparse = replace(problem, mu=1e-4)
+    ours, goal = solved(sparse)
+    yield Ratio(
+        f"{name}, μ = 1e-4",
+        "Dense splitting",
+        ours,
+        seconds_to(goal, Dense(sparse).splitting()),
+        100,
+    )
+
+    plain = replace(problem, lam=0)
+    ours, goal = solved(plain)
+    if peer := soft_impute_seconds(plain, RANK, goal):
+        yield Ratio(f"{name}, λ = μ = 0", "softImpute", ours, peer, None)
+    else:
+        print("softImpute is left out: it needs Rscript on PATH, with that package.")
+
+
+def large_rounds() -> Iterator[Ratio]:
+    problem = problem_of(BOOKS)
+    values = problem.matrix.values
+    svd = timed(partial(np.linalg.svd, values.toarray().T, full_matrices=False), 1)
+    for mu, target in {0: 150, 1e-4: 20}.items():
+        records = htla.run(BOOKS, strategy="design", mu=mu, seeds=1)
+        yield Ratio(
+            f"CLS, a warm round, μ = {mu:g}",
+            "One dense SVD",
+            records["seconds"][1:].median(),
+            svd,
+            target,
+        )
+
+    found = factored.solve(problem, RANK)
+    sweep = timed(lambda: problem.column_step(problem.row_step(found.b)), 21)
+    products = timed(lambda: (values @ found.b, values.T @ found.a), 21)
+    yield Ratio("CLS, one sweep", "Its sparse products", sweep, products, 2, at_most=True)
+
+
+def growth() -> Iterator[Ratio]:
+    small, large = project_costs(10_000), project_costs(100_000)
+    rows = [
+        [step, *(f"{s:.0f} s, {gb:.2f} GB" for s, gb in (small[step], large[step]))]
+        for step in small
+    ]
+    table("A project", ["Command", "10,000 documents", "100,000 documents"], rows)
+    if max(gigabytes for _, gigabytes in large.values()) > 4:
+        raise RuntimeError("A project of 100,000 documents took over 4 GB.")
+    for place, unit in enumerate(["s", "GB"]):
+        ours, theirs = (own["second next"][place] for own in (large, small))
+        yield Ratio("A batch, 100,000 documents", "10,000 documents", ours, theirs, 12, True, unit)
 
 
 if __name__ == "__main__":
-    peak = peak_megabytes()
-    records = htla.run(SPEC, k=10, seeds=3)
-    warm = records[records["round"] > 1].groupby("strategy", sort=False)["seconds"]
-
-    # The SVD gets every core and the faster of its two orientations; a round uses one core.
-    dense = Splits(corpora.load(SPEC))[0].groundwork.matrix({}).values.toarray()
-    svd = min(svd_seconds(dense), svd_seconds(dense.T))
-
-    table(
-        f"One dense SVD of {dense.shape[0]:,} × {dense.shape[1]:,} took {svd:.1f} s",
-        ["Strategy", "Median warm round", "Slowest", "SVD over median", "SVD over slowest"],
-        [
-            [
-                f"`{name}`",
-                *(f"{seconds:.2f} s" for seconds in (own.median(), own.max())),
-                *(f"{svd / seconds:.0f}×" for seconds in (own.median(), own.max())),
-            ]
-            for name, own in warm
-        ],
-    )
-    print(f"\n`htla run --data {SPEC}` peaked at {peak:.0f} MB.")
+    os.environ["OMP_NUM_THREADS"] = "1"  # For the programs that this one starts.
+    with threadpool_limits(1):
+        # Growth comes first, since a child's peak memory starts from this process's.
+        ratios = [*growth()]
+        ratios[:0] = (
+            *whole_solves("NusaX", JAVANESE),
+            *whole_solves("Reuters", "reuters:FR"),
+            *large_rounds(),
+        )
+    header = ["Work", "Against", "Ours", "Theirs", "Ratio", "Target"]
+    table("Speed", header, [each.cells() for each in ratios])
     verdicts(
         {
-            "a warm round takes under 1/50 of the SVD": svd / warm.median().max() > 50,
-            "the run stays under 1 GB": peak < 1_000,
+            f"{each.work} against {each.against}, in {each.unit}": (each.value <= each.target)
+            == each.at_most
+            for each in ratios
+            if each.target
         }
     )

@@ -14,7 +14,7 @@ def function_chart(curves: pd.DataFrame, *, simulated: bool) -> go.Figure:
     """`curves` come from `exhibits.curves`. Only shapes matter, so each has its own axis."""
     titles = list(curves["function"].unique())
     figure = make_subplots(
-        1, len(titles), subplot_titles=titles, x_title="Times in the class's documents"
+        1, len(titles), subplot_titles=titles, x_title="Times in one of the class's texts"
     )
     looks = dict(zip(curves["elsewhere"].unique(), (BLUE, ORANGE, NEUTRAL), strict=False))
     for (title, elsewhere), own in curves.groupby(["function", "elsewhere"], sort=False):

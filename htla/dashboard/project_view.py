@@ -128,11 +128,11 @@ def _editor(project: Project, batch: Table) -> None:
         st.caption("Save as often as you like: what is left empty stays in the batch." + more)
         for number, ((id_, source, _, _), key) in enumerate(zip(rows, keys, strict=True), start=1):
             with st.container(border=True, key=f"document-{number}"):
-                left, right, last = st.columns([6, 6, 1])
+                left, right = st.columns(2)
                 left.text(source)
                 label = literal(f"Translation of {id_}")
                 right.text_area(label, key=f"typed-{key}", height="content")
-                last.checkbox("Skip", key=f"skip-{key}", help="Never offer this one again.")
+                left.checkbox("Skip it for good", key=f"skip-{key}")
         st.form_submit_button("Save translations", type="primary", on_click=save)
 
 

@@ -78,26 +78,25 @@ def _exhibit(splits: Splits, sampling: Sampling) -> None:
     form = state.current().form
     with st.spinner("Learning g…"):
         drawn, g = splits.once((sampling, form), learned)
-    (task,), (left, right) = drawn.testing, st.columns([6, 5], gap="medium")
-    with left:
-        widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED})
-        figure = function_chart(exhibits.curves(g, task), simulated=splits.corpus.simulated)
-        plot(figure, "functions", "Three formulas for a word's weight", height=300)
-        st.caption(
-            "Naive Bayes ignores how many other texts have a word. TF-IDF punishes that, but trusts "
-            "every repeat. The learned g is the first seed's."
-        )
-    with right:
-        names = {place: str(name) for place, name in enumerate(task.names, start=1)}
-        place = widgets.menu("topic", "The words of one test task's class", names, 1)
-        bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1, width=90)
-        st.dataframe(
-            exhibits.weighted_words(g, drawn.tested, task, place - 1),
-            hide_index=True,
-            height=300,
-            column_config=dict.fromkeys(exhibits.functions(g, task), bar),
-        )
-        st.caption("A weight is this class's lead over the others. The largest is scaled to 1.")
+    (task,) = drawn.testing
+    widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED})
+    figure = function_chart(exhibits.curves(g, task), simulated=splits.corpus.simulated)
+    plot(figure, "functions", "Three formulas for a word's weight", height=300)
+    st.caption(
+        "Naive Bayes ignores how many other texts have a word. TF-IDF punishes that, but trusts "
+        "every repeat. The learned g is the first seed's."
+    )
+
+    names = {place: str(name) for place, name in enumerate(task.names, start=1)}
+    place = widgets.menu("topic", "The words of one test task's class", names, 1, width=320)
+    bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+    st.dataframe(
+        exhibits.weighted_words(g, drawn.tested, task, place - 1),
+        hide_index=True,
+        height=250,
+        column_config=dict.fromkeys(exhibits.functions(g, task), bar),
+    )
+    st.caption("A weight is this class's lead over the others. The largest is scaled to 1.")
 
 
 def _examine(splits: Splits, sampling: Sampling) -> None:

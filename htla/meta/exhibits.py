@@ -19,10 +19,10 @@ def functions(learned: G, task: Task) -> dict[str, G]:
 
 
 def curves(learned: G, task: Task) -> pd.DataFrame:
-    """A word's weight in a class of the usual size, over its weight in a class that lacks it."""
+    """The weight of a word that one of a class's documents has, over that of one it lacks."""
     found = Statistics.of(task.train, task.train_classes)
     words, documents, total = found.words.mean(), found.documents.mean(), found.documents.sum()
-    containing, frames = np.minimum(np.ceil(OCCURRENCES / 2), documents), []
+    containing, frames = np.sign(OCCURRENCES), []
     for elsewhere in dict.fromkeys([0, 1, round((total - documents) / 2)]):
         spread = np.maximum(containing + elsewhere, 1)
         sizes = np.array(words), np.array(documents), total, spread, words / documents

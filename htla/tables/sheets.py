@@ -106,7 +106,7 @@ def _workbook(name: str, content: bytes, wanted: set[str], hints: Hints) -> tupl
 
 def _text(name: str, content: bytes, wanted: set[str], hints: Hints) -> tuple[str, list[Line]]:
     encoding = encoding_of(name, content, hints.encoding)
-    form = encoding.upper().replace("-SIG", " with a byte-order mark")
+    form = encoding.upper().removesuffix("-SIG")
 
     def text() -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(content), encoding)

@@ -149,5 +149,6 @@ LESSONS = {
         ),
         conclusions.transfer,
         "weights",
+        seeds=10,
     ),
 }

@@ -22,13 +22,15 @@ def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
     page.goto(f"{url}/sensitivity?seeds=1&rounds=1&passes=1&pairs=20&values=paper")
     expect(page.locator(".st-key-sweep .point").first).to_be_visible()
     expect(page.get_by_text("Page not found")).to_have_count(0)
-    page.set_viewport_size({"width": 1700, "height": 900})
+    page.set_viewport_size({"width": 2000, "height": 900})
     for title, sign in {
         "Compare methods": page.locator(".st-key-comparison .point"),
         "Solvers": page.get_by_text("Factored (ours) ends at"),
         "Corpora": page.get_by_text("On disk (0 of 204)"),
         "Lessons": page.get_by_text("You predict a result"),
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
+        "Your documents": page.get_by_text("A table of your documents"),
+        "Word weights": page.locator(".st-key-functions .point"),
         "Pinned": page.get_by_text("The two settings give the same result"),
         "Budget": page.locator(".st-key-cost .point"),
         "Slides": page.get_by_role("heading", name="The problem"),

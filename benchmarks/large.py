@@ -1,0 +1,65 @@
+"""A project of any size, on simulated text with a vocabulary that grows as a real one does."""
+
+import os
+import string
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from htla.corpora.corpus import Row
+from tests.driver import HTLA
+from tests.samples import save
+from tests.translator import hand_back, records, untranslated
+
+VOCABULARY, TOPICS, LENGTH = 200_000, 8, 100
+
+
+def documents(count: int) -> list[Row]:
+    """Of about 100 words each, in the usual shares of labelled, pool and target documents."""
+    rng, letters = np.random.default_rng(0), np.array(list(string.ascii_lowercase))
+    source, target = (
+        np.array(["".join(rng.choice(letters, size)) for size in rng.integers(2, 11, VOCABULARY)])
+        for _ in range(2)
+    )
+    zipf = np.cumsum(1 / np.arange(3, VOCABULARY + 3) ** 1.1)
+    rows = []
+    for number in range(count):
+        topic, role = rng.integers(TOPICS), rng.random()
+        words = np.searchsorted(zipf, zipf[-1] * rng.random(rng.poisson(LENGTH) + 1))
+        own = rng.random(len(words)) < 0.15
+        words[own] = (200 + words[own] * TOPICS + topic) % VOCABULARY
+        row = Row(str(number), " ".join(source[words]), " ".join(target[words]), f"topic {topic}")
+        hidden = "target" if role < 0.35 else "label" if role < 0.75 else "source"
+        rows.append(row._replace(**{hidden: ""}))
+    return rows
+
+
+def measured(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of one command."""
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [*HTLA, "project", *map(str, arguments)], stdout=subprocess.DEVNULL
+    ) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments} failed.")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return time.perf_counter() - started, usage.ru_maxrss * unit / 1e9
+
+
+def project_costs(count: int) -> dict[str, tuple[float, float]]:
+    rows = documents(count)
+    with tempfile.TemporaryDirectory() as name:
+        path, out = Path(name, "large.htla"), Path(name, "out.csv")
+        costs = {
+            "new": measured("new", path, "--data", save(untranslated(rows), Path(name, "in.csv")))
+        }
+        costs["first next"] = measured("next", path, "--k", 100, "--out", out)
+        costs["add"] = measured("add", path, hand_back(out, records(out), rows))
+        costs["second next"] = measured("next", path, "--out", out)
+        costs["predict"] = measured("predict", path, "--out", out)
+    return costs

@@ -1,0 +1,85 @@
+"""A project under fire, and on other scripts."""
+
+import contextlib
+import io
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.report import difference, level, table, verdicts
+from benchmarks.tasks import JAVANESE
+from htla import corpora
+from htla.projects.ledger import Terms
+from htla.projects.project import Project, create
+from htla.projects.returns import Answer
+from htla.projects.store import Store
+from htla.studies.statistics import estimate
+from tests.samples import small_rows
+from tests.translator import kill_while_adding, untranslated
+
+SEEDS = range(1_000, 1_010)
+
+
+def kills() -> dict[str, bool]:
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
+        moments = np.random.default_rng(0).random(100)
+        found = Counter(kill_while_adding(Path(folder), small_rows(), moments))
+    rows = [
+        ["Yes" if inside else "No", f"{share:.0%}", n]
+        for (inside, share), n in sorted(found.items())
+    ]
+    table("Killed 100 times in `add`", ["Inside the write", "Of the file was there", "Times"], rows)
+    return {
+        "every kill left all of the file or none": all(share in (0, 1) for _, share in found),
+        "some kills fell inside the write": any(inside for inside, _ in found),
+    }
+
+
+def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple[float, float]:
+    """On the project's own target documents; and on new ones, from a project with other ones."""
+    rows = corpora.load(spec).content.split(seed)
+    texts, targets = {row.id: row.target for row in rows}, [row for row in rows if not row.source]
+    asked, found = targets[::2], []
+    for inside in (targets, targets[1::2]):
+        with tempfile.TemporaryDirectory() as folder:
+            project, sources = (
+                Project(Store(Path(folder, "p"))),
+                [row for row in rows if row.source],
+            )
+            create(project.store, untranslated(sources + inside), Terms("", strategy, seed))
+            for k in batches:
+                batch = project.next_batch(k, lambda _: None).rows
+                project.add("", [Answer(0, id_, source, texts[id_]) for id_, source, *_ in batch])
+            labels = {
+                id_: label
+                for id_, _, label, _ in project.predictions(
+                    lambda _: None, [] if inside is targets else asked
+                ).rows
+            }
+        found.append([labels.get(row.id) == row.label for row in targets])
+    return np.mean(found[0]), np.mean(found[1][::2]) - np.mean(found[0][::2])
+
+
+def scripts() -> dict[str, bool]:
+    jobs = {JAVANESE: ("design", [20] * 5, 0.65)}
+    jobs |= {
+        f"sib200:eng_Latn-{c}": ("random", [200], 0.38)
+        for c in ("hin_Deva", "tha_Thai", "zho_Hans")
+    }
+    rows, targets = [], {}
+    for spec, (strategy, batches, goal) in jobs.items():
+        own, new = map(
+            estimate, np.transpose([accuracies(spec, strategy, batches, s) for s in SEEDS])
+        )
+        rows.append([f"`{spec}`", f"{sum(batches)}, by `{strategy}`", level(own), difference(new)])
+        targets[f"{spec} reaches {goal:.0%}"] = own.mean >= goal
+    table("Projects", ["Task", "Pairs", "Accuracy in %", "New documents"], rows)
+    return targets
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        verdicts(kills() | scripts())

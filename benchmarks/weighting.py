@@ -1,0 +1,98 @@
+"""The learned weighting of words: on new topics, on other corpora, and inside SVM-SC."""
+
+import pandas as pd
+
+import htla
+from benchmarks.report import difference, table, verdicts
+from benchmarks.tasks import BOOKS, JAVANESE
+from htla.corpora import topics
+from htla.meta.classifiers import CLASSIFIERS, LEARNED
+from htla.settings import Plan, Sampling
+from htla.studies import weighting, weighting_readings
+from htla.studies.execution import Execution
+from htla.studies.splits import Splits
+from htla.studies.statistics import Estimate, estimate
+
+PLAN, TASKS = Plan(seed=1_000), 1_000
+ENGLISH = "sib200:eng_Latn"
+CASES = [
+    ("r52", None), (ENGLISH, None), ("sib200:swh_Latn", None), ("sim:en", None),
+    (ENGLISH, "r52"), ("r52", ENGLISH), ("sib200:zho_Hans", ENGLISH),
+]  # fmt: skip
+
+
+def examined(
+    spec: str, other: str | None, methods: list[str], samplings: list[Sampling], tasks: int = TASKS
+) -> pd.DataFrame:
+    corpus = topics.load(spec)
+    corpus = topics.learning_on(topics.load(other), corpus) if other else corpus
+    return weighting.examinations(Splits(corpus), methods, samplings, PLAN, tasks).run(
+        Execution(-1)
+    )
+
+
+def cells(records: pd.DataFrame) -> list[object]:
+    means = records.groupby("method", sort=False)["accuracy"].mean()
+    leads = weighting_readings.leads(records).set_index("method")
+    paired = [difference(Estimate(*leads.loc[name])) for name in LEARNED]
+    return [records["classes"].iloc[0], *(f"{100 * mean:.1f}" for mean in means), *paired]
+
+
+def corpora_and_doubts() -> dict[str, bool]:
+    found = {case: examined(*case, list(CLASSIFIERS), [Sampling()]) for case in CASES}
+    header = ["Classes", *(f"`{name}`" for name in CLASSIFIERS), "Lead, linear", "Lead, kernel"]
+    rows = [
+        [f"`{spec}`", f"`{on}`" if on else "Other topics", *cells(own)]
+        for (spec, on), own in found.items()
+    ]
+    table("Accuracy in %", ["Tested on", "Learned on", *header], rows)
+
+    sizes = [Sampling(train=size) for size in weighting.SIZES]
+    by_size = examined("r52", None, list(CLASSIFIERS), sizes, weighting.TASKS).groupby("train")
+    table(
+        "R52, by training documents a class",
+        ["Documents", *header],
+        [[n, *cells(own)] for n, own in by_size],
+    )
+
+    records = examined(
+        "r52",
+        None,
+        list(LEARNED),
+        [Sampling(penalty=each) for each in weighting.PENALTIES],
+        weighting.TASKS,
+    )
+    means = 100 * records.pivot_table("accuracy", "method", "penalty")
+    table(
+        "R52, by penalty",
+        ["Form", *(f"{each:g}" for each in means)],
+        [[name, *own.round(1)] for name, own in means.iterrows()],
+    )
+    print(weighting_readings.penalty_reading(records))
+
+    lead = (
+        weighting_readings.leads(found["r52", None])
+        .set_index("method")["lead"][list(LEARNED)]
+        .max()
+    )
+    return {
+        "on R52, g is within half a point of the best baseline": lead >= -0.005,
+        "it leads by two": lead >= 0.02,
+    }
+
+
+def link() -> None:
+    rows = []
+    for spec in (JAVANESE, "sib200:eng_Latn-swh_Latn", "reuters:FR", BOOKS):
+        records = htla.compare(
+            spec, method="svm-sc,svm-sc-g", pairs="20,50,100", seed=PLAN.seed, jobs=-1, cache=False
+        )
+        scores = records.pivot(index=["pairs", "seed"], columns="method", values="accuracy")
+        gains = (scores["svm-sc-g"] - scores["svm-sc"]).groupby("pairs")
+        rows.append([f"`{spec}`", *(difference(estimate(own)) for _, own in gains)])
+    table("A learned g in place of SVM-SC's SVM", ["Task", "20 pairs", "50", "100"], rows)
+
+
+if __name__ == "__main__":
+    link()
+    verdicts(corpora_and_doubts())
