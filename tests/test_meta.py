@@ -229,6 +229,7 @@ def test_a_file_of_format_1_gives_the_weights_that_it_gave(form, weight):
         ({"version": 2}, "format version 2"),
         ({"format": "other"}, "not a saved"),
         ({"coefficients": [1]}, "damaged"),
+        ({"penalty": 10**400}, "damaged"),
     ],
 )
 def test_a_bad_file_names_its_cause(tmp_path, change, cause):

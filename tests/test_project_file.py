@@ -111,6 +111,12 @@ def altered(statement):
             "damaged",
         ),
         (altered("UPDATE settings SET json = '[]' WHERE name = 'learner'"), "damaged"),
+        (
+            lambda path: path.write_bytes(
+                path.read_bytes().replace(b"indexsqlite", b"indeXsqlite")
+            ),
+            "damaged",
+        ),
         (altered("CREATE VIEW other AS SELECT 1"), "damaged"),
     ],
 )

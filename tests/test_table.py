@@ -90,7 +90,7 @@ def test_tabs_with_no_quoting_and_one_column_with_commas():
 
 
 def test_labels_in_another_case_are_one_class():
-    rows = read(CLEAN + "a,,YES \nb,, yes\nc,,1\nd,,1.0\n")
+    rows = read(CLEAN + "a,,YES \nb,, yes.\nc,,1\nd,,1.0\n")
     assert [row.label for row in rows[3:]] == ["yes", "yes", "1", "1"]
 
 
@@ -154,6 +154,7 @@ BAD = {
     "line 2: the id is empty": "id,source,target,label\n,a,,x\n",
     "line 3: text that a wrong encoding": "source,target,label\na,,x\n,???,\n",
     "line 2 is not a JSON object": '{"source": "a"}\n[1]',
+    "JSON Lines has one on each": '[\n{"source": "a"}\n]',
     "line 1 is not a JSON object": '{"source": ' + "[" * 100_000,
     "damaged or incomplete gzip": gzip.compress(CLEAN.encode())[:-9],
     "not an Excel workbook": workbook(Data=CELLS)[:-40],
@@ -218,3 +219,9 @@ def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
     with pytest.raises(InputError, match="only 32,767"):
         as_file("a.xlsx", ["source"], [["x" * 40_000]])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "unicode_escape", "hex", "nonsense"])
+def test_an_encoding_that_cannot_be_right_is_refused(encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        read("source,target,label\n\\ud800,,yes", encoding=encoding)

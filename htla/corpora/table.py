@@ -60,7 +60,7 @@ def rows_of(sheet: Sheet, required: Sequence[str] = REQUIRED) -> list[Row]:
     for found, what in ((textless, "a row with no text"), (ruined, RUINED)):
         if found:
             log.warning("%s, %s: %s, which is left out.", sheet.name, on_lines(found), what)
-    return _with_one_spelling_a_label(sheet.name, rows)
+    return _with_one_spelling_a_label(rows)
 
 
 def on_lines(lines: Sequence[int]) -> str:
@@ -68,14 +68,11 @@ def on_lines(lines: Sequence[int]) -> str:
     return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
 
-def _with_one_spelling_a_label(name: str, rows: list[Row]) -> list[Row]:
-    """Labels that differ only in case or spacing take their commonest spelling."""
+def _with_one_spelling_a_label(rows: list[Row]) -> list[Row]:
+    """Labels that differ only in case, spacing or a final `.` or `.0` take the commonest form."""
     usual: dict[str, str] = {}
     spellings = {
-        label: usual.setdefault(re.sub(r"^(-?\d+)\.0+$", r"\1", folded(label)), label)
+        label: usual.setdefault(re.sub(r"(?<=\w)\.$|(?<=\d)\.0$", "", folded(label)), label)
         for label, _ in Counter(row.label for row in rows).most_common()
     }
-    for key, label in usual.items():
-        if key.endswith(".") and (twin := usual.get(key.rstrip("."))):
-            log.warning("%s: the labels %r and %r count as two classes.", name, twin, label)
     return [row._replace(label=spellings[row.label]) for row in rows]

@@ -57,7 +57,7 @@ class Weighting:
             record = json.loads(content)
             if record["format"] != FORMAT or record["version"] <= VERSION:
                 return cls._checked(record)
-        except (ValueError, KeyError, TypeError, IndexError, RecursionError):
+        except (ValueError, KeyError, TypeError, IndexError, OverflowError, RecursionError):
             raise InputError(f"{path} is not a saved weighting, or is damaged.") from None
         raise InputError(
             f"{path} has format version {record['version']}, and this htla reads up to {VERSION}."

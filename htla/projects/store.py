@@ -127,7 +127,7 @@ class Store:
         # Nothing but our own tables, so that no view or trigger in a stranger's file can run.
         schema = database.execute("SELECT sql FROM sqlite_master WHERE type != 'index'")
         if (
-            sorted(sql for (sql,) in schema) != sorted(_TABLES)
+            {sql for (sql,) in schema} != set(_TABLES)
             or self.path.stat().st_size < pages * page_size
             or database.execute("PRAGMA quick_check").fetchall() != [("ok",)]
             or database.execute("PRAGMA foreign_key_check").fetchall()

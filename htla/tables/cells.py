@@ -6,7 +6,7 @@ from decimal import Decimal
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe guards it.
 _FORMULA = re.compile(r"'*[=+\-@]")
-_INVISIBLE = "\ufeff\u200b\x1a"
+_INVISIBLE = "\ufeff\u200b\x1a\0"
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:[,. '\u00a0\u202f]\d{3})+")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,3})?")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

@@ -1,5 +1,6 @@
 """Which encoding a file has, and whether its text was ruined before it reached us."""
 
+import io
 import json
 import logging
 from contextlib import suppress
@@ -24,10 +25,14 @@ def encoding_of(name: str, content: bytes, given: str | None) -> str:
     if given and encoding == "utf-8":
         encoding = given
     try:
-        text = content.decode(encoding)
+        # As the reader will decode it. Some codecs give half characters, which nothing can store.
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+        text.encode()
     except (LookupError, ValueError) as error:
         if not isinstance(error, UnicodeDecodeError):
-            raise InputError(f"--encoding names no known encoding: {given!r}.") from None
+            raise InputError(
+                f"{name} is not in an encoding called {given!r}. Check --encoding."
+            ) from None
         line = content.count(b"\n", 0, error.start) + 1
         if given or encoding != "utf-8" or not _is_western(content):
             raise InputError(

@@ -17,6 +17,7 @@ from htla.tables.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS, File, Hints, Line
 
 LOOK_AHEAD = 30  # Rows among which the header is sought.
 _SEP = re.compile(r'(?i)"?sep=(.)"?\W*')
+_JSON = re.compile(r'[\[{]\s*($|["{])')
 
 Rows = Callable[[], Iterator[Line]]
 
@@ -112,7 +113,7 @@ def _text(name: str, content: bytes, wanted: set[str], hints: Hints) -> tuple[st
         return io.TextIOWrapper(io.BytesIO(content), encoding)
 
     first = next(filter(None, map(str.strip, text())), "")
-    if re.match(r'\{\s*"', first):
+    if _JSON.match(first):
         return f"JSON Lines, {form}", list(_filled(name, partial(delimited.json_lines, name, text)))
 
     stated = _SEP.fullmatch(next(text(), "").rstrip("\n"))
