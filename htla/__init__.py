@@ -1,7 +1,6 @@
 """Cross-language text classification when translations cost money.
 
-The public interface is `run`, `compare`, `sweep` and `InputError`. The submodules are internal
-and may change.
+The names in `__all__` are the public interface. The submodules are internal and may change.
 """
 
 from htla.api import compare, run, sweep
