@@ -1,6 +1,7 @@
-"""Accuracy on the real corpora: the strategies, the whole pool, and each parameter."""
+"""The paper's model on the real corpora: the strategies, the whole pool, and each parameter."""
 
 import argparse
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,19 +9,20 @@ from threadpoolctl import threadpool_limits
 
 import htla
 from benchmarks.report import difference, level, table, verdicts
+from benchmarks.tasks import BOOKS, JAVANESE
 from htla import corpora
 from htla.dashboard.view import RBF_IS_BETTER
 from htla.loop import Loop
 from htla.selection import STRATEGIES
-from htla.settings import Parameters, Plan
-from htla.studies.runs import run_findings
+from htla.settings import PAPER, Learner, Plan
 from htla.studies.splits import Splits
 from htla.studies.statistics import estimate, seed_gains
 
-JAVANESE, BOOKS = "nusax:english-javanese", "cls:books-de"
 TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
 LATE_DESIGN = "design, first batch random"
 RBF = "mmd, RBF kernel"
+
+run = partial(htla.run, model=PAPER, jobs=-1)
 
 
 def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
@@ -28,7 +30,7 @@ def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
     splits, records = Splits(corpus), []
     for seed in plan.seed_range:
         groundwork, oracle, scorer = splits[seed]
-        loop = Loop(groundwork, Parameters(), seed)
+        loop = Loop(groundwork, Learner(model=PAPER), seed)
         for round_ in range(1, plan.rounds + 1):
             proposal = loop.propose("random" if round_ == 1 else "design", plan.k)
             loop = loop.receive(oracle.translate(proposal.ids))
@@ -39,32 +41,21 @@ def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
 
 
 def strategies(seed: int) -> dict[str, bool]:
-    curves, savings, gains, targets = [], [], {}, {}
+    curves, gains, targets = [], {}, {}
     for spec, k in TASKS.items():
         corpus, plan = corpora.load(spec), Plan(k=k, seed=seed)
-        found = run_findings(corpus, list(STRATEGIES), plan, Parameters())
-        records, summary = found.records, found.summary()
+        records = run(spec, k=k, seed=seed)
         targets[f"every fit on {spec} converged"] = records["converged"].all()
-        by_strategy = summary.groupby("strategy", sort=False)
-        means = [" ".join(f"{100 * a:.1f}" for a in own["accuracy"]) for _, own in by_strategy]
-        curves.append([f"`{spec}`", k, *means, f"`{corpus.content.digest}`"])
+        means = records.pivot_table("accuracy", "strategy", "round")
+        cells = (" ".join(f"{100 * a:.1f}" for a in means.loc[name]) for name in STRATEGIES)
+        curves.append([f"`{spec}`", k, *cells, f"`{corpus.content.digest}`"])
 
-        third = summary[summary["round"] == 3].set_index("strategy")
-        saved = [
-            f"{row.saved_bound if pd.notna(row.saved_bound) else ''} {row.saved:.1f}× "
-            f"({row.saved_low:.1f} to {row.saved_high:.1f})".strip()
-            for row in third.loc[["mmd", "design"]].itertuples()
-        ]
-        length = third.loc["design", "words"] / third.loc["random", "words"]
-        savings.append([f"`{spec}`", *saved, f"{length:.2f}×"])
-
-        rbf = htla.run(spec, strategy="mmd", kernel="rbf", k=k, seed=seed).assign(strategy=RBF)
+        rbf = run(spec, strategy="mmd", kernel="rbf", k=k, seed=seed).assign(strategy=RBF)
         records = pd.concat([records, rbf, late_design(corpus, plan)])
         names = ["mmd", RBF, "design", LATE_DESIGN]
         gains[f"`{spec}`"] = pd.DataFrame({n: seed_gains(records, n, range(1, 6)) for n in names})
         if spec == JAVANESE:
-            at_100 = by_strategy.get_group("random")["accuracy"].iloc[-1]
-            targets["random reaches 66% on Javanese at 100 pairs"] = at_100 >= 0.66
+            targets["random reaches 66% on Javanese at 100 pairs"] = means.loc["random", 5] >= 0.66
 
     better = [
         gains[f"`{spec}`"][RBF if spec.split(":")[0] in RBF_IS_BETTER else "mmd"] for spec in TASKS
@@ -77,14 +68,13 @@ def strategies(seed: int) -> dict[str, bool]:
         ["Task", *overall],
         [[task, *(difference(estimate(own[n])) for n in own)] for task, own in gains.items()],
     )
-    table("Translations saved at round 3", ["Task", "mmd", "design", "design's words"], savings)
     return targets | {"design beats random by 3.5 points": overall["design"].mean() >= 0.035}
 
 
 def whole_pool(seed: int) -> dict[str, bool]:
     found = {}
     for spec in TASKS:
-        records = htla.run(spec, strategy="random", k=100_000, rounds=1, seed=seed)
+        records = run(spec, strategy="random", k=100_000, rounds=1, seed=seed)
         found[spec] = round(records["pairs"].mean()), estimate(records["accuracy"])
     rows = [[f"`{spec}`", pairs, level(accuracy)] for spec, (pairs, accuracy) in found.items()]
     table("The whole pool translated", ["Task", "Pairs", "Accuracy in %"], rows)
@@ -92,13 +82,11 @@ def whole_pool(seed: int) -> dict[str, bool]:
 
 
 def parameters(seed: int) -> dict[str, bool]:
-    def run(**setting: float) -> pd.DataFrame:
-        return htla.run(JAVANESE, strategy="random", rounds=1, seed=seed, **setting)
-
-    usual = run()["accuracy"]
+    first_round = partial(run, JAVANESE, strategy="random", rounds=1, seed=seed)
+    usual = first_round()["accuracy"]
     rows, targets = [["Defaults", level(estimate(usual)), "", ""]], {}
     for name, setting in {"λ": {"lam": 0}, "μ": {"mu": 0.01}, "γ": {"gamma": 0.01}}.items():
-        records, title = run(**setting), f"{name} = {next(iter(setting.values()))}"
+        records, title = first_round(**setting), f"{name} = {next(iter(setting.values()))}"
         change = estimate(records["accuracy"] - usual)
         converged = f"{np.sum(records['converged'])} of {len(records)}"
         rows.append([title, level(estimate(records["accuracy"])), difference(change), converged])

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from samples import save, small_rows
 
 import htla
-from htla.methods import METHODS
+from htla.methods import EVERY_METHOD, METHODS
 
 
 @pytest.fixture(scope="module")
@@ -41,19 +41,20 @@ def drawn(visitor, chart, points):
 
 def test_compare_draws_what_the_command_computes_and_marks_hindsight(visit, page, table):
     visitor = visit("compare", seeds=2)
-    visitor.sees("All 30 done")
+    visitor.sees("All 36 done")
     visitor.sees("Accuracy in % over 2 seeds")
-    expected = htla.compare(table, pairs="20,50,all", seeds=2, cache=False)
+    names = [*METHODS, "refined"]
+    expected = htla.compare(table, method=names, pairs="20,50,all", seeds=2, cache=False)
     means = expected.groupby(["method", "pairs"])["accuracy"].mean()
-    assert drawn(visitor, "comparison", 18) == {
-        method.title: pytest.approx(means[name].tolist()) for name, method in METHODS.items()
+    assert drawn(visitor, "comparison", 21) == {
+        EVERY_METHOD[name].title: pytest.approx(means[name].tolist()) for name in names
     }
     visitor.sees(re.compile("With 20 pairs, DMMC is .* points against"))
     visitor.sees("has no figures for this data")
     page.get_by_text("Published figures").click()
     visitor.sees("77.47")
 
-    for name in ("TSL", "DMMC", "OPCA"):
+    for name in ("TSL", "DMMC", "OPCA", "Refined (ours)"):
         visitor.press("Methods", name)
     visitor.sees("All 15 done")
     visitor.press("Tuning", "Hindsight")
@@ -63,10 +64,10 @@ def test_compare_draws_what_the_command_computes_and_marks_hindsight(visit, page
 
 def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
     def done():
-        return int(re.search(r"(\d+) of 366", page.locator(".st-key-status").first.inner_text())[1])
+        return int(re.search(r"(\d+) of 456", page.locator(".st-key-status").first.inner_text())[1])
 
     visitor = visit("compare", seeds=30)
-    visitor.sees(re.compile(r"\d\d of 366 done, about \d+ \w+ left"))
+    visitor.sees(re.compile(r"\d\d of 456 done, about \d+ \w+ left"))
     page.locator(".st-key-status").get_by_role("button", name="Stop").click()
     visitor.sees("Stopped with")
     page.wait_for_timeout(1_500)
@@ -80,9 +81,9 @@ def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
 
     stopped = done()
     visitor.button("Resume").click()
-    visitor.sees(re.compile(rf"^({'|'.join(map(str, range(stopped + 20, 366)))}) of 366"))
+    visitor.sees(re.compile(rf"^({'|'.join(map(str, range(stopped + 20, 456)))}) of 456"))
     visitor = visit("compare", seeds=30)
-    visitor.sees("of 366 done")
+    visitor.sees("of 456 done")
     assert done() >= stopped + 20
 
 
