@@ -50,7 +50,8 @@ def chosen_splits() -> Splits | None:
             st.caption(f"{family.about} {family.attribution}")
             offer_download(pair.title, pair.files)
             return None
-    return store.splits_of(state.current())
+    with st.spinner("Reading the documents…"):
+        return store.splits_of(state.current())
 
 
 def introduce(corpus: corpora.Corpus, purpose: str) -> None:

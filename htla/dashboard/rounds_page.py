@@ -18,6 +18,8 @@ from htla.studies.agenda import Agenda
 from htla.studies.findings import Findings
 from htla.studies.splits import Splits
 
+DRAWING_SECONDS = 0.4
+
 
 def show() -> None:
     st.session_state.setdefault("player", Player())
@@ -43,7 +45,7 @@ def _experiment(splits: Splits) -> None:
     work = partial(compute, agenda, last)
     worker = worker_for(agenda, work)
     worker.drawable.wait(FIRST_RESULT_SECONDS)
-    live = player.playing or not worker.finished.wait(0.1)
+    live = player.playing or any(agenda.round_jobs()) or not worker.finished.wait(0.05)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons(player, last)
@@ -61,6 +63,7 @@ def _experiment(splits: Splits) -> None:
         if live and worker.finished.is_set() and not player.playing:
             st.rerun()  # Only a whole rerun stops the timer.
         results.show(agenda, worker, player, budget=min(view.k * last, pool))
+        worker.drawn.set()
 
     redraw()
     st.caption(
@@ -73,6 +76,8 @@ def compute(agenda: Agenda, last_round: int, worker: Worker) -> None:
     perform = partial(worker.perform, agenda.study)
     perform(replace(agenda, seeds=agenda.seeds[:1]).round_jobs())
     worker.drawable.set()
+    if any(agenda.round_jobs()):
+        worker.drawn.wait(DRAWING_SECONDS)  # Computing on would halve the speed of that drawing.
     perform(islice(agenda.reference_jobs(), 1))
     perform(agenda.round_jobs())
     perform(agenda.reference_jobs())

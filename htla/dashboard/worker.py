@@ -23,6 +23,7 @@ class Worker:
         self.error: str | None = None
         self.ahead = 0  # In the queue.
         self.drawable, self.finished = threading.Event(), threading.Event()
+        self.drawn = threading.Event()
         self._turns, self._watched, self._stopped = turns, watched, False
         threading.Thread(target=self._run, args=[work], daemon=True).start()
 
