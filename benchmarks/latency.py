@@ -1,4 +1,4 @@
-"""The waits on the main page in a real browser, beside those of an empty Streamlit page."""
+"""The waits on the main page in a real browser, beside those of bare Streamlit pages."""
 
 import os
 import shutil
@@ -24,7 +24,12 @@ AIMS = {
 _EMPTY = """
 import streamlit as st
 st.session_state.steps = st.session_state.get("steps", 0) + st.button("Step")
-st.text(f"At {st.slider('Language matching λ', 0, 9, 9)} after {st.session_state.steps}")
+st.text(f"At {st.slider('Language matching λ', 0, 9, 9, key='lam')} after {st.session_state.steps}")
+"""
+_ONE_CHART = f"""{_EMPTY}
+import plotly.graph_objects as go
+heights = [st.session_state.lam, st.session_state.steps]
+st.plotly_chart(go.Figure(go.Scatter(y=heights, name="Active (ours)")), key="accuracy")
 """
 _CURVE = """(() => {
     const chart = document.querySelector('.st-key-accuracy .js-plotly-plot');
@@ -67,28 +72,36 @@ def waits(browser: Browser, command: list[str], flag: str, shown: str) -> list[f
                 page.get_by_role("button", name="Step"),
             )
             for act in (lambda: slider.press("Home"), step.first.click):
-                if shown == _CURVE:
+                if ours := "htla" in command:
                     page.get_by_text("Means of 10 seeds").first.wait_for()
-                page.wait_for_timeout(5_000 if shown == _CURVE else 500)  # A visitor reads first.
+                page.wait_for_timeout(5_000 if ours else 500)  # A visitor reads first.
                 found.append(until_changed(page, shown, act))
     return found
+
+
+def bare(script: Path, text: str) -> list[str]:
+    script.write_text(text, encoding="utf-8")
+    flags = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
+    return [sys.executable, "-m", "streamlit", "run", str(script), *flags]
 
 
 if __name__ == "__main__":
     os.environ["HTLA_DATA"] = str(Path(os.environ["HTLA_DATA"]).resolve())
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        (script := Path(folder, "empty.py")).write_text(_EMPTY, encoding="utf-8")
-        bare = [sys.executable, "-m", "streamlit", "run", str(script), "--server.address=127.0.0.1"]
-        bare.append("--browser.gatherUsageStats=false")
-        pages = ([*HTLA, "--data", JAVANESE], "--port", _CURVE), (bare, "--server.port", _TEXT)
-        ours, empty = (
+        pages = [
+            ([*HTLA, "--data", JAVANESE], "--port", _CURVE),
+            (bare(Path(folder, "empty.py"), _EMPTY), "--server.port", _TEXT),
+            (bare(Path(folder, "chart.py"), _ONE_CHART), "--server.port", _CURVE),
+        ]
+        medians = [
             np.median([waits(browser, *page) for _ in range(REPEATS)], axis=0) for page in pages
-        )
-    found = list(zip(AIMS.items(), ours, empty, strict=True))
+        ]
+    found = list(zip(AIMS.items(), np.transpose(medians), strict=True))
     rows = [
-        [name, f"{own:.2f} s", f"{least:.2f} s", f"{own / least:.1f}×", f"{aim:g} s"]
-        for (name, aim), own, least in found
+        [name, *(f"{each:.2f} s" for each in own), f"{own[0] / own[1]:.1f}×", f"{aim:g} s"]
+        for (name, aim), own in found
     ]
-    table(f"Medians of {REPEATS}", ["Wait", "htla", "An empty page", "Ratio", "Aim"], rows)
-    verdicts({name: own <= aim for (name, aim), own, _ in found})
+    header = ["Wait", "htla", "An empty page", "One bare chart", "Over the empty page", "Aim"]
+    table(f"Medians of {REPEATS}", header, rows)
+    verdicts({name: own[0] <= aim for (name, aim), own in found})

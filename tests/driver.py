@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -74,9 +75,13 @@ class Visitor:
 
     def traces(self, chart):
         """By name, the heights of a chart's lines."""
-        return self.page.locator(f".st-key-{chart} .js-plotly-plot").first.evaluate(
-            "chart => Object.fromEntries(chart.data.filter(t => t.name).map(t => [t.name, t.y]))"
-        )
+        return self.page.wait_for_function(
+            """selector => {
+                const traces = document.querySelector(selector)?.data?.filter(t => t.name);
+                return traces && Object.fromEntries(traces.map(t => [t.name, t.y]));
+            }""",
+            arg=f".st-key-{chart} .js-plotly-plot",
+        ).json_value()
 
     def click_point(self, chart, place):
         """Plotly lays a pane over its points, so the mouse goes there itself."""
@@ -88,11 +93,11 @@ class Visitor:
 
 
 class Rounds(Visitor):
-    def __init__(self, page, url, seeds=None):
+    def __init__(self, page, url, **link):
         super().__init__(page)
-        page.goto(f"{url}/?seeds={seeds}" if seeds else url)
+        page.goto(f"{url}/?{urlencode(link)}" if link else url)
         page.wait_for_selector(f"{_CHART} .point")
-        if seeds:
+        if seeds := link.get("seeds"):
             self.sees(f"Means of {seeds} seeds")
 
     def number(self):
@@ -102,9 +107,11 @@ class Rounds(Visitor):
 
     def lines(self, name):
         """The heights of every drawn line with this name."""
-        return self.page.locator(_CHART).first.evaluate(
-            "(chart, name) => chart.data.filter(t => t.name == name).map(t => t.y)", name
-        )
+        return self.page.wait_for_function(
+            """([selector, name]) =>
+                document.querySelector(selector)?.data?.filter(t => t.name == name).map(t => t.y)""",
+            arg=[_CHART, name],
+        ).json_value()
 
     def curve(self, rounds, name="Active (ours)", faint=False):
         """This strategy's curve, once it has this many rounds and all its seeds."""

@@ -1,7 +1,6 @@
 """Open the dashboard."""
 
 import argparse
-import threading
 from dataclasses import replace
 
 from htla import corpora
@@ -22,7 +21,7 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     # Imported here, so that the other commands never load Streamlit.
-    from htla.dashboard import server, warm_up
+    from htla.dashboard.server import serve
 
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"port must be from 1 to 65535, not {arguments.port}.")
@@ -33,5 +32,4 @@ def execute(arguments: argparse.Namespace) -> None:
         )
         # Visitors see this name in their downloads, and have no business with its folder.
         first = first if corpora.is_named(first.spec) else replace(first, spec=f"./{first.title}")
-    threading.Thread(target=warm_up.first_round, args=[first], daemon=True).start()
-    server.serve(arguments.host, arguments.port, first)
+    serve(arguments.host, arguments.port, first)

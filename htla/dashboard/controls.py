@@ -14,7 +14,7 @@ from htla.dashboard.elements import literal
 from htla.dashboard.view import MODELS, TABLE, UPLOAD
 from htla.methods import Method
 from htla.selection import STRATEGIES, Strategy
-from htla.settings import Learner, Parameters, Plan, Settings, Simulation
+from htla.settings import PAPER, Learner, Parameters, Plan, Settings, Simulation
 from htla.studies.budgets import ALL, Budget, parse_budget
 from htla.studies.spending import UNITS
 
@@ -107,6 +107,10 @@ def choose_run(spectrum: Floats) -> None:
         choose_seeds()
     choose_named("strategy", "Strategies", STRATEGIES)
     widgets.segments("model", titles=MODELS, **described(Learner, "model"))
+    if view.model != PAPER:
+        st.caption(
+            "The refined model leans less on γ, μ and λ. Choose DMMC to see their full effect."
+        )
     units = {unit: unit.capitalize() for unit in UNITS}
     widgets.segments("pay", titles=units, **described(Learner, "pay"))
     widgets.segments(

@@ -50,8 +50,7 @@ def chosen_splits() -> Splits | None:
             st.caption(f"{family.about} {family.attribution}")
             offer_download(pair.title, pair.files)
             return None
-    with st.spinner("Reading the documents…"):
-        return store.splits_of(state.current())
+    return store.splits_of(state.current())
 
 
 def introduce(corpus: corpora.Corpus, purpose: str) -> None:

@@ -3,9 +3,10 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
+
+import streamlit as st
 
 from htla import corpora
 from htla.dashboard import state
@@ -22,7 +23,7 @@ MOST_SEEDS = limits("seeds")["max_value"]
 # Whatever a visitor is using stays, however many visitors there are; so do the latest few others.
 _in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 _latest: deque[Any] = deque(maxlen=8)
-_lock, _reading = threading.Lock(), threading.Lock()
+_lock = threading.Lock()
 
 
 def _shared(key: Hashable, make: Callable[[], Shared]) -> Shared:
@@ -40,21 +41,17 @@ def splits_of(setting: Setting) -> Splits:
     data = state.current().data
     if table := state.tables().get(data):
         return splits_for(table)
-    return named_splits(data, setting.simulation_on(data))
+    key = data, setting.simulation_on(data)
+    if not (splits := _in_use.get(key)):
+        splits = _in_use[key] = _read(*key)
+    return splits
 
 
 def splits_for(corpus: corpora.Corpus) -> Splits:
     return _shared((corpus.spec, corpus.content.key), lambda: Splits(corpus, keep=MOST_SEEDS))
 
 
-def named_splits(spec: str, simulation: Simulation) -> Splits:
-    if not (splits := _in_use.get((spec, simulation))):
-        with _reading:
-            splits = _in_use[spec, simulation] = _read(spec, simulation)
-    return splits
-
-
-@lru_cache(maxsize=6)
+@st.cache_resource(max_entries=6, show_spinner="Reading the documents…")
 def _read(spec: str, simulation: Simulation) -> Splits:
     return Splits(corpora.load(spec, simulation), keep=MOST_SEEDS)
 

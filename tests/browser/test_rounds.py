@@ -118,7 +118,8 @@ def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
     assert rounds.lines("Active (ours)") == []
 
 
-def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(rounds, page):
+def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(page, url):
+    rounds = Rounds(page, url, seeds=2, model="dmmc")
     before = rounds.curve(1)
     rounds.slider("Sparsity μ").press("End")
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0,")
