@@ -6,8 +6,9 @@ from functools import partial
 import pandas as pd
 
 import htla
-from benchmarks.accuracy import BOOKS, JAVANESE, TASKS
+from benchmarks.accuracy import TASKS
 from benchmarks.report import difference, level, table, verdicts
+from benchmarks.tasks import BOOKS, JAVANESE
 from htla.methods import METHODS
 from htla.studies.rankings import lead, spread
 

@@ -6,12 +6,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import htla
-from benchmarks.accuracy import JAVANESE
 from benchmarks.report import difference, level, table, verdicts
+from benchmarks.tasks import JAVANESE
 from htla import corpora
 from htla.completion.factored import DEFAULT_STOPPING, Stopping, solve
 from htla.completion.steps import Problem
 from htla.model import Model
+from htla.settings import PAPER
 from htla.studies.splits import Splits
 from htla.studies.statistics import estimate
 
@@ -25,7 +26,8 @@ VARIANTS = {
 
 def solvers() -> dict[str, bool]:
     def run(**setting):
-        return htla.run(JAVANESE, strategy="random", k=100, rounds=1, seed=SEED, **setting)
+        setting |= {"strategy": "random", "k": 100, "rounds": 1, "model": PAPER}
+        return htla.run(JAVANESE, seed=SEED, **setting)
 
     ours, changes = run(), {}
     rows = [["factored", len(ours), level(estimate(ours["accuracy"])), "", "", "1×", len(ours)]]

@@ -108,8 +108,8 @@ class Rounds(Visitor):
     def lines(self, name):
         """The heights of every drawn line with this name."""
         return self.page.wait_for_function(
-            """([selector, name]) =>
-                document.querySelector(selector)?.data?.filter(t => t.name == name).map(t => t.y)""",
+            """([selector, name]) => document.querySelector(selector)?.data
+                ?.filter(t => t.name == name).map(t => t.y)""",
             arg=[_CHART, name],
         ).json_value()
 

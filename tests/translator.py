@@ -37,7 +37,7 @@ def _add(project, file, started):
 def adding(project, file):
     """A process that has just begun to add this file."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])
+    context.set_forkserver_preload(["htla.cli"])
     started = context.Event()
     process = context.Process(target=_add, args=(project, file, started))
     process.start()

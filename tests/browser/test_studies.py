@@ -41,7 +41,7 @@ def drawn(visitor, chart, points):
 
 def test_compare_draws_what_the_command_computes_and_marks_hindsight(visit, page, table):
     visitor = visit("compare", seeds=2)
-    visitor.sees("All 36 done")
+    visitor.sees("All 35 done")
     visitor.sees("Accuracy in % over 2 seeds")
     names = [*METHODS, "refined"]
     expected = htla.compare(table, method=names, pairs="20,50,all", seeds=2, cache=False)
@@ -64,10 +64,10 @@ def test_compare_draws_what_the_command_computes_and_marks_hindsight(visit, page
 
 def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
     def done():
-        return int(re.search(r"(\d+) of 456", page.locator(".st-key-status").first.inner_text())[1])
+        return int(re.search(r"(\d+) of 427", page.locator(".st-key-status").first.inner_text())[1])
 
     visitor = visit("compare", seeds=30)
-    visitor.sees(re.compile(r"\d\d of 456 done, about \d+ \w+ left"))
+    visitor.sees(re.compile(r"\d\d of 427 done, about \d+ \w+ left"))
     page.locator(".st-key-status").get_by_role("button", name="Stop").click()
     visitor.sees("Stopped with")
     page.wait_for_timeout(1_500)
@@ -81,9 +81,9 @@ def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
 
     stopped = done()
     visitor.button("Resume").click()
-    visitor.sees(re.compile(rf"^({'|'.join(map(str, range(stopped + 20, 456)))}) of 456"))
+    visitor.sees(re.compile(rf"^({'|'.join(map(str, range(stopped + 20, 427)))}) of 427"))
     visitor = visit("compare", seeds=30)
-    visitor.sees("of 456 done")
+    visitor.sees("of 427 done")
     assert done() >= stopped + 20
 
 

@@ -47,6 +47,10 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
         if number < len(LESSONS):
             visitor.button("Next lesson").press("Enter")
     visitor.button("Explore it yourself").press("Enter")
+    visitor.sees("Do and Ng (2005) learn that formula")
+
+    visit(f"lessons?lesson=scanning&guess=1&step={len(LESSONS['scanning'].steps)}&seeds=1")
+    visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Round 1 of 5")
     assert query(page)["scan_errors"] == "0.1"
 

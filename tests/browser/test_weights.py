@@ -10,7 +10,7 @@ def test_the_functions_a_tasks_words_the_accuracy_and_both_doubts(page, url):
     for text in ("Simulated data", "The best baseline is", "All 7 done"):
         visitor.sees(text)
     assert len(visitor.traces("functions")) == 3
-    expect(page.get_by_role("columnheader", name="TF-IDF")).to_be_attached()
+    expect(page.locator("canvas th", has_text="TF-IDF")).to_be_attached()
     with page.expect_download() as download:
         visitor.button("Results as CSV").click()
     means = pd.read_csv(download.value.path()).groupby("method")["accuracy"].mean()
