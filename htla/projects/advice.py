@@ -12,12 +12,9 @@ from htla.studies.readings import counted
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 UNSETTLED = 0.15  # The share of changed labels from which more pairs tend to pay.
-GAIN_IF_UNSETTLED, GAIN_IF_SETTLED, GAIN_SPREAD = 0.0, 0.0, 0.0  # In points, from twice the pairs.
-CORRELATION, OPTIMISM, ERROR = (
-    0.0,
-    0.0,
-    0.0,
-)  # Of agreement against accuracy; the last two in points.
+GAIN_IF_UNSETTLED, GAIN_IF_SETTLED, GAIN_SPREAD = 3.4, 1.7, 1.9  # In points, from twice the pairs.
+OPTIMISM, ERROR = 13.8, 9.8  # Of agreement over accuracy, in points.
+CORRELATION = 0.34
 
 
 def holdings(status: Mapping[str, Any]) -> str:
@@ -64,5 +61,6 @@ def readings(status: Mapping[str, Any]) -> list[str]:
         f"{GAIN_SPREAD:.0f} in any one case.",
         f"Agreement: {status['agreement']:.0%} of {status['held_out']:,} held-out translations get "
         f"their source's label. That is not the accuracy. On our benchmarks it ran {OPTIMISM:.0f} "
-        f"points above the accuracy, give or take {ERROR:.0f} (correlation {CORRELATION:.2f}).",
+        f"points above the accuracy, give or take {ERROR:.0f} (correlation {CORRELATION:.2f}). "
+        "It did not rise with the accuracy from batch to batch, so do not read it as progress.",
     ]
