@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import HTLA, serving
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from htla import corpora
 from htla.cli import main
+from tests.driver import HTLA, serving
 
 REAL_DATA = Path(os.environ.get("HTLA_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
 

@@ -12,8 +12,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from driver import HTLA
-from samples import corpus_of, save, small_rows
 
 import htla
 from htla import corpora
@@ -26,6 +24,8 @@ from htla.studies.comparison import Trial, comparison
 from htla.studies.execution import Execution, Finished
 from htla.studies.readings import progress_reading
 from htla.studies.splits import Splits
+from tests.driver import HTLA
+from tests.samples import corpus_of, save, small_rows
 
 pytestmark = pytest.mark.usefixtures("folders")
 

@@ -6,9 +6,6 @@ import time
 from contextlib import AsyncExitStack
 from functools import partial
 
-from samples import corpus_of, small_rows
-from student import student
-
 from htla.dashboard.turns import STUDIES, Turns
 from htla.dashboard.worker import Worker
 from htla.errors import InputError
@@ -17,6 +14,8 @@ from htla.studies.cache import Cache
 from htla.studies.comparison import Trial, comparison
 from htla.studies.splits import Splits
 from htla.teaching.catalogue import LESSONS
+from tests.samples import corpus_of, small_rows
+from tests.student import student
 
 
 def hire(turns, topic, *jobs, watched=lambda: True):

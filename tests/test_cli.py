@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from samples import save, small_rows
 
 import htla
 from htla.corpora.table import read_table
 from htla.tables.files import File
+from tests.samples import save, small_rows
 
 QUICK = ("--rounds", 2, "--seeds", 1, "--k", 10)
 FIELDS = {

@@ -6,7 +6,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from samples import corpus_of, save, small_rows
 
 import htla
 from htla.methods import METHODS
@@ -14,6 +13,7 @@ from htla.settings import Parameters, Plan, Tuning
 from htla.studies import comparison, published, rankings
 from htla.studies.race import race
 from htla.studies.splits import Splits
+from tests.samples import corpus_of, save, small_rows
 
 
 @pytest.fixture

@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from references import convex_problem
-from samples import block_matrix, halves, small_rows
 from scipy import sparse
 
 from htla.completion import sparsity
@@ -17,6 +15,8 @@ from htla.completion.steps import Problem
 from htla.completion.subspace import Subspace
 from htla.groundwork import Groundwork
 from htla.task import divide
+from tests.references import convex_problem
+from tests.samples import block_matrix, halves, small_rows
 
 TIGHT = Stopping(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)
 

@@ -3,12 +3,12 @@ import hashlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from upstream import CLS, NUSAX, REUTERS, lay_out
 
 import htla
 from htla import InputError, corpora
 from htla.corpora.corpus import Row, split_parallel
 from htla.task import divide
+from tests.upstream import CLS, NUSAX, REUTERS, lay_out
 
 
 def parallel_rows(spec):

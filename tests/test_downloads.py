@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
-from upstream import CLS, REUTERS, lay_out, tar
 
 from htla import InputError, corpora
 from htla.corpora import cls, download
 from htla.corpora.storage import Files, Loose
+from tests.upstream import CLS, REUTERS, lay_out, tar
 
 CONTENT = bytes(range(256)) * 1_000
 CLS_ARCHIVE = "cls-acl10-processed.tar.gz"

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from samples import save, small_rows
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -13,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import htla
 from htla import CrossLanguageClassifier, InputError
+from tests.samples import save, small_rows
 
 SOURCES = [row for row in small_rows() if row.source]
 TARGETS = [row for row in small_rows() if not row.source]

@@ -2,13 +2,13 @@ import unicodedata
 
 import numpy as np
 import pytest
-from samples import small_rows
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from htla.features import counts
 from htla.features.counts import TermCounts
 from htla.features.languages import read_texts
 from htla.features.text import bag, count_words, parts, sentences, words
+from tests.samples import small_rows
 
 TEXTS = [row.source for row in small_rows() if row.source]
 

@@ -2,7 +2,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from samples import corpus_of, run_rounds, small_rows
 
 from htla import InputError
 from htla.completion import factored
@@ -14,6 +13,7 @@ from htla.selection import STRATEGIES
 from htla.settings import Learner, Plan
 from htla.studies import notices
 from htla.task import divide
+from tests.samples import corpus_of, run_rounds, small_rows
 
 
 def run(rows, strategy="design", k=10, rounds=3, **parameters):

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from references import finite_differences
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
@@ -27,6 +26,7 @@ from htla.meta.weighting import as_asked
 from htla.settings import Sampling
 from htla.studies import weighting, weighting_readings
 from htla.studies.splits import Splits
+from tests.references import finite_differences
 
 
 @cache

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from references import convex_problem, with_gaps
-from samples import block_matrix, halves, small_rows
 from scipy.linalg import block_diag, eigh
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
@@ -15,6 +13,8 @@ from htla.methods import METHODS, kcca, lsi, opca, tsl, tuning
 from htla.methods.evidence import Evidence, Outcome
 from htla.settings import Parameters
 from htla.task import divide
+from tests.references import convex_problem, with_gaps
+from tests.samples import block_matrix, halves, small_rows
 
 SIZES = {"source_rows": 40, "target_rows": 25, "pairs": 14, "widths": (18, 11)}
 PARTS = SOURCE, TARGET, PAIRS = halves(0, **SIZES)

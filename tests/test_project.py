@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from samples import save, small_rows
-from translator import hand_back, records, untranslated
 
 import htla
 from htla.corpora.corpus import Row
+from tests.samples import save, small_rows
+from tests.translator import hand_back, records, untranslated
 
 ROWS = small_rows()
 POOL = [row for row in ROWS if row.source and row.target]

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from driver import HTLA
-from samples import save, small_rows
-from translator import adding, kill_while_adding, records, untranslated
 
 from htla.projects import store
 from htla.projects.project import Project
 from htla.projects.store import Store
+from tests.driver import HTLA
+from tests.samples import save, small_rows
+from tests.translator import adding, kill_while_adding, records, untranslated
 
 POOL = [row for row in small_rows() if row.source and row.target]
 

@@ -3,7 +3,6 @@ from functools import partial
 
 import numpy as np
 import pytest
-from samples import small_rows
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
@@ -15,6 +14,7 @@ from htla.groundwork import Groundwork
 from htla.loop import Loop
 from htla.settings import Learner
 from htla.task import divide
+from tests.samples import small_rows
 
 
 def bought(rows, count=30):

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from samples import small_rows
-from upstream import lay_out
 
 import htla
+from tests.samples import small_rows
+from tests.upstream import lay_out
 
 
 @pytest.fixture

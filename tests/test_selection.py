@@ -5,8 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from references import kernel_of
-from samples import small_rows
 from scipy.spatial.distance import pdist
 from scipy.stats import chisquare
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -20,6 +18,8 @@ from htla.selection import STRATEGIES, design, mmd
 from htla.selection.query import Query
 from htla.settings import Learner
 from htla.task import divide
+from tests.references import kernel_of
+from tests.samples import small_rows
 
 
 def make_query(seed=0, k=5, bought=4, classes=3, latent=None):

@@ -8,7 +8,6 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from samples import corpus_of, save, small_rows
 
 from htla.settings import Learner, Plan
 from htla.studies import quotations, spending
@@ -19,6 +18,7 @@ from htla.studies.spending import Ask
 from htla.studies.splits import Splits
 from htla.studies.statistics import saving
 from htla.studies.study import Study
+from tests.samples import corpus_of, save, small_rows
 
 RANDOM, DESIGN = [0.4, 0.5, 0.6, 0.7, 0.8], [0.5, 0.7, 0.75]
 

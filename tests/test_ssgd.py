@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from references import convex_problem, finite_differences, mmd_squared, with_gaps
-from samples import block_matrix, halves
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.spatial.distance import pdist
@@ -22,6 +20,8 @@ from htla.completion.projection import cccp_steps
 from htla.completion.solvers import complete, within_bound
 from htla.completion.steps import Problem
 from htla.settings import Parameters
+from tests.references import convex_problem, finite_differences, mmd_squared, with_gaps
+from tests.samples import block_matrix, halves
 
 SCALE = 1 / 12 + 1 / 7  # ‖e‖² for the sample's 12 source and 7 target rows.
 PAPER = Parameters(gamma=0.5, rank=17, solver="ssgd", passes=400)

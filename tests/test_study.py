@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from samples import corpus_of, run_rounds, small_rows
 
 from htla import corpora
 from htla.charts.accuracy import accuracy_chart
@@ -11,6 +10,7 @@ from htla.studies.agenda import Agenda
 from htla.studies.splits import Splits
 from htla.studies.statistics import curves
 from htla.studies.study import Study
+from tests.samples import corpus_of, run_rounds, small_rows
 
 ALL = tuple(STRATEGIES)
 

@@ -4,10 +4,9 @@ import csv
 import multiprocessing
 import time
 
-from samples import save
-
 from htla.cli import main
 from htla.projects.store import Store
+from tests.samples import save
 
 
 def untranslated(rows):

@@ -2,12 +2,12 @@ import re
 
 import numpy as np
 import pandas as pd
-from driver import Visitor
 from playwright.sync_api import expect
-from samples import save, small_rows
-from translator import hand_back, records, untranslated
 
 import htla
+from tests.driver import Visitor
+from tests.samples import save, small_rows
+from tests.translator import hand_back, records, untranslated
 
 ROWS = [
     row._replace(

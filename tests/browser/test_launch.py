@@ -2,8 +2,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from driver import HTLA, Rounds, accepts, serving
 from playwright.sync_api import expect
+
+from tests.driver import HTLA, Rounds, accepts, serving
 
 
 @pytest.fixture(params=["htla", "streamlit run app.py"])

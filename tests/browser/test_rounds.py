@@ -2,11 +2,11 @@ import re
 
 import pandas as pd
 import pytest
-from driver import HTLA, Rounds, serving, walk_through
 from playwright.sync_api import expect
-from samples import save, small_rows
 
 import htla
+from tests.driver import HTLA, Rounds, serving, walk_through
+from tests.samples import save, small_rows
 
 
 @pytest.fixture

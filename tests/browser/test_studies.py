@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 import pytest
-from driver import HTLA, Visitor, serving
 from playwright.sync_api import expect
-from samples import save, small_rows
 
 import htla
 from htla.methods import EVERY_METHOD, METHODS
+from tests.driver import HTLA, Visitor, serving
+from tests.samples import save, small_rows
 
 
 @pytest.fixture(scope="module")

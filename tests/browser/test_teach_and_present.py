@@ -4,10 +4,10 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from driver import Rounds, Visitor
 from playwright.sync_api import expect
 
 from htla.teaching.catalogue import LESSONS
+from tests.driver import Rounds, Visitor
 
 SMALL = "seeds=2&rounds=2"
 
