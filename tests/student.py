@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
 
 
@@ -34,8 +35,11 @@ class Student:
         """Returns once the page has settled, as a browser's timers would bring about."""
         (button,) = (each for each in self.showing("button") if each.label == label)
         assert not button.disabled
-        await self._run(pressed=button.id)
+        await self.send(WidgetState(id=button.id, trigger_value=True))
         await self.settle()
+
+    async def send(self, *widgets):
+        await self._run(widgets)
 
     async def settle(self):
         while self._timer:
@@ -45,13 +49,12 @@ class Student:
         await asyncio.sleep(self._timer.interval)
         await self._run(fragment=self._timer.fragment_id)
 
-    async def _run(self, pressed=None, fragment=""):
+    async def _run(self, widgets=(), fragment=""):
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self._page
         state.page_script_hash, state.fragment_id = self._page_hash, fragment
-        if pressed:
-            state.widget_states.widgets.add(id=pressed, trigger_value=True)
+        state.widget_states.widgets.extend(widgets)
         await self._socket.send(request.SerializeToString())
         while not self._ends_run(ForwardMsg.FromString(await self._socket.recv())):
             pass

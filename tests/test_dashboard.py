@@ -1,17 +1,20 @@
 """The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
 
+import asyncio
 import tomllib
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
 
 from htla.completion import factored
 from htla.completion.factored import Stopping, solve
 from htla.dashboard import scales, server, site
 from htla.dashboard.player import Player
+from tests.student import student
 
 ROOT = Path(__file__).parents[1]
 
@@ -49,6 +52,23 @@ def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
     app.run()
     assert app.session_state["worker"].finished.wait(60)
     assert "did not converge" in app.run().warning[0].value
+
+
+def test_a_browser_that_lags_cannot_bring_back_the_last_languages_controls(url):
+    async def choose_turkish():
+        async with student(url, "?seeds=1") as visitor:
+            await visitor.open()
+            (noise,) = (each for each in visitor.showing("slider") if "noise" in each.label)
+            pair = visitor.showing("selectbox")[1]
+            (turkish,) = (title for title in pair.options if "Turkish" in title)
+            for _ in range(2):  # The second time, the slider is no longer on the server's page.
+                await visitor.send(
+                    WidgetState(id=pair.id, string_value=turkish),
+                    WidgetState(id=noise.id, double_array_value={"data": noise.default}),
+                )
+            return visitor.query
+
+    assert asyncio.run(choose_turkish()) == "data=sim%3Aen-tr&seeds=1"
 
 
 def test_every_sub_page_has_its_stub():

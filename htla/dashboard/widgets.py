@@ -17,11 +17,16 @@ def bound(name: str, value: Any, store: Callable[[Any], None] | None = None) -> 
         st.session_state[key] = value
 
     def changed() -> None:
+        nonlocal value
+        # A slow browser still reports a widget that has gone, which Streamlit takes for a change.
+        if st.session_state[key] == value:
+            return
+        value = st.session_state[key]
         st.session_state.refused = []  # The notice about a bad link has been read by now.
         if store:
-            store(st.session_state[key])
+            store(value)
         else:
-            state.change(**{name: st.session_state[key]})
+            state.change(**{name: value})
 
     return {"key": key, "on_change": changed}
 
