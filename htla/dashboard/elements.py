@@ -1,7 +1,9 @@
 """Small pieces that every page draws with."""
 
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable
+from uuid import uuid4
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -46,12 +48,16 @@ def warn(notices: Iterable[str], error: str | None = None) -> None:
 
 
 def offer_csv(records: Callable[[], pd.DataFrame], name: str) -> None:
-    st.download_button(
-        "Results as CSV",
-        lambda: to_csv(records()),
-        file_name=f"htla-{name}.csv",
-        mime="text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-        key="download",
-    )
+    """The file travels in the page.
+
+    A `download_button` forgets its file at the next redraw, and so loses clicks on a live page.
+    """
+
+    def hand_over() -> None:
+        content = b64encode(to_csv(records()).encode()).decode()
+        st.session_state.handover = f'htlaHandOver("{uuid4()}", "htla-{name}.csv", "{content}")'
+
+    st.button("Results as CSV", icon=":material/download:", on_click=hand_over, key="download")
+    with st.container(key="handover"):
+        if call := st.session_state.get("handover"):
+            st.html(f"<script>{call}</script>", unsafe_allow_javascript=True)

@@ -8,3 +8,13 @@ window.htlaSave ??= ({ target }) => {
   chart._context.toImageButtonOptions = {};
 };
 document.addEventListener("click", window.htlaSave);
+
+// Saves a CSV file that came in the page: once for each click, however often the page is redrawn.
+window.htlaHandedOver ??= new Set();
+window.htlaHandOver ??= (click, download, base64) => {
+  if (htlaHandedOver.has(click)) return;
+  htlaHandedOver.add(click);
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "text/csv" }));
+  Object.assign(document.createElement("a"), { href, download }).click();
+};
