@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from htla.arrays import BLAS_THREADS
 from htla.dashboard import store
 from htla.dashboard.elements import literal, offer_csv
+from htla.dashboard.pace import Pace
 from htla.dashboard.turns import STUDIES, Turns
 from htla.dashboard.worker import Worker
 from htla.studies.batch import Batch
@@ -98,15 +99,18 @@ def follow(batch: Batch, name: str, draw: Callable[[pd.DataFrame], None]) -> Non
     if worker := running():
         worker.drawable.wait(FIRST_RESULT_SECONDS)
         worker.finished.wait(0.05)
-    timed = bool(running())
+    timed, pace = bool(running()), Pace()
 
     @st.fragment(run_every=REFRESH_SECONDS if timed else None)
     def redraw() -> None:
+        if worker := running():
+            pace.rest(worker)
         worker = running()
         if timed != bool(worker) or "destination" in st.session_state:
             st.rerun()  # Only a whole rerun starts or stops the timer, or changes the page.
-        _status(batch, worker, name)
-        draw(batch.records())
+        with pace.drawing(worker):
+            _status(batch, worker, name)
+            draw(batch.records())
 
     redraw()
 

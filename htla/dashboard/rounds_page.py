@@ -10,6 +10,7 @@ from htla.corpora import Corpus
 from htla.dashboard import frame, pinned_page, results, state, store
 from htla.dashboard.elements import literal, offer_csv
 from htla.dashboard.live import FIRST_RESULT_SECONDS, REFRESH_SECONDS, worker_for
+from htla.dashboard.pace import Pace
 from htla.dashboard.player import Player, buttons
 from htla.dashboard.prepared import offer_report
 from htla.dashboard.worker import Worker
@@ -54,15 +55,20 @@ def _experiment(splits: Splits) -> None:
         offer_csv(agenda.records, "results")
         offer_report(agenda, partial(Findings.of, agenda), disabled=live or bool(worker.error))
 
+    pace = Pace()
+
     @st.fragment(run_every=REFRESH_SECONDS if live else None)
     def redraw() -> None:
         worker = worker_for(agenda, work)
+        if not player.playing:
+            pace.rest(worker)
         if player.is_due() and not any(agenda.round_jobs()):
             player.go(view.round + 1, playing=True)
             st.rerun()
         if live and worker.finished.is_set() and not player.playing:
             st.rerun()  # Only a whole rerun stops the timer.
-        results.show(agenda, worker, player, budget=min(view.k * last, pool))
+        with pace.drawing(worker):
+            results.show(agenda, worker, player, budget=min(view.k * last, pool))
         worker.drawn.set()
 
     redraw()
