@@ -30,11 +30,13 @@ def closed_port():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def fresh_offline_machine(tmp_path_factory, closed_port):
+def fresh_offline_machine(tmp_path_factory, closed_port, worker_id):
     """No data, an empty cache, and no way to reach a real upstream."""
+    own = tmp_path_factory.getbasetemp()
+    whole_run = own if worker_id == "master" else own.parent  # So that each lesson is fitted once.
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.delenv("HTLA_DATA", raising=False)
-        patch.setenv("HTLA_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("HTLA_CACHE", str(whole_run / "cache"))
         patch.setenv("HTLA_PROJECTS", str(tmp_path_factory.mktemp("projects")))
         for case in (str.upper, str.lower):
             patch.setenv(case("https_proxy"), f"http://127.0.0.1:{closed_port}")
@@ -48,7 +50,7 @@ def own_main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def url(tmp_path_factory):
     """A dashboard that was started in an empty folder."""
     with serving(HTLA, tmp_path_factory.mktemp("empty")) as address:

@@ -50,7 +50,8 @@ class Visitor:
         self.page.get_by_role("link", name=title).click()
 
     def sees(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        # Not `expect`, which describes the whole page at each try and so slows it by a quarter.
+        self.page.get_by_text(text).first.wait_for()
 
     def button(self, name):
         return self.page.get_by_role("button", name=name).first

@@ -14,6 +14,7 @@ from htla.studies.cache import Cache
 from htla.studies.comparison import Trial, comparison
 from htla.studies.splits import Splits
 from htla.teaching.catalogue import LESSONS
+from tests.driver import HTLA, serving
 from tests.samples import corpus_of, small_rows
 from tests.student import student
 
@@ -115,13 +116,15 @@ def test_a_busy_server_says_so_and_lessons_do_not_wait(url):
     assert asyncio.run(asyncio.wait_for(crowd(), 120))
 
 
-def test_work_stops_when_its_visitor_leaves(url):
-    async def leave():
+def test_work_stops_when_its_visitor_leaves(folders, tmp_path):
+    async def leave(url):
         async with student(url, "sensitivity?param=lam&seeds=30&at=20") as visitor:
             await visitor.open()
+            until(lambda: any(Cache().folder.glob("*.entry")))
         await asyncio.sleep(3)
         left = set(Cache().folder.iterdir())
         await asyncio.sleep(3)
         return set(Cache().folder.iterdir()) - left
 
-    assert not asyncio.run(leave())
+    with serving(HTLA, tmp_path) as url:
+        assert not asyncio.run(leave(url))

@@ -6,6 +6,13 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=90_000)
 
+# With no graphics card, one spinner keeps half a core busy.
+_NO_ANIMATION = """
+    const still = new CSSStyleSheet();
+    still.replaceSync("*, ::before, ::after { animation: none !important; }");
+    document.adoptedStyleSheets = [still];
+"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -23,6 +30,7 @@ def browser():
 def page(browser):
     """A new visitor. Any uncaught error, in Python or in the browser, fails the test."""
     with browser.new_context(viewport={"width": 1600, "height": 1400}) as context:
+        context.add_init_script(_NO_ANIMATION)
         page, errors = context.new_page(), []
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: errors.append(error))

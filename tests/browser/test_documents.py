@@ -95,7 +95,7 @@ def test_an_uploaded_table_opens_on_the_study_pages_for_its_owner_alone(page, ur
         "Sensitivity": "sweep",
     }.items():
         visitor.go(title)
-        expect(page.locator(f".st-key-{chart} .point").first).to_be_visible()
+        page.locator(f".st-key-{chart} .point").first.wait_for()
         visitor.sees("Your own table")
     page.goto(f"{url}/lessons?data=upload")  # A new session, like anyone else with the link.
     visitor.sees("unusable value for")

@@ -21,7 +21,7 @@ def url(request, tmp_path):
 
 def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
     page.goto(f"{url}/sensitivity?seeds=1&rounds=1&passes=1&pairs=20&values=paper")
-    expect(page.locator(".st-key-sweep .point").first).to_be_visible()
+    page.locator(".st-key-sweep .point").first.wait_for()
     expect(page.get_by_text("Page not found")).to_have_count(0)
     page.set_viewport_size({"width": 2000, "height": 900})
     for title, sign in {
@@ -37,7 +37,7 @@ def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
         "Slides": page.get_by_role("heading", name="The problem"),
     }.items():
         page.get_by_role("link", name=title).click()
-        expect(sign.first).to_be_visible()
+        sign.first.wait_for()
     Rounds(page, f"{url}/?seeds=1").sees("Simulated data")
     # A server on every interface would answer at this other loopback address too.
     assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))

@@ -14,9 +14,9 @@ def rounds(page, url):
     return Rounds(page, url, seeds=2)
 
 
-def test_the_first_screen_with_no_data_and_no_network(page, url):
+def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     page.set_viewport_size({"width": 1280, "height": 720})
-    Rounds(page, url)
+    rounds = Rounds(page, url)
     for text in (
         re.compile(r"of 10 seeds|curves are complete"),  # However far the seeds have come.
         "Simulated data",
@@ -24,15 +24,28 @@ def test_the_first_screen_with_no_data_and_no_network(page, url):
         "Whole pool translated",
         "Always the commonest class",
     ):
+        rounds.sees(text)
         expect(page.get_by_text(text).first).to_be_in_viewport()
     expect(page.locator(".st-key-comparison-design").first).to_contain_text("Random needs")
     expect(page.locator(".st-key-map .point").first).to_be_attached()
 
+    rounds.choose("Corpus", "Webis-CLS-10")
+    rounds.sees("is not on this computer yet")
+    rounds.button("Download English to German").click()
+    rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
 
-def test_steps_back_a_slider_and_reset(rounds):
+
+def test_a_double_click_steps_back_a_slider_and_reset(rounds, page):
+    expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean().tolist()
+    rounds.button("Step").dblclick()
+    rounds.sees(re.compile("Round [23] of 5"))
+    page.wait_for_timeout(3_000)
+    number = rounds.number()
+    assert rounds.curve(number) == pytest.approx(expected[:number])
+    rounds.button("Reset").click()
+
     curve, _, moved = walk_through(rounds)
-    expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean()
-    assert curve == pytest.approx(expected.tolist())
+    assert curve == pytest.approx(expected)
     rounds.button("Reset").click()
     assert rounds.curve(1) == moved[:1]
 
@@ -65,12 +78,18 @@ def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
     assert seen["blank"] == 0
 
 
-def test_pause_holds_and_downloads_work_every_time_while_playing(rounds, page):
-    rounds.enter("Rounds", 20)
-    rounds.sees("Round 1 of 20")
+def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
+    rounds, downloads = Rounds(page, url, seeds=2, k=5), []
+    page.on("download", lambda download: downloads.append(download))
+    rounds.enter("Rounds", 50)
+    rounds.sees("Round 1 of 50")
     rounds.button("Play").click()
-    rounds.sees(re.compile("Round [3-9] of 20"))
-    for _ in range(4):
+    rounds.sees(re.compile(r"Round ([3-9]|\d\d) of 50"))
+    page.evaluate("""() => {  // A slow line: a click arrives after the round that it was made in.
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (m) { setTimeout(() => send.call(this, m), 3000) };
+    }""")
+    for _ in range(2):
         with page.expect_download() as download:
             rounds.button("Results as CSV").click()
         results = pd.read_csv(download.value.path())
@@ -82,6 +101,7 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(rounds, page):
     paused = rounds.number()
     page.wait_for_timeout(3_000)
     assert rounds.number() == paused
+    assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 2
 
 
 def test_leaving_while_playing_keeps_the_settings(rounds, page):
@@ -96,15 +116,6 @@ def test_leaving_while_playing_keeps_the_settings(rounds, page):
     page.get_by_role("link", name="Active rounds").click()
     rounds.sees("With 75 translations")
     rounds.sees("Means of 2 seeds")
-
-
-def test_a_double_click_on_step_stores_whole_rounds(rounds, page):
-    rounds.button("Step").dblclick()
-    rounds.sees(re.compile("Round [23] of 5"))
-    page.wait_for_timeout(3_000)
-    number = rounds.number()
-    expected = htla.run(strategy="design", seeds=2, rounds=number).groupby("round")["accuracy"]
-    assert rounds.curve(number) == pytest.approx(expected.mean().tolist())
 
 
 def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
@@ -140,13 +151,6 @@ def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(page, url
     rounds.sees("Choose Random and an active strategy")
 
 
-def test_a_corpus_that_cannot_be_downloaded_says_what_to_get(rounds, page):
-    rounds.choose("Corpus", "Webis-CLS-10")
-    rounds.sees("is not on this computer yet")
-    rounds.button("Download English to German").click()
-    rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
-
-
 def test_a_table_opens_and_its_markup_stays_text(page, tmp_path):
     rows = [row._replace(label=row.label and f"<b>{row.label}</b>") for row in small_rows()]
     table = save(rows, tmp_path / "*my* :red[table].csv")
@@ -155,5 +159,5 @@ def test_a_table_opens_and_its_markup_stays_text(page, tmp_path):
         rounds.sees("*my* :red[table].csv")
         rounds.sees("<b>food</b>")
         page.get_by_test_id("stDataFrame").first.hover()
-        expect(rounds.button("Search")).to_be_visible()
+        rounds.button("Search").wait_for()
         expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)

@@ -1,6 +1,7 @@
 """The Compare methods, Sensitivity and Solvers pages."""
 
 import re
+from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
@@ -25,8 +26,8 @@ def url(table):
 
 @pytest.fixture
 def visit(page, url):
-    def open_(path, seeds):
-        page.goto(f"{url}/{path}?seeds={seeds}")
+    def open_(path, **link):
+        page.goto(f"{url}/{path}?{urlencode(link)}")
         visitor = Visitor(page)
         visitor.sees("Documents: 88 labelled")
         return visitor
@@ -35,7 +36,10 @@ def visit(page, url):
 
 
 def drawn(visitor, chart, points):
-    expect(visitor.page.locator(f".st-key-{chart} .scatterlayer .point")).to_have_count(points)
+    visitor.page.wait_for_function(
+        "([selector, points]) => document.querySelectorAll(selector).length == points",
+        arg=[f".st-key-{chart} .scatterlayer .point", points],
+    )
     return visitor.traces(chart)
 
 
@@ -113,13 +117,13 @@ def test_a_sweep_says_why_and_a_click_takes_its_setting_to_the_main_page(visit, 
     visitor.press("Values", "The paper's")
     visitor.sees("The completion is zero in 4 of 10 fits")
     visitor.sees("The paper uses 10")
+    visitor.choose("Parameter", "Language matching")
+    page.wait_for_url(re.compile("param=lam"))
 
 
 def test_a_heat_map_and_a_click_on_one_of_its_cells(visit, page):
-    visitor = visit("sensitivity", seeds=1)
-    visitor.press("Values", "The paper's")
+    visitor = visit("sensitivity", seeds=1, values="paper", param="lam")
     visitor.choose("Heat map against", "Rank cap")
-    visitor.choose("Parameter", "Language matching")
     visitor.sees("All 25 done")
     visitor.press("Beside accuracy", "Language gap MMD²")
     expect(page.locator(".st-key-why .textpoint").first).to_contain_text("e-")

@@ -63,7 +63,7 @@ def test_a_lessons_link_shows_no_result_before_a_prediction(visit, page):
 def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, page):
     visitor = visit("inside")
     for chart in ("matrix", "terms", "neighbours", "unmatched", "scores-mmd", "confusion"):
-        expect(page.locator(f".st-key-{chart} .js-plotly-plot").first).to_be_visible()
+        page.locator(f".st-key-{chart} .js-plotly-plot").first.wait_for()
         visitor.button("Next").click()
     visitor.sees("Your line will appear here")
     page.get_by_role("combobox", name="Your batch").fill("P7:")
@@ -100,13 +100,12 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     ],
     ids=lambda path: path.partition("?")[0] or "main",
 )
-def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_fresh_browser(visit, page, path):
+def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_new_session(visit, page, path):
     def settled(page):
-        expect(reading(page)).to_contain_text(re.compile(r"\d"))
+        reading(page).filter(has_text=re.compile(r"\d")).wait_for()
         for status in page.locator(".st-key-status").all()[:1]:
-            expect(status).to_contain_text(re.compile(r"Means of|All \d+ done"))
-        app = page.get_by_test_id("stApp")
-        expect(app).to_have_attribute("data-test-script-state", "notRunning")
+            status.filter(has_text=re.compile(r"Means of|All \d+ done")).wait_for()
+        page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
         return reading(page).inner_text()
 
     visitor = visit(path)
@@ -115,10 +114,10 @@ def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_fresh_browser(
     visitor.go("Lessons")
     visitor.sees("You predict a result")
     assert urlsplit(page.url).query == urlsplit(link).query
-    with page.context.browser.new_context() as fresh:
-        other = fresh.new_page()
-        other.goto(link)
-        assert settled(other) == before
+    page.context.clear_cookies()
+    page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    page.goto(link)
+    assert settled(page) == before
 
 
 def test_controls_reach_the_link_and_the_browsers_back_button_undoes_them(page, url):
@@ -162,7 +161,7 @@ def test_the_budget_then_the_slides_on_a_projector(visit, page):
         "How sure",
     )
     for number, title in enumerate(titles, start=1):
-        expect(page.get_by_role("heading", name=title)).to_be_visible()
+        page.get_by_role("heading", name=title).wait_for()
         visitor.sees(f"{number} of 5")
         for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
             expect(page.locator(part).last).to_be_in_viewport(ratio=1)

@@ -23,4 +23,4 @@ def test_the_functions_a_tasks_words_the_accuracy_and_both_doubts(page, url):
     svm = visitor.traces("penalty")["SVM, one against all"]
     assert svm == pytest.approx([means["svm"]] * 6)
     visitor.press("Question", "Also with more examples?")
-    expect(page.locator(".st-key-train .point").first).to_be_visible()
+    page.locator(".st-key-train .point").first.wait_for()
