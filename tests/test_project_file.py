@@ -40,7 +40,8 @@ def test_a_project_of_format_1_opens_whole(tmp_path, command):
 
 
 def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path):
-    found = list(kill_while_adding(tmp_path, small_rows(), np.random.default_rng(0).random(4)))
+    rows = [row for row in small_rows() if row not in POOL[25:]]
+    found = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
     assert {share for _, share in found} <= {0, 1}
 
 

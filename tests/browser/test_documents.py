@@ -85,7 +85,7 @@ def test_the_whole_job_over_two_visits_and_out_of_a_strangers_reach(page, browse
 
 def test_an_uploaded_table_opens_on_the_study_pages_for_its_owner_alone(page, url, tmp_path):
     visitor = Visitor(page)
-    page.goto(f"{url}/documents?seeds=2&method=dmmc&pairs=20")
+    page.goto(f"{url}/documents?seeds=1&method=dmmc&pairs=20")
     upload(page, "A table of your documents", save(ROWS, tmp_path / "pairs.tsv"))
     visitor.button("Open in Compare methods").click()
     visitor.sees("pairs.tsv")

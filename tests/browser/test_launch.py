@@ -4,25 +4,34 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import HTLA, Rounds, accepts, serving
+from tests.driver import HTLA, accepts, serving
 
 
-@pytest.fixture(params=["htla", "streamlit run app.py"])
+@pytest.fixture
 def url(request, tmp_path):
-    if request.param == "htla":
-        installed = request.config.getoption("--htla")
-        server = serving([installed] if installed else HTLA, tmp_path)
-    else:
-        command = [sys.executable, "-m", *request.param.split()]
-        server = serving(command, Path(__file__).parents[2], "--server.port")
-    with server as address:
+    installed = request.config.getoption("--htla")
+    with serving([installed] if installed else HTLA, tmp_path) as address:
         yield address
 
 
-def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
+def follow_a_cold_link_to_a_sub_page(page, url):
     page.goto(f"{url}/sensitivity?seeds=1&rounds=1&passes=1&pairs=20&values=paper")
     page.locator(".st-key-sweep .point").first.wait_for()
     expect(page.get_by_text("Page not found")).to_have_count(0)
+    # A server on every interface would answer at this other loopback address too.
+    assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))
+
+
+def test_streamlit_run_serves_the_same_site_on_loopback_only(page):
+    command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+    with serving(command, Path(__file__).parents[2], "--server.port") as url:
+        follow_a_cold_link_to_a_sub_page(page, url)
+        page.get_by_role("link", name="Active rounds").click()
+        page.locator(".st-key-accuracy .point").first.wait_for()
+
+
+def test_the_command_serves_every_page_on_loopback_only(page, url):
+    follow_a_cold_link_to_a_sub_page(page, url)
     page.set_viewport_size({"width": 2000, "height": 900})
     for title, sign in {
         "Compare methods": page.locator(".st-key-comparison .point"),
@@ -32,12 +41,10 @@ def test_a_cold_link_to_a_sub_page_then_every_page_on_loopback_only(page, url):
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
         "Your documents": page.get_by_text("A table of your documents"),
         "Word weights": page.locator(".st-key-functions .point"),
+        "Active rounds": page.locator(".st-key-accuracy .point"),
         "Pinned": page.get_by_text("The two settings give the same result"),
         "Budget": page.locator(".st-key-cost .point"),
         "Slides": page.get_by_role("heading", name="The problem"),
     }.items():
         page.get_by_role("link", name=title).click()
         sign.first.wait_for()
-    Rounds(page, f"{url}/?seeds=1").sees("Simulated data")
-    # A server on every interface would answer at this other loopback address too.
-    assert not accepts("127.0.0.2", int(url.rpartition(":")[2]))

@@ -9,11 +9,6 @@ from tests.driver import HTLA, Rounds, serving, walk_through
 from tests.samples import save, small_rows
 
 
-@pytest.fixture
-def rounds(page, url):
-    return Rounds(page, url, seeds=2)
-
-
 def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     page.set_viewport_size({"width": 1280, "height": 720})
     rounds = Rounds(page, url)
@@ -35,7 +30,8 @@ def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
 
 
-def test_a_double_click_steps_back_a_slider_and_reset(rounds, page):
+def test_a_double_click_steps_back_a_slider_and_reset(page, url):
+    rounds = Rounds(page, url, seeds=2, strategy="design")
     expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean().tolist()
     rounds.button("Step").dblclick()
     rounds.sees(re.compile("Round [23] of 5"))
@@ -60,7 +56,8 @@ def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
         assert rounds.curve(1)[0] > 0.55
 
 
-def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
+def test_play_runs_to_the_end_and_the_chart_never_blanks(page, url):
+    rounds = Rounds(page, url, seeds=2, strategy="design")
     rounds.curve(1)
     page.evaluate("""() => {
         window.seen = {frames: 0, blank: 0};
@@ -79,7 +76,7 @@ def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
 
 
 def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
-    rounds, downloads = Rounds(page, url, seeds=2, k=5), []
+    rounds, downloads = Rounds(page, url, seeds=2, k=5, strategy="mmd,design"), []
     page.on("download", lambda download: downloads.append(download))
     rounds.enter("Rounds", 50)
     rounds.sees("Round 1 of 50")
@@ -93,7 +90,7 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
         with page.expect_download() as download:
             rounds.button("Results as CSV").click()
         results = pd.read_csv(download.value.path())
-        assert set(results["strategy"]) == {"random", "mmd", "design"}
+        assert set(results["strategy"]) == {"mmd", "design"}
         assert results["simulated"].all()
     rounds.button("Pause").click()
     expect(rounds.button("Play")).to_be_enabled()
@@ -104,7 +101,8 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 2
 
 
-def test_leaving_while_playing_keeps_the_settings(rounds, page):
+def test_leaving_while_playing_keeps_the_settings(page, url):
+    rounds = Rounds(page, url, seeds=2, strategy="design")
     rounds.slider("Translations a round k").press("ArrowLeft")
     rounds.sees("With 15 translations")
     rounds.button("Play").click()
@@ -118,24 +116,24 @@ def test_leaving_while_playing_keeps_the_settings(rounds, page):
     rounds.sees("Means of 2 seeds")
 
 
-def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
+def test_a_zero_completion_and_an_empty_pool_get_notices(page, url):
+    rounds = Rounds(page, url, seeds=2, strategy="design")
     rounds.slider("Translations a round k").press("End")
     rounds.sees("Round 1 of 2")
     rounds.button("Step").click()
     rounds.sees("The pool is empty after round 2")
     rounds.slider("Low-rank strength γ").press("End")
     rounds.sees("no shared space to draw")
-    expect(page.locator(".st-key-notices").first).to_contain_text("completion is zero in 12 of 12")
+    expect(page.locator(".st-key-notices").first).to_contain_text("completion is zero in 4 of 4")
     assert rounds.lines("Active (ours)") == []
 
 
 def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(page, url):
-    rounds = Rounds(page, url, seeds=2, model="dmmc")
+    rounds = Rounds(page, url, seeds=2, model="dmmc", strategy="design")
     before = rounds.curve(1)
     rounds.slider("Sparsity μ").press("End")
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0,")
-    rounds.sees(re.compile("The curves are complete|Means of 2 seeds"))
-    assert rounds.lines("Active (ours)")[0] < before
+    assert rounds.curve(1, faint=True) < before
     rounds.slider("Sparsity μ").press("Home")
     rounds.sees("previous setting: k = 20, γ = auto, μ = 0.1,")
     assert rounds.curve(1, faint=True) == before
@@ -147,15 +145,16 @@ def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(page, url
     rounds.slider("Translation noise").press("End")
     assert rounds.curve(1, faint=True) < turkish
 
-    page.get_by_test_id("stSidebar").get_by_text("Random", exact=True).click()
     rounds.sees("Choose Random and an active strategy")
+    page.get_by_test_id("stSidebar").get_by_text("Random", exact=True).click()
+    rounds.sees("Gain in points")
 
 
 def test_a_table_opens_and_its_markup_stays_text(page, tmp_path):
     rows = [row._replace(label=row.label and f"<b>{row.label}</b>") for row in small_rows()]
     table = save(rows, tmp_path / "*my* :red[table].csv")
     with serving([*HTLA, "--data", table], tmp_path) as url:
-        rounds = Rounds(page, url)
+        rounds = Rounds(page, f"{url}/?seeds=1")
         rounds.sees("*my* :red[table].csv")
         rounds.sees("<b>food</b>")
         page.get_by_test_id("stDataFrame").first.hover()

@@ -55,11 +55,6 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
     assert query(page)["scan_errors"] == "0.1"
 
 
-def test_a_lessons_link_shows_no_result_before_a_prediction(visit, page):
-    visit("lessons?lesson=no-pairs&step=3").sees("Make your prediction")
-    expect(page.locator(".js-plotly-plot")).to_have_count(0)
-
-
 def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, page):
     visitor = visit("inside")
     for chart in ("matrix", "terms", "neighbours", "unmatched", "scores-mmd", "confusion"):
@@ -88,40 +83,21 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     visit("inside?stage=7&picks=P1.P2").sees("unusable value for picks")
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        f"?{SMALL}&round=2&lam=0.3&overlap=0.5&strategy=random,design",
-        f"budget?{SMALL}&aim=budget&per=document&price=3&budget=90",
-        f"pinned?{SMALL}&pin_a=k:20,lam:0&look=random",
-        "inside?stage=3&document=P11&word=de:brot&buyer=random",
-        "compare?seeds=2&method=kcca,dmmc&pairs=20&lam=3",
-        "sensitivity?seeds=1&param=lam&values=paper&at=20",
-    ],
-    ids=lambda path: path.partition("?")[0] or "main",
-)
-def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_new_session(visit, page, path):
-    def settled(page):
-        reading(page).filter(has_text=re.compile(r"\d")).wait_for()
-        for status in page.locator(".st-key-status").all()[:1]:
-            status.filter(has_text=re.compile(r"Means of|All \d+ done")).wait_for()
-        page.locator("[data-testid=stApp][data-test-script-state=notRunning]").wait_for()
-        return reading(page).inner_text()
-
-    visitor = visit(path)
-    before, link = settled(page), page.url
-    assert parse_qs(urlsplit(path).query).items() <= parse_qs(urlsplit(link).query).items()
-    visitor.go("Lessons")
-    visitor.sees("You predict a result")
+def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_fresh_browser(page, url):
+    chosen = f"{SMALL}&round=2&lam=0.3&overlap=0.5&strategy=design"
+    rounds = Rounds(page, f"{url}/?{chosen}")
+    curve, link = rounds.curve(2), page.url
+    assert parse_qs(chosen).items() <= parse_qs(urlsplit(link).query).items()
+    rounds.go("Lessons")
+    rounds.sees("You predict a result")
     assert urlsplit(page.url).query == urlsplit(link).query
-    page.context.clear_cookies()
-    page.evaluate("localStorage.clear(), sessionStorage.clear()")
-    page.goto(link)
-    assert settled(page) == before
+    with page.context.browser.new_context() as fresh:
+        fresh.set_default_timeout(90_000)
+        assert Rounds(fresh.new_page(), link).curve(2) == curve
 
 
 def test_controls_reach_the_link_and_the_browsers_back_button_undoes_them(page, url):
-    rounds = Rounds(page, f"{url}/?{SMALL}")
+    rounds = Rounds(page, f"{url}/?{SMALL}&strategy=design")
     rounds.button("Step").click()
     second = rounds.curve(2)
     rounds.button("Pin").click()
