@@ -14,7 +14,7 @@ _NO_ANIMATION = """
 """
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     """Not for the session, because Playwright holds this thread's event loop while it runs."""
     names = os.environ.get("HTLA_BROWSER", "chromium"), "chromium-browser", "google-chrome"
@@ -26,14 +26,24 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
-@pytest.fixture
-def page(browser):
-    """A new visitor. Any uncaught error, in Python or in the browser, fails the test."""
-    with browser.new_context(viewport={"width": 1600, "height": 1400}) as context:
+@pytest.fixture(scope="package")
+def tab(browser):
+    """One for all tests, because a new one takes longer to compile the scripts than to draw."""
+    with browser.new_context() as context:
         context.add_init_script(_NO_ANIMATION)
-        page, errors = context.new_page(), []
-        page.set_default_timeout(90_000)
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-        assert not page.get_by_test_id("stException").all_inner_texts()
-        assert not errors
+        context.set_default_timeout(90_000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def page(tab):
+    """A new visitor. Any uncaught error, in Python or in the browser, fails the test."""
+    tab.context.clear_cookies()
+    tab.context.set_offline(False)
+    tab.set_viewport_size({"width": 1600, "height": 1400})
+    errors = []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    errors += tab.get_by_test_id("stException").all_inner_texts()
+    tab.goto("about:blank")
+    assert not errors

@@ -27,7 +27,7 @@ def test_streamlit_run_serves_the_same_site_on_loopback_only(page):
     with serving(command, Path(__file__).parents[2], "--server.port") as url:
         follow_a_cold_link_to_a_sub_page(page, url)
         page.get_by_role("link", name="Active rounds").click()
-        page.locator(".st-key-accuracy .point").first.wait_for()
+        page.get_by_text("Round 1 of 1").wait_for()
 
 
 def test_the_command_serves_every_page_on_loopback_only(page, url):

@@ -1,0 +1,1 @@
+"""The pages in Chromium. As a package, these tests share one browser."""
