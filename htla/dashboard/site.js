@@ -9,11 +9,18 @@ window.htlaSave ??= ({ target }) => {
 };
 document.addEventListener("click", window.htlaSave);
 
-// Saves a CSV file that came in the page: once for each click, however often the page is redrawn.
-window.htlaHandedOver ??= new Set();
-window.htlaHandOver ??= (click, download, base64) => {
-  if (htlaHandedOver.has(click)) return;
-  htlaHandedOver.add(click);
+// Saves a CSV file that came in the page, once for each click. A redraw brings the same file
+// again, and the page's timer can report one click twice.
+window.htlaFiles ??= { seen: new Set(), awaited: false };
+window.htlaAwait ??= ({ target }) => {
+  htlaFiles.awaited ||= Boolean(target.closest(".st-key-download button"));
+};
+document.addEventListener("click", window.htlaAwait, true);
+window.htlaHandOver ??= (id, download, base64) => {
+  const wanted = htlaFiles.awaited && !htlaFiles.seen.has(id);
+  htlaFiles.seen.add(id);
+  if (!wanted) return;
+  htlaFiles.awaited = false;
   const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
   const href = URL.createObjectURL(new Blob([bytes], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download }).click();

@@ -82,9 +82,12 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     rounds.sees("Round 1 of 50")
     rounds.button("Play").click()
     rounds.sees(re.compile(r"Round ([3-9]|\d\d) of 50"))
-    page.evaluate("""() => {  // A slow line: a click arrives after the round that it was made in.
+    # At its worst, a click arrives after the round that it was made in, and twice.
+    page.evaluate("""() => {
         const send = WebSocket.prototype.send;
-        WebSocket.prototype.send = function (m) { setTimeout(() => send.call(this, m), 3000) };
+        WebSocket.prototype.send = function (message) {
+            for (const delay of [3000, 4500]) setTimeout(() => send.call(this, message), delay);
+        };
     }""")
     for _ in range(2):
         with page.expect_download() as download:

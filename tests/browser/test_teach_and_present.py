@@ -39,6 +39,7 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
         visitor.button(lesson.choices[0]).press("Enter")
         for step in range(1, len(lesson.steps) + 1):
             visitor.sees(f"Step {step} of {len(lesson.steps)}")
+            page.get_by_text("Computing this step").wait_for(state="detached")
             if step < len(lesson.steps):
                 expect(page.locator(".st-key-conclusion")).to_have_count(0)
                 page.keyboard.press("ArrowRight")
