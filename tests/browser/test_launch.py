@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import HTLA, accepts, serving
+from tests.driver import HTLA, Rounds, accepts, serving
 
 
 @pytest.fixture
@@ -41,10 +41,10 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
         "Your documents": page.get_by_text("A table of your documents"),
         "Word weights": page.locator(".st-key-functions .point"),
-        "Active rounds": page.locator(".st-key-accuracy .point"),
         "Pinned": page.get_by_text("The two settings give the same result"),
         "Budget": page.locator(".st-key-cost .point"),
         "Slides": page.get_by_role("heading", name="The problem"),
     }.items():
         page.get_by_role("link", name=title).click()
         sign.first.wait_for()
+    Rounds(page, f"{url}/?seeds=1").sees("Simulated data")
