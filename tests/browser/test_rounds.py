@@ -9,6 +9,11 @@ from tests.driver import HTLA, Rounds, serving, walk_through
 from tests.samples import save, small_rows
 
 
+@pytest.fixture
+def rounds(page, url):
+    return Rounds(page, url, seeds=2, strategy="design")
+
+
 def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     page.set_viewport_size({"width": 1280, "height": 720})
     rounds = Rounds(page, url)
@@ -30,8 +35,7 @@ def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
 
 
-def test_a_double_click_steps_back_a_slider_and_reset(page, url):
-    rounds = Rounds(page, url, seeds=2, strategy="design")
+def test_a_double_click_steps_back_a_slider_and_reset(rounds, page):
     expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean().tolist()
     rounds.button("Step").dblclick()
     rounds.sees(re.compile("Round [23] of 5"))
@@ -56,8 +60,7 @@ def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
         assert rounds.curve(1)[0] > 0.55
 
 
-def test_play_runs_to_the_end_and_the_chart_never_blanks(page, url):
-    rounds = Rounds(page, url, seeds=2, strategy="design")
+def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
     rounds.curve(1)
     page.evaluate("""() => {
         window.seen = {frames: 0, blank: 0};
@@ -104,8 +107,7 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 2
 
 
-def test_leaving_while_playing_keeps_the_settings(page, url):
-    rounds = Rounds(page, url, seeds=2, strategy="design")
+def test_leaving_while_playing_keeps_the_settings(rounds, page):
     rounds.slider("Translations a round k").press("ArrowLeft")
     rounds.sees("With 15 translations")
     rounds.button("Play").click()
@@ -119,8 +121,7 @@ def test_leaving_while_playing_keeps_the_settings(page, url):
     rounds.sees("Means of 2 seeds")
 
 
-def test_a_zero_completion_and_an_empty_pool_get_notices(page, url):
-    rounds = Rounds(page, url, seeds=2, strategy="design")
+def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
     rounds.slider("Translations a round k").press("End")
     rounds.sees("Round 1 of 2")
     rounds.button("Step").click()
