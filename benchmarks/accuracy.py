@@ -10,32 +10,32 @@ from threadpoolctl import threadpool_limits
 import htla
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla import corpora
-from htla.dashboard.view import RBF_IS_BETTER
-from htla.loop import Loop
-from htla.selection import STRATEGIES
-from htla.settings import PAPER, Learner, Plan
-from htla.studies.splits import Splits
-from htla.studies.statistics import estimate, seed_gains
+from htla import datasets
+from htla.active.learner import ActiveLearner
+from htla.active.strategies import STRATEGIES
+from htla.analysis.intervals import estimate, seed_gains
+from htla.config import DMMC, ExperimentConfig, LearnerConfig
+from htla.dashboard.state.view import RBF_IS_BETTER
+from htla.experiments.splits import Splits
 
 TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
 LATE_DESIGN = "design, first batch random"
 RBF = "mmd, RBF kernel"
 
-run = partial(htla.run, model=PAPER, jobs=-1)
+run = partial(htla.run, model=DMMC, jobs=-1)
 
 
-def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
+def late_design(corpus: datasets.Corpus, plan: ExperimentConfig) -> pd.DataFrame:
     """`design` with the same random first batch that `mmd` has."""
     splits, records = Splits(corpus), []
     for seed in plan.seed_range:
-        groundwork, oracle, scorer = splits[seed]
-        loop = Loop(groundwork, Learner(model=PAPER), seed)
+        featurized, oracle, scorer = splits[seed]
+        learner = ActiveLearner(featurized, LearnerConfig(model=DMMC), seed)
         for round_ in range(1, plan.rounds + 1):
-            proposal = loop.propose("random" if round_ == 1 else "design", plan.k)
-            loop = loop.receive(oracle.translate(proposal.ids))
+            proposal = learner.propose("random" if round_ == 1 else "design", plan.k)
+            learner = learner.receive(oracle.translate(proposal.ids))
             records.append(
-                (LATE_DESIGN, seed, round_, scorer.accuracy(loop.model.predict_targets()))
+                (LATE_DESIGN, seed, round_, scorer.accuracy(learner.model.predict_targets()))
             )
     return pd.DataFrame(records, columns=["strategy", "seed", "round", "accuracy"])
 
@@ -43,7 +43,7 @@ def late_design(corpus: corpora.Corpus, plan: Plan) -> pd.DataFrame:
 def strategies(seed: int) -> dict[str, bool]:
     curves, gains, targets = [], {}, {}
     for spec, k in TASKS.items():
-        corpus, plan = corpora.load(spec), Plan(k=k, seed=seed)
+        corpus, plan = datasets.load(spec), ExperimentConfig(k=k, seed=seed)
         records = run(spec, k=k, seed=seed)
         targets[f"every fit on {spec} converged"] = records["converged"].all()
         means = records.pivot_table("accuracy", "strategy", "round")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.report import table, verdicts
-from tests.driver import HTLA, Rounds, Visitor, serving, walk_through
+from tests.support.driver import HTLA, Rounds, Visitor, serving, walk_through
 
 _DRAWN = """([title, points]) => {
     const chart = document.querySelector('.st-key-sweep .js-plotly-plot');

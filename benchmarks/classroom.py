@@ -11,8 +11,8 @@ import psutil
 
 from benchmarks.report import table, verdicts
 from htla.teaching.catalogue import LESSONS
-from tests.driver import HTLA, serving
-from tests.student import student
+from tests.support.client import connect_client
+from tests.support.driver import HTLA, serving
 
 CLASS = 30
 READING_SECONDS = 3  # Far less than anyone needs, so that Steps do wait for fits.
@@ -22,7 +22,7 @@ WINDOW_SECONDS = 2  # A class that is told to press Step does so within this.
 async def attend(url: str, number: int, cue: asyncio.Barrier, window: float) -> list[float]:
     """The seconds from each Step to its chart."""
     waits, draw = [], random.Random(number)
-    async with student(url, f"lessons?lesson={next(iter(LESSONS))}") as visitor:
+    async with connect_client(url, f"lessons?lesson={next(iter(LESSONS))}") as visitor:
         await visitor.open()
         for place, lesson in enumerate(LESSONS.values(), start=1):
             await asyncio.sleep(READING_SECONDS)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from htla.completion.steps import Problem
+from htla.completion.objective import Problem
 
 MOST_STEPS = 300
 

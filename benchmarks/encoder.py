@@ -6,12 +6,12 @@ import pandas as pd
 
 from benchmarks import tasks
 from benchmarks.report import difference, table
-from htla import corpora
-from htla.encoder import Opinion
-from htla.loop import Loop
-from htla.settings import Learner
-from htla.studies.splits import Splits
-from htla.studies.statistics import estimate
+from htla import datasets
+from htla.active.learner import ActiveLearner
+from htla.analysis.intervals import estimate
+from htla.config import LearnerConfig
+from htla.experiments.splits import Splits
+from htla.models.encoder import ZeroShotClassifier
 
 TASKS = [
     "nusax:english-indonesian", tasks.JAVANESE, "nusax:english-buginese",
@@ -20,23 +20,26 @@ TASKS = [
 
 
 def measure(splits: Splits, seed: int) -> dict[str, float]:
-    groundwork, oracle, scorer = splits[seed]
-    task, loop = groundwork.task, Loop(groundwork, Learner(), seed)
+    featurized, oracle, scorer = splits[seed]
+    task, learner = featurized.task, ActiveLearner(featurized, LearnerConfig(), seed)
     for _ in range(5):
-        loop = loop.receive(oracle.translate(loop.propose("design", 20).ids))
-    opinion, both = Opinion.of(task), replace(loop, parameters=Learner(encoder=True))
+        learner = learner.receive(oracle.translate(learner.propose("design", 20).ids))
+    opinion, both = (
+        ZeroShotClassifier.of(task),
+        replace(learner, parameters=LearnerConfig(encoder=True)),
+    )
     return {
         "encoder": scorer.accuracy(opinion.classes[opinion.scores(task.targets).argmax(axis=1)]),
-        "ours": scorer.accuracy(loop.labeller().labels()),
-        "both": scorer.accuracy(both.labeller().labels()),
-        "say": opinion.share(task, loop.translations),
+        "ours": scorer.accuracy(learner.predictor().labels()),
+        "both": scorer.accuracy(both.predictor().labels()),
+        "say": opinion.share(task, learner.translations),
     }
 
 
 if __name__ == "__main__":
     rows = []
     for spec in TASKS:
-        splits = Splits(corpora.load(spec))
+        splits = Splits(datasets.load(spec))
         found = pd.DataFrame(measure(splits, seed) for seed in range(1_000, 1_010))
         better = found[["encoder", "ours"]].mean().idxmax()
         means = (f"{100 * found[name].mean():.1f}" for name in ("encoder", "ours", "both"))

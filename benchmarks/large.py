@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from htla.corpora.corpus import Row
-from tests.driver import HTLA
-from tests.samples import save
-from tests.translator import hand_back, records, untranslated
+from htla.datasets.corpus import Row
+from tests.support.driver import HTLA
+from tests.support.samples import save
+from tests.support.translator import hand_back, records, untranslated
 
 VOCABULARY, TOPICS, LENGTH = 200_000, 8, 100
 

@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.report import table, verdicts
 from benchmarks.tasks import JAVANESE
-from tests.driver import HTLA, serving
+from tests.support.driver import HTLA, serving
 
 REPEATS = 5
 AIMS = {

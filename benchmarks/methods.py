@@ -9,20 +9,21 @@ import htla
 from benchmarks.accuracy import TASKS
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla.methods import METHODS
-from htla.studies.rankings import lead, spread
+from htla.analysis.comparisons import lead_over_baselines
+from htla.analysis.intervals import seed_interval
+from htla.models.methods import PAPER_METHODS
 
-TITLES = [method.title for method in METHODS.values()]
+TITLES = [method.title for method in PAPER_METHODS.values()]
 TUNED = {JAVANESE: 10, "reuters:FR": 10, BOOKS: 3}  # Seeds. TSL takes minutes to tune on CLS.
 
 
 def by_seed(records: pd.DataFrame) -> pd.DataFrame:
-    return records.pivot(index="seed", columns="method", values="accuracy")[list(METHODS)]
+    return records.pivot(index="seed", columns="method", values="accuracy")[list(PAPER_METHODS)]
 
 
 def against_rival(records: pd.DataFrame) -> str:
-    rival, leads = lead(records, records["budget"].iloc[0])
-    return f"{difference(spread(leads))}, {METHODS[rival].title}"
+    rival, leads = lead_over_baselines(records, records["budget"].iloc[0])
+    return f"{difference(seed_interval(leads))}, {PAPER_METHODS[rival].title}"
 
 
 def means(records: pd.DataFrame) -> list[str]:
@@ -35,7 +36,7 @@ def defaults(compare: partial) -> dict[str, bool]:
         records = compare(spec, pairs="100,all")
         targets[f"every fit on {spec} converged"] = records["converged"].all()
         for budget, own in records.groupby("budget"):
-            ours = difference(spread(by_seed(own)["dmmc"] - by_seed(own)["tsl"]))
+            ours = difference(seed_interval(by_seed(own)["dmmc"] - by_seed(own)["tsl"]))
             pairs = round(own["pairs"].mean())
             rows.append([f"`{spec}`", pairs, *means(own), against_rival(own), ours])
             if (spec, budget) == (BOOKS, "all"):
@@ -54,8 +55,8 @@ def tuning(compare: partial) -> None:
             [f"`{spec}`", name, *means(own), against_rival(own)] for name, own in found.items()
         ]
         none, pairs, hindsight = (by_seed(own).mean(axis=1) for own in found.values())
-        changes = (difference(spread(pairs - other)) for other in (none, hindsight))
-        shortfalls.append([f"`{spec}`", seeds, level(spread(pairs)), *changes])
+        changes = (difference(seed_interval(pairs - other)) for other in (none, hindsight))
+        shortfalls.append([f"`{spec}`", seeds, level(seed_interval(pairs)), *changes])
     table("At 100 pairs", ["Task", "Tuning", *TITLES, "DMMC over its best rival"], rows)
     header = ["Task", "Seeds", "Tuned on pairs", "Against the defaults", "Against hindsight"]
     table("Averaged over the six methods", header, shortfalls)

@@ -11,12 +11,12 @@ from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.report import difference, table
-from htla import corpora
+from htla import datasets
+from htla.analysis.intervals import estimate
 from htla.completion.solvers import complete
-from htla.model import Model
-from htla.settings import Parameters
-from htla.studies.splits import Splits
-from htla.studies.statistics import estimate
+from htla.config import CompletionConfig
+from htla.experiments.splits import Splits
+from htla.models.svm import LatentSVM
 
 SEEDS = range(1000, 1005)
 USUAL = (1000, 1.0, 60)
@@ -26,11 +26,11 @@ SETTINGS = [(100, 1.0, 60), USUAL, (1000, 1.0, 200), (1000, 0.85, 200), (1000, 0
 
 def measure(splits: Splits, seed: int, pairs: int, share: float, rank: int) -> list[float]:
     """The accuracy; that of a classifier given target labels; the rank; and the seconds."""
-    groundwork, _, scorer = splits[seed]
+    featurized, _, scorer = splits[seed]
     matrix, started = splits.draw(seed, pairs).matrix, time.perf_counter()
-    found = complete(matrix, Parameters(share * groundwork.auto_gamma, rank=rank), seed)
+    found = complete(matrix, CompletionConfig(share * featurized.auto_gamma, rank=rank), seed)
     seconds = time.perf_counter() - started
-    accuracy = scorer.accuracy(Model.fit(found.latent, groundwork.labels).predict_targets())
+    accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())
     labels = [row.label for row in splits.corpus.content.split(seed) if not row.source]
     ceiling = cross_val_score(LinearSVC(), normalize(found.latent[matrix.source_rows :]), labels)
     return [accuracy, ceiling.mean(), found.rank, seconds]
@@ -39,7 +39,7 @@ def measure(splits: Splits, seed: int, pairs: int, share: float, rank: int) -> l
 def main() -> None:
     found = {setting: [] for setting in SETTINGS}
     for path in sorted(Path(os.environ["HTLA_DATA"], "cls-t5").glob("*.csv.gz")):
-        splits = Splits(corpora.load(str(path)))
+        splits = Splits(datasets.load(str(path)))
         for setting, results in found.items():
             seeds = SEEDS if setting[0] == 100 else SEEDS[:1]
             results.append(np.mean([measure(splits, seed, *setting) for seed in seeds], axis=0))

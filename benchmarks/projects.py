@@ -11,14 +11,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
-from htla import corpora
-from htla.projects.ledger import Terms
+from htla import datasets
+from htla.analysis.intervals import estimate
+from htla.projects.batch_import import BatchRow
+from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.returns import Answer
-from htla.projects.store import Store
-from htla.studies.statistics import estimate
-from tests.samples import small_rows
-from tests.translator import kill_while_adding, untranslated
+from htla.projects.state import ProjectSettings
+from tests.support.samples import small_rows
+from tests.support.translator import kill_while_adding, untranslated
 
 SEEDS = range(1_000, 1_010)
 
@@ -40,19 +40,21 @@ def kills() -> dict[str, bool]:
 
 def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple[float, float]:
     """On the project's own target documents; and on new ones, from a project with other ones."""
-    rows = corpora.load(spec).content.split(seed)
+    rows = datasets.load(spec).content.split(seed)
     texts, targets = {row.id: row.target for row in rows}, [row for row in rows if not row.source]
     asked, found = targets[::2], []
     for inside in (targets, targets[1::2]):
         with tempfile.TemporaryDirectory() as folder:
             project, sources = (
-                Project(Store(Path(folder, "p"))),
+                Project(ProjectFile(Path(folder, "p"))),
                 [row for row in rows if row.source],
             )
-            create(project.store, untranslated(sources + inside), Terms("", strategy, seed))
+            create(
+                project.store, untranslated(sources + inside), ProjectSettings("", strategy, seed)
+            )
             for k in batches:
                 batch = project.next_batch(k, lambda _: None).rows
-                project.add("", [Answer(0, id_, source, texts[id_]) for id_, source, *_ in batch])
+                project.add("", [BatchRow(0, id_, source, texts[id_]) for id_, source, *_ in batch])
             labels = {
                 id_: label
                 for id_, _, label, _ in project.predictions(

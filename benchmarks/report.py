@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable
 
-from htla.studies.readings import points
-from htla.studies.statistics import Estimate
+from htla.analysis.intervals import Estimate
+from htla.reporting.summaries import format_points
 
 
 def difference(found: Estimate) -> str:
-    return _with_interval(found, points)
+    return _with_interval(found, format_points)
 
 
 def level(found: Estimate) -> str:

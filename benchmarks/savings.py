@@ -8,28 +8,32 @@ from joblib import Parallel, delayed
 
 from benchmarks import tasks
 from benchmarks.report import difference, level, table, verdicts
-from htla import corpora
-from htla.groundwork import Groundwork
-from htla.loop import Loop
-from htla.settings import PAPER, Learner
-from htla.studies.agenda import Agenda
-from htla.studies.readings import multiple
-from htla.studies.splits import Splits
-from htla.studies.statistics import estimate, saving
-from htla.studies.study import Study
-from htla.task import divide
+from htla import datasets
+from htla.active.learner import ActiveLearner
+from htla.analysis.intervals import estimate
+from htla.analysis.savings import saving
+from htla.config import DMMC, LearnerConfig
+from htla.datasets.task import make_task
+from htla.experiments.agenda import Agenda
+from htla.experiments.splits import Splits
+from htla.experiments.study import Study
+from htla.models.featurized import FeaturizedTask
+from htla.reporting.summaries import format_multiple
 
 K, ROUND = 20, 3
 VARIANTS = {
-    "The paper's DMMC": Learner(model=PAPER),
-    **{f"Without `{p}`": Learner(without=p) for p in Learner.options()["without"].choices[1:]},
+    "The paper's DMMC": LearnerConfig(model=DMMC),
+    **{
+        f"Without `{p}`": LearnerConfig(without=p)
+        for p in LearnerConfig.options()["without"].choices[1:]
+    },
 }
 
 
 def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The strategies' records, and the accuracy of each variant on `design`'s pairs."""
-    splits = Splits(corpora.load(spec), keep=len(seeds))
-    usual, thrifty = Study(splits, Learner(), K), Study(splits, Learner(pay="word"), K)
+    splits = Splits(datasets.load(spec), keep=len(seeds))
+    usual, thrifty = Study(splits, LearnerConfig(), K), Study(splits, LearnerConfig(pay="word"), K)
     for seed in seeds:
         usual.reach("design", seed, 5)
         usual.reach("random", seed, 5)
@@ -41,30 +45,32 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     parts = []
     for seed in seeds[: 1 if splits.corpus.content.fixed else None]:
-        groundwork, oracle, scorer = splits[seed]
-        loop = Loop(groundwork, Learner(), seed)
+        featurized, oracle, scorer = splits[seed]
+        learner = ActiveLearner(featurized, LearnerConfig(), seed)
         for each in usual.rounds("design", seed)[:ROUND]:
-            loop = loop.receive(oracle.translate(each.record["picks"]))
+            learner = learner.receive(oracle.translate(each.record["picks"]))
         found = {
-            name: scorer.accuracy(replace(loop, parameters=learner).labeller().labels())
+            name: scorer.accuracy(replace(learner, parameters=config).predictor().labels())
             - each.record["accuracy"]
-            for name, learner in VARIANTS.items()
+            for name, config in VARIANTS.items()
         }
-        parts.append(found | {"family": tasks.family(spec), "seed": seed} | skewed(splits, loop))
+        parts.append(found | {"family": tasks.family(spec), "seed": seed} | skewed(splits, learner))
     return records, pd.DataFrame(parts)
 
 
-def skewed(splits: Splits, bought: Loop) -> dict[str, float]:
+def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
     """The same pairs, when every class but one has lost three quarters of its target documents."""
     rows, rng = splits.corpus.content.split(bought.seed), np.random.default_rng(bought.seed)
     common = rng.choice(sorted({row.label for row in rows} - {""}))
-    task, _, scorer = divide(
+    task, _, scorer = make_task(
         [r for r in rows if r.source or r.label == common or rng.random() < 0.25]
     )
-    loop = Loop(Groundwork(task), Learner(), bought.seed).refit(bought.translations)
-    learners = Learner(), Learner(model=PAPER), Learner(without="self-training")
+    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), bought.seed).refit(
+        bought.translations
+    )
+    learners = LearnerConfig(), LearnerConfig(model=DMMC), LearnerConfig(without="self-training")
     usual, paper, plain = (
-        scorer.accuracy(replace(loop, parameters=each).labeller().labels()) for each in learners
+        scorer.accuracy(replace(learner, parameters=each).predictor().labels()) for each in learners
     )
     return {
         "Skewed classes: the paper's DMMC": paper - usual,
@@ -91,13 +97,13 @@ if __name__ == "__main__":
         high = (
             f"{'over ' * np.isinf(saved[0].high).item()}{min(saved[0].high, saved[0].explored):.1f}"
         )
-        pairs = f"{multiple(saved[0])} ({saved[0].low:.1f} to {high})"
+        pairs = f"{format_multiple(saved[0])} ({saved[0].low:.1f} to {high})"
         last = (
             level(estimate(at["design", 5]))
             if spec != tasks.BOOKS
             else f"{100 * at['design', 5].mean():.1f}"
         )
-        rows.append([f"`{spec}`", *third, last, pairs, *map(multiple, saved[1:])])
+        rows.append([f"`{spec}`", *third, last, pairs, *map(format_multiple, saved[1:])])
         targets[f"every fit on {spec} converged"] = records["converged"].all()
         if spec == tasks.JAVANESE:
             targets["75% on Javanese from 100 pairs"] = at["design", 5].mean() >= 0.75

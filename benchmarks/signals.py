@@ -6,27 +6,29 @@ from joblib import Parallel, delayed
 
 from benchmarks import tasks
 from benchmarks.report import table, verdicts
-from htla import corpora
-from htla.loop import Loop
+from htla import datasets
+from htla.active.learner import ActiveLearner
+from htla.config import LearnerConfig
+from htla.experiments.splits import Splits
 from htla.projects import advice, signals
-from htla.settings import Learner
-from htla.studies.splits import Splits
 
 PAIRS = 20, 40, 80, 160, 320
 
 
 def measure(spec: str, seed: int) -> pd.DataFrame:
-    groundwork, oracle, scorer = Splits(corpora.load(spec))[seed]
-    loop, rows = Loop(groundwork, Learner(), seed), []
+    featurized, oracle, scorer = Splits(datasets.load(spec))[seed]
+    learner, rows = ActiveLearner(featurized, LearnerConfig(), seed), []
     for pairs in PAIRS:
-        proposal = loop.propose("design", pairs - len(loop.translations))
-        loop = loop.receive(oracle.translate(proposal.ids))
-        labeller = loop.labeller()
+        proposal = learner.propose("design", pairs - len(learner.translations))
+        learner = learner.receive(oracle.translate(proposal.ids))
+        predictor = learner.predictor()
         found = (
-            signals.measure(loop, labeller, lambda _: None)._asdict() if pairs < PAIRS[-1] else {}
+            signals.measure(learner, predictor, lambda _: None)._asdict()
+            if pairs < PAIRS[-1]
+            else {}
         )
         rows.append(
-            {"spec": spec, "pairs": pairs, "accuracy": scorer.accuracy(labeller.labels()), **found}
+            {"spec": spec, "pairs": pairs, "accuracy": scorer.accuracy(predictor.labels()), **found}
         )
     found = pd.DataFrame(rows)
     return found.assign(gain=100 * found["accuracy"].diff().shift(-1)).dropna()

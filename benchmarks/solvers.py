@@ -8,13 +8,13 @@ from threadpoolctl import threadpool_limits
 import htla
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
-from htla import corpora
+from htla import datasets
+from htla.analysis.intervals import estimate
 from htla.completion.factored import DEFAULT_STOPPING, Stopping, solve
-from htla.completion.steps import Problem
-from htla.model import Model
-from htla.settings import PAPER
-from htla.studies.splits import Splits
-from htla.studies.statistics import estimate
+from htla.completion.objective import Problem
+from htla.config import DMMC
+from htla.experiments.splits import Splits
+from htla.models.svm import LatentSVM
 
 SEED = 1000
 VARIANTS = {
@@ -26,7 +26,7 @@ VARIANTS = {
 
 def solvers() -> dict[str, bool]:
     def run(**setting):
-        setting |= {"strategy": "random", "k": 100, "rounds": 1, "model": PAPER}
+        setting |= {"strategy": "random", "k": 100, "rounds": 1, "model": DMMC}
         return htla.run(JAVANESE, seed=SEED, **setting)
 
     ours, changes = run(), {}
@@ -53,15 +53,15 @@ def solvers() -> dict[str, bool]:
 
 def cold_start(splits: Splits, point, stopping: Stopping) -> tuple[float, float, float]:
     """F, the accuracy and the seconds of a sweep's point."""
-    groundwork, _, scorer = splits[point.seed]
+    featurized, _, scorer = splits[point.seed]
     matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
     found = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping)
-    accuracy = scorer.accuracy(Model.fit(found.latent, groundwork.labels).predict_targets())
+    accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())
     return found.summary().objective, accuracy, time.perf_counter() - started
 
 
 def warm_starts() -> dict[str, bool]:
-    splits, rows, targets = Splits(corpora.load(JAVANESE)), [], {}
+    splits, rows, targets = Splits(datasets.load(JAVANESE)), [], {}
     for param, seeds in {"gamma": 10, "lam": 10, "mu": 3}.items():
         records = htla.sweep(JAVANESE, param=param, seed=SEED, seeds=seeds, cache=False)
         warm = records[records["warm"] & ~records["zero"]].sort_values("seed")

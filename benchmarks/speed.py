@@ -15,14 +15,14 @@ from benchmarks.dense import Dense, seconds_to, soft_impute_seconds
 from benchmarks.large import project_costs
 from benchmarks.report import table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla import corpora
+from htla import datasets
 from htla.completion import factored
+from htla.completion.objective import Problem
 from htla.completion.solvers import complete
-from htla.completion.steps import Problem
-from htla.settings import Parameters
-from htla.studies.splits import Splits
+from htla.config import CompletionConfig
+from htla.experiments.splits import Splits
 
-SEED, PAIRS, RANK, CLOSE = 1_000, 100, Parameters.rank, 1e-4
+SEED, PAIRS, RANK, CLOSE = 1_000, 100, CompletionConfig.rank, 1e-4
 
 
 class Ratio(NamedTuple):
@@ -56,8 +56,8 @@ def timed(work: Callable[[], object], repeats: int = 5) -> float:
 
 
 def problem_of(spec: str) -> Problem:
-    splits = Splits(corpora.load(spec))
-    return Problem(splits.draw(SEED, PAIRS).matrix, splits[SEED].groundwork.auto_gamma, lam=1)
+    splits = Splits(datasets.load(spec))
+    return Problem(splits.draw(SEED, PAIRS).matrix, splits[SEED].featurized.auto_gamma, lam=1)
 
 
 def solved(problem: Problem) -> tuple[float, float]:
@@ -79,7 +79,7 @@ def whole_solves(name: str, spec: str) -> Iterator[Ratio]:
         200,
     )
 
-    slow = Parameters(problem.gamma, solver="ssgd")
+    slow = CompletionConfig(problem.gamma, solver="ssgd")
     yield Ratio(
         f"{name}, μ = 0",
         "`ssgd`",

@@ -5,15 +5,16 @@ import pandas as pd
 import htla
 from benchmarks.report import difference, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla.corpora import topics
-from htla.meta.classifiers import CLASSIFIERS, LEARNED
-from htla.settings import Plan, Sampling
-from htla.studies import weighting, weighting_readings
-from htla.studies.execution import Execution
-from htla.studies.splits import Splits
-from htla.studies.statistics import Estimate, estimate
+from htla.analysis.intervals import Estimate, estimate
+from htla.config import ExperimentConfig, SamplingConfig
+from htla.datasets import topics
+from htla.experiments import weighting
+from htla.experiments.engine.executors import Execution
+from htla.experiments.splits import Splits
+from htla.reporting import weighting_text
+from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 
-PLAN, TASKS = Plan(seed=1_000), 1_000
+PLAN, TASKS = ExperimentConfig(seed=1_000), 1_000
 ENGLISH = "sib200:eng_Latn"
 CASES = [
     ("r52", None), (ENGLISH, None), ("sib200:swh_Latn", None), ("sim:en", None),
@@ -22,24 +23,28 @@ CASES = [
 
 
 def examined(
-    spec: str, other: str | None, methods: list[str], samplings: list[Sampling], tasks: int = TASKS
+    spec: str,
+    other: str | None,
+    methods: list[str],
+    samplings: list[SamplingConfig],
+    tasks: int = TASKS,
 ) -> pd.DataFrame:
     corpus = topics.load(spec)
     corpus = topics.learning_on(topics.load(other), corpus) if other else corpus
-    return weighting.examinations(Splits(corpus), methods, samplings, PLAN, tasks).run(
+    return weighting.weighting_comparison(Splits(corpus), methods, samplings, PLAN, tasks).run(
         Execution(-1)
     )
 
 
 def cells(records: pd.DataFrame) -> list[object]:
     means = records.groupby("method", sort=False)["accuracy"].mean()
-    leads = weighting_readings.leads(records).set_index("method")
-    paired = [difference(Estimate(*leads.loc[name])) for name in LEARNED]
+    leads = weighting_text.leads(records).set_index("method")
+    paired = [difference(Estimate(*leads.loc[name])) for name in LEARNED_FORMS]
     return [records["classes"].iloc[0], *(f"{100 * mean:.1f}" for mean in means), *paired]
 
 
 def corpora_and_doubts() -> dict[str, bool]:
-    found = {case: examined(*case, list(CLASSIFIERS), [Sampling()]) for case in CASES}
+    found = {case: examined(*case, list(CLASSIFIERS), [SamplingConfig()]) for case in CASES}
     header = ["Classes", *(f"`{name}`" for name in CLASSIFIERS), "Lead, linear", "Lead, kernel"]
     rows = [
         [f"`{spec}`", f"`{on}`" if on else "Other topics", *cells(own)]
@@ -47,7 +52,7 @@ def corpora_and_doubts() -> dict[str, bool]:
     ]
     table("Accuracy in %", ["Tested on", "Learned on", *header], rows)
 
-    sizes = [Sampling(train=size) for size in weighting.SIZES]
+    sizes = [SamplingConfig(train=size) for size in weighting.SIZES]
     by_size = examined("r52", None, list(CLASSIFIERS), sizes, weighting.TASKS).groupby("train")
     table(
         "R52, by training documents a class",
@@ -58,8 +63,8 @@ def corpora_and_doubts() -> dict[str, bool]:
     records = examined(
         "r52",
         None,
-        list(LEARNED),
-        [Sampling(penalty=each) for each in weighting.PENALTIES],
+        list(LEARNED_FORMS),
+        [SamplingConfig(penalty=each) for each in weighting.PENALTIES],
         weighting.TASKS,
     )
     means = 100 * records.pivot_table("accuracy", "method", "penalty")
@@ -68,11 +73,11 @@ def corpora_and_doubts() -> dict[str, bool]:
         ["Form", *(f"{each:g}" for each in means)],
         [[name, *own.round(1)] for name, own in means.iterrows()],
     )
-    print(weighting_readings.penalty_reading(records))
+    print(weighting_text.penalty_summary(records))
 
     lead = (
-        weighting_readings.leads(found["r52", None])
-        .set_index("method")["lead"][list(LEARNED)]
+        weighting_text.leads(found["r52", None])
+        .set_index("method")["lead"][list(LEARNED_FORMS)]
         .max()
     )
     return {

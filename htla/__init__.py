@@ -5,8 +5,7 @@ The names in `__all__` are the public interface. The submodules are internal and
 
 from htla.api import compare, run, sweep
 from htla.errors import InputError
-from htla.estimator import CrossLanguageClassifier
-from htla.meta.estimator import WeightingClassifier
+from htla.estimators import CrossLanguageClassifier, WeightingClassifier
 
 __all__ = [
     "CrossLanguageClassifier",

@@ -9,42 +9,50 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from htla import corpora
-from htla.methods import EVERY_METHOD, METHODS
-from htla.selection import STRATEGIES
-from htla.settings import Learner, Parameters, Plan, Tuning, chosen
-from htla.studies import axes, comparison
-from htla.studies import sweep as sweeps
-from htla.studies.budgets import parse_budget, parse_budgets
-from htla.studies.cache import Cache
-from htla.studies.execution import Execution
-from htla.studies.runs import active_rounds
-from htla.studies.splits import Splits
+from htla import datasets
+from htla.active.strategies import STRATEGIES
+from htla.config import (
+    CompletionConfig,
+    ExperimentConfig,
+    LearnerConfig,
+    TuningConfig,
+    parse_choices,
+)
+from htla.experiments import comparison, grids
+from htla.experiments import sweep as sweeps
+from htla.experiments.active_run import active_rounds
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import Execution
+from htla.experiments.splits import Splits, parse_budget, parse_budgets
+from htla.models.methods import METHODS, PAPER_METHODS
 
 Data = str | os.PathLike[str]
 
 
 def run(
-    data: Data = corpora.DEFAULT,
+    data: Data = datasets.DEFAULT,
     *,
     strategy: str | Sequence[str] = tuple(STRATEGIES),
-    k: int = Plan.k,
-    rounds: int = Plan.rounds,
-    seed: int = Plan.seed,
-    seeds: int = Plan.seeds,
+    k: int = ExperimentConfig.k,
+    rounds: int = ExperimentConfig.rounds,
+    seed: int = ExperimentConfig.seed,
+    seeds: int = ExperimentConfig.seeds,
     gamma: float | Literal["auto"] = "auto",
-    mu: float = Parameters.mu,
-    lam: float = Parameters.lam,
-    rank: int = Parameters.rank,
-    model: str = Learner.model,
+    mu: float = CompletionConfig.mu,
+    lam: float = CompletionConfig.lam,
+    rank: int = CompletionConfig.rank,
+    model: str = LearnerConfig.model,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = False,
     **solving: Any,
 ) -> pd.DataFrame:
     """One row for each strategy, seed and round. `solving` takes the solver's other flags."""
-    strategies, plan = chosen("strategy", strategy, STRATEGIES), Plan(k, rounds, seed, seeds)
-    parameters = Learner(
+    strategies, plan = (
+        parse_choices("strategy", strategy, STRATEGIES),
+        ExperimentConfig(k, rounds, seed, seeds),
+    )
+    parameters = LearnerConfig(
         **_automatic(gamma=gamma, mu=mu, lam=lam, rank=rank, model=model, **solving)
     )
     batch = active_rounds(_splits(data), strategies, plan, parameters)
@@ -52,51 +60,55 @@ def run(
 
 
 def compare(
-    data: Data = corpora.DEFAULT,
+    data: Data = datasets.DEFAULT,
     *,
-    method: str | Sequence[str] = tuple(METHODS),
+    method: str | Sequence[str] = tuple(PAPER_METHODS),
     pairs: int | str | Sequence[int | str] = comparison.BUDGETS,
-    tuning: str = Tuning.tuning,
-    seed: int = Plan.seed,
-    seeds: int = Plan.seeds,
+    tuning: str = TuningConfig.tuning,
+    seed: int = ExperimentConfig.seed,
+    seeds: int = ExperimentConfig.seeds,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = True,
     **parameters: Any,
 ) -> pd.DataFrame:
     """One row for each method, seed and number of pairs. `parameters` are DMMC's, as in `run`."""
-    methods, budgets = chosen("method", method, EVERY_METHOD), parse_budgets(pairs)
-    settings = Plan(seed=seed, seeds=seeds), Parameters(**_automatic(**parameters)), Tuning(tuning)
+    methods, budgets = parse_choices("method", method, METHODS), parse_budgets(pairs)
+    settings = (
+        ExperimentConfig(seed=seed, seeds=seeds),
+        CompletionConfig(**_automatic(**parameters)),
+        TuningConfig(tuning),
+    )
     batch = comparison.comparison(_splits(data), methods, budgets, *settings)
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
 
 
 def sweep(
-    data: Data = corpora.DEFAULT,
+    data: Data = datasets.DEFAULT,
     *,
     param: str,
-    values: str | Sequence[float] = axes.OURS,
+    values: str | Sequence[float] = grids.DEFAULT_GRID,
     versus: str | None = None,
-    versus_values: str | Sequence[float] = axes.OURS,
+    versus_values: str | Sequence[float] = grids.DEFAULT_GRID,
     pairs: int | str = sweeps.BUDGET,
-    seed: int = Plan.seed,
-    seeds: int = Plan.seeds,
+    seed: int = ExperimentConfig.seed,
+    seeds: int = ExperimentConfig.seeds,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = True,
     **parameters: Any,
 ) -> pd.DataFrame:
     """One row for each value and seed. `parameters` are those that stay fixed, as in `run`."""
-    plan, splits = Plan(seed=seed, seeds=seeds), _splits(data)
-    varied = axes.one_or_two((param, values), (versus, versus_values), splits[seed].groundwork)
+    plan, splits = ExperimentConfig(seed=seed, seeds=seeds), _splits(data)
+    varied = grids.sweep_axes((param, values), (versus, versus_values), splits[seed].featurized)
     batch = sweeps.sweep(
-        splits, varied, parse_budget(pairs), plan, Parameters(**_automatic(**parameters))
+        splits, varied, parse_budget(pairs), plan, CompletionConfig(**_automatic(**parameters))
     )
     return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
 
 
 def _splits(data: Data) -> Splits:
-    return Splits(corpora.load(os.fspath(data)))
+    return Splits(datasets.load(os.fspath(data)))
 
 
 def _automatic(**given: Any) -> dict[str, Any]:

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from htla import corpora
+from htla import datasets
 from htla.cli import main
-from tests.driver import HTLA, serving
+from tests.support.driver import HTLA, serving
 
 REAL_DATA = Path(os.environ.get("HTLA_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
 
@@ -73,9 +73,9 @@ def real(monkeypatch):
     monkeypatch.setenv("HTLA_DATA", str(REAL_DATA))
 
     def load(spec):
-        if not corpora.find(spec)[1].on_disk():
+        if not datasets.find(spec)[1].on_disk():
             pytest.skip(f"{spec} is not under HTLA_DATA")
-        return corpora.load(spec)
+        return datasets.load(spec)
 
     return load
 

@@ -9,8 +9,8 @@ import pytest
 import benchmarks
 from benchmarks.dense import Dense
 from htla.completion import factored
-from htla.completion.steps import Problem
-from tests.samples import block_matrix
+from htla.completion.objective import Problem
+from tests.support.samples import block_matrix
 
 
 def test_every_benchmark_imports():

@@ -5,9 +5,9 @@ import textwrap
 
 import pandas as pd
 
-from htla import corpora
+from htla import datasets
 from htla.cli import shared
-from htla.corpora.storage import search_folders
+from htla.datasets.storage import search_folders
 
 
 def configure(parser: shared.Parser) -> None:
@@ -15,12 +15,12 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    listing = pd.DataFrame(corpora.listing())
+    listing = pd.DataFrame(datasets.listing())
     if arguments.format != "table":
         shared.show(listing, arguments.format)
         return
     print("Looking in", " and ".join(map(str, search_folders())))
-    for family in corpora.FAMILIES.values():
+    for family in datasets.FAMILIES.values():
         own = listing[listing["corpus"] == family.title]
         print(f"\n{family.title}: {family.about}\n  {family.attribution}")
         ready = "Built in" if family.simulated else "On disk"

@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 
-from htla import corpora
+from htla import datasets
 from htla.cli import shared
 from htla.errors import InputError
 
@@ -28,8 +28,8 @@ def execute(arguments: argparse.Namespace) -> None:
     first = None
     if arguments.opening:
         first = shared.load_corpus(
-            arguments.opening, corpora.UNCHANGED, shared.read_hints(arguments)
+            arguments.opening, datasets.DEFAULT_SIMULATION, shared.read_hints(arguments)
         )
         # Visitors see this name in their downloads, and have no business with its folder.
-        first = first if corpora.is_named(first.spec) else replace(first, spec=f"./{first.title}")
+        first = first if datasets.is_named(first.spec) else replace(first, spec=f"./{first.title}")
     serve(arguments.host, arguments.port, first)

@@ -6,15 +6,17 @@ import sys
 from pathlib import Path
 
 from htla.cli import shared
-from htla.corpora.corpus import Row
+from htla.config import ExperimentConfig
+from htla.datasets.corpus import Row
 from htla.errors import InputError
-from htla.settings import Plan
-from htla.tables.writing import as_file, as_text, save
+from htla.io.writing import as_file, as_text, save
 
 
 def configure(parser: shared.Parser) -> None:
     shared.add_data(parser)
-    parser.add_argument("--seed", type=int, default=Plan.seed, help="fixes the split (%(default)s)")
+    parser.add_argument(
+        "--seed", type=int, default=ExperimentConfig.seed, help="fixes the split (%(default)s)"
+    )
     parser.add_argument(
         "--no-translations", action="store_true", help="leave the pool's translations out"
     )
@@ -22,7 +24,7 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    seed = Plan(seed=arguments.seed).seed
+    seed = ExperimentConfig(seed=arguments.seed).seed
     corpus = shared.read_corpus(arguments)
     rows = corpus.content.split(seed)
     if arguments.no_translations:

@@ -5,15 +5,16 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from htla.arrays import BLAS_THREADS
 from htla.cli import shared, studies
-from htla.corpora import topics
+from htla.config import SamplingConfig, parse_choices
+from htla.datasets import topics
 from htla.errors import InputError
-from htla.meta.classifiers import CLASSIFIERS, LEARNED
-from htla.meta.learning import learn
-from htla.settings import Sampling, chosen
-from htla.studies import weighting, weighting_readings
-from htla.studies.splits import Splits
+from htla.experiments import weighting
+from htla.experiments.splits import Splits
+from htla.numerics import BLAS_THREADS
+from htla.reporting import weighting_text
+from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.term_weighting.learning import learn
 
 MOST_TASKS = 100_000
 
@@ -29,7 +30,7 @@ def configure(parser: shared.Parser) -> None:
     parser.add_argument(
         "--tasks", type=int, default=weighting.TASKS, metavar="N", help="test tasks (%(default)s)"
     )
-    shared.add_options(parser, Sampling.options().items())
+    shared.add_options(parser, SamplingConfig.options().items())
     parser.add_argument(
         "--save", type=Path, metavar="FILE.json", help="also save the first seed's learned g"
     )
@@ -39,33 +40,41 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    methods, plan = chosen("method", arguments.method, CLASSIFIERS), studies.read_seeds(arguments)
-    sampling, hints = shared.read_options(arguments, Sampling), shared.read_hints(arguments)
+    methods, plan = (
+        parse_choices("method", arguments.method, CLASSIFIERS),
+        studies.read_seeds(arguments),
+    )
+    sampling, read_options = (
+        shared.read_options(arguments, SamplingConfig),
+        shared.read_hints(arguments),
+    )
     if not 1 <= arguments.tasks <= MOST_TASKS:
         raise InputError(f"tasks must be from 1 to {MOST_TASKS:,}, not {arguments.tasks}.")
-    forms = [name for name in LEARNED if name in methods]
+    forms = [name for name in LEARNED_FORMS if name in methods]
     if arguments.save:
         if not forms or arguments.save.suffix.lower() != ".json":
             raise InputError("--save takes a .json file, and needs linear or kernel in --method.")
         shared.check_writable(arguments.save)
     with shared.downloading() as progress:
-        corpus = topics.load(arguments.data, progress, hints)
+        corpus = topics.load(arguments.data, progress, read_options)
         if arguments.learn_on:
-            corpus = topics.learning_on(topics.load(arguments.learn_on, progress, hints), corpus)
+            corpus = topics.learning_on(
+                topics.load(arguments.learn_on, progress, read_options), corpus
+            )
     splits = Splits(corpus)
-    batch = weighting.examinations(splits, methods, [sampling], plan, arguments.tasks)
+    batch = weighting.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
     records = studies.perform(batch, arguments)
 
     if arguments.save:
-        drawn = weighting.draw(splits, sampling, plan.seed, 1)
+        drawn = weighting.sample_tasks(splits, sampling, plan.seed, 1)
         with threadpool_limits(BLAS_THREADS):
-            g = learn(drawn.learning, forms[-1], sampling.penalty, by_parts=drawn.taught.by_parts)
+            g = learn(drawn.learning, forms[-1], sampling.penalty, by_ngrams=drawn.taught.by_ngrams)
         g.save(arguments.save)
         shared.tell(f"Wrote the {forms[-1]} g to {arguments.save}.")
     if arguments.format != "table":
         shared.show(records, arguments.format)
         return
     print(f"{corpus.title}; digest {corpus.content.digest}.\n{corpus.credit}\n")
-    print(weighting_readings.caption(records), "", sep="\n")
-    shared.show(weighting_readings.table(records), "table")
-    print(f"\n{weighting_readings.reading(records)}")
+    print(weighting_text.caption(records), "", sep="\n")
+    shared.show(weighting_text.table(records), "table")
+    print(f"\n{weighting_text.summary(records)}")

@@ -10,20 +10,19 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from htla.arrays import BLAS_THREADS
+from htla.active.strategies import STRATEGIES
 from htla.cli import shared
-from htla.corpora.table import read_new_documents, read_table
+from htla.config import ExperimentConfig, LearnerConfig
+from htla.datasets.table import read_new_documents, read_table
 from htla.errors import InputError
-from htla.projects import advice, listings, returns
-from htla.projects.ledger import LEARNER_OPTIONS, Terms
-from htla.projects.listings import Table
+from htla.io.files import AUTO_DETECT, File
+from htla.io.records import counted
+from htla.io.writing import as_file, save
+from htla.numerics import BLAS_THREADS
+from htla.projects import advice, batch_import
+from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.store import Store
-from htla.selection import STRATEGIES
-from htla.settings import Learner, Plan
-from htla.studies.readings import counted
-from htla.tables.files import NO_HINTS, File
-from htla.tables.writing import as_file, save
+from htla.projects.state import LEARNER_OPTIONS, ProjectSettings, Table, export_table, status_counts
 
 BEAT_SECONDS = 3.0
 
@@ -51,14 +50,14 @@ def configure(parser: shared.Parser) -> None:
 
     new = action("new", _new, reads=True)
     new.add_argument("--data", type=Path, required=True, metavar="TABLE", help="your documents")
-    new.add_argument("--strategy", choices=STRATEGIES, default=Terms("").strategy)
+    new.add_argument("--strategy", choices=STRATEGIES, default=ProjectSettings("").strategy)
     new.add_argument(
         "--offer-labelled", action="store_true", help="let labelled documents be translated too"
     )
-    options = Plan.options() | Learner.options()
+    options = ExperimentConfig.options() | LearnerConfig.options()
     shared.add_options(new, [(name, options[name]) for name in ("seed", *LEARNER_OPTIONS)])
     action("next", _next, writes=True).add_argument(
-        "--k", type=int, metavar="N", help=f"how many (as last time, or {Plan.k})"
+        "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
     )
     add = action("add", _add, reads=True)
     add.add_argument("file", type=Path, metavar="FILE", help="the batch, with targets filled in")
@@ -72,7 +71,7 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    project = Project(Store(arguments.path))
+    project = Project(ProjectFile(arguments.path))
     if out := getattr(arguments, "out", None):
         _check_out(project.store, out, getattr(arguments, "data", None))
     with threadpool_limits(BLAS_THREADS):
@@ -82,12 +81,12 @@ def execute(arguments: argparse.Namespace) -> None:
 def _new(project: Project, arguments: argparse.Namespace) -> None:
     """Make a project from a table. It never overwrites."""
     project.store.require_absent()
-    learner = Learner(**{name: getattr(arguments, name) for name in LEARNER_OPTIONS})
-    seed, data = Plan(seed=arguments.seed).seed, arguments.data
-    terms = Terms(data.name, arguments.strategy, seed, arguments.offer_labelled, learner)
+    config = LearnerConfig(**{name: getattr(arguments, name) for name in LEARNER_OPTIONS})
+    seed, data = ExperimentConfig(seed=arguments.seed).seed, arguments.data
+    terms = ProjectSettings(data.name, arguments.strategy, seed, arguments.offer_labelled, config)
     create(project.store, read_table(File.at(data), shared.read_hints(arguments)), terms)
-    status = listings.counts(project.store.read())
-    shared.tell(f"Made {project.store.name}. {advice.holdings(status)}")
+    status = status_counts(project.store.read())
+    shared.tell(f"Made {project.store.name}. {advice.counts_summary(status)}")
     if not (status["pool"] or status["pairs"]):
         shared.tell(
             "Every source document has a label, so none is offered without --offer-labelled."
@@ -98,12 +97,12 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
     """Write the documents to translate next."""
     batch = project.next_batch(arguments.k, _Progress())
     _deliver(batch, arguments)
-    shared.tell(advice.order(batch))
+    shared.tell(advice.batch_summary(batch))
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
     """Take a batch back, whole or in part."""
-    answers = returns.read_answers(File.at(arguments.file), shared.read_hints(arguments))
+    answers = batch_import.read_batch(File.at(arguments.file), shared.read_hints(arguments))
     receipt = project.add(str(arguments.file), answers, arguments.replace)
     for line in (*(f"Warning: {each}" for each in receipt.warnings), receipt.reading()):
         shared.tell(line)
@@ -118,9 +117,9 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 def _status(project: Project, arguments: argparse.Namespace) -> None:
     """Show what is bought, and whether more is likely to help."""
     status = project.status(_Progress())
-    readings = advice.readings(status)
+    readings = advice.status_summaries(status)
     if arguments.format == "table":
-        print(advice.holdings(status), *readings, sep="\n\n")
+        print(advice.counts_summary(status), *readings, sep="\n\n")
         return
     status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(readings)}
     shared.show(pd.DataFrame([status]), arguments.format)
@@ -128,14 +127,14 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
     """Label the target documents, or new ones."""
-    data, hints = arguments.data, shared.read_hints(arguments)
-    new = read_new_documents(File.at(data), hints) if data else []
+    data, read_options = arguments.data, shared.read_hints(arguments)
+    new = read_new_documents(File.at(data), read_options) if data else []
     _deliver(project.predictions(_Progress(), new), arguments)
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:
     """Give everything back as a table."""
-    _deliver(listings.everything(project.store.read()), arguments)
+    _deliver(export_table(project.store.read()), arguments)
 
 
 def _deliver(table: Table, arguments: argparse.Namespace) -> None:
@@ -145,9 +144,9 @@ def _deliver(table: Table, arguments: argparse.Namespace) -> None:
         shared.show(pd.DataFrame(table.rows, columns=table.header), arguments.format)
 
 
-def _check_out(store: Store, out: Path, data: Path | None) -> None:
+def _check_out(store: ProjectFile, out: Path, data: Path | None) -> None:
     """Before any work, and so that writing it destroys nothing that was paid for."""
-    ledger = store.read()
+    state = store.read()
     as_file(out.name, ["id"], [])
     if not os.path.lexists(out):
         shared.check_writable(out)
@@ -158,8 +157,8 @@ def _check_out(store: Store, out: Path, data: Path | None) -> None:
         raise InputError(f"{out} is a project or the input, and is left as it is.")
     answers = []
     with suppress(InputError):  # Then it is no batch.
-        answers = returns.read_answers(file, NO_HINTS)
-    kept = {text for versions in ledger.versions.values() for text in versions}
+        answers = batch_import.read_batch(file, AUTO_DETECT)
+    kept = {text for versions in state.versions.values() for text in versions}
     if any(answer.source and answer.target and answer.target not in kept for answer in answers):
         raise InputError(
             f"{out} holds translations that are not in the project. Add it, or write elsewhere."

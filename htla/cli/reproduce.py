@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from htla import corpora
+from htla import datasets
+from htla.analysis.comparisons import beside_published
 from htla.cli import shared, studies
-from htla.settings import Tuning, chosen
-from htla.studies import notices, published, rankings, reproduction
-from htla.studies.formats import to_csv
-from htla.studies.splits import Splits
+from htla.config import TuningConfig, parse_choices
+from htla.experiments import published, reproduction
+from htla.experiments.splits import Splits
+from htla.io.records import to_csv
+from htla.reporting import warnings
 
 
 def configure(parser: shared.Parser) -> None:
@@ -22,7 +24,7 @@ def configure(parser: shared.Parser) -> None:
     parser.add_argument(
         "--out", type=Path, default=Path("reproduction"), help="the folder to write (%(default)s)"
     )
-    shared.add_options(parser, Tuning.options().items())
+    shared.add_options(parser, TuningConfig.options().items())
     studies.add_seeds(parser)
     studies.add_execution(parser)
     shared.add_format(parser)
@@ -30,18 +32,18 @@ def configure(parser: shared.Parser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     # Imported here, so that the other commands never load Plotly.
-    from htla.charts import reproduction as report
+    from htla.reporting import reproduction_report as report
 
-    experiments = chosen("experiment", arguments.experiment, reproduction.EXPERIMENTS)
-    plan, tuning = studies.read_seeds(arguments), shared.read_options(arguments, Tuning)
-    tasks = chosen("task", arguments.data or reproduction.tasks_on_disk(), published.TASKS)
+    experiments = parse_choices("experiment", arguments.experiment, reproduction.EXPERIMENTS)
+    plan, tuning = studies.read_seeds(arguments), shared.read_options(arguments, TuningConfig)
+    tasks = parse_choices("task", arguments.data or reproduction.tasks_on_disk(), published.TASKS)
     out: Path = arguments.out
     shared.check_writable(out / "report.html")
     shared.tell(f"Running {', '.join(tasks)}: {len(tasks)} of the paper's {len(published.TASKS)}.")
 
     sections, gathered = [], defaultdict(list)
     for spec in tasks:
-        splits, found = Splits(shared.load_corpus(spec, corpora.UNCHANGED)), {}
+        splits, found = Splits(shared.load_corpus(spec, datasets.DEFAULT_SIMULATION)), {}
         for name, batch in reproduction.parts(splits, experiments, tasks, plan, tuning):
             found[name] = studies.perform(batch, arguments, f"{spec}, {name}:")
             gathered[name].append(found[name])
@@ -50,11 +52,11 @@ def execute(arguments: argparse.Namespace) -> None:
         shared.write(out / "report.html", report.page(sections))
 
     if "methods" in gathered:
-        tables = pd.concat(map(rankings.beside_published, gathered["methods"]))
+        tables = pd.concat(map(beside_published, gathered["methods"]))
         shared.write(out / "tables.csv", to_csv(tables))
         as_table = arguments.format == "table"
         shared.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)
-        for notice in notices.of_comparison(pd.concat(gathered["methods"], ignore_index=True)):
+        for notice in warnings.of_comparison(pd.concat(gathered["methods"], ignore_index=True)):
             shared.tell(notice)
     else:
         shared.show(pd.DataFrame(), arguments.format)

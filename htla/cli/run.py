@@ -5,15 +5,15 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from htla.active.strategies import STRATEGIES
 from htla.cli import shared, studies
+from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig, parse_choices
 from htla.errors import InputError
-from htla.selection import STRATEGIES
-from htla.settings import Learner, Plan, Simulation, chosen
-from htla.studies import notices, readings
-from htla.studies.cache import Cache
-from htla.studies.execution import HERE
-from htla.studies.runs import active_rounds, run_findings
-from htla.studies.splits import PROVENANCE, Splits
+from htla.experiments.active_run import active_rounds, run_findings
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import HERE
+from htla.experiments.splits import PROVENANCE, Splits
+from htla.reporting import summaries, warnings
 
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
@@ -38,7 +38,9 @@ def configure(parser: shared.Parser) -> None:
     parser.add_argument(
         "--strategy", default=",".join(STRATEGIES), help="with commas (%(default)s)"
     )
-    shared.add_options(parser, [*Plan.options().items(), *Learner.options().items()])
+    shared.add_options(
+        parser, [*ExperimentConfig.options().items(), *LearnerConfig.options().items()]
+    )
     parser.add_argument(
         "--summary",
         action="store_true",
@@ -52,16 +54,16 @@ def configure(parser: shared.Parser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    strategies = chosen("strategy", arguments.strategy, STRATEGIES)
-    plan = shared.read_options(arguments, Plan)
-    parameters = studies.read_parameters(arguments, Learner, selecting="mmd" in strategies)
+    strategies = parse_choices("strategy", arguments.strategy, STRATEGIES)
+    plan = shared.read_options(arguments, ExperimentConfig)
+    parameters = studies.read_parameters(arguments, LearnerConfig, selecting="mmd" in strategies)
     adaptive, report = arguments.summary or arguments.report, arguments.report
     if adaptive and studies.read_execution(arguments) != HERE:
         raise InputError(
             "--summary and --report extend random as its results come in, "
             "so they take no --jobs or --scheduler."
         )
-    simulation = shared.read_options(arguments, Simulation)
+    simulation = shared.read_options(arguments, SimulatorConfig)
     corpus = shared.read_corpus(arguments)
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
@@ -79,7 +81,7 @@ def execute(arguments: argparse.Namespace) -> None:
         records = studies.perform(batch, arguments)
     if report:
         # Imported here, so that a plain run never loads Plotly.
-        from htla.charts import report as reports
+        from htla.reporting import run_report as reports
 
         run = reports.Run(corpus, simulation, strategies, plan, parameters)
         shared.write(report, reports.report(run, found))
@@ -93,7 +95,7 @@ def execute(arguments: argparse.Namespace) -> None:
     if as_table and not records.empty:
         studies.print_heading(corpus, records)
     shared.show(results, arguments.format)
-    if as_table and (reading := readings.curve_reading(records)):
+    if as_table and (reading := summaries.curve_summary(records)):
         print(f"\n{reading}")
-    for notice in notices.of_rounds(records, plan.rounds):
+    for notice in warnings.of_rounds(records, plan.rounds):
         shared.tell(notice)

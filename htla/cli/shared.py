@@ -12,16 +12,16 @@ from typing import Any, NoReturn, TypeVar
 import pandas as pd
 from tqdm import tqdm
 
-from htla import corpora
-from htla.corpora.corpus import Row
-from htla.corpora.download import Progress
+from htla import datasets
+from htla.config import Config, Option, SimulatorConfig
+from htla.datasets.corpus import Row
+from htla.datasets.download import DownloadProgress
 from htla.errors import InputError
-from htla.settings import Option, Settings, Simulation
-from htla.studies.formats import to_csv, to_json, to_table
-from htla.tables.delimited import DELIMITERS
-from htla.tables.files import NO_HINTS, Hints
+from htla.io.delimited import DELIMITERS
+from htla.io.files import AUTO_DETECT, ReadOptions
+from htla.io.records import to_csv, to_json, to_table
 
-Group = TypeVar("Group", bound=Settings)
+Group = TypeVar("Group", bound=Config)
 
 FORMATS = {"table": to_table, "csv": to_csv, "json": to_json}
 DATA_HELP = "a pair that `htla corpora` lists, or the path of a table"
@@ -71,9 +71,9 @@ def read_options(arguments: argparse.Namespace, group: type[Group]) -> Group:
 
 
 def add_data(parser: Parser) -> None:
-    parser.add_argument("--data", default=corpora.DEFAULT, help=f"{DATA_HELP} (%(default)s)")
+    parser.add_argument("--data", default=datasets.DEFAULT, help=f"{DATA_HELP} (%(default)s)")
     add_hints(parser)
-    add_options(parser, Simulation.options().items())
+    add_options(parser, SimulatorConfig.options().items())
 
 
 def add_hints(parser: Parser) -> None:
@@ -84,7 +84,7 @@ def add_hints(parser: Parser) -> None:
     group.add_argument("--columns", help="other names, as in source=English,target=German")
 
 
-def read_hints(arguments: argparse.Namespace) -> Hints:
+def read_hints(arguments: argparse.Namespace) -> ReadOptions:
     columns = []
     for entry in arguments.columns.split(",") if arguments.columns else []:
         ours, equals, theirs = (part.strip() for part in entry.partition("="))
@@ -92,7 +92,7 @@ def read_hints(arguments: argparse.Namespace) -> Hints:
             raise InputError(f"--columns takes entries like source=English, not {entry!r}.")
         columns.append((ours, theirs))
     delimiter = (DELIMITERS | {r"\t": "\t"}).get(arguments.delimiter, arguments.delimiter)
-    return Hints(arguments.encoding, delimiter, arguments.sheet, tuple(columns))
+    return ReadOptions(arguments.encoding, delimiter, arguments.sheet, tuple(columns))
 
 
 def add_format(parser: Parser) -> None:
@@ -124,18 +124,22 @@ def tell(message: str) -> None:
     print(f"htla: {message}", file=sys.stderr)
 
 
-def read_corpus(arguments: argparse.Namespace) -> corpora.Corpus:
+def read_corpus(arguments: argparse.Namespace) -> datasets.Corpus:
     """What the flags of `add_data` ask for."""
-    return load_corpus(arguments.data, read_options(arguments, Simulation), read_hints(arguments))
+    return load_corpus(
+        arguments.data, read_options(arguments, SimulatorConfig), read_hints(arguments)
+    )
 
 
-def load_corpus(spec: str, simulation: Simulation, hints: Hints = NO_HINTS) -> corpora.Corpus:
+def load_corpus(
+    spec: str, simulation: SimulatorConfig, read_options: ReadOptions = AUTO_DETECT
+) -> datasets.Corpus:
     with downloading() as progress:
-        return corpora.load(spec, simulation, progress, hints)
+        return datasets.load(spec, simulation, progress, read_options)
 
 
 @contextmanager
-def downloading() -> Iterator[Progress]:
+def downloading() -> Iterator[DownloadProgress]:
     bar: tqdm | None = None
 
     def progress(name: str, done: int, total: int | None) -> None:

@@ -9,22 +9,24 @@ import pandas as pd
 from tqdm import tqdm
 
 from htla.cli import shared
-from htla.corpora import Corpus
-from htla.settings import Parameters, Plan
-from htla.studies.batch import Batch
-from htla.studies.cache import Cache
-from htla.studies.execution import Execution
-from htla.studies.readings import progress_reading
+from htla.config import CompletionConfig, ExperimentConfig
+from htla.datasets import Corpus
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import Execution
+from htla.experiments.engine.experiment import Experiment
+from htla.reporting.summaries import progress_summary
 
-Group = TypeVar("Group", bound=Parameters)
+Group = TypeVar("Group", bound=CompletionConfig)
 
 
 def add_seeds(parser: shared.Parser) -> None:
-    shared.add_options(parser, [(name, Plan.options()[name]) for name in ("seed", "seeds")])
+    shared.add_options(
+        parser, [(name, ExperimentConfig.options()[name]) for name in ("seed", "seeds")]
+    )
 
 
-def read_seeds(arguments: argparse.Namespace) -> Plan:
-    return Plan(seed=arguments.seed, seeds=arguments.seeds)
+def read_seeds(arguments: argparse.Namespace) -> ExperimentConfig:
+    return ExperimentConfig(seed=arguments.seed, seeds=arguments.seeds)
 
 
 def read_parameters(
@@ -54,7 +56,7 @@ def read_execution(arguments: argparse.Namespace) -> Execution:
     return Execution(arguments.jobs, arguments.scheduler)
 
 
-def perform(batch: Batch, arguments: argparse.Namespace, title: str = "") -> pd.DataFrame:
+def perform(batch: Experiment, arguments: argparse.Namespace, title: str = "") -> pd.DataFrame:
     # Stopping a study makes joblib complain of the tasks that were under way.
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
     # A log gets a line now and then, where a terminal gets a moving bar.
@@ -70,7 +72,7 @@ def perform(batch: Batch, arguments: argparse.Namespace, title: str = "") -> pd.
 
         def show() -> None:
             progress = batch.progress()
-            bar.desc = f"{title} {progress_reading(progress)}".strip()
+            bar.desc = f"{title} {progress_summary(progress)}".strip()
             bar.update(progress.done - bar.n)
 
         try:

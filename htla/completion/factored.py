@@ -4,19 +4,19 @@ It rests on `‖X‖_* = min ½(‖A‖² + ‖B‖²)`, and reaches the convex 
 is at least that optimum's rank. See docs/method.md.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from htla.arrays import Floats
 from htla.completion import sparsity
-from htla.completion.matrix import truncated_svd
-from htla.completion.solution import Completion, Hook, Rows
-from htla.completion.steps import Anchor, Problem
-from htla.completion.subspace import Subspace
+from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.objective import MajorizationPoint, Problem
+from htla.completion.solution import Completion, LeftSVD, StepCallback
+from htla.numerics import Floats
 
 FIRST_WIDTH = 0.15  # The Huber width δ, as a share of the mean |X| at μ = 0.
-REVIVAL = 0.01  # A column at zero is a saddle, so none starts below this share of γ.
+MIN_START_VALUE = 0.01  # A column at zero is a saddle, so none starts below this share of γ.
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ DEFAULT_STOPPING = Stopping()
 def solve(
     problem: Problem,
     rank: int,
-    start: Rows | None = None,
+    start: LeftSVD | None = None,
     stopping: Stopping = DEFAULT_STOPPING,
-    on_sweep: Hook = None,
+    on_step: StepCallback = None,
 ) -> Completion:
     """Minimise F over the matrices of at most this rank.
 
@@ -43,12 +43,12 @@ def solve(
     """
     if start is None:
         vectors, values = truncated_svd(problem.matrix.values, rank, rough=True)
-        start = Rows(vectors, values - problem.gamma)
-    a = start.vectors * np.sqrt(np.maximum(start.values, REVIVAL * problem.gamma))
-    descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_sweep)
-    converged = _settle_smooth_terms(descent, stopping)
+        start = LeftSVD(vectors, values - problem.gamma)
+    a = start.vectors * np.sqrt(np.maximum(start.values, MIN_START_VALUE * problem.gamma))
+    descent = _Descent(problem, a, *problem.column_step(a), stopping.max_sweeps, on_step)
+    converged = _minimise_smooth_terms(descent, stopping)
     if problem.mu and problem.beats_zero(descent.value):
-        converged = _settle_all_terms(descent, stopping)
+        converged = _minimise_all_terms(descent, stopping)
     return Completion.of(problem, descent.a, descent.b, descent.history, converged)
 
 
@@ -61,20 +61,24 @@ class _Descent:
     b: Floats
     value: float
     budget: int
-    on_sweep: Hook = None
+    on_step: StepCallback = None
     history: list[float] = field(default_factory=list)
 
     def sweep_until(self, tolerance: float, width: float = 0.0) -> bool:
         """Whether the tolerance was met within the budget. A Huber width adds the L1 term."""
         last_a, last_b, streak = self.a, self.b, 0
         while len(self.history) < self.budget:
-            if self.on_sweep:
-                self.on_sweep(self.a, self.b)
+            if self.on_step:
+                self.on_step(self.a, self.b)
             momentum = streak / (streak + 3)
             ahead = self.b + momentum * (self.b - last_b)
-            anchor = Anchor(self.a + momentum * (self.a - last_a), width) if width else None
+            anchor = (
+                MajorizationPoint(self.a + momentum * (self.a - last_a), width) if width else None
+            )
             a = self.problem.row_step(ahead, anchor)
-            b, value = self.problem.column_step(a, Anchor(ahead, width) if width else None)
+            b, value = self.problem.column_step(
+                a, MajorizationPoint(ahead, width) if width else None
+            )
             gain = self.value - value
             self.history.append(min(value, self.value))
             if gain < 0 and streak:
@@ -87,7 +91,7 @@ class _Descent:
         return False
 
 
-def _settle_smooth_terms(descent: _Descent, stopping: Stopping) -> bool:
+def _minimise_smooth_terms(descent: _Descent, stopping: Stopping) -> bool:
     """Alternate full sweeps and subspace solves, until a sweep can add nothing to a solve."""
     # The pairs' pull on F does not grow with the corpus, so this is per document.
     fine = stopping.tolerance / len(descent.a)
@@ -104,7 +108,7 @@ def _settle_smooth_terms(descent: _Descent, stopping: Stopping) -> bool:
             return aligned
 
 
-def _settle_all_terms(descent: _Descent, stopping: Stopping) -> bool:
+def _minimise_all_terms(descent: _Descent, stopping: Stopping) -> bool:
     """Sweep on ever finer smoothings of the L1 term, until the smoothing is harmless."""
     entries = len(descent.a) * len(descent.b)
     width = FIRST_WIDTH * sparsity.norms(descent.a, descent.b).l1 / entries
@@ -117,3 +121,60 @@ def _settle_all_terms(descent: _Descent, stopping: Stopping) -> bool:
         if cost <= stopping.smoothing * descent.value:
             return True
         width /= 3
+
+
+# The same problem, confined to the words' current subspace and shrunk to a few hundred rows.
+#
+# With few pairs, F is almost flat along the rotations of one language's themes against the
+# other's. Those rotations decide the accuracy, and full sweeps crawl along them. Inside the
+# subspace a sweep costs only O(r³), so the solver can afford hundreds.
+
+
+class Subspace:
+    """Writes `B_c = V_c C_c`, with `V_c` an orthonormal basis of each language's half of B."""
+
+    def __init__(self, problem: Problem, b: Floats) -> None:
+        matrix = problem.matrix
+        halves = np.split(b, [matrix.source_columns])
+        roots = [_root(half) for half in halves]
+        self.coefficients = np.vstack(roots)
+        # A root's rows are orthogonal, so this is its pseudo-inverse, and V_c = B_c · inverse.
+        self._inverses = [root.T / np.square(root).sum(axis=1) for root in roots]
+        self._halves = halves
+
+        blocks = matrix.halves()
+        projected = np.hstack([block @ half for block, half in zip(blocks, halves, strict=True)])
+        tall = replace(
+            matrix, values=projected @ block_diag(*self._inverses), source_columns=len(roots[0])
+        )
+        self._tall = replace(problem, matrix=tall)
+        self.problem = replace(problem, matrix=_fewer_rows(tall))
+
+    def lift(self, coefficients: Floats) -> tuple[Floats, Floats]:
+        """The full A and B for these C."""
+        parts = np.split(coefficients, [self._tall.matrix.source_columns])
+        pieces = zip(self._halves, self._inverses, parts, strict=True)
+        b = np.vstack([half @ (inverse @ part) for half, inverse, part in pieces])
+        return self._tall.row_step(coefficients), b
+
+
+def _fewer_rows(matrix: BlockMatrix) -> BlockMatrix:
+    """At μ = 0, F sees each row pattern only through the Gram matrix of `[M, u]`."""
+    joined = np.column_stack([matrix.values, matrix.contrast])
+    roots = [_root(joined[rows]) for rows in matrix.patterns]
+    first_pair, first_target, _ = np.cumsum([len(root) for root in roots])
+    rows = np.vstack(roots)
+    return replace(
+        matrix,
+        values=rows[:, :-1].copy(),
+        contrast=rows[:, -1].copy(),
+        source_rows=first_target,
+        pairs=np.arange(first_pair, first_target),
+    )
+
+
+def _root(rows: Floats) -> Floats:
+    """The fewest rows with the same Gram matrix. It may be singular, hence eigh."""
+    weights, axes = np.linalg.eigh(rows.T @ rows)
+    kept = weights > 1e-12 * weights[-1]
+    return np.asarray((axes[:, kept] * np.sqrt(weights[kept])).T)

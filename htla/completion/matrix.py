@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import svds
 
-from htla.arrays import Floats, Indices
+from htla.numerics import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class BlockMatrix:
         """Every row's source half, and its target half. A missing half is zero."""
         return self.values[:, : self.source_columns], self.values[:, self.source_columns :]
 
-    def holding_out(self, rows: Indices) -> "BlockMatrix":
+    def hold_out(self, rows: Indices) -> "BlockMatrix":
         """These pairs taken apart: their target halves become the last target documents."""
         source, target = self.halves()
         kept = np.setdiff1d(self.pairs, rows)

@@ -5,26 +5,25 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from htla.arrays import Stream, generator
 from htla.completion import factored, ssgd
 from htla.completion.matrix import BlockMatrix
-from htla.completion.solution import Completion, Hook, Rows
-from htla.completion.steps import Problem
+from htla.completion.objective import Problem
+from htla.completion.solution import Completion, LeftSVD, StepCallback
+from htla.config import CompletionConfig
 from htla.errors import InputError
-from htla.kernels import median_width
-from htla.settings import Parameters
+from htla.numerics import Stream, median_width, seeded_rng
 
-LARGEST_LAM = Parameters.options()["lam"].high
+LARGEST_LAM = CompletionConfig.options()["lam"].high
 SLACK = 0.02  # How far below its bound the MMD² may end.
 MAX_SEARCH_STEPS = 30
 
 
 def complete(
     matrix: BlockMatrix,
-    parameters: Parameters,
+    parameters: CompletionConfig,
     seed: int,
-    start: Rows | None = None,
-    on_step: Hook = None,
+    start: LeftSVD | None = None,
+    on_step: StepCallback = None,
 ) -> Completion:
     """γ must be a number by now. Algorithm 2 has its own start, so `ssgd` ignores `start`."""
     assert parameters.gamma is not None
@@ -33,16 +32,16 @@ def complete(
     def solve(lam: float) -> Completion:
         penalised, rank = replace(problem, lam=lam), parameters.rank
         if parameters.solver == "factored":
-            return factored.solve(penalised, rank, start, on_sweep=on_step)
+            return factored.solve(penalised, rank, start, on_step=on_step)
         schedule = ssgd.Schedule(parameters.passes, parameters.step)
-        rng = generator(seed, Stream.PROBING)
+        rng = seeded_rng(seed, Stream.PROBING)
         return ssgd.solve(penalised, rank, schedule, rng, parameters.nonnegative, on_step)
 
     bound = parameters.mmd_bound
     return solve(parameters.lam) if bound is None else within_bound(solve, bound)
 
 
-def _width(matrix: BlockMatrix, parameters: Parameters) -> float | None:
+def _width(matrix: BlockMatrix, parameters: CompletionConfig) -> float | None:
     """Fixed before the solve, so that F is one function throughout."""
     if (parameters.solver, parameters.kernel) != ("ssgd", "rbf"):
         return None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from htla.arrays import Floats
+from htla.numerics import Floats
 
 TILE_ROWS, TILE_COLUMNS = 256, 512  # Half a megabyte: a tile stays in the processor's cache.
 NEAR_ZERO = 1e-4  # Beside rows of unit length. Neither solver gives exact zeros.

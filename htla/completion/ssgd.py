@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from htla import memory
-from htla.arrays import Floats, Indices
+from htla import numerics
 from htla.completion.matrix import truncated_svd
-from htla.completion.projection import project
-from htla.completion.solution import Completion, Hook
-from htla.completion.steps import Problem
+from htla.completion.mmd import project
+from htla.completion.objective import Problem
+from htla.completion.solution import Completion, StepCallback
+from htla.numerics import Floats, Indices
 
-SETTLED = 1e-3  # On the relative change of F over the last tenth of the passes.
+TOLERANCE = 1e-3  # On the relative change of F over the last tenth of the passes.
 
 
 class Schedule(NamedTuple):
@@ -53,14 +53,14 @@ def solve(
     schedule: Schedule,
     rng: np.random.Generator,
     nonnegative: bool = False,
-    on_step: Hook = None,
+    on_step: StepCallback = None,
 ) -> Completion:
     """It has converged if F stood still towards the end, which is no proof of an optimum."""
     values = problem.matrix.values
     height, width = values.shape
     if nonnegative:
         remedy = "Allow negative entries, or use fewer documents."
-        memory.require("A non-negative completion", height, width, 6, remedy)
+        numerics.require_memory("A non-negative completion", height, width, 6, remedy)
     x, by_column = rank_approximation(values, rank), sparse.csc_array(values)
     probes = min(rank, width)
 
@@ -74,13 +74,13 @@ def solve(
             estimate = probed_subgradient(problem, x, columns, by_column)
             x = _descended(x, columns, eta * estimate, rank)
             # The weight has η in it, so that the fixed point minimises F.
-            x = Iterate.of(project(x.latent, problem.discrepancy, eta * problem.lam / 2), x.axes)
+            x = Iterate.of(project(x.latent, problem.mmd_term, eta * problem.lam / 2), x.axes)
             if nonnegative:
                 x = _clipped(x)
         history.append(problem.objective(x.latent, x.axes, x.vectors, x.values))
 
     recent = history[-1 - max(schedule.passes // 10, 1) :]
-    converged = len(recent) > 1 and np.ptp(recent) <= SETTLED * history[-1]
+    converged = len(recent) > 1 and np.ptp(recent) <= TOLERANCE * history[-1]
     a, b = _exactly_nonnegative(x) if nonnegative else (x.latent, x.axes)
     return Completion.of(problem, a, b, history, bool(converged))
 

@@ -5,39 +5,47 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.charts.methods import method_chart
-from htla.corpora import Corpus
-from htla.dashboard import controls, frame, live, state, widgets
-from htla.dashboard.elements import plot, warn
-from htla.dashboard.fetching import offer_encoder
+from htla.analysis.comparisons import method_means
+from htla.config import ExperimentConfig, TuningConfig
+from htla.dashboard.components import controls, layout, widgets
+from htla.dashboard.components.elements import offer_encoder, plot, warn
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
+from htla.datasets import Corpus
+from htla.experiments import published
+from htla.experiments.comparison import comparison
+from htla.experiments.splits import Splits, parse_budgets
 from htla.features import embeddings
 from htla.features.text import is_bag
-from htla.methods import ENCODING, EVERY_METHOD
-from htla.settings import Plan, Tuning
-from htla.studies import notices, published, rankings
-from htla.studies.budgets import parse_budgets
-from htla.studies.comparison import comparison
-from htla.studies.splits import Splits
+from htla.models.methods import METHODS, USES_ENCODER
+from htla.reporting import comparison_text, warnings
+from htla.reporting.charts.accuracy import method_chart
 
 
 def show() -> None:
-    frame.on_chosen_data(_compare)
+    layout.on_chosen_data(_compare)
 
 
 def _compare(splits: Splits) -> None:
-    view, corpus, groundwork = state.current(), splits.corpus, splits[Plan.seed].groundwork
+    view, corpus, featurized = (
+        session.current_view(),
+        splits.corpus,
+        splits[ExperimentConfig.seed].featurized,
+    )
     with st.sidebar:
-        ready = embeddings.on_disk() and not is_bag(groundwork.task.targets[0])
-        offered = {name: own for name, own in EVERY_METHOD.items() if ready or name not in ENCODING}
+        ready = embeddings.on_disk() and not is_bag(featurized.task.targets[0])
+        offered = {name: own for name, own in METHODS.items() if ready or name not in USES_ENCODER}
         methods = controls.choose_named("method", "Methods", offered)
         offer_encoder()
-        counts = widgets.pills("pairs", "Pairs", controls.pair_options(len(groundwork.task.pool)))
-        tunings = {name: str(name).capitalize() for name in Tuning.options()["tuning"].choices}
-        widgets.segments("tuning", titles=tunings, **controls.described(Tuning, "tuning"))
+        counts = widgets.pills("pairs", "Pairs", controls.pair_options(len(featurized.task.pool)))
+        tunings = {
+            name: str(name).capitalize() for name in TuningConfig.options()["tuning"].choices
+        }
+        widgets.segments("tuning", titles=tunings, **controls.described(TuningConfig, "tuning"))
         controls.choose_seeds()
         with st.expander("DMMC's parameters"):
-            controls.choose_parameters(groundwork.spectrum)
-    frame.introduce(
+            controls.choose_parameters(featurized.spectrum)
+    layout.introduce(
         corpus,
         "Is matrix completion the best use of a few translations? Every method gets the same "
         "splits and the same pairs, drawn by lot.",
@@ -46,25 +54,25 @@ def _compare(splits: Splits) -> None:
         st.info("Choose at least one method, and one number of pairs.")
         return
 
-    budgets, plan = parse_budgets(counts), Plan(seeds=view.seeds)
-    batch = comparison(splits, methods, budgets, plan, view.parameters(), Tuning(view.tuning))
+    budgets, plan = parse_budgets(counts), ExperimentConfig(seeds=view.seeds)
+    batch = comparison(splits, methods, budgets, plan, view.parameters(), TuningConfig(view.tuning))
     planned = [budget for budget in budgets if budget]
     live.follow(batch, "compare", partial(_results, corpus=corpus, planned=planned))
-    st.caption(published.difference(corpus.spec, groundwork.task.sizes))
+    st.caption(published.difference(corpus.spec, featurized.task.sizes))
     with st.expander(f"Published figures: Tables 1 and 2 of {published.SOURCE}"):
         st.caption("Accuracy in %, as published, with all of each corpus's pairs.")
         st.table(published.table().map("{:.2f}".format))
 
 
 def _results(records: pd.DataFrame, corpus: Corpus, planned: list[int]) -> None:
-    warn(notices.of_comparison(records))
+    warn(warnings.of_comparison(records))
     hindsight = bool((records["tuning"] == "hindsight").any())
-    means = rankings.method_means(records)
+    means = method_means(records)
     figure = method_chart(means, planned, hindsight=hindsight, simulated=corpus.simulated)
     plot(figure, "comparison", "Each method's accuracy against the number of translated pairs")
     if records.empty:
         return
-    st.container(key="reading").markdown(rankings.comparison_reading(records))
+    st.container(key="reading").markdown(comparison_text.comparison_summary(records))
     with st.container(key="table"):
-        st.table(rankings.method_table(records).set_index("Method"))
-        st.caption(rankings.table_caption(records))
+        st.table(comparison_text.method_table(records).set_index("Method"))
+        st.caption(comparison_text.table_caption(records))

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from htla import corpora
-from htla.corpora.corpus import Family
-from htla.dashboard.elements import literal
-from htla.dashboard.fetching import offer_download
+from htla import datasets
+from htla.dashboard.components.elements import escape_markdown, offer_download
+from htla.datasets.corpus import CorpusFamily
 
 
 def show() -> None:
@@ -14,19 +13,19 @@ def show() -> None:
         "A corpus is looked for in the folder that `HTLA_DATA` names, then in your cache, and is "
         "otherwise downloaded. Its labels are the work of its makers: credit them with any result."
     )
-    for family in corpora.FAMILIES.values():
+    for family in datasets.FAMILIES.values():
         with st.container(border=True):
             _family(family)
 
 
-def _family(family: Family) -> None:
-    pairs = {spec: corpora.find(spec)[1] for spec in family.specs}
+def _family(family: CorpusFamily) -> None:
+    pairs = {spec: datasets.find(spec)[1] for spec in family.specs}
     absent = [spec for spec, pair in pairs.items() if not pair.on_disk()]
     present = [pair.title for spec, pair in pairs.items() if spec not in absent]
     st.markdown(f"**{family.title}.** {family.about}")
     st.caption(family.attribution)
     state = "Built in" if family.simulated else f"On disk ({len(present)} of {len(pairs)})"
-    st.markdown(f"**{state}:** {literal('; '.join(present)) or 'none'}.")
+    st.markdown(f"**{state}:** {escape_markdown('; '.join(present)) or 'none'}.")
     if absent:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             spec = st.selectbox(

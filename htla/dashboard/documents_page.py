@@ -8,19 +8,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla import corpora
-from htla.corpora.corpus import Row
-from htla.corpora.table import REQUIRED, rows_of
-from htla.dashboard import project_view, shelf, state, uploads
-from htla.dashboard.elements import literal
-from htla.dashboard.view import UPLOAD
+from htla import datasets
+from htla.config import LearnerConfig
+from htla.dashboard.components import project_view, uploads
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state import project_storage, session
+from htla.dashboard.state.view import UPLOAD
+from htla.datasets.corpus import Row
+from htla.datasets.table import REQUIRED, rows_of
 from htla.errors import InputError
 from htla.features import embeddings
-from htla.projects.ledger import Terms
+from htla.io.records import counted
+from htla.io.writing import as_file
 from htla.projects.project import Project, create
-from htla.settings import Learner
-from htla.studies.readings import counted
-from htla.tables.writing import as_file
+from htla.projects.state import ProjectSettings
 
 NEW = "new"
 STUDIES = {"": "Active rounds", "compare": "Compare methods", "sensitivity": "Sensitivity"}
@@ -28,25 +29,25 @@ STUDIES = {"": "Active rounds", "compare": "Compare methods", "sensitivity": "Se
 
 def show() -> None:
     st.subheader("Your documents", anchor=False)
-    shelf.remember()
-    session, projects = st.session_state, shelf.projects()
-    if session.get("open") not in (*projects, NEW):
-        session.open = next(iter(projects), NEW)
+    project_storage.write_cookies()
+    session_state, projects = st.session_state, project_storage.projects()
+    if session_state.get("open") not in (*projects, NEW):
+        session_state.open = next(iter(projects), NEW)
     if projects:
         with st.sidebar:
             for key, project in projects.items():
                 st.button(
-                    literal(_title(project)),
+                    escape_markdown(_title(project)),
                     key=f"open-{key[:8]}",
                     on_click=partial(_open, key),
-                    type="primary" if key == session.open else "secondary",
+                    type="primary" if key == session_state.open else "secondary",
                     width="stretch",
                 )
             st.button("New project", icon=":material/add:", on_click=_open, args=(NEW,))
-    if session.open == NEW:
+    if session_state.open == NEW:
         _start()
     else:
-        project_view.show(projects[session.open])
+        project_view.show(projects[session_state.open])
 
 
 def _open(key: str) -> None:
@@ -105,7 +106,7 @@ def _explain_the_table() -> None:
 def _offer_adoption() -> None:
     with st.expander("Go on with a project file"), uploads.reported():
         if given := st.file_uploader("A project from `htla project`, or from another browser"):
-            _open(shelf.adopt(given.getvalue()))
+            _open(project_storage.import_file(given.getvalue()))
             st.rerun()
 
 
@@ -117,16 +118,17 @@ def _offer_uses(name: str, rows: Sequence[Row]) -> None:
     classes = ", ".join(f"{label[:30]} ({count:,})" for label, count in labels.most_common(12))
     st.markdown(
         f"**{labels.total():,} labelled, {pool:,} awaiting translation, {counted(pairs, 'pair')}, "
-        f"{targets:,} to be labelled.** Labels: {literal(classes)}{'…' * (len(labels) > 12)}"
+        f"{targets:,} to be labelled.** Labels: "
+        f"{escape_markdown(classes)}{'…' * (len(labels) > 12)}"
     )
     offer = st.checkbox("Let labelled documents be translated too", value=not pool)
     thrifty = st.checkbox("Prefer shorter documents, since we pay by the word")
     encoder = embeddings.on_disk() and st.checkbox("Use the pretrained encoder too", value=True)
-    learner = Learner(encoder=encoder, pay="word" if thrifty else "document")
+    config = LearnerConfig(encoder=encoder, pay="word" if thrifty else "document")
     if st.button("Start the project", type="primary"):
-        store = shelf.new_store()
-        create(store, rows, Terms(name, offer_labelled=offer, learner=learner))
-        _open(shelf.keep(store))
+        store = project_storage.new_file()
+        create(store, rows, ProjectSettings(name, offer_labelled=offer, learner=config))
+        _open(project_storage.register(store))
         st.rerun()
     if pairs:
         st.markdown("Or simulate on its pairs, with each translation held back until it is bought:")
@@ -136,6 +138,6 @@ def _offer_uses(name: str, rows: Sequence[Row]) -> None:
 
 
 def _study(path: str, name: str, rows: Sequence[Row]) -> None:
-    state.tables()[UPLOAD] = corpora.of_table(f"./{name}", rows)
-    state.current().move_to(UPLOAD)
-    state.go(path)
+    session.tables()[UPLOAD] = datasets.of_table(f"./{name}", rows)
+    session.current_view().move_to(UPLOAD)
+    session.go(path)

@@ -5,21 +5,22 @@ from functools import partial
 import plotly.graph_objects as go
 import streamlit as st
 
-from htla.charts.lesson import lesson_chart
-from htla.dashboard import live, state, turns
-from htla.dashboard.elements import literal, plot
-from htla.dashboard.frame import SIMULATED
-from htla.dashboard.view import Setting, View
-from htla.dashboard.worker import Worker
-from htla.settings import PAPER
-from htla.studies import notices
-from htla.studies.cache import Cache
+from htla.config import DMMC
+from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.components.layout import SIMULATED
+from htla.dashboard.runtime import job_queue, live
+from htla.dashboard.runtime.worker import Worker
+from htla.dashboard.state import session
+from htla.dashboard.state.view import RunSetting, View
+from htla.experiments.engine.cache import Cache
+from htla.reporting import warnings
 from htla.teaching.catalogue import LESSONS
-from htla.teaching.lesson import DATA, Conclusion, Experiment, Lesson
+from htla.teaching.charts import lesson_chart
+from htla.teaching.lesson import DATA, Conclusion, Lesson, LessonRun
 
 
 def show() -> None:
-    name = state.current().lesson
+    name = session.current_view().lesson
     if name:
         _lesson(name, LESSONS[name])
         return
@@ -29,16 +30,18 @@ def show() -> None:
         "computes it. Start with the first: it assumes nothing."
     )
     for number, (name, lesson) in enumerate(LESSONS.items(), start=1):
-        st.button(literal(f"{number}. {lesson.title}"), on_click=_open, args=(name,), width=320)
+        st.button(
+            escape_markdown(f"{number}. {lesson.title}"), on_click=_open, args=(name,), width=320
+        )
 
 
 def _open(name: str | None) -> None:
-    state.change(lesson=name, guess=None, step=1)
+    session.change(lesson=name, guess=None, step=1)
 
 
 @st.cache_resource(show_spinner=False)
-def _experiment(name: str) -> Experiment:
-    return Experiment(LESSONS[name])
+def _experiment(name: str) -> LessonRun:
+    return LessonRun(LESSONS[name])
 
 
 @st.cache_resource(show_spinner=False)
@@ -47,11 +50,11 @@ def _revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | 
     experiment = _experiment(name)
     records, done = experiment.records(step), step == len(experiment.lesson.steps)
     figure = lesson_chart(experiment.lesson, records)
-    return figure, notices.of_sweep(records), experiment.conclusion() if done else None
+    return figure, warnings.of_sweep(records), experiment.conclusion() if done else None
 
 
 def _lesson(name: str, lesson: Lesson) -> None:
-    view, experiment = state.current(), _experiment(name)
+    view, experiment = session.current_view(), _experiment(name)
     step = min(view.step, len(lesson.steps)) if view.guess else 0
 
     def work(worker: Worker) -> None:
@@ -67,7 +70,7 @@ def _lesson(name: str, lesson: Lesson) -> None:
     left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
     with right:
         # This starts the work, which goes on while the visitor reads.
-        ready = live.wait_for(experiment, work, progress, turns.LESSONS)
+        ready = live.wait_for(experiment, work, progress, job_queue.LESSONS)
         if not view.guess:
             st.info("Make your prediction, and the result will appear here.")
         elif ready:
@@ -77,18 +80,18 @@ def _lesson(name: str, lesson: Lesson) -> None:
             _steps(lesson, step, lesson.choices[view.guess - 1])
         else:
             for place, choice in enumerate(lesson.choices, start=1):
-                guess = partial(state.change, guess=place, step=1)
+                guess = partial(session.change, guess=place, step=1)
                 st.button(choice, on_click=guess, width="stretch", key=f"guess-{place}")
         st.button("All lessons", type="tertiary", on_click=_open, args=(None,))
 
 
 def _steps(lesson: Lesson, step: int, guess: str) -> None:
-    view, last = state.current(), len(lesson.steps)
+    view, last = session.current_view(), len(lesson.steps)
 
     def move(by: int) -> None:
         # Read now, so that two quick presses make two steps.
         to = min(view.step, last) + by
-        state.change(step=min(max(to, 1), last), guess=view.guess if to else None)
+        session.change(step=min(max(to, 1), last), guess=view.guess if to else None)
 
     st.markdown(f"You predict: *{guess}*.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -120,9 +123,9 @@ def _result(name: str, lesson: Lesson, step: int, guess: str) -> None:
         box(f"**{verdict}: {answer[0].lower()}{answer[1:]}.** {conclusion.sentence}")
 
     following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
-    explored = {**vars(Setting()), "round": 1, "versus": View.versus, "data": DATA}
-    explored |= {"model": PAPER, **lesson.state}
+    explored = {**vars(RunSetting()), "round": 1, "versus": View.versus, "data": DATA}
+    explored |= {"model": DMMC, **lesson.state}
     with st.container(horizontal=True):
         if following:
             st.button("Next lesson", type="primary", on_click=_open, args=(following,))
-        st.button("Explore it yourself", on_click=state.go, args=(lesson.page,), kwargs=explored)
+        st.button("Explore it yourself", on_click=session.go, args=(lesson.page,), kwargs=explored)

@@ -6,43 +6,46 @@ from itertools import islice
 
 import streamlit as st
 
-from htla.corpora import Corpus
-from htla.dashboard import frame, pinned_page, results, state, store
-from htla.dashboard.elements import literal, offer_csv
-from htla.dashboard.live import FIRST_RESULT_SECONDS, REFRESH_SECONDS, worker_for
-from htla.dashboard.pace import Pace
-from htla.dashboard.player import Player, buttons
-from htla.dashboard.prepared import offer_report
-from htla.dashboard.worker import Worker
-from htla.settings import Plan
-from htla.studies.agenda import Agenda
-from htla.studies.findings import Findings
-from htla.studies.splits import Splits
+from htla.analysis.findings import RunResult
+from htla.config import ExperimentConfig
+from htla.dashboard import pinned_page
+from htla.dashboard.components import layout, round_results
+from htla.dashboard.components.elements import escape_markdown, offer_csv
+from htla.dashboard.components.player import Player, buttons
+from htla.dashboard.components.runs import offer_report
+from htla.dashboard.runtime.live import FIRST_RESULT_SECONDS, REFRESH_SECONDS, worker_for
+from htla.dashboard.runtime.throttle import Throttle
+from htla.dashboard.runtime.worker import Worker
+from htla.dashboard.state import session, shared
+from htla.datasets import Corpus
+from htla.experiments.agenda import Agenda
+from htla.experiments.splits import Splits
 
 DRAWING_SECONDS = 0.4
 
 
 def show() -> None:
     st.session_state.setdefault("player", Player())
-    frame.on_chosen_run(_purpose, _experiment)
+    layout.on_chosen_run(_purpose, _experiment)
 
 
 def _purpose(corpus: Corpus) -> str:
     source, target = corpus.languages
     return (
-        f"We have labelled {literal(source)} documents and want to label {literal(target)} ones, "
+        f"We have labelled {escape_markdown(source)} documents and want to label "
+        f"{escape_markdown(target)} ones, "
         "but every translation that links the two languages costs money. Each round buys a few, "
         "and the chart shows whether choosing them well beats drawing them by lot."
     )
 
 
 def _experiment(splits: Splits) -> None:
-    view, player = state.current(), st.session_state.player
-    pool = len(splits[Plan.seed].groundwork.task.pool)
+    view, player = session.current_view(), st.session_state.player
+    pool = len(splits[ExperimentConfig.seed].featurized.task.pool)
     last = min(view.rounds, -(-pool // view.k))
     if view.round >= last:
         player.go(last)
-    agenda = store.agenda_of(view, view.round)
+    agenda = shared.agenda_of(view, view.round)
     work = partial(compute, agenda, last)
     worker = worker_for(agenda, work)
     worker.drawable.wait(FIRST_RESULT_SECONDS)
@@ -53,9 +56,9 @@ def _experiment(splits: Splits) -> None:
         st.markdown(f"**Round {view.round} of {last}**", width="stretch")
         pinned_page.offer_pin()
         offer_csv(agenda.records, "results")
-        offer_report(agenda, partial(Findings.of, agenda), disabled=live or bool(worker.error))
+        offer_report(agenda, partial(RunResult.of, agenda), disabled=live or bool(worker.error))
 
-    pace = Pace()
+    pace = Throttle()
 
     @st.fragment(run_every=REFRESH_SECONDS if live else None)
     def redraw() -> None:
@@ -68,7 +71,7 @@ def _experiment(splits: Splits) -> None:
         if live and worker.finished.is_set() and not player.playing:
             st.rerun()  # Only a whole rerun stops the timer.
         with pace.drawing(worker):
-            results.show(agenda, worker, player, budget=min(view.k * last, pool))
+            round_results.show(agenda, worker, player, budget=min(view.k * last, pool))
         worker.drawn.set()
 
     redraw()

@@ -6,18 +6,28 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.charts.sweep import EXPLANATIONS, MEASURES, explanation_chart, heat_map, sweep_chart
-from htla.corpora import Corpus
-from htla.dashboard import controls, frame, live, state, widgets
-from htla.dashboard.elements import plot, warn
-from htla.dashboard.view import NOTHING
-from htla.settings import PAPER, Plan
-from htla.studies import axes, notices, rankings
-from htla.studies.axes import Axis
-from htla.studies.splits import Splits
-from htla.studies.sweep import sweep
+from htla.analysis.comparisons import on_shared_seeds, sweep_means
+from htla.config import DMMC, ExperimentConfig
+from htla.dashboard.components import controls, layout, widgets
+from htla.dashboard.components.elements import plot, warn
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
+from htla.dashboard.state.view import NOTHING
+from htla.datasets import Corpus
+from htla.experiments import grids
+from htla.experiments.grids import Axis
+from htla.experiments.splits import Splits
+from htla.experiments.sweep import sweep
+from htla.reporting import comparison_text, warnings
+from htla.reporting.charts.sweep import (
+    EXPLANATIONS,
+    MEASURES,
+    explanation_chart,
+    heat_map,
+    sweep_chart,
+)
 
-_GRIDS = {axes.OURS: "Ours", axes.PAPER: "The paper's"}
+_GRIDS = {grids.DEFAULT_GRID: "Ours", grids.PAPER_GRID: "The paper's"}
 _WHY = (
     "The rank is how many shared themes survive; where it meets its cap, the solution is only a "
     "local optimum. Entries near zero are erased word weights. MMD² is the gap between the two "
@@ -26,33 +36,37 @@ _WHY = (
 
 
 def show() -> None:
-    frame.on_chosen_data(_explore)
+    layout.on_chosen_data(_explore)
 
 
 def _explore(splits: Splits) -> None:
-    view, corpus, groundwork = state.current(), splits.corpus, splits[Plan.seed].groundwork
+    view, corpus, featurized = (
+        session.current_view(),
+        splits.corpus,
+        splits[ExperimentConfig.seed].featurized,
+    )
     with st.sidebar:
         params = _choose_axes()
-        budget = controls.choose_pair_count(len(groundwork.task.pool))
+        budget = controls.choose_pair_count(len(featurized.task.pool))
         controls.choose_seeds()
         with st.expander("The other parameters"):
-            controls.choose_parameters(groundwork.spectrum, params)
+            controls.choose_parameters(featurized.spectrum, params)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
-    frame.introduce(
+    layout.introduce(
         corpus,
         f"How much does a parameter matter? {pairs}, and everything else stays the same. "
         "Click a point to try its setting on the main page.",
     )
 
-    varied = [axes.axis(param, view.values, groundwork) for param in params]
-    batch = sweep(splits, varied, budget, Plan(seeds=view.seeds), view.parameters())
+    varied = [grids.axis(param, view.values, featurized) for param in params]
+    batch = sweep(splits, varied, budget, ExperimentConfig(seeds=view.seeds), view.parameters())
     live.follow(batch, "sweep", partial(_results, corpus=corpus, varied=varied))
     for param in params:
-        st.caption(axes.scale_note(param, groundwork))
+        st.caption(grids.scale_note(param, featurized))
 
 
 def _choose_axes() -> list[str]:
-    titles = {param: option.title for param, option in axes.OPTIONS.items()}
+    titles = {param: option.title for param, option in grids.OPTIONS.items()}
     first = widgets.menu("param", "Parameter", titles)
     others = {NOTHING: "Nothing"} | {param: titles[param] for param in titles if param != first}
     second = widgets.menu("versus", "Heat map against", others, NOTHING)
@@ -67,13 +81,15 @@ def _carry(varied: Sequence[Axis]) -> None:
             axis.param: axis.values[axis.values.index(point["customdata"][place])]
             for place, axis in enumerate(varied)
         }
-        told = ", ".join(f"{rankings.symbol(name)} = {value:g}" for name, value in values.items())
-        state.go("", f"From the Sensitivity page: {told}", model=PAPER, **values)
+        told = ", ".join(
+            f"{comparison_text.symbol(name)} = {value:g}" for name, value in values.items()
+        )
+        session.go("", f"From the Sensitivity page: {told}", model=DMMC, **values)
 
 
 def _results(records: pd.DataFrame, corpus: Corpus, varied: Sequence[Axis]) -> None:
-    warn(notices.of_sweep(records))
-    means, simulated = rankings.sweep_means(records, crossed=len(varied) > 1), corpus.simulated
+    warn(warnings.of_sweep(records))
+    means, simulated = sweep_means(records, crossed=len(varied) > 1), corpus.simulated
     if len(varied) == 1:
         left, right = st.columns([3, 2])
         accuracy = sweep_chart(means, varied[0], simulated=simulated)
@@ -94,8 +110,8 @@ def _results(records: pd.DataFrame, corpus: Corpus, varied: Sequence[Axis]) -> N
         )
     with left:
         plot(accuracy, "sweep", "Accuracy at each value", on_click=partial(_carry, varied))
-        st.container(key="reading").markdown(rankings.sweep_reading(records))
-        if seeds := rankings.on_shared_seeds(records)["seed"].nunique():
+        st.container(key="reading").markdown(comparison_text.sweep_summary(records))
+        if seeds := on_shared_seeds(records)["seed"].nunique():
             where = " on hover" * (len(varied) > 1)
             several = f"Means of {seeds} seeds, with 95% intervals{where}."
             st.caption(several if seeds > 1 else "One seed, no interval.")

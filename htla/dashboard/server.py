@@ -4,7 +4,7 @@ from pathlib import Path
 
 from streamlit.web import cli
 
-from htla.corpora import Corpus
+from htla.datasets import Corpus
 
 # Passed as flags, because an installed app has no config.toml of its own.
 # .streamlit/config.toml gives `streamlit run app.py` the same.

@@ -11,16 +11,16 @@ from htla.dashboard import (
     documents_page,
     inside_page,
     lessons_page,
-    live,
     pinned_page,
     rounds_page,
     sensitivity_page,
     slides_page,
     solvers_page,
-    state,
     weights_page,
 )
-from htla.dashboard.elements import literal
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
 from htla.errors import InputError
 
 PAGES = {
@@ -50,24 +50,24 @@ def show() -> None:
         path: st.Page(draw, title=title, url_path=path or None, default=not path)
         for path, (title, draw) in PAGES.items()
     }
-    page, session = st.navigation(list(pages.values()), position="top"), st.session_state
-    state.arrive()
-    if "destination" in session:
-        st.switch_page(pages[session.pop("destination")])
-    if session.get("page") != page.url_path:
+    page, session_state = st.navigation(list(pages.values()), position="top"), st.session_state
+    session.read_url()
+    if "destination" in session_state:
+        st.switch_page(pages[session_state.pop("destination")])
+    if session_state.get("page") != page.url_path:
         live.dismiss()
-        session.page = page.url_path
-    state.publish()
+        session_state.page = page.url_path
+    session.write_url()
 
     with st.container(key="site"):
         st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     with st.container(key="link"):
-        if session.refused:
-            names = ", ".join(f"`{name}`" for name in session.refused)
+        if session_state.refused:
+            names = ", ".join(f"`{name}`" for name in session_state.refused)
             st.warning(f"This link has an unusable value for {names}. The default is used instead.")
-    if remark := session.pop("remark", ""):
+    if remark := session_state.pop("remark", ""):
         st.toast(remark)
     try:
         page.run()
     except InputError as error:
-        st.error(literal(str(error)))
+        st.error(escape_markdown(str(error)))

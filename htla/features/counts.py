@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from htla.arrays import Floats, Indices
 from htla.errors import InputError
-from htla.features.text import bag, is_bag
+from htla.features.text import is_bag, parse_bag
+from htla.numerics import Floats, Indices
 
 MIN_DOCUMENTS = 2
 MAX_TERMS = 8_000
@@ -20,9 +20,9 @@ MAX_TERMS = 8_000
 Analyzer = Callable[[str], Mapping[str, float]]
 
 
-def idf(spread: Any, documents: int) -> Floats:
-    """`spread` is the number of documents that have each term."""
-    return np.asarray(1 + np.log((1 + documents) / (1 + spread)))
+def idf(document_frequency: Any, documents: int) -> Floats:
+    """`document_frequency` is the number of documents that have each term."""
+    return np.asarray(1 + np.log((1 + documents) / (1 + document_frequency)))
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class TermCounts:
     @classmethod
     def of(cls, texts: Sequence[str], analyzer: Analyzer) -> "TermCounts":
         """Documents that are already bags of words are read as such, whatever the analyzer."""
-        return cls.empty(bag if all(map(is_bag, texts)) else analyzer).extended(texts)
+        return cls.empty(parse_bag if all(map(is_bag, texts)) else analyzer).extended(texts)
 
     @classmethod
     def empty(cls, analyzer: Analyzer) -> "TermCounts":
@@ -65,16 +65,20 @@ class TermCounts:
         counts.eliminate_zeros()
         return TermCounts(self.analyzer, terms, counts)
 
-    def spread(self) -> Indices:
+    def document_frequency(self) -> Indices:
         return np.bincount(self.counts.indices, minlength=len(self.terms))
 
     def recurrence(self) -> float:
         """The share of the documents' distinct terms that another document has too."""
-        spread = self.spread()
-        return float(spread[spread >= MIN_DOCUMENTS].sum() / max(self.counts.nnz, 1))
+        document_frequency = self.document_frequency()
+        return float(
+            document_frequency[document_frequency >= MIN_DOCUMENTS].sum() / max(self.counts.nnz, 1)
+        )
 
-    def holds_weights(self) -> bool:
-        return self.analyzer is bag and bool(np.any(self.counts.data != np.rint(self.counts.data)))
+    def is_weighted(self) -> bool:
+        return self.analyzer is parse_bag and bool(
+            np.any(self.counts.data != np.rint(self.counts.data))
+        )
 
     def features(self, language: str, new: int = 0) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length.
@@ -89,8 +93,8 @@ class TermCounts:
                 "so there is nothing to learn from."
             )
         rows = (self.counts[-new:] if new else self.counts)[:, kept]
-        if not known.holds_weights():
-            weights = idf(known.spread()[kept], known.counts.shape[0])
+        if not known.is_weighted():
+            weights = idf(known.document_frequency()[kept], known.counts.shape[0])
             rows.data = (1 + np.log(rows.data)) * weights[rows.indices]
         return sparse.csr_array(normalize(rows, copy=False))
 
@@ -101,5 +105,5 @@ class TermCounts:
 
     def _kept(self) -> Indices:
         totals = np.bincount(self.counts.indices, self.counts.data, minlength=len(self.terms))
-        shared = np.flatnonzero(self.spread() >= MIN_DOCUMENTS)
+        shared = np.flatnonzero(self.document_frequency() >= MIN_DOCUMENTS)
         return shared[np.argsort(-totals[shared], kind="stable")[:MAX_TERMS]]

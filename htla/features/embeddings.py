@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from htla.arrays import Floats
 from htla.errors import InputError
 from htla.features.text import is_bag
+from htla.numerics import Floats
 
-USUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INSTALL = 'pip install ".[encoder]"'
 MOST_KEPT = 50_000
 
@@ -22,9 +22,9 @@ _kept: dict[str, Floats] = {}  # Every seed and round meets the same texts again
 _lock = threading.Lock()
 
 
-def name() -> str:
+def model_name() -> str:
     """A model on the Hugging Face Hub, or a folder."""
-    return os.environ.get("HTLA_ENCODER") or USUAL
+    return os.environ.get("HTLA_ENCODER") or DEFAULT_MODEL
 
 
 def installed() -> bool:
@@ -36,7 +36,9 @@ def on_disk() -> bool:
         return False
     from huggingface_hub import try_to_load_from_cache
 
-    return Path(name()).exists() or isinstance(try_to_load_from_cache(name(), "config.json"), str)
+    return Path(model_name()).exists() or isinstance(
+        try_to_load_from_cache(model_name(), "config.json"), str
+    )
 
 
 @cache
@@ -47,10 +49,10 @@ def load() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(name())
+        return SentenceTransformer(model_name())
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError(f"Could not load the encoder {name()}: {cause}") from None
+        raise InputError(f"Could not load the encoder {model_name()}: {cause}") from None
 
 
 def embed(texts: Sequence[str]) -> Floats:

@@ -9,20 +9,20 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from htla.arrays import Indices
 from htla.features.counts import TermCounts
-from htla.features.spelling import Spelled, Spelling
-from htla.features.text import bag, words
+from htla.features.ngrams import NgramMatrix, NgramVectorizer
+from htla.features.text import parse_bag, word_counts
+from htla.numerics import Indices
 
 MIN_RECURRENCE = 0.85
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextFeatures:
     name: str
     words: TermCounts
-    by_parts: bool  # Whether the matrix has the words' n-grams in their place.
-    other: "Texts | None" = None  # The language whose strings it may share.
+    by_ngrams: bool  # Whether the matrix has the words' n-grams in their place.
+    other: "TextFeatures | None" = None  # The language whose strings it may share.
 
     def features(self, added: Sequence[str] = (), new: Sequence[str] = ()) -> sparse.csr_array:
         """Its documents' rows and then those `added`; or only the rows of `new` documents."""
@@ -31,24 +31,24 @@ class Texts:
     def vocabulary(self, added: Sequence[str] = ()) -> list[str]:
         return self.terms(added).vocabulary()
 
-    def spelled(self, added: Sequence[str] = ()) -> tuple[Spelled, Indices]:
+    def ngram_matrix(self, added: Sequence[str] = ()) -> tuple[NgramMatrix, Indices]:
         """With each column's place in the other language, or −1."""
-        spelling = self._spelling.extended(added)
-        return spelling.rows(), spelling.links
+        vectorizer = self._vectorizer.extended(added)
+        return vectorizer.rows(), vectorizer.links
 
     def terms(self, added: Sequence[str] = ()) -> TermCounts:
-        if not self.by_parts or self.words.analyzer is bag:
+        if not self.by_ngrams or self.words.analyzer is parse_bag:
             return self.words.extended(added)
-        words, grams = self._spelling.counts(added)
+        words, grams = self._vectorizer.counts(added)
         return replace(grams, counts=words.counts @ grams.counts)
 
     @cached_property
-    def _spelling(self) -> Spelling:
-        return Spelling.of(self.words, self.other._spelling if self.other else None)
+    def _vectorizer(self) -> NgramVectorizer:
+        return NgramVectorizer.of(self.words, self.other._vectorizer if self.other else None)
 
 
 @dataclass(frozen=True)
-class Vectors:
+class VectorFeatures:
     """A document is one sparse row here. Its columns mean nothing in the other language."""
 
     rows: sparse.csr_array
@@ -60,22 +60,26 @@ class Vectors:
     def vocabulary(self, added: Sequence[Any] = ()) -> list[str]:
         return [str(column) for column in range(self.rows.shape[1])]
 
-    def spelled(self, added: Sequence[Any] = ()) -> tuple[Spelled, Indices]:
+    def ngram_matrix(self, added: Sequence[Any] = ()) -> tuple[NgramMatrix, Indices]:
         width = self.rows.shape[1]
-        rows = Spelled(self.features(added), sparse.eye_array(width, format="csr"))
+        rows = NgramMatrix(self.features(added), sparse.eye_array(width, format="csr"))
         return rows, np.full(width, -1)
 
 
-Language = Texts | Vectors
+Features = TextFeatures | VectorFeatures
 
 
-def counted_texts(texts: Sequence[str], by_parts: bool | None = None) -> Texts:
+def featurize_texts(texts: Sequence[str], by_ngrams: bool | None = None) -> TextFeatures:
     """By words; or by parts of words, where texts are so short that whole ones seldom recur."""
-    counted = TermCounts.of(texts, words)
+    counted = TermCounts.of(texts, word_counts)
     short = counted.recurrence() < MIN_RECURRENCE
-    return Texts("source", counted, short if by_parts is None else by_parts)
+    return TextFeatures("source", counted, short if by_ngrams is None else by_ngrams)
 
 
-def read_texts(sources: Sequence[str], targets: Sequence[str]) -> tuple[Texts, Texts]:
-    source = counted_texts(sources)
-    return source, Texts("target", TermCounts.of(targets, words), source.by_parts, source)
+def featurize_languages(
+    sources: Sequence[str], targets: Sequence[str]
+) -> tuple[TextFeatures, TextFeatures]:
+    source = featurize_texts(sources)
+    return source, TextFeatures(
+        "target", TermCounts.of(targets, word_counts), source.by_ngrams, source
+    )

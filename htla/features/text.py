@@ -22,7 +22,7 @@ _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?
 _BAG = regex.compile(r"(?:[^ ]*:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
 
 
-def folded(text: str) -> str:
+def fold_text(text: str) -> str:
     """Equal for texts that differ only in case, spacing or the form of their accents."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
@@ -34,7 +34,7 @@ def _grams(text: str, shortest: int, longest: int) -> list[str]:
 
 # Every round and every seed meets the same texts again. No caller may change a result.
 @lru_cache(maxsize=2**12)
-def words(text: str) -> Counter[str]:
+def word_counts(text: str) -> Counter[str]:
     """In scripts without spaces, character n-grams stand in for them."""
     terms: list[str] = []
     for ideographic, unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
@@ -46,8 +46,8 @@ def words(text: str) -> Counter[str]:
 
 
 @lru_cache(maxsize=2**14)
-def parts(term: str) -> Counter[str]:
-    """The character n-grams of one of `words`' terms."""
+def char_ngrams(term: str) -> Counter[str]:
+    """The character n-grams of one of `word_counts`' terms."""
     return Counter((term,) if _ALREADY_CUT.match(term) else _grams(f" {term} ", 3, 5))
 
 
@@ -59,7 +59,7 @@ def is_bag(text: str) -> bool:
     return bool(_BAG.fullmatch(text))
 
 
-def bag(text: str) -> dict[str, float]:
+def parse_bag(text: str) -> dict[str, float]:
     """Read a document that arrives as `term:number …`. A term may itself hold a colon."""
     entries = (entry.rpartition(":") for entry in text.split(" "))
     try:
@@ -71,7 +71,7 @@ def bag(text: str) -> dict[str, float]:
 def count_words(text: str) -> int:
     """The words to pay for. Scripts without spaces are billed by the character."""
     if is_bag(text):
-        numbers = [number for term, number in bag(text).items() if _RUN.search(term)]
+        numbers = [number for term, number in parse_bag(text).items() if _RUN.search(term)]
         # Weights hide how often a word occurred, so each counts once.
         return int(sum(numbers)) if all(map(float.is_integer, numbers)) else len(numbers)
     return len(_BILLED.findall(text))

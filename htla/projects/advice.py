@@ -6,9 +6,9 @@ The figures are those of `benchmarks/signals.py`, which also checks that they ar
 from collections.abc import Mapping
 from typing import Any
 
-from htla.projects.listings import Table
-from htla.projects.signals import FEWEST_PAIRS
-from htla.studies.readings import counted
+from htla.io.records import counted
+from htla.projects.signals import MIN_PAIRS
+from htla.projects.state import Table
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 UNSETTLED = 0.15  # The share of changed labels from which more pairs tend to pay.
@@ -17,7 +17,7 @@ OPTIMISM, ERROR = 13.8, 9.8  # Of agreement over accuracy, in points.
 CORRELATION = 0.34
 
 
-def holdings(status: Mapping[str, Any]) -> str:
+def counts_summary(status: Mapping[str, Any]) -> str:
     owned = status["pairs"] - status["bought"]
     return (
         f"Bought: {counted(status['bought'], 'pair')}, {counted(status['words'], 'word')}. "
@@ -28,7 +28,7 @@ def holdings(status: Mapping[str, Any]) -> str:
     )
 
 
-def order(batch: Table) -> str:
+def batch_summary(batch: Table) -> str:
     if not batch.rows:
         return EMPTY_POOL
     words = counted(sum(row[-1] for row in batch.rows), "word")
@@ -39,7 +39,7 @@ def more_may_help(status: Mapping[str, Any]) -> bool | None:
     return None if status["changed"] is None else bool(status["changed"] >= UNSETTLED)
 
 
-def readings(status: Mapping[str, Any]) -> list[str]:
+def status_summaries(status: Mapping[str, Any]) -> list[str]:
     found = []
     if status["converged"] is False:
         found.append("The solver did not converge, so the figures below may be off.")
@@ -48,9 +48,9 @@ def readings(status: Mapping[str, Any]) -> list[str]:
             f"Accuracy on the target documents that you labelled: {status['accuracy']:.1%}."
         )
     if (likely := more_may_help(status)) is None:
-        if status["pairs"] >= FEWEST_PAIRS:
+        if status["pairs"] >= MIN_PAIRS:
             return [*found, "The completion is zero: γ or μ erases every word."]
-        return [*found, f"It takes {FEWEST_PAIRS} pairs to judge whether more would help."]
+        return [*found, f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
     verdict = "are likely to help" if likely else "are likely to add little"
     gain = GAIN_IF_UNSETTLED if likely else GAIN_IF_SETTLED
     return [

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from htla.completion.solution import Hook
-from htla.labeller import Labeller
-from htla.loop import Loop
+from htla.active.learner import ActiveLearner
+from htla.completion.solution import StepCallback
+from htla.models.predictor import Predictor
 
-FEWEST_PAIRS = 10
+MIN_PAIRS = 10
 FOLDS = 4
-ENOUGH = 100  # Once this many pairs have been held out, further folds are skipped.
+ENOUGH_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
 
 
 class Signals(NamedTuple):
@@ -21,19 +21,23 @@ class Signals(NamedTuple):
     changed: float  # The share of the target labels that the later half of the pairs changed.
 
 
-def measure(loop: Loop, labeller: Labeller, stage: Callable[[str], Hook]) -> Signals | None:
+def measure(
+    learner: ActiveLearner, predictor: Predictor, stage: Callable[[str], StepCallback]
+) -> Signals | None:
     """None with too few pairs to tell. `stage` is told of each fit."""
-    pairs, groundwork = list(loop.translations.items()), loop.groundwork
-    if len(pairs) < FEWEST_PAIRS:
+    pairs, featurized = list(learner.translations.items()), learner.featurized
+    if len(pairs) < MIN_PAIRS:
         return None
 
-    def fitted(own: Mapping[int, str], title: str) -> Labeller | None:
+    def fitted(own: Mapping[int, str], title: str) -> Predictor | None:
         # From a cold start, since a warm one would remember the pairs that are held out.
-        fresh = replace(loop, translations={}, warm_start=None)
-        return fresh.refit(own, stage(title)).labeller()
+        fresh = replace(learner, translations={}, warm_start=None)
+        return fresh.refit(own, stage(title)).predictor()
 
-    opinions = groundwork.teacher.classes[groundwork.teacher.scores.argmax(axis=1)]
-    opinions = np.where(groundwork.labels == "", opinions, groundwork.labels)
+    opinions = featurized.source_classifier.classes[
+        featurized.source_classifier.scores.argmax(axis=1)
+    ]
+    opinions = np.where(featurized.labels == "", opinions, featurized.labels)
     agreed: list[bool] = []
     for fold in range(FOLDS):
         held = dict(pairs[fold::FOLDS])
@@ -41,10 +45,10 @@ def measure(loop: Loop, labeller: Labeller, stage: Callable[[str], Hook]) -> Sig
         if not (other := fitted(rest, f"Holding out pairs, fold {fold + 1}")):
             return None
         agreed += list(other.labels(other.scores(list(held.values()))) == opinions[list(held)])
-        if len(agreed) >= ENOUGH:
+        if len(agreed) >= ENOUGH_HELD_OUT:
             break
 
     if not (earlier := fitted(dict(pairs[: len(pairs) // 2]), "Fitting half of the pairs")):
         return None
-    changed = np.mean(earlier.labels() != labeller.labels())
+    changed = np.mean(earlier.labels() != predictor.labels())
     return Signals(float(np.mean(agreed)), len(agreed), float(changed))

@@ -1,12 +1,12 @@
 """The lessons, in the order of a class. A name is part of a link, so it never changes."""
 
-from htla.selection import STRATEGIES
-from htla.settings import Parameters, Simulation
+from htla.active.strategies import STRATEGIES
+from htla.config import CompletionConfig, SimulatorConfig
 from htla.teaching import conclusions
-from htla.teaching.lesson import Arm, Lesson
+from htla.teaching.lesson import Condition, Lesson
 
 _PAIRS = "Translated pairs"
-_APART = Simulation(overlap=0.1)
+_APART = SimulatorConfig(overlap=0.1)
 
 LESSONS = {
     "no-pairs": Lesson(
@@ -17,7 +17,7 @@ LESSONS = {
         "With no pairs at all, how well will it label the German texts?",
         ("About as well as guessing", "Halfway there", "About as well as with 100 pairs"),
         _PAIRS,
-        tuple(Arm("DMMC", pairs, pairs) for pairs in (0, 20, 100)),
+        tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 20, 100)),
         conclusions.no_pairs,
         "inside",
     ),
@@ -29,7 +29,7 @@ LESSONS = {
         "When does one more pair add the most accuracy?",
         ("Among the first few", "It is the same throughout", "Once there are many"),
         _PAIRS,
-        tuple(Arm("DMMC", pairs, pairs) for pairs in (0, 1, 5, 20, 100, 200)),
+        tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 1, 5, 20, 100, 200)),
         conclusions.one_pair,
         "inside",
         {"stage": 3},
@@ -41,7 +41,9 @@ LESSONS = {
         "Where will accuracy be highest?",
         ("At the lowest γ", "Somewhere between", "At the highest γ"),
         "Low-rank strength γ",
-        tuple(Arm("DMMC", gamma, 20, Parameters(gamma)) for gamma in (0.1, 1, 2.2, 3, 6)),
+        tuple(
+            Condition("DMMC", gamma, 20, CompletionConfig(gamma)) for gamma in (0.1, 1, 2.2, 3, 6)
+        ),
         conclusions.gamma,
         "sensitivity",
         {"param": "gamma", "at": "20"},
@@ -54,7 +56,7 @@ LESSONS = {
         "What will a strong push do to accuracy?",
         ("Raise it", "Nothing that we can measure", "Lower it"),
         "Sparsity μ",
-        tuple(Arm("DMMC", mu, 50, Parameters(mu=mu)) for mu in (0, 1e-4, 1e-3, 3e-3)),
+        tuple(Condition("DMMC", mu, 50, CompletionConfig(mu=mu)) for mu in (0, 1e-4, 1e-3, 3e-3)),
         conclusions.mu,
         "sensitivity",
         {"param": "mu", "at": "50"},
@@ -68,7 +70,7 @@ LESSONS = {
         ("With few pairs", "It is much the same throughout", "With many pairs"),
         _PAIRS,
         tuple(
-            Arm(f"λ = {lam:g}", pairs, pairs, Parameters(lam=lam))
+            Condition(f"λ = {lam:g}", pairs, pairs, CompletionConfig(lam=lam))
             for lam in (0.0, 1.0)
             for pairs in (10, 20, 200)
         ),
@@ -86,7 +88,7 @@ LESSONS = {
         ("None: one seed is enough", "One or two", "Three or more"),
         _PAIRS,
         tuple(
-            Arm(STRATEGIES[name].title, pairs, pairs, strategy=name)
+            Condition(STRATEGIES[name].title, pairs, pairs, strategy=name)
             for name in ("random", "mmd", "design")
             for pairs in (10, 20, 30)
         ),
@@ -105,8 +107,11 @@ LESSONS = {
         ("Better", "The same: enough pairs make up for it", "Still worse"),
         _PAIRS,
         tuple(
-            Arm(line, pairs, pairs, simulation=simulation)
-            for line, simulation in (("Different words", _APART), ("Shared words", Simulation()))
+            Condition(line, pairs, pairs, simulation=simulation)
+            for line, simulation in (
+                ("Different words", _APART),
+                ("Shared words", SimulatorConfig()),
+            )
             for pairs in (20, 100, 400)
         ),
         conclusions.failure,
@@ -122,7 +127,9 @@ LESSONS = {
         ("Under a fifth", "A good part", "Nearly all"),
         "Letters misread, in %",
         tuple(
-            Arm("DMMC", share, 100, simulation=Simulation(scan_errors=share / 100 or None))
+            Condition(
+                "DMMC", share, 100, simulation=SimulatorConfig(scan_errors=share / 100 or None)
+            )
             for share in (0, 5, 10, 30)
         ),
         conclusions.scanning,
@@ -139,7 +146,7 @@ LESSONS = {
         ("Across tasks", "They are much the same", "Across languages"),
         _PAIRS,
         tuple(
-            Arm(line, pairs, pairs, method=method)
+            Condition(line, pairs, pairs, method=method)
             for line, method in (
                 ("Pairs alone", "svm-sc"),
                 ("Across tasks", "svm-sc-g"),

@@ -6,19 +6,19 @@
 import numpy as np
 import pandas as pd
 
-from htla.studies.rankings import gap, spread
-from htla.studies.readings import points
-from htla.teaching.lesson import GUESSING, Conclusion
+from htla.analysis.intervals import seed_interval
+from htla.reporting.summaries import format_difference, format_points
+from htla.teaching.lesson import CHANCE, Conclusion
 
 
 def _only_line(scores: pd.DataFrame) -> pd.DataFrame:
     """An erased completion cannot label anything, so it counts as guessing."""
-    return scores.droplevel("line", axis=1).sort_index(axis=1).fillna(GUESSING)
+    return scores.droplevel("line", axis=1).sort_index(axis=1).fillna(CHANCE)
 
 
 def _direction(differences: pd.Series) -> int:
     """0 for a rise, 1 for a change within the noise, and 2 for a fall."""
-    found = spread(differences)
+    found = seed_interval(differences)
     return 1 if found.within_noise else 0 if found.mean > 0 else 2
 
 
@@ -26,11 +26,12 @@ def no_pairs(scores: pd.DataFrame) -> Conclusion:
     by_pairs = _only_line(scores)
     most = by_pairs.columns[-1]
     none, many = by_pairs[0], by_pairs[most]
-    share = (none.mean() - GUESSING) / (many.mean() - GUESSING)
+    share = (none.mean() - CHANCE) / (many.mean() - CHANCE)
     return Conclusion(
         int(np.digitize(share, [0.25, 0.75])),
         f"With no pairs it labels {none.mean():.1%} correctly, which is "
-        f"{gap(none - GUESSING, 'guessing')}. With {most:g} pairs it labels {many.mean():.1%}.",
+        f"{format_difference(none - CHANCE, 'guessing')}. With {most:g} pairs it labels "
+        f"{many.mean():.1%}.",
     )
 
 
@@ -43,7 +44,7 @@ def one_pair(scores: pd.DataFrame) -> Conclusion:
         f"Each of the first 20 pairs bought {100 * early.mean():z.2f} points on average, and each "
         f"pair after the hundredth bought {100 * late.mean():z.2f}. That difference is "
         f"{'within' if answer == 1 else 'beyond'} the noise. The very first pair was worth "
-        f"{gap(by_pairs[1] - by_pairs[0], 'none')}.",
+        f"{format_difference(by_pairs[1] - by_pairs[0], 'none')}.",
     )
 
 
@@ -51,7 +52,7 @@ def gamma(scores: pd.DataFrame) -> Conclusion:
     by_gamma = _only_line(scores)
     best, (lowest, *_, highest) = by_gamma.mean().idxmax(), by_gamma.columns
     ends = " and ".join(
-        gap(by_gamma[best] - by_gamma[end], f"γ = {end:g}")
+        format_difference(by_gamma[best] - by_gamma[end], f"γ = {end:g}")
         for end in (lowest, highest)
         if end != best
     )
@@ -67,8 +68,8 @@ def mu(scores: pd.DataFrame) -> Conclusion:
     light, strong = by_mu[lightest] - by_mu[0], by_mu[strongest] - by_mu[0]
     return Conclusion(
         _direction(strong),
-        f"A strong push, μ = {strongest:g}, gives {gap(strong, 'no push')}. "
-        f"A light one, μ = {lightest:g}, gives {gap(light, 'no push')}.",
+        f"A strong push, μ = {strongest:g}, gives {format_difference(strong, 'no push')}. "
+        f"A light one, μ = {lightest:g}, gives {format_difference(light, 'no push')}.",
     )
 
 
@@ -78,8 +79,9 @@ def lam(scores: pd.DataFrame) -> Conclusion:
     answer = _direction(gains[few] - gains[many])
     return Conclusion(
         answer,
-        f"With {few:g} pairs, matching gives {gap(gains[few], 'no matching')}. With {many:g} it "
-        f"gives {points(gains[many].mean())}. The difference between those gains is "
+        f"With {few:g} pairs, matching gives {format_difference(gains[few], 'no matching')}. "
+        f"With {many:g} it "
+        f"gives {format_points(gains[many].mean())}. The difference between those gains is "
         f"{'within' if answer == 1 else 'beyond'} the noise.",
     )
 
@@ -90,7 +92,8 @@ def active(scores: pd.DataFrame) -> Conclusion:
     in_order = last[last.mean().sort_values().index]
     misleading = int((in_order.diff(axis=1) < 0).any(axis=1).sum())
     ours, papers = (
-        gap(last[f"Active ({n})"] - last["Random"], "Random") for n in ("ours", "paper")
+        format_difference(last[f"Active ({n})"] - last["Random"], "Random")
+        for n in ("ours", "paper")
     )
     return Conclusion(
         int(np.digitize(misleading, [1, 3])),
@@ -105,17 +108,18 @@ def failure(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         _direction(apart - alike),
         f"With all {most:g} pairs, writers with different words reach {apart.mean():.1%}. "
-        f"That is {gap(apart - alike, 'writers who share their words')}.",
+        f"That is {format_difference(apart - alike, 'writers who share their words')}.",
     )
 
 
 def scanning(scores: pd.DataFrame) -> Conclusion:
     by_share = _only_line(scores)
     clean, misread = by_share[0], by_share[10]
-    lost = (clean - misread).mean() / (clean.mean() - GUESSING)
+    lost = (clean - misread).mean() / (clean.mean() - CHANCE)
     return Conclusion(
         int(np.digitize(lost, [0.2, 0.8])),
-        f"With one letter in ten misread, accuracy is {gap(misread - clean, 'clean text')}. "
+        "With one letter in ten misread, accuracy is "
+        f"{format_difference(misread - clean, 'clean text')}. "
         f"That loses {max(lost, 0):.0%} of what the pairs had gained over guessing.",
     )
 
@@ -125,6 +129,7 @@ def transfer(scores: pd.DataFrame) -> Conclusion:
     tasks, languages, alone = few["Across tasks"], few["Across languages"], few["Pairs alone"]
     return Conclusion(
         _direction(tasks - languages),
-        f"With 20 pairs, transfer across tasks is {gap(tasks - alone, 'the pairs alone')}, and "
-        f"transfer across languages is {gap(languages - alone, 'them')}.",
+        "With 20 pairs, transfer across tasks is "
+        f"{format_difference(tasks - alone, 'the pairs alone')}, and "
+        f"transfer across languages is {format_difference(languages - alone, 'them')}.",
     )

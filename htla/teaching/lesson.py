@@ -7,31 +7,31 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from htla import corpora
-from htla.selection import BASELINE
-from htla.settings import Parameters, Simulation, Tuning
-from htla.studies.agenda import Job
-from htla.studies.batch import Batch, Wanted
-from htla.studies.cache import Cache
-from htla.studies.comparison import Trial
-from htla.studies.execution import Cell
-from htla.studies.splits import Splits
-from htla.studies.sweep import FIELDS, Point
+from htla import datasets
+from htla.active.strategies import BASELINE
+from htla.config import CompletionConfig, SimulatorConfig, TuningConfig
+from htla.experiments.agenda import Job
+from htla.experiments.comparison import MethodJob
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import Cell
+from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.splits import Splits
+from htla.experiments.sweep import FIELDS, SweepJob
 
 DATA = "sim:en-de"
-GUESSING = 0.2  # It has five topics.
-MOST_SEEDS = 10
-BATCH = 10  # For the active strategies.
+CHANCE = 0.2  # It has five topics.
+MAX_SEEDS = 10
+K = 10  # For the active strategies.
 
 
-class Arm(NamedTuple):
+class Condition(NamedTuple):
     """One point of a lesson's chart."""
 
     line: str
     x: float
     pairs: int
-    parameters: Parameters = Parameters()
-    simulation: Simulation = corpora.UNCHANGED
+    parameters: CompletionConfig = CompletionConfig()
+    simulation: SimulatorConfig = datasets.DEFAULT_SIMULATION
     strategy: str = BASELINE
     method: str | None = None  # Another than DMMC.
 
@@ -50,7 +50,7 @@ class Lesson:
     question: str
     choices: tuple[str, ...]
     x_title: str
-    arms: tuple[Arm, ...]
+    conditions: tuple[Condition, ...]
     conclude: Callable[[pd.DataFrame], Conclusion]
     page: str  # Where to explore further,
     state: Mapping[str, object] = field(default_factory=dict)  # and with which settings.
@@ -60,20 +60,23 @@ class Lesson:
     @property
     def steps(self) -> list[float]:
         """Each Step reveals the points at one more x."""
-        return sorted({arm.x for arm in self.arms})
+        return sorted({condition.x for condition in self.conditions})
 
 
 @cache
-def splits_of(simulation: Simulation) -> Splits:
-    return Splits(corpora.load(DATA, simulation), keep=MOST_SEEDS)
+def splits_of(simulation: SimulatorConfig) -> Splits:
+    return Splits(datasets.load(DATA, simulation), keep=MAX_SEEDS)
 
 
-class Experiment:
+class LessonRun:
     """A lesson's fits, in the order of its steps. Visitors share one."""
 
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        self._batches = {arm: self._batch(arm) for arm in sorted(lesson.arms, key=lambda a: a.x)}
+        self._batches = {
+            condition: self._batch(condition)
+            for condition in sorted(lesson.conditions, key=lambda a: a.x)
+        }
 
     def jobs(self, cache: Cache) -> Iterator[Job]:
         for batch in self._batches.values():
@@ -81,13 +84,15 @@ class Experiment:
 
     def share_done(self, step: int) -> float:
         """Of the fits that this many steps need."""
-        arms = self._arms(step)
-        done = sum(self._batches[arm].done for arm in arms)
-        return done / (len(arms) * self.lesson.seeds) if arms else 1
+        conditions = self._conditions(step)
+        done = sum(self._batches[condition].done for condition in conditions)
+        return done / (len(conditions) * self.lesson.seeds) if conditions else 1
 
     def records(self, step: int) -> pd.DataFrame:
         """Once `share_done` is 1."""
-        frames = [self._batches[a].records().assign(line=a.line, x=a.x) for a in self._arms(step)]
+        frames = [
+            self._batches[a].records().assign(line=a.line, x=a.x) for a in self._conditions(step)
+        ]
         return pd.concat(frames, ignore_index=True)
 
     def conclusion(self) -> Conclusion:
@@ -96,16 +101,22 @@ class Experiment:
             records.pivot(index="seed", columns=["line", "x"], values="accuracy")
         )
 
-    def _batch(self, arm: Arm) -> Batch:
+    def _batch(self, condition: Condition) -> Experiment:
         def cell(seed: int) -> Cell:
-            if arm.method:
-                return Trial(arm.method, seed, arm.pairs, Tuning.tuning, arm.parameters)
-            k = None if arm.strategy == BASELINE else BATCH
-            return Point(seed, arm.pairs, arm.parameters, k, arm.strategy)
+            if condition.method:
+                return MethodJob(
+                    condition.method,
+                    seed,
+                    condition.pairs,
+                    TuningConfig.tuning,
+                    condition.parameters,
+                )
+            k = None if condition.strategy == BASELINE else K
+            return SweepJob(seed, condition.pairs, condition.parameters, k, condition.strategy)
 
-        wanted = [Wanted(cell(seed), {"seed": seed}, ()) for seed in range(self.lesson.seeds)]
-        return Batch(splits_of(arm.simulation), wanted, FIELDS)
+        wanted = [Request(cell(seed), {"seed": seed}, ()) for seed in range(self.lesson.seeds)]
+        return Experiment(splits_of(condition.simulation), wanted, FIELDS)
 
-    def _arms(self, step: int) -> list[Arm]:
+    def _conditions(self, step: int) -> list[Condition]:
         shown = self.lesson.steps[:step]
-        return [arm for arm in self.lesson.arms if arm.x in shown]
+        return [condition for condition in self.lesson.conditions if condition.x in shown]

@@ -5,9 +5,9 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import htla
-from tests.driver import Visitor
-from tests.samples import save, small_rows
-from tests.translator import hand_back, records, untranslated
+from tests.support.driver import Visitor
+from tests.support.samples import save, small_rows
+from tests.support.translator import hand_back, records, untranslated
 
 ROWS = [
     row._replace(

@@ -1,10 +1,10 @@
 import sys
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import HTLA, Rounds, accepts, serving
+from tests.support.driver import HTLA, Rounds, accepts, serving
+from tests.support.samples import ROOT
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def follow_a_cold_link_to_a_sub_page(page, url):
 
 def test_streamlit_run_serves_the_same_site_on_loopback_only(page):
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
-    with serving(command, Path(__file__).parents[2], "--server.port") as url:
+    with serving(command, ROOT, "--server.port") as url:
         follow_a_cold_link_to_a_sub_page(page, url)
         page.get_by_role("link", name="Active rounds").click()
         page.get_by_text("Round 1 of 1").wait_for()

@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import htla
-from tests.driver import HTLA, Rounds, serving, walk_through
-from tests.samples import save, small_rows
+from tests.support.driver import HTLA, Rounds, serving, walk_through
+from tests.support.samples import save, small_rows
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from htla.teaching.catalogue import LESSONS
-from tests.driver import Rounds, Visitor
+from tests.support.driver import Rounds, Visitor
 
 SMALL = "seeds=2&rounds=2"
 

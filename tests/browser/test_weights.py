@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.driver import Visitor
+from tests.support.driver import Visitor
 
 
 def test_the_functions_a_tasks_words_the_accuracy_and_both_doubts(page, url):

@@ -1,0 +1,37 @@
+"""What every strategy is asked, and what it answers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.models.svm import LatentSVM
+from htla.numerics import Floats, Indices
+
+
+@dataclass(frozen=True)
+class Query:
+    """All that a strategy may know. Rows are positions among the source documents."""
+
+    candidates: Indices  # Not yet bought, in an order that the seed shuffled: ties go to the first.
+    bought: Indices
+    k: int  # From 1 to the number of candidates.
+    model: LatentSVM | None  # None before the first pairs, and while the completion is zero.
+    source_svm: LatentSVM  # Fitted on the source documents alone.
+    word_scores: Floats  # Each source document's class scores, from its words directly.
+    prices: Floats  # Of each source document.
+    kernel: str = "linear"
+    width: float | None = None  # Of the RBF kernel; None is the median distance.
+
+
+class Selection(NamedTuple):
+    """The rows to buy, best first. A higher score is a stronger wish to buy."""
+
+    rows: Indices
+    scores: Floats
+    opening: Floats  # Every candidate's score before the first pick.
+
+
+def top_k(query: Query, scores: Floats) -> Selection:
+    order = np.argsort(-scores, kind="stable")[: query.k]
+    return Selection(query.candidates[order], scores[order], scores)

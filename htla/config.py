@@ -1,0 +1,252 @@
+"""Everything a user can set, with its default and its valid range stated once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from htla.errors import InputError
+
+DMMC = "dmmc"
+
+
+def parse_list(given: object) -> list[str]:
+    """The entries of a sequence, or of one string with commas. Nothing gives one empty entry."""
+    entries = given.split(",") if isinstance(given, str) else given
+    entries = entries if isinstance(entries, Iterable) else [entries]
+    return [str(entry).strip() for entry in entries] or [""]
+
+
+def parse_choices(kind: str, given: object, known: Iterable[str]) -> tuple[str, ...]:
+    """The names in `given`, each once."""
+    names = parse_list(given)
+    for name in names:
+        if name not in known:
+            raise InputError(f"Unknown {kind} {name!r}: choose from {', '.join(known)}.")
+    return tuple(dict.fromkeys(names))
+
+
+class Option(NamedTuple):
+    """A number in a range; or one of `choices`, which are False and True for a switch."""
+
+    default: Any
+    title: str
+    help: str
+    low: float = 0
+    high: float = 0
+    whole: bool = False
+    choices: tuple[str, ...] | tuple[bool, bool] = ()
+    unset: str = "auto"  # What a default of None is called.
+
+    def check(self, name: str, value: Any) -> None:
+        if value is None and self.default is None:
+            return
+        if self.choices:
+            if value not in self.choices:
+                listed = " or ".join(map(str, self.choices))
+                raise InputError(f"{name} must be {listed}, not {value}.")
+            return
+        kind = Integral if self.whole else Real
+        if not (isinstance(value, kind) and self.low <= float(value) <= self.high):
+            number = "a whole number" if self.whole else "a number"
+            raise InputError(
+                f"{name} must be {number} from {self.low:,} to {self.high:,}, not {value}."
+            )
+
+
+def _option(
+    default: float | None, low: float, high: float, title: str, help: str, **more: Any
+) -> Any:
+    option = Option(default, title, help, low, high, **more)
+    return field(default=default, metadata={"option": option})
+
+
+def _choice(choices: tuple[str, ...] | tuple[bool, bool], title: str, help: str) -> Any:
+    option = Option(choices[0], title, help, choices=choices)
+    return field(default=choices[0], metadata={"option": option})
+
+
+@dataclass(frozen=True)
+class Config:
+    """A frozen group of options that refuses values outside their ranges."""
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return {each.name: each.metadata["option"] for each in fields(cls)}
+
+    def __post_init__(self) -> None:
+        for name, option in self.options().items():
+            option.check(name, getattr(self, name))
+
+
+@dataclass(frozen=True)
+class CompletionConfig(Config):
+    """The completion's parameters. `gamma=None` is `auto`."""
+
+    gamma: float | None = _option(
+        None, 1e-6, 1_000_000, "Low-rank strength γ",
+        "How hard the completion is pushed to explain both languages with few shared themes. "
+        "Too low and it links nothing; too high and it erases everything. "
+        "Auto reads a value from the data's singular values.",
+    )  # fmt: skip
+    mu: float = _option(
+        0.0, 0, 1_000, "Sparsity μ",
+        "How hard the completed word weights are pushed to zero. "
+        "Any value above 0 makes a round much slower.",
+    )  # fmt: skip
+    lam: float = _option(
+        1.0, 0, 1_000_000, "Language matching λ",
+        "How hard the average documents of the two languages are pulled together. "
+        "It matters most when pairs are few.",
+    )  # fmt: skip
+    rank: int = _option(
+        60, 1, 1_000, "Rank cap", "The most shared themes that the completion may use.", whole=True
+    )
+    solver: str = _choice(
+        ("factored", "ssgd"), "Solver",
+        "Ours, or Algorithm 2 of Zhou et al. (2016), which is about a hundred times slower.",
+    )  # fmt: skip
+    kernel: str = _choice(
+        ("linear", "rbf"), "Kernel",
+        "How the paper's selection rule and the ssgd solver compare documents. "
+        "The factored solver is always linear.",
+    )  # fmt: skip
+    width: float | None = _option(
+        None, 1e-3, 1_000, "RBF width σ", "Auto is the median distance between documents."
+    )
+    mmd_bound: float | None = _option(
+        None, 1e-12, 1_000, "Bound on MMD²",
+        "Replaces λ by the smallest value that keeps the languages this close.", unset="none",
+    )  # fmt: skip
+    nonnegative: bool = _choice(
+        (False, True), "Non-negative entries", "With ssgd, keeps every word weight at 0 or above."
+    )
+    passes: int = _option(
+        60, 1, 100_000, "Passes", "How many times ssgd probes every column.", whole=True
+    )
+    step: float = _option(
+        1.5, 1e-6, 2, "First step", "The share of a probed column's error that ssgd first removes."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.nonnegative and self.solver != "ssgd":
+            raise InputError("Only the ssgd solver can keep the entries non-negative.")
+        if self.width is not None and self.kernel != "rbf":
+            raise InputError("Only the rbf kernel has a width.")
+
+
+@dataclass(frozen=True)
+class LearnerConfig(CompletionConfig):
+    """The completion's parameters, the classifier on top of it, and how pairs are paid for."""
+
+    model: str = _choice(
+        ("refined", DMMC), "Model",
+        "DMMC is the paper's: an SVM on the completion's themes. Refined is ours, and also learns "
+        "from the pairs' words, from strings that the languages share and from the target texts.",
+    )  # fmt: skip
+    encoder: bool = _choice(
+        (False, True), "Pretrained encoder",
+        "Adds a multilingual encoder's opinion, as far as the pairs show it to know the language.",
+    )  # fmt: skip
+    pay: str = _choice(
+        ("document", "word"), "Paying by the",
+        "By the word, our strategy prefers shorter documents where they teach nearly as much.",
+    )  # fmt: skip
+    without: str = _choice(
+        ("nothing", "themes", "pairs", "sentences", "strings", "self-training"), "Left out",
+        "A part to take out of the refined model, to see what it contributes.",
+    )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.model == DMMC and (self.encoder or self.without != LearnerConfig.without):
+            raise InputError("Only the refined model takes an encoder, or has parts to leave out.")
+
+    @classmethod
+    def on(cls, parameters: CompletionConfig, **more: Any) -> "LearnerConfig":
+        return cls(
+            **{name: getattr(parameters, name) for name in CompletionConfig.options()}, **more
+        )
+
+    @classmethod
+    def paper(cls, parameters: CompletionConfig) -> "LearnerConfig":
+        return cls.on(parameters, model=DMMC)
+
+
+@dataclass(frozen=True)
+class ExperimentConfig(Config):
+    """How much is bought, and how often the experiment is repeated."""
+
+    k: int = _option(
+        20, 1, 1_000_000, "Translations a round k",
+        "The budget: how many documents are translated in each round.", whole=True,
+    )  # fmt: skip
+    rounds: int = _option(5, 1, 10_000, "Rounds", "How many batches are bought.", whole=True)
+    seed: int = _option(
+        0, 0, 2**31, "First seed", "A seed fixes the split and every random draw.", whole=True
+    )
+    seeds: int = _option(
+        10, 1, 1_000, "Seeds",
+        "How many times the experiment is repeated, on consecutive seeds. "
+        "One seed's curve moves by more than the strategies differ.", whole=True,
+    )  # fmt: skip
+
+    @property
+    def seed_range(self) -> range:
+        return range(self.seed, self.seed + self.seeds)
+
+
+@dataclass(frozen=True)
+class TuningConfig(Config):
+    """How each method of a comparison gets its setting."""
+
+    tuning: str = _choice(
+        ("none", "pairs", "hindsight"), "TuningConfig",
+        "None takes each method's defaults. Pairs picks from a grid by how well held-out pairs "
+        "agree, with no target label. Hindsight picks by the target labels, which no user has.",
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class SamplingConfig(Config):
+    """The small tasks on which a weighting of words is learned and tested."""
+
+    classes: int = _option(
+        10, 2, 100, "Classes a task", "Fewer, where the corpus has too few topics.", whole=True
+    )
+    train: int = _option(
+        2, 1, 1_000, "Training documents a class", "What a task's classifier sees.", whole=True
+    )
+    test: int = _option(1, 1, 1_000, "Test documents a class", "What it must label.", whole=True)
+    learning_tasks: int = _option(
+        300, 2, 10_000, "Learning tasks",
+        "How many tasks g is learned on. The baselines are tuned on the first 100.", whole=True,
+    )  # fmt: skip
+    penalty: float | None = _option(
+        None, 1e-10, 1_000_000, "Regularisation",
+        "The weight of ‖β‖² against the mean log-likelihood. Auto tunes it on the learning tasks.",
+    )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class SimulatorConfig(Config):
+    """The simulator's controls. `None` keeps the named pair's own value."""
+
+    overlap: float | None = _option(
+        None, 0, 1, "Vocabulary overlap",
+        "The share of topic words that writers in both languages use. "
+        "No translation can teach a word that only target writers use.",
+    )  # fmt: skip
+    topic_shift: float | None = _option(
+        None, 0, 1, "Topic shift",
+        "How far target writers differ in which topics, and which words of a topic, they favour.",
+    )  # fmt: skip
+    noise: float | None = _option(
+        None, 0, 1, "Translation noise",
+        "The share of content words that a bought translation gets wrong.",
+    )  # fmt: skip
+    scan_errors: float | None = _option(
+        None, 0, 1, "Scanning errors",
+        "The share of letters that are misread in all target-language text, as in scanned books.",
+    )  # fmt: skip

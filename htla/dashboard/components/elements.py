@@ -1,0 +1,96 @@
+"""Small pieces that every page draws with."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable
+from uuid import uuid4
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from htla.datasets.storage import CorpusFiles
+from htla.errors import InputError
+from htla.features import embeddings
+from htla.io.records import to_csv
+from htla.reporting.html import SAVE_BUTTONS
+
+
+def escape_markdown(text: str) -> str:
+    """Streamlit reads strings as Markdown. Escaped, a file's name or a message stays text."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def plot(
+    figure: go.Figure,
+    key: str,
+    description: str,
+    height: int = 380,
+    on_click: Callable[[], None] | None = None,
+) -> None:
+    with st.container(key=f"figure-{key}"):
+        st.plotly_chart(
+            figure,
+            key=key,
+            height=height,
+            alt=description,
+            config={"displaylogo": False},
+            on_select=on_click or "ignore",
+            selection_mode="points",
+        )
+        st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
+
+
+def warn(notices: Iterable[str], error: str | None = None) -> None:
+    # Always there, so that a notice does not shift the chart to another slot and remount it.
+    with st.container(key="notices"):
+        if error:
+            st.error(escape_markdown(error))
+        for notice in notices:
+            st.warning(notice)
+
+
+def offer_csv(records: Callable[[], pd.DataFrame], name: str) -> None:
+    """The file travels in the page.
+
+    A `download_button` forgets its file at the next redraw, and so loses clicks on a live page.
+    """
+
+    def hand_over() -> None:
+        content = b64encode(to_csv(records()).encode()).decode()
+        st.session_state.handover = f'htlaHandOver("{uuid4()}", "htla-{name}.csv", "{content}")'
+
+    st.button("Results as CSV", icon=":material/download:", on_click=hand_over, key="download")
+    with st.container(key="handover"):
+        if call := st.session_state.get("handover"):
+            st.html(f"<script>{call}</script>", unsafe_allow_javascript=True)
+
+
+def offer_download(title: str, files: CorpusFiles | None) -> None:
+    """Ask first: some corpora are hundreds of megabytes."""
+    label = f"Download {escape_markdown(title)}"
+    if not (files and st.button(label, key=f"get:{files.paths[-1]}", icon=":material/download:")):
+        return
+    bar = st.progress(0.0, "Connecting…")
+
+    def progress(name: str, done: int, total: int | None) -> None:
+        bar.progress(
+            min(done / total, 1) if total else 0.0, f"{escape_markdown(name)}: {done / 1e6:.1f} MB"
+        )
+
+    try:
+        files.fetch(progress)
+    except InputError as error:
+        bar.empty()
+        st.error(escape_markdown(str(error)))
+    else:
+        st.rerun()
+
+
+def offer_encoder() -> None:
+    if not embeddings.installed():
+        st.caption(f"To compare with a pretrained encoder too, run `{embeddings.INSTALL}`.")
+    elif not embeddings.on_disk() and st.button("Download the encoder (0.5 GB)"):
+        with st.spinner("Downloading…"):
+            embeddings.load()
+        st.rerun()

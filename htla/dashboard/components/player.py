@@ -1,0 +1,92 @@
+"""Where a visitor is in the rounds, and the buttons that move them."""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+import streamlit as st
+
+from htla.dashboard.state import session
+from htla.dashboard.state.view import limits
+
+DWELL_SECONDS = 1.2  # How long Play shows a round at the least.
+
+
+class Shown(NamedTuple):
+    corpus: str
+    setting: str
+    curves: pd.DataFrame
+    since: float
+
+
+@dataclass
+class Player:
+    playing: bool = False
+    moved_at: float = 0.0
+    shown: Shown | None = None
+    before: Shown | None = None  # The last setting's curves, for the faint lines.
+
+    @property
+    def round(self) -> int:
+        return session.current_view().round
+
+    def go(self, round_: int, *, playing: bool = False) -> None:
+        self.playing, self.moved_at = playing, time.monotonic()
+        if (round_ := min(max(round_, 1), limits("round")["max_value"])) != self.round:
+            session.change(round=round_)
+
+    def reset(self) -> None:
+        self.go(1)
+        self.before = None
+
+    def is_due(self) -> bool:
+        return self.playing and time.monotonic() - self.moved_at >= DWELL_SECONDS
+
+    def remember(self, corpus: str, setting: str, curves: pd.DataFrame) -> None:
+        """Note what is on screen. When the setting changes, that becomes `before`."""
+        last, now = self.shown, time.monotonic()
+        if last and (last.corpus, last.setting) == (corpus, setting):
+            self.shown = last._replace(curves=curves)
+            return
+        # A setting that a slider only passed through is not the one to compare with.
+        if (
+            last
+            and not last.curves.empty
+            and (now - last.since >= DWELL_SECONDS or not self.before)
+        ):
+            self.before = last
+        if self.before and (self.before.corpus != corpus or self.before.setting == setting):
+            self.before = None
+        self.shown = Shown(corpus, setting, curves, now)
+
+
+def buttons(player: Player, last: int) -> None:
+    """The callbacks read the round when they run, so two quick clicks make two steps."""
+    at_start, at_end = player.round == 1, player.round == last
+    st.button(
+        "Back",
+        icon=":material/skip_previous:",
+        disabled=at_start,
+        on_click=lambda: player.go(player.round - 1),
+    )
+    st.button(
+        "Step",
+        icon=":material/skip_next:",
+        type="primary",
+        disabled=at_end,
+        on_click=lambda: player.go(player.round + 1),
+    )
+    st.button(
+        "Play",
+        icon=":material/play_arrow:",
+        disabled=at_end or player.playing,
+        on_click=lambda: player.go(player.round + 1, playing=True),
+    )
+    st.button(
+        "Pause",
+        icon=":material/pause:",
+        disabled=not player.playing,
+        on_click=lambda: player.go(player.round),
+    )
+    st.button("Reset", icon=":material/replay:", on_click=player.reset)

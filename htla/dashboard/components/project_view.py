@@ -1,0 +1,229 @@
+"""An open project: translate, see how far it has come, and take the labels."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from htla.completion.solution import StepCallback
+from htla.config import ExperimentConfig
+from htla.dashboard.components import uploads
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.runtime import live
+from htla.dashboard.runtime.worker import Worker
+from htla.datasets.table import rows_of
+from htla.errors import InputError
+from htla.io.cells import clean
+from htla.io.records import counted
+from htla.io.writing import as_file
+from htla.projects import advice, batch_import
+from htla.projects.batch_import import BatchRow
+from htla.projects.project import Project, StageCallback
+from htla.projects.state import ProjectState, Table, batch_table, export_table, status_counts
+
+Result = TypeVar("Result")
+
+MOST_SHOWN = 1_000
+MOST_A_BATCH = 1_000
+PER_SCREEN = 20
+
+
+def show(project: Project) -> None:
+    state, session_state = project.store.read(), st.session_state
+    st.container(key="holdings").markdown(
+        f"**{escape_markdown(state.terms.title)}.** {advice.counts_summary(status_counts(state))}"
+    )
+    steps = {"Translate": _translate, "Progress": _progress, "Labels": _labels, "Keep": _keep}
+    step = st.segmented_control(
+        "Step", steps, default="Translate", required=True, label_visibility="collapsed"
+    )
+    with st.container(key="receipt"):
+        if receipt := session_state.pop("receipt", None):
+            st.success(receipt.reading())
+            for warning in receipt.warnings:
+                st.warning(escape_markdown(warning))
+        if refusal := session_state.pop("refusal", None):
+            st.error(escape_markdown(uploads.in_page_words(refusal)))
+    steps[step](project, state)
+
+
+def _computed(
+    project: Project, task: object, compute: Callable[[StageCallback], Result]
+) -> Result | None:
+    """None while a worker is on it, behind a progress bar."""
+    session_state, task = st.session_state, (project.store.path, task)
+    if session_state.get("computed", {}).get("task") != task:
+        session_state.computed = {"task": task, "stage": "Starting"}
+    slot: dict[str, Any] = session_state.computed
+
+    def job(hook: StepCallback) -> None:
+        def stage(title: str) -> StepCallback:
+            slot["stage"] = title
+            return hook
+
+        slot["result"] = compute(stage)
+
+    def work(worker: Worker) -> None:
+        worker.perform(project, [job])
+
+    if "result" not in slot:
+        live.wait_for((task, id(slot)), work, lambda: (0.0, f"{slot['stage']}…"))
+    return slot.get("result")
+
+
+def _translate(project: Project, state: ProjectState) -> None:
+    session_state = st.session_state
+    if wanted := session_state.get("wanted"):
+        task = "batch", wanted, len(state.translations), len(state.skipped)
+        if not _computed(project, task, partial(project.next_batch, wanted)):
+            return
+        del session_state.wanted
+        st.rerun()
+
+    batch = batch_table(state, state.outstanding())
+    if not batch.rows:
+        _offer_a_batch(state)
+        with st.expander("Add translations from a file"):
+            _take_a_file(project, state)
+        return
+    st.markdown(f"**{advice.batch_summary(batch)}**")
+    here, by_file = st.tabs(["Type them here", "By spreadsheet"])
+    with here:
+        _editor(project, batch)
+    with by_file:
+        _downloads("batch", lambda: batch, "Batch")
+        _take_a_file(project, state)
+
+
+def _offer_a_batch(state: ProjectState) -> None:
+    if not state.left():
+        st.info(advice.EMPTY_POOL)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        usual = min(len(state.batches[-1]) if state.batches else ExperimentConfig.k, MOST_A_BATCH)
+        st.number_input("Documents in the batch", 1, MOST_A_BATCH, usual, key="size", width=200)
+        st.button(
+            "Choose the next batch",
+            type="primary",
+            on_click=lambda: st.session_state.update(wanted=st.session_state.size),
+        )
+
+
+def _editor(project: Project, batch: Table) -> None:
+    """A form, so that typing costs no redraw."""
+    rows, session_state = batch.rows[:PER_SCREEN], st.session_state
+    keys = [f"{project.store.path.stem[:8]}-{row[0]}" for row in rows]
+
+    def save() -> None:
+        typed = [clean(session_state[f"typed-{key}"]) for key in keys]
+        numbered = list(enumerate(zip(rows, keys, typed, strict=True), start=1))
+        answers = [BatchRow(n, row[0], row[1], text) for n, (row, _, text) in numbered if text]
+        skipped = [
+            row[0] for _, (row, key, text) in numbered if session_state[f"skip-{key}"] and not text
+        ]
+        _add(project, "The form", answers, skipped=skipped)
+
+    more = f" These are its first {PER_SCREEN}." * (len(batch.rows) > PER_SCREEN)
+    with st.form("editor", border=False, enter_to_submit=False):
+        st.caption("Save as often as you like: what is left empty stays in the batch." + more)
+        for number, ((id_, source, _, _), key) in enumerate(zip(rows, keys, strict=True), start=1):
+            with st.container(border=True, key=f"document-{number}"):
+                left, right = st.columns(2)
+                left.text(source)
+                label = escape_markdown(f"Translation of {id_}")
+                right.text_area(label, key=f"typed-{key}", height="content")
+                left.checkbox("Skip it for good", key=f"skip-{key}")
+        st.form_submit_button("Save translations", type="primary", on_click=save)
+
+
+def _take_a_file(project: Project, state: ProjectState) -> None:
+    key = f"returned-{len(state.translations)}"  # A new key empties the field once it is added.
+    if not (
+        sheet := uploads.upload("The batch, with its targets filled in", key, batch_import.COLUMNS)
+    ):
+        return
+    with uploads.reported():
+        uploads.preview(sheet, batch_import.COLUMNS)
+        answers = batch_import.batch_rows(sheet)
+        replace = st.checkbox("Replace earlier translations", help="The old ones stay on record.")
+        add = partial(_add, project, sheet.name, answers, replace=replace)
+        st.button("Add the translations", type="primary", on_click=add)
+
+
+def _add(
+    project: Project,
+    name: str,
+    answers: list[BatchRow],
+    replace: bool = False,
+    skipped: Sequence[str] = (),
+) -> None:
+    try:
+        if answers or not skipped:
+            st.session_state.receipt = project.add(name, answers, replace)
+        if skipped:
+            project.skip(skipped)
+    except InputError as error:
+        st.session_state.refusal = str(error)
+
+
+def _progress(project: Project, state: ProjectState) -> None:
+    if status := _computed(project, ("status", len(state.translations)), project.status):
+        st.container(key="reading").markdown("\n\n".join(advice.status_summaries(status)))
+
+
+def _labels(project: Project, state: ProjectState) -> None:
+    if not state.versions:
+        st.info("Nothing links the languages yet: add some translations first.")
+        return
+    new, shown = [], st.container()
+    with st.expander("Label other documents instead"):
+        if sheet := uploads.upload("New target documents", "new", ("id", "target"), ["text"]):
+            with uploads.reported():
+                new = rows_of(sheet, ["target"])
+    task = "labels", len(state.translations), hash(tuple(new))
+    with shown:
+        if not (table := _computed(project, task, partial(project.predictions, new=new))):
+            return
+        found = pd.DataFrame(table.rows, columns=table.header)
+        totals = found["label"].value_counts().head(12).items()
+        told = ", ".join(f"{label[:30]} ({count:,})" for label, count in totals)
+        st.markdown(f"**{counted(len(found), 'document')} labelled:** {escape_markdown(told)}")
+        _downloads("labels", lambda: table, "Labels")
+        wide = {"target": st.column_config.TextColumn(width="large")}
+        st.dataframe(found.head(MOST_SHOWN), hide_index=True, column_config=wide)
+        st.caption(
+            "A score is the label's lead over the next best, and no probability: check the lowest "
+            "first." + f" These are the first {MOST_SHOWN:,}." * (len(found) > MOST_SHOWN)
+        )
+
+
+def _keep(project: Project, state: ProjectState) -> None:
+    st.markdown(
+        "The project is saved on the computer that runs this dashboard, and a cookie lets this "
+        "browser alone find it again. **Download the project file as a backup.** It opens in "
+        "another browser, and with `htla project`."
+    )
+    st.download_button(
+        "Project file", project.store.copy, "project.htla", type="primary", on_click="ignore"
+    )
+    _downloads("project", partial(export_table, state), "Everything")
+    with st.popover("Delete from this server"):
+        st.markdown(f"This deletes {counted(len(state.bought), 'bought translation')} for good.")
+        st.button("Delete it", on_click=project.store.path.unlink, args=(True,))
+
+
+def _downloads(name: str, table: Callable[[], Table], label: str) -> None:
+    def content(file: str) -> bytes:
+        return as_file(file, *table())
+
+    with st.container(horizontal=True):
+        for kind, file in {"Excel": f"htla-{name}.xlsx", "CSV": f"htla-{name}.csv"}.items():
+            st.download_button(
+                f"{label} as {kind}",
+                partial(content, file),
+                file,
+                on_click="ignore",
+                icon=":material/download:",
+            )

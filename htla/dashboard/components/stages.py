@@ -1,0 +1,212 @@
+"""The six views of one round."""
+
+from collections.abc import Callable
+from functools import wraps
+
+import pandas as pd
+import streamlit as st
+
+from htla.active.strategies import STRATEGIES
+from htla.dashboard.components import widgets
+from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.state import session
+from htla.io.records import counted
+from htla.reporting.charts.style import STYLES
+from htla.teaching import charts as charts
+from htla.teaching import inspection
+from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
+
+Stage = Callable[[RoundInspection], None]
+
+
+def _explain(title: str, text: str) -> None:
+    st.container(key="explanation").markdown(f"**{title}** {text}")
+
+
+def _unless_erased(stage: Stage) -> Stage:
+    @wraps(stage)
+    def guarded(round_: RoundInspection) -> None:
+        if round_.completion.is_zero:
+            st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
+        else:
+            stage(round_)
+
+    return guarded
+
+
+def matrix(round_: RoundInspection) -> None:
+    _explain(
+        "Every text is a row, and every word a column.",
+        "A mark means that the text uses the word. English texts have no German half, and "
+        f"German texts no English half. Only the {counted(len(round_.matrix.pairs), 'pair')} that "
+        f"were bought by round {round_.round} have both: they are the bridge.",
+    )
+    plot(charts.matrix_chart(round_, round_.known_picture()), "matrix", "The block matrix", 440)
+    st.caption(
+        "Labelled texts have a known topic. The pool is what could still be translated. The target "
+        f"is what we want to label. {2 * SHOWN_WORDS} of {len(round_.vocabulary)} words are shown. "
+        "For this picture only, words and texts are sorted by their true topic."
+    )
+
+
+def completion(round_: RoundInspection) -> None:
+    frames = {frame.sweep: frame for frame in round_.frames}
+    start = "from a rough guess" if round_.round == 1 else "from the last round's answer"
+    _explain(
+        "The gaps are filled from a few shared themes.",
+        f"Starting {start}, each sweep lowers a cost F. Blue is rebuilt from known words, and "
+        "orange is guessed, on a finer scale. γ taxes each theme, so "
+        "only those stronger than about γ survive.",
+    )
+    wanted = session.current_view().sweep
+    sweep = max(frames) if wanted is None else max(each for each in frames if each <= wanted)
+    st.select_slider("Sweep", frames, sweep, **widgets.bound("sweep", sweep))
+    now, (left, middle, right) = frames[sweep], st.columns([6, 5, 5])
+    with left:
+        plot(charts.matrix_chart(round_, now.picture), "matrix", "The completed matrix", 350)
+    with middle:
+        plot(charts.terms_chart(round_.frames, now), "terms", "The terms of F by sweep", 350)
+    with right:
+        figure = charts.spectrum_chart(round_.spectrum, now, round_.completion.problem.gamma)
+        plot(figure, "spectrum", "The singular values against γ", 350)
+    found = round_.completion
+    st.container(key="reading").markdown(
+        f"After {counted(sweep, 'sweep')}, F is {sum(now.terms):.3f}. It ends at "
+        f"{found.objective:.3f}{'' if found.converged else ', without converging'}, "
+        f"with {counted(found.rank, 'theme')}."
+    )
+
+
+@_unless_erased
+def words(round_: RoundInspection) -> None:
+    _explain(
+        "What did it guess?",
+        "Nobody gave it a dictionary. The true translation below was never bought, and only this "
+        "view reveals it.",
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _document(round_)
+    with right:
+        _word(round_)
+
+
+def _document(round_: RoundInspection) -> None:
+    pool = round_.documents[round_.documents["role"] == "pool"]
+    titles = dict(zip(pool["id"], pool["id"] + ": " + pool["source"], strict=True))
+    chosen = widgets.menu("document", "One text of the pool", titles, pool["id"].iloc[0])
+    row = pool.index[pool["id"] == chosen][0]
+    guess = inspection.imputed_words(round_, row)
+    figure = charts.words_chart(guess.words, "Guessed weight, above the average text's")
+    plot(figure, "guess", "The German words guessed for this text", 290)
+    st.container(key="reading").markdown(
+        f"{guess.words['found'].sum()} of these {len(guess.words)} words (✓) are in its true "
+        f"translation. Another text's has {guess.by_chance:.1f} of them, on average."
+    )
+    st.markdown(f"**English:** {escape_markdown(pool['source'][row])}")
+    st.markdown(f"**True translation:** {escape_markdown(pool['target'][row])}")
+
+
+def _word(round_: RoundInspection) -> None:
+    split = round_.matrix.source_columns
+    names = [f"{'en' if n < split else 'de'}:{word}" for n, word in enumerate(round_.vocabulary)]
+    titles = {
+        name: f"{name[3:]} ({'English' if name[0] == 'e' else 'German'})" for name in sorted(names)
+    }
+    chosen = widgets.menu("word", "One word", titles, names[round_.shown_columns[0]])
+    nearest = inspection.neighbours(round_, names.index(chosen))
+    figure = charts.words_chart(nearest, "Correlation in the completed matrix")
+    plot(figure, "neighbours", "The nearest words in the other language", 290)
+    st.markdown(
+        f"The nearest to *{escape_markdown(chosen[3:])}* in the other language is "
+        f"*{escape_markdown(nearest['word'][0])}*. Near words share a theme, and need not be "
+        "translations."
+    )
+
+
+@_unless_erased
+def space(round_: RoundInspection) -> None:
+    _explain(
+        "Each text is now a mix of themes, whatever its language.",
+        "A classifier learns from the English texts here, so the German ones must lie among them. "
+        "The matching term λ pulls the two languages' averages together.",
+    )
+    both = round_.with_and_without_matching
+    for found, column, key in zip(both, st.columns(2), ("matched", "unmatched"), strict=True):
+        with column:
+            lam = found.problem.lam
+            st.markdown(f"**{f'With matching, λ = {lam:g}' if lam else 'Without matching'}**")
+            if found.is_zero:
+                st.warning("The completion is zero here.")
+                continue
+            flat = inspection.principal_projection(round_, found)
+            plot(charts.space_chart(flat.places), key, "Both languages in the shared space", 330)
+            st.markdown(
+                f"The gap MMD² is {found.mmd:.2g}, and {flat.accuracy:.1%} are labelled correctly. "
+                f"This flat picture hides {1 - flat.shown:.0%} of the variation among "
+                f"{counted(found.rank, 'theme')}."
+            )
+    st.caption("One run on so few texts can favour either. The lesson on λ repeats it ten times.")
+
+
+def picks(round_: RoundInspection) -> None:
+    _explain(
+        "Which texts should be translated next?",
+        f"Each strategy scores every text of the pool, and takes {K}, shown in full colour. All "
+        "three start here from the same pairs.",
+    )
+    scores = round_.scores.groupby("strategy", sort=False)
+    for (name, own), column in zip(scores, st.columns(len(scores)), strict=True):
+        with column:
+            st.markdown(f"**{STRATEGIES[name].title}**")
+            plot(charts.scores_chart(own, STYLES[name]), f"scores-{name}", "The pool's scores", 250)
+            st.markdown(_why(name, own))
+    titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+    own = scores.get_group(widgets.segments("look", "Show the picks of", titles, "design"))
+    chosen = own.dropna(subset="pick").sort_values("pick")
+    _table(
+        chosen.assign(score=chosen["score"].map("{:.3f}".format)),
+        id="Text",
+        score="Score",
+        source="English",
+    )
+
+
+def _why(name: str, scores: pd.DataFrame) -> str:
+    picked = scores["pick"].notna()
+    if scores["score"].nunique() == 1:
+        return "Every text has the same score, so the lot decides."
+    passed_over = (scores["score"][~picked] > scores["score"][picked].min()).sum()
+    rule = f"The score is {STRATEGIES[name].score}."
+    if not passed_over:
+        return f"{rule} It takes the highest."
+    return (
+        f"{rule} Each pick lowers the scores of texts like it, so it passes over "
+        f"{counted(passed_over, 'text')} that began above its lowest pick."
+    )
+
+
+@_unless_erased
+def result(round_: RoundInspection) -> None:
+    found = round_.results()
+    right = found["label"] == found["predicted"]
+    topics = sorted({*found["label"], *found["predicted"]})
+    counts = pd.crosstab(found["label"], found["predicted"]).reindex(
+        topics, columns=topics, fill_value=0
+    )
+    _explain(
+        f"It labels {right.sum()} of {len(found)} German texts correctly, or {right.mean():.1%}.",
+        f"Guessing would get {1 / len(topics):.0%}. It never saw a German label: those are used "
+        "only now, to mark it. The diagonal is what it got right.",
+    )
+    left, examples = st.columns([2, 3], gap="medium")
+    with left:
+        plot(charts.confusion_chart(counts), "confusion", "The confusion matrix", 360)
+    with examples:
+        for title, own in {"Right": found[right], "Wrong": found[~right]}.items():
+            st.markdown(f"**{title}: the first {min(len(own), 3)} of {len(own)}**")
+            _table(own[:3], target="German", label="Topic", predicted="Labelled as")
+
+
+def _table(rows: pd.DataFrame, **titles: str) -> None:
+    st.table(rows[list(titles)].rename(columns=titles).map(escape_markdown), hide_index=True)

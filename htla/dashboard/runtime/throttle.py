@@ -1,0 +1,30 @@
+"""Redrawing shares a processor with the computing that it shows, and must not crowd it out."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from htla.dashboard.runtime.worker import Worker
+
+REST_PER_SECOND_DRAWN = 4
+LONGEST_REST_SECONDS = 3.0
+
+
+class Throttle:
+    """On a quick computer, a rest is over before the page's timer next fires."""
+
+    def __init__(self) -> None:
+        self._rested_at = 0.0
+
+    def rest(self, worker: Worker) -> None:
+        worker.finished.wait(self._rested_at - time.monotonic())
+
+    @contextmanager
+    def drawing(self, worker: Worker | None) -> Iterator[None]:
+        # Nothing delays the first result.
+        earns_rest, started = bool(worker and worker.drawable.is_set()), time.monotonic()
+        yield
+        if earns_rest:
+            now = time.monotonic()
+            rest = min(REST_PER_SECOND_DRAWN * (now - started), LONGEST_REST_SECONDS)
+            self._rested_at = now + rest

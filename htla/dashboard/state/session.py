@@ -1,0 +1,59 @@
+"""The visitor's view, kept in step with the address bar."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from htla import datasets
+from htla.dashboard import server
+from htla.dashboard.state.view import TABLE, UPLOAD, View, from_query, to_query
+
+
+def current_view() -> View:
+    view: View = st.session_state.view
+    return view
+
+
+def read_url() -> None:
+    """Read the link on a first visit, and when the browser goes back or forward.
+
+    At any other time the view is right, and the browser's address may lag behind it.
+    """
+    state, context = st.session_state, get_script_run_ctx()
+    if "view" in state and not (context and context.is_history_navigation and st.query_params):
+        return
+    view, refused = from_query(st.query_params.to_dict())
+    opening = server.opening
+    tables = state.setdefault("tables", {})
+    if opening and not datasets.is_named(opening.spec):
+        tables[TABLE] = opening
+    if view.data in (TABLE, UPLOAD) and view.data not in tables:
+        view.data, refused = "", [*refused, "data"]
+    view.data = view.data or (
+        TABLE if TABLE in tables else opening.spec if opening else datasets.first_on_disk()
+    )
+    state.update(view=view, refused=refused)
+
+
+def tables() -> dict[str, datasets.Corpus]:
+    """Those that this visitor may see, by their value of `data`."""
+    found: dict[str, datasets.Corpus] = st.session_state.tables
+    return found
+
+
+def write_url() -> None:
+    if st.query_params.to_dict() != (query := to_query(current_view())):
+        st.query_params.from_dict(query)
+
+
+def change(**values: Any) -> None:
+    """For callbacks."""
+    vars(current_view()).update(values)
+    write_url()
+
+
+def go(path: str, remark: str = "", /, **values: Any) -> None:
+    """For callbacks: open the page at this path, with these values."""
+    change(**values)
+    st.session_state.update(destination=path, remark=remark)

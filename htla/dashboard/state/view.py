@@ -1,0 +1,256 @@
+"""All that a visitor has chosen, and its form in a URL.
+
+A link is untrusted. Each field takes only what its control offers, so no link can name a file or
+ask for more work than the controls could. The names are public: see docs/links.md.
+"""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from htla import datasets
+from htla.active.strategies import STRATEGIES
+from htla.analysis import costs
+from htla.config import (
+    DMMC,
+    CompletionConfig,
+    ExperimentConfig,
+    LearnerConfig,
+    SamplingConfig,
+    SimulatorConfig,
+    TuningConfig,
+)
+from htla.dashboard.state import scales
+from htla.datasets import simulator
+from htla.datasets.topics import DEFAULT as DEFAULT_TOPICS
+from htla.datasets.topics import names as topic_names
+from htla.experiments import grids
+from htla.experiments.splits import ALL
+from htla.models.methods import METHODS, PAPER_METHODS
+from htla.teaching import inspection
+from htla.teaching.catalogue import LESSONS
+from htla.term_weighting.classifiers import LEARNED_FORMS
+
+TABLE = "table"  # Stands for the table that the server was started on.
+UPLOAD = "upload"  # And this for the one that the visitor uploaded.
+LONGEST_VALUE = 400
+NOTHING = "none"
+CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
+MODELS = {LearnerConfig.model: "Refined (ours)", DMMC: "DMMC (paper)"}
+QUESTIONS = {
+    "accuracy": "Is it more accurate?",
+    "train": "Also with more examples?",
+    "penalty": "Does regularisation matter?",
+}
+RBF_IS_BETTER = {"sib200", "cls"}  # For the paper's rule, as measured in docs/results.md.
+_PAIR_COUNTS = [*map(str, scales.PAIRS), ALL]
+
+Reader = Callable[[str], Any]
+
+
+def _field(default: Any, read: Reader, **limits: Any) -> Any:
+    return field(default=default, metadata={"read": read, **limits})
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError
+
+
+def _number(default: float | None, low: float, high: float) -> Any:
+    """Whole, if its lowest value is."""
+
+    def read(text: str) -> float:
+        value = type(low)(text)
+        _require(low <= value <= high)
+        return value
+
+    return _field(default, read, min_value=low, max_value=high)
+
+
+def _one(default: str | None, known: Collection[str]) -> Any:
+    def read(text: str) -> str:
+        _require(text in known)
+        return text
+
+    return _field(default, read)
+
+
+def _several(default: Collection[str], known: Collection[str]) -> Any:
+    def read(text: str) -> tuple[str, ...]:
+        names = set(text.split(",")) - {NOTHING}
+        _require(names <= set(known))
+        return tuple(name for name in known if name in names)
+
+    return _field(tuple(default), read)
+
+
+def _matching(pattern: str) -> Any:
+    def read(text: str) -> str:
+        _require(re.fullmatch(pattern, text))
+        return text
+
+    return _field("", read)
+
+
+def _data(text: str) -> str:
+    _require(text in (TABLE, UPLOAD) or (datasets.is_named(text) and datasets.find(text)))
+    return text
+
+
+@dataclass
+class RunSetting:
+    """What can be pinned. None is automatic, or the corpus's own."""
+
+    k: int = _number(ExperimentConfig.k, 1, 200)
+    gamma: float | None = _number(None, 0.001, 1_000.0)
+    mu: float = _number(CompletionConfig.mu, 0.0, 0.1)
+    lam: float = _number(CompletionConfig.lam, 0.0, 100.0)
+    rank: int = _number(CompletionConfig.rank, 1, 500)
+    kernel: str | None = _one(None, ("linear", "rbf"))
+    model: str = _one(LearnerConfig.model, MODELS)
+    pay: str = _one(LearnerConfig.pay, costs.UNITS)
+    overlap: float | None = _number(None, 0.0, 1.0)
+    topic_shift: float | None = _number(None, 0.0, 1.0)
+    noise: float | None = _number(None, 0.0, 1.0)
+    scan_errors: float | None = _number(None, 0.0, 1.0)
+
+    def parameters(self) -> CompletionConfig:
+        """For the pages that select nothing, and so need no kernel."""
+        return CompletionConfig(self.gamma, self.mu, self.lam, self.rank)
+
+    def learner_config(self, data: str) -> LearnerConfig:
+        given = self.gamma, self.mu, self.lam, self.rank
+        return LearnerConfig(*given, kernel=self.kernel_on(data), model=self.model, pay=self.pay)
+
+    def kernel_on(self, data: str) -> str:
+        return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
+
+    def simulation_on(self, data: str) -> SimulatorConfig:
+        if not data.startswith(f"{simulator.FAMILY.name}:"):
+            return datasets.DEFAULT_SIMULATION
+        return SimulatorConfig(**{name: getattr(self, name) for name in SimulatorConfig.options()})
+
+    def described(self, data: str) -> str:
+        gamma = "auto" if self.gamma is None else f"{self.gamma:g}"
+        parts = [f"k = {self.k}, γ = {gamma}, μ = {self.mu:g}, λ = {self.lam:g}"]
+        parts.append(
+            f"rank cap = {self.rank}, kernel = {self.kernel_on(data)}, model = {self.model}"
+        )
+        parts += ["paying by the word"] * (self.pay == "word")
+        given = asdict(self.simulation_on(data)).items()
+        parts += [f"{name.replace('_', ' ')} = {v:g}" for name, v in given if v is not None]
+        return ", ".join(parts)
+
+
+def _pin(text: str) -> RunSetting:
+    values, refused = _read(RunSetting, dict(entry.split(":") for entry in text.split(",")))
+    _require(values and not refused)
+    return RunSetting(**values)
+
+
+_BATCH = rf"P\d{{1,3}}(\.P\d{{1,3}}){{0,{inspection.K - 1}}}"
+
+
+@dataclass
+class View(RunSetting):
+    data: str = _field("", _data)
+    seeds: int = _number(ExperimentConfig.seeds, 1, 30)
+    # Active rounds
+    strategy: tuple[str, ...] = _several(STRATEGIES, STRATEGIES)
+    rounds: int = _number(ExperimentConfig.rounds, 1, 50)
+    round: int = _number(1, 1, 50)
+    look: str | None = _one(None, STRATEGIES)
+    pin_a: RunSetting | None = _field(None, _pin)
+    pin_b: RunSetting | None = _field(None, _pin)
+    # Lessons
+    lesson: str | None = _one(None, LESSONS)
+    guess: int | None = _number(None, 1, 3)
+    step: int = _number(1, 1, max(len(lesson.steps) for lesson in LESSONS.values()))
+    # Inside a round
+    stage: int = _number(1, 1, 7)
+    buyer: str = _one("design", [*STRATEGIES, inspection.YOU])
+    batch: int = _number(2, 1, inspection.ROUNDS)
+    sweep: int | None = _number(None, 0, 10_000)
+    document: str = _matching(r"P\d{1,3}")
+    word: str = _matching(r"(en|de):\w{1,40}")
+    picks: str = _matching(rf"{_BATCH}(,{_BATCH}){{0,{inspection.ROUNDS - 1}}}")
+    basket: str = _matching(_BATCH)
+    # Budget and slides
+    price: float = _number(0.1, 0.0001, 1e6)
+    per: str = _one("word", costs.UNITS)
+    currency: str = _one("USD", CURRENCIES)
+    aim: str = _one("target", ("target", "budget"))
+    target: float | None = _number(None, 1.0, 100.0)
+    budget: float | None = _number(None, 0.0001, 1e12)
+    slide: int = _number(1, 1, 5)
+    # Compare methods, Sensitivity and Solvers
+    method: tuple[str, ...] = _several([*PAPER_METHODS, "refined"], METHODS)
+    pairs: tuple[str, ...] = _several([*_PAIR_COUNTS[:4], ALL], _PAIR_COUNTS)
+    tuning: str = _one(
+        TuningConfig.tuning, [str(each) for each in TuningConfig.options()["tuning"].choices]
+    )
+    param: str = _one("gamma", grids.OPTIONS)
+    versus: str = _one(NOTHING, [NOTHING, *grids.OPTIONS])
+    values: str = _one(grids.DEFAULT_GRID, (grids.DEFAULT_GRID, grids.PAPER_GRID))
+    at: str = _one("100", _PAIR_COUNTS)
+    measure: str = _one("solution_rank", ("solution_rank", "sparsity", "mmd"))
+    passes: int = _number(CompletionConfig.passes, 1, 200)
+    # Word weights
+    topics: str = _one(DEFAULT_TOPICS, [*topic_names(), UPLOAD])
+    learn_on: str = _one(NOTHING, [NOTHING, *topic_names(), UPLOAD])
+    classes: int = _number(SamplingConfig.classes, 2, 20)
+    train: int = _number(SamplingConfig.train, 1, 20)
+    form: str = _one("kernel", LEARNED_FORMS)
+    topic: int = _number(1, 1, 20)
+    question: str = _one("accuracy", QUESTIONS)
+
+    def setting(self) -> RunSetting:
+        return RunSetting(**{each.name: getattr(self, each.name) for each in fields(RunSetting)})
+
+    def move_to(self, data: str) -> None:
+        """What belongs to one corpus starts afresh on another."""
+        self.data = data
+        for name in ("gamma", "kernel", "target", "budget", *SimulatorConfig.options()):
+            setattr(self, name, None)
+
+
+def limits(name: str) -> dict[str, Any]:
+    metadata = View.__dataclass_fields__[name].metadata
+    return {key: metadata[key] for key in ("min_value", "max_value")}
+
+
+def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
+    """And the names whose values were refused. Names that are not ours are ignored."""
+    values, refused = _read(View, query)
+    return View(**values), refused
+
+
+def _read(kind: type[RunSetting], query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
+    values, refused = {}, []
+    for each in fields(kind):
+        text = query.get(each.name)
+        if text is None or (text == "auto" and each.default is None):
+            continue
+        try:
+            _require(len(text) <= LONGEST_VALUE)
+            values[each.name] = each.metadata["read"](text)
+        except ValueError:
+            refused.append(each.name)
+    return values, refused
+
+
+def to_query(chosen: RunSetting) -> dict[str, str]:
+    """Only what differs from the defaults, so a default never changes once it is released."""
+    values = ((each, getattr(chosen, each.name)) for each in fields(chosen))
+    return {each.name: _text(value) for each, value in values if value != each.default}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, RunSetting):
+        entries = {"k": str(value.k)} | to_query(value)
+        return ",".join(f"{name}:{text}" for name, text in entries.items())
+    if isinstance(value, tuple):
+        return ",".join(value) or NOTHING
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,103 @@
+"""The corpora, by `--data` name. A new one is a file and a line here."""
+
+import difflib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from htla.config import SimulatorConfig
+from htla.datasets import simulator
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_of
+from htla.datasets.download import DownloadProgress
+from htla.datasets.readers import cls, nusax, reuters, sib200
+from htla.datasets.table import read_table
+from htla.errors import InputError
+from htla.io.files import AUTO_DETECT, File, ReadOptions
+
+FAMILIES = {
+    family.name: family
+    for family in (nusax.FAMILY, sib200.FAMILY, cls.FAMILY, reuters.FAMILY, simulator.FAMILY)
+}
+DEFAULT = "sim:en-de"
+DEFAULT_SIMULATION = SimulatorConfig()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    spec: str
+    title: str
+    credit: str
+    languages: tuple[str, str]
+    simulated: bool
+    content: CorpusContent
+
+
+def is_named(spec: str) -> bool:
+    """Whether `spec` names a pair, as opposed to being a table's path."""
+    prefix, colon, _ = spec.partition(":")
+    return bool(colon) and prefix in FAMILIES
+
+
+def find(spec: str) -> tuple[CorpusFamily, LanguagePair]:
+    prefix, _, name = spec.partition(":")
+    family = FAMILIES[prefix]
+    if pair := family.pair(name):
+        return family, pair
+    nearest = [*difflib.get_close_matches(name, family.listed, n=1), family.listed[0]][0]
+    raise InputError(
+        f"{family.title} has no pair {name!r}. Try {prefix}:{nearest}, or see `htla corpora`."
+    )
+
+
+def load(
+    spec: str,
+    simulation: SimulatorConfig = DEFAULT_SIMULATION,
+    progress: DownloadProgress = lambda *_: None,
+    read_options: ReadOptions = AUTO_DETECT,
+) -> Corpus:
+    """A named pair, downloaded if need be, or the table at this path."""
+    if simulation != DEFAULT_SIMULATION and not spec.startswith(f"{simulator.FAMILY.name}:"):
+        raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
+    if not is_named(spec):
+        if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
+            raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
+        return of_table(spec, read_table(File.at(Path(spec)), read_options))
+    family, pair = find(spec)
+    if pair.files:
+        pair.files.fetch(progress)
+    return Corpus(
+        spec=spec,
+        title=f"{family.title}, {pair.title}",
+        credit=family.attribution,
+        languages=(pair.source, pair.target),
+        simulated=family.simulated,
+        content=pair.read(simulation),
+    )
+
+
+def of_table(spec: str, rows: Sequence[Row]) -> Corpus:
+    languages = "source-language", "target-language"
+    return Corpus(spec, Path(spec).name, "Your own table.", languages, False, content_of(rows))
+
+
+def listing() -> Iterator[dict[str, Any]]:
+    """One record for each listed pair, the real corpora first."""
+    for family in FAMILIES.values():
+        for spec in family.specs:
+            _, pair = find(spec)
+            yield {
+                "data": spec,
+                "corpus": family.title,
+                "languages": pair.title,
+                "on_disk": pair.on_disk(),
+                "simulated": family.simulated,
+                "credit": family.credit,
+                "terms": family.terms,
+            }
+
+
+def first_on_disk() -> str:
+    """A real pair if one can be read without the network, else the simulator's default."""
+    return next(str(record["data"]) for record in listing() if record["on_disk"])

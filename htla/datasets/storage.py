@@ -1,0 +1,105 @@
+"""Where a corpus's files are: under HTLA_DATA, else in the user's cache, else upstream."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+import platformdirs
+
+from htla.datasets.download import DownloadError, DownloadProgress, download, unpack
+from htla.errors import InputError
+
+
+@dataclass(frozen=True)
+class FileUpstream:
+    """An upstream that serves each file at `url/path`."""
+
+    url: str
+    checksums: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class ArchiveUpstream:
+    """An upstream that serves one archive."""
+
+    url: str
+    names: tuple[str, ...]  # What a user's copy may be called; a download takes the first.
+    paths: frozenset[str]  # All that any pair reads, so that it is unpacked only once.
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("HTLA_CACHE") or platformdirs.user_cache_dir("htla")).expanduser()
+
+
+def search_folders() -> list[Path]:
+    data = os.environ.get("HTLA_DATA")
+    return [Path(data).expanduser(), cache_folder()] if data else [cache_folder()]
+
+
+def published_checksums(corpus: str) -> dict[str, str]:
+    text = (resources.files("htla.datasets") / "checksums" / f"{corpus}.sha256").read_text()
+    return {path: digest for digest, path in map(str.split, text.splitlines())}
+
+
+def _find(*names: str) -> Path | None:
+    places = (root / name for root in search_folders() for name in names)
+    return next((place for place in places if place.is_file()), None)
+
+
+@dataclass(frozen=True)
+class CorpusFiles:
+    """The files of one language pair, as paths inside their corpus's folder."""
+
+    folder: str
+    paths: tuple[str, ...]
+    upstream: FileUpstream | ArchiveUpstream
+
+    def missing(self) -> list[str]:
+        return [path for path in self.paths if not _find(f"{self.folder}/{path}")]
+
+    def on_disk(self) -> bool:
+        """Whether they can be read without the network."""
+        archived = isinstance(self.upstream, ArchiveUpstream) and _find(*self.upstream.names)
+        return bool(archived) or not self.missing()
+
+    def found(self) -> list[Path]:
+        return [found for path in self.paths if (found := _find(f"{self.folder}/{path}"))]
+
+    def fetch(self, progress: DownloadProgress) -> None:
+        """Bring whatever is missing into the cache."""
+        missing, upstream = self.missing(), self.upstream
+        if isinstance(upstream, FileUpstream):
+            for path in missing:
+                others = " (and likewise the others in that folder)" if len(missing) > 1 else ""
+                url, name = f"{upstream.url}/{path}", f"{self.folder}/{path}"
+                _download(url, name, upstream.checksums.get(path), progress, others)
+        elif missing:
+            self._fetch_archive(upstream, progress)
+
+    def _fetch_archive(self, upstream: ArchiveUpstream, progress: DownloadProgress) -> None:
+        supplied = _find(*upstream.names)
+        archive = supplied or _download(upstream.url, upstream.names[0], None, progress)
+        try:
+            unpack(archive, upstream.paths, cache_folder() / self.folder)
+        finally:
+            # Sound or not, our own copy has done its job; a user's copy is never touched.
+            if not supplied:
+                archive.unlink()
+        if missing := self.missing():
+            raise InputError(f"{archive} does not hold {missing[0]}.")
+
+
+def _download(
+    url: str, name: str, sha256: str | None, progress: DownloadProgress, hint: str = ""
+) -> Path:
+    destination = cache_folder() / name
+    try:
+        download(url, destination, sha256, progress)
+    except (DownloadError, OSError) as cause:
+        raise InputError(
+            f"The download failed because {cause}, so get {url} yourself "
+            f"and save it as {search_folders()[0] / name}{hint}."
+        ) from None
+    return destination

@@ -1,0 +1,91 @@
+"""One seed's problem, divided into what a learner may see and what it may not.
+
+The learner gets a `Task`. Translations not yet bought stay in the `Oracle`, and target labels
+in the `Scorer`. Neither is ever passed to features, fitting or selection.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from htla.datasets.corpus import Row
+from htla.errors import InputError
+from htla.features.text import fold_text
+from htla.numerics import Labels
+
+
+@dataclass(frozen=True)
+class Task:
+    ids: tuple[str, ...]
+    sources: tuple[str, ...]
+    labels: tuple[str, ...]  # One for each source document; "" where it has none.
+    pool: tuple[int, ...]  # The source documents whose translation can be bought.
+    targets: tuple[str, ...]
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        labelled = sum(map(bool, self.labels))
+        return {"labelled": labelled, "pool": len(self.pool), "target": len(self.targets)}
+
+
+class Oracle:
+    """Stands in for the translator."""
+
+    def __init__(self, translations: dict[str, str]) -> None:
+        self._translations = translations
+
+    def translate(self, ids: Iterable[str]) -> dict[str, str]:
+        return {id_: self._translations[id_] for id_ in ids}
+
+
+class Scorer:
+    """Marks predictions for the target documents, over those that have a label."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = np.array(labels)
+        self._known = self._labels != ""
+
+    def accuracy(self, predictions: Labels) -> float | None:
+        if not self._known.any():
+            return None
+        return float(np.mean((predictions == self._labels)[self._known]))
+
+    def majority(self) -> float | None:
+        """The accuracy of always answering the target's commonest class."""
+        counts = Counter(self._labels[self._known])
+        return max(counts.values()) / counts.total() if counts else None
+
+
+def make_task(
+    rows: Sequence[Row], can_buy: Callable[[Row], object] = lambda row: row.target
+) -> tuple[Task, Oracle, Scorer]:
+    """In a simulation, a source document can be bought if its translation is there."""
+    sources = [row for row in rows if row.source]
+    targets = [row for row in rows if not row.source]
+    classes = {row.label for row in sources if row.label}
+    if not classes:
+        raise InputError("There are no labelled documents: no row has a source and a label.")
+    if len(classes) == 1:
+        raise InputError(
+            f"Every labelled document has the label {classes.pop()!r}; two classes are needed."
+        )
+    if not targets:
+        raise InputError("There are no target documents: no row has a target without a source.")
+
+    # Only a text's first copy is for sale, so that nobody pays twice for it.
+    pool: dict[str, int] = {}
+    for position, row in enumerate(sources):
+        if can_buy(row):
+            pool.setdefault(fold_text(row.source), position)
+
+    task = Task(
+        ids=tuple(row.id for row in sources),
+        sources=tuple(row.source for row in sources),
+        labels=tuple(row.label for row in sources),
+        pool=tuple(pool.values()),
+        targets=tuple(row.target for row in targets),
+    )
+    oracle = Oracle({row.id: row.target for row in sources if row.target})
+    return task, oracle, Scorer([row.label for row in targets])

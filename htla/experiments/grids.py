@@ -1,0 +1,97 @@
+"""The parameters that a sweep can vary, and the values that it tries."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from htla.config import CompletionConfig, ExperimentConfig, parse_choices, parse_list
+from htla.errors import InputError
+from htla.models.featurized import FeaturizedTask
+
+Values = str | Sequence[float]
+
+DEFAULT_GRID, PAPER_GRID = "default", "paper"
+OPTIONS = {name: CompletionConfig.options()[name] for name in ("gamma", "mu", "lam", "rank")}
+OPTIONS["k"] = ExperimentConfig.options()["k"]
+
+_DEFAULT_VALUES: dict[str, Sequence[float]] = {
+    "gamma": (0.25, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2),  # Times the automatic γ.
+    "mu": (0, 1e-6, 1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 1e-1),
+    "lam": (0, 1e-3, 1e-2, 0.03, 0.1, 0.3, 1, 10, 100),
+    "rank": (2, 5, 10, 20, 30, 40, 60, 100, 200),
+    "k": (5, 10, 20, 25, 50, 100),
+}
+_PAPER_VALUES: dict[str, Sequence[float]] = {
+    "gamma": (1e-2, 1e-1, 1, 10, 100),
+    "mu": (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1),
+    "lam": (1e-3, 1e-2, 1e-1, 1, 10),  # On the paper's scale.
+    "rank": (20, 50, 100, 200, 500),
+    "k": (100,),
+}
+
+
+class Axis(NamedTuple):
+    param: str
+    values: tuple[float, ...]
+
+
+def sweep_axes(
+    first: tuple[str, Values], second: tuple[str | None, Values], featurized: FeaturizedTask
+) -> list[Axis]:
+    """Each is a parameter and its values. The second parameter may be None."""
+    versus, values = second
+    if versus == first[0]:
+        raise InputError(f"A heat map needs two different parameters, not {versus} twice.")
+    if not versus and parse_list(values) != [DEFAULT_GRID]:
+        raise InputError("There are values for a second parameter, but versus names none.")
+    return [axis(*first, featurized), *([axis(versus, values, featurized)] if versus else [])]
+
+
+def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
+    """`values` are numbers, or the name of a grid. The grids are scaled to this split."""
+    parse_choices("parameter", [param], OPTIONS)
+    texts = parse_list(values)
+    if texts == [DEFAULT_GRID]:
+        numbers = _scaled(_DEFAULT_VALUES[param], featurized.auto_gamma if param == "gamma" else 1)
+    elif texts == [PAPER_GRID]:
+        numbers = _scaled(_PAPER_VALUES[param], lam_scale(featurized) if param == "lam" else 1)
+    else:
+        numbers = [_number(param, text, featurized) for text in texts]
+    for number in numbers:
+        OPTIONS[param].check(param, int(number) if number.is_integer() else number)
+    return Axis(param, tuple(dict.fromkeys(map(int if OPTIONS[param].whole else float, numbers))))
+
+
+def _scaled(values: Sequence[float], scale: float) -> list[float]:
+    return [float(f"{value * scale:.3g}") for value in values]
+
+
+def _number(param: str, text: str, featurized: FeaturizedTask) -> float:
+    if (param, text) == ("gamma", "auto"):
+        return featurized.auto_gamma
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(
+            f"The values of {param} must be numbers, or else {DEFAULT_GRID} or {PAPER_GRID}, "
+            f"not {text!r}."
+        ) from None
+
+
+def lam_scale(featurized: FeaturizedTask) -> float:
+    """Our λ for the paper's λ = 1, which is 2‖e‖²."""
+    return 2 * (1 / len(featurized.task.sources) + 1 / len(featurized.task.targets))
+
+
+def scale_note(param: str, featurized: FeaturizedTask) -> str:
+    """How the paper's grid for this parameter maps to our scale."""
+    return {
+        "gamma": "The paper's γ is taken as it stands, but its scale follows the features, whose "
+        f"scaling the paper does not give. Here auto is {featurized.auto_gamma:.3g}, and a γ above "
+        f"about {featurized.spectrum[0]:.2g} erases everything. The paper uses 10.",
+        "mu": "The paper's μ is taken as it stands. Its scale follows the features, and our rows "
+        "have unit length.",
+        "lam": "The paper's λ runs from 0.001 to 10. Ours is 2‖e‖² times the paper's, which is "
+        f"{lam_scale(featurized):.3g} times here, and the values are on our scale.",
+        "rank": "The paper's r is our rank cap. γ may keep the rank below it.",
+        "k": "The paper uses only k = 100.",
+    }[param]

@@ -1,0 +1,78 @@
+"""What can be computed from a task before any purchase. Every strategy shares it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.config import CompletionConfig
+from htla.datasets.task import Task
+from htla.features.languages import Features, featurize_languages
+from htla.features.text import count_words
+from htla.models.refined import SourceClassifier
+from htla.models.svm import LatentSVM, word_scores
+from htla.numerics import Floats
+
+AUTO_INDEX = 50
+DOCUMENTS_PER_FACTOR = 10
+SOURCE_SHRINKAGE = 0.9  # As a share of the automatic γ.
+
+
+def texts_by_row(translations: Mapping[int, str]) -> list[str]:
+    return [translations[row] for row in sorted(translations)]
+
+
+class FeaturizedTask:
+    def __init__(self, task: Task, languages: tuple[Features, Features] | None = None) -> None:
+        """`languages` are for documents that are not text."""
+        self.task = task
+        self.labels = np.array(task.labels)
+        self.source, self.target = languages or featurize_languages(task.sources, task.targets)
+        self.source_features = self.source.features()
+        self.word_scores = word_scores(self.source_features, self.labels)
+        self._source_svms: dict[int, LatentSVM] = {}
+
+    def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
+        target = self.target.features(texts_by_row(translations))
+        return BlockMatrix.assemble(self.source_features, target, sorted(translations))
+
+    def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
+        """The term of each of the matrix's columns."""
+        return self.source.vocabulary() + self.target.vocabulary(texts_by_row(translations))
+
+    def prices(self, pay: str) -> Floats:
+        return self._lengths if pay == "word" else np.ones(len(self.labels))
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        return np.maximum([count_words(text) for text in self.task.sources], 1.0)
+
+    @cached_property
+    def source_classifier(self) -> SourceClassifier:
+        return SourceClassifier.fit(self.source, self.labels)
+
+    @cached_property
+    def spectrum(self) -> Floats:
+        """The leading singular values of M with no pairs, down to the one that `auto` takes."""
+        values = self.matrix({}).values
+        index = min(AUTO_INDEX, max(min(values.shape) // DOCUMENTS_PER_FACTOR, 4))
+        spectrum = truncated_svd(values, index)[1]
+        return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
+
+    @property
+    def auto_gamma(self) -> float:
+        return float(self.spectrum[-1])
+
+    def resolve(self, parameters: CompletionConfig) -> CompletionConfig:
+        """These parameters with a number in place of an automatic γ."""
+        return replace(parameters, gamma=parameters.gamma or self.auto_gamma)
+
+    def source_svm(self, rank: int) -> LatentSVM:
+        """A stand-in for the completion until there are pairs, shrunk much as that will be."""
+        if rank not in self._source_svms:
+            left, values = truncated_svd(self.source_features, rank, rough=True)
+            values = np.maximum(values - SOURCE_SHRINKAGE * self.auto_gamma, 0)
+            self._source_svms[rank] = LatentSVM.fit(left * values, self.labels)
+        return self._source_svms[rank]

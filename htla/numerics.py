@@ -1,0 +1,87 @@
+"""Array types, and the random streams that one seed fans out into."""
+
+from contextlib import suppress
+from enum import IntEnum
+from pathlib import Path
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.spatial.distance import pdist
+
+from htla.errors import InputError
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Labels = NDArray[np.str_]
+
+# The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
+BLAS_THREADS = 1
+
+MOST_WIDTH_ROWS = 1_000
+
+_CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+
+
+class Stream(IntEnum):
+    """Each use of a seed has its own stream, so that no draw is correlated with another."""
+
+    SPLIT = 0
+    PICKS = 1
+    SIMULATOR = 2
+    BOOTSTRAP = 3
+    PROBING = 4
+    LEARNING_TASKS = 5
+    TEST_TASKS = 6
+
+
+def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
+    return np.random.default_rng([seed, stream.value])
+
+
+def rbf(left: Floats, right: Floats, width: float) -> Floats:
+    """`exp(−‖x − y‖² / 2σ²)` for each row x of `left` and y of `right`, in one allocation."""
+    left, right = left / width, right / width
+    exponents = left @ right.T
+    exponents -= np.square(left).sum(axis=1)[:, None] / 2
+    exponents -= np.square(right).sum(axis=1) / 2
+    return np.asarray(np.exp(exponents, out=exponents))
+
+
+def median_width(rows: Floats) -> float:
+    """The median distance between distinct rows. Many rows are thinned evenly first."""
+    distances = pdist(rows[:: -(-len(rows) // MOST_WIDTH_ROWS)])
+    distances = distances[distances > 1e-9 * distances.max(initial=0)]
+    return float(np.median(distances)) if distances.size else 1.0
+
+
+def available_memory() -> int:
+    """Bytes that this process could still take. Inside a container, psutil sees the whole host."""
+    free = int(psutil.virtual_memory().available)
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path(path).read_text()) - psutil.Process().memory_info().rss)
+    return free
+
+
+def require_memory(what: str, rows: int, columns: int, copies: int, remedy: str) -> None:
+    """Refuse, before anything is allocated, `copies` float64 matrices that would not fit."""
+    needed, free = 8 * rows * columns * copies, available_memory()
+    if needed > free:
+        raise InputError(
+            f"{what} needs about {needed / 1e9:,.1f} GB for a dense {rows:,} × {columns:,} matrix, "
+            f"and {free / 1e9:,.1f} GB are free. {remedy}"
+        )
+
+
+def gram_spectrum(rows: sparse.csr_array, *, centred: bool) -> tuple[Floats, Floats]:
+    """The positive eigenvalues of the rows' Gram matrix, and their eigenvectors."""
+    count = rows.shape[0]
+    require_memory("The pairs' kernel", count, count, 8, "Use fewer pairs.")
+    gram = (rows @ rows.T).toarray()
+    if centred:
+        means = gram.mean(axis=0)
+        gram += means.mean() - means - means[:, None]
+    values, vectors = np.linalg.eigh(gram)
+    return values[values > 1e-9], vectors[:, values > 1e-9]

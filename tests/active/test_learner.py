@@ -1,0 +1,166 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from htla import InputError
+from htla.active.learner import ActiveLearner
+from htla.active.strategies import STRATEGIES
+from htla.completion import factored
+from htla.completion.factored import Stopping, solve
+from htla.config import ExperimentConfig, LearnerConfig
+from htla.datasets.corpus import Row
+from htla.datasets.task import make_task
+from htla.models.featurized import FeaturizedTask
+from htla.reporting import warnings
+from tests.support.samples import corpus_of, run_rounds, small_rows
+
+
+def run(rows, strategy="design", k=10, rounds=3, **parameters):
+    return run_rounds(
+        corpus_of(rows),
+        [strategy],
+        ExperimentConfig(k, rounds, seeds=1),
+        LearnerConfig(**parameters),
+    )
+
+
+def start(rows):
+    task, oracle, _ = make_task(rows)
+    return ActiveLearner(FeaturizedTask(task), LearnerConfig(), seed=0), oracle
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought(strategy):
+    honest = run(small_rows(), strategy)
+    bought = {id_ for picks in honest["picks"][:2] for id_ in picks}
+    altered = run(
+        [
+            row._replace(target=f"Zebra Wolke {row.id}")
+            if row.id[0] == "P" and row.id not in bought
+            else row
+            for row in small_rows()
+        ],
+        strategy,
+    )
+    assert altered["picks"].tolist() == honest["picks"].tolist()
+    assert altered["accuracy"][:2].tolist() == honest["accuracy"][:2].tolist()
+    assert altered["gamma"].tolist() == honest["gamma"].tolist()
+    # Once bought, the altered ones do count.
+    assert altered["accuracy"][2] != honest["accuracy"][2]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_target_labels_change_the_score_and_nothing_else(strategy):
+    honest = run(small_rows(), strategy)
+    altered = run([r if r.source else r._replace(label="other") for r in small_rows()], strategy)
+    assert altered["picks"].tolist() == honest["picks"].tolist()
+    assert (altered["accuracy"] == 0).all()
+    assert (honest["accuracy"] > 0).all()
+
+
+def test_the_order_of_the_answers_does_not_matter_and_the_old_loop_is_kept():
+    first, oracle = start(small_rows())
+    proposal = first.propose("design", 10)
+    one, other = (
+        first.receive(oracle.translate(ids)) for ids in (proposal.ids, proposal.ids[::-1])
+    )
+    np.testing.assert_array_equal(one.model.latent, other.model.latent)
+    assert first.propose("design", 10) == proposal
+    assert not set(one.propose("design", 10).ids) & set(proposal.ids)
+
+
+@pytest.mark.parametrize("id_", ["L1", "nowhere"])
+def test_an_answer_that_was_not_asked_for_is_refused(id_):
+    with pytest.raises(InputError, match=f"'{id_}' is not awaiting"):
+        start(small_rows())[0].receive({id_: "Text"})
+
+
+def test_it_fits_with_no_pairs_at_all():
+    assert len(start(small_rows())[0].receive({}).model.predict_targets()) == 62
+
+
+def test_each_round_starts_from_the_last(monkeypatch):
+    starts, ends = [], []
+
+    def spy(problem, rank, start, **options):
+        found = solve(problem, rank, start, **options)
+        starts.append(start)
+        ends.append(found.rows)
+        return found
+
+    monkeypatch.setattr(factored, "solve", spy)
+    run(small_rows())
+    assert starts[0] is None
+    assert starts[1] is ends[0]
+    assert starts[2] is ends[1]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_two_documents_in_five_copies_are_each_bought_once(strategy):
+    pool = [row for row in small_rows() if row.id[0] == "P"][:2]
+    copies = [row._replace(id=f"{row.id}.{copy}") for row in pool for copy in range(5)]
+    records = run([row for row in small_rows() if row.id[0] != "P"] + copies, strategy, k=6)
+    assert [sorted(picks) for picks in records["picks"]] == [sorted(f"{r.id}.0" for r in pool)]
+    assert "pool is empty after round 1" in warnings.of_rounds(records, 3)[0]
+
+
+def test_source_only_rows_cannot_be_bought_and_labelled_pairs_can():
+    rows = [*small_rows(), Row("alone", "The cook eats.", "", ""), Row("both", "A.", "B.", "food")]
+    (picks,) = run(rows, k=500)["picks"]
+    assert "both" in picks
+    assert "alone" not in picks
+
+
+def test_a_class_of_one_document_works():
+    records = run([*small_rows(), Row("rare", "The pilot sees the moon.", "", "space")])
+    assert records["accuracy"].between(0.2, 1).all()
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("rank", [1, 60])
+def test_a_handful_of_documents_works(strategy, rank):
+    rows = [
+        Row("1", "good film", "", "yes"), Row("2", "bad film", "", "no"),
+        Row("3", "good book", "gutes Buch", ""), Row("4", "bad book", "schlechtes Buch", ""),
+        Row("5", "", "gutes Stück", "yes"), Row("6", "", "schlechtes Stück", "no"),
+    ]  # fmt: skip
+    records = run(rows, strategy, k=1, rank=rank)
+    assert records["pairs"].tolist() == [1, 2]
+    assert records["accuracy"].notna().all()
+    assert rank == 1 or records["accuracy"].iloc[-1] == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda row: row._replace(label=row.label and "food"), "label 'food'; two classes"),
+        (lambda row: row._replace(label=""), "no labelled documents"),
+        (lambda row: row._replace(source=row.source or "text"), "no target documents"),
+        (lambda row: row._replace(source=row.source and "🙂 🙃"), "No word .* source"),
+        (lambda row: row._replace(target=row.target and "…"), "No word .* target"),
+    ],
+)
+def test_an_impossible_task_names_its_cause(change, cause):
+    with pytest.raises(InputError, match=cause):
+        run([change(row) for row in small_rows()])
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("setting", [{"gamma": 100}, {"mu": 1}])
+def test_a_zero_completion_has_no_accuracy_and_a_notice(strategy, setting):
+    records = run(small_rows(), strategy, rounds=2, **setting)
+    assert records["accuracy"].isna().all()
+    assert records["pairs"].tolist() == [10, 20]
+    assert "completion is zero in 2 of 2" in warnings.of_rounds(records, 2)[0]
+
+
+def test_a_solve_that_stops_short_is_recorded_and_noticed(monkeypatch):
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    records = run(small_rows())
+    assert not records["converged"].any()
+    assert "did not converge in 3 of 3" in warnings.of_rounds(records, 3)[0]
+
+
+def test_a_sound_run_has_no_notice_even_if_it_uses_up_the_pool():
+    assert warnings.of_rounds(run(small_rows(), k=50, rounds=2), 2) == []

@@ -1,0 +1,159 @@
+"""The budget view's estimates, and the report."""
+
+import html
+import json
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from htla.analysis import costs
+from htla.analysis.costs import CostQuery
+from htla.analysis.findings import RunResult, jobs
+from htla.analysis.savings import saving
+from htla.config import ExperimentConfig, LearnerConfig
+from htla.experiments.active_run import run_findings
+from htla.experiments.agenda import Agenda
+from htla.experiments.splits import Splits
+from htla.experiments.study import Study
+from htla.reporting import cost_text
+from tests.support.samples import corpus_of, save, small_rows
+
+RANDOM, DESIGN = [0.4, 0.5, 0.6, 0.7, 0.8], [0.5, 0.7, 0.75]
+
+
+def made_up(noise=0.0, seeds=8, design=DESIGN, draw=0):
+    """Ten documents a round. Random's have 100 words, and design's 300."""
+    rng = np.random.default_rng(draw)
+    return pd.DataFrame(
+        {
+            "strategy": name, "seed": seed, "round": n, "pairs": 10 * n, "words": 10 * n * length,
+            "accuracy": accuracy + noise * rng.normal(),
+        }
+        for name, curve, length in (("random", RANDOM, 100), ("design", design, 300))
+        for seed in range(seeds)
+        for n, accuracy in enumerate(curve, start=1)
+    )  # fmt: skip
+
+
+def answer(records, price=2, per="document", **aim):
+    ask = CostQuery(price, per, "$", **aim)
+    quotes = costs.estimate_costs(records, ask)
+    assert len(cost_text.table(quotes, ask)) == len(quotes)
+    return *quotes, cost_text.headline(quotes, ask)
+
+
+def test_a_target_is_priced_between_rounds():
+    random, design, headline = answer(made_up(), target=0.65)
+    assert (random.pairs, design.pairs, design.words) == pytest.approx((35, 17.5, 5_250))
+    assert (random.cost.value, design.cost.value, design.saved.value) == pytest.approx((70, 35, 2))
+    assert headline.startswith(
+        "To label 65% correctly, Active (ours) costs $35, and Random costs $70."
+    )
+
+
+def test_longer_documents_can_turn_a_saving_into_a_loss():
+    _, design, headline = answer(made_up(), price=0.01, per="word", target=0.65)
+    assert design.saved.value == pytest.approx(3_500 / 5_250)
+    assert "Random costs 0.7 times as much" in headline
+
+
+def test_a_budget_gives_an_accuracy_and_the_saving_of_the_one_estimator():
+    records = made_up(noise=0.02)
+    _, design, _ = answer(records, budget=40)
+    assert design.saved == pytest.approx(saving(records, "design", 2)[:3])
+    random, design, _ = answer(made_up(), budget=50)
+    assert (random.accuracy.mean, design.accuracy.mean) == pytest.approx((0.55, 0.725))
+
+
+@pytest.mark.parametrize(
+    ("aim", "bound", "pairs", "words"),
+    [
+        ({"target": 0.78}, "beyond", 30, "does not get there with the $60 that was run"),
+        ({"target": 0.3}, "first", 10, "costs at most $20"),
+        ({"budget": 1e6}, "beyond", 30, "was run only as far as $60"),
+        ({"budget": 5}, "short", 10, "cannot buy its first batch"),
+    ],
+)
+def test_nothing_is_extrapolated(aim, bound, pairs, words):
+    _, design, headline = answer(made_up(), **aim)
+    assert (design.bound, design.pairs, design.saved) == (bound, pairs, None)
+    assert words in headline
+    assert "cannot show a saving" in headline
+
+
+def test_the_headline_says_what_it_cannot_be_sure_of():
+    equals = [answer(made_up(0.05, 10, RANDOM, draw), target=0.62)[-1] for draw in range(40)]
+    assert 33 <= sum("within the noise" in headline for headline in equals) < 40
+    assert "within the noise" not in answer(made_up(0.01), target=0.62)[-1]
+    assert "one seed" in answer(made_up(seeds=1), target=0.62)[-1]
+    assert "too few seeds" in answer(made_up(0.01, seeds=3), target=0.62)[-1]
+    assert "at least 1.5 times" in answer(made_up(), target=0.45)[-1]
+    assert "Random does not match that" in answer(made_up(design=[0.5, 0.9]), target=0.85)[-1]
+    assert "nothing to price" in answer(made_up().assign(accuracy=np.nan), target=0.5)[-1]
+
+
+def test_findings_do_not_depend_on_how_far_another_visitor_took_the_study():
+    corpus, names = corpus_of(small_rows()), ("random", "design")
+    alone = run_findings(corpus, names, ExperimentConfig(5, 2, seeds=2), LearnerConfig())
+    study = Study(Splits(corpus), LearnerConfig(), 5)
+    for seed in range(2):
+        study.reach("random", seed, 20)
+        study.reach("design", seed, 3)
+    agenda = Agenda(study, names, range(2), 2)
+    for job in jobs(agenda):
+        job(None)
+    assert 2 < alone.extended["round"].max() < 20
+    pd.testing.assert_frame_equal(
+        *(each.extended.drop(columns="seconds") for each in (RunResult.of(agenda), alone))
+    )
+
+
+QUICK = "--k", 20, "--rounds", 2, "--seeds", 2
+
+
+def test_a_prepared_summary_is_not_computed_again(command, folders, tmp_path, monkeypatch):
+    line = "run", "--data", save(small_rows(), tmp_path / "t.csv"), *QUICK, "--summary", "--cache"
+    first = command(*line, "--format", "json")
+    monkeypatch.delattr(Study, "reach")
+    assert command(*line, "--format", "json") == first
+    assert json.loads(first[1])[-1]["saved"]
+
+
+def test_a_report_keeps_text_as_text_and_its_command_repeats_it(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = save(small_rows(), tmp_path / "-<img src=x> 'a' $(b).csv")
+    flags = "--lam", 0.5, "--strategy", "design,random", "--seed", 4, "--format", "csv"
+    status, out, _ = command("run", "--data", table, *QUICK, *flags, "--report", "first.html")
+    assert (status, len(out.splitlines())) == (0, 9)
+    first = (tmp_path / "first.html").read_text(encoding="utf-8")
+    body = first.partition("<h1>")[2]
+    assert "<img" not in body
+    assert str(tmp_path) not in first
+    for expected in ("&lt;img src=x&gt;", "Your own table.", "Digest", "Random needs", "0.5"):
+        assert expected in body
+
+    _, *words = shlex.split(html.unescape(re.search("<pre>(.*)</pre>", body)[1]))
+    assert command(*words)[0] == 0
+    again = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert len({re.sub(r"[0-9a-f-]{36}", "", each) for each in (first, again)}) == 1
+
+
+def test_a_report_with_nothing_to_show_says_why(command, tmp_path):
+    report = tmp_path / "report.html"
+    assert command("run", *QUICK, "--gamma", 99, "--noise", 0.5, "--report", report)[0] == 0
+    body = report.read_text(encoding="utf-8").partition("<h1>")[2]
+    for expected in ("The completion is zero", "The data is simulated", "--noise=0.5"):
+        assert expected in body
+    poolless = save([row for row in small_rows() if row.id[0] != "P"], tmp_path / "t.csv")
+    assert command("run", "--data", poolless, "--report", report)[0] == 0
+    assert "The pool is empty" in report.read_text(encoding="utf-8")
+
+
+def test_a_report_never_overwrites_a_table(command, tmp_path):
+    table = save(small_rows(), tmp_path / "t.csv")
+    before = table.read_bytes()
+    status, _, err = command("run", "--data", table, "--report", table)
+    assert (status, "must end in .html" in err, table.read_bytes()) == (2, True, before)

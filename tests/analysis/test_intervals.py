@@ -1,0 +1,126 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.stats import kstest, ttest_rel
+
+from htla.analysis.intervals import gain, learning_curves, paired_anova_p
+from htla.analysis.savings import saving
+from htla.reporting import summaries
+
+
+def records(**by_strategy):
+    """Each strategy's accuracies, as seeds by rounds of 20 pairs."""
+    return pd.DataFrame(
+        {"strategy": name, "seed": seed, "round": n, "pairs": 20 * n, "words": 0, "accuracy": value}
+        for name, table in by_strategy.items()
+        for seed, row in enumerate(table)
+        for n, value in enumerate(row, start=1)
+    )
+
+
+def test_intervals_match_scipys():
+    random, design = np.random.default_rng(0).random((2, 8, 1))
+    table = records(random=random, design=design)
+    mean = learning_curves(table).iloc[0]
+    expected = stats.ttest_1samp(random[:, 0], 0).confidence_interval()
+    assert (mean["low"], mean["high"]) == pytest.approx(expected)
+    paired = stats.ttest_rel(design[:, 0], random[:, 0]).confidence_interval()
+    assert gain(table, "design", 1)[1:3] == pytest.approx(paired)
+
+
+def test_a_seed_counts_only_once_every_strategy_has_it():
+    means = learning_curves(records(random=[[0.5], [0.9]], design=[[0.6]]))
+    assert means["accuracy"].tolist() == [0.5, 0.6]
+    assert means["seeds"].tolist() == [1, 1]
+    assert means["low"].isna().all()
+
+
+def test_rounds_stay_in_order_when_a_seed_lacks_one():
+    assert learning_curves(records(random=[[np.nan, 0.6], [0.5, 0.6]]))["round"].tolist() == [1, 2]
+
+
+def test_a_strategy_with_no_accuracy_does_not_hide_the_others():
+    means = learning_curves(records(random=[[0.5]], design=[[np.nan]]))
+    assert means["strategy"].tolist() == ["random"]
+
+
+@pytest.mark.parametrize(
+    ("random", "goal", "shown"),
+    [
+        ([0.4, 0.5, 0.6, 0.7], 0.65, "1.8×"),  # Halfway from 60 to 80 pairs, over 40.
+        ([0.4, 0.5, 0.7, 0.5, 0.9], 0.6, "1.2×"),  # The first crossing counts.
+        ([0.4, 0.5, 0.6], 0.5, "1.0×"),
+        ([0.4, 0.5, 0.6], 0.9, "≥ 1.5×"),
+        ([0.4, 0.5], 0.3, "≤ 0.5×"),
+    ],
+)
+def test_the_saving_by_hand(random, goal, shown):
+    found = saving(records(random=[random] * 3, design=[[0, goal]] * 3), "design", 2)
+    assert summaries.format_multiple(found) == shown
+    assert found.settled == ("≥" not in shown)
+
+
+def test_the_bootstrap_is_paired():
+    # Seeds differ hugely, but within each one random needs exactly 50 pairs.
+    levels = np.linspace(0, 0.5, 10)[:, None]
+    table = records(random=levels + np.arange(1, 5) / 10, design=levels + 0.25)
+    assert saving(table, "design", 1)[:3] == pytest.approx([2.5] * 3)
+
+
+def test_the_bootstrap_matches_scipys():
+    rng = np.random.default_rng(0)
+    random = np.linspace(0.3, 0.9, 10) + rng.normal(0, 0.01, (12, 10))
+    design = rng.normal(0.6, 0.05, (12, 1))
+
+    def ratio(seeds):
+        return np.interp(design[seeds].mean(), random[seeds].mean(axis=0), np.arange(1, 11))
+
+    expected = stats.bootstrap([np.arange(12)], ratio, method="percentile", rng=0)
+    found = saving(records(random=random, design=design), "design", 1)
+    assert found.ratio == pytest.approx(ratio(np.arange(12)))
+    assert (found.low, found.high) == pytest.approx(expected.confidence_interval, rel=0.02)
+
+
+@given(st.integers(0, 999), st.integers(1, 9))
+def test_a_settled_saving_does_not_move_when_random_runs_further(seed, known):
+    rng = np.random.default_rng(seed)
+    random = np.linspace(0.4, 0.9, 10) + rng.normal(0, 0.05, (6, 10))
+    design = rng.normal(0.55, 0.05, (6, 1))
+    early, late = (
+        saving(records(random=random[:, :rounds], design=design), "design", 1)
+        for rounds in (known, 10)
+    )
+    if early.settled:
+        assert early[:3] == pytest.approx(late[:3])
+    else:
+        assert late.high >= early.explored
+
+
+@pytest.mark.parametrize(
+    ("design", "verdict"),
+    [
+        ([[0.60], [0.71], [0.80]], "(ahead of Random)"),
+        ([[0.40], [0.51], [0.60]], "(behind Random)"),
+        ([[0.45], [0.70], [0.72]], "(within the noise of Random)"),
+        ([[0.9]], "(one seed cannot rank it)"),
+    ],
+)
+def test_the_reading_follows_the_numbers(design, verdict):
+    table = records(random=[[0.5], [0.6], [0.7]], design=design)
+    reading = summaries.curve_summary(table)
+    assert verdict in reading
+    assert f"{np.mean(design):.1%}" in reading
+    comparison = summaries.gain_summary(gain(table, "design", 1), None)
+    assert ("within the noise" in comparison) == ("noise" in verdict)
+
+
+def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():
+    rng = np.random.default_rng(0)
+    two = rng.normal([0, 0.7], size=(8, 2))
+    assert paired_anova_p(two) == pytest.approx(ttest_rel(*two.T).pvalue)
+    flat = rng.normal(size=(1_000, 5, 9)) + 10 * rng.normal(size=(1_000, 5, 1))
+    assert kstest([paired_anova_p(table) for table in flat], "uniform").pvalue > 0.01
+    assert np.isnan(paired_anova_p(np.tile([0.5, 0.7], (3, 1))))

@@ -1,0 +1,179 @@
+import itertools
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from htla.completion import sparsity
+from htla.completion.factored import Stopping, Subspace, solve
+from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.objective import Problem
+from htla.completion.solution import LeftSVD
+from htla.datasets.task import make_task
+from htla.models.featurized import FeaturizedTask
+from tests.support.references import convex_problem
+from tests.support.samples import block_matrix, halves, small_rows
+
+TIGHT = Stopping(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)
+
+
+def compare_with_cvxpy(parts, gamma, mu, lam, start=None, stopping=TIGHT):
+    """The relative excess over the convex optimum, and the relative distance from it.
+
+    The distance is over the observed entries: with few pairs the others need not be unique.
+    """
+    x, observed, reference = convex_problem(*parts, gamma, mu, lam)
+    best = reference.solve(solver="SCS", eps=1e-9)
+    optimum = x.value
+    found = solve(Problem(BlockMatrix.assemble(*parts), gamma, mu, lam), 17, start, stopping)
+    assert found.converged
+    x.value = found.a @ found.b.T
+    assert found.objective == pytest.approx(reference.objective.value, rel=1e-6)
+    distance = np.linalg.norm((x.value - optimum)[observed]) / np.linalg.norm(optimum)
+    return reference.objective.value / best - 1, distance
+
+
+@pytest.mark.parametrize(
+    ("gamma", "mu", "lam"), list(itertools.product([0.3, 1.2], [0, 0.01, 0.1], [0, 3]))
+)
+def test_it_finds_the_convex_optimum_with_each_term_on_and_off(gamma, mu, lam):
+    excess, distance = compare_with_cvxpy(halves(1), gamma, mu, lam)
+    assert abs(excess) < (2e-5 if mu else 1e-6)
+    assert distance < 2e-3
+
+
+@pytest.mark.parametrize(("mu", "lam"), [(0, 0), (0, 3), (0.1, 0), (0.1, 3)])
+def test_it_finds_the_optimum_with_the_nuclear_norm_all_but_off(mu, lam):
+    loose = Stopping(tolerance=1e-8, max_sweeps=20_000)
+    excess, _ = compare_with_cvxpy(halves(1), 1e-3, mu, lam, stopping=loose)
+    assert abs(excess) < 1e-3
+
+
+@pytest.mark.parametrize("mu", [0, 0.03])
+@pytest.mark.parametrize("pairs", [0, 4, 12])
+def test_the_default_tolerance_comes_close_with_any_number_of_pairs(pairs, mu):
+    excess, _ = compare_with_cvxpy(halves(2, pairs=pairs), 0.5, mu, 1, stopping=Stopping())
+    assert abs(excess) < 2e-4
+
+
+def test_a_warm_start_revives_columns_and_survives_a_new_vocabulary():
+    earlier = solve(Problem(block_matrix(3, pairs=1, widths=(9, 8)), gamma=2.5), 17)
+    assert np.count_nonzero(earlier.rows.values > 1e-3) <= 2
+    excess, _ = compare_with_cvxpy(halves(3, widths=(9, 11)), 0.3, 0, 1, start=earlier.rows)
+    assert abs(excess) < 1e-6
+
+
+def test_the_latent_rows_are_x_times_its_right_singular_vectors():
+    found = solve(Problem(block_matrix(4), 0.5, lam=1), 10)
+    x = found.a @ found.b.T
+    np.testing.assert_allclose(found.latent @ found.latent.T, x @ x.T, atol=1e-8)
+    np.testing.assert_allclose(found.rows.values, np.linalg.svd(x)[1][:10], atol=1e-4)
+
+
+def test_x_is_zero_exactly_when_gamma_passes_the_largest_singular_value():
+    matrix = block_matrix(5)
+    largest = np.linalg.norm(matrix.values.toarray(), 2)
+    assert not solve(Problem(matrix, 0.95 * largest), 5).is_zero
+    for gamma in (1.001 * largest, 1e6):
+        found = solve(Problem(matrix, gamma, lam=1), 5)
+        assert found.is_zero
+        assert found.converged
+        assert not (found.a @ found.b.T).any()
+
+
+@pytest.mark.parametrize("gamma", [0.5, 1e6])
+def test_a_large_mu_gives_zero_too(gamma):
+    found = solve(Problem(block_matrix(5), gamma, mu=3), 5)
+    assert found.is_zero
+    assert found.converged
+
+
+@pytest.mark.parametrize("mu", [0, 0.05])
+def test_running_out_of_sweeps_is_reported(mu):
+    found = solve(Problem(block_matrix(6), 0.3, mu, 1), 10, stopping=Stopping(max_sweeps=3))
+    assert not found.converged
+    assert len(found.history) == 3
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+@pytest.mark.parametrize("kind", [sparse.csr_matrix, sparse.csr_array, sparse.coo_array, np.matrix])
+def test_every_kind_of_array_gives_the_same_result(kind):
+    source, target, pairs = halves(7)
+    results = [
+        solve(Problem(BlockMatrix.assemble(wrap(source), wrap(target), pairs), 0.5, lam=1), 6)
+        for wrap in (kind, np.asarray)
+    ]
+    np.testing.assert_array_equal(results[0].latent, results[1].latent)
+
+
+@given(st.integers(0, 999), st.floats(0.05, 3), st.floats(0, 30), st.integers(1, 12))
+def test_no_half_step_or_subspace_step_raises_the_objective(seed, gamma, lam, rank):
+    problem = Problem(block_matrix(seed, pairs=seed % 6), gamma, lam=lam)
+    b, first = problem.column_step(np.random.default_rng(seed).normal(size=(19, rank)))
+    subspace = Subspace(problem, b)
+    coefficients, inner = subspace.problem.column_step(
+        subspace.problem.row_step(subspace.coefficients)
+    )
+    a, b = subspace.lift(coefficients)
+    factored = problem.objective(a, b, *(rows := LeftSVD.of(a, b))) - gamma * rows.values.sum()
+    factored += gamma / 2 * (np.sum(a**2) + np.sum(b**2))
+    _, last = problem.column_step(a)
+    assert first + 1e-8 >= inner
+    assert inner + 1e-8 >= factored >= last - 1e-8
+
+
+def test_tiles_give_what_the_dense_matrix_gives():
+    rng = np.random.default_rng(0)
+    left, right, width = rng.normal(size=(300, 4)), rng.normal(size=(700, 4)), 0.8
+    x = left @ right.T
+    slopes = np.clip(x / width, -1, 1)
+    value, gradient = sparsity.huber(left, right, width)
+    expected = np.where(abs(x) < width, x**2 / (2 * width), abs(x) - width / 2).sum()
+    assert value == pytest.approx(expected, rel=1e-5)
+    np.testing.assert_allclose(gradient, slopes @ right, atol=1e-3)
+    assert sparsity.norms(left, right, width) == pytest.approx(
+        (abs(x).sum(), (abs(x) - slopes * x).sum()), rel=1e-4
+    )
+
+
+@pytest.mark.parametrize("mu", [0, 1e-4])
+def test_the_dense_matrix_is_never_formed(mu):
+    rng = np.random.default_rng(0)
+    source, target = (
+        sparse.random_array((rows, 3_000), density=0.003, rng=rng) for rows in (4_000, 1_100)
+    )
+    problem = Problem(BlockMatrix.assemble(source, target, range(100)), 1.0, mu, 1)
+    tracemalloc.start()
+    solve(problem, 8, stopping=Stopping(tolerance=1e-3))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5_000 * 6_000 * 4 / 10
+
+
+@pytest.mark.parametrize("shape", [(60, 40), (8, 40), (40, 8), (3, 40)])
+def test_truncated_svd_matches_the_dense_one(shape):
+    dense = np.random.default_rng(0).random(shape)
+    vectors, values = truncated_svd(sparse.csr_array(dense), 5)
+    expected_vectors, expected_values, _ = np.linalg.svd(dense, full_matrices=False)
+    np.testing.assert_allclose(values, expected_values[:5])
+    np.testing.assert_allclose(abs(vectors), abs(expected_vectors[:, :5]), atol=1e-6)
+
+
+@pytest.mark.parametrize("spec", ["sample", "cls:books-de"])
+def test_the_missing_halves_have_settled_when_it_stops(spec, real):
+    """With few pairs F is nearly flat, and stopping early there flatters active selection."""
+    rows = small_rows() if spec == "sample" else real(spec).content.split(0)
+    task, oracle, _ = make_task(rows)
+    featurized = FeaturizedTask(task)
+    bought = task.pool[:30]
+    texts = oracle.translate(task.ids[row] for row in bought).values()
+    matrix = featurized.matrix(dict(zip(bought, texts, strict=True)))
+    problem = Problem(matrix, featurized.spectrum[-1], lam=1)
+    usual, strict = (
+        found.a[matrix.source_rows :][:200] @ found.b[: matrix.source_columns].T
+        for found in (solve(problem, 60, None, Stopping(limit)) for limit in (1e-6, 1e-9))
+    )
+    assert np.linalg.norm(usual - strict) < 0.1 * np.linalg.norm(strict)

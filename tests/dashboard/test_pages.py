@@ -1,0 +1,75 @@
+"""The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
+
+import asyncio
+import tomllib
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from streamlit.testing.v1 import AppTest
+
+from htla.completion import factored
+from htla.completion.factored import Stopping, solve
+from htla.dashboard import server, site
+from htla.dashboard.components.player import Player
+from htla.dashboard.state import scales
+from tests.support.client import connect_client
+from tests.support.samples import ROOT
+
+
+def test_gammas_ticks_follow_the_spectrum():
+    for scale in (1, 30):
+        spectrum = scale * np.geomspace(6, 1.6, 50)
+        ticks = np.array(scales.gamma_ticks(spectrum))
+        assert ticks[0] == 0.01
+        assert ticks[-1] > np.sqrt(2) * spectrum[0]
+        assert np.sum(abs(ticks / spectrum[-1] - 1) < 0.2) >= 7
+
+
+def test_both_ways_of_starting_get_the_same_options():
+    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    flat = (
+        pd.json_normalize(config).iloc[0].map(lambda v: v if isinstance(v, str) else str(v).lower())
+    )
+    assert flat.to_dict() == server.OPTIONS | {"server.address": "127.0.0.1"}
+
+
+def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
+    player, curves = Player(), pd.DataFrame({"accuracy": [0.5]})
+    for setting in "abc":
+        player.remember("corpus", setting, curves)
+    assert player.before.setting == "a"
+    player.remember("another corpus", "c", curves)
+    assert player.before is None
+
+
+def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
+    app.query_params["seeds"] = "1"
+    app.run()
+    assert app.session_state["worker"].finished.wait(60)
+    assert "did not converge" in app.run().warning[0].value
+
+
+def test_a_browser_that_lags_cannot_bring_back_the_last_languages_controls(url):
+    async def choose_turkish():
+        async with connect_client(url, "?seeds=1") as visitor:
+            await visitor.open()
+            (noise,) = (each for each in visitor.showing("slider") if "noise" in each.label)
+            pair = visitor.showing("selectbox")[1]
+            (turkish,) = (title for title in pair.options if "Turkish" in title)
+            for _ in range(2):  # The second time, the slider is no longer on the server's page.
+                await visitor.send(
+                    WidgetState(id=pair.id, string_value=turkish),
+                    WidgetState(id=noise.id, double_array_value={"data": noise.default}),
+                )
+            return visitor.query
+
+    assert asyncio.run(choose_turkish()) == "data=sim%3Aen-tr&seeds=1"
+
+
+def test_every_sub_page_has_its_stub():
+    paths = site.PAGES.keys() - {""}
+    assert sorted(paths) == sorted(stub.stem for stub in (ROOT / "pages").glob("*.py"))

@@ -1,0 +1,73 @@
+"""The dashboard's state as a link."""
+
+import re
+from dataclasses import fields
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from htla.dashboard.state import scales
+from htla.dashboard.state.view import RunSetting, View, from_query, limits, to_query
+from htla.teaching.catalogue import LESSONS
+from tests.support.samples import ROOT
+
+NAMES = [each.name for each in fields(View)]
+# Released links must keep working, so this only ever grows.
+LINK = {
+    "k": "7", "gamma": "1.07e-03", "mu": "0.003", "lam": "0", "rank": "9", "kernel": "rbf",
+    "model": "dmmc", "pay": "word",
+    "overlap": "0.5", "topic_shift": "1", "noise": "0", "scan_errors": "0.1",
+    "data": "sib200:deu_Latn-swh_Latn", "seeds": "3", "strategy": "random,design", "rounds": "9",
+    "round": "4", "look": "random", "pin_a": "k:20", "pin_b": "k:5,gamma:2,overlap:0.25",
+    "lesson": "lambda", "guess": "2", "step": "3", "stage": "7", "buyer": "you", "batch": "1",
+    "sweep": "0", "document": "P7", "word": "de:küche", "picks": "P3.P7,P11", "basket": "P15.P19",
+    "price": "2.5", "per": "document", "currency": "EUR", "aim": "budget", "target": "66.5",
+    "budget": "1500", "slide": "2", "method": "none", "pairs": "50,all", "tuning": "pairs",
+    "param": "rank", "versus": "k", "values": "paper", "at": "all", "measure": "mmd", "passes": "3",
+    "topics": "r52", "learn_on": "sib200:deu_Latn", "classes": "4", "train": "5", "form": "linear",
+    "topic": "2", "question": "penalty",
+}  # fmt: skip
+
+
+def test_every_field_survives_a_link_and_is_documented():
+    view, refused = from_query(LINK)
+    assert not refused
+    assert (view.pin_b, view.method) == (RunSetting(k=5, gamma=2, overlap=0.25), ())
+    assert to_query(view) == LINK | {"gamma": "0.00107"}
+    assert list(LINK) == NAMES
+    manual = (ROOT / "docs/links.md").read_text()
+    assert {*NAMES, *LESSONS} <= set(re.findall(r"`([\w-]+)`", manual))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "data=/etc/passwd", "data=README.md", "data=sim:../../x", "data=nusax:english-../x",
+        "data=", "seeds=100000", "seeds=0", "rounds=1e9", "round=-1", "k=2.5", f"k={'9' * 5_000}",
+        "gamma=nan", "gamma=inf", "mu=5", "rank=100000", "strategy=random,best", "lesson=<b>",
+        "pin_a=k", "pin_a=k:0", "pin_a=data:x", "pin_a=k:1:2", "picks=P1.." , "picks=" + "P1," * 6,
+        "basket=" + ".".join(["P1"] * 11), "word=en:**x**", "price=-1", "passes=1000000",
+    ],
+    ids=lambda entry: entry[:24],
+)  # fmt: skip
+def test_a_bad_value_falls_back_and_the_others_stay(entry):
+    name, _, text = entry.partition("=")
+    view, refused = from_query({"lam": "3", name: text, "utm_source": "mail"})
+    assert (view, refused) == (View(lam=3), [name])
+
+
+@given(st.dictionaries(st.sampled_from(NAMES), st.text() | st.from_regex(r"[-\d.e]{1,6}")))
+def test_any_link_gives_a_view_that_its_own_link_gives_again(query):
+    view, _ = from_query(query)
+    assert from_query(to_query(view)) == (view, [])
+    view.parameters()
+
+
+def test_the_controls_and_the_lessons_stay_within_what_a_link_can_hold():
+    ticks = {"k": scales.BATCHES, "rank": scales.RANKS, "lam": scales.decades(-3, 2)}
+    for name, values in ticks.items():
+        assert limits(name)["min_value"] <= min(values) <= max(values) <= limits(name)["max_value"]
+    for lesson in LESSONS.values():
+        view = View(**lesson.state)
+        assert from_query(to_query(view)) == (view, [])

@@ -1,0 +1,227 @@
+import contextlib
+import csv
+import gzip
+import io
+import json
+import unicodedata
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from htla import InputError
+from htla.datasets.corpus import Row
+from htla.datasets.table import read_new_documents, read_table
+from htla.io import files, sheets
+from htla.io.cells import could_be_reformatted
+from htla.io.encodings import is_mojibake
+from htla.io.files import File, ReadOptions
+from htla.io.writing import as_file, save
+
+CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
+CELLS = list(csv.reader(io.StringIO(CLEAN)))
+ROWS = [
+    Row("1", "Good, very", "", "yes"),
+    Row("2", "NA", "Zwei\nZeilen", ""),
+    Row("3", "", "Schön; null", "no"),
+]
+
+
+def file_of(content):
+    return File("table", content.encode() if isinstance(content, str) else content)
+
+
+def read(content, **read_options):
+    return read_table(file_of(content), ReadOptions(**read_options))
+
+
+def separated(delimiter):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(CELLS)
+    return text.getvalue()
+
+
+def workbook(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "BOM": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "header": CLEAN.replace("source,target,label", " Source , TARGET ,label,"),
+    "blank rows": CLEAN.replace("yes\n", "yes \n\n,,\n"),
+    "short row": CLEAN.replace('",\n', '"\n'),
+    "semicolons": separated(";"),
+    "tabs": separated("\t"),
+    "sep": "sep=^\r\n" + separated("^"),
+    "title": "Reviews, by source; 2026\n\n" + separated(";"),
+    "header again": CLEAN.replace("yes\n", "yes\nsource,target,label\n"),
+    "UTF-16": separated("\t").encode("utf-16"),
+    "UTF-16 with no BOM": CLEAN.encode("utf-16-be"),
+    "Windows-1252": CLEAN.encode("cp1252"),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "JSON Lines": "\n".join(
+        json.dumps({key: cell or None for key, cell in zip(CELLS[0], row, strict=True)})
+        for row in CELLS[1:]
+    ),
+    "Excel": workbook(Notes=[["Read me"]], Data=[["Title"], [], *([None, *row] for row in CELLS)]),
+    "gzipped Excel": gzip.compress(workbook(Data=CELLS)),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_ordinary_ways_of_saving_give_the_same_rows(way):
+    assert read(SAVED[way]) == ROWS
+
+
+def test_tabs_with_no_quoting_and_one_column_with_commas():
+    assert read('source\ttarget\tlabel\n"Good" book\t\tyes\n')[0].source == '"Good" book'
+    assert read_new_documents(file_of("Text\nja, gut\n")) == [Row("1", "", "ja, gut", "")]
+
+
+def test_labels_in_another_case_are_one_class():
+    rows = read(CLEAN + "a,,YES \nb,, yes.\nc,,1\nd,,1.0\n")
+    assert [row.label for row in rows[3:]] == ["yes", "yes", "1", "1"]
+
+
+def test_each_open_question_names_the_flag_that_settles_it():
+    russian = CLEAN.replace("Schön", "Очень хорошая книга")
+    renamed = CLEAN.replace("source", "English")
+    for content, flag, read_options, expected in [
+        (russian.encode("cp1251"), "--encoding", {"encoding": "cp1251"}, read(russian)),
+        (renamed, "--columns source=", {"columns": (("source", "english"),)}, ROWS),
+        (workbook(A=CELLS[:2], B=CELLS), "--sheet", {"sheet": "b"}, ROWS),
+    ]:
+        with pytest.raises(InputError, match=flag):
+            read(content)
+        assert read(content, **read_options) == expected
+    assert read(separated("^"), delimiter="^") == ROWS
+
+
+def test_rows_without_text_or_with_ruined_text_are_left_out_with_a_warning(caplog):
+    rows = read(CLEAN + ",,no\n,???? ???,no\nFine,SchÃ¶n,\n")
+    assert rows == [*ROWS, Row("6", "Fine", "", "")]
+    assert "line 6: a row with no text" in caplog.text
+    assert "lines 7, 8: text that a wrong encoding has ruined" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "ruined"),
+    [
+        ("??? ?????, 2010", True), ("Sch\ufffdn", True), ("Vi?t Nam r?t ??p", True),
+        ("किताब".encode().decode("latin-1"), True), ("itâ€™s", True),
+        ("Really???", False), ("Wie? Was? Nein!", False), ("see a.org/x?y=1 a.org/?z", False),
+        ("« Ça va ? »", False), ("NÃO", False), ("?", False),
+    ],
+)  # fmt: skip
+def test_what_counts_as_ruined(text, ruined):
+    assert is_mojibake(text) == ruined
+
+
+@pytest.mark.parametrize(
+    ("cell", "original", "could"),
+    [
+        ("7", "007", True), ("7.0", "7", True), ("1,234", "1234", True), ("'07", "07", True),
+        ("1,23457E+15", "1234567890123456", True), ("1234567890123450", "1234567890123456", True),
+        ("02-Jan", "1-2", True), ("2026-03-01", "MAR1", True), ("1.1", "1.10", True),
+        ("8", "007", False), ("1.3E+15", "1134567890123456", False), ("7", "P7", False),
+        ("0", "0.5", False),
+    ],
+)  # fmt: skip
+def test_ids_that_a_spreadsheet_reformats(cell, original, could):
+    assert could_be_reformatted(cell, original) == could
+
+
+BAD = {
+    "is empty": "",
+    "no documents": "source,target,label\n",
+    "no 'label' column": "source,target\na,b\n",
+    "more than one 'source'": "source,target,label,source\na,b,c,d\n",
+    "line 6: 4 cells under 3 columns": CLEAN + "a,b,c,d\n",
+    "line 6 has a quotation mark": CLEAN + '"open,b,c\nd,e,f\n',
+    "line 6 is not UTF-8": CLEAN.encode() + "é,,no".encode("cp1252"),
+    "line 3: the id '7' is on line 2": "id,source,target,label\n7,a,,x\n7,b,,y\n",
+    "line 2: the id is empty": "id,source,target,label\n,a,,x\n",
+    "line 3: text that a wrong encoding": "source,target,label\na,,x\n,???,\n",
+    "line 2 is not a JSON object": '{"source": "a"}\n[1]',
+    "JSON Lines has one on each": '[\n{"source": "a"}\n]',
+    "line 1 is not a JSON object": '{"source": ' + "[" * 100_000,
+    "damaged or incomplete gzip": gzip.compress(CLEAN.encode())[:-9],
+    "not an Excel workbook": workbook(Data=CELLS)[:-40],
+    "old or password-protected": b"\xd0\xcf\x11\xe0\xa1",
+    "is not text": CLEAN + "\0",
+    "limit of 1,000,000 characters": CLEAN + "x" * 1_000_001,
+    "limit of 1,000 columns": CLEAN + "a," * 2_000,
+}
+
+
+@pytest.mark.parametrize("cause", BAD)
+def test_bad_input_names_its_cause(cause):
+    with pytest.raises(InputError, match=cause):
+        read(BAD[cause])
+
+
+def test_the_limits_on_size_and_rows(monkeypatch):
+    long = CLEAN + "a,,yes\n" * 20_000
+    packed = gzip.compress(long.encode()), workbook(Data=CELLS * 500)
+    monkeypatch.setattr(files, "MAX_BYTES", 100_000)
+    for content, cause in [(long, "table is larger"), *((each, "unpacked") for each in packed)]:
+        with pytest.raises(InputError, match=cause):
+            read(content)
+    monkeypatch.setattr(sheets, "MAX_ROWS", 2)
+    with pytest.raises(InputError, match="limit of 2 rows"):
+        read(CLEAN)
+
+
+cells = st.text("ab é'\",=+-@\n\t\x01;书0", min_size=1).map(str.strip).filter(bool)
+tables = st.lists(
+    st.builds(Row, cells, cells, cells, st.sampled_from(["=a", "-1", "'@b"])),
+    min_size=1,
+    unique_by=lambda row: row.id,
+)
+
+
+@given(tables, st.sampled_from(["a.csv", "a.tsv", "a.csv.gz", "a.jsonl", "a.xlsx"]))
+def test_text_comes_back_unchanged(rows, name):
+    assert read(as_file(name, Row._fields, rows)) == rows
+
+
+@given(tables)
+def test_no_cell_is_written_as_a_formula(rows):
+    text = as_file("a.csv", Row._fields, rows).decode("utf-8-sig")
+    assert not any(cell[0] in "=+-@" for row in csv.reader(io.StringIO(text)) for cell in row)
+    sheet = openpyxl.load_workbook(io.BytesIO(as_file("a.xlsx", Row._fields, rows))).active
+    assert {cell.data_type for row in sheet for cell in row} == {"s"}
+
+
+@given(st.sampled_from(list(SAVED)), st.integers(0, 5_000), st.binary(max_size=4), st.booleans())
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(way, place, noise, cut):
+    content = file_of(SAVED[way]).content
+    place %= len(content)
+    with contextlib.suppress(InputError):
+        rows = read(content[:place] + noise + (b"" if cut else content[place + 1 :]))
+        assert all(row.id and (row.source or row.target) for row in rows)
+
+
+def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
+    with pytest.raises(InputError, match="Could not write"):
+        save(tmp_path / "missing" / "a.csv", b"")
+    with pytest.raises(InputError, match="only 32,767"):
+        as_file("a.xlsx", ["source"], [["x" * 40_000]])
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "unicode_escape", "hex", "nonsense"])
+def test_an_encoding_that_cannot_be_right_is_refused(encoding):
+    with pytest.raises(InputError, match="--encoding"):
+        read("source,target,label\n\\ud800,,yes", encoding=encoding)

@@ -1,0 +1,118 @@
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.linear_model import Ridge
+
+import htla
+from htla import InputError
+from htla.active.learner import ActiveLearner
+from htla.config import LearnerConfig
+from htla.datasets.task import make_task
+from htla.features import embeddings
+from htla.features.ngrams import NgramMatrix
+from htla.models import refined
+from htla.models.featurized import FeaturizedTask
+from tests.support.samples import small_rows
+
+
+def bought(rows, count=30):
+    task, oracle, scorer = make_task(rows)
+    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0)
+    return learner.receive(oracle.translate(learner.propose("random", count).ids)), scorer
+
+
+def scores(learner, **options):
+    return replace(learner, parameters=LearnerConfig(**options)).predictor().target_scores
+
+
+def test_both_ridge_regressions_are_scikit_learns():
+    rng = np.random.default_rng(0)
+    rows = NgramMatrix(
+        *(sparse.random_array(s, density=0.3, rng=rng) for s in [(20, 30), (30, 50)])
+    )
+    dense, wanted = (rows.words @ rows.grams).toarray(), rng.dirichlet(np.ones(3), 20)
+    expected = Ridge(1.0).fit(dense, wanted).coef_.T
+    np.testing.assert_allclose(refined.ridge(rows, wanted, 1.0, 1e-10), expected, atol=1e-8)
+    np.testing.assert_allclose(refined.dense_ridge(dense, wanted)[0], expected, atol=1e-8)
+
+
+def test_every_part_has_a_say():
+    learner, _ = bought(small_rows())
+    found = [scores(learner, without=part) for part in LearnerConfig.options()["without"].choices]
+    assert all(abs(other - found[0]).max() > 1e-3 for other in found[1:])
+
+
+def test_shared_strings_link_languages_that_one_pair_cannot():
+    english = [row for row in small_rows() if row.source]
+    rows = [row._replace(target=row.source) if row.target else row for row in english[40:]]
+    rows += [row._replace(source="", target=row.source) for row in english[:40]]
+    learner, scorer = bought(rows, 1)
+    with_, without = (
+        scorer.accuracy(learner.predictor().labels(scores(learner, without=part)))
+        for part in ("nothing", "strings")
+    )
+    assert with_ > without + 0.15
+
+
+def test_target_labels_and_unbought_translations_change_no_score():
+    learner, _ = bought(small_rows())
+    known = set(learner.translations.values())
+    altered = [
+        row._replace(label="x") if not row.source
+        else row._replace(target=row.target if row.target in known or not row.target else "anders")
+        for row in small_rows()
+    ]  # fmt: skip
+    np.testing.assert_array_equal(scores(bought(altered)[0]), scores(learner))
+
+
+class Encoder:
+    """Stands in for the pretrained one. It either knows the simulator's German, or hears noise."""
+
+    def __init__(self, fluent):
+        self.topics = {row.source or row.target: row.label for row in small_rows()}
+        self.meanings = {row.target: row.source for row in small_rows() if row.source}
+        self.fluent, self.english = fluent, {row.source for row in small_rows()}
+
+    def encode(self, texts, normalize_embeddings):
+        return [self._row(text) for text in texts]
+
+    def _row(self, text):
+        understood = self.fluent or text in self.english
+        meaning = self.meanings.get(text, text)
+        key = (self.topics[meaning] or meaning) if understood else text
+        row = np.random.default_rng(list(key.encode())).normal(size=16)
+        return row / np.linalg.norm(row)
+
+
+@pytest.mark.parametrize("fluent", [True, False])
+def test_the_encoder_has_a_say_only_where_the_pairs_show_that_it_knows_the_language(
+    monkeypatch, fluent
+):
+    monkeypatch.setattr(embeddings, "load", partial(Encoder, fluent))
+    monkeypatch.setattr(embeddings, "_kept", {})
+    learner, scorer = bought(small_rows())
+    both = replace(learner, parameters=LearnerConfig(encoder=True)).predictor()
+    assert scorer.accuracy(both.labels()) == pytest.approx(
+        1 if fluent else scorer.accuracy(learner.predictor().labels()), abs=0.02
+    )
+    np.testing.assert_allclose(
+        both.scores(learner.featurized.task.targets), both.target_scores, atol=0.01
+    )
+
+
+def test_without_the_extra_it_says_what_to_install(monkeypatch, command):
+    monkeypatch.setattr(embeddings, "installed", lambda: False)
+    monkeypatch.setattr(embeddings, "load", embeddings.load.__wrapped__)
+    status, _, errors = command("compare", "--method", "encoder", "--no-cache", "--seeds", 1)
+    assert (status, ".[encoder]" in errors) == (2, True)
+    with pytest.raises(InputError, match="bags of words"):
+        embeddings.embed(["a:1 b:2"])
+
+
+def test_compare_gives_the_refined_model_the_pairs_that_random_buys():
+    run = htla.run(strategy="random", k=30, rounds=1, seeds=1, lam=3)
+    compared = htla.compare(method="refined", pairs=30, seeds=1, lam=3, tuning="pairs")
+    assert compared["accuracy"][0] == run["accuracy"][0]

@@ -1,0 +1,135 @@
+"""Nothing paid for is lost."""
+
+import resource
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from htla.projects import file
+from htla.projects.file import ProjectFile
+from htla.projects.project import Project
+from tests.support.driver import HTLA
+from tests.support.samples import FIXTURES, save, small_rows
+from tests.support.translator import adding, kill_while_adding, records, untranslated
+
+POOL = [row for row in small_rows() if row.source and row.target]
+
+
+@pytest.fixture
+def path(tmp_path, command):
+    table = save(untranslated(small_rows()), tmp_path / "in.csv")
+    command("project", "new", tmp_path / "job.htla", "--data", table)
+    return tmp_path / "job.htla"
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path, command):
+    """The fixture is never made again: it stands for the files that users have."""
+    fixtures = FIXTURES
+    path, out = shutil.copy(fixtures / "project-1.htla", tmp_path), tmp_path / "out.csv"
+    assert command("project", "export", path, "--out", out)[0] == 0
+    assert records(out) == records(fixtures / "project-1.csv")
+    terms = ProjectFile(Path(path)).read().terms
+    assert (terms.strategy, terms.seed, terms.learner.lam) == ("design", 7, 2)
+    for action in ("status", "predict", "next"):
+        assert command("project", action, path)[0] == 0
+
+
+def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path):
+    rows = [row for row in small_rows() if row not in POOL[25:]]
+    found = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
+    assert {share for _, share in found} <= {0, 1}
+
+
+def test_writers_at_once_all_get_their_turn(path, tmp_path):
+    files = [save(POOL[start::4] + POOL[:5], tmp_path / f"{start}.csv") for start in range(4)]
+    with ProjectFile(path).change():  # So that they all wait at the door.
+        processes = [adding(path, file) for file in files]
+    for process in processes:
+        process.join()
+        assert process.exitcode == 0
+    assert len(ProjectFile(path).read().translations) == len(POOL)
+
+
+def test_a_writer_that_waits_in_vain_says_so(path, command, monkeypatch):
+    monkeypatch.setattr(file, "WAIT_SECONDS", 0.05)
+    with ProjectFile(path).change():
+        assert "still writing" in command("project", "skip", path, POOL[0].id)[2]
+
+
+def test_two_askers_at_once_get_one_batch(path):
+    other = []
+
+    def interrupt(stage):
+        if not other:
+            other.append(Project(ProjectFile(path)).next_batch(5, lambda _: None))
+
+    assert [Project(ProjectFile(path)).next_batch(5, interrupt)] == other
+    assert len(ProjectFile(path).read().batches) == 1
+
+
+def test_a_full_disk_changes_nothing(path, tmp_path):
+    file = save([row._replace(target=row.target * 50) for row in POOL], tmp_path / "back.csv")
+    before = path.read_bytes()
+    room = len(before) + 8_192
+    done = subprocess.run(
+        [*HTLA, "project", "add", path, file],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "full" in done.stderr
+    assert not ProjectFile(path).read().translations
+    assert path.read_bytes() == before
+
+
+def altered(statement):
+    def alter(path):
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(statement)
+
+    return alter
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged or cut short"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-1]), "damaged or cut short"),
+        (lambda path: path.write_bytes(b""), "not an htla project"),
+        (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
+        (altered("PRAGMA application_id = 1"), "not an htla project"),
+        (altered("PRAGMA user_version = 2"), "format version 2"),
+        (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
+        (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
+        (
+            altered("INSERT INTO translations (document, text, batch) VALUES (1, x'00', 0)"),
+            "damaged",
+        ),
+        (altered("UPDATE settings SET json = '[]' WHERE name = 'learner'"), "damaged"),
+        (
+            lambda path: path.write_bytes(
+                path.read_bytes().replace(b"indexsqlite", b"indeXsqlite")
+            ),
+            "damaged",
+        ),
+        (altered("CREATE VIEW other AS SELECT 1"), "damaged"),
+    ],
+)
+def test_a_file_that_is_not_whole_or_not_ours_is_named_and_left_alone(path, command, harm, cause):
+    harm(path)
+    before = path.read_bytes()
+    for action in (["status"], ["skip", POOL[0].id]):
+        status, _, errors = command("project", action[0], path, *action[1:])
+        assert (status, errors.count("\n"), path.read_bytes()) == (2, 1, before)
+        assert cause in errors
+
+
+def test_asking_about_a_missing_project_does_not_make_one(tmp_path, command):
+    assert command("project", "status", tmp_path / "no.htla")[0] == 2
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,240 @@
+"""The whole job through the command line."""
+
+import json
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import htla
+from htla.datasets.corpus import Row
+from tests.support.samples import save, small_rows
+from tests.support.translator import hand_back, records, untranslated
+
+ROWS = small_rows()
+POOL = [row for row in ROWS if row.source and row.target]
+
+
+@pytest.fixture
+def job(tmp_path, command):
+    path, out = tmp_path / "job.htla", tmp_path / "out.csv"
+
+    def run(action, *more):
+        return command("project", action, path, *more)
+
+    def table(action, *more):
+        status, _, errors = run(action, "--out", out, *more)
+        assert status == 0, errors
+        return records(out)
+
+    def new(rows=None, *more):
+        return run("new", "--data", save(rows or untranslated(ROWS), tmp_path / "in.csv"), *more)
+
+    def add(batch, rows=ROWS, *more):
+        return run("add", hand_back(tmp_path / "back.csv", batch, rows), *more)
+
+    def status():
+        return json.loads(run("status", "--format", "json")[1])[0]
+
+    batch = partial(table, "next", "--k")
+    return SimpleNamespace(**{name: value for name, value in locals().items() if name != "command"})
+
+
+def ids(batch):
+    return [each["id"] for each in batch]
+
+
+@pytest.mark.parametrize("spec", ["sim:en-de", "nusax:english-javanese"])
+def test_five_batches_give_the_picks_and_the_accuracy_of_a_run(job, real, spec):
+    rows = real(spec).content.split(3)
+    unlabelled = [row if row.source else row._replace(label="") for row in untranslated(rows)]
+    assert job.new(unlabelled, "--seed", 3)[0] == 0
+    run = htla.run(spec, strategy="design", seed=3, seeds=1)
+    for picks in run["picks"]:
+        batch = job.batch(20)
+        assert ids(batch) == picks
+        assert list(batch[0]) == ["id", "source", "target", "words"]
+        for part in (batch[7:], batch[:7]):
+            assert job.add(part, rows)[0] == 0
+
+    truth, predicted = {row.id: row.label for row in rows}, job.table("predict")
+    accuracy = np.mean([truth[each["id"]] == each["label"] for each in predicted])
+    assert accuracy == run["accuracy"].iloc[-1] >= 0.65
+    status = job.status()
+    assert (status["pairs"], status["words"]) == (100, run["words"].iloc[-1])
+    assert (status["accuracy"], status["held_out"]) == (None, 100)
+    assert abs(status["agreement"] - accuracy) < 0.3
+    assert "On our benchmarks" in status["reading"]
+
+
+@pytest.mark.parametrize("strategy", ["random", "mmd"])
+def test_the_other_strategies_pick_as_in_a_run(job, tmp_path, strategy):
+    job.new(None, "--strategy", strategy, "--seed", 1)
+    run = htla.run(
+        save(ROWS, tmp_path / "a.csv"), strategy=strategy, k=9, rounds=3, seed=1, seeds=1
+    )
+    for picks in run["picks"]:
+        batch = job.batch(9)
+        assert ids(batch) == picks
+        job.add(batch)
+
+
+@pytest.mark.parametrize("language", ["hin_Deva", "tha_Thai", "zho_Hans"])
+def test_other_scripts_need_no_hint(job, real, language):
+    rows = real(f"sib200:eng_Latn-{language}").content.split(0)
+    job.new(untranslated(rows), "--strategy", "random")
+    job.add(job.batch(200), rows)
+    assert job.status()["accuracy"] >= 0.38
+
+
+def test_a_batch_stays_until_it_is_answered_or_skipped(job):
+    job.new()
+    first = job.batch(6)
+    assert job.batch(6) == job.table("next") == first
+    assert job.batch(4) == first[:4]
+    job.add(first[:2])
+    assert job.run("skip", first[2]["id"])[0] == 0
+    second = job.batch(6)
+    assert second[:3] == first[3:]
+    assert len(set(ids(first + second))) == 9
+    assert job.run("skip", first[0]["id"])[0] == job.run("skip", "nothing")[0] == 2
+
+    job.add(job.batch(500))
+    assert job.batch(5) == []
+    assert "pool is empty" in job.run("next")[2]
+    assert job.status()["pairs"] == len(POOL) - 1
+
+
+def test_copies_and_owned_pairs_are_never_bought(job):
+    copies = [
+        Row(f"{row.id}-{n}", row.source.upper() if n else row.source, "", "")
+        for row in POOL[:3]
+        for n in range(5)
+    ]
+    job.new([*(row for row in ROWS if row not in POOL), *copies, POOL[0]])
+    assert sorted(ids(job.batch(6))) == sorted(f"{row.id}-0" for row in POOL[1:3])
+    assert [job.status()[name] for name in ("pairs", "bought", "words")] == [1, 0, 0]
+
+
+def test_labelled_documents_are_offered_only_on_request(job):
+    rows = [row for row in ROWS if row not in POOL]
+    assert "--offer-labelled" in job.new(rows)[2]
+    assert job.batch(3) == []
+    job.path.unlink()
+    job.new(rows, "--offer-labelled")
+    assert len(job.batch(3)) == 3
+
+
+def test_adding_twice_changes_nothing_and_replacing_keeps_the_old(job):
+    job.new()
+    batch = job.batch(3)
+    job.add(batch)
+    before = job.path.read_bytes()
+    assert job.add(batch) == (0, "", "htla: Translations: 3 already there.\n")
+    other = [row._replace(target="=Anders") for row in POOL]
+    status, _, errors = job.add(batch[:1], other)
+    assert (status, "--replace" in errors, job.path.read_bytes()) == (2, True, before)
+
+    assert job.add(batch[:1], other, "--replace")[0] == 0
+    (row,) = (each for each in job.table("export") if each["id"] == batch[0]["id"])
+    (old,) = (each.target for each in POOL if each.id == row["id"])
+    assert (row["target"], json.loads(row["replaced"])) == ("'=Anders", [old])
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"id": "99999"}, "the id '99999' is unknown"),
+        ({"source": "Another text"}, "the source does not match"),
+        ({"target": "???? ??"}, "the target is text that a wrong encoding has ruined"),
+        ({"target": "#NAME?"}, "the target is a spreadsheet's error"),
+        ({"id": POOL[0].id, "source": ""}, f"the id '{POOL[0].id}' has another translation on"),
+        ({"id": ROWS[-1].id}, f"the id '{ROWS[-1].id}' is a target document"),
+    ],
+)
+def test_one_bad_row_is_named_and_nothing_is_added(job, tmp_path, change, cause):
+    job.new()
+    before = job.path.read_bytes()
+    file = save([POOL[0], POOL[1]._replace(**change), POOL[2]], tmp_path / "back.csv")
+    status, _, errors = job.run("add", file)
+    assert (status, errors.count("\n"), job.path.read_bytes()) == (2, 1, before)
+    assert f"line 3: {cause}" in errors
+
+
+def test_a_target_that_repeats_its_source_gets_a_warning(job, tmp_path):
+    job.new()
+    status, _, errors = job.run("add", save([POOL[0]._replace(target=POOL[0].source)], job.out))
+    assert status == 0
+    assert "line 2: the target only repeats its source" in errors
+
+
+def test_a_workbook_comes_back_with_its_ids_turned_into_numbers(job, tmp_path):
+    rows = [
+        row._replace(id=f"{number:05}", source=row.source and f"= {row.source}")
+        for number, row in enumerate(ROWS)
+    ]
+    job.new(untranslated(rows))
+    job.run("next", "--k", 4, "--out", book := tmp_path / "batch.xlsx")
+    batch = pd.read_excel(book)
+    assert batch["id"].dtype == int
+    assert list(batch["source"]) == [rows[number].source for number in batch["id"]]
+    batch.assign(target=[rows[number].target for number in batch["id"]]).to_csv(job.out)
+    assert job.run("add", job.out)[2] == "htla: Translations: 4 added.\n"
+
+
+def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_them_too(
+    job, tmp_path
+):
+    job.new()
+    job.add(job.batch(30))
+    labels = job.table("predict")
+    assert list(labels[0]) == ["id", "target", "label", "score"]
+    new = job.table("predict", "--data", save(ROWS[-20:], tmp_path / "new.jsonl"))
+    assert [each["label"] for each in new] == [each["label"] for each in labels[-20:]]
+
+    job.run("export", "--out", exported := tmp_path / "all.xlsx")
+    job.path.unlink()
+    job.run("new", "--data", exported)
+    assert job.table("predict") == labels
+
+
+def test_nothing_is_overwritten_that_was_paid_for(job):
+    job.new()
+    before = job.path.read_bytes()
+    assert "exists already" in job.new()[2]
+    assert job.run("export", "--out", job.path)[0] == 2
+    assert job.path.read_bytes() == before
+
+    typed = hand_back(job.out, job.batch(3), ROWS).read_bytes()
+    assert "holds translations that are not in the project" in job.run("next", "--out", job.out)[2]
+    assert job.out.read_bytes() == typed
+    job.run("add", job.out)
+    assert job.run("next", "--out", job.out)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda row: row._replace(label=row.label and "one"), "two classes are needed"),
+        (
+            lambda row: row._replace(target=row.target and "🙂"),
+            "No word appears in two of the target",
+        ),
+        (lambda row: row._replace(source=row.source or "x"), "no target documents"),
+    ],
+)
+def test_hopeless_tables_get_one_line_and_leave_no_file(job, change, cause):
+    status, _, errors = job.new(list(map(change, untranslated(ROWS))))
+    assert (status, errors.count("\n"), job.path.exists()) == (2, 1, False)
+    assert cause in errors
+
+
+def test_without_pairs_status_works_and_predict_says_why_not(job):
+    job.new()
+    assert "It takes 10 pairs" in job.run("status")[1]
+    assert job.run("predict")[::2] == (
+        2,
+        "htla: Nothing links the languages yet: add some translations first.\n",
+    )

@@ -1,0 +1,52 @@
+"""Small inputs that several test files use."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from htla import datasets
+from htla.completion.matrix import BlockMatrix
+from htla.datasets.corpus import CorpusContent, Row, digest_of
+from htla.experiments.active_run import active_rounds
+from htla.experiments.splits import Splits
+from htla.io.writing import as_file
+
+ROOT = Path(__file__).parents[2]
+FIXTURES = ROOT / "tests/fixtures"
+
+
+@cache
+def small_rows():
+    """A quarter of a simulated split: 88 labelled, 100 pool and 62 target documents."""
+    return tuple(datasets.load("sim:en-de").content.split(0)[::4])
+
+
+def corpus_of(rows):
+    content = CorpusContent(digest_of(rows), lambda seed: rows, fixed=True)
+    return datasets.Corpus("sample", "Sample", "", ("English", "German"), True, content)
+
+
+def run_rounds(corpus, strategies, plan, parameters):
+    return active_rounds(Splits(corpus), strategies, plan, parameters).run()
+
+
+def save(rows, path):
+    path.write_bytes(as_file(path.name, Row._fields, rows))
+    return path
+
+
+def halves(seed, source_rows=12, target_rows=7, pairs=4, widths=(9, 8)):
+    """Two non-negative, partly zero views of three themes, and the rows that are pairs."""
+    rng = np.random.default_rng(seed)
+    themes = rng.random((source_rows + target_rows, 3)) ** 2
+    source, target = (
+        themes @ rng.random((3, width)) * (rng.random((len(themes), width)) < 0.7)
+        for width in widths
+    )
+    paired = np.sort(rng.choice(source_rows, pairs, replace=False))
+    return source[:source_rows], np.vstack([target[source_rows:], target[paired]]), paired
+
+
+def block_matrix(seed, **sizes):
+    return BlockMatrix.assemble(*halves(seed, **sizes))

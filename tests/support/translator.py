@@ -1,0 +1,82 @@
+"""Plays the translator for a project, and stops it at bad moments."""
+
+import csv
+import multiprocessing
+import time
+
+from htla.cli import main
+from htla.projects.file import ProjectFile
+from tests.support.samples import save
+
+
+def untranslated(rows):
+    return [row._replace(target="") if row.source else row for row in rows]
+
+
+def records(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def hand_back(path, batch, rows):
+    """As a spreadsheet on the continent saves it: semicolons, a BOM, and sorted another way."""
+    texts = {row.id: row.target for row in rows}
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, list(batch[0]), delimiter=";")
+        writer.writeheader()
+        writer.writerows(each | {"target": texts[each["id"]]} for each in reversed(batch))
+    return path
+
+
+def _add(project, file, started):
+    started.set()
+    raise SystemExit(main(["project", "add", str(project), str(file)]))
+
+
+def adding(project, file):
+    """A process that has just begun to add this file."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["htla.cli"])
+    started = context.Event()
+    process = context.Process(target=_add, args=(project, file, started))
+    process.start()
+    assert started.wait(120)
+    return process
+
+
+def kill_while_adding(folder, rows, moments):
+    """For each moment from 0 to 1: whether it fell inside the write, and the pairs found after.
+
+    Every other kill is timed from the start of the write, which is a small part of the command.
+    """
+    project, journal = folder / "killed.htla", folder / "killed.htla-journal"
+    table = save(untranslated(rows), folder / "table.csv")
+    assert main(["project", "new", str(project), "--data", str(table)]) == 0
+    # Long texts, so that the write takes a while.
+    pairs = [row._replace(target=row.target * 500) for row in rows if row.source and row.target]
+    file, empty = save(pairs, folder / "batch.csv"), project.read_bytes()
+
+    def start(until_writing):
+        journal.unlink(missing_ok=True)
+        project.write_bytes(empty)
+        process = adding(project, file)
+        while until_writing and process.is_alive() and not journal.exists():
+            pass
+        return process, time.perf_counter()
+
+    spans = []
+    for until_writing in (False, True):
+        process, started = start(until_writing)
+        while process.is_alive() and (journal.exists() or not until_writing):
+            pass
+        spans.append(time.perf_counter() - started)
+        process.join()
+    for number, moment in enumerate(moments):
+        process, _ = start(number % 2)
+        time.sleep(moment * spans[number % 2])
+        process.kill()
+        process.join()
+        inside, found = journal.exists(), len(ProjectFile(project).read().bought)
+        assert main(["project", "add", str(project), str(file)]) == 0
+        assert len(ProjectFile(project).read().translations) == len(pairs)
+        yield inside, found / len(pairs)

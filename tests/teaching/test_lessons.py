@@ -1,0 +1,108 @@
+"""The lessons' conclusions, and the round that is taken apart."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from htla import InputError
+from htla.config import CompletionConfig
+from htla.experiments.engine.cache import Cache
+from htla.teaching import inspection
+from htla.teaching.catalogue import LESSONS
+from htla.teaching.inspection import YOU, RoundInspection
+from htla.teaching.lesson import LessonRun
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_lesson_runs_to_a_conclusion(name):
+    lesson = LESSONS[name]
+    experiment = LessonRun(lesson)
+    for job in experiment.jobs(Cache()):
+        job(None)
+    records = experiment.records(len(lesson.steps))
+    assert len(records) == len(lesson.conditions) * lesson.seeds
+    assert records["converged"].all()
+    assert records["accuracy"].notna().all()
+    assert set(experiment.records(1)["x"]) == {lesson.steps[0]}
+    assert "95% interval" in experiment.conclusion().sentence
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_every_answer_can_come_out_so_none_is_built_in(name):
+    lesson, rng, found = LESSONS[name], np.random.default_rng(0), []
+    columns = pd.MultiIndex.from_tuples(
+        [condition[:2] for condition in lesson.conditions], names=["line", "x"]
+    )
+    for noise in [0.01, 0.1, 0.4] * 20:
+        scores = rng.uniform(0.25, 0.9, len(columns)) + noise * rng.normal(size=(8, len(columns)))
+        found.append(lesson.conclude(pd.DataFrame(scores, columns=columns)))
+    assert {answer for answer, _ in found} == set(range(len(lesson.choices)))
+    assert len({sentence for _, sentence in found}) == len(found)
+
+
+@pytest.fixture(scope="module")
+def round_():
+    return RoundInspection(inspection.run_rounds(CompletionConfig(mu=1e-3), "design", 2))
+
+
+def test_the_round_that_is_shown_is_the_round_that_was_run(round_):
+    assert round_.completion.objective == round_.learner.fit.objective
+    assert round_.frames[0].sweep == 0
+    assert sum(round_.frames[-1].terms) == pytest.approx(round_.learner.fit.objective)
+    results = round_.results()
+    accuracy = (results["label"] == results["predicted"]).mean()
+    assert accuracy == inspection.accuracy_of(round_.learner)
+    assert inspection.principal_projection(round_, round_.completion).accuracy == accuracy
+    for name, own in round_.scores.groupby("strategy"):
+        picked = own.dropna(subset="pick").sort_values("pick")["id"]
+        assert (len(own), tuple(picked)) == (80, round_.learner.propose(name, 10).ids)
+
+
+def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
+    x, known = round_.completion.a @ round_.completion.b.T, round_.matrix.values.toarray()
+    error = (x - known) * round_.matrix.mask(np.arange(x.shape[1]))
+    gap = x[:188].mean(axis=0) - x[188:].mean(axis=0)
+    assert round_.frames[-1].terms == pytest.approx(
+        (
+            np.sum(error**2) / 2,
+            round_.parameters.gamma * np.linalg.norm(x, "nuc"),
+            1e-3 * abs(x).sum(),
+            gap @ gap / 2 / (1 / 188 + 1 / 62),
+        ),
+        rel=1e-4,
+    )
+    missing = pd.Series(np.isnan(round_.known_picture()).mean(axis=1))
+    by_role = missing.groupby(round_.shown_rows["role"].to_numpy()).mean()
+    assert by_role.to_dict() == {"labelled": 0.5, "pool": 0.5, "pair": 0, "target": 0.5}
+
+
+def test_the_columns_carry_the_words_that_they_are_named_after(round_):
+    pair = round_.matrix.pairs[0]
+    words = set(round_.vocabulary[round_.matrix.values[[pair]].indices])
+    text = " ".join(round_.documents.loc[pair, ["source", "target"]]).lower().replace(".", "")
+    assert len(words) > 8
+    assert words <= set(text.split())
+
+
+def test_guesses_beat_chance_and_neighbours_are_correlations():
+    late = RoundInspection(inspection.run_rounds(CompletionConfig(), "design", 5))
+    pool = late.documents.index[late.documents["role"] == "pool"]
+    guesses = [inspection.imputed_words(late, row) for row in pool[:20]]
+    hits, chance = np.mean(
+        [(each.words["found"].sum(), each.by_chance) for each in guesses], axis=0
+    )
+    assert hits > 1.5 * chance
+
+    x, split = late.completion.a @ late.completion.b.T, late.matrix.source_columns
+    expected = np.corrcoef(x.T)[5, split:]
+    found = inspection.neighbours(late, 5)
+    assert found["weight"].tolist() == pytest.approx(np.sort(expected)[::-1][:10])
+    assert found["word"][0] == late.vocabulary[split + expected.argmax()]
+
+
+def test_a_visitor_who_copies_a_strategy_gets_its_result():
+    chain = inspection.run_rounds(CompletionConfig(), "mmd", 2)
+    batches = [learner.propose("mmd", 10).ids for learner in chain[:2]]
+    assert inspection.run_rounds(CompletionConfig(), YOU, 2, batches)[-1].fit == chain[-1].fit
+    with pytest.raises(InputError, match="not awaiting translation"):
+        inspection.run_rounds(CompletionConfig(), YOU, 2, [batches[0]] * 2)

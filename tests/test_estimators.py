@@ -1,0 +1,123 @@
+import pickle
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+import htla
+from htla import CrossLanguageClassifier, InputError
+from tests.support.samples import ROOT, save, small_rows
+
+SOURCES = [row for row in small_rows() if row.source]
+TARGETS = [row for row in small_rows() if not row.source]
+X, Y = [row.source for row in SOURCES], [row.label for row in SOURCES]
+TEXTS, TRUTH = [row.target for row in TARGETS], [row.label for row in TARGETS]
+PAIRS = {place: row.target for place, row in enumerate(SOURCES) if row.target}
+
+
+def fitted(y=Y, **parameters):
+    return CrossLanguageClassifier(**parameters).fit(X, y, target=TEXTS, translations=PAIRS)
+
+
+def test_the_readmes_example(capsys):
+    readme = (ROOT / "README.md").read_text()
+    example = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
+    exec(example, {})
+    assert len(example.strip().splitlines()) <= 10
+    assert capsys.readouterr().out.strip() == example.rpartition("# ")[2].strip()
+
+
+@pytest.mark.parametrize("model", ["refined", "dmmc"])
+def test_asking_and_supplying_follow_a_run(tmp_path, model):
+    table = save(small_rows(), tmp_path / "a.csv")
+    run = htla.run(table, strategy="design", k=15, rounds=2, seeds=1, model=model)
+    estimator = CrossLanguageClassifier(model=model).fit(X, Y, target=TEXTS)
+    for picks, accuracy in zip(run["picks"], run["accuracy"], strict=True):
+        rows = estimator.propose(15)
+        assert [SOURCES[row].id for row in rows] == picks
+        estimator.receive({row: PAIRS[row] for row in rows})
+        assert estimator.score(TEXTS, TRUTH) == pytest.approx(accuracy)
+
+
+@pytest.mark.parametrize("model", ["refined", "dmmc"])
+def test_a_fitted_document_is_placed_on_its_own_row_with_its_own_scores(model):
+    estimator = fitted(model=model)
+    learner = estimator._learner
+    np.testing.assert_allclose(
+        estimator.transform(TEXTS), learner.model.latent[len(X) :], atol=1e-3
+    )
+    own = estimator.transform(X[:50], language="source")
+    np.testing.assert_allclose(own, learner.model.latent[:50], atol=1e-3)
+    scores = estimator.decision_function(TEXTS)
+    np.testing.assert_allclose(scores, learner.predictor().target_scores, atol=1e-2)
+
+
+def test_new_documents_get_the_same_answer_alone_or_in_a_batch():
+    estimator, new = fitted(), ["Das Brot ist frisch", "", "🙂", "The airport hotel", TEXTS[0]]
+    for method in (estimator.decision_function, estimator.transform):
+        np.testing.assert_allclose(method(new), [method([text])[0] for text in new], atol=1e-12)
+
+
+def test_it_clones_and_pickles():
+    estimator = fitted(lam=2)
+    again = pickle.loads(pickle.dumps(estimator))
+    np.testing.assert_array_equal(
+        again.decision_function(TEXTS), estimator.decision_function(TEXTS)
+    )
+    assert clone(estimator).get_params() == estimator.get_params()
+    with pytest.raises(NotFittedError):
+        clone(estimator).predict(TEXTS)
+
+
+def test_two_classes_of_numbers_with_gaps():
+    y = pd.Series([{"": np.nan, "food": -1}.get(label, 1) for label in Y])
+    estimator = fitted(y)
+    assert estimator.classes_.tolist() == [-1, 1]
+    scores = estimator.decision_function(TEXTS)
+    np.testing.assert_array_equal(estimator.predict(TEXTS), np.sign(scores))
+
+
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
+def test_features_in_any_container_give_one_result():
+    words, results = TfidfVectorizer().fit(TEXTS + list(PAIRS.values())), []
+    source, target = TfidfVectorizer().fit_transform(X), words.transform(TEXTS)
+    for kind in (
+        sparse.csr_matrix,
+        sparse.csr_array,
+        sparse.csr_matrix.toarray,
+        sparse.csr_matrix.todense,
+    ):
+        estimator = CrossLanguageClassifier().fit(kind(source), Y, target=kind(target))
+        rows = estimator.propose(60)
+        bought = kind(words.transform([PAIRS[row] for row in rows]))
+        estimator.receive(dict(zip(rows, bought, strict=True)))
+        results.append(estimator.decision_function(kind(target)))
+        np.testing.assert_allclose(results[-1], results[0], atol=1e-9)
+    assert estimator.score(target, TRUTH) > 0.4
+    with pytest.raises(InputError, match=r"must have .* features"):
+        estimator.predict(source)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda new: new.fit(X, Y[:3], target=TEXTS), "one entry for each"),
+        (lambda new: new.fit(X, ["a"] * len(X), target=TEXTS), "two classes"),
+        (lambda new: new.fit(X, Y, target=[]), "target is neither"),
+        (lambda new: new.fit(X, Y, target=[*TEXTS, None]), "mixes text"),
+        (lambda new: new.fit(X, Y, target=np.eye(9)), "both languages as text"),
+        (lambda new: new.fit(X, Y, target=TEXTS).predict(TEXTS), "Nothing links"),
+        (lambda new: new.fit(X, Y, target=TEXTS).receive({-1: "a"}), "no row of X"),
+        (lambda new: new.set_params(lam=-1).fit(X, Y, target=TEXTS), "lam must be"),
+        (lambda _: fitted(gamma=1e3), "completion is zero"),
+        (lambda _: fitted().predict("ein Text"), "not one string"),
+    ],
+)
+def test_bad_input_names_its_cause(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call(CrossLanguageClassifier())
