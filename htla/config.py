@@ -202,7 +202,7 @@ class TuningConfig(Config):
     """How each method of a comparison gets its setting."""
 
     tuning: str = _choice(
-        ("none", "pairs", "hindsight"), "TuningConfig",
+        ("none", "pairs", "hindsight"), "Tuning",
         "None takes each method's defaults. Pairs picks from a grid by how well held-out pairs "
         "agree, with no target label. Hindsight picks by the target labels, which no user has.",
     )  # fmt: skip
