@@ -3,9 +3,14 @@
 The names in `__all__` are the public interface. The submodules are internal and may change.
 """
 
-from htla.api import compare, run, sweep
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from htla.errors import InputError
-from htla.estimators import CrossLanguageClassifier, WeightingClassifier
+
+if TYPE_CHECKING:
+    from htla.api import compare, run, sweep
+    from htla.estimators import CrossLanguageClassifier, WeightingClassifier
 
 __all__ = [
     "CrossLanguageClassifier",
@@ -15,3 +20,14 @@ __all__ = [
     "run",
     "sweep",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, since SciPy, pandas and scikit-learn take seconds to import.
+    if name not in __all__:
+        raise AttributeError(f"module 'htla' has no attribute {name!r}")
+    return getattr(import_module("htla.estimators" if name[0].isupper() else "htla.api"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,38 +1,31 @@
-"""The library's front door. Each function gives the records of the command with its name.
-
-Bad data or a bad setting raises `InputError`, with a line that names the cause.
-"""
+"""The library's functions. Each gives the records of the command with its name."""
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
-from htla import datasets
-from htla.active.strategies import STRATEGIES
 from htla.config import (
+    COMPARISON_PAIRS,
+    DEFAULT_DATA,
+    DEFAULT_GRID,
+    DEFAULT_METHODS,
+    DEFAULT_STRATEGIES,
+    SWEEP_PAIRS,
     CompletionConfig,
     ExperimentConfig,
     LearnerConfig,
     TuningConfig,
-    parse_choices,
 )
-from htla.experiments import comparison, grids
-from htla.experiments import sweep as sweeps
-from htla.experiments.active_run import active_rounds
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import Execution
-from htla.experiments.splits import Splits, parse_budget, parse_budgets
-from htla.models.methods import METHODS, PAPER_METHODS
-
-Data = str | os.PathLike[str]
+from htla.experiments.active_run import ActiveRun
+from htla.options import build_comparison, build_run, build_sweep, run_experiment
 
 
 def run(
-    data: Data = datasets.DEFAULT,
+    data: str | os.PathLike[str] = DEFAULT_DATA,
     *,
-    strategy: str | Sequence[str] = tuple(STRATEGIES),
+    strategy: str | Sequence[str] = DEFAULT_STRATEGIES,
     k: int = ExperimentConfig.k,
     rounds: int = ExperimentConfig.rounds,
     seed: int = ExperimentConfig.seed,
@@ -41,78 +34,266 @@ def run(
     mu: float = CompletionConfig.mu,
     lam: float = CompletionConfig.lam,
     rank: int = CompletionConfig.rank,
+    solver: str = CompletionConfig.solver,
+    kernel: str = CompletionConfig.kernel,
+    width: float | Literal["auto"] = "auto",
+    mmd_bound: float | None = None,
+    nonnegative: bool = False,
+    passes: int = CompletionConfig.passes,
+    step: float = CompletionConfig.step,
     model: str = LearnerConfig.model,
+    encoder: bool = False,
+    pay: str = LearnerConfig.pay,
+    without: str = LearnerConfig.without,
+    overlap: float | None = None,
+    topic_shift: float | None = None,
+    noise: float | None = None,
+    scan_errors: float | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    columns: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = False,
-    **solving: Any,
 ) -> pd.DataFrame:
-    """One row for each strategy, seed and round. `solving` takes the solver's other flags."""
-    strategies, plan = (
-        parse_choices("strategy", strategy, STRATEGIES),
-        ExperimentConfig(k, rounds, seed, seeds),
-    )
-    parameters = LearnerConfig(
-        **_automatic(gamma=gamma, mu=mu, lam=lam, rank=rank, model=model, **solving)
-    )
-    batch = active_rounds(_splits(data), strategies, plan, parameters)
-    return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
+    """Simulate buying translations round by round, and score each strategy after each round.
+
+    Parameters
+    ----------
+    data : str or path-like, default "sim:en-de"
+        A pair that ``htla corpora`` lists, which is downloaded if need be, or a table's path.
+    strategy : str or sequence of str, default ("random", "mmd", "design")
+        The strategies to compare. "mmd" is the rule of Zhou et al. (2016), and "design" is ours.
+    k : int, default 20
+        The number of documents translated in each round.
+    rounds : int, default 5
+        The number of rounds. There are fewer if the pool runs out.
+    seed, seeds : int, default 0 and 10
+        The first seed, and the number of consecutive seeds. A seed fixes the split and every draw.
+    gamma : float or "auto", default "auto"
+        The weight γ of the nuclear norm. "auto" reads it from the data's singular values.
+    mu : float, default 0
+        The weight μ of the ℓ1 norm. Any value above 0 makes a round much slower.
+    lam : float, default 1
+        The weight λ of the maximum mean discrepancy (MMD) between the two languages.
+    rank : int, default 60
+        The cap on the number of latent factors.
+    solver : {"factored", "ssgd"}, default "factored"
+        Ours, or Algorithm 2 of the paper, which is about a hundred times slower.
+    kernel : {"linear", "rbf"}, default "linear"
+        The kernel of the "mmd" strategy and of the "ssgd" solver.
+    width : float or "auto", default "auto"
+        The RBF kernel's width. "auto" is the median distance between documents.
+    mmd_bound : float, optional
+        A bound on the squared MMD. λ is then the smallest value that keeps it.
+    nonnegative : bool, default False
+        Whether "ssgd" keeps every entry at 0 or above.
+    passes, step : int and float, default 60 and 1.5
+        The number of passes of "ssgd" over the columns, and its first step size.
+    model : {"refined", "dmmc"}, default "refined"
+        Our classifier, or the paper's SVM on the latent factors.
+    encoder : bool, default False
+        Whether the refined model is blended with a pretrained encoder. It needs ``htla[encoder]``.
+    pay : {"document", "word"}, default "document"
+        What a translation is charged by. By the word, "design" prefers shorter documents.
+    without : str, default "nothing"
+        A part to leave out of the refined model: "themes", "pairs", "sentences", "strings" or
+        "self-training".
+    overlap, topic_shift, noise, scan_errors : float, optional
+        The simulator's controls, from 0 to 1. By default, those of the simulated pair.
+    encoding, delimiter, sheet : str, optional
+        How to read a table, as in "cp1251", "semicolon" and "Sheet2". By default, detected.
+    columns : str, optional
+        The table's own column names, as in "source=English,target=German".
+    jobs : int, default 1
+        The number of processes, or -1 for one on each core. The results are the same.
+    scheduler : str, optional
+        The address of a Dask cluster to compute on. It needs ``htla[cluster]``.
+    cache : bool, default False
+        Whether finished rounds are kept on disk, so that another call goes on from them.
+
+    Returns
+    -------
+    pandas.DataFrame of shape (n_strategies * seeds * rounds, n_fields)
+        A row for each ``strategy``, ``seed`` and ``round``: the ``pairs`` and ``words`` bought so
+        far, the round's ``picks``, and the ``accuracy`` on the target documents, which is NaN
+        where they have no labels. The other fields describe the settings, the data and the fit.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used. The message names the cause.
+
+    Examples
+    --------
+    >>> import htla
+    >>> records = htla.run("sim:en-de", strategy="design", k=10, rounds=2, seeds=1)
+    >>> records[["strategy", "round", "pairs"]]
+      strategy  round  pairs
+    0   design      1     10
+    1   design      2     20
+    """
+    options = locals()
+    return run_experiment(build_run(options, ActiveRun), options)
 
 
 def compare(
-    data: Data = datasets.DEFAULT,
+    data: str | os.PathLike[str] = DEFAULT_DATA,
     *,
-    method: str | Sequence[str] = tuple(PAPER_METHODS),
-    pairs: int | str | Sequence[int | str] = comparison.BUDGETS,
+    method: str | Sequence[str] = DEFAULT_METHODS,
+    pairs: int | str | Sequence[int | str] = COMPARISON_PAIRS,
     tuning: str = TuningConfig.tuning,
     seed: int = ExperimentConfig.seed,
     seeds: int = ExperimentConfig.seeds,
+    gamma: float | Literal["auto"] = "auto",
+    mu: float = CompletionConfig.mu,
+    lam: float = CompletionConfig.lam,
+    rank: int = CompletionConfig.rank,
+    solver: str = CompletionConfig.solver,
+    kernel: str = CompletionConfig.kernel,
+    width: float | Literal["auto"] = "auto",
+    mmd_bound: float | None = None,
+    nonnegative: bool = False,
+    passes: int = CompletionConfig.passes,
+    step: float = CompletionConfig.step,
+    overlap: float | None = None,
+    topic_shift: float | None = None,
+    noise: float | None = None,
+    scan_errors: float | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    columns: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = True,
-    **parameters: Any,
 ) -> pd.DataFrame:
-    """One row for each method, seed and number of pairs. `parameters` are DMMC's, as in `run`."""
-    methods, budgets = parse_choices("method", method, METHODS), parse_budgets(pairs)
-    settings = (
-        ExperimentConfig(seed=seed, seeds=seeds),
-        CompletionConfig(**_automatic(**parameters)),
-        TuningConfig(tuning),
-    )
-    batch = comparison.comparison(_splits(data), methods, budgets, *settings)
-    return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
+    """Compare DMMC with other methods, on the same splits and the same random pairs.
+
+    Parameters
+    ----------
+    data : str or path-like, default "sim:en-de"
+        A pair that ``htla corpora`` lists, or a table's path.
+    method : str or sequence of str, default the six of Zhou et al. (2016)
+        Any of "svm-sc", "lsi", "opca", "kcca", "tsl" and "dmmc", and of our "refined",
+        "svm-sc-g", "encoder" and "refined-encoder".
+    pairs : int, str or sequence, default "50,200,all"
+        The numbers of pairs to try. "all" is the whole pool.
+    tuning : {"none", "pairs", "hindsight"}, default "none"
+        How each method's setting is chosen: by default, on held-out pairs, or by the target
+        labels, which no user has.
+    seed, seeds : int, default 0 and 10
+        The first seed, and the number of consecutive seeds.
+    gamma, mu, lam, rank, solver, kernel, width, mmd_bound, nonnegative, passes, step
+        DMMC's parameters, as in `run`.
+    overlap, topic_shift, noise, scan_errors, encoding, delimiter, sheet, columns
+        The simulator's controls and how to read a table, as in `run`.
+    jobs, scheduler, cache
+        Where to compute and whether to keep results, as in `run`. The cache is on by default.
+
+    Returns
+    -------
+    pandas.DataFrame of shape (n_methods * seeds * n_budgets, n_fields)
+        A row for each ``method``, ``seed`` and number of ``pairs``, with its ``accuracy`` and the
+        ``setting`` that was chosen.
+
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used.
+
+    Examples
+    --------
+    >>> import htla
+    >>> records = htla.compare(method=["lsi", "dmmc"], pairs=50, seeds=1)
+    >>> records[["method", "seed", "pairs"]]
+      method  seed  pairs
+    0    lsi     0     50
+    1   dmmc     0     50
+    """
+    options = locals()
+    return run_experiment(build_comparison(options), options)
 
 
 def sweep(
-    data: Data = datasets.DEFAULT,
+    data: str | os.PathLike[str] = DEFAULT_DATA,
     *,
     param: str,
-    values: str | Sequence[float] = grids.DEFAULT_GRID,
+    values: str | Sequence[float] = DEFAULT_GRID,
     versus: str | None = None,
-    versus_values: str | Sequence[float] = grids.DEFAULT_GRID,
-    pairs: int | str = sweeps.BUDGET,
+    versus_values: str | Sequence[float] = DEFAULT_GRID,
+    pairs: int | str = SWEEP_PAIRS,
     seed: int = ExperimentConfig.seed,
     seeds: int = ExperimentConfig.seeds,
+    gamma: float | Literal["auto"] = "auto",
+    mu: float = CompletionConfig.mu,
+    lam: float = CompletionConfig.lam,
+    rank: int = CompletionConfig.rank,
+    solver: str = CompletionConfig.solver,
+    kernel: str = CompletionConfig.kernel,
+    width: float | Literal["auto"] = "auto",
+    mmd_bound: float | None = None,
+    nonnegative: bool = False,
+    passes: int = CompletionConfig.passes,
+    step: float = CompletionConfig.step,
+    overlap: float | None = None,
+    topic_shift: float | None = None,
+    noise: float | None = None,
+    scan_errors: float | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    sheet: str | None = None,
+    columns: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     cache: bool = True,
-    **parameters: Any,
 ) -> pd.DataFrame:
-    """One row for each value and seed. `parameters` are those that stay fixed, as in `run`."""
-    plan, splits = ExperimentConfig(seed=seed, seeds=seeds), _splits(data)
-    varied = grids.sweep_axes((param, values), (versus, versus_values), splits[seed].featurized)
-    batch = sweeps.sweep(
-        splits, varied, parse_budget(pairs), plan, CompletionConfig(**_automatic(**parameters))
-    )
-    return batch.run(Execution(jobs, scheduler), Cache() if cache else None)
+    """Measure DMMC's accuracy as one parameter varies, or two.
 
+    Parameters
+    ----------
+    data : str or path-like, default "sim:en-de"
+        A pair that ``htla corpora`` lists, or a table's path.
+    param : {"gamma", "mu", "lam", "rank", "k"}
+        The parameter to vary. With "k" the "design" strategy buys the pairs, and otherwise they
+        are drawn at random.
+    values : sequence of float, "default" or "paper", default "default"
+        Its values, or the name of our grid or the paper's.
+    versus : str, optional
+        A second parameter. Every combination of values is tried.
+    versus_values : sequence of float, "default" or "paper", default "default"
+        The second parameter's values.
+    pairs : int or "all", default 100
+        The number of pairs.
+    seed, seeds : int, default 0 and 10
+        The first seed, and the number of consecutive seeds.
+    gamma, mu, lam, rank, solver, kernel, width, mmd_bound, nonnegative, passes, step
+        DMMC's parameters, as in `run`. Those that are not varied stay fixed.
+    overlap, topic_shift, noise, scan_errors, encoding, delimiter, sheet, columns
+        The simulator's controls and how to read a table, as in `run`.
+    jobs, scheduler, cache
+        Where to compute and whether to keep results, as in `run`. The cache is on by default.
 
-def _splits(data: Data) -> Splits:
-    return Splits(datasets.load(os.fspath(data)))
+    Returns
+    -------
+    pandas.DataFrame of shape (n_values * n_versus_values * seeds, n_fields)
+        A row for each ``value``, ``versus_value`` and ``seed``, with its ``accuracy`` and the
+        solution's ``solution_rank``, ``sparsity`` and ``mmd``.
 
+    Raises
+    ------
+    InputError
+        If the data or a setting cannot be used.
 
-def _automatic(**given: Any) -> dict[str, Any]:
-    return {
-        name: None if name in ("gamma", "width") and value == "auto" else value
-        for name, value in given.items()
-    }
+    Examples
+    --------
+    >>> import htla
+    >>> records = htla.sweep(param="lam", values=[0, 1], pairs=20, seeds=1)
+    >>> records["value"].tolist()
+    [0.0, 1.0]
+    >>> bool(records["mmd"][1] < records["mmd"][0])  # λ pulls the two languages together.
+    True
+    """
+    options = locals()
+    return run_experiment(build_sweep(options), options)

@@ -1,13 +1,30 @@
-"""Everything a user can set, with its default and its valid range stated once."""
+"""Everything a user can set, with its default and its valid range stated once.
 
-from collections.abc import Iterable
+It imports no library, so that `htla --help` is quick.
+"""
+
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from htla.errors import InputError
 
 DMMC = "dmmc"
+DEFAULT_GRID, PAPER_GRID = "default", "paper"
+SWEEP_PARAMETERS = "gamma", "mu", "lam", "rank", "k"
+PAPER_EXPERIMENTS = "methods", "active", "parameters"
+
+# Released defaults, which stay as they are when a corpus, a strategy or a method is added.
+DEFAULT_DATA, DEFAULT_TOPICS = "sim:en-de", "sim:en"
+DEFAULT_STRATEGIES = "random", "mmd", "design"
+DEFAULT_METHODS = "svm-sc", "lsi", "opca", "kcca", "tsl", DMMC
+DEFAULT_CLASSIFIERS = (
+    "linear", "kernel", "naive-bayes", "rocchio", "svm", "multiclass-svm", "softmax",
+)  # fmt: skip
+COMPARISON_PAIRS, SWEEP_PAIRS, TEST_TASKS = "50,200,all", 100, 300
+PROJECT_STRATEGY = "design"
+PROJECT_OPTIONS = "gamma", "mu", "lam", "rank", "model", "encoder", "pay"
 
 
 def parse_list(given: object) -> list[str]:
@@ -27,7 +44,7 @@ def parse_choices(kind: str, given: object, known: Iterable[str]) -> tuple[str, 
 
 
 class Option(NamedTuple):
-    """A number in a range; or one of `choices`, which are False and True for a switch."""
+    """An option: a number in a range, or one of `choices`, False and True for a switch."""
 
     default: Any
     title: str
@@ -72,7 +89,14 @@ class Config:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        return {each.name: each.metadata["option"] for each in fields(cls)}
+        return {member.name: member.metadata["option"] for member in fields(cls)}
+
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any]) -> Self:
+        """The group from those keywords or flags that belong to it. "auto" stands for None."""
+        values = {name: given[name] for name in cls.options() if name in given}
+        automatic = [name for name in ("gamma", "width") if values.get(name) == "auto"]
+        return cls(**values | dict.fromkeys(automatic))
 
     def __post_init__(self) -> None:
         for name, option in self.options().items():
@@ -147,7 +171,8 @@ class LearnerConfig(CompletionConfig):
     )  # fmt: skip
     encoder: bool = _choice(
         (False, True), "Pretrained encoder",
-        "Adds a multilingual encoder's opinion, as far as the pairs show it to know the language.",
+        "Adds a multilingual encoder's prediction, as far as the pairs show it to know the "
+        "language.",
     )  # fmt: skip
     pay: str = _choice(
         ("document", "word"), "Paying by the",
@@ -164,14 +189,15 @@ class LearnerConfig(CompletionConfig):
             raise InputError("Only the refined model takes an encoder, or has parts to leave out.")
 
     @classmethod
-    def on(cls, parameters: CompletionConfig, **more: Any) -> "LearnerConfig":
-        return cls(
-            **{name: getattr(parameters, name) for name in CompletionConfig.options()}, **more
-        )
+    def on(cls, completion: CompletionConfig, **others: Any) -> Self:
+        """A learner with this completion's parameters."""
+        given = {name: getattr(completion, name) for name in CompletionConfig.options()}
+        return cls(**given, **others)
 
     @classmethod
-    def paper(cls, parameters: CompletionConfig) -> "LearnerConfig":
-        return cls.on(parameters, model=DMMC)
+    def paper(cls, completion: CompletionConfig) -> Self:
+        """The paper's model, with this completion's parameters."""
+        return cls.on(completion, model=DMMC)
 
 
 @dataclass(frozen=True)
@@ -250,3 +276,10 @@ class SimulatorConfig(Config):
         None, 0, 1, "Scanning errors",
         "The share of letters that are misread in all target-language text, as in scanned books.",
     )  # fmt: skip
+
+
+ALL_OPTIONS = {
+    name: option
+    for group in (LearnerConfig, ExperimentConfig, TuningConfig, SamplingConfig, SimulatorConfig)
+    for name, option in group.options().items()
+}

@@ -1,5 +1,42 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /corpora."""
+"""Corpora: what data there is, who made it, and what is on disk."""
 
-from htla.dashboard.site import show
+import streamlit as st
 
-show()
+from htla import datasets
+from htla.dashboard import site
+from htla.dashboard.components.elements import download_corpus_button, escape_markdown
+from htla.datasets.corpus import CorpusFamily
+
+
+def main() -> None:
+    st.subheader("Corpora", anchor=False)
+    st.write(
+        "A corpus is looked for in the folder that `HTLA_DATA` names, then in your cache, and is "
+        "otherwise downloaded. Its labels are the work of its makers: credit them with any result."
+    )
+    for family in datasets.FAMILIES.values():
+        with st.container(border=True):
+            show_family(family)
+
+
+def show_family(family: CorpusFamily) -> None:
+    pairs = {spec: datasets.find(spec)[1] for spec in family.specs}
+    absent = [spec for spec, pair in pairs.items() if not pair.on_disk()]
+    present = [pair.title for spec, pair in pairs.items() if spec not in absent]
+    st.markdown(f"**{family.title}.** {family.about}")
+    st.caption(family.attribution)
+    state = "Built in" if family.simulated else f"On disk ({len(present)} of {len(pairs)})"
+    st.markdown(f"**{state}:** {escape_markdown('; '.join(present)) or 'none'}.")
+    if absent:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            spec = st.selectbox(
+                f"Get more of {family.title}",
+                absent,
+                format_func=lambda s: pairs[s].title,
+                width=360,
+            )
+            download_corpus_button(pairs[spec].title, pairs[spec].files)
+
+
+if __name__ == "__main__":
+    site.run(main)

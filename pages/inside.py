@@ -1,5 +1,77 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /inside."""
+"""Inside a round: one round taken apart, on a corpus that is small enough to see."""
 
-from htla.dashboard.site import show
+import streamlit as st
 
-show()
+from htla.active.strategies import STRATEGIES
+from htla.config import CompletionConfig
+from htla.dashboard import site
+from htla.dashboard.components import controls, manual_picks, stages, widgets
+from htla.dashboard.components.layout import SIMULATED
+from htla.dashboard.runtime import job_queue
+from htla.dashboard.state import session
+from htla.errors import InputError
+from htla.teaching import inspection
+from htla.teaching.inspection import SEED, YOU, RoundInspection, small_splits
+
+STAGES = {
+    "Matrix": stages.matrix,
+    "Completion": stages.completion,
+    "Words": stages.words,
+    "Shared space": stages.space,
+    "Next picks": stages.picks,
+    "Result": stages.result,
+}
+BUYERS = {name: strategy.title for name, strategy in STRATEGIES.items()} | {YOU: "You"}
+
+
+def main() -> None:
+    view, featurized = session.current_view(), small_splits()[SEED].featurized
+    try:
+        batches = manual_picks.chosen()
+    except InputError:
+        session.change(picks="", basket="")
+        st.session_state.invalid_parameters += ["picks"]
+        st.rerun()
+    with st.sidebar:
+        buyers = {name: title for name, title in BUYERS.items() if name != YOU or batches}
+        buyer = widgets.menu("buyer", "Who buys the pairs", buyers, "design")
+        last = len(batches) if buyer == YOU else inspection.ROUNDS
+        round_ = widgets.segments("batch", "Round", {n: str(n) for n in range(1, last + 1)}, last)
+        controls.choose_parameters(featurized.spectrum)
+
+    titles = dict(enumerate([*STAGES, "Your turn"], start=1))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        move_button("Back", view.stage - 1, titles)
+        move_button("Next", view.stage + 1, titles)
+        widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
+    if view.stage > len(STAGES):
+        manual_picks.show(view.completion_config(), batches)
+    else:
+        inspected = inspect_round(
+            view.completion_config(), buyer, round_, batches if buyer == YOU else ()
+        )
+        STAGES[titles[view.stage]](inspected)
+    sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
+    st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")
+
+
+def move_button(label: str, to: int, titles: dict[int, str]) -> None:
+    st.button(
+        label,
+        type="primary" if label == "Next" else "secondary",
+        disabled=to not in titles,
+        on_click=session.change,
+        kwargs={"stage": to},
+    )
+
+
+@st.cache_resource(max_entries=32, show_spinner="Running the round…")
+def inspect_round(
+    config: CompletionConfig, buyer: str, round_: int, picks: manual_picks.Batches
+) -> RoundInspection:
+    with job_queue.INSIDE.turn(object()):
+        return RoundInspection(inspection.run_rounds(config, buyer, round_, picks))
+
+
+if __name__ == "__main__":
+    site.run(main)

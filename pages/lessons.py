@@ -1,5 +1,132 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /lessons."""
+"""Lessons: predict a result, then step through it. They have no other controls."""
 
-from htla.dashboard.site import show
+from functools import partial
 
-show()
+import plotly.graph_objects as go
+import streamlit as st
+
+from htla.config import DMMC
+from htla.dashboard import site
+from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.components.layout import SIMULATED
+from htla.dashboard.runtime import job_queue, live
+from htla.dashboard.state import session
+from htla.dashboard.state.view import RunSetting, View
+from htla.reporting import warnings
+from htla.teaching.catalogue import LESSONS
+from htla.teaching.charts import lesson_chart
+from htla.teaching.lesson import DATA, Conclusion, Lesson, LessonRun
+
+
+def main() -> None:
+    name = session.current_view().lesson
+    if name:
+        show_lesson(name, LESSONS[name])
+        return
+    st.subheader("Lessons", anchor=False)
+    st.markdown(
+        f"{SIMULATED}Each takes a few minutes. You predict a result, and then the real code "
+        "computes it. Start with the first: it assumes nothing."
+    )
+    for number, (name, lesson) in enumerate(LESSONS.items(), start=1):
+        st.button(
+            escape_markdown(f"{number}. {lesson.title}"),
+            on_click=open_lesson,
+            args=(name,),
+            width=320,
+        )
+
+
+def open_lesson(name: str | None) -> None:
+    session.change(lesson=name, guess=None, step=1)
+
+
+@st.cache_resource(show_spinner=False)
+def lesson_run(name: str) -> LessonRun:
+    return LessonRun(LESSONS[name])
+
+
+@st.cache_resource(show_spinner=False)
+def revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | None]:
+    """The chart, warnings and conclusion at this step, made once for a whole class."""
+    run = lesson_run(name)
+    records, done = run.records(step), step == len(run.lesson.steps)
+    figure = lesson_chart(run.lesson, records)
+    return figure, warnings.of_sweep(records), run.conclusion() if done else None
+
+
+def show_lesson(name: str, lesson: Lesson) -> None:
+    view, run = session.current_view(), lesson_run(name)
+    step = min(view.step, len(lesson.steps)) if view.guess else 0
+    number = list(LESSONS).index(name) + 1
+    st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
+    left, right = st.container(key="lesson").columns([4, 5], gap="medium")
+    left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
+    with right:
+        # This starts the work, which goes on while the visitor reads.
+        needed = len(run.experiments(step))
+        ready = live.wait_for_experiments(
+            run.experiments(), "Computing this step", needed, job_queue.LESSONS
+        )
+        if not view.guess:
+            st.info("Make your prediction, and the result will appear here.")
+        elif ready:
+            show_result(name, lesson, step, lesson.choices[view.guess - 1])
+    with left:
+        if view.guess:
+            step_buttons(lesson, step, lesson.choices[view.guess - 1])
+        else:
+            for position, choice in enumerate(lesson.choices, start=1):
+                guess = partial(session.change, guess=position, step=1)
+                st.button(choice, on_click=guess, width="stretch", key=f"guess-{position}")
+        st.button("All lessons", type="tertiary", on_click=open_lesson, args=(None,))
+
+
+def step_buttons(lesson: Lesson, step: int, guess: str) -> None:
+    view, last = session.current_view(), len(lesson.steps)
+
+    def move(by: int) -> None:
+        # Read now, so that two quick presses make two steps.
+        to = min(view.step, last) + by
+        session.change(step=min(max(to, 1), last), guess=view.guess if to else None)
+
+    st.markdown(f"You predict: *{guess}*.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Back", shortcut="Left", on_click=move, args=(-1,))
+        st.button(
+            "Step",
+            type="primary",
+            shortcut="Right",
+            disabled=step == last,
+            on_click=move,
+            args=(1,),
+        )
+        st.markdown(f"Step {step} of {last}")
+
+
+def show_result(name: str, lesson: Lesson, step: int, guess: str) -> None:
+    figure, caveats, conclusion = revealed(name, step)
+    plot(figure, "result", f"Accuracy against {lesson.x_title}", height=330)
+    thin = " Thin lines are single seeds." * lesson.every_seed
+    st.caption(
+        f"Each point is the mean of {lesson.seeds} repeats. Its whisker is the 95% interval: how "
+        f"far that mean could be off by luck.{thin} {' '.join(caveats)}"
+    )
+    if not conclusion:
+        return
+    answer = lesson.choices[conclusion.answer]
+    box, verdict = (st.success, "As you predicted") if answer == guess else (st.info, "The answer")
+    with st.container(key="conclusion"):
+        box(f"**{verdict}: {answer[0].lower()}{answer[1:]}.** {conclusion.sentence}")
+
+    following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
+    explored = {**vars(RunSetting()), "round": 1, "versus": View.versus, "data": DATA}
+    explored |= {"model": DMMC, **lesson.state}
+    with st.container(horizontal=True):
+        if following:
+            st.button("Next lesson", type="primary", on_click=open_lesson, args=(following,))
+        st.button("Explore it yourself", on_click=session.go, args=(lesson.page,), kwargs=explored)
+
+
+if __name__ == "__main__":
+    site.run(main)

@@ -1,5 +1,120 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /sensitivity."""
+"""Sensitivity: how DMMC's accuracy moves with its parameters, and why."""
 
-from htla.dashboard.site import show
+from collections.abc import Sequence
+from functools import partial
 
-show()
+import pandas as pd
+import streamlit as st
+
+from htla.analysis.comparisons import on_shared_seeds, sweep_means
+from htla.config import DEFAULT_GRID, DMMC, PAPER_GRID, ExperimentConfig
+from htla.dashboard import site
+from htla.dashboard.components import controls, layout, widgets
+from htla.dashboard.components.elements import plot, warn
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
+from htla.dashboard.state.view import NOTHING
+from htla.datasets import Corpus
+from htla.experiments import grids
+from htla.experiments.grids import Axis
+from htla.experiments.sweep import sweep
+from htla.reporting import comparison_text, warnings
+from htla.reporting.charts.sweep import (
+    EXPLANATIONS,
+    MEASURES,
+    explanation_chart,
+    heat_map,
+    sweep_chart,
+)
+
+GRIDS = {DEFAULT_GRID: "Ours", PAPER_GRID: "The paper's"}
+EXPLANATION = (
+    "The rank is how many shared themes survive; where it meets its cap, the solution is only a "
+    "local optimum. Entries near zero are erased word weights. MMD² is the gap between the two "
+    "languages' average documents."
+)
+
+
+def main() -> None:
+    view, splits = session.current_view(), layout.choose_corpus()
+    corpus, featurized = splits.corpus, layout.first_split(splits)
+    with st.sidebar:
+        params = choose_axes()
+        budget = controls.choose_pair_count(len(featurized.task.pool))
+        controls.choose_seeds()
+        with st.expander("The other parameters"):
+            controls.choose_parameters(featurized.spectrum, params)
+    pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
+    layout.introduce(
+        corpus,
+        f"How much does a parameter matter? {pairs}, and everything else stays the same. "
+        "Click a point to try its setting on the main page.",
+    )
+
+    axes = [grids.axis(param, view.values, featurized) for param in params]
+    experiment = sweep(
+        splits, axes, budget, ExperimentConfig(seeds=view.seeds), view.completion_config()
+    )
+    live.follow(experiment, "sweep", partial(show_results, corpus=corpus, axes=axes))
+    for param in params:
+        st.caption(grids.scale_note(param, featurized))
+    layout.credit(splits)
+
+
+def choose_axes() -> list[str]:
+    titles = {param: option.title for param, option in grids.OPTIONS.items()}
+    first = widgets.menu("param", "Parameter", titles)
+    others = {NOTHING: "Nothing"} | {param: titles[param] for param in titles if param != first}
+    second = widgets.menu("versus", "Heat map against", others, NOTHING)
+    widgets.segments("values", "Values", GRIDS)
+    return [first] if second == NOTHING else [first, second]
+
+
+def open_main_page(axes: Sequence[Axis]) -> None:
+    """Open the clicked setting. As a callback, it gets the click even if the chart was redrawn."""
+    for point in st.session_state.sweep["selection"]["points"][:1]:
+        values = {
+            axis.param: axis.values[axis.values.index(point["customdata"][index])]
+            for index, axis in enumerate(axes)
+        }
+        setting = ", ".join(
+            f"{comparison_text.symbol(name)} = {value:g}" for name, value in values.items()
+        )
+        session.go("", f"From the Sensitivity page: {setting}", model=DMMC, **values)
+
+
+def show_results(records: pd.DataFrame, corpus: Corpus, axes: Sequence[Axis]) -> None:
+    warn(warnings.of_sweep(records))
+    means, simulated = sweep_means(records, crossed=len(axes) > 1), corpus.simulated
+    if len(axes) == 1:
+        left, right = st.columns([3, 2])
+        accuracy = sweep_chart(means, axes[0], simulated=simulated)
+        why = explanation_chart(means, axes[0], simulated=simulated)
+    else:
+        left, right = st.columns(2)
+        left.container(height=32, border=False, vertical_alignment="center").markdown(
+            "**Accuracy**"
+        )
+        with right:
+            titles = {name: MEASURES[name].title for name in EXPLANATIONS}
+            measure = widgets.segments(
+                "measure", "Beside accuracy", titles, label_visibility="collapsed"
+            )
+        accuracy, why = (
+            heat_map(means, axes[0], axes[1], field, simulated=simulated)
+            for field in ("accuracy", measure)
+        )
+    with left:
+        plot(accuracy, "sweep", "Accuracy at each value", on_click=partial(open_main_page, axes))
+        st.container(key="reading").markdown(comparison_text.sweep_summary(records))
+        if seeds := on_shared_seeds(records)["seed"].nunique():
+            where = " on hover" * (len(axes) > 1)
+            several = f"Means of {seeds} seeds, with 95% intervals{where}."
+            st.caption(several if seeds > 1 else "One seed, no interval.")
+    with right:
+        plot(why, "why", "The rank, the sparsity and the MMD of the solution at each value")
+        st.caption(EXPLANATION)
+
+
+if __name__ == "__main__":
+    site.run(main)

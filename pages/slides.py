@@ -1,5 +1,58 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /slides."""
+"""Slides: one chart and one message at a time, in large type."""
 
-from htla.dashboard.site import show
+import streamlit as st
 
-show()
+from htla.dashboard import site
+from htla.dashboard.components import layout, runs
+from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
+from htla.reporting import warnings
+from htla.reporting.charts.style import enlarged
+from htla.reporting.slides import build_slides
+
+
+def main() -> None:
+    view, corpus = session.current_view(), layout.chosen_splits().corpus
+    if not view.strategy:
+        st.info("Choose at least one strategy on the Budget page.")
+        return
+    run = runs.chosen_run(view.rounds, every_round=True)
+    if not live.wait_for_experiments([run]):
+        st.caption("These slides are being prepared. From now on they will open at once.")
+        return
+    result = run.result()
+    caveats = warnings.of_rounds(result.records, result.rounds)
+    slides = (
+        list(build_slides(corpus, result, runs.cost_query(result))) if result.last_round else []
+    )
+    if not slides:
+        st.info(caveats[0])
+        return
+
+    number = min(view.slide, len(slides))
+    title, figure, message = slides[number - 1]
+    with st.container(key="slide", gap="xsmall"):
+        st.header(escape_markdown(title), anchor=False)
+        st.container(key="message").markdown(escape_markdown(message))
+        plot(enlarged(figure), "scene", title, height=430)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for label, key, to in (("Back", "Left", number - 1), ("Next", "Right", number + 1)):
+                st.button(
+                    label,
+                    shortcut=key,
+                    disabled=not 1 <= to <= len(slides),
+                    on_click=session.change,
+                    kwargs={"slide": to},
+                )
+            source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
+            st.caption(
+                f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"
+            )
+            st.button("Exit", on_click=session.go, args=("budget",))
+        for caveat in caveats:
+            st.warning(caveat)
+
+
+if __name__ == "__main__":
+    site.run(main)

@@ -1,5 +1,53 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /solvers."""
+"""Solvers: ours and the paper's, converging on one problem."""
 
-from htla.dashboard.site import show
+from dataclasses import replace
+from functools import partial
 
-show()
+import pandas as pd
+import streamlit as st
+
+from htla.config import CompletionConfig, ExperimentConfig
+from htla.dashboard import site
+from htla.dashboard.components import controls, layout, widgets
+from htla.dashboard.components.elements import plot, warn
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session
+from htla.experiments.solvers import solver_comparison
+from htla.reporting import warnings
+from htla.reporting.charts.accuracy import convergence_chart
+from htla.reporting.comparison_text import solver_summary
+
+
+def main() -> None:
+    view, splits = session.current_view(), layout.choose_corpus()
+    corpus, featurized = splits.corpus, layout.first_split(splits)
+    with st.sidebar:
+        budget = controls.choose_pair_count(len(featurized.task.pool))
+        passes = 1, 3, 10, 30, CompletionConfig.passes, 200
+        widgets.slider("passes", values=passes, **controls.label_and_help("passes"))
+        controls.choose_parameters(featurized.spectrum)
+    layout.introduce(
+        corpus,
+        "The other pages use our factored solver. Here it runs beside the paper's Algorithm 2, "
+        "on the same objective F with a linear kernel. The paper's takes about a hundred "
+        "times as long, and its line appears when it has finished.",
+    )
+    config = replace(view.completion_config(), passes=view.passes)
+    experiment = solver_comparison(splits, budget, ExperimentConfig.seed, config)
+    live.follow(experiment, "solvers", partial(show_results, simulated=corpus.simulated))
+    layout.credit(splits)
+
+
+def show_results(records: pd.DataFrame, simulated: bool) -> None:
+    warn(warnings.of_sweep(records.drop_duplicates("solver", keep="last")))
+    figure = convergence_chart(records, simulated=simulated)
+    plot(figure, "solvers", "Each solver's objective against time")
+    st.container(key="reading").markdown(solver_summary(records))
+    st.caption(
+        "One run on the first seed, timed on this computer. With few pairs F is almost flat, "
+        "so two solutions with nearly the same F can differ in accuracy."
+    )
+
+
+if __name__ == "__main__":
+    site.run(main)

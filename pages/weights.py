@@ -1,5 +1,147 @@
-"""Until `st.navigation` has run once, Streamlit looks here for a link to /weights."""
+"""Word weights: a formula learned from many small tasks, beside the classic ones."""
 
-from htla.dashboard.site import show
+from dataclasses import replace
+from functools import partial
 
-show()
+import pandas as pd
+import streamlit as st
+
+from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.dashboard import site
+from htla.dashboard.components import controls, layout, uploads, widgets
+from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
+from htla.dashboard.runtime import live
+from htla.dashboard.state import session, shared
+from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
+from htla.datasets import Corpus, topics
+from htla.experiments import weighting
+from htla.experiments.splits import Splits
+from htla.reporting import weighting_text
+from htla.reporting.charts.weighting import function_chart, lead_chart, sensitivity_chart
+from htla.term_weighting import inspection
+from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.term_weighting.learning import learn
+from htla.term_weighting.weighting import Weighting
+
+TASKS_PER_SEED = TEST_TASKS // ExperimentConfig.seeds
+MAIN_METHODS = *LEARNED_FORMS, "naive-bayes", "svm"  # For the questions that take many fits.
+
+
+def main() -> None:
+    view = session.current_view()
+    titles = {name: source.title for name in topics.names() if (source := topics.find(name))}
+    titles |= {UPLOAD: "Your own table"}
+    with st.sidebar:
+        widgets.menu("topics", "Test on", titles)
+        others = {name: title for name, title in titles.items() if name != view.topics}
+        learn_on = widgets.menu(
+            "learn_on", "Learn on", {NOTHING: "Its other topics"} | others, NOTHING
+        )
+        for name in ("classes", "train"):
+            widgets.number(name, **controls.label_and_help(name))
+        controls.choose_seeds()
+    chosen = [get_corpus(name) for name in (learn_on, view.topics) if name != NOTHING]
+    if len(corpora := list(filter(None, chosen))) < len(chosen):
+        return
+    corpus = topics.learning_on(*corpora) if len(corpora) > 1 else corpora[0]
+    splits, sampling = shared.corpus_splits(corpus), SamplingConfig(view.classes, view.train)
+    layout.introduce(
+        corpus,
+        "Naive Bayes and TF-IDF are fixed formulas that turn a word's counts into its weight. "
+        "Do and Ng (2005) learn that formula, **g**, from many small tasks, for new topics.",
+    )
+    show_function(splits, sampling)
+    ask_question(splits, sampling)
+    st.caption(f"{escape_markdown(corpus.credit)} Digest {corpus.content.digest}.")
+
+
+def get_corpus(name: str) -> Corpus | None:
+    if source := topics.find(name):
+        if source.files and not source.files.on_disk():
+            st.info(f"{escape_markdown(source.title)} is not on this computer yet. {source.credit}")
+            download_corpus_button(source.title, source.files)
+            return None
+        return load_corpus(name)
+    if sheet := uploads.upload("A table of labels and texts", "topics-upload", topics.COLUMNS):
+        with uploads.reported():
+            return topics.of_sheet(f"./{sheet.name}", sheet)
+    return None
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading the documents…")
+def load_corpus(name: str) -> Corpus:
+    return topics.load(name)
+
+
+def show_function(splits: Splits, sampling: SamplingConfig) -> None:
+    def learn_g() -> tuple[weighting.TaskSample, Weighting]:
+        sample = weighting.sample_tasks(splits, sampling, ExperimentConfig.seed, 1)
+        return sample._replace(learning=[]), learn(sample.learning, form)
+
+    form = session.current_view().form
+    with st.spinner("Learning g…"):
+        sample, g = splits.memoized((sampling, form), learn_g)
+    (task,) = sample.testing
+    widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED_FORMS})
+    figure = function_chart(inspection.curves(g, task), simulated=splits.corpus.simulated)
+    plot(figure, "functions", "Three formulas for a word's weight", height=300)
+    st.caption(
+        "Naive Bayes ignores how many other texts have a word. TF-IDF punishes that, but trusts "
+        "every repeat. The learned g is the first seed's."
+    )
+
+    names = {number: str(name) for number, name in enumerate(task.names, start=1)}
+    number = widgets.menu("topic", "The words of one test task's class", names, 1, width=320)
+    bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+    st.dataframe(
+        inspection.weighted_words(g, sample.test_corpus, task, number - 1),
+        hide_index=True,
+        height=250,
+        column_config=dict.fromkeys(inspection.functions(g, task), bar),
+    )
+    st.caption("A weight is this class's lead over the others. The largest is scaled to 1.")
+
+
+def ask_question(splits: Splits, sampling: SamplingConfig) -> None:
+    view = session.current_view()
+    question = widgets.segments("question", "Question", QUESTIONS, label_visibility="collapsed")
+    methods, samplings = {
+        "accuracy": (tuple(CLASSIFIERS), [sampling]),
+        "train": (MAIN_METHODS, [replace(sampling, train=size) for size in weighting.SIZES]),
+        "penalty": (
+            MAIN_METHODS,
+            [replace(sampling, penalty=value) for value in weighting.PENALTIES],
+        ),
+    }[question]
+    plan = ExperimentConfig(seeds=view.seeds)
+    experiment = weighting.weighting_comparison(
+        splits, methods, samplings, plan, TASKS_PER_SEED * view.seeds
+    )
+    live.follow(experiment, "weights", partial(show_answer, question, splits.corpus.simulated))
+
+
+def show_answer(question: str, simulated: bool, records: pd.DataFrame) -> None:
+    if records.empty:
+        return
+    if question == "accuracy":
+        left, right = st.columns(2, gap="medium")
+        with left:
+            figure = lead_chart(weighting_text.leads(records), simulated=simulated)
+            plot(figure, "leads", "Each method's paired difference from the best baseline", 320)
+        right.container(key="table").table(weighting_text.table(records), hide_index=True)
+        summary = weighting_text.summary(records)
+    else:
+        title = SamplingConfig.options()[question].title
+        figure = sensitivity_chart(
+            weighting_text.method_means(records, question), question, title, simulated=simulated
+        )
+        plot(figure, question, f"Accuracy against {title.lower()}")
+        summary = (
+            weighting_text.size_summary if question == "train" else weighting_text.penalty_summary
+        )(records)
+    st.container(key="reading").markdown(summary)
+    st.caption(weighting_text.caption(records))
+
+
+if __name__ == "__main__":
+    site.run(main)

@@ -1,3 +1,5 @@
+"""The saving: how many translations random needs to match a strategy."""
+
 from typing import NamedTuple
 
 import numpy as np
@@ -29,22 +31,22 @@ class Saving(NamedTuple):
 
 
 def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
-    """The interval is a paired bootstrap over seeds. None if no seed has both accuracies."""
-    own = records[(records["strategy"] == strategy) & (records["round"] == round_)]
-    own = own.set_index("seed")
+    """A strategy's saving, with a paired bootstrap over seeds. None if no seed has both curves."""
+    in_round = records[(records["strategy"] == strategy) & (records["round"] == round_)]
+    active = in_round.set_index("seed")
     random = by_seed(records, BASELINE)
-    as_far = random.reindex(columns=range(1, round_ + 1)).dropna()
-    seeds = own["accuracy"].dropna().index.intersection(as_far.index)
+    random_so_far = random.reindex(columns=range(1, round_ + 1)).dropna()
+    seeds = active["accuracy"].dropna().index.intersection(random_so_far.index)
     if seeds.empty:
         return None
     random = random.loc[seeds].dropna(axis=1)
     budgets = by_seed(records, BASELINE, "pairs").loc[seeds, random.columns].mean().to_numpy()
-    goals, curve = own.loc[seeds, "accuracy"].to_numpy(), random.to_numpy()
-    pairs = float(own.loc[seeds, "pairs"].mean())
+    goals, curve = active.loc[seeds, "accuracy"].to_numpy(), random.to_numpy()
+    pairs = float(active.loc[seeds, "pairs"].mean())
 
     count = len(seeds)
-    shares = bootstrap_weights(count)
-    ratios = first_crossing(budgets, shares @ curve, shares @ goals) / pairs
+    weights = bootstrap_weights(count)
+    ratios = first_crossing(budgets, weights @ curve, weights @ goals) / pairs
     low, high = np.quantile(ratios[1:], [0.025, 0.975], method="nearest")
     if count < 2:
         low = high = np.nan
@@ -54,12 +56,12 @@ def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
 
 
 def savings_by_strategy(records: pd.DataFrame, round_: int) -> dict[str, Saving]:
-    """By active strategy, for those that have one. Empty without random."""
+    """The saving of each active strategy that has one. Empty without random."""
     names = list(records["strategy"].unique())
     if BASELINE not in names:
         return {}
     active = (name for name in names if name != BASELINE)
-    return {name: found for name in active if (found := saving(records, name, round_))}
+    return {name: saved for name in active if (saved := saving(records, name, round_))}
 
 
 def first_crossing(budgets: Floats, curves: Floats, goals: Floats) -> Floats:

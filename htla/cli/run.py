@@ -1,101 +1,56 @@
-"""Buy translations round by round, and print each strategy's accuracy."""
+"""`htla run`."""
 
 import argparse
-from pathlib import Path
 
-from tqdm import tqdm
-
-from htla.active.strategies import STRATEGIES
-from htla.cli import shared, studies
-from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig, parse_choices
+from htla.analysis.saving_run import SavingRun
+from htla.cli import output
+from htla.config import SimulatorConfig
 from htla.errors import InputError
-from htla.experiments.active_run import active_rounds, run_findings
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import HERE
-from htla.experiments.splits import PROVENANCE, Splits
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.splits import PROVENANCE
+from htla.io.writing import save
+from htla.options import build_run
 from htla.reporting import summaries, warnings
 
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
 ]  # fmt: skip
-SETTINGS = [
-    "k",
-    "mu",
-    "lam",
-    "rank",
-    *PROVENANCE,
-    "solver",
-    "kernel",
-    "model",
-    "encoder",
-    "pay",
-    "without",
-]
-
-
-def configure(parser: shared.Parser) -> None:
-    shared.add_data(parser)
-    parser.add_argument(
-        "--strategy", default=",".join(STRATEGIES), help="with commas (%(default)s)"
-    )
-    shared.add_options(
-        parser, [*ExperimentConfig.options().items(), *LearnerConfig.options().items()]
-    )
-    parser.add_argument(
-        "--summary",
-        action="store_true",
-        help="print means over seeds, with the gain over random and the translations saved",
-    )
-    parser.add_argument(
-        "--report", type=Path, metavar="FILE.html", help="also write a report that opens offline"
-    )
-    studies.add_execution(parser, cache=False)
-    shared.add_format(parser)
+SUMMARY_SETTINGS = [
+    "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
+]  # fmt: skip
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    strategies = parse_choices("strategy", arguments.strategy, STRATEGIES)
-    plan = shared.read_options(arguments, ExperimentConfig)
-    parameters = studies.read_parameters(arguments, LearnerConfig, selecting="mmd" in strategies)
-    adaptive, report = arguments.summary or arguments.report, arguments.report
-    if adaptive and studies.read_execution(arguments) != HERE:
-        raise InputError(
-            "--summary and --report extend random as its results come in, "
-            "so they take no --jobs or --scheduler."
-        )
-    simulation = shared.read_options(arguments, SimulatorConfig)
-    corpus = shared.read_corpus(arguments)
-    if report:
-        if report.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"A report's name must end in .html, unlike {report}.")
-        shared.check_writable(report)
-    as_table = arguments.format == "table"
+    report_path, as_table = arguments.report, arguments.format == "table"
+    kind = SavingRun if arguments.summary or report_path else ActiveRun
+    with output.download_bar() as progress:
+        run = build_run(vars(arguments), kind, progress)
+    if "mmd" not in run.strategies:
+        output.warn_of_unused_kernel(arguments)
+    if report_path:
+        if report_path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report's name must end in .html, unlike {report_path}.")
+        output.check_writable(report_path)
 
-    if adaptive:
-        cache = Cache() if arguments.cache else None
-        with tqdm(unit=" fits", leave=False, disable=None) as bar:
-            found = run_findings(corpus, strategies, plan, parameters, cache, bar.update)
-        records = found.records
-    else:
-        batch = active_rounds(Splits(corpus), strategies, plan, parameters)
-        records = studies.perform(batch, arguments)
-    if report:
-        # Imported here, so that a plain run never loads Plotly.
-        from htla.reporting import run_report as reports
+    records = output.run_with_progress(run, arguments)
+    if isinstance(run, SavingRun):
+        result = run.result()
+        records = result.records
+    if report_path:
+        from htla.reporting.run_report import report  # Here, so that a plain run loads no Plotly.
 
-        run = reports.Run(corpus, simulation, strategies, plan, parameters)
-        shared.write(report, reports.report(run, found))
-        shared.tell(f"Wrote {report}.")
+        assert isinstance(run, SavingRun)
+        save(report_path, report(run, SimulatorConfig.from_options(vars(arguments))).encode())
+        output.tell(f"Wrote {report_path}.")
 
-    results = records[TABLE_FIELDS] if as_table else records
+    shown = records[TABLE_FIELDS] if as_table else records
     if arguments.summary:
-        results = found.summary()
+        shown = result.summary()
         if not (as_table or records.empty):
-            results = results.assign(**records.iloc[0][SETTINGS])
+            shown = shown.assign(**records.iloc[0][SUMMARY_SETTINGS])
     if as_table and not records.empty:
-        studies.print_heading(corpus, records)
-    shared.show(results, arguments.format)
-    if as_table and (reading := summaries.curve_summary(records)):
-        print(f"\n{reading}")
-    for notice in warnings.of_rounds(records, plan.rounds):
-        shared.tell(notice)
+        output.print_heading(run.splits.corpus, records)
+    output.show(shown, arguments.format)
+    if as_table and (summary := summaries.curve_summary(records)):
+        print(f"\n{summary}")
+    output.tell(*warnings.of_rounds(records, run.plan.rounds))

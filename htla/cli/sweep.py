@@ -1,60 +1,33 @@
-"""Vary one of DMMC's parameters, or two, and print the accuracy at each value."""
+"""`htla sweep`."""
 
 import argparse
 
 import pandas as pd
 
 from htla.analysis.comparisons import sweep_means
-from htla.cli import shared, studies
-from htla.config import CompletionConfig
+from htla.cli import output
+from htla.config import PAPER_GRID
 from htla.experiments import grids
-from htla.experiments.splits import Splits, parse_budget
-from htla.experiments.sweep import BUDGET, sweep
+from htla.options import build_sweep
 from htla.reporting import comparison_text, warnings
-
-_VALUES = (
-    f"numbers with commas, or a grid: {grids.DEFAULT_GRID} or {grids.PAPER_GRID} (%(default)s)"
-)
-
-
-def configure(parser: shared.Parser) -> None:
-    shared.add_data(parser)
-    parser.add_argument("--param", choices=grids.OPTIONS, required=True, help="what to vary")
-    parser.add_argument("--values", default=grids.DEFAULT_GRID, help=_VALUES)
-    parser.add_argument("--versus", choices=grids.OPTIONS, help="a second one, for a heat map")
-    parser.add_argument(
-        "--versus-values", default=grids.DEFAULT_GRID, metavar="VALUES", help=_VALUES
-    )
-    parser.add_argument("--pairs", default=BUDGET, help="how many, or all (%(default)s)")
-    studies.add_seeds(parser)
-    shared.add_options(parser, CompletionConfig.options().items())
-    studies.add_execution(parser)
-    shared.add_format(parser)
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    budget = parse_budget(arguments.pairs)
-    plan, parameters = (
-        studies.read_seeds(arguments),
-        studies.read_parameters(arguments, CompletionConfig),
-    )
-    corpus = shared.read_corpus(arguments)
-    splits = Splits(corpus)
-    featurized = splits[plan.seed].featurized
-    asked = (arguments.param, arguments.values), (arguments.versus, arguments.versus_values)
-    batch = sweep(splits, grids.sweep_axes(*asked, featurized), budget, plan, parameters)
-    for param, values in asked:
-        if values == grids.PAPER_GRID:
-            shared.tell(grids.scale_note(param, featurized))
-    records = studies.perform(batch, arguments)
+    with output.download_bar() as progress:
+        experiment = build_sweep(vars(arguments), progress)
+    output.warn_of_unused_kernel(arguments)
+    axes = (arguments.param, arguments.values), (arguments.versus, arguments.versus_values)
+    for param, values in axes:
+        if values == PAPER_GRID:
+            output.tell(grids.scale_note(param, experiment.splits[arguments.seed].featurized))
+    records = output.run_with_progress(experiment, arguments)
 
     if arguments.format == "table":
-        studies.print_heading(corpus, records)
+        output.print_heading(experiment.splits.corpus, records)
         _print_means(records)
     else:
-        shared.show(records, arguments.format)
-    for notice in warnings.of_sweep(records):
-        shared.tell(notice)
+        output.show(records, arguments.format)
+    output.tell(*warnings.of_sweep(records))
 
 
 def _print_means(records: pd.DataFrame) -> None:
@@ -64,6 +37,6 @@ def _print_means(records: pd.DataFrame) -> None:
     for name in means.columns.intersection(["value", "versus_value", "mmd", "solution_rank"]):
         means[name] = means[name].map("{:.3g}".format if "value" not in name else "{:g}".format)
     names = {"value": first["param"], "versus_value": first["versus"]}
-    shared.show(means.drop(columns="zero").rename(columns=names), "table")
-    if reading := comparison_text.sweep_summary(records):
-        print(f"\n{reading}")
+    output.show(means.drop(columns="zero").rename(columns=names), "table")
+    if summary := comparison_text.sweep_summary(records):
+        print(f"\n{summary}")

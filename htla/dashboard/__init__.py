@@ -1,1 +1,1 @@
-"""All the Streamlit code."""
+"""What the pages share. With `app.py` and `pages/`, it is all the Streamlit code."""

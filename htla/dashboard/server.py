@@ -1,9 +1,10 @@
-"""Start Streamlit on the packaged dashboard, from any folder."""
+"""Start Streamlit on the dashboard's pages, from any folder."""
 
 from pathlib import Path
 
 from streamlit.web import cli
 
+from htla.dashboard.state import session
 from htla.datasets import Corpus
 
 # Passed as flags, because an installed app has no config.toml of its own.
@@ -21,13 +22,14 @@ OPTIONS = {
 }
 
 
-# What to start on. Streamlit runs in this process, and no URL can change this.
-opening: Corpus | None = None
+def main_script() -> Path:
+    """`app.py`, which a wheel carries inside the package, and a checkout has at its root."""
+    packaged = Path(__file__).with_name("scripts") / "app.py"
+    return packaged if packaged.exists() else Path(__file__).parents[2] / "app.py"
 
 
-def serve(host: str, port: int | None, first: Corpus | None) -> None:
-    global opening
-    opening = first
+def serve(host: str, port: int | None, corpus: Corpus | None) -> None:
+    session.opening_corpus = corpus
     options = {**OPTIONS, "server.address": host} | ({"server.port": str(port)} if port else {})
     flags = [f"--{name}={value}" for name, value in options.items()]
-    cli.main(["run", str(Path(__file__).with_name("entry.py")), *flags], prog_name="streamlit")
+    cli.main(["run", str(main_script()), *flags], prog_name="streamlit")

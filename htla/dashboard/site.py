@@ -1,73 +1,93 @@
-"""The dashboard's pages. A new one is a line here, and a stub in `pages/`."""
+"""What surrounds every page: the navigation, the link, the style and the error box."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from importlib import resources
+from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from htla.dashboard import (
-    budget_page,
-    compare_page,
-    corpora_page,
-    documents_page,
-    inside_page,
-    lessons_page,
-    pinned_page,
-    rounds_page,
-    sensitivity_page,
-    slides_page,
-    solvers_page,
-    weights_page,
-)
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
 from htla.errors import InputError
 
-PAGES = {
-    "": ("Active rounds", rounds_page.show),
-    "documents": ("Your documents", documents_page.show),
-    "lessons": ("Lessons", lessons_page.show),
-    "inside": ("Inside a round", inside_page.show),
-    "budget": ("Budget", budget_page.show),
-    "slides": ("Slides", slides_page.show),
-    "compare": ("Compare methods", compare_page.show),
-    "sensitivity": ("Sensitivity", sensitivity_page.show),
-    "weights": ("Word weights", weights_page.show),
-    "pinned": ("Pinned", pinned_page.show),
-    "solvers": ("Solvers", solvers_page.show),
-    "corpora": ("Corpora", corpora_page.show),
+# By script, in the navigation's order. Any other script in `pages/` follows, under its own name.
+TITLES = {
+    "app": "Active rounds",
+    "documents": "Your documents",
+    "lessons": "Lessons",
+    "inside": "Inside a round",
+    "budget": "Budget",
+    "slides": "Slides",
+    "compare": "Compare methods",
+    "sensitivity": "Sensitivity",
+    "weights": "Word weights",
+    "pinned": "Pinned",
+    "solvers": "Solvers",
+    "corpora": "Corpora",
 }
 _STYLE, _SCRIPT = (
     (resources.files("htla.dashboard") / name).read_text(encoding="utf-8")
     for name in ("site.css", "site.js")
 )
+_in_navigation = ContextVar("in_navigation", default=False)
 
 
-def show() -> None:
+def run(page: Callable[[], None]) -> None:
+    """Draw a page inside the site. Every page's script ends with this call.
+
+    Streamlit starts at `app.py`, or at a script in `pages/` for the first link that a new server
+    gets. Either way the navigation comes first, and then runs the script that the link names.
+    """
+    if _in_navigation.get():
+        try:
+            page()
+        except InputError as error:
+            st.error(escape_markdown(str(error)))
+        return
+    token = _in_navigation.set(True)
+    try:
+        _navigate()
+    finally:
+        _in_navigation.reset(token)
+
+
+def _navigate() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
     live.limit_threads()
-    pages = {
-        path: st.Page(draw, title=title, url_path=path or None, default=not path)
-        for path, (title, draw) in PAGES.items()
-    }
-    page, session_state = st.navigation(list(pages.values()), position="top"), st.session_state
+    pages, state = _pages(), st.session_state
+    page = st.navigation(pages, position="top")
     session.read_url()
-    if "destination" in session_state:
-        st.switch_page(pages[session_state.pop("destination")])
-    if session_state.get("page") != page.url_path:
-        live.dismiss()
-        session_state.page = page.url_path
+    if "destination" in state:
+        path = state.pop("destination")
+        st.switch_page(next((other for other in pages if other.url_path == path), page))
+    if state.get("page") != page.url_path:
+        live.stop_worker()
+        state.page = page.url_path
     session.write_url()
 
     with st.container(key="site"):
         st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     with st.container(key="link"):
-        if session_state.refused:
-            names = ", ".join(f"`{name}`" for name in session_state.refused)
+        if state.invalid_parameters:
+            names = ", ".join(f"`{name}`" for name in state.invalid_parameters)
             st.warning(f"This link has an unusable value for {names}. The default is used instead.")
-    if remark := session_state.pop("remark", ""):
-        st.toast(remark)
-    try:
-        page.run()
-    except InputError as error:
-        st.error(escape_markdown(str(error)))
+    if toast := state.pop("toast", ""):
+        st.toast(toast)
+    page.run()
+
+
+def _pages() -> list[st.Page]:
+    context = get_script_run_ctx()
+    assert context
+    main, order = Path(context.main_script_path).resolve(), [*TITLES]
+    scripts = sorted(
+        main.parent.glob("pages/[!._]*.py"),
+        key=lambda path: ([*order, path.stem].index(path.stem), path.stem),
+    )
+    return [
+        st.Page(path, title=TITLES.get(path.stem), default=path == main)
+        for path in (main, *scripts)
+    ]

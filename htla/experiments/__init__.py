@@ -1,1 +1,1 @@
-"""Simulated purchases over seeds, and what can be said from them."""
+"""Simulated purchases over seeds: one module for each experiment, and the engine that runs them."""

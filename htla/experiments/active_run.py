@@ -1,67 +1,226 @@
-"""A whole run, start to finish, for the command line and the library."""
+"""The strategies' rounds: each buys k translations from the oracle, refits, and is scored."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import io
+import math
+import time
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 
-from threadpoolctl import threadpool_limits
+import numpy as np
+import pandas as pd
 
-from htla.analysis import findings
-from htla.analysis.findings import RunResult
-from htla.completion.solution import StepCallback
+from htla.active.learner import ActiveLearner
+from htla.completion.solution import LeftSVD, StepCallback
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.datasets import Corpus
-from htla.experiments.agenda import Agenda
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import Record
+from htla.experiments import map_layout
 from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.splits import Splits
-from htla.experiments.study import FIELDS, Study
-from htla.numerics import BLAS_THREADS
+from htla.experiments.engine.job import Checkpoint, Job, JobResult
+from htla.experiments.splits import PROVENANCE, Split, Splits
+from htla.features.text import count_words
+from htla.models.svm import LatentSVM
+from htla.numerics import Floats
+
+FIELDS = [
+    "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
+    "zero", "k", "gamma", "mu", "lam", "rank", *PROVENANCE,
+    "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
+    "objective", "mmd", "solution_rank", "sparsity", "model", "encoder", "pay", "without",
+]  # fmt: skip
+MAP_SEED = 0  # The only seed whose documents' positions are kept.
+
+
+class _Fit(NamedTuple):
+    learner: ActiveLearner
+    accuracy: float | None
+    seconds: float
 
 
 @dataclass(frozen=True)
-class ActiveRunJob:
-    """One strategy's rounds on one seed. Each starts from the last, so they stay together."""
+class ActiveRunJob(Job):
+    """One round of one strategy on one seed, warm-started from the round before."""
 
     strategy: str
     seed: int
     k: int
-    rounds: int
-    parameters: LearnerConfig
+    round: int
+    config: LearnerConfig
 
-    def compute(self, splits: Splits, on_step: StepCallback) -> list[Record]:
-        study = Study(splits, self.parameters, self.k)
-        study.reach(self.strategy, self.seed, self.rounds, on_step)
-        return [each.record for each in study.rounds(self.strategy, self.seed)]
+    @property
+    def previous(self) -> "ActiveRunJob | None":
+        return replace(self, round=self.round - 1) if self.round > 1 else None
+
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+        split = featurized, oracle, _ = splits[self.seed]
+        task = featurized.task
+        if not task.pool:
+            return JobResult([], final=True)
+        if checkpoint is None:  # The earlier rounds are then replayed, to the same state.
+            checkpoint = {"batches": [], "words": 0, "svd": None}
+            for round_ in range(1, self.round):
+                earlier = replace(self, round=round_)
+                checkpoint = earlier.compute(splits, checkpoint, on_step).checkpoint
+        assert checkpoint
+        learner = self._restore(split, checkpoint["batches"], checkpoint["svd"])
+        featurized.source_svm(self.config.rank)  # All strategies share it, so it is on no clock.
+
+        started = time.perf_counter()
+        proposal = learner.propose(self.strategy, self.k)
+        selection_seconds = time.perf_counter() - started
+
+        # Strategies that drew alike, and the seeds of a fixed split, share one fit.
+        batches = [*checkpoint["batches"], list(proposal.ids)]
+        seed = self.seed if self.config.solver == "ssgd" else splits.split_seed(self.seed)
+        fit = splits.memoized(
+            (self.config, seed, *map(frozenset, batches)),
+            lambda: _fit(split, learner, oracle.translate(proposal.ids), on_step),
+        )
+
+        learner, sources = fit.learner, dict(zip(task.ids, task.sources, strict=True))
+        assert learner.fit
+        words = checkpoint["words"] + sum(count_words(sources[id_]) for id_ in proposal.ids)
+        record = {
+            "strategy": self.strategy,
+            "seed": self.seed,
+            "round": self.round,
+            "pairs": len(learner.translations),
+            "words": words,
+            "accuracy": fit.accuracy,
+            "picks": list(proposal.ids),
+            "seconds": round(selection_seconds + fit.seconds, 4),
+            "k": self.k,
+            **asdict(self.config),
+            **learner.fit._asdict(),
+            **task.sizes,
+        }
+        details = {"scores": list(proposal.scores), "positions": None}
+        if self.seed == MAP_SEED and learner.model:
+            anchors = map_layout.anchor_positions(featurized, self.config.rank)
+            positions = map_layout.positions(learner.model, featurized.labels, anchors)
+            details["positions"] = positions.round(4).tolist()
+        svd = learner.warm_start and [_encode(array) for array in learner.warm_start]
+        checkpoint = {"batches": batches, "words": words, "svd": svd}
+        return JobResult([record], details, checkpoint, len(learner.translations) == len(task.pool))
+
+    def _restore(
+        self, split: Split, batches: list[list[str]], svd: list[str] | None
+    ) -> ActiveLearner:
+        featurized, oracle, _ = split
+        rows = {id_: row for row, id_ in enumerate(featurized.task.ids)}
+        bought = oracle.translate(id_ for batch in batches for id_ in batch)
+        translations = {rows[id_]: text for id_, text in bought.items()}
+        learner = ActiveLearner(featurized, self.config, self.seed, translations)
+        if not svd:
+            return learner
+        warm_start = LeftSVD(*map(_decode, svd))
+        svm = LatentSVM.fit(warm_start.latent, featurized.labels)
+        return replace(learner, model=svm, warm_start=warm_start)
 
 
-def active_rounds(
-    splits: Splits, strategies: Sequence[str], plan: ExperimentConfig, parameters: LearnerConfig
-) -> Experiment:
-    """One record for each strategy, seed and round."""
-    wanted = [
-        Request(ActiveRunJob(name, seed, plan.k, plan.rounds, parameters), {}, (seed,))
-        for name in strategies
-        for seed in plan.seed_range
-    ]
-    return Experiment(splits, wanted, FIELDS)
+@dataclass(frozen=True)
+class ReferenceJob(Job):
+    """The accuracies of the commonest class, and of buying the whole pool at once."""
+
+    seed: int
+    config: LearnerConfig
+
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+        split = featurized, oracle, scorer = splits[self.seed]
+        translations = oracle.translate(featurized.task.ids[row] for row in featurized.task.pool)
+        fit = _fit(split, ActiveLearner(featurized, self.config, self.seed), translations, on_step)
+        assert fit.learner.fit
+        accuracies = {"majority": scorer.majority(), "whole_pool": fit.accuracy}
+        return JobResult([], accuracies | {"converged": fit.learner.fit.converged})
 
 
-def run_findings(
-    corpus: Corpus,
-    strategies: Sequence[str],
-    plan: ExperimentConfig,
-    parameters: LearnerConfig,
-    cache: Cache | None = None,
-    on_fit: Callable[[], object] = lambda: None,
-) -> RunResult:
-    """The rounds, the reference lines, and as much more of random as the savings need."""
-    study = Study(Splits(corpus, keep=plan.seeds), parameters, plan.k)
-    agenda = Agenda(study, tuple(strategies), plan.seed_range, plan.rounds)
-    if cache and (prepared := findings.recall(agenda, cache)):
-        return prepared
-    with threadpool_limits(BLAS_THREADS):
-        for job in findings.jobs(agenda):
-            job(None)
-            on_fit()
-    return findings.keep(agenda, cache)
+def _fit(
+    split: Split, learner: ActiveLearner, translations: dict[str, str], on_step: StepCallback
+) -> _Fit:
+    started = time.perf_counter()
+    learner = learner.receive(translations, on_step)
+    predictor = learner.predictor()
+    accuracy = split.scorer.accuracy(predictor.labels()) if predictor else None
+    return _Fit(learner, accuracy, time.perf_counter() - started)
+
+
+def _encode(array: Floats) -> str:
+    """The array as text, with its bits and its memory order, on which rounding depends."""
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return b64encode(file.getvalue()).decode()
+
+
+def _decode(text: str) -> Floats:
+    return np.asarray(np.load(io.BytesIO(b64decode(text)), allow_pickle=False))
+
+
+class ActiveRun(Experiment):
+    """The strategies side by side, with one record for each strategy, seed and round."""
+
+    def __init__(
+        self,
+        splits: Splits,
+        strategies: Sequence[str],
+        plan: ExperimentConfig,
+        config: LearnerConfig,
+    ) -> None:
+        self.splits, self.strategies = splits, tuple(strategies)
+        self.plan, self.config = plan, config
+        # Pools differ between seeds, but none is larger than a split.
+        task = splits[plan.seed].featurized.task
+        self._rounds = min(plan.rounds, math.ceil((len(task.sources) + len(task.targets)) / plan.k))
+        super().__init__(splits, self._first_requests(), FIELDS)
+        self.key = type(self), self.key, plan
+
+    def _first_requests(self) -> Iterable[Request]:
+        """Seed by seed, so that one whole set of curves is ready early."""
+        for strategy in self.strategies:
+            for seed in self.plan.seed_range:
+                for round_ in range(1, self._rounds + 1):
+                    yield Request(self.job(strategy, seed, round_), {}, (seed, round_))
+
+    def job(self, strategy: str, seed: int, round_: int) -> ActiveRunJob:
+        return ActiveRunJob(strategy, seed, self.plan.k, round_, self.config)
+
+    def is_continued(self, job: Job) -> bool:
+        return isinstance(job, ActiveRunJob) and job.round < self._rounds
+
+    def seeds_ready(self) -> int:
+        """How many seeds have every planned round of every strategy."""
+        return sum(
+            all(self.job(name, seed, self._rounds) in self.results for name in self.strategies)
+            for seed in self.plan.seed_range
+        )
+
+    def curves_complete(self) -> bool:
+        return self.seeds_ready() == self.plan.seeds
+
+    def rounds(self, strategy: str) -> list[JobResult]:
+        """The first seed's planned rounds that are computed."""
+        jobs = (self.job(strategy, self.plan.seed, n) for n in range(1, self._rounds + 1))
+        return [result for job in jobs if (result := self.results.get(job)) and result.records]
+
+    def picks(self, result: JobResult) -> pd.DataFrame:
+        """The documents that were bought in one of those rounds."""
+        featurized, oracle, _ = self.splits[self.plan.seed]
+        ids, task = result.records[0]["picks"], featurized.task
+        sources = [task.sources[task.ids.index(id_)] for id_ in ids]
+        return pd.DataFrame({"id": ids, "score": result.details["scores"]}).assign(
+            words=[count_words(text) for text in sources],
+            source=sources,
+            translation=list(oracle.translate(ids).values()),
+        )
+
+    def document_map(self, rounds: Sequence[JobResult]) -> pd.DataFrame | None:
+        """Each document's position, role and text after these rounds. None for a zero solution."""
+        if (positions := rounds[-1].details["positions"]) is None:
+            return None
+        task = self.splits[self.plan.seed].featurized.task
+        roles = {id_: "bought" for result in rounds for id_ in result.records[0]["picks"]}
+        roles |= dict.fromkeys(rounds[-1].records[0]["picks"], "picked")
+        return pd.DataFrame(positions, columns=["x", "y"]).assign(
+            role=[roles.get(id_, "source") for id_ in task.ids] + ["target"] * len(task.targets),
+            label=task.labels + ("",) * len(task.targets),
+            text=task.sources + task.targets,
+        )

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 
 from htla.completion.solution import StepCallback
 from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
-from htla.experiments.engine.executors import Record
 from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Checkpoint, Job, JobResult
 from htla.experiments.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
-from htla.models.interface import Hyperparameters, MethodInput
+from htla.models.interface import MethodInput
 from htla.models.methods import METHODS, USES_COMPLETION
 from htla.models.tuning import tune_on_pairs
 
@@ -17,52 +17,46 @@ FIELDS = [
     "method", "seed", "pairs", "accuracy", "budget", "tuning", "setting",
     "converged", "zero", "seconds", *CompletionConfig.options(), *PROVENANCE,
 ]  # fmt: skip
-BUDGETS = "50,200,all"
 
 
 @dataclass(frozen=True)
-class MethodJob:
+class MethodJob(Job):
+    """One method on one seed's random pairs, with its setting tuned as `tuning` says."""
+
     method: str
     seed: int
     budget: Budget
     tuning: str
-    parameters: CompletionConfig
+    config: CompletionConfig
 
-    def compute(self, splits: Splits, on_step: StepCallback) -> list[Record]:
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
-        (translations, matrix, _), method = (
-            splits.draw(self.seed, self.budget),
-            METHODS[self.method],
-        )
-        parameters = featurized.resolve(self.parameters)
-        inputs = MethodInput(featurized, translations, matrix, parameters, self.seed, on_step)
+        translations, matrix, _ = splits.random_pairs(self.seed, self.budget)
+        method, config = METHODS[self.method], featurized.resolve(self.config)
+        inputs = MethodInput(featurized, translations, matrix, config, self.seed, on_step)
 
         started = time.perf_counter()
         if self.tuning == "hindsight":
             settings = method.grid
         else:
             settings = [tune_on_pairs(method, inputs) if self.tuning == "pairs" else method.default]
-        outcomes = list(method.fit(inputs, settings))
-        scores = [None if found is None else scorer.accuracy(found) for found, _ in outcomes]
+        results = list(method.fit(inputs, settings))
+        accuracies = [None if labels is None else scorer.accuracy(labels) for labels, _ in results]
         # Only hindsight has a choice left to make here.
-        best = max(range(len(scores)), key=lambda place: scores[place] or 0)
+        best = max(range(len(accuracies)), key=lambda index: accuracies[index] or 0)
         record = {
             "method": self.method,
             "pairs": len(matrix.pairs),
-            "accuracy": scores[best],
+            "accuracy": accuracies[best],
             "tuning": self.tuning,
-            "setting": _described(settings[best]),
-            "converged": outcomes[best].converged,
-            "zero": outcomes[best].predictions is None,
+            "setting": " ".join(f"{name}={value}" for name, value in settings[best].items()),
+            "converged": results[best].converged,
+            "zero": results[best].predictions is None,
             "seconds": round(time.perf_counter() - started, 4),
-            **(asdict(parameters) if self.method in USES_COMPLETION else {}),
+            **(asdict(config) if self.method in USES_COMPLETION else {}),
             **featurized.task.sizes,
         }
-        return [record]
-
-
-def _described(setting: Hyperparameters) -> str:
-    return " ".join(f"{name}={value}" for name, value in setting.items())
+        return JobResult([record])
 
 
 def comparison(
@@ -70,18 +64,18 @@ def comparison(
     methods: Sequence[str],
     budgets: Sequence[Budget],
     plan: ExperimentConfig,
-    parameters: CompletionConfig,
+    config: CompletionConfig,
     tuning: TuningConfig,
 ) -> Experiment:
-    """Computed seed by seed, so that one whole set of curves is ready early."""
-    wanted, budgets = [], within_pool(budgets, splits, plan.seed)
-    for name in methods:
-        own = parameters if name in USES_COMPLETION else CompletionConfig()
-        stochastic = own.solver == "ssgd" or name == "svm-sc-g"
+    """Every method at every budget, seed by seed, so that one set of curves is ready early."""
+    requests, budgets = [], within_pool(budgets, splits, plan.seed)
+    for method in methods:
+        method_config = config if method in USES_COMPLETION else CompletionConfig()
+        stochastic = method_config.solver == "ssgd" or method == "svm-sc-g"
         for seed in plan.seed_range:
-            for place, budget in enumerate(budgets):
-                decisive = effective_seed(splits, seed, budget, stochastic=stochastic)
-                trial = MethodJob(name, decisive, budget, tuning.tuning, own)
+            for index, budget in enumerate(budgets):
+                job_seed = effective_seed(splits, seed, budget, stochastic=stochastic)
+                job = MethodJob(method, job_seed, budget, tuning.tuning, method_config)
                 tags = {"seed": seed, "budget": str(budget or ALL)}
-                wanted.append(Request(trial, tags, (seed, place)))
-    return Experiment(splits, wanted, FIELDS)
+                requests.append(Request(job, tags, (seed, index)))
+    return Experiment(splits, requests, FIELDS)

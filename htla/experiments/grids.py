@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from htla.config import CompletionConfig, ExperimentConfig, parse_choices, parse_list
+from htla.config import (
+    ALL_OPTIONS,
+    DEFAULT_GRID,
+    PAPER_GRID,
+    SWEEP_PARAMETERS,
+    parse_choices,
+    parse_list,
+)
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
 
 Values = str | Sequence[float]
 
-DEFAULT_GRID, PAPER_GRID = "default", "paper"
-OPTIONS = {name: CompletionConfig.options()[name] for name in ("gamma", "mu", "lam", "rank")}
-OPTIONS["k"] = ExperimentConfig.options()["k"]
+OPTIONS = {name: ALL_OPTIONS[name] for name in SWEEP_PARAMETERS}
 
 _DEFAULT_VALUES: dict[str, Sequence[float]] = {
     "gamma": (0.25, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2),  # Times the automatic γ.
@@ -37,7 +42,7 @@ class Axis(NamedTuple):
 def sweep_axes(
     first: tuple[str, Values], second: tuple[str | None, Values], featurized: FeaturizedTask
 ) -> list[Axis]:
-    """Each is a parameter and its values. The second parameter may be None."""
+    """A sweep's axes, each from a parameter and its values. The second parameter may be None."""
     versus, values = second
     if versus == first[0]:
         raise InputError(f"A heat map needs two different parameters, not {versus} twice.")
@@ -47,7 +52,7 @@ def sweep_axes(
 
 
 def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
-    """`values` are numbers, or the name of a grid. The grids are scaled to this split."""
+    """The axis of these numbers, or of the grid with this name, scaled to this split."""
     parse_choices("parameter", [param], OPTIONS)
     texts = parse_list(values)
     if texts == [DEFAULT_GRID]:

@@ -27,9 +27,9 @@ TASKS = tuple(_TABLES)
 
 
 def accuracies(spec: str) -> dict[str, float]:
-    """By method, from 0 to 1. Empty for data that the paper does not have."""
-    found = zip(_COLUMNS, _TABLES.get(spec, ()), strict=False)
-    return {method: round(percent / 100, 4) for method, percent in found}
+    """The published accuracies by method, from 0 to 1. Empty for data that the paper lacks."""
+    percents = zip(_COLUMNS, _TABLES.get(spec, ()), strict=False)
+    return {method: round(percent / 100, 4) for method, percent in percents}
 
 
 def table() -> pd.DataFrame:

@@ -7,8 +7,8 @@ from htla.completion.objective import Problem
 from htla.completion.solution import LeftSVD, StepCallback
 from htla.completion.solvers import complete
 from htla.config import CompletionConfig
-from htla.experiments.engine.executors import Record
 from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
 from htla.experiments.splits import PROVENANCE, Budget, Splits, within_pool
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats
@@ -17,49 +17,51 @@ SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
 FIELDS = [
     "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", *PROVENANCE,
 ]  # fmt: skip
-SPACING = 1.08  # Each reading comes at least this many times as late as the last.
+SPACING = 1.08  # Each record comes at least this many times as late as the last.
 
 
 @dataclass(frozen=True)
-class SolverJob:
-    """The clock stops while the objective is read. Only the last record has an accuracy."""
+class SolverJob(Job):
+    """One solver's objective over time, read with the clock stopped. The last has an accuracy."""
 
     seed: int
     budget: Budget
-    parameters: CompletionConfig
+    config: CompletionConfig
 
-    def compute(self, splits: Splits, on_step: StepCallback) -> list[Record]:
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
-        matrix, given = splits.draw(self.seed, self.budget).matrix, self.parameters
-        problem = Problem(matrix, given.gamma or featurized.auto_gamma, given.mu, given.lam)
-        readings: list[Record] = []
+        matrix, config = splits.random_pairs(self.seed, self.budget).matrix, self.config
+        problem = Problem(matrix, config.gamma or featurized.auto_gamma, config.mu, config.lam)
+        records: list[Record] = []
         started = time.perf_counter()
 
-        def read(a: Floats, b: Floats) -> None:
+        def record_objective(a: Floats, b: Floats) -> None:
             nonlocal started
             if on_step:
                 on_step(a, b)
             seconds = time.perf_counter() - started
-            if not readings or seconds >= SPACING * readings[-1]["seconds"]:
+            if not records or seconds >= SPACING * records[-1]["seconds"]:
                 objective = problem.objective(a, b, *LeftSVD.of(a, b))
-                readings.append({"seconds": seconds, "objective": objective})
+                records.append({"seconds": seconds, "objective": objective})
                 started = time.perf_counter() - seconds
 
-        found = complete(matrix, featurized.resolve(given), self.seed, on_step=read)
-        last: Record = {"seconds": time.perf_counter() - started, "objective": found.objective}
-        if not found.is_zero:
-            model = LatentSVM.fit(found.latent, featurized.labels)
-            last["accuracy"] = scorer.accuracy(model.predict_targets())
-        shared = {"solver": given.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
-        shared |= {"converged": found.converged, "zero": found.is_zero}
-        return [reading | shared for reading in (*readings, last)]
+        completion = complete(
+            matrix, featurized.resolve(config), self.seed, on_step=record_objective
+        )
+        last: Record = {"seconds": time.perf_counter() - started, "objective": completion.objective}
+        if not completion.is_zero:
+            svm = LatentSVM.fit(completion.latent, featurized.labels)
+            last["accuracy"] = scorer.accuracy(svm.predict_targets())
+        common = {"solver": config.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
+        common |= {"converged": completion.converged, "zero": completion.is_zero}
+        return JobResult([record | common for record in (*records, last)])
 
 
 def solver_comparison(
-    splits: Splits, budget: Budget, seed: int, parameters: CompletionConfig
+    splits: Splits, budget: Budget, seed: int, config: CompletionConfig
 ) -> Experiment:
-    """With the linear kernel, which is the only one that both solvers have."""
+    """Both solvers, with the linear kernel, which is the only one that both have."""
     (budget,) = within_pool([budget], splits, seed)
-    linear = replace(parameters, kernel="linear", width=None)
-    laps = [SolverJob(seed, budget, replace(linear, solver=solver)) for solver in SOLVERS]
-    return Experiment(splits, [Request(lap, {"seed": seed}, ()) for lap in laps], FIELDS)
+    linear = replace(config, kernel="linear", width=None)
+    jobs = [SolverJob(seed, budget, replace(linear, solver=solver)) for solver in SOLVERS]
+    return Experiment(splits, [Request(job, {"seed": seed}) for job in jobs], FIELDS)

@@ -1,4 +1,4 @@
-"""A corpus's splits, each prepared once and shared by every strategy and setting."""
+"""A corpus's splits, each featurized once and shared by every job; and budgets of pairs."""
 
 import logging
 import threading
@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
+
+from cachetools import LRUCache
 
 from htla.active.learner import ActiveLearner
 from htla.completion.matrix import BlockMatrix
@@ -17,14 +19,15 @@ from htla.errors import InputError
 from htla.io.records import counted
 from htla.models.featurized import FeaturizedTask
 
-EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
+log = logging.getLogger(__name__)
 
-Kept = TypeVar("Kept")
-
-PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
-LATEST = 24
+Value = TypeVar("Value")
+Budget = int | None  # A number of pairs. None is the whole pool.
 
 ALL = "all"
+EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
+PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
+MAX_MEMOIZED = 24
 
 
 class Split(NamedTuple):
@@ -34,57 +37,57 @@ class Split(NamedTuple):
 
 
 class RandomPairs(NamedTuple):
-    """The matrix with one seed's random pairs, and the solutions that others start from."""
+    """The matrix with one seed's random pairs, and the latest solution to warm-start from."""
 
     translations: dict[int, str]
     matrix: BlockMatrix
-    anchors: dict[CompletionConfig, Completion]
+    warm_starts: dict[CompletionConfig, Completion]
 
 
 class Splits:
+    """A corpus's splits by seed. The latest `keep` of them stay featurized."""
+
     def __init__(self, corpus: Corpus, keep: int = 1) -> None:
         self.corpus = corpus
-        self._prepared = lru_cache(maxsize=keep)(self._prepare)
-        self._locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
-        self._latest: dict[Hashable, Any] = {}
-        self.draw = lru_cache(maxsize=1)(self._draw)
+        self.random_pairs = lru_cache(maxsize=1)(self._random_pairs)
+        self._featurized = lru_cache(maxsize=keep)(self._featurize)
+        self._seed_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._memo: LRUCache[Hashable, Any] = LRUCache(MAX_MEMOIZED)
+        self._memo_lock = threading.Lock()
 
     def __getitem__(self, seed: int) -> Split:
-        with self._locks[self.own(seed)]:  # Many visitors may ask at once.
-            return self._prepared(self.own(seed))
+        with self._seed_locks[self.split_seed(seed)]:  # Many visitors may ask at once.
+            return self._featurized(self.split_seed(seed))
 
-    def once(self, key: Hashable, compute: Callable[[], Kept]) -> Kept:
-        """For work that is often wanted again soon. The latest few results are kept."""
-        found: Kept = self._latest.pop(key, None) or compute()
-        self._latest[key] = found
-        for oldest in list(self._latest)[:-LATEST]:
-            self._latest.pop(oldest, None)
-        return found
+    def memoized(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """The value of work that is often wanted again soon. The latest few are kept."""
+        with self._memo_lock:
+            known = self._memo.get(key)
+        value: Value = known or compute()
+        with self._memo_lock:
+            self._memo[key] = value
+        return value
 
-    def own(self, seed: int) -> int:
+    def split_seed(self, seed: int) -> int:
         """The lowest seed that has the same split."""
         return 0 if self.corpus.content.fixed else seed
 
-    def _prepare(self, seed: int) -> Split:
+    def _featurize(self, seed: int) -> Split:
         task, oracle, scorer = make_task(self.corpus.content.split(seed))
         return Split(FeaturizedTask(task), oracle, scorer)
 
-    def _draw(self, seed: int, pairs: int | None) -> RandomPairs:
-        """The pairs that the `random` strategy buys first. None is the whole pool."""
+    def _random_pairs(self, seed: int, budget: Budget) -> RandomPairs:
+        """The pairs that the `random` strategy buys first."""
         featurized, oracle, _ = self[seed]
-        rows = ActiveLearner(featurized, LearnerConfig(), seed).candidates()[:pairs].tolist()
+        rows = ActiveLearner(featurized, LearnerConfig(), seed).candidates()[:budget].tolist()
         texts = oracle.translate(featurized.task.ids[row] for row in rows).values()
         translations = dict(zip(rows, texts, strict=True))
         return RandomPairs(translations, featurized.matrix(translations), {})
 
 
 def provenance(corpus: Corpus) -> dict[str, object]:
-    """With the split's sizes, what every kept result records about its data."""
+    """What every record says about its data, besides the split's sizes."""
     return {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}
-
-
-log = logging.getLogger(__name__)
-Budget = int | None  # None is the whole pool.
 
 
 def parse_budgets(given: str | int | Sequence[str | int]) -> list[Budget]:
@@ -104,21 +107,21 @@ def parse_budget(given: str | int) -> Budget:
 
 
 def within_pool(budgets: Sequence[Budget], splits: Splits, seed: int) -> list[Budget]:
-    """In rising order, with the whole pool in place of what it cannot supply."""
+    """The budgets in rising order, with the whole pool in place of what it cannot supply."""
     pool = len(splits[seed].featurized.task.pool)
     if not pool:
         raise InputError(EMPTY_POOL)
     counts = sorted({budget for budget in budgets if budget})
-    if over := [str(count) for count in counts if count > pool]:
-        size, asked = counted(pool, "pair"), " and ".join(over)
+    if too_large := [str(count) for count in counts if count > pool]:
+        size, asked = counted(pool, "pair"), " and ".join(too_large)
         log.warning("The pool has only %s, so all of it stands in for %s.", size, asked)
-    if over or None in budgets:
+    if too_large or None in budgets:
         return [*(count for count in counts if count < pool), None]
     return [*counts]
 
 
 def effective_seed(splits: Splits, seed: int, budget: Budget, *, stochastic: bool) -> int:
-    """0 where no seed can make a difference, so that one computation serves them all."""
+    """The seed, or 0 where it can make no difference, so that one job serves all seeds."""
     if stochastic or not splits.corpus.content.fixed:
         return seed
     return seed if budget and budget < len(splits[seed].featurized.task.pool) else 0

@@ -12,8 +12,8 @@ from htla.completion.solution import Completion, CompletionSummary, StepCallback
 from htla.completion.solvers import complete
 from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.errors import InputError
-from htla.experiments.engine.executors import Record
 from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
 from htla.experiments.grids import Axis
 from htla.experiments.splits import (
     PROVENANCE,
@@ -30,87 +30,90 @@ FIELDS = [
     "solution_rank", "sparsity", "mmd", "objective", "converged", "zero", "warm", "seconds",
     "k", *CompletionConfig.options(), *PROVENANCE,
 ]  # fmt: skip
-BUDGET = 100
-LEAST_WARM_GAMMA = 0.95  # As a share of the automatic γ. Further down, the cap tends to bind.
+MIN_WARM_GAMMA = 0.95  # As a share of the automatic γ. Further down, the cap tends to bind.
 
 
-class _Fitted(NamedTuple):
-    model: LatentSVM | None
+class _Fit(NamedTuple):
+    svm: LatentSVM | None
     summary: CompletionSummary
     pairs: int
     warm: bool
 
 
 @dataclass(frozen=True)
-class SweepJob:
+class SweepJob(Job):
+    """DMMC at one setting, on one seed's pairs."""
+
     seed: int
     budget: Budget
-    parameters: CompletionConfig
+    config: CompletionConfig
     k: int | None  # The strategy buys the pairs in batches of this size. None draws them at random.
     strategy: str = "design"
 
-    def compute(self, splits: Splits, on_step: StepCallback) -> list[Record]:
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
         started = time.perf_counter()
-        found = self._bought(splits, self.k, on_step) if self.k else self._drawn(splits, on_step)
+        fit = self._active(splits, self.k, on_step) if self.k else self._random(splits, on_step)
         record = {
-            "accuracy": scorer.accuracy(found.model.predict_targets()) if found.model else None,
-            "pairs": found.pairs,
-            "warm": found.warm,
+            "accuracy": scorer.accuracy(fit.svm.predict_targets()) if fit.svm else None,
+            "pairs": fit.pairs,
+            "warm": fit.warm,
             "seconds": round(time.perf_counter() - started, 4),
             "k": self.k,
-            **asdict(self.parameters),
-            **found.summary._asdict(),
+            **asdict(self.config),
+            **fit.summary._asdict(),
             **featurized.task.sizes,
         }
-        return [record]
+        return JobResult([record])
 
-    def _bought(self, splits: Splits, k: int, on_step: StepCallback) -> _Fitted:
-        """The last batch is cut short, so that every k ends with the same number of pairs."""
+    def _active(self, splits: Splits, k: int, on_step: StepCallback) -> _Fit:
+        """The fit on the strategy's pairs. Its last batch is cut short, to end on the budget."""
         featurized, oracle, _ = splits[self.seed]
-        learner = ActiveLearner(featurized, LearnerConfig.paper(self.parameters), self.seed)
-        goal = len(featurized.task.pool[: self.budget])
-        while missing := goal - len(learner.translations):
+        learner = ActiveLearner(featurized, LearnerConfig.paper(self.config), self.seed)
+        pairs = len(featurized.task.pool[: self.budget])
+        while missing := pairs - len(learner.translations):
             proposal = learner.propose(self.strategy, min(k, missing))
             learner = learner.receive(oracle.translate(proposal.ids), on_step)
         assert learner.fit
-        return _Fitted(learner.model, learner.fit, goal, warm=goal > k)
+        return _Fit(learner.model, learner.fit, pairs, warm=pairs > k)
 
-    def _drawn(self, splits: Splits, on_step: StepCallback) -> _Fitted:
-        featurized, draw = splits[self.seed].featurized, splits.draw(self.seed, self.budget)
-        wanted = featurized.resolve(self.parameters)
-        usual = featurized.resolve(CompletionConfig(rank=wanted.rank))
-        found, warm = _solved(draw, wanted, usual, self.seed, on_step)
-        model = None if found.is_zero else LatentSVM.fit(found.latent, featurized.labels)
-        return _Fitted(model, found.summary(), len(draw.matrix.pairs), warm)
+    def _random(self, splits: Splits, on_step: StepCallback) -> _Fit:
+        """The fit on random pairs."""
+        featurized = splits[self.seed].featurized
+        pairs = splits.random_pairs(self.seed, self.budget)
+        config = featurized.resolve(self.config)
+        default = featurized.resolve(CompletionConfig(rank=config.rank))
+        completion, warm = _solve(pairs, config, default, self.seed, on_step)
+        svm = None if completion.is_zero else LatentSVM.fit(completion.latent, featurized.labels)
+        return _Fit(svm, completion.summary(), len(pairs.matrix.pairs), warm)
 
 
-def _solved(
-    draw: RandomPairs,
-    wanted: CompletionConfig,
-    usual: CompletionConfig,
+def _solve(
+    pairs: RandomPairs,
+    config: CompletionConfig,
+    default: CompletionConfig,
     seed: int,
     on_step: StepCallback,
 ) -> tuple[Completion, bool]:
     """The completion, and whether it started warm.
 
-    The start is the solution at the usual γ, μ and λ, so no point depends on what else is in the
-    sweep. Where the rank cap binds there are many local optima, and a start would choose among
-    them, so those points start cold.
+    The start is the solution at the default γ, μ and λ, so no point depends on what else is in
+    the sweep. Where the rank cap binds there are many local optima, and a start would choose
+    among them, so those points start cold.
     """
-    solve = partial(complete, draw.matrix, seed=seed, on_step=on_step)
-    assert wanted.gamma and usual.gamma
-    if wanted.solver != "factored" or wanted.gamma < LEAST_WARM_GAMMA * usual.gamma:
-        return solve(wanted), False
-    anchor = draw.anchors.get(usual) or solve(usual)
-    draw.anchors.clear()
-    draw.anchors[usual] = anchor
-    if wanted == usual:
-        return anchor, False
-    if wanted.mu and anchor.rank == usual.rank:  # Too slow to risk solving twice.
-        return solve(wanted), False
-    found = solve(wanted, start=anchor.rows)
-    return (found, True) if found.rank < wanted.rank else (solve(wanted), False)
+    solve = partial(complete, pairs.matrix, seed=seed, on_step=on_step)
+    assert config.gamma and default.gamma
+    if config.solver != "factored" or config.gamma < MIN_WARM_GAMMA * default.gamma:
+        return solve(config), False
+    start = pairs.warm_starts.get(default) or solve(default)
+    pairs.warm_starts.clear()
+    pairs.warm_starts[default] = start
+    if config == default:
+        return start, False
+    if config.mu and start.rank == default.rank:  # Too slow to risk solving twice.
+        return solve(config), False
+    completion = solve(config, start=start.rows)
+    return (completion, True) if completion.rank < config.rank else (solve(config), False)
 
 
 def sweep(
@@ -118,29 +121,28 @@ def sweep(
     axes: Sequence[Axis],
     budget: Budget,
     plan: ExperimentConfig,
-    parameters: CompletionConfig,
+    config: CompletionConfig,
 ) -> Experiment:
     """Every combination of the values of one or two axes, seed by seed."""
     names = [axis.param for axis in axes]
-    if "lam" in names and parameters.mmd_bound:
+    if "lam" in names and config.mmd_bound:
         raise InputError("A bound on the MMD² chooses λ itself, so λ cannot be swept with one.")
     (budget,) = within_pool([budget], splits, plan.seed)
     auto = splits[plan.seed].featurized.auto_gamma
 
-    wanted = []
+    requests = []
     for values in product(*(axis.values for axis in axes)):
         setting: dict[str, Any] = dict(zip(names, values, strict=True))
         k = setting.pop("k", None)
-        own = replace(parameters, **setting)
+        point = replace(config, **setting)
         tags: Record = {"param": names[0], "value": values[0]}
         if len(axes) > 1:
             tags |= {"versus": names[1], "versus_value": values[1]}
         # The quick and typical points come first.
-        turn = own.rank, own.mu, -(k or 0), abs((own.gamma or auto) - auto)
+        priority = point.rank, point.mu, -(k or 0), abs((point.gamma or auto) - auto)
+        stochastic = bool(k) or point.solver == "ssgd"
         for seed in plan.seed_range:
-            stochastic = bool(k) or own.solver == "ssgd"
-            point = SweepJob(
-                effective_seed(splits, seed, budget, stochastic=stochastic), budget, own, k
-            )
-            wanted.append(Request(point, tags | {"seed": seed}, (seed, *turn)))
-    return Experiment(splits, wanted, FIELDS)
+            job_seed = effective_seed(splits, seed, budget, stochastic=stochastic)
+            job = SweepJob(job_seed, budget, point, k)
+            requests.append(Request(job, tags | {"seed": seed}, (seed, *priority)))
+    return Experiment(splits, requests, FIELDS)

@@ -11,8 +11,8 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.findings import RunResult
 from htla.analysis.intervals import seed_interval
+from htla.analysis.saving_run import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
 from htla.reporting import cost_text, html, warnings
 from htla.reporting.html import tag, text
@@ -28,7 +28,8 @@ class Run(NamedTuple):
     parameters: LearnerConfig
 
 
-def report(run: Run, findings: RunResult, ask: CostQuery | None = None) -> str:
+def report(r: SavingRun, simulation: SimulatorConfig, ask: CostQuery | None = None) -> str:
+    run, findings = Run(r.splits.corpus, simulation, r.strategies, r.plan, r.config), r.result()
     corpus, records = run.corpus, findings.records
     pieces = []
     if corpus.simulated:

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.findings import RunResult
 from htla.analysis.intervals import gain, learning_curves, seed_gains
+from htla.analysis.saving_run import RunResult
 from htla.datasets import Corpus
 from htla.io.records import counted
 from htla.reporting import cost_text, summaries

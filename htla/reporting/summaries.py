@@ -8,7 +8,7 @@ import pandas as pd
 from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.intervals import Estimate, gain, learning_curves, seed_interval
 from htla.analysis.savings import Saving
-from htla.experiments.engine.experiment import Progress
+from htla.experiments.engine.progress import Progress
 from htla.io.records import counted
 
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)

@@ -1,6 +1,6 @@
 """A lesson's parts, and the experiment behind it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
@@ -10,11 +10,9 @@ import pandas as pd
 from htla import datasets
 from htla.active.strategies import BASELINE
 from htla.config import CompletionConfig, SimulatorConfig, TuningConfig
-from htla.experiments.agenda import Job
 from htla.experiments.comparison import MethodJob
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import Cell
 from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Job
 from htla.experiments.splits import Splits
 from htla.experiments.sweep import FIELDS, SweepJob
 
@@ -35,6 +33,12 @@ class Condition(NamedTuple):
     strategy: str = BASELINE
     method: str | None = None  # Another than DMMC.
 
+    def job(self, seed: int) -> Job:
+        if self.method:
+            return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.parameters)
+        k = None if self.strategy == BASELINE else K
+        return SweepJob(seed, self.pairs, self.parameters, k, self.strategy)
+
 
 class Conclusion(NamedTuple):
     answer: int  # Which of the lesson's choices the result bears out.
@@ -43,7 +47,7 @@ class Conclusion(NamedTuple):
 
 @dataclass(frozen=True)
 class Lesson:
-    """`conclude` gets the accuracies, with a row for each seed and a column for each (line, x)."""
+    """A lesson. `conclude` gets the accuracies, with a row a seed and a column a (line, x)."""
 
     title: str
     setup: str
@@ -59,7 +63,7 @@ class Lesson:
 
     @property
     def steps(self) -> list[float]:
-        """Each Step reveals the points at one more x."""
+        """The values of x, of which each Step reveals one more."""
         return sorted({condition.x for condition in self.conditions})
 
 
@@ -69,29 +73,24 @@ def splits_of(simulation: SimulatorConfig) -> Splits:
 
 
 class LessonRun:
-    """A lesson's fits, in the order of its steps. Visitors share one."""
+    """A lesson's experiments, one for each condition, in the order of its steps."""
 
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        self._batches = {
-            condition: self._batch(condition)
-            for condition in sorted(lesson.conditions, key=lambda a: a.x)
-        }
+        in_order = sorted(lesson.conditions, key=lambda condition: condition.x)
+        self._experiments = {condition: self._experiment(condition) for condition in in_order}
 
-    def jobs(self, cache: Cache) -> Iterator[Job]:
-        for batch in self._batches.values():
-            yield from batch.jobs(cache)
-
-    def share_done(self, step: int) -> float:
-        """Of the fits that this many steps need."""
-        conditions = self._conditions(step)
-        done = sum(self._batches[condition].done for condition in conditions)
-        return done / (len(conditions) * self.lesson.seeds) if conditions else 1
+    def experiments(self, step: int | None = None) -> list[Experiment]:
+        """The experiments that this many steps reveal, or all of them."""
+        shown = self.lesson.steps[:step]
+        return [experiment for key, experiment in self._experiments.items() if key.x in shown]
 
     def records(self, step: int) -> pd.DataFrame:
-        """Once `share_done` is 1."""
+        """The records of those experiments, with their conditions' line and x."""
         frames = [
-            self._batches[a].records().assign(line=a.line, x=a.x) for a in self._conditions(step)
+            self._experiments[condition].records().assign(line=condition.line, x=condition.x)
+            for condition in self.lesson.conditions
+            if condition.x in self.lesson.steps[:step]
         ]
         return pd.concat(frames, ignore_index=True)
 
@@ -101,22 +100,7 @@ class LessonRun:
             records.pivot(index="seed", columns=["line", "x"], values="accuracy")
         )
 
-    def _batch(self, condition: Condition) -> Experiment:
-        def cell(seed: int) -> Cell:
-            if condition.method:
-                return MethodJob(
-                    condition.method,
-                    seed,
-                    condition.pairs,
-                    TuningConfig.tuning,
-                    condition.parameters,
-                )
-            k = None if condition.strategy == BASELINE else K
-            return SweepJob(seed, condition.pairs, condition.parameters, k, condition.strategy)
-
-        wanted = [Request(cell(seed), {"seed": seed}, ()) for seed in range(self.lesson.seeds)]
-        return Experiment(splits_of(condition.simulation), wanted, FIELDS)
-
-    def _conditions(self, step: int) -> list[Condition]:
-        shown = self.lesson.steps[:step]
-        return [condition for condition in self.lesson.conditions if condition.x in shown]
+    def _experiment(self, condition: Condition) -> Experiment:
+        seeds = range(self.lesson.seeds)
+        requests = [Request(condition.job(seed), {"seed": seed}) for seed in seeds]
+        return Experiment(splits_of(condition.simulation), requests, FIELDS)

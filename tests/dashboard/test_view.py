@@ -61,7 +61,7 @@ def test_a_bad_value_falls_back_and_the_others_stay(entry):
 def test_any_link_gives_a_view_that_its_own_link_gives_again(query):
     view, _ = from_query(query)
     assert from_query(to_query(view)) == (view, [])
-    view.parameters()
+    view.completion_config()
 
 
 def test_the_controls_and_the_lessons_stay_within_what_a_link_can_hold():

@@ -10,11 +10,8 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
 from htla.analysis.costs import UNITS
 from htla.config import (
+    ALL_OPTIONS,
     DMMC,
-    CompletionConfig,
-    Config,
-    ExperimentConfig,
-    LearnerConfig,
     SimulatorConfig,
 )
 from htla.dashboard.components import widgets
@@ -31,13 +28,14 @@ TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 KERNELS = {"linear": "Linear", "rbf": "RBF"}
 
 
-def described(group: type[Config], name: str) -> dict[str, Any]:
-    option = group.options()[name]
+def label_and_help(name: str) -> dict[str, Any]:
+    """A widget's label and help, from the option with this name."""
+    option = ALL_OPTIONS[name]
     return {"label": option.title, "help": option.help}
 
 
 def choose_data() -> None:
-    """A table is on offer if the dashboard was opened on it, or this visitor uploaded it."""
+    """The corpus's controls. They offer a table that the server opened on, or this visitor's."""
     view = session.current_view()
     titles = {name: TABLES[name] for name in session.tables()}
     titles |= {name: family.title for name, family in datasets.FAMILIES.items()}
@@ -50,36 +48,36 @@ def choose_data() -> None:
     def open_family(name: str) -> None:
         move(name if name in TABLES else next(iter(_pairs(name))))
 
-    place, binding = list(titles).index(family), widgets.bound("corpus", family, open_family)
-    st.selectbox("Corpus", titles, place, titles.__getitem__, **binding)
+    index, binding = list(titles).index(family), widgets.binding("corpus", family, open_family)
+    st.selectbox("Corpus", titles, index, titles.__getitem__, **binding)
     if family not in TABLES:
         pairs = _pairs(family)
         pairs.setdefault(view.data, datasets.find(view.data)[1].title)
-        place, binding = list(pairs).index(view.data), widgets.bound(family, view.data, move)
-        st.selectbox("Language pair", pairs, place, pairs.__getitem__, **binding)
+        index, binding = list(pairs).index(view.data), widgets.binding(family, view.data, move)
+        st.selectbox("Language pair", pairs, index, pairs.__getitem__, **binding)
     if family == simulator.FAMILY.name:
         _choose_simulation()
 
 
 def _pairs(family: str) -> dict[str, str]:
-    """Titles, with those on disk first."""
+    """The titles of a corpus's pairs, with those on disk first."""
     pairs = {spec: datasets.find(spec)[1] for spec in datasets.FAMILIES[family].specs}
     return {spec: pairs[spec].title for spec in sorted(pairs, key=lambda s: not pairs[s].on_disk())}
 
 
 def _choose_simulation() -> None:
     view = session.current_view()
-    settled = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
+    simulation = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
     with st.expander("Simulator"):
         for name in SimulatorConfig.options():
-            value, store = getattr(settled, name), partial(_change, name)
+            value, store = getattr(simulation, name), partial(_change, name)
             st.slider(
                 min_value=0.0,
                 max_value=1.0,
                 value=value,
                 step=0.05,
-                **described(SimulatorConfig, name),
-                **widgets.bound(f"{name}-{view.data}", value, store),
+                **label_and_help(name),
+                **widgets.binding(f"{name}-{view.data}", value, store),
             )
 
 
@@ -90,7 +88,7 @@ def _change(name: str, value: object) -> None:
 def choose_parameters(spectrum: Floats, without: Collection[str] = ()) -> None:
     view, auto = session.current_view(), float(spectrum[-1])
     if "gamma" not in without:
-        about, value = described(CompletionConfig, "gamma"), view.gamma or AUTO
+        about, value = label_and_help("gamma"), view.gamma or AUTO
         about["help"] += f" Here it is {auto:.3g} on the first seed."
         ticks = {AUTO, value, *scales.gamma_ticks(spectrum)}
         st.select_slider(
@@ -98,29 +96,29 @@ def choose_parameters(spectrum: Floats, without: Collection[str] = ()) -> None:
             value=value,
             format_func=widgets.tick_text,
             **about,
-            **widgets.bound(f"gamma-{view.data}", value, partial(_change, "gamma")),
+            **widgets.binding(f"gamma-{view.data}", value, partial(_change, "gamma")),
         )
     others = {"mu": scales.decades(-6, -1), "lam": scales.decades(-3, 2), "rank": scales.RANKS}
     for name in (name for name in others if name not in without):
-        widgets.ticks(name, values=others[name], **described(CompletionConfig, name))
+        widgets.slider(name, values=others[name], **label_and_help(name))
 
 
 def choose_run(spectrum: Floats) -> None:
-    """Everything that decides the strategies' curves."""
+    """The controls of everything that decides the strategies' curves."""
     view = session.current_view()
-    widgets.ticks("k", values=scales.BATCHES, **described(ExperimentConfig, "k"))
+    widgets.slider("k", values=scales.BATCHES, **label_and_help("k"))
     choose_parameters(spectrum)
     with st.container(horizontal=True):
-        widgets.number("rounds", **described(ExperimentConfig, "rounds"))
+        widgets.number("rounds", **label_and_help("rounds"))
         choose_seeds()
     choose_named("strategy", "Strategies", STRATEGIES)
-    widgets.segments("model", titles=MODELS, **described(LearnerConfig, "model"))
+    widgets.segments("model", titles=MODELS, **label_and_help("model"))
     if view.model != DMMC:
         st.caption(
             "The refined model leans less on γ, μ and λ. Choose DMMC to see their full effect."
         )
     units = {unit: unit.capitalize() for unit in UNITS}
-    widgets.segments("pay", titles=units, **described(LearnerConfig, "pay"))
+    widgets.segments("pay", titles=units, **label_and_help("pay"))
     widgets.segments(
         "kernel",
         "Kernel of Active (paper)",
@@ -131,18 +129,20 @@ def choose_run(spectrum: Floats) -> None:
 
 
 def choose_seeds() -> None:
-    widgets.number("seeds", **described(ExperimentConfig, "seeds"))
+    widgets.number("seeds", **label_and_help("seeds"))
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:
     about = "\n\n".join(
-        f"**{escape_markdown(each.title)}.** {each.about}" for each in known.values()
+        f"**{escape_markdown(entry.title)}.** {entry.about}" for entry in known.values()
     )
-    return widgets.pills(name, label, {key: each.title for key, each in known.items()}, help=about)
+    return widgets.pills(
+        name, label, {key: entry.title for key, entry in known.items()}, help=about
+    )
 
 
 def choose_look(label: str) -> str:
-    """Which of the chosen strategies a detail is about."""
+    """A control for which of the chosen strategies a detail is about."""
     names = session.current_view().strategy[::-1]
     return str(widgets.segments("look", label, {n: STRATEGIES[n].title for n in names}, names[0]))
 

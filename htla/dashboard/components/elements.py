@@ -17,7 +17,7 @@ from htla.reporting.html import SAVE_BUTTONS
 
 
 def escape_markdown(text: str) -> str:
-    """Streamlit reads strings as Markdown. Escaped, a file's name or a message stays text."""
+    """The text with its punctuation escaped, since Streamlit reads every string as Markdown."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
@@ -41,17 +41,17 @@ def plot(
         st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
 
 
-def warn(notices: Iterable[str], error: str | None = None) -> None:
+def warn(messages: Iterable[str], error: str | None = None) -> None:
     # Always there, so that a notice does not shift the chart to another slot and remount it.
     with st.container(key="notices"):
         if error:
             st.error(escape_markdown(error))
-        for notice in notices:
-            st.warning(notice)
+        for message in messages:
+            st.warning(message)
 
 
-def offer_csv(records: Callable[[], pd.DataFrame], name: str) -> None:
-    """The file travels in the page.
+def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
+    """A button that saves the records, with the file sent in the page.
 
     A `download_button` forgets its file at the next redraw, and so loses clicks on a live page.
     """
@@ -66,8 +66,8 @@ def offer_csv(records: Callable[[], pd.DataFrame], name: str) -> None:
             st.html(f"<script>{call}</script>", unsafe_allow_javascript=True)
 
 
-def offer_download(title: str, files: CorpusFiles | None) -> None:
-    """Ask first: some corpora are hundreds of megabytes."""
+def download_corpus_button(title: str, files: CorpusFiles | None) -> None:
+    """A button that downloads a corpus, some of which are hundreds of megabytes."""
     label = f"Download {escape_markdown(title)}"
     if not (files and st.button(label, key=f"get:{files.paths[-1]}", icon=":material/download:")):
         return
@@ -87,7 +87,7 @@ def offer_download(title: str, files: CorpusFiles | None) -> None:
         st.rerun()
 
 
-def offer_encoder() -> None:
+def encoder_button() -> None:
     if not embeddings.installed():
         st.caption(f"To compare with a pretrained encoder too, run `{embeddings.INSTALL}`.")
     elif not embeddings.on_disk() and st.button("Download the encoder (0.5 GB)"):

@@ -1,57 +1,51 @@
 """What every page that runs on a corpus has around its own content."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from htla import datasets
 from htla.config import ExperimentConfig
 from htla.dashboard.components import controls
-from htla.dashboard.components.elements import escape_markdown, offer_download
+from htla.dashboard.components.elements import download_corpus_button, escape_markdown
 from htla.dashboard.state import session, shared
 from htla.experiments.splits import EMPTY_POOL, Splits
+from htla.models.featurized import FeaturizedTask
 
 SIMULATED = ":orange-badge[Simulated data] "
 
 
-def on_chosen_data(draw: Callable[[Splits], None]) -> None:
+def choose_corpus() -> Splits:
+    """Put the corpus's controls in the sidebar, and give its splits."""
     with st.sidebar:
         controls.choose_data()
-    if splits := chosen_splits():
-        draw(splits)
-        _fine_print(splits.corpus, splits[ExperimentConfig.seed].featurized.task.sizes)
+    return chosen_splits()
 
 
-def on_chosen_run(
-    purpose: Callable[[datasets.Corpus], str], draw: Callable[[Splits], None]
-) -> None:
-    """For the pages that run the strategies."""
-
-    def framed(splits: Splits) -> None:
-        featurized = splits[ExperimentConfig.seed].featurized
-        with st.sidebar:
-            controls.choose_run(featurized.spectrum)
-        introduce(splits.corpus, purpose(splits.corpus))
-        if not session.current_view().strategy:
-            st.info("Choose at least one strategy.")
-        elif not featurized.task.pool:
-            st.info(EMPTY_POOL)
-        else:
-            draw(splits)
-
-    on_chosen_data(framed)
-
-
-def chosen_splits() -> Splits | None:
-    """None where they would have to be downloaded, which takes a click."""
-    if datasets.is_named(session.current_view().data):
-        family, pair = datasets.find(session.current_view().data)
+def chosen_splits() -> Splits:
+    """The chosen corpus's splits. The page stops if they need a download, which takes a click."""
+    view = session.current_view()
+    if datasets.is_named(view.data):
+        family, pair = datasets.find(view.data)
         if not pair.on_disk():
             st.info(f"{family.title}, {escape_markdown(pair.title)}, is not on this computer yet.")
             st.caption(f"{family.about} {family.attribution}")
-            offer_download(pair.title, pair.files)
-            return None
-    return shared.splits_of(session.current_view())
+            download_corpus_button(pair.title, pair.files)
+            st.stop()
+    return shared.splits_of(view)
+
+
+def first_split(splits: Splits) -> FeaturizedTask:
+    """The first seed's task, which sets the controls' ranges."""
+    return splits[ExperimentConfig.seed].featurized
+
+
+def choose_run(splits: Splits) -> None:
+    """Put the strategies' controls in the sidebar. The page stops if there is nothing to run."""
+    with st.sidebar:
+        controls.choose_run(first_split(splits).spectrum)
+    if not (session.current_view().strategy and first_split(splits).task.pool):
+        st.info(EMPTY_POOL if session.current_view().strategy else "Choose at least one strategy.")
+        credit(splits)
+        st.stop()
 
 
 def introduce(corpus: datasets.Corpus, purpose: str) -> None:
@@ -59,7 +53,9 @@ def introduce(corpus: datasets.Corpus, purpose: str) -> None:
     st.markdown(SIMULATED * corpus.simulated + purpose)
 
 
-def _fine_print(corpus: datasets.Corpus, sizes: dict[str, int]) -> None:
+def credit(splits: Splits) -> None:
+    """The page's last line: who made the corpus, and its sizes."""
+    corpus, sizes = splits.corpus, first_split(splits).task.sizes
     counts = ", ".join(f"{count:,} {role}" for role, count in sizes.items())
     fixed = " It has one fixed split, so seeds vary only the random draws." * corpus.content.fixed
     st.caption(

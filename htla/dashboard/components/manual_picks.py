@@ -8,12 +8,10 @@ from htla.analysis.intervals import learning_curves
 from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import plot
-from htla.dashboard.components.runs import seeds_progress
 from htla.dashboard.runtime import job_queue, live
-from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session, shared
 from htla.errors import InputError
-from htla.experiments.agenda import Agenda
+from htla.experiments.active_run import ActiveRun
 from htla.reporting.charts.accuracy import accuracy_chart, add_manual_line
 from htla.teaching import inspection
 from htla.teaching.inspection import ROUNDS, SEED, YOU, K, small_splits
@@ -36,39 +34,31 @@ def chosen() -> Batches:
     return batches
 
 
-def show(parameters: CompletionConfig, batches: Batches) -> None:
+def show(completion: CompletionConfig, batches: Batches) -> None:
     st.markdown(
         f"**Can you choose better?** Buy up to {K} texts a round, for {ROUNDS} rounds. Like the "
         "strategies, you see only the English. Type a word to find the texts that have it."
     )
-    _shop(batches)
-    agenda = Agenda(
-        shared.study_of(small_splits(), LearnerConfig.paper(parameters), K),
-        tuple(STRATEGIES),
-        range(ExperimentConfig.seeds),
-        ROUNDS,
-    )
-
-    def work(worker: Worker) -> None:
-        worker.perform(agenda.study, agenda.round_jobs())
-
-    if not live.wait_for(agenda, work, lambda: seeds_progress(agenda)):
+    _choose_batch(batches)
+    plan, config = ExperimentConfig(K, ROUNDS), LearnerConfig.paper(completion)
+    run = shared.experiment(ActiveRun(small_splits(), tuple(STRATEGIES), plan, config))
+    if not live.wait_for_experiments([run]):
         return
-    own, records = _own_curve(parameters, batches), agenda.records()
+    curve, records = _visitors_curve(completion, batches), run.records()
     figure = accuracy_chart(
         learning_curves(records), budget=K * ROUNDS, references={}, simulated=True
     )
-    st.container(key="reading").markdown(inspection.manual_summary(own, records))
-    plot(add_manual_line(figure, own), "yours", "Your accuracy beside the strategies'", 320)
+    st.container(key="reading").markdown(inspection.manual_summary(curve, records))
+    plot(add_manual_line(figure, curve), "yours", "Your accuracy beside the strategies'", 320)
     st.caption(
         f"The strategies' lines are means of {ExperimentConfig.seeds} draws, with 95% intervals."
     )
 
 
-def _shop(batches: Batches) -> None:
+def _choose_batch(batches: Batches) -> None:
     view, bought = session.current_view(), {id_ for batch in batches for id_ in batch}
-    offer = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in bought}
-    basket, open_ = [id_ for id_ in view.basket.split(".") if id_], len(batches) < ROUNDS
+    titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in bought}
+    basket, can_buy = [id_ for id_ in view.basket.split(".") if id_], len(batches) < ROUNDS
 
     def buy() -> None:
         if view.basket:
@@ -77,26 +67,26 @@ def _shop(batches: Batches) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
-            f"Your batch for round {len(batches) + 1}" if open_ else "All your rounds are bought",
-            offer,
+            f"Your batch for round {len(batches) + 1}" if can_buy else "All your rounds are bought",
+            titles,
             basket,
-            offer.__getitem__,
+            titles.__getitem__,
             max_selections=K,
             filter_mode="contains",
             select_all=False,
-            disabled=not open_,
-            **widgets.bound(
+            disabled=not can_buy,
+            **widgets.binding(
                 f"basket-{len(batches)}", basket, lambda ids: session.change(basket=".".join(ids))
             ),
         )
-        st.button("Buy", type="primary", disabled=not (basket and open_), on_click=buy)
+        st.button("Buy", type="primary", disabled=not (basket and can_buy), on_click=buy)
         undone = {"picks": view.picks.rpartition(",")[0], "basket": ""}
         st.button("Undo", disabled=not batches, on_click=session.change, kwargs=undone)
 
 
 @st.cache_resource(max_entries=64, show_spinner="Running your round…")
-def _own_curve(parameters: CompletionConfig, batches: Batches) -> pd.DataFrame:
+def _visitors_curve(completion: CompletionConfig, batches: Batches) -> pd.DataFrame:
     with job_queue.INSIDE.turn(object()):
-        chain = inspection.run_rounds(parameters, YOU, len(batches), batches)[1:]
-    rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in chain]
+        learners = inspection.run_rounds(completion, YOU, len(batches), batches)[1:]
+    rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
     return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float).dropna()

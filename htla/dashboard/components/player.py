@@ -13,19 +13,21 @@ from htla.dashboard.state.view import limits
 DWELL_SECONDS = 1.2  # How long Play shows a round at the least.
 
 
-class Shown(NamedTuple):
+class Curves(NamedTuple):
     corpus: str
     setting: str
-    curves: pd.DataFrame
+    means: pd.DataFrame
     since: float
 
 
 @dataclass
 class Player:
+    """Whether the rounds are playing, and the curves that are and were on screen."""
+
     playing: bool = False
     moved_at: float = 0.0
-    shown: Shown | None = None
-    before: Shown | None = None  # The last setting's curves, for the faint lines.
+    shown: Curves | None = None
+    before: Curves | None = None  # The last setting's curves, for the faint lines.
 
     @property
     def round(self) -> int:
@@ -47,22 +49,18 @@ class Player:
         """Note what is on screen. When the setting changes, that becomes `before`."""
         last, now = self.shown, time.monotonic()
         if last and (last.corpus, last.setting) == (corpus, setting):
-            self.shown = last._replace(curves=curves)
+            self.shown = last._replace(means=curves)
             return
         # A setting that a slider only passed through is not the one to compare with.
-        if (
-            last
-            and not last.curves.empty
-            and (now - last.since >= DWELL_SECONDS or not self.before)
-        ):
+        if last and not last.means.empty and (now - last.since >= DWELL_SECONDS or not self.before):
             self.before = last
         if self.before and (self.before.corpus != corpus or self.before.setting == setting):
             self.before = None
-        self.shown = Shown(corpus, setting, curves, now)
+        self.shown = Curves(corpus, setting, curves, now)
 
 
-def buttons(player: Player, last: int) -> None:
-    """The callbacks read the round when they run, so two quick clicks make two steps."""
+def player_buttons(player: Player, last: int) -> None:
+    """Back, Step, Play, Pause and Reset. Each reads the round late, so two clicks go two steps."""
     at_start, at_end = player.round == 1, player.round == last
     st.button(
         "Back",

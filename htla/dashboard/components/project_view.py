@@ -25,9 +25,9 @@ from htla.projects.state import ProjectState, Table, batch_table, export_table, 
 
 Result = TypeVar("Result")
 
-MOST_SHOWN = 1_000
-MOST_A_BATCH = 1_000
-PER_SCREEN = 20
+MAX_ROWS_SHOWN = 1_000
+MAX_BATCH = 1_000
+DOCUMENTS_PER_FORM = 20
 
 
 def show(project: Project) -> None:
@@ -44,31 +44,29 @@ def show(project: Project) -> None:
             st.success(receipt.reading())
             for warning in receipt.warnings:
                 st.warning(escape_markdown(warning))
-        if refusal := session_state.pop("refusal", None):
-            st.error(escape_markdown(uploads.in_page_words(refusal)))
+        if add_error := session_state.pop("add_error", None):
+            st.error(escape_markdown(uploads.in_page_words(add_error)))
     steps[step](project, state)
 
 
 def _computed(
     project: Project, task: object, compute: Callable[[StageCallback], Result]
 ) -> Result | None:
-    """None while a worker is on it, behind a progress bar."""
+    """The computation's result, or None and a progress bar while a worker is on it."""
     session_state, task = st.session_state, (project.store.path, task)
     if session_state.get("computed", {}).get("task") != task:
         session_state.computed = {"task": task, "stage": "Starting"}
     slot: dict[str, Any] = session_state.computed
 
-    def job(hook: StepCallback) -> None:
+    def job(on_step: StepCallback) -> None:
         def stage(title: str) -> StepCallback:
             slot["stage"] = title
-            return hook
+            return on_step
 
         slot["result"] = compute(stage)
 
-    def work(worker: Worker) -> None:
-        worker.perform(project, [job])
-
     if "result" not in slot:
+        work = partial(Worker.call, key=project, function=job)
         live.wait_for((task, id(slot)), work, lambda: (0.0, f"{slot['stage']}…"))
     return slot.get("result")
 
@@ -84,9 +82,9 @@ def _translate(project: Project, state: ProjectState) -> None:
 
     batch = batch_table(state, state.outstanding())
     if not batch.rows:
-        _offer_a_batch(state)
+        _choose_batch_size(state)
         with st.expander("Add translations from a file"):
-            _take_a_file(project, state)
+            _upload_batch(project, state)
         return
     st.markdown(f"**{advice.batch_summary(batch)}**")
     here, by_file = st.tabs(["Type them here", "By spreadsheet"])
@@ -94,16 +92,16 @@ def _translate(project: Project, state: ProjectState) -> None:
         _editor(project, batch)
     with by_file:
         _downloads("batch", lambda: batch, "Batch")
-        _take_a_file(project, state)
+        _upload_batch(project, state)
 
 
-def _offer_a_batch(state: ProjectState) -> None:
+def _choose_batch_size(state: ProjectState) -> None:
     if not state.left():
         st.info(advice.EMPTY_POOL)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        usual = min(len(state.batches[-1]) if state.batches else ExperimentConfig.k, MOST_A_BATCH)
-        st.number_input("Documents in the batch", 1, MOST_A_BATCH, usual, key="size", width=200)
+        default = min(len(state.batches[-1]) if state.batches else ExperimentConfig.k, MAX_BATCH)
+        st.number_input("Documents in the batch", 1, MAX_BATCH, default, key="size", width=200)
         st.button(
             "Choose the next batch",
             type="primary",
@@ -112,20 +110,20 @@ def _offer_a_batch(state: ProjectState) -> None:
 
 
 def _editor(project: Project, batch: Table) -> None:
-    """A form, so that typing costs no redraw."""
-    rows, session_state = batch.rows[:PER_SCREEN], st.session_state
+    """The batch as a form, so that typing costs no redraw."""
+    rows, session_state = batch.rows[:DOCUMENTS_PER_FORM], st.session_state
     keys = [f"{project.store.path.stem[:8]}-{row[0]}" for row in rows]
 
     def save() -> None:
         typed = [clean(session_state[f"typed-{key}"]) for key in keys]
         numbered = list(enumerate(zip(rows, keys, typed, strict=True), start=1))
-        answers = [BatchRow(n, row[0], row[1], text) for n, (row, _, text) in numbered if text]
+        batch_rows = [BatchRow(n, row[0], row[1], text) for n, (row, _, text) in numbered if text]
         skipped = [
             row[0] for _, (row, key, text) in numbered if session_state[f"skip-{key}"] and not text
         ]
-        _add(project, "The form", answers, skipped=skipped)
+        _add(project, "The form", batch_rows, skipped=skipped)
 
-    more = f" These are its first {PER_SCREEN}." * (len(batch.rows) > PER_SCREEN)
+    more = f" These are its first {DOCUMENTS_PER_FORM}." * (len(batch.rows) > DOCUMENTS_PER_FORM)
     with st.form("editor", border=False, enter_to_submit=False):
         st.caption("Save as often as you like: what is left empty stays in the batch." + more)
         for number, ((id_, source, _, _), key) in enumerate(zip(rows, keys, strict=True), start=1):
@@ -138,7 +136,7 @@ def _editor(project: Project, batch: Table) -> None:
         st.form_submit_button("Save translations", type="primary", on_click=save)
 
 
-def _take_a_file(project: Project, state: ProjectState) -> None:
+def _upload_batch(project: Project, state: ProjectState) -> None:
     key = f"returned-{len(state.translations)}"  # A new key empties the field once it is added.
     if not (
         sheet := uploads.upload("The batch, with its targets filled in", key, batch_import.COLUMNS)
@@ -146,26 +144,26 @@ def _take_a_file(project: Project, state: ProjectState) -> None:
         return
     with uploads.reported():
         uploads.preview(sheet, batch_import.COLUMNS)
-        answers = batch_import.batch_rows(sheet)
+        batch_rows = batch_import.batch_rows(sheet)
         replace = st.checkbox("Replace earlier translations", help="The old ones stay on record.")
-        add = partial(_add, project, sheet.name, answers, replace=replace)
+        add = partial(_add, project, sheet.name, batch_rows, replace=replace)
         st.button("Add the translations", type="primary", on_click=add)
 
 
 def _add(
     project: Project,
     name: str,
-    answers: list[BatchRow],
+    batch_rows: list[BatchRow],
     replace: bool = False,
     skipped: Sequence[str] = (),
 ) -> None:
     try:
-        if answers or not skipped:
-            st.session_state.receipt = project.add(name, answers, replace)
+        if batch_rows or not skipped:
+            st.session_state.receipt = project.add(name, batch_rows, replace)
         if skipped:
             project.skip(skipped)
     except InputError as error:
-        st.session_state.refusal = str(error)
+        st.session_state.add_error = str(error)
 
 
 def _progress(project: Project, state: ProjectState) -> None:
@@ -186,16 +184,20 @@ def _labels(project: Project, state: ProjectState) -> None:
     with shown:
         if not (table := _computed(project, task, partial(project.predictions, new=new))):
             return
-        found = pd.DataFrame(table.rows, columns=table.header)
-        totals = found["label"].value_counts().head(12).items()
-        told = ", ".join(f"{label[:30]} ({count:,})" for label, count in totals)
-        st.markdown(f"**{counted(len(found), 'document')} labelled:** {escape_markdown(told)}")
+        predictions = pd.DataFrame(table.rows, columns=table.header)
+        totals = predictions["label"].value_counts().head(12).items()
+        counts = ", ".join(f"{label[:30]} ({count:,})" for label, count in totals)
+        st.markdown(
+            f"**{counted(len(predictions), 'document')} labelled:** {escape_markdown(counts)}"
+        )
         _downloads("labels", lambda: table, "Labels")
         wide = {"target": st.column_config.TextColumn(width="large")}
-        st.dataframe(found.head(MOST_SHOWN), hide_index=True, column_config=wide)
+        st.dataframe(predictions.head(MAX_ROWS_SHOWN), hide_index=True, column_config=wide)
         st.caption(
             "A score is the label's lead over the next best, and no probability: check the lowest "
-            "first." + f" These are the first {MOST_SHOWN:,}." * (len(found) > MOST_SHOWN)
+            "first."
+            + f" These are the first {MAX_ROWS_SHOWN:,}."
+            * (len(predictions) > MAX_ROWS_SHOWN)
         )
 
 

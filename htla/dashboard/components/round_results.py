@@ -5,14 +5,15 @@ import streamlit as st
 
 from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.intervals import gain, learning_curves
+from htla.analysis.saving_run import RunResult, SavingRun
 from htla.dashboard.components import controls
 from htla.dashboard.components.elements import plot, warn
+from htla.dashboard.components.layout import first_split
 from htla.dashboard.components.player import Player
-from htla.dashboard.components.runs import seeds_progress
 from htla.dashboard.runtime.live import show_progress
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session
-from htla.experiments.agenda import Agenda
+from htla.experiments.map_layout import anchor_positions
 from htla.io.records import counted
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
@@ -21,12 +22,13 @@ from htla.reporting.charts.shared_space import map_chart
 COLUMNS = [3, 2]
 
 
-def show(agenda: Agenda, worker: Worker, player: Player, budget: int) -> None:
-    view = session.current_view()
-    progress = _progress(agenda, worker)  # Read first, so that it never claims more than is drawn.
-    records = agenda.records()
+def show(run: SavingRun, worker: Worker, player: Player, budget: int) -> None:
+    view, corpus = session.current_view(), run.splits.corpus
+    status = _status(run, worker)  # Read first, so that it never claims more than is drawn.
+    result = run.result()
+    records = result.records
     means = learning_curves(records)
-    player.remember(agenda.study.splits.corpus.spec, view.described(view.data), means)
+    player.remember(corpus.spec, view.description(view.data), means)
 
     warn([] if records.empty else warnings.of_rounds(records, view.rounds), worker.error)
 
@@ -35,44 +37,44 @@ def show(agenda: Agenda, worker: Worker, player: Player, budget: int) -> None:
         figure = accuracy_chart(
             means,
             budget=budget,
-            references=agenda.reference_lines(),
-            before=player.before.curves if player.before else None,
-            simulated=agenda.study.splits.corpus.simulated,
+            references=result.references,
+            before=player.before.means if player.before else None,
+            simulated=corpus.simulated,
         )
         plot(figure, "accuracy", "Accuracy against the number of translated pairs")
         with st.container(key="status"):
-            if progress:
-                show_progress(worker, *progress)
-            elif len(agenda.seeds) > 1:
-                st.caption(f"Means of {len(agenda.seeds)} seeds, with 95% intervals.")
+            if status:
+                show_progress(worker, *status)
+            elif view.seeds > 1:
+                st.caption(f"Means of {view.seeds} seeds, with 95% intervals.")
             else:
                 st.caption("One seed, no interval.")
         st.container(key="reading").markdown(summaries.curve_summary(records))
         if player.before:
             st.caption(f"The faint lines are the previous setting: {player.before.setting}.")
     with right:
-        _comparison(agenda, records)
-    _round_details(agenda)
+        _comparison(run.strategies, result)
+    _round_details(run)
 
 
-def _progress(agenda: Agenda, worker: Worker) -> tuple[float, str] | None:
+def _status(run: SavingRun, worker: Worker) -> tuple[float, str] | None:
     if worker.finished.is_set():
         return None
-    if (seeds := seeds_progress(agenda))[0] < 1:
-        return seeds
-    if any(agenda.reference_jobs()):
-        return 1.0, "The curves are complete. Computing the whole-pool line…"
-    return 1.0, "The curves are complete. Running Random further, to measure the saving…"
+    if run.curves_complete():
+        return 1.0, "The curves are complete. Measuring the whole-pool line and the saving…"
+    progress, seeds = run.progress(), counted(run.plan.seeds, "seed")
+    text = summaries.progress_summary(progress)
+    return progress.share, f"Computing: {run.seeds_ready()} of {seeds} ready, {text}…"
 
 
-def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:
-    active = [name for name in reversed(agenda.strategies) if name != BASELINE]
-    if BASELINE not in agenda.strategies or not active:
+def _comparison(strategies: tuple[str, ...], result: RunResult) -> None:
+    active = [name for name in reversed(strategies) if name != BASELINE]
+    if BASELINE not in strategies or not active:
         st.caption("Choose Random and an active strategy to see the gain and the saving.")
         return
-    savings = agenda.savings()
+    records, savings = result.records, result.savings(result.rounds)
     for name in active:
-        gained, saved = gain(records, name, agenda.round), savings.get(name)
+        gained, saved = gain(records, name, result.rounds), savings.get(name)
         with st.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
             st.markdown(f"**{STRATEGIES[name].title}** against Random")
             left, right = st.columns(2)
@@ -91,18 +93,18 @@ def _comparison(agenda: Agenda, records: pd.DataFrame) -> None:
                 st.caption(summaries.gain_summary(gained, saved))
 
 
-def _round_details(agenda: Agenda) -> None:
+def _round_details(run: SavingRun) -> None:
     strategy = controls.choose_look("Look inside the first seed of")
-    rounds = agenda.study.rounds(strategy, agenda.seeds[0])[: agenda.round]
+    rounds = run.rounds(strategy)
     if not rounds:
         return
     left, right = st.columns(COLUMNS)
     with left:
         st.markdown(f"**Translated in round {len(rounds)}**")
-        _picks(pd.DataFrame(rounds[-1].picks), strategy, agenda.study.splits.corpus.languages)
+        _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
     with right:
         st.markdown("**Both languages in the shared space**")
-        _map(agenda, strategy)
+        _map(run, run.document_map(rounds), strategy)
 
 
 def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
@@ -123,16 +125,12 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
     )
 
 
-def _map(agenda: Agenda, strategy: str) -> None:
-    study, seed = agenda.study, agenda.seeds[0]
-    documents = study.map(strategy, seed, agenda.round)
+def _map(run: SavingRun, documents: pd.DataFrame | None, strategy: str) -> None:
     if documents is None:
         st.caption("The completion is zero, so there is no shared space to draw.")
         return
-    corpus = study.splits.corpus
-    figure = map_chart(
-        documents, study.anchors(seed), corpus.languages, strategy, simulated=corpus.simulated
-    )
+    corpus, anchors = run.splits.corpus, anchor_positions(first_split(run.splits), run.config.rank)
+    figure = map_chart(documents, anchors, corpus.languages, strategy, simulated=corpus.simulated)
     plot(figure, "map", "A map of the documents of both languages")
     st.caption(
         "Labelled documents keep their places, and target documents move towards the class that "

@@ -1,73 +1,75 @@
-"""A whole run's findings, and the price that is put on them, for Budget, Slides and the report."""
+"""The chosen run of the strategies: computing it, pinning it, pricing it and its report."""
 
 import math
-from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
-from htla.analysis import costs, findings
+from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.findings import RunResult
-from htla.config import ExperimentConfig
-from htla.dashboard.runtime import live
+from htla.analysis.saving_run import RunResult, SavingRun
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES
-from htla.experiments.agenda import Agenda
-from htla.experiments.engine.cache import Cache
-from htla.io.records import counted
-from htla.reporting.run_report import Run, report
+from htla.reporting.run_report import report
+
+DRAWING_SECONDS = 0.4
 
 
-def whole_run() -> tuple[Agenda, RunResult | None]:
-    """At once if it was ever prepared. Otherwise the findings are None, behind a progress bar."""
-    agenda = shared.agenda_of(session.current_view(), session.current_view().rounds)
-    if found := findings.recall(agenda, Cache()):
-        return agenda, found
-
-    def work(worker: Worker) -> None:
-        worker.perform(agenda.study, findings.jobs(agenda))
-
-    def progress() -> tuple[float, str]:
-        share, text = seeds_progress(agenda)
-        return 0.7 * share, text if share < 1 else "Running Random further, to measure the saving…"
-
-    ready = live.wait_for(("findings", agenda), work, progress)
-    return agenda, findings.keep(agenda, Cache()) if ready else None
-
-
-def seeds_progress(*agendas: Agenda) -> tuple[float, str]:
-    ready = sum(agenda.seeds_ready() for agenda in agendas)
-    total = sum(len(agenda.seeds) for agenda in agendas)
-    return ready / total, f"Computing: {ready} of {counted(total, 'seed')} ready…"
-
-
-def cost_query(found: RunResult) -> CostQuery:
-    """Until the visitor sets them, the aims follow the first strategy: its end, and its middle."""
+def chosen_run(rounds: int, *, every_round: bool) -> SavingRun:
     view = session.current_view()
-    ask = CostQuery(view.price, view.per, CURRENCIES[view.currency])
-    curves = costs.cost_curves(found.records, ask)
-    first = curves[curves["strategy"] == found.strategies[0]]
+    arguments = shared.run_arguments(view, view.strategy, rounds)
+    return shared.experiment(SavingRun(*arguments, every_round))
+
+
+def compute_ahead(run: SavingRun, last_round: int, worker: Worker) -> None:
+    """Compute the run, and then its next round, so that the visitor's next Step is instant."""
+
+    def draw_first_seed(_: object) -> None:
+        if not worker.drawable.is_set() and run.seeds_ready():
+            worker.drawable.set()
+            if not run.curves_complete():
+                worker.drawn.wait(DRAWING_SECONDS)  # Computing on would halve that drawing's speed.
+
+    run.run(worker, shared.cache(), draw_first_seed)
+    worker.finished.set()
+    if run.plan.rounds < last_round:
+        plan = replace(run.plan, rounds=run.plan.rounds + 1)
+        next_run = SavingRun(run.splits, run.strategies, plan, run.config, every_round=False)
+        shared.experiment(next_run).run(worker, shared.cache())
+
+
+def pin_button() -> None:
+    """Pins the current setting. The latest two are kept."""
+
+    def pin() -> None:
+        view = session.current_view()
+        *_, first, second = None, *filter(None, (view.pin_a, view.pin_b)), view.setting()
+        session.change(pin_a=first or second, pin_b=first and second)
+        st.session_state.toast = f"Pinned as {'B' if first else 'A'}. See the Pinned page."
+
+    st.button("Pin", icon=":material/keep:", on_click=pin, help="Keep this setting, to compare it.")
+
+
+def cost_query(result: RunResult) -> CostQuery:
+    """The visitor's price and aim. An unset aim is the first strategy's end, or its middle cost."""
+    view = session.current_view()
+    query = CostQuery(view.price, view.per, CURRENCIES[view.currency])
+    curves = costs.cost_curves(result.records, query)
+    first = curves[curves["strategy"] == result.strategies[0]]
     if view.aim == "target":
-        usual = max(math.floor(100 * first["accuracy"].iloc[-1]), 1) if len(first) else 50
-        return ask._replace(target=(view.target or usual) / 100)
+        default = max(math.floor(100 * first["accuracy"].iloc[-1]), 1) if len(first) else 50
+        return query._replace(target=(view.target or default) / 100)
     middle = first["cost"].iloc[len(first) // 2] if len(first) else 100
-    return ask._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
+    return query._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
 
 
-def offer_report(
-    agenda: Agenda,
-    found: Callable[[], RunResult],
-    ask: CostQuery | None = None,
-    disabled: bool = False,
-) -> None:
-    view, study = session.current_view(), agenda.study
-    plan = ExperimentConfig(study.k, agenda.round, ExperimentConfig.seed, len(agenda.seeds))
+def report_button(run: SavingRun, query: CostQuery | None = None, disabled: bool = False) -> None:
+    view = session.current_view()
     simulation = view.simulation_on(view.data)
-    run = Run(study.splits.corpus, simulation, agenda.strategies, plan, study.parameters)
     st.download_button(
         "Report",
-        lambda: report(run, found(), ask),
+        lambda: report(run, simulation, query),
         file_name="htla-report.html",
         mime="text/html",
         icon=":material/description:",

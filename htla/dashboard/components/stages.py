@@ -12,8 +12,7 @@ from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.state import session
 from htla.io.records import counted
 from htla.reporting.charts.style import STYLES
-from htla.teaching import charts as charts
-from htla.teaching import inspection
+from htla.teaching import charts, inspection
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
 
 Stage = Callable[[RoundInspection], None]
@@ -23,7 +22,7 @@ def _explain(title: str, text: str) -> None:
     st.container(key="explanation").markdown(f"**{title}** {text}")
 
 
-def _unless_erased(stage: Stage) -> Stage:
+def _unless_zero(stage: Stage) -> Stage:
     @wraps(stage)
     def guarded(round_: RoundInspection) -> None:
         if round_.completion.is_zero:
@@ -60,7 +59,7 @@ def completion(round_: RoundInspection) -> None:
     )
     wanted = session.current_view().sweep
     sweep = max(frames) if wanted is None else max(each for each in frames if each <= wanted)
-    st.select_slider("Sweep", frames, sweep, **widgets.bound("sweep", sweep))
+    st.select_slider("Sweep", frames, sweep, **widgets.binding("sweep", sweep))
     now, (left, middle, right) = frames[sweep], st.columns([6, 5, 5])
     with left:
         plot(charts.matrix_chart(round_, now.picture), "matrix", "The completed matrix", 350)
@@ -77,7 +76,7 @@ def completion(round_: RoundInspection) -> None:
     )
 
 
-@_unless_erased
+@_unless_zero
 def words(round_: RoundInspection) -> None:
     _explain(
         "What did it guess?",
@@ -124,7 +123,7 @@ def _word(round_: RoundInspection) -> None:
     )
 
 
-@_unless_erased
+@_unless_zero
 def space(round_: RoundInspection) -> None:
     _explain(
         "Each text is now a mix of themes, whatever its language.",
@@ -186,7 +185,7 @@ def _why(name: str, scores: pd.DataFrame) -> str:
     )
 
 
-@_unless_erased
+@_unless_zero
 def result(round_: RoundInspection) -> None:
     found = round_.results()
     right = found["label"] == found["predicted"]

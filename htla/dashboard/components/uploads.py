@@ -24,9 +24,9 @@ FORMATS = "CSV, TSV, Excel or JSON Lines, gzipped or not."
 
 def upload(label: str, key: str, names: Sequence[str], also: Sequence[str] = ()) -> Sheet | None:
     """The file, with our `names` mapped to its columns. `also` help to find its header."""
-    if not (given := st.file_uploader(label, key=key, help=FORMATS)):
+    if not (file := st.file_uploader(label, key=key, help=FORMATS)):
         return None
-    key, notices, shown = f"{key}-{given.file_id}", st.container(), st.container()
+    key, notices, shown = f"{key}-{file.file_id}", st.container(), st.container()
     with st.expander("Not read correctly?"), st.container(horizontal=True):
         encoding = st.text_input("Encoding", key=f"{key}-encoding", placeholder="Such as cp1251")
         delimiter = st.selectbox("Delimiter", DELIMITERS, None, key=f"{key}-delimiter")
@@ -38,9 +38,7 @@ def upload(label: str, key: str, names: Sequence[str], also: Sequence[str] = ())
     with notices, reported():
         if st.session_state.get("sheet", [None])[0] != (key, read_options):
             with st.spinner("Reading the file…"):
-                sheet = Sheet.read(
-                    File(given.name, given.getvalue()), [*names, *also], read_options
-                )
+                sheet = Sheet.read(File(file.name, file.getvalue()), [*names, *also], read_options)
             st.session_state.sheet = (key, read_options), sheet
     if st.session_state.get("sheet", [None])[0] != (key, read_options):
         return None
@@ -53,9 +51,13 @@ def _mapped(sheet: Sheet, key: str, names: Sequence[str]) -> Sheet:
     titles, columns = list(dict.fromkeys(["", *sheet.header])), {}
     with st.container(horizontal=True):
         for name in names:
-            found = next((at for at, own in enumerate(titles) if own.casefold() == name), 0)
+            index = next((n for n, title in enumerate(titles) if title.casefold() == name), 0)
             columns[name] = st.selectbox(
-                f"Column for {name}", titles, found, lambda own: own or "None", key=f"{key}-{name}"
+                f"Column for {name}",
+                titles,
+                index,
+                lambda title: title or "None",
+                key=f"{key}-{name}",
             )
     return sheet.mapped(columns)
 
@@ -82,7 +84,7 @@ def reported() -> Iterator[None]:
 
 
 def in_page_words(message: str) -> str:
-    """The page has a control for each flag that a message names."""
+    """The message, with the page's control in place of each flag that it names."""
     for flag, control in _CONTROLS.items():
         message = re.sub(flag, control, message)
     return message

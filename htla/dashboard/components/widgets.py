@@ -1,4 +1,8 @@
-"""Controls for the fields of the view. The view holds each value, and a widget only shows it."""
+"""Controls for the fields of the view. The view holds each value, and a widget only shows it.
+
+Streamlit's `bind="query-params"` is not used, since it cannot keep what docs/links.md promises:
+see docs/development.md.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
@@ -10,7 +14,7 @@ from htla.dashboard.state import session
 from htla.dashboard.state.view import limits
 
 
-def bound(name: str, value: Any, store: Callable[[Any], None] | None = None) -> dict[str, Any]:
+def binding(name: str, value: Any, store: Callable[[Any], None] | None = None) -> dict[str, Any]:
     """A widget's key and callback. By default, a change goes to the view's field of this name."""
     key = f"choose-{name}"
     if key in st.session_state and st.session_state[key] != value:
@@ -22,7 +26,7 @@ def bound(name: str, value: Any, store: Callable[[Any], None] | None = None) -> 
         if st.session_state[key] == value:
             return
         value = st.session_state[key]
-        st.session_state.refused = []  # The notice about a bad link has been read by now.
+        st.session_state.invalid_parameters = []  # Their notice has been read by now.
         if store:
             store(value)
         else:
@@ -35,54 +39,48 @@ def _value(name: str) -> Any:
     return getattr(session.current_view(), name)
 
 
-def ticks(name: str, label: str, values: Iterable[float], **more: Any) -> None:
-    """The chosen value is always among them, wherever it came from."""
+def slider(name: str, label: str, values: Iterable[float], **more: Any) -> None:
+    """A slider over these values and the chosen one, wherever that came from."""
     value = _value(name)
     options = sorted({*values, value})
-    st.select_slider(label, options, value, tick_text, **bound(name, value), **more)
+    st.select_slider(label, options, value, tick_text, **binding(name, value), **more)
 
 
 def tick_text(value: float | str) -> str:
     return value if isinstance(value, str) else np.format_float_positional(float(value), trim="-")
 
 
-def number(name: str, label: str, usual: float | None = None, **more: Any) -> None:
-    """`usual` is shown while the field is None."""
-    value = usual if _value(name) is None else _value(name)
-    st.number_input(label, value=value, **limits(name), **bound(name, value), **more)
+def number(name: str, label: str, default: float | None = None, **more: Any) -> None:
+    """A number input. It shows `default` while the field is None."""
+    value = default if _value(name) is None else _value(name)
+    st.number_input(label, value=value, **limits(name), **binding(name, value), **more)
 
 
 def segments(
-    name: str, label: str, titles: Mapping[Any, str], usual: Any = None, **more: Any
+    name: str, label: str, titles: Mapping[Any, str], default: Any = None, **more: Any
 ) -> Any:
-    """One of a few. Gives the one that is shown: `usual` where the view's is not on offer."""
-    value = _value(name) if _value(name) in titles else usual
+    """A segmented control, and its value: `default` where the view's is not on offer."""
+    value = _value(name) if _value(name) in titles else default
     options = {"default": value, "required": True, "format_func": titles.__getitem__, **more}
-    st.segmented_control(label, titles, **bound(name, value), **options)
+    st.segmented_control(label, titles, **binding(name, value), **options)
     return value
 
 
-def menu(
-    name: str,
-    label: str,
-    titles: Mapping[Any, str],
-    usual: Any = None,
-    **more: Any,
-) -> Any:
-    """One of many, like `segments`."""
-    value = _value(name) if _value(name) in titles else usual
-    place = list(titles).index(value)
-    st.selectbox(label, titles, place, titles.__getitem__, **bound(name, value), **more)
+def menu(name: str, label: str, titles: Mapping[Any, str], default: Any = None, **more: Any) -> Any:
+    """A select box, and its value, as for `segments`."""
+    value = _value(name) if _value(name) in titles else default
+    index = list(titles).index(value)
+    st.selectbox(label, titles, index, titles.__getitem__, **binding(name, value), **more)
     return value
 
 
 def pills(name: str, label: str, titles: Mapping[str, str], **more: Any) -> Sequence[str]:
-    """Any of a few. Gives those that are chosen and on offer."""
-    value = [each for each in titles if each in _value(name)]
+    """Pills for several choices, and those of the view's that are on offer."""
+    value = [option for option in titles if option in _value(name)]
 
     def store(chosen: Collection[str]) -> None:
-        session.change(**{name: tuple(each for each in titles if each in chosen)})
+        session.change(**{name: tuple(option for option in titles if option in chosen)})
 
     options = {"selection_mode": "multi", "format_func": titles.__getitem__, **more}
-    st.pills(label, titles, default=value, **bound(name, value, store), **options)
+    st.pills(label, titles, default=value, **binding(name, value, store), **options)
     return value

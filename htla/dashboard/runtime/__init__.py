@@ -1,1 +1,1 @@
-
+"""Computing in the background while a page redraws."""

@@ -1,4 +1,4 @@
-"""Redrawing shares a processor with the computing that it shows, and must not crowd it out."""
+"""A limit on redrawing, which shares a processor with the computing that it shows."""
 
 import time
 from collections.abc import Iterator
@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from htla.dashboard.runtime.worker import Worker
 
 REST_PER_SECOND_DRAWN = 4
-LONGEST_REST_SECONDS = 3.0
+MAX_REST_SECONDS = 3.0
 
 
 class Throttle:
-    """On a quick computer, a rest is over before the page's timer next fires."""
+    """Rests between redraws. On a quick computer, one is over before the timer next fires."""
 
     def __init__(self) -> None:
         self._rested_at = 0.0
@@ -26,5 +26,5 @@ class Throttle:
         yield
         if earns_rest:
             now = time.monotonic()
-            rest = min(REST_PER_SECOND_DRAWN * (now - started), LONGEST_REST_SECONDS)
+            rest = min(REST_PER_SECOND_DRAWN * (now - started), MAX_REST_SECONDS)
             self._rested_at = now + rest

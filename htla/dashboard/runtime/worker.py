@@ -1,49 +1,77 @@
-"""Computing in the background. A worker only fills what visitors share; it never draws."""
+"""A visitor's background thread. It only fills what visitors share, and never draws."""
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import TypeVar
 
+from cachetools import LRUCache, cached
+
+from htla.completion.solution import StepCallback
 from htla.dashboard.runtime.job_queue import JobQueue
 from htla.errors import InputError
-from htla.experiments.agenda import Job
+from htla.experiments.engine.executors import Pool, completed
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, execute
+from htla.experiments.splits import Splits
 
 log = logging.getLogger(__name__)
 
+Result = TypeVar("Result")
 
-class _UnwantedError(Exception):
+
+class _CancelledError(Exception):
     """The view has changed, or the visitor has left."""
 
 
+def _job_key(splits: Splits, job: Job, *_: object) -> Hashable:
+    return splits.corpus.content.key, job
+
+
+# Visitors who queued for the same job get the first one's result.
+_execute_once = cached(LRUCache(16), _job_key, threading.Lock())(execute)
+
+
 class Worker:
+    """Calls `work` in a thread, and is the executor of the experiments that `work` runs."""
+
     def __init__(
-        self, work: Callable[["Worker"], None], turns: JobQueue, watched: Callable[[], bool]
+        self, work: Callable[["Worker"], object], queue: JobQueue, is_watched: Callable[[], bool]
     ) -> None:
-        """`work` calls `perform`. It may set `drawable` and `finished` before it ends."""
+        """`work` may set `drawable` and `finished` before it ends."""
         self.error: str | None = None
-        self.ahead = 0  # In the queue.
+        self.jobs_ahead = 0  # In the queue.
         self.drawable, self.finished = threading.Event(), threading.Event()
         self.drawn = threading.Event()
-        self._turns, self._watched, self._stopped = turns, watched, False
+        self._queue, self._is_watched, self._stopped = queue, is_watched, False
         threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def stop(self) -> None:
         self._stopped = True
 
     @property
-    def gave_up(self) -> bool:
+    def cancelled(self) -> bool:
         return self._stopped and not self.finished.is_set()
 
-    def perform(self, topic: object, jobs: Iterable[Job]) -> None:
-        for job in jobs:
-            with self._turns.turn(topic, self._wait):
-                self._wait(0)
-                job(self._check_wanted)
+    def open(self) -> AbstractContextManager[Pool]:
+        return nullcontext(Pool(self._submit))
 
-    def _run(self, work: Callable[["Worker"], None]) -> None:
+    def call(self, key: Hashable, function: Callable[[StepCallback], Result]) -> Result:
+        """The function's result, in its turn. Its callback raises once the work is unwanted."""
+        with self._queue.turn(key, self._note_position):
+            self._note_position(0)
+            return function(self._check_wanted)
+
+    def _submit(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> Future[JobResult]:
+        compute = partial(_execute_once, splits, job, checkpoint)
+        return completed(self.call(_job_key(splits, job), compute))
+
+    def _run(self, work: Callable[["Worker"], object]) -> None:
         try:
             work(self)
-        except _UnwantedError:
+        except _CancelledError:
             return
         except Exception as error:
             if not isinstance(error, InputError):
@@ -52,11 +80,11 @@ class Worker:
         self.drawable.set()
         self.finished.set()
 
-    def _wait(self, ahead: int) -> None:
-        self.ahead = ahead
+    def _note_position(self, jobs_ahead: int) -> None:
+        self.jobs_ahead = jobs_ahead
         self._check_wanted()
 
     def _check_wanted(self, *_: object) -> None:
-        if self._stopped or not self._watched():
+        if self._stopped or not self._is_watched():
             self.stop()
-            raise _UnwantedError
+            raise _CancelledError

@@ -18,12 +18,12 @@ from htla.projects.file import ProjectFile
 from htla.projects.project import Project
 
 _COOKIE = re.compile(r"htla_project_([0-9a-f]{32})")
-LONGEST_COOKIE = 400 * 24 * 3_600  # Seconds; browsers allow no more. Each visit renews it.
+MAX_COOKIE_AGE = 400 * 24 * 3_600  # Seconds; browsers allow no more. Each visit renews it.
 
 
 def folder() -> Path:
-    usual = platformdirs.user_data_path("htla") / "projects"
-    return Path(os.environ.get("HTLA_PROJECTS") or usual).expanduser()
+    default = platformdirs.user_data_path("htla") / "projects"
+    return Path(os.environ.get("HTLA_PROJECTS") or default).expanduser()
 
 
 def new_file() -> ProjectFile:
@@ -35,12 +35,12 @@ def _file(key: str) -> ProjectFile:
 
 
 def projects() -> dict[str, Project]:
-    """By key, the one that changed last first."""
+    """The visitor's projects by key, the one that changed last first."""
     if "projects" not in st.session_state:
-        keys = (found[1] for name in st.context.cookies if (found := _COOKIE.fullmatch(name)))
+        keys = (match[1] for name in st.context.cookies if (match := _COOKIE.fullmatch(name)))
         st.session_state.projects = {key: Project(_file(key)) for key in keys}
-    kept = [each for each in st.session_state.projects.items() if each[1].store.path.exists()]
-    return dict(sorted(kept, key=lambda each: -each[1].store.path.stat().st_mtime))
+    existing = [item for item in st.session_state.projects.items() if item[1].store.path.exists()]
+    return dict(sorted(existing, key=lambda item: -item[1].store.path.stat().st_mtime))
 
 
 def register(store: ProjectFile) -> str:
@@ -65,10 +65,10 @@ def import_file(content: bytes) -> str:
 
 def write_cookies() -> None:
     """Have the browser keep a cookie for each project that is there, and for no other."""
-    there = projects()
+    existing = projects()
     lines = (
         f'document.cookie = "htla_project_{key}=1; path=/; samesite=lax; '
-        f'max-age={LONGEST_COOKIE * (key in there)}";'
+        f'max-age={MAX_COOKIE_AGE * (key in existing)}";'
         for key in st.session_state.projects
     )
     with st.container(key="cookies"):

@@ -6,8 +6,10 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla import datasets
-from htla.dashboard import server
 from htla.dashboard.state.view import TABLE, UPLOAD, View, from_query, to_query
+
+# What `htla --data` opens on. Streamlit runs in that command's process, and no URL can change it.
+opening_corpus: datasets.Corpus | None = None
 
 
 def current_view() -> View:
@@ -23,23 +25,23 @@ def read_url() -> None:
     state, context = st.session_state, get_script_run_ctx()
     if "view" in state and not (context and context.is_history_navigation and st.query_params):
         return
-    view, refused = from_query(st.query_params.to_dict())
-    opening = server.opening
+    view, invalid = from_query(st.query_params.to_dict())
+    opening = opening_corpus
     tables = state.setdefault("tables", {})
     if opening and not datasets.is_named(opening.spec):
         tables[TABLE] = opening
     if view.data in (TABLE, UPLOAD) and view.data not in tables:
-        view.data, refused = "", [*refused, "data"]
+        view.data, invalid = "", [*invalid, "data"]
     view.data = view.data or (
         TABLE if TABLE in tables else opening.spec if opening else datasets.first_on_disk()
     )
-    state.update(view=view, refused=refused)
+    state.update(view=view, invalid_parameters=invalid)
 
 
 def tables() -> dict[str, datasets.Corpus]:
-    """Those that this visitor may see, by their value of `data`."""
-    found: dict[str, datasets.Corpus] = st.session_state.tables
-    return found
+    """The tables that this visitor may see, by their value of `data`."""
+    tables: dict[str, datasets.Corpus] = st.session_state.tables
+    return tables
 
 
 def write_url() -> None:
@@ -48,12 +50,12 @@ def write_url() -> None:
 
 
 def change(**values: Any) -> None:
-    """For callbacks."""
+    """For callbacks: set these fields of the view."""
     vars(current_view()).update(values)
     write_url()
 
 
-def go(path: str, remark: str = "", /, **values: Any) -> None:
+def go(path: str, toast: str = "", /, **values: Any) -> None:
     """For callbacks: open the page at this path, with these values."""
     change(**values)
-    st.session_state.update(destination=path, remark=remark)
+    st.session_state.update(destination=path, toast=toast)

@@ -1,75 +1,70 @@
 """What visitors share, keyed by settings and content digests. None of it says who asked."""
 
 import threading
-from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
+from operator import attrgetter
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from cachetools import LRUCache, cached
 
 from htla import datasets
-from htla.config import LearnerConfig, SimulatorConfig
+from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
 from htla.dashboard.state import session
 from htla.dashboard.state.view import RunSetting, limits
-from htla.experiments.agenda import Agenda
+from htla.datasets.storage import cache_folder
+from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
-from htla.experiments.study import Study
 
-Shared = TypeVar("Shared")
-MOST_SEEDS = limits("seeds")["max_value"]
+AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
 
-# Whatever a visitor is using stays, however many visitors there are; so do the latest few others.
-_in_use: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-_latest: deque[Any] = deque(maxlen=8)
+MAX_SEEDS = limits("seeds")["max_value"]
+
+# Splits that a visitor is using are found here, even after many others have been read.
+_splits_in_use: WeakValueDictionary[Hashable, Splits] = WeakValueDictionary()
+_experiments: LRUCache[Hashable, Any] = LRUCache(16)
 _lock = threading.Lock()
 
 
-def _shared(key: Hashable, make: Callable[[], Shared]) -> Shared:
+@cached({}, key=cache_folder, lock=threading.Lock())
+def cache() -> Cache:
+    return Cache()
+
+
+def experiment(requested: AnyExperiment) -> AnyExperiment:
+    """The shared experiment with these jobs, holding whatever the cache has of them."""
     with _lock:
-        found: Shared = _in_use.get(key) or make()
-        _in_use[key] = found
-        if found in _latest:
-            _latest.remove(found)
-        _latest.append(found)
-    return found
+        shared: AnyExperiment = _experiments.get(requested.key) or requested
+        _experiments[requested.key] = shared
+    shared.recall(cache())
+    return shared
 
 
 def splits_of(setting: RunSetting) -> Splits:
     """The chosen corpus, under this setting's simulator controls."""
     data = session.current_view().data
     if table := session.tables().get(data):
-        return splits_for(table)
+        return corpus_splits(table)
     key = data, setting.simulation_on(data)
-    if not (splits := _in_use.get(key)):
-        splits = _in_use[key] = _read(*key)
-    return splits
+    return _splits_in_use.get(key) or _splits_in_use.setdefault(key, _read(*key))
 
 
-def splits_for(corpus: datasets.Corpus) -> Splits:
-    return _shared((corpus.spec, corpus.content.key), lambda: Splits(corpus, keep=MOST_SEEDS))
+@cached(LRUCache(8), key=attrgetter("spec", "content.key"), lock=threading.Lock())
+def corpus_splits(corpus: datasets.Corpus) -> Splits:
+    return Splits(corpus, keep=MAX_SEEDS)
 
 
 @st.cache_resource(max_entries=6, show_spinner="Reading the documents…")
 def _read(spec: str, simulation: SimulatorConfig) -> Splits:
-    return Splits(datasets.load(spec, simulation), keep=MOST_SEEDS)
+    return Splits(datasets.load(spec, simulation), keep=MAX_SEEDS)
 
 
-def study_of(splits: Splits, parameters: LearnerConfig, k: int) -> Study:
-    key = splits.corpus.spec, splits.corpus.content.key, parameters, k
-    return _shared(key, lambda: Study(splits, parameters, k))
-
-
-def agenda_of(setting: RunSetting, round_: int) -> Agenda:
-    """The chosen strategies and seeds, under this setting."""
+def run_arguments(
+    setting: RunSetting, strategies: Sequence[str], rounds: int
+) -> tuple[Splits, Sequence[str], ExperimentConfig, LearnerConfig]:
+    """An `ActiveRun`'s arguments for this setting, on the chosen corpus and seeds."""
     view = session.current_view()
-    study = study_of(splits_of(setting), setting.learner_config(view.data), setting.k)
-    return Agenda(study, view.strategy, range(view.seeds), round_)
-
-
-def like(batch: Experiment) -> Experiment:
-    """The batch that wants the same, if there is one already."""
-    corpus = batch.splits.corpus
-    wanted = tuple((cell, *tags.items()) for cell, tags, _ in batch.wanted)
-    return _shared((corpus.spec, corpus.content.key, wanted), lambda: batch)
+    plan = ExperimentConfig(setting.k, rounds, seeds=view.seeds)
+    return splits_of(setting), strategies, plan, setting.learner_config(view.data)

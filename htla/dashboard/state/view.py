@@ -13,7 +13,13 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.config import (
+    DEFAULT_GRID,
+    DEFAULT_METHODS,
+    DEFAULT_STRATEGIES,
+    DEFAULT_TOPICS,
     DMMC,
+    PAPER_GRID,
+    SWEEP_PARAMETERS,
     CompletionConfig,
     ExperimentConfig,
     LearnerConfig,
@@ -23,21 +29,20 @@ from htla.config import (
 )
 from htla.dashboard.state import scales
 from htla.datasets import simulator
-from htla.datasets.topics import DEFAULT as DEFAULT_TOPICS
 from htla.datasets.topics import names as topic_names
-from htla.experiments import grids
 from htla.experiments.splits import ALL
-from htla.models.methods import METHODS, PAPER_METHODS
+from htla.models.methods import METHODS
 from htla.teaching import inspection
 from htla.teaching.catalogue import LESSONS
 from htla.term_weighting.classifiers import LEARNED_FORMS
 
 TABLE = "table"  # Stands for the table that the server was started on.
 UPLOAD = "upload"  # And this for the one that the visitor uploaded.
-LONGEST_VALUE = 400
+MAX_VALUE_LENGTH = 400
 NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
 MODELS = {LearnerConfig.model: "Refined (ours)", DMMC: "DMMC (paper)"}
+TUNINGS = {str(name): str(name).capitalize() for name in TuningConfig.options()["tuning"].choices}
 QUESTIONS = {
     "accuracy": "Is it more accurate?",
     "train": "Also with more examples?",
@@ -59,7 +64,7 @@ def _require(condition: object) -> None:
 
 
 def _number(default: float | None, low: float, high: float) -> Any:
-    """Whole, if its lowest value is."""
+    """A numeric field, which is whole if its lowest value is."""
 
     def read(text: str) -> float:
         value = type(low)(text)
@@ -69,7 +74,7 @@ def _number(default: float | None, low: float, high: float) -> Any:
     return _field(default, read, min_value=low, max_value=high)
 
 
-def _one(default: str | None, known: Collection[str]) -> Any:
+def _choice(default: str | None, known: Collection[str]) -> Any:
     def read(text: str) -> str:
         _require(text in known)
         return text
@@ -77,7 +82,7 @@ def _one(default: str | None, known: Collection[str]) -> Any:
     return _field(default, read)
 
 
-def _several(default: Collection[str], known: Collection[str]) -> Any:
+def _choices(default: Collection[str], known: Collection[str]) -> Any:
     def read(text: str) -> tuple[str, ...]:
         names = set(text.split(",")) - {NOTHING}
         _require(names <= set(known))
@@ -101,23 +106,23 @@ def _data(text: str) -> str:
 
 @dataclass
 class RunSetting:
-    """What can be pinned. None is automatic, or the corpus's own."""
+    """The setting of a run, which can be pinned. None is automatic, or the corpus's own."""
 
     k: int = _number(ExperimentConfig.k, 1, 200)
     gamma: float | None = _number(None, 0.001, 1_000.0)
     mu: float = _number(CompletionConfig.mu, 0.0, 0.1)
     lam: float = _number(CompletionConfig.lam, 0.0, 100.0)
     rank: int = _number(CompletionConfig.rank, 1, 500)
-    kernel: str | None = _one(None, ("linear", "rbf"))
-    model: str = _one(LearnerConfig.model, MODELS)
-    pay: str = _one(LearnerConfig.pay, costs.UNITS)
+    kernel: str | None = _choice(None, ("linear", "rbf"))
+    model: str = _choice(LearnerConfig.model, MODELS)
+    pay: str = _choice(LearnerConfig.pay, costs.UNITS)
     overlap: float | None = _number(None, 0.0, 1.0)
     topic_shift: float | None = _number(None, 0.0, 1.0)
     noise: float | None = _number(None, 0.0, 1.0)
     scan_errors: float | None = _number(None, 0.0, 1.0)
 
-    def parameters(self) -> CompletionConfig:
-        """For the pages that select nothing, and so need no kernel."""
+    def completion_config(self) -> CompletionConfig:
+        """The parameters for the pages that select nothing, and so need no kernel."""
         return CompletionConfig(self.gamma, self.mu, self.lam, self.rank)
 
     def learner_config(self, data: str) -> LearnerConfig:
@@ -132,7 +137,7 @@ class RunSetting:
             return datasets.DEFAULT_SIMULATION
         return SimulatorConfig(**{name: getattr(self, name) for name in SimulatorConfig.options()})
 
-    def described(self, data: str) -> str:
+    def description(self, data: str) -> str:
         gamma = "auto" if self.gamma is None else f"{self.gamma:g}"
         parts = [f"k = {self.k}, γ = {gamma}, μ = {self.mu:g}, λ = {self.lam:g}"]
         parts.append(
@@ -145,8 +150,8 @@ class RunSetting:
 
 
 def _pin(text: str) -> RunSetting:
-    values, refused = _read(RunSetting, dict(entry.split(":") for entry in text.split(",")))
-    _require(values and not refused)
+    values, invalid = _read(RunSetting, dict(entry.split(":") for entry in text.split(",")))
+    _require(values and not invalid)
     return RunSetting(**values)
 
 
@@ -155,22 +160,24 @@ _BATCH = rf"P\d{{1,3}}(\.P\d{{1,3}}){{0,{inspection.K - 1}}}"
 
 @dataclass
 class View(RunSetting):
+    """A visitor's choices. Each field's name is a public URL parameter."""
+
     data: str = _field("", _data)
     seeds: int = _number(ExperimentConfig.seeds, 1, 30)
     # Active rounds
-    strategy: tuple[str, ...] = _several(STRATEGIES, STRATEGIES)
+    strategy: tuple[str, ...] = _choices(DEFAULT_STRATEGIES, STRATEGIES)
     rounds: int = _number(ExperimentConfig.rounds, 1, 50)
     round: int = _number(1, 1, 50)
-    look: str | None = _one(None, STRATEGIES)
+    look: str | None = _choice(None, STRATEGIES)
     pin_a: RunSetting | None = _field(None, _pin)
     pin_b: RunSetting | None = _field(None, _pin)
     # Lessons
-    lesson: str | None = _one(None, LESSONS)
+    lesson: str | None = _choice(None, LESSONS)
     guess: int | None = _number(None, 1, 3)
     step: int = _number(1, 1, max(len(lesson.steps) for lesson in LESSONS.values()))
     # Inside a round
     stage: int = _number(1, 1, 7)
-    buyer: str = _one("design", [*STRATEGIES, inspection.YOU])
+    buyer: str = _choice("design", [*STRATEGIES, inspection.YOU])
     batch: int = _number(2, 1, inspection.ROUNDS)
     sweep: int | None = _number(None, 0, 10_000)
     document: str = _matching(r"P\d{1,3}")
@@ -179,38 +186,36 @@ class View(RunSetting):
     basket: str = _matching(_BATCH)
     # Budget and slides
     price: float = _number(0.1, 0.0001, 1e6)
-    per: str = _one("word", costs.UNITS)
-    currency: str = _one("USD", CURRENCIES)
-    aim: str = _one("target", ("target", "budget"))
+    per: str = _choice("word", costs.UNITS)
+    currency: str = _choice("USD", CURRENCIES)
+    aim: str = _choice("target", ("target", "budget"))
     target: float | None = _number(None, 1.0, 100.0)
     budget: float | None = _number(None, 0.0001, 1e12)
     slide: int = _number(1, 1, 5)
     # Compare methods, Sensitivity and Solvers
-    method: tuple[str, ...] = _several([*PAPER_METHODS, "refined"], METHODS)
-    pairs: tuple[str, ...] = _several([*_PAIR_COUNTS[:4], ALL], _PAIR_COUNTS)
-    tuning: str = _one(
-        TuningConfig.tuning, [str(each) for each in TuningConfig.options()["tuning"].choices]
-    )
-    param: str = _one("gamma", grids.OPTIONS)
-    versus: str = _one(NOTHING, [NOTHING, *grids.OPTIONS])
-    values: str = _one(grids.DEFAULT_GRID, (grids.DEFAULT_GRID, grids.PAPER_GRID))
-    at: str = _one("100", _PAIR_COUNTS)
-    measure: str = _one("solution_rank", ("solution_rank", "sparsity", "mmd"))
+    method: tuple[str, ...] = _choices([*DEFAULT_METHODS, "refined"], METHODS)
+    pairs: tuple[str, ...] = _choices([*_PAIR_COUNTS[:4], ALL], _PAIR_COUNTS)
+    tuning: str = _choice(TuningConfig.tuning, TUNINGS)
+    param: str = _choice("gamma", SWEEP_PARAMETERS)
+    versus: str = _choice(NOTHING, [NOTHING, *SWEEP_PARAMETERS])
+    values: str = _choice(DEFAULT_GRID, (DEFAULT_GRID, PAPER_GRID))
+    at: str = _choice("100", _PAIR_COUNTS)
+    measure: str = _choice("solution_rank", ("solution_rank", "sparsity", "mmd"))
     passes: int = _number(CompletionConfig.passes, 1, 200)
     # Word weights
-    topics: str = _one(DEFAULT_TOPICS, [*topic_names(), UPLOAD])
-    learn_on: str = _one(NOTHING, [NOTHING, *topic_names(), UPLOAD])
+    topics: str = _choice(DEFAULT_TOPICS, [*topic_names(), UPLOAD])
+    learn_on: str = _choice(NOTHING, [NOTHING, *topic_names(), UPLOAD])
     classes: int = _number(SamplingConfig.classes, 2, 20)
     train: int = _number(SamplingConfig.train, 1, 20)
-    form: str = _one("kernel", LEARNED_FORMS)
+    form: str = _choice("kernel", LEARNED_FORMS)
     topic: int = _number(1, 1, 20)
-    question: str = _one("accuracy", QUESTIONS)
+    question: str = _choice("accuracy", QUESTIONS)
 
     def setting(self) -> RunSetting:
         return RunSetting(**{each.name: getattr(self, each.name) for each in fields(RunSetting)})
 
     def move_to(self, data: str) -> None:
-        """What belongs to one corpus starts afresh on another."""
+        """Choose another corpus, and reset what belonged to the last one."""
         self.data = data
         for name in ("gamma", "kernel", "target", "budget", *SimulatorConfig.options()):
             setattr(self, name, None)
@@ -222,27 +227,27 @@ def limits(name: str) -> dict[str, Any]:
 
 
 def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
-    """And the names whose values were refused. Names that are not ours are ignored."""
-    values, refused = _read(View, query)
-    return View(**values), refused
+    """A link's view, and the names with invalid values. Names that are not ours are ignored."""
+    values, invalid = _read(View, query)
+    return View(**values), invalid
 
 
 def _read(kind: type[RunSetting], query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
-    values, refused = {}, []
+    values, invalid = {}, []
     for each in fields(kind):
         text = query.get(each.name)
         if text is None or (text == "auto" and each.default is None):
             continue
         try:
-            _require(len(text) <= LONGEST_VALUE)
+            _require(len(text) <= MAX_VALUE_LENGTH)
             values[each.name] = each.metadata["read"](text)
         except ValueError:
-            refused.append(each.name)
-    return values, refused
+            invalid.append(each.name)
+    return values, invalid
 
 
 def to_query(chosen: RunSetting) -> dict[str, str]:
-    """Only what differs from the defaults, so a default never changes once it is released."""
+    """A link's parameters. Defaults are left out, so none can change once it is released."""
     values = ((each, getattr(chosen, each.name)) for each in fields(chosen))
     return {each.name: _text(value) for each, value in values if value != each.default}
 

@@ -1,24 +1,28 @@
-"""Finished pieces of studies, on disk. Losing any of it costs only time."""
+"""The cache of jobs' results and checkpoints. Losing any of it costs only time."""
 
 import hashlib
 import json
 import logging
-import os
-import uuid
+import sqlite3
+import threading
+import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import diskcache
+from cachetools import LRUCache
+
 from htla.datasets.storage import cache_folder
 from htla.features import embeddings
 
 log = logging.getLogger(__name__)
 
-MOST_BYTES = 50_000_000
-BLOCK = 4_096  # What even the smallest file takes on disk.
-_OWN_FILES = "[0-9a-f]" * 32 + ".*"  # Nothing else in the folder is ever deleted.
+MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 50_000_000, 200_000_000
+MEMORY_SHARE = 0.25  # Of those bounds.
 _PRESENTATION = {"reporting", "cli", "dashboard"}
 _LIBRARIES = "numpy", "regex", "scikit-learn", "scipy"
 
@@ -33,74 +37,88 @@ def code_version(package: Path = Path(__file__).parents[2]) -> str:
     return digest.hexdigest()[:16]
 
 
-@cache
-def _library_versions() -> list[str]:
-    return [version(name) for name in _LIBRARIES]
-
-
 class Cache:
-    """One checksummed JSON file an entry. The least recently used go first."""
+    """Results and checkpoints, bounded apart so that large checkpoints evict no result."""
 
-    def __init__(self, most_bytes: int = MOST_BYTES) -> None:
-        self.folder = cache_folder() / "studies"
-        self._most_bytes = most_bytes
-        self._versions = [code_version(), *_library_versions(), embeddings.model_name()]
-        self._room = 0
-        self._writable = True
+    def __init__(self) -> None:
+        self.results = Store(cache_folder() / "results", MAX_RESULT_BYTES)
+        self.checkpoints = Store(cache_folder() / "checkpoints", MAX_CHECKPOINT_BYTES)
+
+
+class _JSONOnlyDisk(diskcache.JSONDisk):  # type: ignore[misc]
+    def fetch(self, mode: int, *stored: Any) -> Any:
+        # JSONDisk would still unpickle a row that says that it is a pickle.
+        return super().fetch(mode, *stored) if mode == diskcache.core.MODE_RAW else None
+
+
+class Store:
+    """JSON values on disk, with the latest in memory too. The least recently used go first."""
+
+    def __init__(self, folder: Path, max_bytes: int) -> None:
+        self.folder, self._max_bytes = folder, max_bytes
+        self._versions = [code_version(), *map(version, _LIBRARIES), embeddings.model_name()]
+        self._memory: LRUCache[str, Any] = LRUCache(
+            MEMORY_SHARE * max_bytes, getsizeof=lambda value: len(json.dumps(value))
+        )
+        self._lock = threading.Lock()
+        self._disk: diskcache.Cache | None = None
+        self._warned = False
 
     def get(self, key: str) -> Any:
-        """None if the entry is missing or damaged."""
-        path = self._path(key)
-        try:
-            checksum, _, body = path.read_bytes().partition(b"\n")
-        except OSError:
-            return None
-        if checksum != _checksum(path, body):
-            return None
-        with suppress(OSError):
-            os.utime(path)
-        return json.loads(body)
+        """The value, or None if it is missing or damaged."""
+        with self._lock, suppress(KeyError):
+            return self._memory[key]
+        digest = self._digest(key)
+        with suppress(OSError, TypeError, ValueError, zlib.error):
+            stored_digest, value = self._on_disk(lambda disk: disk.get(digest))
+            if stored_digest == digest:
+                self._remember(key, value)
+                return value
+        return None
 
-    def put(self, key: str, value: Any) -> None:
-        path, body = self._path(key), json.dumps(value).encode()
-        entry = _checksum(path, body) + b"\n" + body
-        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+    def put(self, key: str, value: Any, replacing: str | None = None) -> None:
+        """Store the value, and drop the entry that it makes needless."""
+        self._remember(key, value, replacing)
+        digest = self._digest(key)
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(entry)
-            draft.replace(path)
-            self._room -= _on_disk(len(entry))
-            if self._room < 0:
-                self._prune()
+            self._on_disk(lambda disk: disk.set(digest, [digest, value]))
+            if replacing:
+                self._on_disk(lambda disk: disk.delete(self._digest(replacing)))
         except OSError as error:
-            if self._writable:
-                log.warning("Could not write to the cache in %s: %s.", self.folder, error.strerror)
-            self._writable = False
+            if not self._warned:
+                log.warning("Could not write to the cache in %s: %s.", self.folder, error)
+            self._warned = True
 
-    def _path(self, key: str) -> Path:
-        name = hashlib.sha256(json.dumps([self._versions, key]).encode()).hexdigest()[:32]
-        return self.folder / f"{name}.entry"
+    def _remember(self, key: str, value: Any, replacing: str | None = None) -> None:
+        with self._lock, suppress(ValueError):  # A value that is too large stays on disk.
+            self._memory.pop(replacing or key, None)
+            self._memory[key] = value
 
-    def _prune(self) -> None:
-        """Down to nine tenths of the bound, so that the folder is seldom listed."""
-        found = []
-        for path in self.folder.glob(_OWN_FILES):
-            with suppress(FileNotFoundError):  # Another study may be pruning too.
-                status = path.stat()
-                found.append((status.st_mtime_ns, _on_disk(status.st_size), path))
-        self._room = self._most_bytes
-        total = 0
-        for _, size, path in sorted(found, reverse=True):
-            total += size
-            if total > 0.9 * self._most_bytes:
-                path.unlink(missing_ok=True)
-            else:
-                self._room -= size
+    def _digest(self, key: str) -> str:
+        return hashlib.sha256(json.dumps([self._versions, key]).encode()).hexdigest()[:32]
 
+    def _on_disk(self, action: Callable[[diskcache.Cache], Any], retry: bool = True) -> Any:
+        """The action's result. A database that was deleted or damaged is started afresh."""
+        try:
+            disk = self._disk = self._open() if self._disk is None else self._disk
+            return action(disk)
+        except (sqlite3.Error, diskcache.Timeout) as error:
+            self._disk = None
+            if not retry:
+                raise OSError(str(error) or "it is locked") from None
+            if type(error) is sqlite3.DatabaseError:  # Its subclasses say nothing of the content.
+                for path in self.folder.glob("cache.db*"):
+                    path.unlink(missing_ok=True)
+            return self._on_disk(action, retry=False)
 
-def _checksum(path: Path, body: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + body).hexdigest().encode()
-
-
-def _on_disk(size: int) -> int:
-    return -(-size // BLOCK) * BLOCK
+    def _open(self) -> diskcache.Cache:
+        return diskcache.Cache(
+            self.folder,
+            timeout=5,
+            disk=_JSONOnlyDisk,
+            size_limit=self._max_bytes,
+            eviction_policy="least-recently-used",
+            disk_compress_level=0,  # Checkpoints hardly shrink, and zlib still adds its checksum.
+            disk_min_file_size=2**30,  # Every value goes in the database, so none is half written.
+            sqlite_mmap_size=0,  # A mapped file that is cut short would kill the process.
+        )

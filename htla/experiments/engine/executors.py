@@ -1,46 +1,45 @@
-"""Where a study's cells are computed: here, in other processes, or on a Dask cluster."""
+"""Where jobs are computed: in this process, in worker processes, or on a Dask cluster."""
 
 import pickle
-import time
+import signal
+import threading
 import zlib
-from collections.abc import Hashable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import threadpool_limits
+import loky
+from cachetools import LRUCache, cached
 
-from htla.completion.solution import StepCallback
 from htla.datasets import Corpus
 from htla.datasets.corpus import CorpusContent
 from htla.errors import InputError
 from htla.experiments.engine.cache import code_version
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, execute
 from htla.experiments.splits import Splits
-from htla.numerics import BLAS_THREADS
 
-Record = dict[str, Any]
-
-
-class Cell(Hashable, Protocol):
-    """An independent piece of a study: a frozen dataclass whose fields decide its records."""
-
-    @property
-    def seed(self) -> int: ...
-
-    def compute(self, splits: Splits, on_step: StepCallback) -> list[Record]: ...
+MAX_WORKER_DOCUMENTS = 10_000  # In the featurized splits that a worker keeps between jobs.
 
 
-class Finished(NamedTuple):
-    cell: Cell
-    records: list[Record]
-    seconds: float
+class Pool(NamedTuple):
+    """An open executor."""
+
+    submit: Callable[[Splits, Job, Checkpoint], futures.Future[JobResult]]
+    slots: int = 1  # How many jobs to hand over at a time.
+
+
+class Executor(Protocol):
+    def open(self) -> AbstractContextManager[Pool]:
+        """The pool. Leaving the context through an exception abandons its jobs."""
 
 
 @dataclass(frozen=True)
-class Execution:
+class Workers:
+    """The executor that `--jobs` and `--scheduler` ask for."""
+
     jobs: int = 1
     scheduler: str | None = None
 
@@ -50,66 +49,70 @@ class Execution:
         if self.scheduler and self.jobs != 1:
             raise InputError("Give either jobs or a scheduler: a cluster has its own workers.")
 
-    def compute(
-        self, splits: Splits, cells: Sequence[Cell], on_step: StepCallback
-    ) -> Iterator[Finished]:
-        """In the order that they finish. `on_step` reaches only cells that are computed here."""
-        if self == HERE or not cells:
-            yield from (_compute(splits, cell, on_step) for cell in cells)
-            return
-
-        # Each cell travels with its split, so a worker needs no data, and any can replace another.
-        @lru_cache(maxsize=1)
-        def parcel(seed: int) -> bytes:
-            return zlib.compress(pickle.dumps(splits.corpus.content.split(seed)), level=1)
-
-        calls = (
-            delayed(_compute_elsewhere)(code_version(), parcel(splits.own(cell.seed)), cell)
-            for cell in cells
-        )
-        with self._backend():
-            yield from Parallel(return_as="generator_unordered", batch_size=1)(calls)
-
-    def _backend(self) -> AbstractContextManager[None]:
-        if not self.scheduler:
-            return _processes(self.jobs)
-        try:
-            from htla.experiments.engine.cluster import connected
-        except ImportError:
-            raise InputError(
-                'A scheduler needs Dask: install the extra, "htla[cluster]".'
-            ) from None
-        return connected(self.scheduler)
+    def open(self) -> AbstractContextManager[Pool]:
+        if self.scheduler:
+            try:
+                from htla.experiments.engine.cluster import connect
+            except ImportError:
+                advice = 'A scheduler needs Dask: install the extra, "htla[cluster]".'
+                raise InputError(advice) from None
+            return connect(self.scheduler)
+        if self.jobs == 1:
+            return nullcontext(Pool(lambda *arguments: completed(execute(*arguments))))
+        return _processes(loky.cpu_count() if self.jobs == -1 else self.jobs)
 
 
-HERE = Execution()
+IN_PROCESS = Workers()
+
+
+def completed(result: JobResult) -> futures.Future[JobResult]:
+    """The future of a job that was computed on the spot."""
+    future: futures.Future[JobResult] = futures.Future()
+    future.set_result(result)
+    return future
 
 
 @contextmanager
-def _processes(jobs: int) -> Iterator[None]:
+def _processes(count: int) -> Iterator[Pool]:
+    # Ctrl-C reaches the workers too, but it is this process that stops them.
+    executor = loky.get_reusable_executor(
+        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
     try:
-        with parallel_config("loky", n_jobs=jobs, inner_max_num_threads=BLAS_THREADS):
-            yield
-    except BrokenExecutor:
+        yield remote_pool(executor, count)
+    except futures.BrokenExecutor:
         raise InputError("A worker died, perhaps for lack of memory: try fewer jobs.") from None
+    except BaseException:
+        executor.shutdown(kill_workers=True)
+        raise
 
 
-def _compute(splits: Splits, cell: Cell, on_step: StepCallback) -> Finished:
-    started = time.perf_counter()
-    with threadpool_limits(BLAS_THREADS):
-        records = cell.compute(splits, on_step)
-    return Finished(cell, records, time.perf_counter() - started)
+def remote_pool(executor: futures.Executor, workers: int) -> Pool:
+    """Each job travels with its split, so a worker needs no data, and any can replace another."""
+
+    @lru_cache(maxsize=2 * workers)
+    def pack(splits: Splits, seed: int) -> bytes:
+        return zlib.compress(pickle.dumps(splits.corpus.content.split(seed)), level=1)
+
+    def submit(splits: Splits, job: Job, checkpoint: Checkpoint) -> futures.Future[JobResult]:
+        rows = pack(splits, splits.split_seed(job.seed))
+        return executor.submit(_execute_remotely, code_version(), rows, job, checkpoint)
+
+    return Pool(submit, slots=2 * workers)  # So that no worker waits for its next job.
 
 
-def _compute_elsewhere(version: str, parcel: bytes, cell: Cell) -> Finished:
+def _execute_remotely(version: str, rows: bytes, job: Job, checkpoint: Checkpoint) -> JobResult:
     if version != code_version():
         raise InputError("A worker has another version of htla: install the same one everywhere.")
-    return _compute(_unpacked(parcel), cell, None)
+    return execute(_unpack(rows), job, checkpoint)
 
 
-@lru_cache(maxsize=1)
-def _unpacked(parcel: bytes) -> Splits:
-    rows = pickle.loads(zlib.decompress(parcel))
-    return Splits(
-        Corpus("", "", "", ("", ""), False, CorpusContent("", lambda seed: rows, fixed=True))
-    )
+def _documents(splits: Splits) -> int:
+    return min(len(splits.corpus.content.split(0)), MAX_WORKER_DOCUMENTS)
+
+
+@cached(LRUCache(MAX_WORKER_DOCUMENTS, getsizeof=_documents), lock=threading.Lock())
+def _unpack(packed: bytes) -> Splits:
+    rows = pickle.loads(zlib.decompress(packed))
+    content = CorpusContent("", lambda seed: rows, fixed=True)
+    return Splits(Corpus("", "", "", ("", ""), False, content))

@@ -1,122 +1,176 @@
-"""A study as a list of independent cells, which can be stopped, cached and resumed."""
+"""An experiment: a set of jobs, which can be run anywhere, stopped, cached and resumed."""
 
+import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from statistics import fmean
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from htla.completion.solution import StepCallback
-from htla.experiments.agenda import Job
 from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import HERE, Cell, Execution, Finished, Record
+from htla.experiments.engine.executors import IN_PROCESS, Executor, Pool
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
+from htla.experiments.engine.progress import Progress, Timings
 from htla.experiments.splits import Splits, provenance
 from htla.io.records import to_frame
 
-FEWEST_TIMINGS = 3
+ProgressCallback = Callable[[Progress], object]
 
 
 class Request(NamedTuple):
-    """Equal cells are computed once, and `tags` tell their records apart."""
+    """A job in an experiment. Equal jobs are computed once, and `tags` tell their records apart."""
 
-    cell: Cell
+    job: Job
     tags: Record
-    turn: tuple[float, ...]  # The lowest is computed first.
-
-
-class Progress(NamedTuple):
-    done: int
-    total: int
-    seconds_left: float | None  # None until enough has been timed.
+    priority: tuple[float, ...] = ()  # The lowest is computed first.
 
 
 class Experiment:
-    """One thread may run it while others read."""
+    """Jobs on one corpus, and their results so far. Several threads may run and read it.
 
-    def __init__(self, splits: Splits, wanted: Sequence[Request], fields: Sequence[str]) -> None:
-        self.splits, self.wanted, self._fields = splits, tuple(wanted), fields
-        in_turn = sorted(self.wanted, key=lambda each: each.turn)
-        self._cells = list(dict.fromkeys(each.cell for each in in_turn))
-        self._finished: dict[Cell, Finished] = {}
-        self._pace = 1.0  # Seconds on the clock for each second of computation.
+    A job that continues another needs that one to be requested too, with a lower priority.
+    """
+
+    def __init__(self, splits: Splits, requests: Iterable[Request], fields: Sequence[str]) -> None:
+        self.splits, self._fields = splits, fields
+        self.results: dict[Job, JobResult] = {}
+        self.complete = False
+        self._requests: list[Request] = []
+        self._pending: dict[Job, None] = {}  # In order of priority.
+        self._timings, self._lock = Timings(), threading.RLock()
+        self._add(requests)
+        requested = tuple((job, *tags.items()) for job, tags, _ in self._requests)
+        self.key: tuple[Any, ...] = splits.corpus.spec, splits.corpus.content.key, requested
+
+    def follow_up(self) -> Iterable[Request]:
+        """Further jobs, asked for whenever all are done, so that timing cannot change which."""
+        return ()
 
     def run(
         self,
-        execution: Execution = HERE,
+        executor: Executor = IN_PROCESS,
         cache: Cache | None = None,
-        on_result: Callable[[], object] = lambda: None,
+        on_progress: ProgressCallback = lambda _: None,
     ) -> pd.DataFrame:
-        """Compute what is missing, and give all the records. `on_result` may raise to stop."""
-        for cell in self._pending():
-            self._recall(cell, cache)
-        on_result()
+        """Compute what is missing, and give all the records.
 
-        started, worked = time.perf_counter(), 0.0
-        for finished in execution.compute(self.splits, self._pending(), None):
-            worked += finished.seconds
-            self._pace = (time.perf_counter() - started) / worked
-            self._keep(finished, cache)
-            on_result()
+        Any exception stops it, from `on_progress` for example. What was finished is kept, and
+        another call goes on from there.
+        """
+        self.recall(cache)
+        on_progress(self.progress())
+        if not self.complete:
+            with executor.open() as pool:
+                checkpoints: dict[Job, Checkpoint] = {}
+                while not self.complete:
+                    self._compute_pending(pool, cache, checkpoints, on_progress)
+                    self.recall(cache)
         return self.records()
 
-    def jobs(self, cache: Cache | None) -> Iterator[Job]:
-        """The same work in this process, a cell at a time, for workers that take turns at it."""
-
-        def job(cell: Cell, on_step: StepCallback) -> None:
-            if not self._recall(cell, cache):
-                self._keep(next(HERE.compute(self.splits, [cell], on_step)), cache)
-
-        for cell in [cell for cell in self._pending() if not self._recall(cell, cache)]:
-            if cell not in self._finished:
-                yield partial(job, cell)
-
-    @property
-    def done(self) -> int:
-        return len(self._finished)
-
-    def records(self) -> pd.DataFrame:
-        """Those that are ready, in the order in which they are wanted."""
-        about = provenance(self.splits.corpus)
-        rows = [
-            {**record, **about, **tags}
-            for cell, tags, _ in self.wanted
-            if cell in self._finished
-            for record in self._finished[cell].records
-        ]
-        return to_frame(rows, self._fields)
+    def recall(self, cache: Cache | None) -> None:
+        """Take what the cache has, and the follow-ups that this leads to, computing nothing."""
+        with self._lock:
+            while not self.complete:
+                for job in list(self._pending):
+                    self._recall_job(job, cache)
+                if self._pending:
+                    return
+                self._add(self.follow_up())
+                self.complete = not self._pending
 
     def progress(self) -> Progress:
-        """A cell is expected to take as long as its like did on other seeds."""
-        finished, timings = list(self._finished.values()), defaultdict(list)
-        if len(finished) < FEWEST_TIMINGS:
-            return Progress(len(finished), len(self._cells), None)
-        for cell, _, seconds in finished:
-            timings[_kind(cell)].append(seconds)
-        usual = [fmean(each.seconds for each in finished)]
-        left = sum(fmean(timings.get(_kind(cell), usual)) for cell in self._pending())
-        return Progress(len(finished), len(self._cells), left * self._pace)
+        with self._lock:
+            return self._timings.progress()
 
-    def _recall(self, cell: Cell, cache: Cache | None) -> bool:
-        """Whether it is finished, or was in the cache."""
-        if cell not in self._finished and cache and (stored := cache.get(self._key(cell))):
-            self._finished[cell] = Finished(cell, *stored)
-        return cell in self._finished
+    def records(self) -> pd.DataFrame:
+        """The records that are ready, in the order in which they were requested."""
+        about_data = provenance(self.splits.corpus)
+        with self._lock:
+            rows = [
+                {**record, **about_data, **tags}
+                for job, tags, _ in self._requests
+                if job in self.results
+                for record in self.results[job].records
+            ]
+        return to_frame(rows, self._fields)
 
-    def _keep(self, finished: Finished, cache: Cache | None) -> None:
-        if cache:
-            cache.put(self._key(finished.cell), finished[1:])
-        self._finished[finished.cell] = finished
+    def _add(self, requests: Iterable[Request]) -> None:
+        added = list(requests)
+        self._requests += added
+        for job, _, _ in sorted(added, key=lambda request: request.priority):
+            if job not in self._pending and job not in self.results:
+                self._pending[job] = None
+                self._timings.expect(job)
 
-    def _key(self, cell: Cell) -> str:
-        return f"{self.splits.corpus.content.key} {cell!r}"
+    def _compute_pending(
+        self,
+        pool: Pool,
+        cache: Cache | None,
+        checkpoints: dict[Job, Checkpoint],
+        on_progress: ProgressCallback,
+    ) -> None:
+        running: dict[Future[JobResult], Job] = {}
+        started, computing_seconds = time.perf_counter(), 0.0
+        while True:
+            while len(running) < pool.slots and (job := self._next_job(running.values())):
+                if self._recall_job(job, cache):  # Another run may have come to it first.
+                    on_progress(self.progress())
+                    continue
+                checkpoint = self._checkpoint_before(job, checkpoints, cache)
+                running[pool.submit(self.splits, job, checkpoint)] = job
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                job, result = running.pop(future), future.result()
+                computing_seconds += result.seconds
+                self._timings.pace = (time.perf_counter() - started) / computing_seconds
+                if self.is_continued(job):
+                    checkpoints[job] = result.checkpoint
+                self._store(job, result, cache)
+                on_progress(self.progress())
 
-    def _pending(self) -> list[Cell]:
-        return [cell for cell in self._cells if cell not in self._finished]
+    def is_continued(self, job: Job) -> bool:
+        """Whether this experiment may need the job's checkpoint, which is too large to hoard."""
+        return False
 
+    def _next_job(self, running: Iterable[Job]) -> Job | None:
+        busy = set(running)
+        with self._lock:
+            idle = (job for job in self._pending if job not in busy)
+            return next((job for job in idle if job.previous not in self._pending), None)
 
-def _kind(cell: Any) -> Any:
-    return replace(cell, seed=0)
+    def _checkpoint_before(
+        self, job: Job, checkpoints: dict[Job, Checkpoint], cache: Cache | None
+    ) -> Checkpoint:
+        if not job.previous:
+            return None
+        checkpoint = checkpoints.pop(job.previous, None)
+        return checkpoint or (cache.checkpoints.get(self._key(job.previous)) if cache else None)
+
+    def _recall_job(self, job: Job, cache: Cache | None) -> bool:
+        """Whether the job needs no computing."""
+        if job.previous in self.results and self.results[job.previous].final:
+            self._finish(job, JobResult([], final=True))
+        elif cache and (stored := cache.results.get(self._key(job))):
+            self._finish(job, JobResult(*stored))
+        return job in self.results
+
+    def _store(self, job: Job, result: JobResult, cache: Cache | None) -> None:
+        checkpoint, result = result.checkpoint, result._replace(checkpoint=None)
+        if cache and job not in self.results:
+            if checkpoint:
+                replacing = self._key(job.previous) if job.previous else None
+                cache.checkpoints.put(self._key(job), checkpoint, replacing)
+            cache.results.put(self._key(job), result)
+        self._finish(job, result)
+
+    def _finish(self, job: Job, result: JobResult) -> None:
+        with self._lock:
+            if job in self._pending:
+                self.results[job] = result
+                del self._pending[job]
+                self._timings.record(job, result.seconds)
+
+    def _key(self, job: Job) -> str:
+        return f"{self.splits.corpus.content.key} {job!r}"

@@ -1,0 +1,95 @@
+"""What the commands print and write: records, messages, progress and files."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from tqdm import tqdm
+
+from htla.datasets import Corpus
+from htla.datasets.download import DownloadProgress
+from htla.errors import InputError
+from htla.experiments.engine.experiment import Experiment
+from htla.experiments.engine.progress import Progress
+from htla.io.records import to_csv, to_json, to_table
+from htla.options import run_experiment
+from htla.reporting.summaries import progress_summary
+
+
+def show(records: pd.DataFrame, format_: str) -> None:
+    sys.stdout.write({"table": to_table, "csv": to_csv, "json": to_json}[format_](records))
+
+
+def tell(*messages: str) -> None:
+    for message in messages:
+        print(f"htla: {message}", file=sys.stderr)
+
+
+def print_heading(corpus: Corpus, records: pd.DataFrame) -> None:
+    first = records.iloc[0]
+    print(
+        f"{corpus.title}: {first['labelled']:,} labelled, {first['pool']:,} pool and "
+        f"{first['target']:,} target documents; digest {first['digest']}.\n{corpus.credit}\n"
+    )
+
+
+def warn_of_unused_kernel(arguments: argparse.Namespace) -> None:
+    if (arguments.kernel, arguments.solver) == ("rbf", "factored"):
+        tell("--kernel rbf changes nothing here: the factored solver is always linear.")
+
+
+def check_writable(path: Path) -> None:
+    """Make the file's folder, and fail before hours go into what the file is to hold."""
+    existed = os.path.lexists(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("a").close()
+    except OSError as error:
+        raise InputError(f"Could not write {path}: {error.strerror}.") from None
+    if not existed:
+        path.unlink()
+
+
+@contextmanager
+def download_bar() -> Iterator[DownloadProgress]:
+    """A callback that shows a bar, from the first byte that is downloaded."""
+    bar: tqdm | None = None
+
+    def progress(name: str, done: int, total: int | None) -> None:
+        nonlocal bar
+        if bar is None:
+            bar = tqdm(unit="B", unit_scale=True, leave=False)
+        bar.desc, bar.total = name[-40:], total
+        bar.update(done - bar.n)
+
+    try:
+        yield progress
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def run_with_progress(
+    experiment: Experiment, arguments: argparse.Namespace, title: str = ""
+) -> pd.DataFrame:
+    # A log gets a line now and then, where a terminal gets a moving bar.
+    interval = 0.2 if sys.stderr.isatty() else 30
+    layout = "{percentage:3.0f}% |{bar:20}| {desc}"
+    bar = tqdm(bar_format=layout, leave=False, delay=interval, mininterval=interval, miniters=1)
+
+    def show_progress(progress: Progress) -> None:
+        bar.desc, bar.total = f"{title} {progress_summary(progress)}".strip(), progress.total
+        bar.update(progress.done - bar.n)
+
+    try:
+        with bar:
+            return run_experiment(experiment, vars(arguments), show_progress)
+    except KeyboardInterrupt:
+        if arguments.cache:
+            done, total, _ = experiment.progress()
+            tell(f"Stopped with {done:,} of {total:,} done. The same command resumes.")
+        raise

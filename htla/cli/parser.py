@@ -1,0 +1,236 @@
+"""Every command and its flags. It imports no library, so that `--help` is quick."""
+
+import argparse
+from collections.abc import Iterable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NoReturn
+
+from htla import config
+from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.errors import InputError
+
+FORMATS = "table", "csv", "json"
+_DATA = "a pair that `htla corpora` lists, or the path of a table"
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+    def add_options(self, names: Iterable[str]) -> None:
+        """A flag for each of these options of `htla.config`."""
+        for name in names:
+            option = config.ALL_OPTIONS[name]
+            default = option.unset if option.default is None else option.default
+            about = f"{option.title}. {option.help}"
+            self.add_argument(
+                f"--{name.replace('_', '-')}",
+                default=option.default,
+                help=about if default is False else f"{about} Default: {default}.",
+                **_value_type(option),
+            )
+
+    def add_names(self, flag: str, default: Iterable[str], others: str = "") -> None:
+        about = f"with commas (%(default)s){others and '. Others: '}{others}"
+        self.add_argument(flag, default=",".join(default), help=about)
+
+    def add_data(self) -> None:
+        self.add_argument("--data", default=config.DEFAULT_DATA, help=f"{_DATA} (%(default)s)")
+        self.add_read_options()
+        self.add_options(SimulatorConfig.options())
+
+    def add_read_options(self) -> None:
+        group = self.add_argument_group("for a file that leaves these open")
+        group.add_argument("--encoding", help="such as cp1251 or shift_jis")
+        group.add_argument("--delimiter", help="one character, or comma, semicolon, tab, bar")
+        group.add_argument("--sheet", help="the title of one of a workbook's sheets")
+        group.add_argument("--columns", help="other names, as in source=English,target=German")
+
+    def add_format(self) -> None:
+        self.add_argument("--format", choices=FORMATS, default="table")
+
+    def add_execution(self, *, cache: bool = True) -> None:
+        """The flags of every command that runs an experiment."""
+        self.add_options(["seed", "seeds"])
+        self.add_argument(
+            "--jobs", type=int, default=1, metavar="N", help="processes to use; -1 is all cores (1)"
+        )
+        self.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster to compute on")
+        self.add_argument(
+            "--cache",
+            action=argparse.BooleanOptionalAction,
+            default=cache,
+            help=f"keep results on disk, to resume a stopped run ({'on' if cache else 'off'})",
+        )
+        self.add_format()
+
+
+def _value_type(option: config.Option) -> dict[str, Any]:
+    if option.default is False:
+        return {"action": "store_true"}
+    if option.choices:
+        return {"choices": option.choices}
+    if option.whole:
+        return {"type": int, "metavar": "N"}
+    optional = option.default is None
+    return {"type": partial(_number_or, option.unset) if optional else float, "metavar": "X"}
+
+
+def _number_or(word: str, text: str) -> float | None:
+    try:
+        return None if text == word else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a number nor {word}") from None
+
+
+def build_parser() -> Parser:
+    """The parser. Its `command` names the module of `htla.cli` that executes the command."""
+    parser = Parser(
+        prog="htla",
+        description="Cross-language text classification when translations cost money. "
+        "With no command, it opens the dashboard.",
+    )
+    parser.add_argument("--version", action="version", version=f"htla {version('htla')}")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (loopback)")
+    parser.add_argument("--port", type=int, help="the port to serve on (8501, or the next free)")
+    parser.add_argument("--data", dest="opening", metavar="DATA", help=f"what to open on: {_DATA}")
+    parser.add_read_options()
+    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", dest="command")
+    for name, (add_flags, about) in _COMMANDS.items():
+        add_flags(commands.add_parser(name, help=about, description=about))
+    return parser
+
+
+def _project(parser: Parser) -> None:
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action", required=True)
+
+    def action(name: str, about: str, *, reads: bool = False, writes: bool = False) -> Parser:
+        command: Parser = actions.add_parser(name, help=about, description=about)
+        command.add_argument("path", type=Path, metavar="PATH", help="the project's file")
+        if writes:
+            about = "a .csv, .tsv, .xlsx or .jsonl file to write (standard output)"
+            command.add_argument("--out", type=Path, metavar="FILE", help=about)
+            command.add_argument("--format", choices=FORMATS, default="csv", help="without --out")
+        if reads:
+            command.add_read_options()
+        return command
+
+    new = action("new", "Make a project from a table. It never overwrites.", reads=True)
+    new.add_argument("--data", type=Path, required=True, metavar="TABLE", help="your documents")
+    new.add_argument(
+        "--strategy", default=config.PROJECT_STRATEGY, help="as for `htla run` (%(default)s)"
+    )
+    new.add_argument(
+        "--offer-labelled", action="store_true", help="let labelled documents be translated too"
+    )
+    new.add_options(["seed", *config.PROJECT_OPTIONS])
+    action("next", "Write the documents to translate next.", writes=True).add_argument(
+        "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
+    )
+    add = action("add", "Take a batch back, whole or in part.", reads=True)
+    add.add_argument("file", type=Path, metavar="FILE", help="the batch, with targets filled in")
+    add.add_argument("--replace", action="store_true", help="take new versions of translations")
+    skip = action("skip", "Never offer these documents again.")
+    skip.add_argument("ids", nargs="+", metavar="ID")
+    action("status", "Show what is bought, and whether more is likely to help.").add_format()
+    predict = action("predict", "Label the target documents, or new ones.", reads=True, writes=True)
+    predict.add_argument(
+        "--data", type=Path, metavar="TABLE", help="new documents, in a column named target"
+    )
+    action("export", "Give everything back as a table.", writes=True)
+
+
+def _run(parser: Parser) -> None:
+    parser.add_data()
+    parser.add_names("--strategy", config.DEFAULT_STRATEGIES)
+    parser.add_options(["k", "rounds", *LearnerConfig.options()])
+    parser.add_argument(
+        "--summary",
+        action="store_true",
+        help="print means over seeds, with the gain over random and the translations saved",
+    )
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE.html", help="also write a report that opens offline"
+    )
+    parser.add_execution(cache=False)
+
+
+def _compare(parser: Parser) -> None:
+    parser.add_data()
+    others = "refined, svm-sc-g, encoder, refined-encoder"
+    parser.add_names("--method", config.DEFAULT_METHODS, others)
+    parser.add_argument(
+        "--pairs", default=config.COMPARISON_PAIRS, help="how many, with commas (%(default)s)"
+    )
+    parser.add_options(["tuning", *CompletionConfig.options()])
+    parser.add_execution()
+
+
+def _sweep(parser: Parser) -> None:
+    params, grid = config.SWEEP_PARAMETERS, config.DEFAULT_GRID
+    values = f"numbers with commas, or a grid: {grid} or {config.PAPER_GRID} (%(default)s)"
+    parser.add_data()
+    parser.add_argument("--param", choices=params, required=True, help="what to vary")
+    parser.add_argument("--values", default=grid, help=values)
+    parser.add_argument("--versus", choices=params, help="a second one, for a heat map")
+    parser.add_argument("--versus-values", default=grid, metavar="VALUES", help=values)
+    parser.add_argument(
+        "--pairs", default=config.SWEEP_PAIRS, help="how many, or all (%(default)s)"
+    )
+    parser.add_options(CompletionConfig.options())
+    parser.add_execution()
+
+
+def _reproduce(parser: Parser) -> None:
+    parser.add_argument("--data", help="the paper's tasks, with commas (all that are on disk)")
+    parser.add_names("--experiment", config.PAPER_EXPERIMENTS)
+    parser.add_argument(
+        "--out", type=Path, default=Path("reproduction"), help="the folder to write (%(default)s)"
+    )
+    parser.add_options(["tuning"])
+    parser.add_execution()
+
+
+def _meta(parser: Parser) -> None:
+    kinds = "r52, sib200:eng_Latn and the like, sim:en, or a table with the columns label and text"
+    parser.add_argument("--data", default=config.DEFAULT_TOPICS, help=f"{kinds} (%(default)s)")
+    parser.add_argument(
+        "--learn-on", metavar="DATA", help="another corpus to learn on (half of the topics)"
+    )
+    parser.add_read_options()
+    parser.add_names("--method", config.DEFAULT_CLASSIFIERS)
+    parser.add_argument(
+        "--tasks", type=int, default=config.TEST_TASKS, metavar="N", help="test tasks (%(default)s)"
+    )
+    parser.add_options(config.SamplingConfig.options())
+    parser.add_argument(
+        "--save", type=Path, metavar="FILE.json", help="also save the first seed's learned g"
+    )
+    parser.add_execution()
+
+
+def _export(parser: Parser) -> None:
+    parser.add_data()
+    parser.add_options(["seed"])
+    parser.add_argument(
+        "--no-translations", action="store_true", help="leave the pool's translations out"
+    )
+    parser.add_argument("--out", type=Path, help="the file to write (standard output)")
+
+
+_COMMANDS = {
+    "project": (_project, "Label your own documents, with a person translating."),
+    "run": (_run, "Buy translations round by round, and print each strategy's accuracy."),
+    "compare": (_compare, "Compare DMMC with the paper's five baselines, on the same pairs."),
+    "sweep": (_sweep, "Vary one of DMMC's parameters, or two, and print each accuracy."),
+    "reproduce": (_reproduce, "Run the paper's three experiments on its corpora that are on disk."),
+    "meta": (_meta, "Learn how to weight words from many small tasks, against five baselines."),
+    "export": (_export, "Write one seed's split of a corpus as a table."),
+    "corpora": (Parser.add_format, "List the corpora that are available, and those on disk."),
+}

@@ -1,0 +1,52 @@
+"""How far an experiment has come, and how long the rest will take."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+MIN_TIMINGS = 3
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int  # It grows when an experiment asks for more jobs.
+    seconds_left: float | None  # None until enough jobs have been timed.
+
+    @classmethod
+    def sum(cls, parts: Sequence["Progress"]) -> "Progress":
+        """The progress of several experiments together."""
+        done, total, seconds = zip(*parts, strict=True)
+        return cls(sum(done), sum(total), None if None in seconds else sum(seconds))
+
+    @property
+    def share(self) -> float:
+        return self.done / self.total if self.total else 1.0
+
+
+class Timings:
+    """A job is expected to take as long as the same job did on other seeds."""
+
+    def __init__(self) -> None:
+        self.pace = 1.0  # Seconds on the clock for each second of computation.
+        self._requested: Counter[Any] = Counter()
+        self._done: Counter[Any] = Counter()
+        self._seconds: dict[Any, float] = {}
+
+    def expect(self, job: Any) -> None:
+        self._requested[replace(job, seed=0)] += 1
+
+    def record(self, job: Any, seconds: float) -> None:
+        kind = replace(job, seed=0)
+        self._done[kind] += 1
+        self._seconds[kind] = self._seconds.get(kind, 0) + seconds
+
+    def progress(self) -> Progress:
+        done, total = self._done.total(), self._requested.total()
+        if done < MIN_TIMINGS:
+            return Progress(done, total, None)
+        overall = sum(self._seconds.values()) / done
+        means = {kind: seconds / self._done[kind] for kind, seconds in self._seconds.items()}
+        remaining = (self._requested - self._done).items()
+        seconds = sum(count * means.get(kind, overall) for kind, count in remaining)
+        return Progress(done, total, seconds * self.pace)

@@ -1,0 +1,92 @@
+"""From a command's flags, or the same keywords in the library, to what they ask for."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from htla import datasets
+from htla.active.strategies import STRATEGIES
+from htla.config import (
+    CompletionConfig,
+    ExperimentConfig,
+    LearnerConfig,
+    SimulatorConfig,
+    TuningConfig,
+    parse_choices,
+    parse_list,
+)
+from htla.datasets.corpus import Row
+from htla.datasets.download import DownloadProgress
+from htla.errors import InputError
+from htla.experiments import grids
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.comparison import comparison
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import Workers
+from htla.experiments.engine.experiment import Experiment, ProgressCallback
+from htla.experiments.splits import Splits, parse_budget, parse_budgets
+from htla.experiments.sweep import sweep
+from htla.io.delimited import DELIMITERS
+from htla.io.files import ReadOptions
+from htla.models.methods import METHODS
+
+Options = Mapping[str, Any]
+Run = TypeVar("Run", bound=ActiveRun)
+
+
+def read_options(options: Options) -> ReadOptions:
+    columns = []
+    for entry in parse_list(options["columns"]) if options["columns"] else []:
+        role, equals, title = (part.strip() for part in entry.partition("="))
+        if not equals or role not in (*Row._fields, "text"):
+            raise InputError(f"--columns takes entries like source=English, not {entry!r}.")
+        columns.append((role, title))
+    delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
+    return ReadOptions(options["encoding"], delimiter, options["sheet"], tuple(columns))
+
+
+def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) -> datasets.Corpus:
+    simulation = SimulatorConfig.from_options(options)
+    return datasets.load(os.fspath(options["data"]), simulation, progress, read_options(options))
+
+
+# Each of these checks its settings first, since the corpus may take long to download.
+
+
+def build_run(
+    options: Options, kind: type[Run], progress: DownloadProgress = lambda *_: None
+) -> Run:
+    strategies = parse_choices("strategy", options["strategy"], STRATEGIES)
+    plan, config = ExperimentConfig.from_options(options), LearnerConfig.from_options(options)
+    # A saving goes back to every seed, where plain rounds finish one before the next.
+    splits = Splits(load_corpus(options, progress), keep=1 if kind is ActiveRun else plan.seeds)
+    return kind(splits, strategies, plan, config)
+
+
+def build_comparison(options: Options, progress: DownloadProgress = lambda *_: None) -> Experiment:
+    methods = parse_choices("method", options["method"], METHODS)
+    budgets, tuning = parse_budgets(options["pairs"]), TuningConfig.from_options(options)
+    plan, config = ExperimentConfig.from_options(options), CompletionConfig.from_options(options)
+    splits = Splits(load_corpus(options, progress))
+    return comparison(splits, methods, budgets, plan, config, tuning)
+
+
+def build_sweep(options: Options, progress: DownloadProgress = lambda *_: None) -> Experiment:
+    budget = parse_budget(options["pairs"])
+    plan, config = ExperimentConfig.from_options(options), CompletionConfig.from_options(options)
+    splits = Splits(load_corpus(options, progress))
+    axes = grids.sweep_axes(
+        (options["param"], options["values"]),
+        (options["versus"], options["versus_values"]),
+        splits[plan.seed].featurized,
+    )
+    return sweep(splits, axes, budget, plan, config)
+
+
+def run_experiment(
+    experiment: Experiment, options: Options, on_progress: ProgressCallback = lambda _: None
+) -> pd.DataFrame:
+    workers = Workers(options["jobs"], options["scheduler"])
+    return experiment.run(workers, Cache() if options["cache"] else None, on_progress)
