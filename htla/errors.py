@@ -1,4 +1,4 @@
-"""The one kind of error that is the input's fault rather than the program's."""
+"""The exception for bad input, as opposed to a bug."""
 
 
 class InputError(ValueError):

@@ -1,4 +1,4 @@
-"""Array types, and the random streams that one seed fans out into."""
+"""Array types, seeded random streams, kernels and a check on free memory."""
 
 from contextlib import suppress
 from enum import IntEnum
@@ -19,13 +19,13 @@ Labels = NDArray[np.str_]
 # The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
 BLAS_THREADS = 1
 
-MOST_WIDTH_ROWS = 1_000
+MAX_WIDTH_ROWS = 1_000  # Rows from which a kernel's width is estimated.
 
 _CONTAINER_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
 
 
 class Stream(IntEnum):
-    """Each use of a seed has its own stream, so that no draw is correlated with another."""
+    """The random streams of one seed. Each use has its own, so that no two are correlated."""
 
     SPLIT = 0
     PICKS = 1
@@ -50,8 +50,8 @@ def rbf(left: Floats, right: Floats, width: float) -> Floats:
 
 
 def median_width(rows: Floats) -> float:
-    """The median distance between distinct rows. Many rows are thinned evenly first."""
-    distances = pdist(rows[:: -(-len(rows) // MOST_WIDTH_ROWS)])
+    """The median heuristic: the median distance between distinct rows, evenly subsampled."""
+    distances = pdist(rows[:: -(-len(rows) // MAX_WIDTH_ROWS)])
     distances = distances[distances > 1e-9 * distances.max(initial=0)]
     return float(np.median(distances)) if distances.size else 1.0
 
@@ -66,7 +66,7 @@ def available_memory() -> int:
 
 
 def require_memory(what: str, rows: int, columns: int, copies: int, remedy: str) -> None:
-    """Refuse, before anything is allocated, `copies` float64 matrices that would not fit."""
+    """Raise InputError, before allocating, if `copies` float64 matrices would not fit."""
     needed, free = 8 * rows * columns * copies, available_memory()
     if needed > free:
         raise InputError(

@@ -1,4 +1,4 @@
-"""The corpora, by `--data` name. A new one is a file and a line here."""
+"""The registry of corpora, and loading one by its `--data` name or a table's path."""
 
 import difflib
 import os
@@ -9,23 +9,23 @@ from typing import Any
 
 from htla.config import SimulatorConfig
 from htla.datasets import simulator
-from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_of
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
 from htla.datasets.download import DownloadProgress
-from htla.datasets.readers import cls, nusax, reuters, sib200
+from htla.datasets.readers import aligned, bags
 from htla.datasets.table import read_table
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 
-FAMILIES = {
-    family.name: family
-    for family in (nusax.FAMILY, sib200.FAMILY, cls.FAMILY, reuters.FAMILY, simulator.FAMILY)
-}
+# In the order of the listing, which also decides the corpus that the dashboard opens.
+FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}
 DEFAULT = "sim:en-de"
 DEFAULT_SIMULATION = SimulatorConfig()
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """A loaded corpus, with its title and credit."""
+
     spec: str
     title: str
     credit: str
@@ -41,11 +41,12 @@ def is_named(spec: str) -> bool:
 
 
 def find(spec: str) -> tuple[CorpusFamily, LanguagePair]:
+    """The family and the language pair that a name such as `cls:books-de` stands for."""
     prefix, _, name = spec.partition(":")
     family = FAMILIES[prefix]
     if pair := family.pair(name):
         return family, pair
-    nearest = [*difflib.get_close_matches(name, family.listed, n=1), family.listed[0]][0]
+    nearest = [*difflib.get_close_matches(name, family.pair_names, n=1), family.pair_names[0]][0]
     raise InputError(
         f"{family.title} has no pair {name!r}. Try {prefix}:{nearest}, or see `htla corpora`."
     )
@@ -57,13 +58,13 @@ def load(
     progress: DownloadProgress = lambda *_: None,
     read_options: ReadOptions = AUTO_DETECT,
 ) -> Corpus:
-    """A named pair, downloaded if need be, or the table at this path."""
+    """Load a named pair, downloading it if need be, or the table at this path."""
     if simulation != DEFAULT_SIMULATION and not spec.startswith(f"{simulator.FAMILY.name}:"):
         raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
-        return of_table(spec, read_table(File.at(Path(spec)), read_options))
+        return corpus_from_rows(spec, read_table(File.from_path(Path(spec)), read_options))
     family, pair = find(spec)
     if pair.files:
         pair.files.fetch(progress)
@@ -77,9 +78,11 @@ def load(
     )
 
 
-def of_table(spec: str, rows: Sequence[Row]) -> Corpus:
+def corpus_from_rows(spec: str, rows: Sequence[Row]) -> Corpus:
     languages = "source-language", "target-language"
-    return Corpus(spec, Path(spec).name, "Your own table.", languages, False, content_of(rows))
+    return Corpus(
+        spec, Path(spec).name, "Your own table.", languages, False, content_from_rows(rows)
+    )
 
 
 def listing() -> Iterator[dict[str, Any]]:
@@ -94,10 +97,10 @@ def listing() -> Iterator[dict[str, Any]]:
                 "on_disk": pair.on_disk(),
                 "simulated": family.simulated,
                 "credit": family.credit,
-                "terms": family.terms,
+                "terms": family.license,
             }
 
 
 def first_on_disk() -> str:
-    """A real pair if one can be read without the network, else the simulator's default."""
+    """The first real pair that can be read without the network, else the simulator's default."""
     return next(str(record["data"]) for record in listing() if record["on_disk"])

@@ -1,4 +1,4 @@
-"""What every corpus comes down to: rows of the table format, drawn by seed."""
+"""The types that describe a corpus: rows of the table format, split by seed."""
 
 import hashlib
 import json
@@ -16,11 +16,12 @@ from htla.datasets.storage import CorpusFiles
 from htla.errors import InputError
 from htla.numerics import Stream, seeded_rng
 
+TABLE_COLUMNS = "id", "source", "target", "label"
 LABELLED_SHARE, TARGET_SHARE = 0.35, 0.25
 
 
 class Row(NamedTuple):
-    """A missing cell is the empty string."""
+    """One row of the table format. A missing cell is the empty string."""
 
     id: str
     source: str
@@ -30,33 +31,35 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class CorpusContent:
+    """A corpus's documents, as a function from a seed to rows."""
+
     digest: str
     split: Callable[[int], Sequence[Row]]
     fixed: bool  # Whether every seed gives the same split.
-    recipe: str = ""  # What else decides the splits, where the digest covers only the first.
+    split_key: str = ""  # What else decides the splits, where the digest covers only the first.
 
     @property
     def key(self) -> str:
-        """For caches."""
-        return f"{self.digest} {self.recipe}"
+        """The content's identity in cache keys."""
+        return f"{self.digest} {self.split_key}"
 
 
 @dataclass(frozen=True)
 class LanguagePair:
-    """Two languages, and how to get their documents."""
+    """A source and a target language, and how to read their documents."""
 
     source: str
     target: str
     read: Callable[[SimulatorConfig], CorpusContent]
     files: CorpusFiles | None = None
-    remark: str = ""
+    note: str = ""
 
     def on_disk(self) -> bool:
         return self.files is None or self.files.on_disk()
 
     @property
     def title(self) -> str:
-        return f"{self.source} to {self.target}" + (f" ({self.remark})" if self.remark else "")
+        return f"{self.source} to {self.target}" + (f" ({self.note})" if self.note else "")
 
 
 @dataclass(frozen=True)
@@ -67,62 +70,66 @@ class CorpusFamily:
     title: str
     about: str
     credit: str
-    terms: str
-    listed: tuple[str, ...]  # The pairs on offer; the first is the default.
+    license: str
+    pair_names: tuple[str, ...]  # The listed pairs; the first is the default.
     pair: Callable[[str], LanguagePair | None]
     simulated: bool = False
 
     @property
     def specs(self) -> list[str]:
-        return [f"{self.name}:{pair}" for pair in self.listed]
+        return [f"{self.name}:{pair}" for pair in self.pair_names]
 
     @property
     def attribution(self) -> str:
-        return f"{self.credit} Terms: {self.terms}"
+        return f"{self.credit} Terms: {self.license}"
 
 
-def digest_of(rows: Sequence[Row]) -> str:
+def rows_digest(rows: Sequence[Row]) -> str:
     digest = hashlib.sha256()
     for row in rows:
         digest.update(json.dumps(row).encode())
     return digest.hexdigest()[:16]
 
 
-def content_of(rows: Sequence[Row]) -> CorpusContent:
-    """Fully parallel and labelled rows are split by seed. Any others already have their roles."""
+def content_from_rows(rows: Sequence[Row]) -> CorpusContent:
+    """Content that is split by seed if all rows are parallel and labelled, and otherwise fixed."""
     if not rows:
         raise InputError("The corpus's files hold no documents.")
     if all(row.source and row.target and row.label for row in rows):
-        return CorpusContent(digest_of(rows), partial(split_parallel, rows), fixed=False)
-    return CorpusContent(digest_of(rows), lambda seed: rows, fixed=True)
+        return CorpusContent(rows_digest(rows), partial(split_parallel, rows), fixed=False)
+    return fixed_content(rows)
+
+
+def fixed_content(rows: Sequence[Row]) -> CorpusContent:
+    return CorpusContent(rows_digest(rows), lambda seed: rows, fixed=True)
 
 
 def split_parallel(rows: Sequence[Row], seed: int) -> list[Row]:
-    """Labelled, pool and target rows, each stripped of what its role must not have."""
-    groups = _copy_groups(rows)
+    """Split into labelled, pool and target rows, blanking the cell that each role must not have."""
+    groups = _duplicate_groups(rows)
     shuffled = seeded_rng(seed, Stream.SPLIT).permutation(groups.max() + 1)
-    position = shuffled[groups]
+    ranks = shuffled[groups]
     labelled_end = round(LABELLED_SHARE * len(shuffled))
     target_end = round((LABELLED_SHARE + TARGET_SHARE) * len(shuffled))
 
     labelled, pool, target = [], [], []
-    for row, place in zip(rows, position, strict=True):
-        if place < labelled_end:
+    for row, rank in zip(rows, ranks, strict=True):
+        if rank < labelled_end:
             labelled.append(row._replace(target=""))
-        elif place < target_end:
+        elif rank < target_end:
             target.append(row._replace(source=""))
         else:
             pool.append(row._replace(label=""))
     return labelled + pool + target
 
 
-def _copy_groups(rows: Sequence[Row]) -> np.ndarray:
-    """Number the rows so that those sharing a text in either language share a number."""
-    first: dict[tuple[int, str], int] = {}
-    links = [
-        (index, first.setdefault(text, index))
+def _duplicate_groups(rows: Sequence[Row]) -> np.ndarray:
+    """A group number for each row, shared by rows that share a text in either language."""
+    first_row: dict[tuple[int, str], int] = {}
+    edges = [
+        (index, first_row.setdefault(text, index))
         for index, row in enumerate(rows)
         for text in enumerate((row.source, row.target))
     ]
-    graph = sparse.coo_array((np.ones(len(links)), np.array(links).T), shape=(len(rows),) * 2)
+    graph = sparse.coo_array((np.ones(len(edges)), np.array(edges).T), shape=(len(rows),) * 2)
     return np.asarray(connected_components(graph, directed=False)[1])

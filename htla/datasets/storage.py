@@ -14,7 +14,7 @@ from htla.errors import InputError
 
 @dataclass(frozen=True)
 class FileUpstream:
-    """An upstream that serves each file at `url/path`."""
+    """A server that has each file at `url/path`."""
 
     url: str
     checksums: Mapping[str, str]
@@ -22,11 +22,11 @@ class FileUpstream:
 
 @dataclass(frozen=True)
 class ArchiveUpstream:
-    """An upstream that serves one archive."""
+    """A server that has the whole corpus in one archive."""
 
     url: str
     names: tuple[str, ...]  # What a user's copy may be called; a download takes the first.
-    paths: frozenset[str]  # All that any pair reads, so that it is unpacked only once.
+    paths: frozenset[str]  # The files of every pair, so that it is unpacked only once.
 
 
 def cache_folder() -> Path:
@@ -39,13 +39,15 @@ def search_folders() -> list[Path]:
 
 
 def published_checksums(corpus: str) -> dict[str, str]:
+    """The SHA-256 of each of a corpus's files, by path."""
     text = (resources.files("htla.datasets") / "checksums" / f"{corpus}.sha256").read_text()
     return {path: digest for digest, path in map(str.split, text.splitlines())}
 
 
-def _find(*names: str) -> Path | None:
-    places = (root / name for root in search_folders() for name in names)
-    return next((place for place in places if place.is_file()), None)
+def find_file(*names: str) -> Path | None:
+    """The first file with one of these relative paths, under HTLA_DATA or else in the cache."""
+    paths = (root / name for root in search_folders() for name in names)
+    return next((path for path in paths if path.is_file()), None)
 
 
 @dataclass(frozen=True)
@@ -57,35 +59,35 @@ class CorpusFiles:
     upstream: FileUpstream | ArchiveUpstream
 
     def missing(self) -> list[str]:
-        return [path for path in self.paths if not _find(f"{self.folder}/{path}")]
+        return [path for path in self.paths if not find_file(f"{self.folder}/{path}")]
 
     def on_disk(self) -> bool:
-        """Whether they can be read without the network."""
-        archived = isinstance(self.upstream, ArchiveUpstream) and _find(*self.upstream.names)
+        """Whether the files can be read without the network."""
+        archived = isinstance(self.upstream, ArchiveUpstream) and find_file(*self.upstream.names)
         return bool(archived) or not self.missing()
 
-    def found(self) -> list[Path]:
-        return [found for path in self.paths if (found := _find(f"{self.folder}/{path}"))]
+    def local_paths(self) -> list[Path]:
+        return [local for path in self.paths if (local := find_file(f"{self.folder}/{path}"))]
 
     def fetch(self, progress: DownloadProgress) -> None:
-        """Bring whatever is missing into the cache."""
+        """Download or unpack the missing files into the cache."""
         missing, upstream = self.missing(), self.upstream
         if isinstance(upstream, FileUpstream):
+            hint = " (and likewise the others in that folder)" if len(missing) > 1 else ""
             for path in missing:
-                others = " (and likewise the others in that folder)" if len(missing) > 1 else ""
                 url, name = f"{upstream.url}/{path}", f"{self.folder}/{path}"
-                _download(url, name, upstream.checksums.get(path), progress, others)
+                _download(url, name, upstream.checksums.get(path), progress, hint)
         elif missing:
             self._fetch_archive(upstream, progress)
 
     def _fetch_archive(self, upstream: ArchiveUpstream, progress: DownloadProgress) -> None:
-        supplied = _find(*upstream.names)
-        archive = supplied or _download(upstream.url, upstream.names[0], None, progress)
+        user_copy = find_file(*upstream.names)
+        archive = user_copy or _download(upstream.url, upstream.names[0], None, progress)
         try:
             unpack(archive, upstream.paths, cache_folder() / self.folder)
         finally:
-            # Sound or not, our own copy has done its job; a user's copy is never touched.
-            if not supplied:
+            # A downloaded archive is deleted even if damaged. A user's copy is never touched.
+            if not user_copy:
                 archive.unlink()
         if missing := self.missing():
             raise InputError(f"{archive} does not hold {missing[0]}.")
@@ -97,7 +99,7 @@ def _download(
     destination = cache_folder() / name
     try:
         download(url, destination, sha256, progress)
-    except (DownloadError, OSError) as cause:
+    except DownloadError as cause:
         raise InputError(
             f"The download failed because {cause}, so get {url} yourself "
             f"and save it as {search_folders()[0] / name}{hint}."

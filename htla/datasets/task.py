@@ -18,6 +18,8 @@ from htla.numerics import Labels
 
 @dataclass(frozen=True)
 class Task:
+    """What a learner may see: the source documents, their labels, and the target texts."""
+
     ids: tuple[str, ...]
     sources: tuple[str, ...]
     labels: tuple[str, ...]  # One for each source document; "" where it has none.
@@ -31,7 +33,7 @@ class Task:
 
 
 class Oracle:
-    """Stands in for the translator."""
+    """The simulated translator, which holds the pool's translations."""
 
     def __init__(self, translations: dict[str, str]) -> None:
         self._translations = translations
@@ -41,27 +43,27 @@ class Oracle:
 
 
 class Scorer:
-    """Marks predictions for the target documents, over those that have a label."""
+    """Scores predictions for the target documents, over those that have a label."""
 
     def __init__(self, labels: Sequence[str]) -> None:
         self._labels = np.array(labels)
-        self._known = self._labels != ""
+        self._labelled = self._labels != ""
 
     def accuracy(self, predictions: Labels) -> float | None:
-        if not self._known.any():
+        if not self._labelled.any():
             return None
-        return float(np.mean((predictions == self._labels)[self._known]))
+        return float(np.mean((predictions == self._labels)[self._labelled]))
 
     def majority(self) -> float | None:
-        """The accuracy of always answering the target's commonest class."""
-        counts = Counter(self._labels[self._known])
+        """The majority-class baseline's accuracy on the target documents."""
+        counts = Counter(self._labels[self._labelled])
         return max(counts.values()) / counts.total() if counts else None
 
 
 def make_task(
     rows: Sequence[Row], can_buy: Callable[[Row], object] = lambda row: row.target
 ) -> tuple[Task, Oracle, Scorer]:
-    """In a simulation, a source document can be bought if its translation is there."""
+    """Divide the rows. By default, a source document is in the pool if it has a translation."""
     sources = [row for row in rows if row.source]
     targets = [row for row in rows if not row.source]
     classes = {row.label for row in sources if row.label}
@@ -74,7 +76,7 @@ def make_task(
     if not targets:
         raise InputError("There are no target documents: no row has a target without a source.")
 
-    # Only a text's first copy is for sale, so that nobody pays twice for it.
+    # Only a text's first copy is in the pool, so that nobody pays twice for it.
     pool: dict[str, int] = {}
     for position, row in enumerate(sources):
         if can_buy(row):

@@ -1,4 +1,4 @@
-"""Labelled documents in one language, for learning how to weight words."""
+"""Monolingual labelled corpora, for learning a term weighting."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from htla.datasets import DEFAULT_SIMULATION, Corpus, simulator
-from htla.datasets.corpus import CorpusContent, Row, digest_of
+from htla.datasets import DEFAULT_SIMULATION, FAMILIES, Corpus, simulator
+from htla.datasets.corpus import Row, fixed_content
 from htla.datasets.download import DownloadProgress
-from htla.datasets.readers import sib200
-from htla.datasets.storage import CorpusFiles, FileUpstream, search_folders
-from htla.datasets.table import rows_of
+from htla.datasets.readers import aligned
+from htla.datasets.storage import CorpusFiles, FileUpstream, find_file
+from htla.datasets.table import parse_rows
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.sheets import Sheet
@@ -37,6 +37,8 @@ _R52_FILES = CorpusFiles(
 
 
 class TopicDataset(NamedTuple):
+    """A monolingual corpus before it is read."""
+
     title: str
     credit: str
     read: Callable[[], Sequence[Row]]
@@ -45,8 +47,8 @@ class TopicDataset(NamedTuple):
 
 
 def names() -> list[str]:
-    simulated = (f"sim:{pair.partition('-')[2]}" for pair in simulator.FAMILY.listed)
-    return [DEFAULT, *simulated, R52, *(f"sib200:{code}" for code in sib200.CORPUS.languages)]
+    simulated = (f"sim:{pair.partition('-')[2]}" for pair in simulator.FAMILY.pair_names)
+    return [DEFAULT, *simulated, R52, *(f"sib200:{code}" for code in aligned.SIB200.languages)]
 
 
 def find(spec: str) -> TopicDataset | None:
@@ -54,18 +56,18 @@ def find(spec: str) -> TopicDataset | None:
     if spec not in names():
         return None
     if spec == R52:
-        return TopicDataset("R52", _R52_CREDIT, _read_r52, None if _r52_table() else _R52_FILES)
+        files = None if find_file("r52.csv") else _R52_FILES
+        return TopicDataset("R52", _R52_CREDIT, _read_r52, files)
     if family == "sib200":
-        title = f"SIB-200, {sib200.CORPUS.language_name(code)}"
-        files = sib200.CORPUS.files(code)
-        return TopicDataset(title, sib200.FAMILY.attribution, lambda: _read_sib200(code), files)
+        title = f"SIB-200, {aligned.SIB200.language_name(code)}"
+        files = aligned.SIB200.files(code)
+        return TopicDataset(title, FAMILIES[family].attribution, lambda: _read_sib200(code), files)
     pair = simulator.FAMILY.pair("en-de" if spec == DEFAULT else f"en-{code}")
     assert pair
 
     def read() -> list[Row]:
-        rows = (
-            row for seed in (0, 1) for row in pair.read(DEFAULT_SIMULATION).split(seed) if row.label
-        )
+        split = pair.read(DEFAULT_SIMULATION).split
+        rows = (row for row in (*split(0), *split(1)) if row.label)
         texts = ((row.source if spec == DEFAULT else row.target, row.label) for row in rows)
         return [Row("", text, "", label) for text, label in texts if text]
 
@@ -76,67 +78,58 @@ def find(spec: str) -> TopicDataset | None:
 def load(
     spec: str, progress: DownloadProgress = lambda *_: None, read_options: ReadOptions = AUTO_DETECT
 ) -> Corpus:
-    if not (source := find(spec)):
+    """Load a named corpus, downloading it if need be, or the table at this path."""
+    if not (dataset := find(spec)):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(
                 f"{spec!r} is neither a file nor a name like r52, sib200:eng_Latn or {DEFAULT}."
             )
-        return of_sheet(spec, Sheet.read(File.at(Path(spec)), COLUMNS, read_options))
-    if source.files:
-        source.files.fetch(progress)
-    return _corpus(spec, source)
+        sheet = Sheet.read(File.from_path(Path(spec)), COLUMNS, read_options)
+        return corpus_from_sheet(spec, sheet)
+    if dataset.files:
+        dataset.files.fetch(progress)
+    content = fixed_content(dataset.read())
+    return Corpus(spec, dataset.title, dataset.credit, ("", ""), dataset.simulated, content)
 
 
-def of_sheet(spec: str, sheet: Sheet) -> Corpus:
-    return _corpus(spec, TopicDataset(Path(spec).name, "Your own table.", lambda: _labelled(sheet)))
+def corpus_from_sheet(spec: str, sheet: Sheet) -> Corpus:
+    content = fixed_content(_labelled_rows(sheet))
+    return Corpus(spec, Path(spec).name, "Your own table.", ("", ""), False, content)
 
 
-def learning_on(other: Corpus, corpus: Corpus) -> Corpus:
-    """Both in one, with the texts to learn on in the target column."""
+def with_learning_corpus(learning: Corpus, corpus: Corpus) -> Corpus:
+    """`corpus`, with the texts to learn the weighting on added in the target column."""
     rows = list(corpus.content.split(0))
-    others = [Row(row.id, "", row.source, row.label) for row in other.content.split(0)]
-    if other.content.digest == corpus.content.digest:
+    learning_rows = [Row(row.id, "", row.source, row.label) for row in learning.content.split(0)]
+    if learning.content.digest == corpus.content.digest:
         raise InputError(
             "To learn on the corpus itself, leave --learn-on out: topics are then held out."
         )
     return replace(
         corpus,
-        title=f"{corpus.title}, with g learned on {other.title}",
-        credit=" ".join(dict.fromkeys([corpus.credit, other.credit])),
-        simulated=corpus.simulated or other.simulated,
-        content=_content(rows + others),
+        title=f"{corpus.title}, with g learned on {learning.title}",
+        credit=" ".join(dict.fromkeys([corpus.credit, learning.credit])),
+        simulated=corpus.simulated or learning.simulated,
+        content=fixed_content(rows + learning_rows),
     )
 
 
-def _corpus(spec: str, source: TopicDataset) -> Corpus:
-    content = _content(source.read())
-    return Corpus(spec, source.title, source.credit, ("", ""), source.simulated, content)
-
-
-def _content(rows: Sequence[Row]) -> CorpusContent:
-    return CorpusContent(digest_of(rows), lambda seed: rows, fixed=True)
-
-
-def _labelled(sheet: Sheet) -> list[Row]:
+def _labelled_rows(sheet: Sheet) -> list[Row]:
     sheet.require(COLUMNS)
-    titles = {"text": "text", "label": "label"} | dict(sheet.read_options.columns)
-    mapped = sheet.mapped({"id": "", "source": titles["text"], "label": titles["label"]})
-    return [row for row in rows_of(mapped, ["source", "label"]) if row.label]
+    title = sheet.read_options.column_title
+    mapped = sheet.with_columns({"id": "", "source": title("text"), "label": title("label")})
+    return [row for row in parse_rows(mapped, ["source", "label"]) if row.label]
 
 
 def _read_sib200(code: str) -> list[Row]:
-    documents = sorted(sib200.CORPUS.documents(code).items())
+    documents = aligned.SIB200.documents(code).items()
     return [Row(str(id_), text, "", label) for id_, (text, label) in documents]
 
 
-def _r52_table() -> Path | None:
-    return next((path for root in search_folders() if (path := root / "r52.csv").is_file()), None)
-
-
 def _read_r52() -> list[Row]:
-    if table := _r52_table():
-        return _labelled(Sheet.read(File.at(table), COLUMNS, AUTO_DETECT))
-    lines = _R52_FILES.found()[0].read_text(encoding="utf-8", errors="replace").splitlines()
+    if table := find_file("r52.csv"):
+        return _labelled_rows(Sheet.read(File.from_path(table), COLUMNS, AUTO_DETECT))
+    lines = _R52_FILES.local_paths()[0].read_text(encoding="utf-8", errors="replace").splitlines()
     # Upstream's file starts with three lines of column names and types.
     cells = [line.partition("\t") for line in lines[3:] if line.strip()]
     return [Row(str(n), text.strip(), "", label) for n, (label, _, text) in enumerate(cells, 1)]

@@ -1,5 +1,1 @@
-"""Documents to sparse, unit-length rows.
-
-How text is cut into terms is decided from the visible documents alone, so the same
-documents give the same features whichever corpus or table they came from.
-"""
+"""Documents as sparse, unit-length rows. Only the visible documents decide the tokenization."""

@@ -14,15 +14,15 @@ from htla.errors import InputError
 from htla.features.text import is_bag, parse_bag
 from htla.numerics import Floats, Indices
 
-MIN_DOCUMENTS = 2
+MIN_DOCUMENT_FREQUENCY = 2
 MAX_TERMS = 8_000
 
 Analyzer = Callable[[str], Mapping[str, float]]
 
 
-def idf(document_frequency: Any, documents: int) -> Floats:
-    """`document_frequency` is the number of documents that have each term."""
-    return np.asarray(1 + np.log((1 + documents) / (1 + document_frequency)))
+def idf(document_frequency: Any, n_documents: int) -> Floats:
+    """Smoothed inverse document frequency, from the number of documents that have each term."""
+    return np.asarray(1 + np.log((1 + n_documents) / (1 + document_frequency)))
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class TermCounts:
     counts: sparse.csr_array
 
     @classmethod
-    def of(cls, texts: Sequence[str], analyzer: Analyzer) -> "TermCounts":
-        """Documents that are already bags of words are read as such, whatever the analyzer."""
+    def from_texts(cls, texts: Sequence[str], analyzer: Analyzer) -> "TermCounts":
+        """Count the texts' terms. Bags of words are parsed as such, whatever the analyzer."""
         return cls.empty(parse_bag if all(map(is_bag, texts)) else analyzer).extended(texts)
 
     @classmethod
@@ -48,19 +48,19 @@ class TermCounts:
             return self
         terms: defaultdict[str, int] = defaultdict(None, self.terms)
         terms.default_factory = terms.__len__  # A new term takes the next column.
-        columns, values, ends = array("i"), array("d"), array("i")
+        indices, values, row_ends = array("i"), array("d"), array("i")
         for document in map(self.analyzer, texts):
-            columns.extend(map(terms.__getitem__, document))
+            indices.extend(map(terms.__getitem__, document))
             values.extend(document.values())
-            ends.append(len(columns))
+            row_ends.append(len(indices))
         terms.default_factory, old = None, self.counts
         counts = sparse.csr_array(
             (
                 np.concatenate([old.data, values]),
-                np.concatenate([old.indices, columns]),
-                np.concatenate([old.indptr, old.nnz + np.asarray(ends)]),
+                np.concatenate([old.indices, indices]),
+                np.concatenate([old.indptr, old.nnz + np.asarray(row_ends)]),
             ),
-            shape=(old.shape[0] + len(ends), len(terms)),
+            shape=(old.shape[0] + len(row_ends), len(terms)),
         )
         counts.eliminate_zeros()
         return TermCounts(self.analyzer, terms, counts)
@@ -70,40 +70,38 @@ class TermCounts:
 
     def recurrence(self) -> float:
         """The share of the documents' distinct terms that another document has too."""
-        document_frequency = self.document_frequency()
-        return float(
-            document_frequency[document_frequency >= MIN_DOCUMENTS].sum() / max(self.counts.nnz, 1)
-        )
+        frequency = self.document_frequency()
+        return float(frequency[frequency >= MIN_DOCUMENT_FREQUENCY].sum() / max(self.counts.nnz, 1))
 
     def is_weighted(self) -> bool:
-        return self.analyzer is parse_bag and bool(
-            np.any(self.counts.data != np.rint(self.counts.data))
-        )
+        """Whether the documents are bags whose numbers are weights already, and not counts."""
+        values = self.counts.data
+        return self.analyzer is parse_bag and bool(np.any(values != np.rint(values)))
 
-    def features(self, language: str, new: int = 0) -> sparse.csr_array:
+    def features(self, language: str, n_new: int = 0) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length.
 
-        Of all the documents; or of the last `new`, which then have no say in terms or weights.
+        With `n_new`, only that many last rows, which then affect neither vocabulary nor IDF.
         """
-        known = replace(self, counts=self.counts[:-new]) if new else self
-        kept = known._kept()
-        if not kept.size:
+        fitted = replace(self, counts=self.counts[:-n_new]) if n_new else self
+        columns = fitted._selected_columns()
+        if not columns.size:
             raise InputError(
                 f"No word appears in two of the {language} documents, "
                 "so there is nothing to learn from."
             )
-        rows = (self.counts[-new:] if new else self.counts)[:, kept]
-        if not known.is_weighted():
-            weights = idf(known.document_frequency()[kept], known.counts.shape[0])
+        rows = (self.counts[-n_new:] if n_new else self.counts)[:, columns]
+        if not fitted.is_weighted():
+            weights = idf(fitted.document_frequency()[columns], fitted.counts.shape[0])
             rows.data = (1 + np.log(rows.data)) * weights[rows.indices]
         return sparse.csr_array(normalize(rows, copy=False))
 
     def vocabulary(self) -> list[str]:
         """The term of each column of the features."""
         terms = list(self.terms)
-        return [terms[column] for column in self._kept()]
+        return [terms[column] for column in self._selected_columns()]
 
-    def _kept(self) -> Indices:
+    def _selected_columns(self) -> Indices:
         totals = np.bincount(self.counts.indices, self.counts.data, minlength=len(self.terms))
-        shared = np.flatnonzero(self.document_frequency() >= MIN_DOCUMENTS)
-        return shared[np.argsort(-totals[shared], kind="stable")[:MAX_TERMS]]
+        frequent = np.flatnonzero(self.document_frequency() >= MIN_DOCUMENT_FREQUENCY)
+        return frequent[np.argsort(-totals[frequent], kind="stable")[:MAX_TERMS]]

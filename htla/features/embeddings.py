@@ -1,4 +1,4 @@
-"""A pretrained multilingual encoder. It is an optional extra, which nothing else needs."""
+"""Sentence embeddings from a pretrained multilingual encoder, which is an optional extra."""
 
 import os
 import threading
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from htla.errors import InputError
 from htla.features.text import is_bag
@@ -16,14 +17,15 @@ from htla.numerics import Floats
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INSTALL = 'pip install ".[encoder]"'
-MOST_KEPT = 50_000
+MAX_CACHED_TEXTS = 50_000
 
-_kept: dict[str, Floats] = {}  # Every seed and round meets the same texts again.
-_lock = threading.Lock()
+# Every seed and round embeds the same texts again.
+_cache: LRUCache[str, Floats] = LRUCache(MAX_CACHED_TEXTS)
+_lock = threading.Lock()  # Guards the cache and the model: neither is thread-safe.
 
 
 def model_name() -> str:
-    """A model on the Hugging Face Hub, or a folder."""
+    """The encoder's name on the Hugging Face Hub, or its folder."""
     return os.environ.get("HTLA_ENCODER") or DEFAULT_MODEL
 
 
@@ -43,7 +45,7 @@ def on_disk() -> bool:
 
 @cache
 def load() -> Any:
-    """Downloads it the first time."""
+    """Load the encoder, downloading it the first time."""
     if not installed():
         raise InputError(f"The encoder is an extra. In htla's folder, run: {INSTALL}")
     from sentence_transformers import SentenceTransformer
@@ -56,12 +58,14 @@ def load() -> Any:
 
 
 def embed(texts: Sequence[str]) -> Floats:
-    """A row of unit length for each text."""
+    """The texts' embeddings, as rows of unit length."""
     if all(not text or is_bag(text) for text in texts):
         raise InputError("The encoder reads running text, and these documents are bags of words.")
     with _lock:
-        if len(_kept) > MOST_KEPT:
-            _kept.clear()
-        if new := [text for text in dict.fromkeys(texts) if text not in _kept]:
-            _kept.update(zip(new, load().encode(new, normalize_embeddings=True), strict=True))
-        return np.array([_kept[text] for text in texts], dtype=float)
+        # A copy, since the cache may be too small for all of one call's texts.
+        vectors = {text: _cache[text] for text in texts if text in _cache}
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            encoded = load().encode(new, normalize_embeddings=True)
+            for text, vector in zip(new, encoded, strict=True):
+                vectors[text] = _cache[text] = vector
+    return np.array([vectors[text] for text in texts], dtype=float)

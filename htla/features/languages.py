@@ -14,42 +14,44 @@ from htla.features.ngrams import NgramMatrix, NgramVectorizer
 from htla.features.text import parse_bag, word_counts
 from htla.numerics import Indices
 
-MIN_RECURRENCE = 0.85
+MIN_RECURRENCE = 0.85  # Below it, character n-grams replace words.
 
 
 @dataclass(frozen=True)
 class TextFeatures:
+    """The features of one language's texts. `added` texts, such as translations, join the fit."""
+
     name: str
     words: TermCounts
     by_ngrams: bool  # Whether the matrix has the words' n-grams in their place.
-    other: "TextFeatures | None" = None  # The language whose strings it may share.
+    source: "TextFeatures | None" = None  # For a target language, which may share its n-grams.
 
     def features(self, added: Sequence[str] = (), new: Sequence[str] = ()) -> sparse.csr_array:
-        """Its documents' rows and then those `added`; or only the rows of `new` documents."""
-        return self.terms([*added, *new]).features(self.name, len(new))
+        """TF-IDF rows of the documents and then of those `added`; or of the `new` ones alone."""
+        return self.term_counts([*added, *new]).features(self.name, len(new))
 
     def vocabulary(self, added: Sequence[str] = ()) -> list[str]:
-        return self.terms(added).vocabulary()
+        return self.term_counts(added).vocabulary()
 
     def ngram_matrix(self, added: Sequence[str] = ()) -> tuple[NgramMatrix, Indices]:
-        """With each column's place in the other language, or −1."""
+        """The n-gram rows, and each n-gram's column in the source language, or −1."""
         vectorizer = self._vectorizer.extended(added)
-        return vectorizer.rows(), vectorizer.links
+        return vectorizer.matrix(), vectorizer.source_columns
 
-    def terms(self, added: Sequence[str] = ()) -> TermCounts:
+    def term_counts(self, added: Sequence[str] = ()) -> TermCounts:
         if not self.by_ngrams or self.words.analyzer is parse_bag:
             return self.words.extended(added)
-        words, grams = self._vectorizer.counts(added)
-        return replace(grams, counts=words.counts @ grams.counts)
+        words, ngrams = self._vectorizer.counts(added)
+        return replace(ngrams, counts=words.counts @ ngrams.counts)
 
     @cached_property
     def _vectorizer(self) -> NgramVectorizer:
-        return NgramVectorizer.of(self.words, self.other._vectorizer if self.other else None)
+        return NgramVectorizer.fit(self.words, self.source._vectorizer if self.source else None)
 
 
 @dataclass(frozen=True)
 class VectorFeatures:
-    """A document is one sparse row here. Its columns mean nothing in the other language."""
+    """The user's own features: a sparse row a document, sharing no column across languages."""
 
     rows: sparse.csr_array
 
@@ -70,16 +72,15 @@ Features = TextFeatures | VectorFeatures
 
 
 def featurize_texts(texts: Sequence[str], by_ngrams: bool | None = None) -> TextFeatures:
-    """By words; or by parts of words, where texts are so short that whole ones seldom recur."""
-    counted = TermCounts.of(texts, word_counts)
-    short = counted.recurrence() < MIN_RECURRENCE
-    return TextFeatures("source", counted, short if by_ngrams is None else by_ngrams)
+    """Features by words, or by character n-grams where texts are so short that few words recur."""
+    words = TermCounts.from_texts(texts, word_counts)
+    short = words.recurrence() < MIN_RECURRENCE
+    return TextFeatures("source", words, short if by_ngrams is None else by_ngrams)
 
 
 def featurize_languages(
     sources: Sequence[str], targets: Sequence[str]
 ) -> tuple[TextFeatures, TextFeatures]:
     source = featurize_texts(sources)
-    return source, TextFeatures(
-        "target", TermCounts.of(targets, word_counts), source.by_ngrams, source
-    )
+    target_words = TermCounts.from_texts(targets, word_counts)
+    return source, TextFeatures("target", target_words, source.by_ngrams, source)

@@ -1,4 +1,4 @@
-"""Cutting text into terms, in any script."""
+"""Tokenization and normalization of text, in any script."""
 
 import unicodedata
 from collections import Counter
@@ -11,11 +11,11 @@ from htla.errors import InputError
 _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # `regex` counts combining marks as word characters; `re` would cut Hindi at its vowel signs.
-_RUN = regex.compile(
+_TOKEN = regex.compile(
     rf"(?V1)([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
 )
-_ALREADY_CUT = regex.compile(rf"[{_IDEOGRAPHIC}{_UNSPACED}]")
-_BILLED = regex.compile(
+_UNSPACED_CHARACTER = regex.compile(rf"[{_IDEOGRAPHIC}{_UNSPACED}]")
+_BILLED_WORD = regex.compile(
     rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X|\w[^\s{_IDEOGRAPHIC}{_UNSPACED}]*"
 )
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
@@ -23,32 +23,33 @@ _BAG = regex.compile(r"(?:[^ ]*:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))
 
 
 def fold_text(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or the form of their accents."""
+    """A key that is equal for texts that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _grams(text: str, shortest: int, longest: int) -> list[str]:
-    sizes = range(shortest, longest + 1)
-    return [text[at : at + size] for size in sizes for at in range(len(text) - size + 1)]
+def _ngrams(text: str, min_n: int, max_n: int) -> list[str]:
+    sizes = range(min_n, max_n + 1)
+    return [text[start : start + n] for n in sizes for start in range(len(text) - n + 1)]
 
 
-# Every round and every seed meets the same texts again. No caller may change a result.
+# Every round and seed tokenizes the same texts again. No caller may mutate a result.
 @lru_cache(maxsize=2**12)
 def word_counts(text: str) -> Counter[str]:
-    """In scripts without spaces, character n-grams stand in for them."""
+    """Count a text's words. In scripts without spaces, character n-grams stand in for them."""
     terms: list[str] = []
-    for ideographic, unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
+    normalized = unicodedata.normalize("NFKC", text).casefold()
+    for ideographic, unspaced, word in _TOKEN.findall(normalized):
         if word:
             terms.append(word)
         else:
-            terms += _grams(ideographic, 1, 2) if ideographic else _grams(unspaced, 3, 5)
+            terms += _ngrams(ideographic, 1, 2) if ideographic else _ngrams(unspaced, 3, 5)
     return Counter(terms)
 
 
 @lru_cache(maxsize=2**14)
 def char_ngrams(term: str) -> Counter[str]:
     """The character n-grams of one of `word_counts`' terms."""
-    return Counter((term,) if _ALREADY_CUT.match(term) else _grams(f" {term} ", 3, 5))
+    return Counter((term,) if _UNSPACED_CHARACTER.match(term) else _ngrams(f" {term} ", 3, 5))
 
 
 def sentences(text: str) -> list[str]:
@@ -60,7 +61,7 @@ def is_bag(text: str) -> bool:
 
 
 def parse_bag(text: str) -> dict[str, float]:
-    """Read a document that arrives as `term:number …`. A term may itself hold a colon."""
+    """Parse a bag of words, `term:number …`. A term may itself hold a colon."""
     entries = (entry.rpartition(":") for entry in text.split(" "))
     try:
         return {term: float(number) for term, _, number in entries if term}
@@ -69,9 +70,9 @@ def parse_bag(text: str) -> dict[str, float]:
 
 
 def count_words(text: str) -> int:
-    """The words to pay for. Scripts without spaces are billed by the character."""
+    """The number of words to pay for. Scripts without spaces are billed by the character."""
     if is_bag(text):
-        numbers = [number for term, number in parse_bag(text).items() if _RUN.search(term)]
+        numbers = [number for term, number in parse_bag(text).items() if _TOKEN.search(term)]
         # Weights hide how often a word occurred, so each counts once.
         return int(sum(numbers)) if all(map(float.is_integer, numbers)) else len(numbers)
-    return len(_BILLED.findall(text))
+    return len(_BILLED_WORD.findall(text))

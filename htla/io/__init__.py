@@ -1,1 +1,1 @@
-"""Tables as people really save them, in and out. Nothing here knows what the columns mean."""
+"""Reading and writing users' tables. Nothing here knows what the columns mean."""

@@ -1,4 +1,4 @@
-"""The rows of CSV and TSV text, and of JSON Lines."""
+"""Parsing CSV, TSV and JSON Lines into rows of cells."""
 
 import csv
 import json
@@ -11,13 +11,15 @@ from htla.io.files import MAX_CELL, MAX_COLUMNS, Line
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 NO_DELIMITER = "\0"  # For one column, whose commas a spreadsheet may have left unquoted.
 
-Text = Callable[[], Iterable[str]]  # Gives the lines, from the first.
+OpenText = Callable[[], Iterable[str]]  # Gives the text's lines, from the first, on each call.
 
 
-def separated(name: str, text: Text, delimiter: str, *, quoted: bool = True) -> Iterator[Line]:
+def csv_rows(
+    name: str, open_text: OpenText, delimiter: str, *, quoted: bool = True
+) -> Iterator[Line]:
     csv.field_size_limit(max(MAX_CELL, csv.field_size_limit()))
     reader = csv.reader(
-        text(),
+        open_text(),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         strict=True,
@@ -30,7 +32,7 @@ def separated(name: str, text: Text, delimiter: str, *, quoted: bool = True) -> 
             line = reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
-            raise InputError(too_long(name, line)) from None
+            raise InputError(cell_too_long(name, line)) from None
         raise QuoteError(
             f"{name}, line {line} has a quotation mark that does not close its cell. "
             "Put the whole cell in quotation marks, and double those inside it."
@@ -38,27 +40,27 @@ def separated(name: str, text: Text, delimiter: str, *, quoted: bool = True) -> 
 
 
 class QuoteError(InputError):
-    """Tab-separated files often have no quoting at all, so a caller may try again without."""
+    """An unclosed quotation mark. TSV often has no quoting, so a caller may try again without."""
 
 
-def too_long(name: str, line: int) -> str:
+def cell_too_long(name: str, line: int) -> str:
     return f"{name}, line {line} has a cell beyond the limit of {MAX_CELL:,} characters."
 
 
-def json_lines(name: str, text: Text) -> Iterator[Line]:
-    """A header of every key, and then the objects' values under it."""
+def json_rows(name: str, open_text: OpenText) -> Iterator[Line]:
+    """A header row of every key, and then each object's values under it."""
     header: dict[str, None] = {}
-    for _, record in _objects(name, text):
+    for _, record in _objects(name, open_text):
         header.update(dict.fromkeys(record))
         if len(header) > MAX_COLUMNS:
             break
     yield 0, list(header)
-    for line, record in _objects(name, text):
+    for line, record in _objects(name, open_text):
         yield line, [_cell(record.get(key)) for key in header]
 
 
-def _objects(name: str, text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, content in enumerate(text(), start=1):
+def _objects(name: str, open_text: OpenText) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, content in enumerate(open_text(), start=1):
         if not content.strip():
             continue
         try:
@@ -75,5 +77,5 @@ def _objects(name: str, text: Text) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _cell(value: object) -> str:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value)
-    # JSON can spell half a character, which no other format can hold.
+    # JSON can spell a lone surrogate, which no other format can hold.
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,4 +1,4 @@
-"""A user's file, what they said about it, and the limits on it."""
+"""An input file, the options for reading it, and the limits on its size."""
 
 import gzip
 import io
@@ -14,28 +14,34 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELL = 1_000_000  # Characters.
 
-Line = tuple[int, list[str]]  # Where a row starts, and its cells.
+Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user has said about a file. The rest is found out."""
+    """The user's options for reading a table. Whatever is left out is detected."""
 
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
     columns: tuple[tuple[str, str], ...] = ()  # Our name for a column, and the file's.
 
+    def column_title(self, name: str) -> str:
+        """The file's title for our column. An empty one says that the file has none."""
+        return dict(self.columns).get(name, name)
+
 
 AUTO_DETECT = ReadOptions()
 
 
 class File(NamedTuple):
+    """A file's bytes, from disk or an upload, and the name that messages use for it."""
+
     name: str
     content: bytes
 
     @classmethod
-    def at(cls, path: Path) -> "File":
+    def from_path(cls, path: Path) -> "File":
         try:
             with path.open("rb") as file:
                 check_size(str(path), path.stat().st_size)
@@ -43,16 +49,16 @@ class File(NamedTuple):
         except OSError as error:
             raise InputError(f"Could not read {path}: {error.strerror}.") from None
 
-    def unpacked(self) -> bytes:
+    def decompressed(self) -> bytes:
         check_size(self.name, len(self.content))
         if not self.content.startswith(b"\x1f\x8b"):
             return self.content
         try:
-            with gzip.open(io.BytesIO(self.content)) as packed:
+            with gzip.open(io.BytesIO(self.content)) as compressed:
                 # Seeking keeps nothing, so a file that is too large costs no memory.
-                check_size(f"{self.name}, unpacked,", packed.seek(MAX_BYTES + 1))
-                packed.seek(0)
-                return packed.read()
+                check_size(f"{self.name}, unpacked,", compressed.seek(MAX_BYTES + 1))
+                compressed.seek(0)
+                return compressed.read()
         except (OSError, EOFError, zlib.error):
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from None
 

@@ -8,15 +8,16 @@ import pandas as pd
 
 from htla.io.cells import escape_formula
 
-_TYPES = {"accuracy": float, "converged": bool, "zero": bool}
+_DTYPES = {"accuracy": float, "converged": bool, "zero": bool}
 
 
 def to_frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:
     table = pd.DataFrame(records, columns=list(fields))
-    return table.astype({name: kind for name, kind in _TYPES.items() if name in fields})
+    return table.astype({name: dtype for name, dtype in _DTYPES.items() if name in fields})
 
 
 def plain_records(records: pd.DataFrame) -> list[dict[str, Any]]:
+    """The records as dictionaries of Python values, with None for a missing one."""
     return list(records.astype(object).where(records.notna(), None).to_dict("records"))
 
 
@@ -37,9 +38,10 @@ def _cell(value: object) -> object:
 def to_table(records: pd.DataFrame) -> str:
     if records.empty:
         return ""
-    shown = records.map(lambda value: " ".join(value) if isinstance(value, list) else value)
-    return str(shown.to_string(index=False, na_rep="-", float_format="{:.3f}".format)) + "\n"
+    cells = records.map(lambda value: " ".join(value) if isinstance(value, list) else value)
+    return str(cells.to_string(index=False, na_rep="-", float_format="{:.3f}".format)) + "\n"
 
 
-def counted(count: float, noun: str) -> str:
+def plural(count: float, noun: str) -> str:
+    """A count with its noun: "1 pair", "1,200 words"."""
     return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"

@@ -1,4 +1,4 @@
-"""Tables out. Text that looks like a formula stays text, and reads back as it was."""
+"""Writing tables. Text that looks like a formula stays text, and reads back as it was."""
 
 import csv
 import gzip
@@ -6,59 +6,66 @@ import io
 import json
 import os
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from htla.errors import InputError
 from htla.io.cells import escape_formula
 
-Table = Iterable[Sequence[object]]
+Rows = Iterable[Sequence[object]]
 
 
-def as_text(header: Sequence[str], rows: Table, delimiter: str = ",") -> str:
+def table_text(header: Sequence[str], rows: Rows, delimiter: str = ",") -> str:
     text = io.StringIO()
-    guarded = (
+    escaped = (
         [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    csv.writer(text, delimiter=delimiter).writerows([header, *guarded])
+    csv.writer(text, delimiter=delimiter).writerows([header, *escaped])
     return text.getvalue()
 
 
-def as_file(name: str, header: Sequence[str], rows: Table) -> bytes:
-    """In the format that the name's ending asks for, and otherwise as CSV."""
+def table_bytes(name: str, header: Sequence[str], rows: Rows) -> bytes:
+    """The table as a file, in the format of the name's extension, and otherwise as CSV."""
     name = name.lower()
     if name.endswith(".gz"):
-        return gzip.compress(as_file(name.removesuffix(".gz"), header, rows), mtime=0)
+        return gzip.compress(table_bytes(name.removesuffix(".gz"), header, rows), mtime=0)
     if name.endswith((".xls", ".ods", ".json")):
         raise InputError(f"{name} is in no format that htla writes: .csv, .tsv, .xlsx or .jsonl.")
     if not name.endswith((".xlsx", ".jsonl")):
         # Without the byte-order mark, Excel takes UTF-8 for its local encoding.
-        return as_text(header, rows, "\t" if name.endswith(".tsv") else ",").encode("utf-8-sig")
-    # These have cells of text, so only what already looks guarded needs a guard to lose.
+        return table_text(header, rows, "\t" if name.endswith(".tsv") else ",").encode("utf-8-sig")
+    # These formats run no formulas, so only a cell that already looks escaped is escaped.
     rows = (
         [escape_formula(c) if isinstance(c, str) and c[:1] == "'" else c for c in row]
         for row in rows
     )
     if name.endswith(".jsonl"):
         records = (dict(zip(header, row, strict=True)) for row in rows)
-        return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records).encode()
-    from htla.io.workbooks import workbook
+        return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
+    from htla.io.workbooks import write_workbook
 
-    return workbook(header, rows)
+    return write_workbook(header, rows)
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[Path]:
+    """A temporary path to write to, which replaces `path` only if the block succeeds."""
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def save(path: Path, content: bytes) -> None:
-    """A file that is already there stays whole unless the new one is."""
+    """Write a file atomically, so that a failure leaves any earlier one whole."""
     try:
         if path.exists() and not path.is_file():  # Such as a pipe.
             path.write_bytes(content)
             return
-        final = Path(os.path.realpath(path))
-        draft = final.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            draft.write_bytes(content)
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
+        with atomic_write(Path(os.path.realpath(path))) as temporary:
+            temporary.write_bytes(content)
     except OSError as error:
         raise InputError(f"Could not write {path}: {error.strerror}.") from None

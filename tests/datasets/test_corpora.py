@@ -13,13 +13,13 @@ from tests.support.upstream import CLS, NUSAX, REUTERS, lay_out
 
 def parallel_rows(spec):
     """A parallel corpus made whole again from its splits."""
-    whole = {}
+    by_id = {}
     content = datasets.load(spec).content
     for seed in range(40):
         for row in content.split(seed):
-            earlier = whole.get(row.id, row)
-            whole[row.id] = Row(*(old or new for old, new in zip(earlier, row, strict=True)))
-    return set(whole.values())
+            earlier = by_id.get(row.id, row)
+            by_id[row.id] = Row(*(old or new for old, new in zip(earlier, row, strict=True)))
+    return set(by_id.values())
 
 
 def test_nusax_aligns_on_ids_across_files(folders):
@@ -114,7 +114,7 @@ def test_no_text_is_in_two_parts_of_a_split_and_no_part_has_what_it_must_not(tex
 def test_real_files_match_their_checksums_and_can_be_learned(real, spec, sizes, floor):
     assert tuple(make_task(real(spec).content.split(0))[0].sizes.values()) == sizes
     files = datasets.find(spec)[1].files
-    for name, path in zip(files.paths, files.found(), strict=True):
+    for name, path in zip(files.paths, files.local_paths(), strict=True):
         assert hashlib.sha256(path.read_bytes()).hexdigest() == files.upstream.checksums[name]
     assert htla.run(spec, strategy="random", k=100, rounds=1, seeds=2)["accuracy"].mean() > floor
 

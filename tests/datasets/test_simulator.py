@@ -29,8 +29,8 @@ def vocabulary(rows, part):
     ],
 )
 def test_each_language_has_its_own_grammar(language, text):
-    chosen = [c for c in lexicon() if c["en"] in {"today", "coach", "throws", "ball", "stadium"}]
-    assert render([{c["kind"]: c[language] for c in chosen}], language) == text
+    concepts = [c for c in lexicon() if c["en"] in {"today", "coach", "throws", "ball", "stadium"}]
+    assert render([concepts], language) == text
 
 
 @pytest.mark.parametrize("spec", simulator.FAMILY.specs)
@@ -72,7 +72,7 @@ def test_scanning_errors_misread_that_share_of_the_target_letters_and_nothing_el
     assert clean == rows()
     assert [row._replace(target="") for row in some] == [row._replace(target="") for row in clean]
     letters = list(
-        zip(*("".join(r.target for r in each) for each in (clean, some, more)), strict=True)
+        zip(*("".join(r.target for r in variant) for variant in (clean, some, more)), strict=True)
     )
     assert all(a == b for a, b, _ in letters if not a.isalpha())
     assert all(b == c for a, b, c in letters if a != b)

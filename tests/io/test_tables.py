@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from htla import InputError
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import read_new_documents, read_table
 from htla.io import files, sheets
 from htla.io.cells import could_be_reformatted
 from htla.io.encodings import is_mojibake
 from htla.io.files import File, ReadOptions
-from htla.io.writing import as_file, save
+from htla.io.writing import save, table_bytes
 
 CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
 CELLS = list(csv.reader(io.StringIO(CLEAN)))
@@ -108,7 +108,7 @@ def test_each_open_question_names_the_flag_that_settles_it():
     assert read(separated("^"), delimiter="^") == ROWS
 
 
-def test_rows_without_text_or_with_ruined_text_are_left_out_with_a_warning(caplog):
+def test_rows_without_text_or_with_mojibake_are_left_out_with_a_warning(caplog):
     rows = read(CLEAN + ",,no\n,???? ???,no\nFine,SchÃ¶n,\n")
     assert rows == [*ROWS, Row("6", "Fine", "", "")]
     assert "line 6: a row with no text" in caplog.text
@@ -116,7 +116,7 @@ def test_rows_without_text_or_with_ruined_text_are_left_out_with_a_warning(caplo
 
 
 @pytest.mark.parametrize(
-    ("text", "ruined"),
+    ("text", "expected"),
     [
         ("??? ?????, 2010", True), ("Sch\ufffdn", True), ("Vi?t Nam r?t ??p", True),
         ("किताब".encode().decode("latin-1"), True), ("itâ€™s", True),
@@ -124,8 +124,8 @@ def test_rows_without_text_or_with_ruined_text_are_left_out_with_a_warning(caplo
         ("« Ça va ? »", False), ("NÃO", False), ("?", False),
     ],
 )  # fmt: skip
-def test_what_counts_as_ruined(text, ruined):
-    assert is_mojibake(text) == ruined
+def test_what_counts_as_mojibake(text, expected):
+    assert is_mojibake(text) == expected
 
 
 @pytest.mark.parametrize(
@@ -173,9 +173,12 @@ def test_bad_input_names_its_cause(cause):
 
 def test_the_limits_on_size_and_rows(monkeypatch):
     long = CLEAN + "a,,yes\n" * 20_000
-    packed = gzip.compress(long.encode()), workbook(Data=CELLS * 500)
+    compressed = gzip.compress(long.encode()), workbook(Data=CELLS * 500)
     monkeypatch.setattr(files, "MAX_BYTES", 100_000)
-    for content, cause in [(long, "table is larger"), *((each, "unpacked") for each in packed)]:
+    for content, cause in [
+        (long, "table is larger"),
+        *((content, "unpacked") for content in compressed),
+    ]:
         with pytest.raises(InputError, match=cause):
             read(content)
     monkeypatch.setattr(sheets, "MAX_ROWS", 2)
@@ -193,14 +196,14 @@ tables = st.lists(
 
 @given(tables, st.sampled_from(["a.csv", "a.tsv", "a.csv.gz", "a.jsonl", "a.xlsx"]))
 def test_text_comes_back_unchanged(rows, name):
-    assert read(as_file(name, Row._fields, rows)) == rows
+    assert read(table_bytes(name, TABLE_COLUMNS, rows)) == rows
 
 
 @given(tables)
 def test_no_cell_is_written_as_a_formula(rows):
-    text = as_file("a.csv", Row._fields, rows).decode("utf-8-sig")
+    text = table_bytes("a.csv", TABLE_COLUMNS, rows).decode("utf-8-sig")
     assert not any(cell[0] in "=+-@" for row in csv.reader(io.StringIO(text)) for cell in row)
-    sheet = openpyxl.load_workbook(io.BytesIO(as_file("a.xlsx", Row._fields, rows))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(table_bytes("a.xlsx", TABLE_COLUMNS, rows))).active
     assert {cell.data_type for row in sheet for cell in row} == {"s"}
 
 
@@ -217,7 +220,7 @@ def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
     with pytest.raises(InputError, match="Could not write"):
         save(tmp_path / "missing" / "a.csv", b"")
     with pytest.raises(InputError, match="only 32,767"):
-        as_file("a.xlsx", ["source"], [["x" * 40_000]])
+        table_bytes("a.xlsx", ["source"], [["x" * 40_000]])
     assert not list(tmp_path.iterdir())
 
 

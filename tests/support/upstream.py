@@ -1,7 +1,10 @@
-"""Tiny corpora in the upstream layouts, written for these tests."""
+"""Tiny corpora in the upstream layouts, written for these tests, and a mock upstream server."""
 
+import http.server
 import io
 import tarfile
+import threading
+from contextlib import contextmanager
 
 NUSAX = {
     f"{language}/{part}.csv": f"id,text,label\n{id_},{text},{label}\n".encode()
@@ -40,10 +43,45 @@ def lay_out(files, folder):
 
 
 def tar(files, top, compression):
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode=f"w:{compression}") as archive:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=f"w:{compression}") as archive:
         for path, content in files.items():
             member = tarfile.TarInfo(top + path)
             member.size = len(content)
             archive.addfile(member, io.BytesIO(content))
-    return packed.getvalue()
+    return buffer.getvalue()
+
+
+class _Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        server = self.server
+        server.requests.append(self.headers)
+        fault = server.faults.pop(0) if server.faults else None
+        if fault == "silent":
+            server.released.wait(10)
+        elif isinstance(fault, int):
+            self.send_error(fault)
+        elif fault != "dropped":
+            self.send_response(200)
+            if fault != "no length":
+                self.send_header("Content-Length", str(len(server.content)))
+            self.end_headers()
+            damaged = {"short": server.content[:100_000], "wrong": server.content[::-1]}
+            self.wfile.write(damaged.get(fault, server.content))
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def mock_upstream(content):
+    """A loopback server of `content`. Each request first uses up one of its `faults`."""
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.content, server.faults, server.requests = content, [], []
+        server.url, server.released = f"http://127.0.0.1:{server.server_port}", threading.Event()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.released.set()
+            server.shutdown()

@@ -1,20 +1,22 @@
-"""Corpora that keep each language in its own folder of labelled files, aligned on an id."""
+"""NusaX and SIB-200: a folder of labelled CSV or TSV files for each language, aligned on an id."""
 
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from htla.datasets.corpus import CorpusContent, LanguagePair, Row, content_of
-from htla.datasets.storage import CorpusFiles, FileUpstream
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
+from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
 from htla.errors import InputError
 
 
 @dataclass(frozen=True)
 class AlignedCorpus:
+    """A corpus whose files are `<language>/<part>`. Its checksums say which there are."""
+
     folder: str
     upstream: FileUpstream
-    columns: tuple[str, str, str]  # What it calls the id, the text and the label.
+    columns: tuple[str, str, str]  # The files' names for the id, the text and the label.
     delimiter: str
     language_name: Callable[[str], str]
 
@@ -35,7 +37,7 @@ class AlignedCorpus:
         return tuple(f"{source}-{target}" for target in (first, *others))
 
     def pair(self, name: str) -> LanguagePair | None:
-        """Any two of the languages make a pair, listed or not."""
+        """The pair `source-target`. Any two of the languages make one, listed or not."""
         source, _, target = name.partition("-")
         if source == target or not {source, target} <= self._paths.keys():
             return None
@@ -57,14 +59,13 @@ class AlignedCorpus:
                 f"The {self.folder} files of {source} and {target} do not align: "
                 f"id {min(unmatched)} is in only one of them."
             )
-        in_order = sorted(sources.items())
-        return content_of(
-            [Row(str(id_), text, targets[id_][0], label) for id_, (text, label) in in_order]
-        )
+        rows = [Row(str(n), text, targets[n][0], label) for n, (text, label) in sources.items()]
+        return content_from_rows(rows)
 
     def documents(self, language: str) -> dict[int, tuple[str, str]]:
+        """One language's text and label by id, in the order of the ids."""
         documents = {}
-        for path in self.files(language).found():
+        for path in self.files(language).local_paths():
             with path.open(encoding="utf-8-sig", newline="") as file:
                 records = csv.DictReader(file, delimiter=self.delimiter, restval="")
                 try:
@@ -78,4 +79,66 @@ class AlignedCorpus:
                         f"{path} is damaged near line {records.line_num}: "
                         f"expected UTF-8 with the columns {', '.join(self.columns)}."
                     ) from None
-        return documents
+        return dict(sorted(documents.items()))
+
+
+_NUSAX_COMMIT = "75b0be5d982348332509f296e10d9bf9cb66d60f"
+NUSAX = AlignedCorpus(
+    folder="nusax",
+    upstream=FileUpstream(
+        f"https://raw.githubusercontent.com/IndoNLP/nusax/{_NUSAX_COMMIT}/datasets/sentiment",
+        published_checksums("nusax"),
+    ),
+    columns=("id", "text", "label"),
+    delimiter=",",
+    language_name=lambda code: code.replace("_", " ").title(),
+)
+
+# Any other language is shown by its FLORES-200 code.
+_SIB200_LANGUAGES = {
+    "arb_Arab": "Arabic",
+    "deu_Latn": "German",
+    "eng_Latn": "English",
+    "fra_Latn": "French",
+    "hin_Deva": "Hindi",
+    "ita_Latn": "Italian",
+    "jpn_Jpan": "Japanese",
+    "spa_Latn": "Spanish",
+    "swh_Latn": "Swahili",
+    "tha_Thai": "Thai",
+    "vie_Latn": "Vietnamese",
+    "yor_Latn": "Yoruba",
+    "zho_Hans": "Chinese",
+}
+_SIB200_COMMIT = "593cea88519930f776c1a4a1980b6a35b39dca57"
+SIB200 = AlignedCorpus(
+    folder="sib200",
+    upstream=FileUpstream(
+        f"https://raw.githubusercontent.com/dadelani/sib-200/{_SIB200_COMMIT}/data/annotated",
+        published_checksums("sib200"),
+    ),
+    columns=("index_id", "text", "category"),
+    delimiter="\t",
+    language_name=lambda code: _SIB200_LANGUAGES.get(code, code),
+)
+
+FAMILIES = (
+    CorpusFamily(
+        name="nusax",
+        title="NusaX",
+        about="1,000 short opinions in English and 11 languages of Indonesia, in three sentiments.",
+        credit="NusaX-Senti, with its translations and labels, by Winata et al. (2023).",
+        license="CC BY-SA 4.0.",
+        pair_names=NUSAX.pairs_from("english", first="javanese"),
+        pair=NUSAX.pair,
+    ),
+    CorpusFamily(
+        name="sib200",
+        title="SIB-200",
+        about="1,004 sentences in 205 languages and dialects, on seven topics.",
+        credit="SIB-200, with its labels, by Adelani et al. (2024); sentences from FLORES-200.",
+        license="CC BY-SA 4.0.",
+        pair_names=SIB200.pairs_from("eng_Latn", first="swh_Latn"),
+        pair=SIB200.pair,
+    ),
+)

@@ -5,19 +5,15 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from htla.config import SimulatorConfig
-from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, digest_of
-from htla.datasets.simulator.generator import (
-    Document,
-    DocumentGenerator,
-    add_scan_errors,
-    mistranslate,
-)
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, rows_digest
+from htla.datasets.simulator.generator import DocumentGenerator, add_scan_errors, mistranslate
 from htla.datasets.simulator.grammar import render
 from htla.numerics import Stream, seeded_rng
 
-LABELLED, POOL, TARGET = 350, 400, 250
+N_LABELLED, N_POOL, N_TARGET = 350, 400, 250
 
-_LANGUAGES = {
+# Each pair's target language, its distance from English, and its default controls.
+_PAIRS = {
     "en-de": ("German", "near", SimulatorConfig(overlap=0.85, topic_shift=0.15, noise=0.05)),
     "en-nl": ("Dutch", "nearest", SimulatorConfig(overlap=0.9, topic_shift=0.1, noise=0.0)),
     "en-tr": ("Turkish", "distant", SimulatorConfig(overlap=0.7, topic_shift=0.3, noise=0.1)),
@@ -25,33 +21,33 @@ _LANGUAGES = {
 }
 
 
-def controls(name: str, chosen: SimulatorConfig) -> SimulatorConfig:
-    """The pair's own controls, overridden by those that were chosen."""
-    given = {key: value for key, value in asdict(chosen).items() if value is not None}
-    return replace(_LANGUAGES[name][2], **{"scan_errors": 0.0} | given)
+def controls(name: str, overrides: SimulatorConfig) -> SimulatorConfig:
+    """The pair's default controls, with those overrides that are not None."""
+    given = {key: value for key, value in asdict(overrides).items() if value is not None}
+    return replace(_PAIRS[name][2], **{"scan_errors": 0.0} | given)
 
 
 def _pair(name: str) -> LanguagePair | None:
-    if name not in _LANGUAGES:
+    if name not in _PAIRS:
         return None
-    language, distance, _ = _LANGUAGES[name]
-    return LanguagePair("English", language, partial(_read, name), remark=distance)
+    language, distance, _ = _PAIRS[name]
+    return LanguagePair("English", language, partial(_read, name), note=distance)
 
 
-def _read(name: str, chosen: SimulatorConfig) -> CorpusContent:
-    settled = asdict(controls(name, chosen))
+def _read(name: str, overrides: SimulatorConfig) -> CorpusContent:
+    settings = asdict(controls(name, overrides))
 
     def split(seed: int) -> list[Row]:
-        return _sample(seed, name.removeprefix("en-"), **settled)
+        return _sample(seed, name.removeprefix("en-"), **settings)
 
-    return CorpusContent(digest_of(split(0)), split, fixed=False, recipe=f"{name} {settled}")
+    return CorpusContent(rows_digest(split(0)), split, fixed=False, split_key=f"{name} {settings}")
 
 
 def _sample(
     seed: int, language: str, overlap: float, topic_shift: float, noise: float, scan_errors: float
 ) -> list[Row]:
     # One stream a part, so that moving one control leaves the other parts as they were.
-    source_draw, target_draw, slips, smudges = (
+    source_rng, target_rng, noise_rng, scan_rng = (
         random.Random(int(number))
         for number in seeded_rng(seed, Stream.SIMULATOR).integers(2**62, size=4)
     )
@@ -59,21 +55,17 @@ def _sample(
     target = DocumentGenerator(target=True, overlap=overlap, shift=topic_shift)
 
     rows = []
-    for number in range(1, LABELLED + 1):
-        document, topic = source.document(source_draw)
-        rows.append(Row(f"L{number}", _text(document, "en"), "", topic))
-    for number in range(1, POOL + 1):
-        document, _ = source.document(source_draw)
-        translation = _text(mistranslate(document, noise, slips), language)
-        rows.append(Row(f"P{number}", _text(document, "en"), translation, ""))
-    for number in range(1, TARGET + 1):
-        document, topic = target.document(target_draw)
-        rows.append(Row(f"T{number}", "", _text(document, language), topic))
-    return [row._replace(target=add_scan_errors(row.target, scan_errors, smudges)) for row in rows]
-
-
-def _text(document: Document, language: str) -> str:
-    return render([{c["kind"]: c[language] for c in sentence} for sentence in document], language)
+    for number in range(1, N_LABELLED + 1):
+        document, topic = source.document(source_rng)
+        rows.append(Row(f"L{number}", render(document, "en"), "", topic))
+    for number in range(1, N_POOL + 1):
+        document, _ = source.document(source_rng)
+        translation = render(mistranslate(document, noise, noise_rng), language)
+        rows.append(Row(f"P{number}", render(document, "en"), translation, ""))
+    for number in range(1, N_TARGET + 1):
+        document, topic = target.document(target_rng)
+        rows.append(Row(f"T{number}", "", render(document, language), topic))
+    return [row._replace(target=add_scan_errors(row.target, scan_errors, scan_rng)) for row in rows]
 
 
 FAMILY = CorpusFamily(
@@ -81,8 +73,8 @@ FAMILY = CorpusFamily(
     title="Simulated",
     about="Short generated texts on five topics. They show the idea, and are no evidence for it.",
     credit="Simulated by htla from a model-written word list.",
-    terms="Part of htla.",
-    listed=tuple(_LANGUAGES),
+    license="Part of htla.",
+    pair_names=tuple(_PAIRS),
     pair=_pair,
     simulated=True,
 )

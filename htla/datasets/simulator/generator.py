@@ -1,4 +1,4 @@
-"""What simulated writers say: documents as concepts, before any language. See docs/simulator.md."""
+"""Generates simulated documents as concepts, before any language renders them."""
 
 import csv
 import random
@@ -8,12 +8,12 @@ from functools import cache
 from importlib import resources
 
 Concept = dict[str, str]  # A row of the lexicon: its topic, its kind, its word in each language.
-Document = list[list[Concept]]  # Its sentences.
+Document = list[list[Concept]]  # A list of sentences.
 
 GENERAL = "general"
-OWN_TOPIC, OTHER_TOPIC = 0.3, 0.2  # Where a content word comes from; the rest is general.
-SENTENCES = (2, 6)
-DESCRIPTION, WITH_PLACE, WITH_TIME = 0.25, 0.5, 0.3
+P_SAME_TOPIC, P_OTHER_TOPIC = 0.3, 0.2  # Where a content word comes from; the rest is general.
+SENTENCE_RANGE = (2, 6)
+P_DESCRIPTION, P_PLACE, P_TIME = 0.25, 0.5, 0.3
 
 # Model-written, from the shapes of the letters.
 _LOOKALIKES = {
@@ -30,11 +30,11 @@ def lexicon() -> list[Concept]:
 
 
 class DocumentGenerator:
-    """One language's writers: the topics and the words that they favour."""
+    """Samples documents from one language's distributions of topics and words."""
 
     def __init__(self, *, target: bool, overlap: float, shift: float) -> None:
-        # Fixed, because these habits belong to the language pair and not to a sample from it.
-        habits = random.Random(0)
+        # Fixed, because the distributions belong to the language pair and not to a sample.
+        pair_rng = random.Random(0)
         self._shift = shift if target else 0.0
         self._words: dict[tuple[str, str], list[Concept]] = defaultdict(list)
         self._weights: dict[tuple[str, str], list[float]] = defaultdict(list)
@@ -43,54 +43,54 @@ class DocumentGenerator:
         for concept in lexicon():
             groups[concept["topic"], concept["kind"]].append(concept)
         for (topic, kind), concepts in groups.items():
-            usual = _zipf(len(concepts))
-            weights = self._shifted(usual, habits.sample(usual, len(usual)))
+            base = _zipf(len(concepts))
+            weights = self._interpolate(base, pair_rng.sample(base, len(base)))
             for concept, weight in zip(concepts, weights, strict=True):
-                shared, targets_own = habits.random() < overlap, habits.random() < 0.5
-                if topic == GENERAL or shared or targets_own == target:
+                shared, target_only = pair_rng.random() < overlap, pair_rng.random() < 0.5
+                if topic == GENERAL or shared or target_only == target:
                     self._words[topic, kind].append(concept)
                     self._weights[topic, kind].append(weight)
 
         self._topics = sorted({topic for topic, _ in groups} - {GENERAL})
         count = len(self._topics)
-        self._topic_weights = self._shifted([1 / count] * count, _zipf(count))
+        self._topic_weights = self._interpolate([1 / count] * count, _zipf(count))
 
-    def _shifted(self, usual: list[float], own: list[float]) -> list[float]:
-        return [(1 - self._shift) * a + self._shift * b for a, b in zip(usual, own, strict=True)]
+    def _interpolate(self, base: list[float], shifted: list[float]) -> list[float]:
+        return [(1 - self._shift) * a + self._shift * b for a, b in zip(base, shifted, strict=True)]
 
-    def document(self, draw: random.Random) -> tuple[Document, str]:
-        """A document and its topic."""
-        (topic,) = draw.choices(self._topics, self._topic_weights)
-        sentences = [_kinds(draw) for _ in range(draw.randint(*SENTENCES))]
-        return [[self._word(topic, kind, draw) for kind in kinds] for kinds in sentences], topic
+    def document(self, rng: random.Random) -> tuple[Document, str]:
+        """Sample a document, and give its topic too."""
+        (topic,) = rng.choices(self._topics, self._topic_weights)
+        sentences = [_sentence_kinds(rng) for _ in range(rng.randint(*SENTENCE_RANGE))]
+        return [[self._word(topic, kind, rng) for kind in kinds] for kinds in sentences], topic
 
-    def _word(self, topic: str, kind: str, draw: random.Random) -> Concept:
-        chance = draw.random()
-        if chance >= OWN_TOPIC + OTHER_TOPIC:
+    def _word(self, topic: str, kind: str, rng: random.Random) -> Concept:
+        chance = rng.random()
+        if chance >= P_SAME_TOPIC + P_OTHER_TOPIC:
             topic = GENERAL
-        elif chance >= OWN_TOPIC:
-            topic = draw.choice([other for other in self._topics if other != topic])
+        elif chance >= P_SAME_TOPIC:
+            topic = rng.choice([other for other in self._topics if other != topic])
         group = (topic, kind) if (topic, kind) in self._words else (GENERAL, kind)
-        return draw.choices(self._words[group], self._weights[group])[0]
+        return rng.choices(self._words[group], self._weights[group])[0]
 
 
-def mistranslate(document: Document, noise: float, draw: random.Random) -> Document:
-    """Replace this share of the words, each with any other word of its kind."""
+def mistranslate(document: Document, noise: float, rng: random.Random) -> Document:
+    """Replace each word, with probability `noise`, by another word of its kind."""
 
     def word(concept: Concept) -> Concept:
-        if draw.random() >= noise:
+        if rng.random() >= noise:
             return concept
         kind = concept["kind"]
-        return draw.choice([c for c in lexicon() if c["kind"] == kind and c is not concept])
+        return rng.choice([c for c in lexicon() if c["kind"] == kind and c is not concept])
 
     return [[word(concept) for concept in sentence] for sentence in document]
 
 
-def _kinds(draw: random.Random) -> list[str]:
-    if draw.random() < DESCRIPTION:
+def _sentence_kinds(rng: random.Random) -> list[str]:
+    if rng.random() < P_DESCRIPTION:
         return ["thing", "quality"]
-    extras = [("place", WITH_PLACE), ("time", WITH_TIME)]
-    return ["person", "verb", "thing", *(kind for kind, chance in extras if draw.random() < chance)]
+    extras = [("place", P_PLACE), ("time", P_TIME)]
+    return ["person", "verb", "thing", *(kind for kind, chance in extras if rng.random() < chance)]
 
 
 def _zipf(count: int) -> list[float]:
@@ -98,21 +98,21 @@ def _zipf(count: int) -> list[float]:
     return [1 / rank / total for rank in range(1, count + 1)]
 
 
-def add_scan_errors(text: str, share: float, draw: random.Random) -> str:
-    """Replace this share of the letters. A higher share keeps the errors of a lower one."""
-    if not share:
+def add_scan_errors(text: str, rate: float, rng: random.Random) -> str:
+    """Replace letters at this rate, as OCR would. A higher rate keeps the errors of a lower one."""
+    if not rate:
         return text
-    chances = ((letter, draw.random(), draw.random()) for letter in text)
+    draws = ((letter, rng.random(), rng.random()) for letter in text)
     return "".join(
-        _mistaken(letter, which) if letter.isalpha() and chance < share else letter
-        for letter, chance, which in chances
+        _misread(letter, variate) if letter.isalpha() and chance < rate else letter
+        for letter, chance, variate in draws
     )
 
 
-def _mistaken(letter: str, which: float) -> str:
-    """A letter loses its accent, or becomes a lookalike, or else a neighbour in Unicode."""
-    bare = unicodedata.normalize("NFD", letter)[0]
-    if bare != letter:
-        return bare
+def _misread(letter: str, variate: float) -> str:
+    """The letter without its accent, or else a lookalike, or else a neighbour in Unicode."""
+    unaccented = unicodedata.normalize("NFD", letter)[0]
+    if unaccented != letter:
+        return unaccented
     choices = _LOOKALIKES.get(letter.lower()) or [chr(ord(letter) + step) for step in range(1, 9)]
-    return choices[int(which * len(choices))]
+    return choices[int(variate * len(choices))]

@@ -1,10 +1,12 @@
-"""How each simulated language says a sentence.
+"""The word order and inflection of each simulated language.
 
 The lexicon is model-written. A Dutch or German noun is stored with its article, a Turkish
 thing as `subject/object`, and a Turkish place in the locative.
 """
 
 from collections.abc import Callable, Mapping
+
+from htla.datasets.simulator.generator import Document
 
 # A sentence's words by kind. It is `thing, quality` or `person, verb, thing`, and the latter
 # may add a `place` and a `time`.
@@ -15,15 +17,8 @@ def _english(words: Sentence) -> list[str]:
     if "quality" in words:
         return ["the", words["thing"], "is", words["quality"]]
     place = f"in the {words['place']}" if "place" in words else ""
-    return [
-        words.get("time", ""),
-        "the",
-        words["person"],
-        words["verb"],
-        "the",
-        words["thing"],
-        place,
-    ]
+    subject, object_ = f"the {words['person']}", f"the {words['thing']}"
+    return [words.get("time", ""), subject, words["verb"], object_, place]
 
 
 def _verb_second(words: Sentence) -> list[str]:
@@ -61,7 +56,7 @@ def _chinese(words: Sentence) -> list[str]:
     return [words.get("time", ""), words["person"], place, words["verb"], words["thing"]]
 
 
-_ORDERS: dict[str, Callable[[Sentence], list[str]]] = {
+_GRAMMARS: dict[str, Callable[[Sentence], list[str]]] = {
     "en": _english,
     "nl": _dutch,
     "de": _german,
@@ -70,8 +65,10 @@ _ORDERS: dict[str, Callable[[Sentence], list[str]]] = {
 }
 
 
-def render(sentences: list[Sentence], language: str) -> str:
-    phrases = [filter(None, _ORDERS[language](words)) for words in sentences]
+def render(document: Document, language: str) -> str:
+    """The document's text in this language."""
+    sentences = [{c["kind"]: c[language] for c in concepts} for concepts in document]
+    phrases = [filter(None, _GRAMMARS[language](words)) for words in sentences]
     if language == "zh":
         return "".join("".join(parts) + "。" for parts in phrases)
     texts = [" ".join(parts) for parts in phrases]
