@@ -1,1 +1,1 @@
-"""A real job: the user's documents, and a person who translates them over days."""
+"""Real projects: the user's documents, and batches that a person translates over days."""

@@ -1,4 +1,4 @@
-"""A project's status in words, with how far each signal can be trusted.
+"""A project's status in words, with the reliability of each signal.
 
 The figures are those of `benchmarks/signals.py`, which also checks that they are still right.
 """
@@ -6,22 +6,22 @@ The figures are those of `benchmarks/signals.py`, which also checks that they ar
 from collections.abc import Mapping
 from typing import Any
 
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import Table
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
-UNSETTLED = 0.15  # The share of changed labels from which more pairs tend to pay.
-GAIN_IF_UNSETTLED, GAIN_IF_SETTLED, GAIN_SPREAD = 3.4, 1.7, 1.9  # In points, from twice the pairs.
-OPTIMISM, ERROR = 13.8, 9.8  # Of agreement over accuracy, in points.
+CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
+GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.4, 1.7, 1.9  # In points, from twice the pairs.
+AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.8  # Agreement minus accuracy, in points.
 CORRELATION = 0.34
 
 
 def counts_summary(status: Mapping[str, Any]) -> str:
-    owned = status["pairs"] - status["bought"]
+    initial = status["pairs"] - status["bought"]
     return (
-        f"Bought: {counted(status['bought'], 'pair')}, {counted(status['words'], 'word')}. "
-        + f"Owned from the start: {counted(owned, 'pair')}. " * bool(owned)
+        f"Bought: {plural(status['bought'], 'pair')}, {plural(status['words'], 'word')}. "
+        + f"Owned from the start: {plural(initial, 'pair')}. " * bool(initial)
         + f"Left to translate: {status['pool']:,}, of which {status['outstanding']:,} are in the "
         f"open batch. Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
         f"and {status['target']:,} target documents."
@@ -31,36 +31,37 @@ def counts_summary(status: Mapping[str, Any]) -> str:
 def batch_summary(batch: Table) -> str:
     if not batch.rows:
         return EMPTY_POOL
-    words = counted(sum(row[-1] for row in batch.rows), "word")
-    return f"To translate: {counted(len(batch.rows), 'document')}, {words}."
+    words = plural(sum(row[-1] for row in batch.rows), "word")
+    return f"To translate: {plural(len(batch.rows), 'document')}, {words}."
 
 
 def more_may_help(status: Mapping[str, Any]) -> bool | None:
-    return None if status["changed"] is None else bool(status["changed"] >= UNSETTLED)
+    return None if status["changed"] is None else bool(status["changed"] >= CHANGED_THRESHOLD)
 
 
 def status_summaries(status: Mapping[str, Any]) -> list[str]:
-    found = []
+    sentences = []
     if status["converged"] is False:
-        found.append("The solver did not converge, so the figures below may be off.")
+        sentences.append("The solver did not converge, so the figures below may be off.")
     if status["accuracy"] is not None:
-        found.append(
+        sentences.append(
             f"Accuracy on the target documents that you labelled: {status['accuracy']:.1%}."
         )
     if (likely := more_may_help(status)) is None:
         if status["pairs"] >= MIN_PAIRS:
-            return [*found, "The completion is zero: γ or μ erases every word."]
-        return [*found, f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
+            return [*sentences, "The completion is zero: γ or μ erases every word."]
+        return [*sentences, f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
     verdict = "are likely to help" if likely else "are likely to add little"
-    gain = GAIN_IF_UNSETTLED if likely else GAIN_IF_SETTLED
+    side, gain = ("over", GAIN_ABOVE) if likely else ("under", GAIN_BELOW)
     return [
-        *found,
+        *sentences,
         f"More pairs {verdict}: the later half of yours changed {status['changed']:.0%} of the "
-        f"labels. On our benchmarks, with {'over' if likely else 'under'} {UNSETTLED:.0%} changed, "
+        f"labels. On our benchmarks, with {side} {CHANGED_THRESHOLD:.0%} changed, "
         f"twice the pairs added {gain:.1f} points of accuracy on average, give or take "
         f"{GAIN_SPREAD:.0f} in any one case.",
         f"Agreement: {status['agreement']:.0%} of {status['held_out']:,} held-out translations get "
-        f"their source's label. That is not the accuracy. On our benchmarks it ran {OPTIMISM:.0f} "
-        f"points above the accuracy, give or take {ERROR:.0f} (correlation {CORRELATION:.2f}). "
+        f"their source's label. That is not the accuracy. On our benchmarks it ran "
+        f"{AGREEMENT_BIAS:.0f} points above the accuracy, give or take {AGREEMENT_ERROR:.0f} "
+        f"(correlation {CORRELATION:.2f}). "
         "It did not rise with the accuracy from batch to batch, so do not read it as progress.",
     ]

@@ -3,23 +3,33 @@
 import json
 import os
 import sqlite3
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from htla.active.strategies import STRATEGIES
 from htla.config import ExperimentConfig, LearnerConfig, parse_choices
-from htla.datasets.corpus import Row, digest_of
+from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
+from htla.io.writing import atomic_write
 from htla.projects.state import LEARNER_OPTIONS, ProjectSettings, ProjectState, Translation
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
 VERSION = 1
-WAIT_SECONDS = 60.0  # For another writer.
+LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
-_TABLES = [
+# Each stored key, and the field of ProjectSettings that it holds. The keys are part of the format.
+_SETTINGS_FIELDS = {
+    "title": "title",
+    "strategy": "strategy",
+    "seed": "seed",
+    "offer_labelled": "offer_labelled",
+}
+# An opened file's schema is compared with these as text.
+_SCHEMA = [
     "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE documents (place INTEGER PRIMARY KEY, id TEXT NOT NULL, "
     "source TEXT NOT NULL, target TEXT NOT NULL, label TEXT NOT NULL)",
@@ -30,20 +40,41 @@ _TABLES = [
     "added TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
     "CREATE TABLE skips (document INTEGER PRIMARY KEY REFERENCES documents)",
 ]
-_MISTYPED = "SELECT 1 FROM translations WHERE typeof(text) || typeof(batch) != 'textinteger'"
+_MISTYPED_QUERY = "SELECT 1 FROM translations WHERE typeof(text) || typeof(batch) != 'textinteger'"
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "another program is still writing to it, so try again",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk failed, and may be full",
+    sqlite3.SQLITE_READONLY: "it or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened, or its folder is read-only or full",
+}
+
+
+def _encode_settings(settings: ProjectSettings) -> dict[str, Any]:
+    stored = {key: getattr(settings, field) for key, field in _SETTINGS_FIELDS.items()}
+    return stored | {"learner": settings.learner_options()}
+
+
+def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
+    learner = {LEARNER_OPTIONS[key]: value for key, value in stored.pop("learner").items()}
+    fields = {_SETTINGS_FIELDS[key]: value for key, value in stored.items()}
+    settings = ProjectSettings(learner=LearnerConfig(**learner), **fields)
+    ExperimentConfig(seed=settings.seed)  # Each of these two raises on a bad value.
+    parse_choices("strategy", [settings.strategy], STRATEGIES)
+    return settings
 
 
 class Transaction:
-    """A transaction, which no other writer can enter."""
+    """A write transaction, with the project's state at its start. It locks other writers out."""
 
     def __init__(self, database: sqlite3.Connection, state: ProjectState) -> None:
         self._database, self.state = database, state
 
-    def offer(self, documents: Iterable[int]) -> None:
+    def add_batch(self, documents: Iterable[int]) -> None:
         offers = [(len(self.state.batches) + 1, document) for document in documents]
         self._database.executemany("INSERT INTO offers (batch, document) VALUES (?, ?)", offers)
 
-    def translate(self, texts: dict[int, str]) -> None:
+    def add_translations(self, texts: dict[int, str]) -> None:
         self._database.executemany(
             "INSERT INTO translations (document, text, batch) VALUES (?, ?, ?)",
             [(*entry, len(self.state.batches)) for entry in sorted(texts.items())],
@@ -54,33 +85,28 @@ class Transaction:
 
 
 class ProjectFile:
+    """A project's file. Messages call it `name`, if the user is not to see its path."""
+
     def __init__(self, path: Path, name: str = "") -> None:
-        """Messages use `name`, where the path is not for the reader to know."""
         self.path, self.name = path, name or str(path)
 
-    def create(self, rows: Sequence[Row], terms: ProjectSettings) -> None:
+    def create(self, rows: Sequence[Row], settings: ProjectSettings) -> None:
         self.require_absent()
-        settings = terms._asdict() | {"digest": digest_of(rows)}
-        settings["learner"] = {name: getattr(terms.learner, name) for name in LEARNER_OPTIONS}
-        # Built aside, so that an interruption leaves no half of a project under its name.
-        draft = self.path.with_name(f".{uuid.uuid4().hex}.part")
-        with self._explained():
+        stored = _encode_settings(settings) | {"digest": rows_digest(rows)}
+        with self._input_errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with closing(sqlite3.connect(draft)) as database, database:
+            with atomic_write(self.path) as temporary:
+                with closing(sqlite3.connect(temporary)) as database, database:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     database.execute(f"PRAGMA user_version = {VERSION}")
                     database.execute("BEGIN")
-                    for table in _TABLES:
+                    for table in _SCHEMA:
                         database.execute(table)
-                    entries = [(name, json.dumps(value)) for name, value in settings.items()]
+                    entries = [(name, json.dumps(value)) for name, value in stored.items()]
                     database.executemany("INSERT INTO settings VALUES (?, ?)", entries)
-                    placed = ((place, *row) for place, row in enumerate(rows))
-                    database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", placed)
-                self.path.touch(exist_ok=False)
-                draft.replace(self.path)
-            finally:
-                draft.unlink(missing_ok=True)
+                    numbered = ((index, *row) for index, row in enumerate(rows))
+                    database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
+                self.path.touch(exist_ok=False)  # Fails if another writer took the name meanwhile.
 
     def require_absent(self) -> None:
         if os.path.lexists(self.path):
@@ -88,36 +114,37 @@ class ProjectFile:
 
     def read(self) -> ProjectState:
         with self._transaction("BEGIN") as database:
-            return self._state(database)
+            return self._read_state(database)
 
     def copy(self) -> bytes:
-        """The whole file, between two changes."""
+        """The file's bytes, as a consistent snapshot."""
         with self._transaction("BEGIN") as database:
             return database.serialize()
 
     @contextmanager
-    def change(self) -> Iterator[Transaction]:
+    def write(self) -> Iterator[Transaction]:
         with self._transaction("BEGIN IMMEDIATE") as database:
-            yield Transaction(database, self._state(database))
+            yield Transaction(database, self._read_state(database))
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._explained():
+        with self._input_errors():
             if not self.path.is_file():
                 raise InputError(f"{self.name} is no project file. `htla project new` makes one.")
-            address = f"{self.path.resolve().as_uri()}?mode=rw"
-            with closing(sqlite3.connect(address, WAIT_SECONDS, uri=True)) as database, database:
+            uri = f"{self.path.resolve().as_uri()}?mode=rw"
+            connection = sqlite3.connect(uri, LOCK_TIMEOUT_SECONDS, uri=True)
+            with closing(connection) as database, database:
                 database.execute("PRAGMA synchronous = EXTRA")
                 database.execute(begin)
                 self._check(database)
                 yield database
 
     def _check(self, database: sqlite3.Connection) -> None:
-        kind, version, pages, page_size = (
+        application_id, version, pages, page_size = (
             database.execute(f"PRAGMA {name}").fetchone()[0]
             for name in ("application_id", "user_version", "page_count", "page_size")
         )
-        if kind != APPLICATION_ID:
+        if application_id != APPLICATION_ID:
             raise InputError(f"{self.name} is not an htla project.")
         if version > VERSION:
             raise InputError(
@@ -127,45 +154,44 @@ class ProjectFile:
         # Nothing but our own tables, so that no view or trigger in a stranger's file can run.
         schema = database.execute("SELECT sql FROM sqlite_master WHERE type != 'index'")
         if (
-            {sql for (sql,) in schema} != set(_TABLES)
+            {sql for (sql,) in schema} != set(_SCHEMA)
             or self.path.stat().st_size < pages * page_size
             or database.execute("PRAGMA quick_check").fetchall() != [("ok",)]
             or database.execute("PRAGMA foreign_key_check").fetchall()
-            or database.execute(_MISTYPED).fetchall()
+            or database.execute(_MISTYPED_QUERY).fetchall()
         ):
             raise self._damaged()
 
-    def _state(self, database: sqlite3.Connection) -> ProjectState:
-        ask = database.execute
+    def _read_state(self, database: sqlite3.Connection) -> ProjectState:
+        query = database.execute
         try:
-            settings = {name: json.loads(text) for name, text in ask("SELECT * FROM settings")}
-            digest = settings.pop("digest")
-            terms = ProjectSettings(learner=LearnerConfig(**settings.pop("learner")), **settings)
-            (
-                ExperimentConfig(seed=terms.seed),
-                parse_choices("strategy", [terms.strategy], STRATEGIES),
-            )
-            rows = tuple(Row(*row) for _, *row in ask("SELECT * FROM documents ORDER BY place"))
-            if digest_of(rows) != digest:
+            stored = {name: json.loads(text) for name, text in query("SELECT * FROM settings")}
+            digest = stored.pop("digest")
+            settings = _decode_settings(stored)
+            rows = tuple(Row(*row) for _, *row in query("SELECT * FROM documents ORDER BY place"))
+            if rows_digest(rows) != digest:
                 raise self._damaged()
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, KeyError, AttributeError):
             raise self._damaged() from None
-        offers = groupby(ask("SELECT batch, document FROM offers ORDER BY number"), lambda o: o[0])
-        translations = ask("SELECT document, text, batch FROM translations ORDER BY number")
+        offers = query("SELECT batch, document FROM offers ORDER BY number")
+        translations = query("SELECT document, text, batch FROM translations ORDER BY number")
         return ProjectState(
-            terms,
+            settings,
             digest,
             rows,
-            tuple(tuple(document for _, document in batch) for _, batch in offers),
+            tuple(
+                tuple(index for _, index in batch) for _, batch in groupby(offers, itemgetter(0))
+            ),
             tuple(map(Translation._make, translations)),
-            frozenset(document for (document,) in ask("SELECT document FROM skips")),
+            frozenset(document for (document,) in query("SELECT document FROM skips")),
         )
 
     def _damaged(self) -> InputError:
         return InputError(f"{self.name} is damaged or cut short. It is unchanged: restore a copy.")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _input_errors(self) -> Iterator[None]:
+        """Turn errors of SQLite and the file system into an InputError that names the cause."""
         try:
             yield
         except OSError as error:
@@ -179,12 +205,3 @@ class ProjectFile:
             if code not in _CAUSES:
                 raise self._damaged() from None
             raise InputError(f"{self.name} is unchanged: {_CAUSES[code]}.") from None
-
-
-_CAUSES = {
-    sqlite3.SQLITE_BUSY: "another program is still writing to it, so try again",
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk failed, and may be full",
-    sqlite3.SQLITE_READONLY: "it or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened, or its folder is read-only or full",
-}

@@ -1,4 +1,4 @@
-"""What a user can do with a project. The command line and the page both come here."""
+"""The operations on a project, which the command line and the dashboard share."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -14,28 +14,28 @@ from htla.errors import InputError
 from htla.features.embeddings import embed
 from htla.features.languages import featurize_languages
 from htla.models.featurized import FeaturizedTask
-from htla.models.predictor import Predictor
 from htla.projects import batch_import, signals
 from htla.projects.batch_import import BatchRow, ImportResult
 from htla.projects.file import ProjectFile
 from htla.projects.state import ProjectSettings, ProjectState, Table, batch_table, status_counts
 
-SAMPLE = 2_000
+SAMPLE_SIZE = 2_000
+_MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 
-# Told what is about to be computed. It gives a hook for the solver, which may raise to stop.
+# Called with the title of each stage. It returns the solver's callback, which may raise to stop.
 StageCallback = Callable[[str], StepCallback]
 
 
-def create(store: ProjectFile, rows: Sequence[Row], terms: ProjectSettings) -> None:
-    """Refuses documents that nothing could be learned from, before anyone translates for them."""
+def create(store: ProjectFile, rows: Sequence[Row], settings: ProjectSettings) -> None:
+    """Create a project, unless nothing could be learned from its documents."""
     task, _, _ = make_task(rows)
     try:  # Words that recur in a sample recur in the whole.
-        _require_words(task.sources[:SAMPLE], task.targets[:SAMPLE])
+        _require_words(task.sources[:SAMPLE_SIZE], task.targets[:SAMPLE_SIZE])
     except InputError:
         _require_words(task.sources, task.targets)
-    if terms.learner.encoder:
+    if settings.learner.encoder:
         embed(task.targets[:1])
-    store.create(rows, terms)
+    store.create(rows, settings)
 
 
 def _require_words(sources: Sequence[str], targets: Sequence[str]) -> None:
@@ -44,103 +44,98 @@ def _require_words(sources: Sequence[str], targets: Sequence[str]) -> None:
 
 
 class Project:
-    """It reads its file afresh for each call, and keeps only fits that are still right."""
+    """An open project. Each call reads the file again, and reuses the fits that are still valid."""
 
     def __init__(self, store: ProjectFile) -> None:
         self.store = store
-        self._chain: list[tuple[dict[int, str], ActiveLearner]] = []
-        self._start: ActiveLearner | None = None
+        self._fits: list[tuple[dict[int, str], ActiveLearner]] = []
+        self._initial: ActiveLearner | None = None
 
     def next_batch(self, k: int | None, stage: StageCallback) -> Table:
-        """What is still with the translator comes first. By default, as many as last time."""
+        """The next `k` documents, outstanding ones first. By default, as many as last time."""
         while True:
             state = self.store.read()
-            usual = len(state.batches[-1]) if state.batches else ExperimentConfig.k
-            size, batch = usual if k is None else ExperimentConfig(k=k).k, state.outstanding()
-            if len(batch) >= size or len(batch) == state.left():
+            last_size = len(state.batches[-1]) if state.batches else ExperimentConfig.k
+            size, batch = last_size if k is None else ExperimentConfig(k=k).k, state.outstanding()
+            if len(batch) >= size or len(batch) == state.pool_size():
                 return batch_table(state, batch[:size])
             learner = self._learner(state, stage)
             stage("Choosing the batch")
             rows = _source_rows(state)
-            pending, unwanted = ([rows[at] for at in own] for own in (batch, state.unwanted))
-            ids = learner.propose(state.terms.strategy, size - len(batch), pending, unwanted).ids
-            places = {row.id: at for at, row in enumerate(state.rows)}
-            batch += [places[id_] for id_ in ids]
-            with self.store.change() as change:
-                if change.state == state:  # Otherwise another writer came first: choose again.
-                    change.offer(batch)
+            pending, excluded = ([rows[i] for i in group] for group in (batch, state.excluded))
+            picks = learner.propose(state.settings.strategy, size - len(batch), pending, excluded)
+            indices = {row.id: i for i, row in enumerate(state.rows)}
+            batch += [indices[id_] for id_ in picks.ids]
+            with self.store.write() as transaction:
+                if transaction.state == state:  # Else another writer came first: choose again.
+                    transaction.add_batch(batch)
                     return batch_table(state, batch)
 
-    def add(self, name: str, answers: Sequence[BatchRow], replace: bool = False) -> ImportResult:
-        with self.store.change() as change:
-            receipt = batch_import.check(change.state, name, answers, replace)
-            change.translate(receipt.texts)
-        return receipt
+    def add(self, name: str, rows: Sequence[BatchRow], replace: bool = False) -> ImportResult:
+        with self.store.write() as transaction:
+            result = batch_import.check_batch(transaction.state, name, rows, replace)
+            transaction.add_translations(result.texts)
+        return result
 
     def skip(self, ids: Iterable[str]) -> None:
-        with self.store.change() as change:
-            state = change.state
-            places = {row.id: at for at, row in enumerate(state.rows) if row.source}
+        with self.store.write() as transaction:
+            state = transaction.state
+            indices = {row.id: i for i, row in enumerate(state.rows) if row.source}
             for id_ in ids:
-                if id_ not in places or places[id_] in state.versions:
+                if id_ not in indices or indices[id_] in state.versions:
                     raise InputError(f"{id_!r} is no document that awaits translation.")
-                change.skip([places[id_]])
+                transaction.skip([indices[id_]])
 
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:
-        """A score is the lead of the label over the next best. It is no probability."""
+        """Label the target or `new` documents. A score is a margin, not a probability."""
         state = self.store.read()
-        predictor = _predictor(self._learner(state, stage) if state.versions else None, stage)
+        if not state.versions:
+            raise InputError("Nothing links the languages yet: add some translations first.")
+        learner = self._learner(state, stage)
+        stage("Labelling")
+        if not (predictor := learner.predictor()):
+            raise InputError("The completion is zero: γ or μ erases every word. Lower it.")
         documents = new or [row for row in state.rows if not row.source]
         scores = predictor.scores([row.target for row in new]) if new else predictor.target_scores
-        leads = np.diff(np.sort(scores, axis=1)[:, -2:]).round(4).ravel()
-        found = zip(documents, predictor.labels(scores).tolist(), leads.tolist(), strict=True)
-        rows = [(row.id, row.target, label, lead) for row, label, lead in found]
+        margins = np.diff(np.sort(scores, axis=1)[:, -2:]).round(4).ravel()
+        labelled = zip(documents, predictor.labels(scores).tolist(), margins.tolist(), strict=True)
+        rows = [(row.id, row.target, label, margin) for row, label, margin in labelled]
         return Table(("id", "target", "label", "score"), rows)
 
     def status(self, stage: StageCallback) -> dict[str, Any]:
         state = self.store.read()
-        record = status_counts(state) | dict.fromkeys(
-            ["accuracy", "converged", *signals.Signals._fields]
-        )
+        record = status_counts(state) | dict.fromkeys(_MEASURED_FIELDS)
         if not state.versions:
             return record
         learner = self._learner(state, stage)
         if predictor := learner.predictor():
             scorer = Scorer([row.label for row in state.rows if not row.source])
             record["accuracy"] = scorer.accuracy(predictor.labels())
-            record |= (
-                found._asdict() if (found := signals.measure(learner, predictor, stage)) else {}
-            )
+            if measured := signals.measure(learner, predictor, stage):
+                record["agreement"], record["changed"] = measured.agreement, measured.changed
+                record["held_out"] = measured.held_out
         return record | {"converged": learner.fit and learner.fit.converged}
 
     def _learner(self, state: ProjectState, stage: StageCallback) -> ActiveLearner:
-        """The same chain of warm starts that `htla run` follows, so that both pick alike."""
-        if self._start is None:
+        """The learner after the same warm starts as in `htla run`, so that both pick alike."""
+        if self._initial is None:
             stage(f"Counting the words of {len(state.rows):,} documents")
-            task, _, _ = make_task(state.rows, state.terms.offers)
-            self._start = ActiveLearner(FeaturizedTask(task), state.terms.learner, state.terms.seed)
-        learner, rows, rounds, chain = self._start, _source_rows(state), state.rounds(), []
-        for place, texts in enumerate(rounds):
-            if [own for own, _ in self._chain[: place + 1]] == rounds[: place + 1]:
-                learner = self._chain[place][1]
+            settings = state.settings
+            task, _, _ = make_task(state.rows, settings.in_pool)
+            self._initial = ActiveLearner(FeaturizedTask(task), settings.learner, settings.seed)
+        learner, rows, rounds, fits = self._initial, _source_rows(state), state.rounds(), []
+        for number, texts in enumerate(rounds):
+            if [pairs for pairs, _ in self._fits[: number + 1]] == rounds[: number + 1]:
+                learner = self._fits[number][1]
             else:
-                hook = stage(f"Fitting round {place + 1} of {len(rounds)}")
-                learner = learner.refit({rows[at]: text for at, text in texts.items()}, hook)
-            chain.append((texts, learner))
-        self._chain = chain
+                callback = stage(f"Fitting round {number + 1} of {len(rounds)}")
+                learner = learner.refit({rows[i]: text for i, text in texts.items()}, callback)
+            fits.append((texts, learner))
+        self._fits = fits
         return learner
-
-
-def _predictor(learner: ActiveLearner | None, stage: StageCallback) -> Predictor:
-    if learner is None:
-        raise InputError("Nothing links the languages yet: add some translations first.")
-    stage("Labelling")
-    if predictor := learner.predictor():
-        return predictor
-    raise InputError("The completion is zero: γ or μ erases every word. Lower it.")
 
 
 def _source_rows(state: ProjectState) -> dict[int, int]:
     """Each source document's row in the matrix."""
-    places = (at for at, row in enumerate(state.rows) if row.source)
-    return {at: row for row, at in enumerate(places)}
+    indices = (i for i, row in enumerate(state.rows) if row.source)
+    return {i: row for row, i in enumerate(indices)}

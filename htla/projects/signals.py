@@ -1,4 +1,4 @@
-"""Whether more pairs are likely to help, judged with no target label."""
+"""Signals of whether more pairs are likely to help, which need no target label."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -12,7 +12,7 @@ from htla.models.predictor import Predictor
 
 MIN_PAIRS = 10
 FOLDS = 4
-ENOUGH_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
+MIN_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
 
 
 class Signals(NamedTuple):
@@ -24,31 +24,31 @@ class Signals(NamedTuple):
 def measure(
     learner: ActiveLearner, predictor: Predictor, stage: Callable[[str], StepCallback]
 ) -> Signals | None:
-    """None with too few pairs to tell. `stage` is told of each fit."""
+    """Cross-validate on the pairs; None if there are too few. `stage` is called before each fit."""
     pairs, featurized = list(learner.translations.items()), learner.featurized
     if len(pairs) < MIN_PAIRS:
         return None
 
-    def fitted(own: Mapping[int, str], title: str) -> Predictor | None:
+    def fit(translations: Mapping[int, str], title: str) -> Predictor | None:
         # From a cold start, since a warm one would remember the pairs that are held out.
         fresh = replace(learner, translations={}, warm_start=None)
-        return fresh.refit(own, stage(title)).predictor()
+        return fresh.refit(translations, stage(title)).predictor()
 
-    opinions = featurized.source_classifier.classes[
-        featurized.source_classifier.scores.argmax(axis=1)
-    ]
-    opinions = np.where(featurized.labels == "", opinions, featurized.labels)
-    agreed: list[bool] = []
+    classifier = featurized.source_classifier
+    predictions = classifier.classes[classifier.scores.argmax(axis=1)]
+    source_labels = np.where(featurized.labels == "", predictions, featurized.labels)
+    agreements: list[bool] = []
     for fold in range(FOLDS):
-        held = dict(pairs[fold::FOLDS])
-        rest = {row: text for row, text in pairs if row not in held}
-        if not (other := fitted(rest, f"Holding out pairs, fold {fold + 1}")):
+        held_out = dict(pairs[fold::FOLDS])
+        training = {row: text for row, text in pairs if row not in held_out}
+        if not (fold_model := fit(training, f"Holding out pairs, fold {fold + 1}")):
             return None
-        agreed += list(other.labels(other.scores(list(held.values()))) == opinions[list(held)])
-        if len(agreed) >= ENOUGH_HELD_OUT:
+        labels = fold_model.labels(fold_model.scores(list(held_out.values())))
+        agreements += list(labels == source_labels[list(held_out)])
+        if len(agreements) >= MIN_HELD_OUT:
             break
 
-    if not (earlier := fitted(dict(pairs[: len(pairs) // 2]), "Fitting half of the pairs")):
+    if not (half_model := fit(dict(pairs[: len(pairs) // 2]), "Fitting half of the pairs")):
         return None
-    changed = np.mean(earlier.labels() != predictor.labels())
-    return Signals(float(np.mean(agreed)), len(agreed), float(changed))
+    changed = np.mean(half_model.labels() != predictor.labels())
+    return Signals(float(np.mean(agreements)), len(agreements), float(changed))

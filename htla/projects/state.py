@@ -1,4 +1,4 @@
-"""All that a project holds at one moment. Documents are known by their place in `rows`."""
+"""A project's state at one moment. A document is identified by its index in `rows`."""
 
 import json
 from collections import defaultdict
@@ -8,14 +8,23 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.features.text import count_words, fold_text
 
-LEARNER_OPTIONS = "gamma", "mu", "lam", "rank", "model", "encoder", "pay"
+# A project's learner options: the key in its file and status, and the field of LearnerConfig.
+LEARNER_OPTIONS = {
+    "gamma": "gamma",
+    "mu": "mu",
+    "lam": "lam",
+    "rank": "rank",
+    "model": "model",
+    "encoder": "encoder",
+    "pay": "pay",
+}
 
 
 class ProjectSettings(NamedTuple):
-    """What is settled when a project is made."""
+    """The settings that are fixed when a project is created."""
 
     title: str
     strategy: str = "design"
@@ -23,19 +32,22 @@ class ProjectSettings(NamedTuple):
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()
 
-    def offers(self, row: Row) -> bool:
+    def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label
+
+    def learner_options(self) -> dict[str, Any]:
+        return {key: getattr(self.learner, field) for key, field in LEARNER_OPTIONS.items()}
 
 
 class Translation(NamedTuple):
     document: int
     text: str
-    batch: int  # The latest one when it arrived.
+    batch: int  # The latest batch when the translation arrived.
 
 
 @dataclass(frozen=True)
 class ProjectState:
-    terms: ProjectSettings
+    settings: ProjectSettings
     digest: str
     rows: tuple[Row, ...]  # As they were given.
     batches: tuple[tuple[int, ...], ...]
@@ -45,47 +57,45 @@ class ProjectState:
     @cached_property
     def versions(self) -> dict[int, list[str]]:
         """Each pair's translations, the current one last."""
-        found = {at: [row.target] for at, row in enumerate(self.rows) if row.source and row.target}
+        versions = {i: [row.target] for i, row in enumerate(self.rows) if row.source and row.target}
         for document, text, _ in self.translations:
-            found.setdefault(document, []).append(text)
-        return found
+            versions.setdefault(document, []).append(text)
+        return versions
 
     @cached_property
     def bought(self) -> dict[int, int]:
-        """The batch of each pair that was not owned from the start."""
-        found: dict[int, int] = {}
+        """The batch number of each pair that was not there from the start."""
+        batches: dict[int, int] = {}
         for document, _, batch in self.translations:
             if not self.rows[document].target:
-                found.setdefault(document, batch)
-        return found
+                batches.setdefault(document, batch)
+        return batches
 
     @property
     def words_bought(self) -> int:
         return sum(count_words(self.rows[document].source) for document in self.bought)
 
     def rounds(self) -> list[dict[int, str]]:
-        """The pairs by batch, so it makes no difference in what parts or order one came back."""
-        found: dict[int, dict[int, str]] = defaultdict(dict)
+        """The pairs by batch, whatever the parts and the order in which a batch came back."""
+        by_batch: dict[int, dict[int, str]] = defaultdict(dict)
         for document in sorted(self.versions):
-            found[self.bought.get(document, 0)][document] = self.versions[document][-1]
-        return [found[batch] for batch in sorted(found)]
+            by_batch[self.bought.get(document, 0)][document] = self.versions[document][-1]
+        return [by_batch[batch] for batch in sorted(by_batch)]
 
     @cached_property
-    def unwanted(self) -> set[int]:
-        """The documents that are translated or skipped, and their copies."""
-        texts = {fold_text(self.rows[at].source) for at in (*self.versions, *self.skipped)}
-        return {at for at, row in enumerate(self.rows) if texts and fold_text(row.source) in texts}
+    def excluded(self) -> set[int]:
+        """The documents never to offer: those translated or skipped, and their duplicates."""
+        texts = {fold_text(self.rows[i].source) for i in (*self.versions, *self.skipped)}
+        return {i for i, row in enumerate(self.rows) if texts and fold_text(row.source) in texts}
 
     def outstanding(self) -> list[int]:
-        """What is still with the translator."""
-        return [at for batch in self.batches[-1:] for at in batch if at not in self.unwanted]
+        """The documents of the last batch that still await translation."""
+        return [i for batch in self.batches[-1:] for i in batch if i not in self.excluded]
 
-    def left(self) -> int:
-        """How many different texts could still be translated."""
-        open_ = (row for at, row in enumerate(self.rows) if at not in self.unwanted)
-        return len(
-            {fold_text(row.source) for row in open_ if row.source and self.terms.offers(row)}
-        )
+    def pool_size(self) -> int:
+        """The number of distinct texts that could still be translated."""
+        rows = (row for i, row in enumerate(self.rows) if row.source and i not in self.excluded)
+        return len({fold_text(row.source) for row in rows if self.settings.in_pool(row)})
 
 
 class Table(NamedTuple):
@@ -94,27 +104,26 @@ class Table(NamedTuple):
 
 
 def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
-    rows = (state.rows[at] for at in documents)
+    rows = (state.rows[index] for index in documents)
     cells = [(row.id, row.source, "", count_words(row.source)) for row in rows]
     return Table(("id", "source", "target", "words"), cells)
 
 
 def export_table(state: ProjectState) -> Table:
-    """In the table format, with what became of each document in further columns."""
+    """The project in the table format, with each document's state in further columns."""
     states = dict.fromkeys(state.outstanding(), "outstanding")
     states |= dict.fromkeys(state.skipped, "skipped") | dict.fromkeys(state.versions, "owned")
     states |= dict.fromkeys(state.bought, "bought")
     rows = []
-    for at, row in enumerate(state.rows):
-        *earlier, current = state.versions.get(at, [row.target])
+    for index, row in enumerate(state.rows):
+        *earlier, current = state.versions.get(index, [row.target])
         replaced = json.dumps(earlier, ensure_ascii=False) if earlier else ""
-        more = states.get(at, ""), state.bought.get(at, ""), replaced
-        rows.append((*row._replace(target=current), *more))
-    return Table(("id", "source", "target", "label", "state", "batch", "replaced"), rows)
+        extra_cells = states.get(index, ""), state.bought.get(index, ""), replaced
+        rows.append((*row._replace(target=current), *extra_cells))
+    return Table((*TABLE_COLUMNS, "state", "batch", "replaced"), rows)
 
 
 def status_counts(state: ProjectState) -> dict[str, Any]:
-    terms = state.terms
     return {
         "pairs": len(state.versions),
         "bought": len(state.bought),
@@ -122,10 +131,10 @@ def status_counts(state: ProjectState) -> dict[str, Any]:
         "outstanding": len(state.outstanding()),
         "skipped": len(state.skipped - state.versions.keys()),
         "labelled": sum(bool(row.source and row.label) for row in state.rows),
-        "pool": state.left(),
+        "pool": state.pool_size(),
         "target": sum(not row.source for row in state.rows),
         "digest": state.digest,
-        "strategy": terms.strategy,
-        "seed": terms.seed,
-        **{name: getattr(terms.learner, name) for name in LEARNER_OPTIONS},
+        "strategy": state.settings.strategy,
+        "seed": state.settings.seed,
+        **state.settings.learner_options(),
     }

@@ -29,25 +29,24 @@ def path(tmp_path, command):
 
 def test_a_project_of_format_1_opens_whole(tmp_path, command):
     """The fixture is never made again: it stands for the files that users have."""
-    fixtures = FIXTURES
-    path, out = shutil.copy(fixtures / "project-1.htla", tmp_path), tmp_path / "out.csv"
+    path, out = shutil.copy(FIXTURES / "project-1.htla", tmp_path), tmp_path / "out.csv"
     assert command("project", "export", path, "--out", out)[0] == 0
-    assert records(out) == records(fixtures / "project-1.csv")
-    terms = ProjectFile(Path(path)).read().terms
-    assert (terms.strategy, terms.seed, terms.learner.lam) == ("design", 7, 2)
+    assert records(out) == records(FIXTURES / "project-1.csv")
+    settings = ProjectFile(Path(path)).read().settings
+    assert (settings.strategy, settings.seed, settings.learner.lam) == ("design", 7, 2)
     for action in ("status", "predict", "next"):
         assert command("project", action, path)[0] == 0
 
 
 def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path):
     rows = [row for row in small_rows() if row not in POOL[25:]]
-    found = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
-    assert {share for _, share in found} <= {0, 1}
+    outcomes = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
+    assert {share for _, share in outcomes} <= {0, 1}
 
 
 def test_writers_at_once_all_get_their_turn(path, tmp_path):
     files = [save(POOL[start::4] + POOL[:5], tmp_path / f"{start}.csv") for start in range(4)]
-    with ProjectFile(path).change():  # So that they all wait at the door.
+    with ProjectFile(path).write():  # So that they all wait for the lock.
         processes = [adding(path, file) for file in files]
     for process in processes:
         process.join()
@@ -56,12 +55,12 @@ def test_writers_at_once_all_get_their_turn(path, tmp_path):
 
 
 def test_a_writer_that_waits_in_vain_says_so(path, command, monkeypatch):
-    monkeypatch.setattr(file, "WAIT_SECONDS", 0.05)
-    with ProjectFile(path).change():
+    monkeypatch.setattr(file, "LOCK_TIMEOUT_SECONDS", 0.05)
+    with ProjectFile(path).write():
         assert "still writing" in command("project", "skip", path, POOL[0].id)[2]
 
 
-def test_two_askers_at_once_get_one_batch(path):
+def test_two_requests_at_once_get_one_batch(path):
     other = []
 
     def interrupt(stage):
@@ -75,10 +74,10 @@ def test_two_askers_at_once_get_one_batch(path):
 def test_a_full_disk_changes_nothing(path, tmp_path):
     file = save([row._replace(target=row.target * 50) for row in POOL], tmp_path / "back.csv")
     before = path.read_bytes()
-    room = len(before) + 8_192
+    limit = len(before) + 8_192
     done = subprocess.run(
         [*HTLA, "project", "add", path, file],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
         capture_output=True,
         text=True,
     )
@@ -97,7 +96,7 @@ def altered(statement):
 
 
 @pytest.mark.parametrize(
-    ("harm", "cause"),
+    ("damage", "cause"),
     [
         (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged or cut short"),
         (lambda path: path.write_bytes(path.read_bytes()[:-1]), "damaged or cut short"),
@@ -118,11 +117,12 @@ def altered(statement):
             ),
             "damaged",
         ),
+        (altered("INSERT INTO settings VALUES ('unknown', '1')"), "damaged"),
         (altered("CREATE VIEW other AS SELECT 1"), "damaged"),
     ],
 )
-def test_a_file_that_is_not_whole_or_not_ours_is_named_and_left_alone(path, command, harm, cause):
-    harm(path)
+def test_a_file_that_is_not_whole_or_not_ours_is_named_and_left_alone(path, command, damage, cause):
+    damage(path)
     before = path.read_bytes()
     for action in (["status"], ["skip", POOL[0].id]):
         status, _, errors = command("project", action[0], path, *action[1:])

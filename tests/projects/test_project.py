@@ -43,7 +43,7 @@ def job(tmp_path, command):
 
 
 def ids(batch):
-    return [each["id"] for each in batch]
+    return [entry["id"] for entry in batch]
 
 
 @pytest.mark.parametrize("spec", ["sim:en-de", "nusax:english-javanese"])
@@ -60,7 +60,7 @@ def test_five_batches_give_the_picks_and_the_accuracy_of_a_run(job, real, spec):
             assert job.add(part, rows)[0] == 0
 
     truth, predicted = {row.id: row.label for row in rows}, job.table("predict")
-    accuracy = np.mean([truth[each["id"]] == each["label"] for each in predicted])
+    accuracy = np.mean([truth[entry["id"]] == entry["label"] for entry in predicted])
     assert accuracy == run["accuracy"].iloc[-1] >= 0.65
     status = job.status()
     assert (status["pairs"], status["words"]) == (100, run["words"].iloc[-1])
@@ -138,8 +138,8 @@ def test_adding_twice_changes_nothing_and_replacing_keeps_the_old(job):
     assert (status, "--replace" in errors, job.path.read_bytes()) == (2, True, before)
 
     assert job.add(batch[:1], other, "--replace")[0] == 0
-    (row,) = (each for each in job.table("export") if each["id"] == batch[0]["id"])
-    (old,) = (each.target for each in POOL if each.id == row["id"])
+    (row,) = (entry for entry in job.table("export") if entry["id"] == batch[0]["id"])
+    (old,) = (entry.target for entry in POOL if entry.id == row["id"])
     assert (row["target"], json.loads(row["replaced"])) == ("'=Anders", [old])
 
 
@@ -192,7 +192,7 @@ def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_t
     labels = job.table("predict")
     assert list(labels[0]) == ["id", "target", "label", "score"]
     new = job.table("predict", "--data", save(ROWS[-20:], tmp_path / "new.jsonl"))
-    assert [each["label"] for each in new] == [each["label"] for each in labels[-20:]]
+    assert [entry["label"] for entry in new] == [entry["label"] for entry in labels[-20:]]
 
     job.run("export", "--out", exported := tmp_path / "all.xlsx")
     job.path.unlink()
