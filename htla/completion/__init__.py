@@ -1,1 +1,1 @@
-"""DMMC: matrix completion with distribution matching."""
+"""DMMC, matrix completion with distribution matching: the objective and both solvers."""

@@ -19,7 +19,7 @@ class BlockMatrix:
     A zero inside a known half is an observed zero. Only the missing halves are unobserved.
     """
 
-    values: sparse.csr_array | Floats  # Dense only for the small stand-in in `subspace`.
+    values: sparse.csr_array | Floats  # Dense only for the reduced problem of `Subspace`.
     source_rows: int
     source_columns: int
     pairs: Indices  # The source rows whose target half is known too.
@@ -28,17 +28,14 @@ class BlockMatrix:
 
     @classmethod
     def assemble(cls, source: Any, target: Any, pairs: Any) -> "BlockMatrix":
-        """`target` has the target documents' rows, then one row for each of `pairs`."""
+        """Build M. `target` has the target documents' rows, then one row for each of `pairs`."""
         source, target = (sparse.csr_array(half, dtype=float) for half in (source, target))
         pairs = np.asarray(pairs, dtype=np.intp)
-        height = source.shape[0] + target.shape[0] - len(pairs)
-        places = np.concatenate([np.arange(source.shape[0], height), pairs])
-        halves = [
-            _placed(source, np.arange(source.shape[0]), height),
-            _placed(target, places, height),
-        ]
-        values = sparse.hstack(halves, format="csr")
         source_rows, source_columns = source.shape
+        height = source_rows + target.shape[0] - len(pairs)
+        source = _scatter_rows(source, np.arange(source_rows), height)
+        target = _scatter_rows(target, np.append(np.arange(source_rows, height), pairs), height)
+        values = sparse.hstack([source, target], format="csr")
         sizes = np.array([source_rows, height - source_rows])
         contrast = np.repeat([1, -1] / sizes, sizes)
         contrast /= np.linalg.norm(contrast)
@@ -57,7 +54,7 @@ class BlockMatrix:
         return 1 / self.source_rows + 1 / (len(self.contrast) - self.source_rows)
 
     def mask(self, columns: Indices) -> NDArray[np.bool_]:
-        """These columns of P."""
+        """These columns of the observation mask P."""
         source_only, _, target_only = self.patterns
         in_source = columns < self.source_columns
         observed = np.ones((len(self.contrast), len(columns)), dtype=bool)
@@ -69,25 +66,27 @@ class BlockMatrix:
         return self.values[:, : self.source_columns], self.values[:, self.source_columns :]
 
     def hold_out(self, rows: Indices) -> "BlockMatrix":
-        """These pairs taken apart: their target halves become the last target documents."""
+        """M with these pairs unpaired: their target halves become the last target documents."""
         source, target = self.halves()
-        kept = np.setdiff1d(self.pairs, rows)
-        order = np.concatenate([self.patterns[2], rows, kept])
-        return self.assemble(source[: self.source_rows], target[order], kept)
+        remaining = np.setdiff1d(self.pairs, rows)
+        order = np.concatenate([self.patterns[2], rows, remaining])
+        return self.assemble(source[: self.source_rows], target[order], remaining)
 
 
-def _placed(rows: sparse.csr_array, places: Indices, height: int) -> sparse.csr_array:
-    count = len(places)
-    mover = sparse.csr_array((np.ones(count), (places, np.arange(count))), shape=(height, count))
-    return mover @ rows
+def _scatter_rows(rows: sparse.csr_array, positions: Indices, height: int) -> sparse.csr_array:
+    count = len(positions)
+    selector = sparse.csr_array(
+        (np.ones(count), (positions, np.arange(count))), shape=(height, count)
+    )
+    return selector @ rows
 
 
 def truncated_svd(
-    matrix: sparse.csr_array, rank: int, *, rough: bool = False
+    matrix: sparse.csr_array, rank: int, *, approximate: bool = False
 ) -> tuple[Floats, Floats]:
     """At most `rank` left singular vectors and their singular values, the largest first.
 
-    `rough` halves the time, and is good enough for a starting point.
+    `approximate` halves the time, and is good enough for a starting point.
     """
     if min(matrix.shape) <= 2 * rank:
         # ARPACK needs more room than this, and the Gram matrix of the short side is small.
@@ -100,7 +99,7 @@ def truncated_svd(
         )
         return left[:, :rank], values[:rank]
     # The start vector has no bearing on the answer; fixing it makes the rounding repeatable.
-    given = matrix.astype(np.float32) if rough else matrix
-    left, values, _ = svds(given, rank, tol=0.1 * rough, return_singular_vectors="u", rng=0)
+    operand = matrix.astype(np.float32) if approximate else matrix
+    left, values, _ = svds(operand, rank, tol=0.1 * approximate, return_singular_vectors="u", rng=0)
     order = np.argsort(-values)
     return left[:, order].astype(float), values[order].astype(float)

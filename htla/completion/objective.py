@@ -17,7 +17,7 @@ class MajorizationPoint(NamedTuple):
     """Where the smoothed L1 term is majorised: the last value of the factor being replaced."""
 
     factor: Floats
-    width: float
+    huber_width: float
 
 
 class ObjectiveTerms(NamedTuple):
@@ -32,30 +32,30 @@ class Problem:
     """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)·uᵀKu.
 
     The half-steps take the kernel to be linear, so that the last term is `(λ/2)‖Xᵀu‖²`. They
-    include the L1 term only when they are given an anchor.
+    include the L1 term only when they are given a majorisation point.
     """
 
     matrix: BlockMatrix
     gamma: float
     mu: float = 0.0
     lam: float = 0.0
-    width: float | None = None  # Of the RBF kernel; None is the linear one.
+    kernel_width: float | None = None  # Of the RBF kernel; None is the linear one.
 
     @cached_property
     def mmd_term(self) -> MMDTerm:
-        return MMDTerm(self.matrix.contrast, self.matrix.source_rows, self.width)
+        return MMDTerm(self.matrix.contrast, self.matrix.source_rows, self.kernel_width)
 
     @property
-    def at_zero(self) -> float:
+    def value_at_zero(self) -> float:
         return self.matrix.squared_norm / 2
 
-    def beats_zero(self, value: float) -> bool:
-        """Iterates only approach a zero optimum, so it shows as nothing beating F(0)."""
-        return value < self.at_zero * (1 - 1e-12)
+    def improves_on_zero(self, value: float) -> bool:
+        """Whether `value` is below F(0): the test for a zero optimum, which iterates only near."""
+        return value < self.value_at_zero * (1 - 1e-12)
 
     def terms(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> ObjectiveTerms:
         """F's terms at `a bᵀ`, which has these left singular vectors and singular values."""
-        error = self.at_zero - np.vdot(self.matrix.values @ b, a)
+        error = self.value_at_zero - np.vdot(self.matrix.values @ b, a)
         halves = np.split(b, [self.matrix.source_columns])
         for half, gram in zip(halves, self._observed_grams(a), strict=True):
             error += np.vdot(gram, half.T @ half) / 2
@@ -69,59 +69,59 @@ class Problem:
     def objective(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> float:
         return sum(self.terms(a, b, vectors, values))
 
-    def row_step(self, b: Floats, anchor: MajorizationPoint | None = None) -> Floats:
+    def row_step(self, b: Floats, point: MajorizationPoint | None = None) -> Floats:
         """The best A for this B."""
         source, target = (half.T @ half for half in np.split(b, [self.matrix.source_columns]))
         gram = source + target
         identity = np.eye(len(gram))
-        pull = self.matrix.values @ b
+        rhs = self.matrix.values @ b
         ridge = self.gamma * identity
-        if anchor:
-            self._add_majoriser(pull, ridge, b, gram, anchor)
+        if point:
+            self._add_majorizer(rhs, ridge, b, gram, point)
 
         # The MMD term couples the rows only through Aᵀu, so solve for that vector first.
         u = self.matrix.contrast
         patterns = self.matrix.patterns
-        inverses = [_inverse(seen + ridge) for seen in (source, gram, target)]
-        free_gap, coupling = np.zeros(len(gram)), np.zeros_like(gram)
+        inverses = [_inverse(observed_gram + ridge) for observed_gram in (source, gram, target)]
+        uncoupled_gap, coupling = np.zeros(len(gram)), np.zeros_like(gram)
         for rows, inverse in zip(patterns, inverses, strict=True):
-            free_gap += u[rows] @ pull[rows] @ inverse
+            uncoupled_gap += u[rows] @ rhs[rows] @ inverse
             coupling += (u[rows] @ u[rows]) * inverse
-        gap = np.linalg.solve(identity + self.lam * coupling @ gram, free_gap)
-        pull -= np.outer(u, self.lam * gap @ gram)
+        gap = np.linalg.solve(identity + self.lam * coupling @ gram, uncoupled_gap)
+        rhs -= np.outer(u, self.lam * gap @ gram)
         for rows, inverse in zip(patterns, inverses, strict=True):
-            pull[rows] = pull[rows] @ inverse
-        return np.asarray(pull)
+            rhs[rows] = rhs[rows] @ inverse
+        return np.asarray(rhs)
 
     def column_step(
-        self, a: Floats, anchor: MajorizationPoint | None = None
+        self, a: Floats, point: MajorizationPoint | None = None
     ) -> tuple[Floats, float]:
-        """The best B for this A, and the factored objective there (with an anchor, its bound)."""
+        """The best B for this A, and the factored objective there (with a point, its majoriser)."""
         gram = a.T @ a
-        pull = self.matrix.values.T @ a
+        rhs = self.matrix.values.T @ a
         ridge = self.gamma * np.eye(len(gram))
         value = (self.matrix.squared_norm + self.gamma * np.trace(gram)) / 2
-        if anchor:
-            value += self._add_majoriser(pull, ridge, a, gram, anchor)
+        if point:
+            value += self._add_majorizer(rhs, ridge, a, gram, point)
 
         gap = self.matrix.contrast @ a
         ridge += self.lam * np.outer(gap, gap)
-        best = np.empty_like(pull)
+        b = np.empty_like(rhs)
         halves = slice(self.matrix.source_columns), slice(self.matrix.source_columns, None)
-        for half, seen in zip(halves, self._observed_grams(a), strict=True):
-            np.matmul(pull[half], _inverse(seen + ridge), out=best[half])
-        return best, float(value - np.vdot(pull, best) / 2)
+        for half, observed_gram in zip(halves, self._observed_grams(a), strict=True):
+            np.matmul(rhs[half], _inverse(observed_gram + ridge), out=b[half])
+        return b, float(value - np.vdot(rhs, b) / 2)
 
-    def _add_majoriser(
-        self, pull: Floats, ridge: Floats, fixed: Floats, gram: Floats, anchor: MajorizationPoint
+    def _add_majorizer(
+        self, rhs: Floats, ridge: Floats, fixed: Floats, gram: Floats, point: MajorizationPoint
     ) -> float:
         """Add `μ⟨W, X − X₀⟩ + (ρ/2)‖X − X₀‖²` to a step's system, and return its constant part."""
-        rho = self.mu / anchor.width
-        smoothed, gradient = sparsity.huber(anchor.factor, fixed, anchor.width)
-        inertia = rho * (anchor.factor @ gram)
-        pull += inertia - self.mu * gradient
+        rho = self.mu / point.huber_width
+        smoothed, gradient = sparsity.huber(point.factor, fixed, point.huber_width)
+        proximal = rho * (point.factor @ gram)
+        rhs += proximal - self.mu * gradient
         ridge += rho * gram
-        return float(self.mu * smoothed + np.vdot(inertia / 2 - self.mu * gradient, anchor.factor))
+        return float(self.mu * smoothed + np.vdot(proximal / 2 - self.mu * gradient, point.factor))
 
     def _observed_grams(self, a: Floats) -> tuple[Floats, Floats]:
         """`A_cᵀA_c` for each language c, over the rows that observe it."""

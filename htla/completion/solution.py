@@ -1,4 +1,4 @@
-"""What either solver returns."""
+"""A solver's result, its summary, and the fold-in of new documents."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from htla.completion import sparsity
 from htla.completion.objective import Problem
 from htla.numerics import Floats
 
-# A dying theme only nears zero, so the rank counts those above this share of the first.
+# Singular values only approach zero, so the rank counts those above this fraction of the largest.
 RANK_THRESHOLD = 0.01
 
 # Called with the factors of X before each sweep or step. It may raise, to abandon the solve.
@@ -26,20 +26,20 @@ class LeftSVD(NamedTuple):
 
     @classmethod
     def of(cls, a: Floats, b: Floats) -> "LeftSVD":
-        # Columns die as γ grows, so BᵀB can be singular: eigh copes where Cholesky would not.
-        weights, axes = np.linalg.eigh(b.T @ b)
-        roots = np.sqrt(np.maximum(weights, 0))
-        vectors, values, _ = np.linalg.svd(a @ (axes * roots), full_matrices=False)
+        # Columns vanish as γ grows, so BᵀB can be singular: eigh copes where Cholesky would not.
+        eigenvalues, eigenvectors = np.linalg.eigh(b.T @ b)
+        roots = np.sqrt(np.maximum(eigenvalues, 0))
+        vectors, values, _ = np.linalg.svd(a @ (eigenvectors * roots), full_matrices=False)
         return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
 
     @property
     def latent(self) -> Floats:
-        """Z = X V: each document in the space that both languages share."""
+        """Z = X V: each document's row in the shared latent space."""
         return self.vectors * self.values
 
 
 class CompletionSummary(NamedTuple):
-    """A completion in a few numbers, named as in the records."""
+    """The scalar diagnostics of a completion."""
 
     converged: bool
     zero: bool
@@ -50,15 +50,28 @@ class CompletionSummary(NamedTuple):
     solution_rank: int
     sparsity: float
 
+    def record(self) -> dict[str, float]:
+        """The diagnostics under their released record fields."""
+        return {
+            "converged": self.converged,
+            "zero": self.zero,
+            "gamma": self.gamma,
+            "lam": self.lam,
+            "objective": self.objective,
+            "mmd": self.mmd,
+            "solution_rank": self.solution_rank,
+            "sparsity": self.sparsity,
+        }
+
 
 @dataclass(frozen=True)
 class Completion:
-    """`X = a bᵀ`, and how it was reached."""
+    """The completed matrix `X = a bᵀ`, with its problem and the solver's history."""
 
     problem: Problem
     a: Floats
     b: Floats
-    rows: LeftSVD
+    svd: LeftSVD
     objective: float
     history: tuple[float, ...]  # The value that the solver descends on, after each full pass.
     converged: bool
@@ -67,27 +80,27 @@ class Completion:
     def of(
         cls, problem: Problem, a: Floats, b: Floats, history: list[float], converged: bool
     ) -> "Completion":
-        rows = LeftSVD.of(a, b)
-        objective = problem.objective(a, b, *rows)
-        if not problem.beats_zero(objective):
-            a, rows, objective = 0 * a, LeftSVD(rows.vectors, 0 * rows.values), problem.at_zero
-        return cls(problem, a, b, rows, objective, tuple(history), converged)
+        svd = LeftSVD.of(a, b)
+        objective = problem.objective(a, b, *svd)
+        if not problem.improves_on_zero(objective):
+            a, svd, objective = 0 * a, LeftSVD(svd.vectors, 0 * svd.values), problem.value_at_zero
+        return cls(problem, a, b, svd, objective, tuple(history), converged)
 
     @property
     def latent(self) -> Floats:
-        return self.rows.latent
+        return self.svd.latent
 
     @property
     def is_zero(self) -> bool:
-        return not self.rows.values.any()
+        return not self.svd.values.any()
 
     @property
     def rank(self) -> int:
-        return int(np.count_nonzero(self.rows.values > RANK_THRESHOLD * self.rows.values[0]))
+        return int(np.count_nonzero(self.svd.values > RANK_THRESHOLD * self.svd.values[0]))
 
     @property
     def mmd(self) -> float:
-        """MMD² itself, in the problem's kernel, as equation 5 bounds it."""
+        """The unscaled MMD² in the problem's kernel, which equation 5 bounds."""
         scaled = self.problem.mmd_term.value(self.latent)
         return max(scaled, 0) * self.problem.matrix.contrast_scale
 
@@ -100,30 +113,30 @@ class Completion:
             objective=self.objective,
             mmd=self.mmd,
             solution_rank=self.rank,
-            sparsity=sparsity.share_near_zero(self.a, self.b),
+            sparsity=sparsity.fraction_near_zero(self.a, self.b),
         )
 
 
 class FoldIn(NamedTuple):
-    """One language's affine map. At μ = 0 it gives a fitted document its own row again."""
+    """One language's affine map into the latent space. At μ = 0 it reproduces the fitted rows."""
 
     weights: Floats
     offset: Floats
 
     @classmethod
-    def both(cls, problem: Problem, rows: LeftSVD) -> tuple["FoldIn", "FoldIn"]:
-        """For the source language, and for the target language."""
-        roots, u = np.sqrt(rows.values), problem.matrix.contrast
-        a = rows.vectors * roots
+    def per_language(cls, problem: Problem, svd: LeftSVD) -> tuple["FoldIn", "FoldIn"]:
+        """The source language's map, and the target language's."""
+        roots, u = np.sqrt(svd.values), problem.matrix.contrast
+        a = svd.vectors * roots
         b, _ = problem.column_step(a)
-        pull = problem.lam * (u @ a) @ (b.T @ b)
+        mmd_gradient = problem.lam * (u @ a) @ (b.T @ b)
 
-        def of(half: Floats, contrast: float) -> "FoldIn":
+        def fold_in(half: Floats, contrast: float) -> "FoldIn":
             inverse = np.linalg.inv(half.T @ half + problem.gamma * np.eye(len(roots))) * roots
-            return cls(half @ inverse, -contrast * pull @ inverse)
+            return cls(half @ inverse, -contrast * mmd_gradient @ inverse)
 
         source, target = np.split(b, [problem.matrix.source_columns])
-        return of(source, u[0]), of(target, u[-1])
+        return fold_in(source, u[0]), fold_in(target, u[-1])
 
-    def latent(self, features: sparse.csr_array) -> Floats:
+    def transform(self, features: sparse.csr_array) -> Floats:
         return np.asarray(features @ self.weights + self.offset)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from htla.numerics import Floats
 
 TILE_ROWS, TILE_COLUMNS = 256, 512  # Half a megabyte: a tile stays in the processor's cache.
-NEAR_ZERO = 1e-4  # Beside rows of unit length. Neither solver gives exact zeros.
+NEAR_ZERO = 1e-4  # For rows of unit length. Neither solver gives exact zeros.
 SAMPLED_ROWS = 200
 
 
@@ -24,10 +24,10 @@ class Norms(NamedTuple):
 
 def tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
     left32, right32 = left.astype(np.float32), right.astype(np.float32)
-    for top in range(0, len(left), TILE_ROWS):
-        rows = slice(top, top + TILE_ROWS)
-        for side in range(0, len(right), TILE_COLUMNS):
-            columns = slice(side, side + TILE_COLUMNS)
+    for first_row in range(0, len(left), TILE_ROWS):
+        rows = slice(first_row, first_row + TILE_ROWS)
+        for first_column in range(0, len(right), TILE_COLUMNS):
+            columns = slice(first_column, first_column + TILE_COLUMNS)
             yield rows, columns, left32[rows] @ right32[columns].T
 
 
@@ -47,15 +47,15 @@ def huber(left: Floats, right: Floats, width: float) -> tuple[float, Floats]:
 def norms(left: Floats, right: Floats, width: float = 1.0) -> Norms:
     l1 = gap = 0.0
     for _, _, tile in tiles(left / width, right):
-        sizes = np.abs(tile, out=tile)
-        l1 += float(sizes.sum())
-        inside = np.minimum(sizes, 1, out=sizes)
-        gap += float(np.vdot(inside, 1 - inside))
+        magnitudes = np.abs(tile, out=tile)
+        l1 += float(magnitudes.sum())
+        clipped = np.minimum(magnitudes, 1, out=magnitudes)
+        gap += float(np.vdot(clipped, 1 - clipped))
     return Norms(width * l1, width * gap)
 
 
-def share_near_zero(left: Floats, right: Floats) -> float:
-    """The share of negligible entries in `left rightᵀ`, over evenly spaced rows."""
+def fraction_near_zero(left: Floats, right: Floats) -> float:
+    """The fraction of negligible entries in `left rightᵀ`, over evenly spaced rows."""
     sample = left[:: -(-len(left) // SAMPLED_ROWS)]
-    small = sum(np.count_nonzero(abs(tile) < NEAR_ZERO) for _, _, tile in tiles(sample, right))
-    return float(small / (len(sample) * len(right)))
+    near_zero = sum(np.count_nonzero(abs(tile) < NEAR_ZERO) for _, _, tile in tiles(sample, right))
+    return float(near_zero / (len(sample) * len(right)))

@@ -19,27 +19,27 @@ from htla.numerics import Floats, Indices
 TOLERANCE = 1e-3  # On the relative change of F over the last tenth of the passes.
 
 
-class Schedule(NamedTuple):
+class StepSchedule(NamedTuple):
     passes: int  # A pass is the d/p steps that probe every column.
-    first: float  # The first η, times d/p: the share of a probed column's error that is removed.
+    initial: float  # The first η, times d/p: the fraction of a probed column's error removed.
 
-    def size(self, done: float) -> float:
-        """A constant step would leave X jittering around the optimum, so it falls to zero."""
-        return self.first * (1 - done / self.passes) ** 2
+    def step_size(self, passes_done: float) -> float:
+        """The step size. It decays to zero, or X would keep jittering around the optimum."""
+        return self.initial * (1 - passes_done / self.passes) ** 2
 
 
 class Iterate(NamedTuple):
-    """`X = latent · axesᵀ`, with orthonormal axes, and X's singular values."""
+    """`X = latent · basisᵀ`, with an orthonormal basis, and X's singular values."""
 
     latent: Floats
-    axes: Floats
+    basis: Floats
     values: Floats
 
     @classmethod
     def of(cls, rows: Floats, basis: Floats) -> "Iterate":
-        """From X's rows in any orthonormal basis."""
-        squares, turn = np.linalg.eigh(rows.T @ rows)
-        return cls(rows @ turn, basis @ turn, np.sqrt(np.maximum(squares, 0)))
+        """The iterate with these rows in this orthonormal basis, rotated to its SVD."""
+        eigenvalues, rotation = np.linalg.eigh(rows.T @ rows)
+        return cls(rows @ rotation, basis @ rotation, np.sqrt(np.maximum(eigenvalues, 0)))
 
     @property
     def vectors(self) -> Floats:
@@ -50,92 +50,94 @@ class Iterate(NamedTuple):
 def solve(
     problem: Problem,
     rank: int,
-    schedule: Schedule,
+    schedule: StepSchedule,
     rng: np.random.Generator,
     nonnegative: bool = False,
     on_step: StepCallback = None,
 ) -> Completion:
-    """It has converged if F stood still towards the end, which is no proof of an optimum."""
+    """Minimise F. `converged` says that F stopped changing, which is no proof of an optimum."""
     values = problem.matrix.values
-    height, width = values.shape
+    n_rows, n_columns = values.shape
     if nonnegative:
         remedy = "Allow negative entries, or use fewer documents."
-        numerics.require_memory("A non-negative completion", height, width, 6, remedy)
+        numerics.require_memory("A non-negative completion", n_rows, n_columns, 6, remedy)
     x, by_column = rank_approximation(values, rank), sparse.csc_array(values)
-    probes = min(rank, width)
+    probes = min(rank, n_columns)
 
     history = []
-    for done in range(schedule.passes):
-        batches = probing_pass(width, probes, rng)
-        for place, columns in enumerate(batches):
+    for passes_done in range(schedule.passes):
+        batches = probing_pass(n_columns, probes, rng)
+        for index, columns in enumerate(batches):
             if on_step:
-                on_step(x.latent, x.axes)
-            eta = schedule.size(done + place / len(batches)) * probes / width
+                on_step(x.latent, x.basis)
+            eta = schedule.step_size(passes_done + index / len(batches)) * probes / n_columns
             estimate = probed_subgradient(problem, x, columns, by_column)
-            x = _descended(x, columns, eta * estimate, rank)
+            x = _truncated_step(x, columns, eta * estimate, rank)
             # The weight has η in it, so that the fixed point minimises F.
-            x = Iterate.of(project(x.latent, problem.mmd_term, eta * problem.lam / 2), x.axes)
+            x = Iterate.of(project(x.latent, problem.mmd_term, eta * problem.lam / 2), x.basis)
             if nonnegative:
-                x = _clipped(x)
-        history.append(problem.objective(x.latent, x.axes, x.vectors, x.values))
+                x = _clip_negative(x)
+        history.append(problem.objective(x.latent, x.basis, x.vectors, x.values))
 
     recent = history[-1 - max(schedule.passes // 10, 1) :]
     converged = len(recent) > 1 and np.ptp(recent) <= TOLERANCE * history[-1]
-    a, b = _exactly_nonnegative(x) if nonnegative else (x.latent, x.axes)
+    a, b = _nonnegative_factors(x) if nonnegative else (x.latent, x.basis)
     return Completion.of(problem, a, b, history, bool(converged))
 
 
 def rank_approximation(values: sparse.csr_array, rank: int) -> Iterate:
-    vectors, sizes = truncated_svd(values, rank)
-    kept = sizes > 1e-6 * sizes[0]
-    vectors, sizes = vectors[:, kept], sizes[kept]
-    return Iterate(vectors * sizes, values.T @ vectors / sizes, sizes)
+    vectors, singular_values = truncated_svd(values, rank)
+    nonzero = singular_values > 1e-6 * singular_values[0]
+    vectors, singular_values = vectors[:, nonzero], singular_values[nonzero]
+    return Iterate(vectors * singular_values, values.T @ vectors / singular_values, singular_values)
 
 
-def probing_pass(width: int, probes: int, rng: np.random.Generator) -> Indices:
-    """One row for each probing matrix Y: the columns that it picks, and scales by √(d/p).
+def probing_pass(n_columns: int, probes: int, rng: np.random.Generator) -> Indices:
+    """One pass: a row for each probing matrix Y, with the columns that it picks.
 
-    Each row is a uniform sample. Together they cover every column, which cuts the noise.
+    Y scales them by √(d/p). Each row is a uniform sample, and together they cover every column,
+    which cuts the noise.
     """
-    return np.resize(rng.permutation(width), (-(-width // probes), probes))
+    return np.resize(rng.permutation(n_columns), (-(-n_columns // probes), probes))
 
 
 def probed_subgradient(
     problem: Problem, x: Iterate, columns: Indices, by_column: sparse.csc_array
 ) -> Floats:
     """The columns of `G Y Yᵀ` that are not zero, with G from equation 6."""
-    axes = x.axes[columns].T
-    entries = x.latent @ axes
+    basis = x.basis[columns].T
+    entries = x.latent @ basis
     residual = (entries - by_column[:, columns].toarray()) * problem.matrix.mask(columns)
-    slopes = residual + x.vectors @ (problem.gamma * axes) + problem.mu * np.sign(entries)
-    return np.asarray(slopes * (len(x.axes) / len(columns)))
+    subgradient = residual + x.vectors @ (problem.gamma * basis) + problem.mu * np.sign(entries)
+    return np.asarray(subgradient * (len(x.basis) / len(columns)))
 
 
-def _descended(x: Iterate, columns: Indices, change: Floats, rank: int) -> Iterate:
+def _truncated_step(x: Iterate, columns: Indices, change: Floats, rank: int) -> Iterate:
     """X with `change` subtracted from these columns, cut to its leading `rank` directions."""
-    # The new rows lie in the span of the probed columns and of what the axes have outside them.
-    outside = x.axes.copy()
+    # The new rows lie in the span of the probed columns and of the basis's part outside them.
+    outside = x.basis.copy()
     outside[columns] = 0
-    weights, turn = np.linalg.eigh(outside.T @ outside)
-    turn, lengths = turn[:, weights > 1e-10], np.sqrt(weights[weights > 1e-10])
-    rows = np.hstack([x.latent @ (turn * lengths), x.latent @ x.axes[columns].T - change])
+    squared_lengths, rotation = np.linalg.eigh(outside.T @ outside)
+    nonzero = squared_lengths > 1e-10
+    rotation, lengths = rotation[:, nonzero], np.sqrt(squared_lengths[nonzero])
+    rows = np.hstack([x.latent @ (rotation * lengths), x.latent @ x.basis[columns].T - change])
 
-    squares, leading = np.linalg.eigh(rows.T @ rows)
-    squares, leading = np.maximum(squares[-rank:], 0), leading[:, -rank:]
-    axes = outside @ (turn / lengths @ leading[: len(lengths)])
-    axes[columns] = leading[len(lengths) :]
-    return Iterate(rows @ leading, axes, np.sqrt(squares))
+    eigenvalues, leading = np.linalg.eigh(rows.T @ rows)
+    eigenvalues, leading = np.maximum(eigenvalues[-rank:], 0), leading[:, -rank:]
+    basis = outside @ (rotation / lengths @ leading[: len(lengths)])
+    basis[columns] = leading[len(lengths) :]
+    return Iterate(rows @ leading, basis, np.sqrt(eigenvalues))
 
 
-def _clipped(x: Iterate) -> Iterate:
-    """Negative entries set to zero, and one subspace iteration to get back to this rank."""
-    entries = x.latent @ x.axes.T
+def _clip_negative(x: Iterate) -> Iterate:
+    """X with negative entries set to zero, and one subspace iteration back to this rank."""
+    entries = x.latent @ x.basis.T
     np.maximum(entries, 0, out=entries)
-    axes = np.linalg.qr(entries.T @ x.vectors)[0]
-    return Iterate.of(entries @ axes, axes)
+    basis = np.linalg.qr(entries.T @ x.vectors)[0]
+    return Iterate.of(entries @ basis, basis)
 
 
-def _exactly_nonnegative(x: Iterate) -> tuple[Floats, Floats]:
-    """Cutting the rank brings small negative entries back, so the last clip is not cut."""
-    left, values, right = np.linalg.svd(np.maximum(x.latent @ x.axes.T, 0), full_matrices=False)
+def _nonnegative_factors(x: Iterate) -> tuple[Floats, Floats]:
+    """The factors of the clipped X at full rank, since truncating brings negative entries back."""
+    left, values, right = np.linalg.svd(np.maximum(x.latent @ x.basis.T, 0), full_matrices=False)
     return left * values, right.T

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from htla.completion import sparsity
-from htla.completion.factored import Stopping, Subspace, solve
+from htla.completion.factored import StoppingCriteria, Subspace, solve
 from htla.completion.matrix import BlockMatrix, truncated_svd
 from htla.completion.objective import Problem
 from htla.completion.solution import LeftSVD
@@ -17,7 +17,7 @@ from htla.models.featurized import FeaturizedTask
 from tests.support.references import convex_problem
 from tests.support.samples import block_matrix, halves, small_rows
 
-TIGHT = Stopping(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)
+TIGHT = StoppingCriteria(tolerance=1e-10, smoothing=1e-5, max_sweeps=20_000)
 
 
 def compare_with_cvxpy(parts, gamma, mu, lam, start=None, stopping=TIGHT):
@@ -28,10 +28,10 @@ def compare_with_cvxpy(parts, gamma, mu, lam, start=None, stopping=TIGHT):
     x, observed, reference = convex_problem(*parts, gamma, mu, lam)
     best = reference.solve(solver="SCS", eps=1e-9)
     optimum = x.value
-    found = solve(Problem(BlockMatrix.assemble(*parts), gamma, mu, lam), 17, start, stopping)
-    assert found.converged
-    x.value = found.a @ found.b.T
-    assert found.objective == pytest.approx(reference.objective.value, rel=1e-6)
+    completion = solve(Problem(BlockMatrix.assemble(*parts), gamma, mu, lam), 17, start, stopping)
+    assert completion.converged
+    x.value = completion.a @ completion.b.T
+    assert completion.objective == pytest.approx(reference.objective.value, rel=1e-6)
     distance = np.linalg.norm((x.value - optimum)[observed]) / np.linalg.norm(optimum)
     return reference.objective.value / best - 1, distance
 
@@ -47,7 +47,7 @@ def test_it_finds_the_convex_optimum_with_each_term_on_and_off(gamma, mu, lam):
 
 @pytest.mark.parametrize(("mu", "lam"), [(0, 0), (0, 3), (0.1, 0), (0.1, 3)])
 def test_it_finds_the_optimum_with_the_nuclear_norm_all_but_off(mu, lam):
-    loose = Stopping(tolerance=1e-8, max_sweeps=20_000)
+    loose = StoppingCriteria(tolerance=1e-8, max_sweeps=20_000)
     excess, _ = compare_with_cvxpy(halves(1), 1e-3, mu, lam, stopping=loose)
     assert abs(excess) < 1e-3
 
@@ -55,22 +55,22 @@ def test_it_finds_the_optimum_with_the_nuclear_norm_all_but_off(mu, lam):
 @pytest.mark.parametrize("mu", [0, 0.03])
 @pytest.mark.parametrize("pairs", [0, 4, 12])
 def test_the_default_tolerance_comes_close_with_any_number_of_pairs(pairs, mu):
-    excess, _ = compare_with_cvxpy(halves(2, pairs=pairs), 0.5, mu, 1, stopping=Stopping())
+    excess, _ = compare_with_cvxpy(halves(2, pairs=pairs), 0.5, mu, 1, stopping=StoppingCriteria())
     assert abs(excess) < 2e-4
 
 
 def test_a_warm_start_revives_columns_and_survives_a_new_vocabulary():
     earlier = solve(Problem(block_matrix(3, pairs=1, widths=(9, 8)), gamma=2.5), 17)
-    assert np.count_nonzero(earlier.rows.values > 1e-3) <= 2
-    excess, _ = compare_with_cvxpy(halves(3, widths=(9, 11)), 0.3, 0, 1, start=earlier.rows)
+    assert np.count_nonzero(earlier.svd.values > 1e-3) <= 2
+    excess, _ = compare_with_cvxpy(halves(3, widths=(9, 11)), 0.3, 0, 1, start=earlier.svd)
     assert abs(excess) < 1e-6
 
 
 def test_the_latent_rows_are_x_times_its_right_singular_vectors():
-    found = solve(Problem(block_matrix(4), 0.5, lam=1), 10)
-    x = found.a @ found.b.T
-    np.testing.assert_allclose(found.latent @ found.latent.T, x @ x.T, atol=1e-8)
-    np.testing.assert_allclose(found.rows.values, np.linalg.svd(x)[1][:10], atol=1e-4)
+    completion = solve(Problem(block_matrix(4), 0.5, lam=1), 10)
+    x = completion.a @ completion.b.T
+    np.testing.assert_allclose(completion.latent @ completion.latent.T, x @ x.T, atol=1e-8)
+    np.testing.assert_allclose(completion.svd.values, np.linalg.svd(x)[1][:10], atol=1e-4)
 
 
 def test_x_is_zero_exactly_when_gamma_passes_the_largest_singular_value():
@@ -78,24 +78,26 @@ def test_x_is_zero_exactly_when_gamma_passes_the_largest_singular_value():
     largest = np.linalg.norm(matrix.values.toarray(), 2)
     assert not solve(Problem(matrix, 0.95 * largest), 5).is_zero
     for gamma in (1.001 * largest, 1e6):
-        found = solve(Problem(matrix, gamma, lam=1), 5)
-        assert found.is_zero
-        assert found.converged
-        assert not (found.a @ found.b.T).any()
+        completion = solve(Problem(matrix, gamma, lam=1), 5)
+        assert completion.is_zero
+        assert completion.converged
+        assert not (completion.a @ completion.b.T).any()
 
 
 @pytest.mark.parametrize("gamma", [0.5, 1e6])
 def test_a_large_mu_gives_zero_too(gamma):
-    found = solve(Problem(block_matrix(5), gamma, mu=3), 5)
-    assert found.is_zero
-    assert found.converged
+    completion = solve(Problem(block_matrix(5), gamma, mu=3), 5)
+    assert completion.is_zero
+    assert completion.converged
 
 
 @pytest.mark.parametrize("mu", [0, 0.05])
 def test_running_out_of_sweeps_is_reported(mu):
-    found = solve(Problem(block_matrix(6), 0.3, mu, 1), 10, stopping=Stopping(max_sweeps=3))
-    assert not found.converged
-    assert len(found.history) == 3
+    completion = solve(
+        Problem(block_matrix(6), 0.3, mu, 1), 10, stopping=StoppingCriteria(max_sweeps=3)
+    )
+    assert not completion.converged
+    assert len(completion.history) == 3
 
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
@@ -118,7 +120,7 @@ def test_no_half_step_or_subspace_step_raises_the_objective(seed, gamma, lam, ra
         subspace.problem.row_step(subspace.coefficients)
     )
     a, b = subspace.lift(coefficients)
-    factored = problem.objective(a, b, *(rows := LeftSVD.of(a, b))) - gamma * rows.values.sum()
+    factored = problem.objective(a, b, *(svd := LeftSVD.of(a, b))) - gamma * svd.values.sum()
     factored += gamma / 2 * (np.sum(a**2) + np.sum(b**2))
     _, last = problem.column_step(a)
     assert first + 1e-8 >= inner
@@ -147,7 +149,7 @@ def test_the_dense_matrix_is_never_formed(mu):
     )
     problem = Problem(BlockMatrix.assemble(source, target, range(100)), 1.0, mu, 1)
     tracemalloc.start()
-    solve(problem, 8, stopping=Stopping(tolerance=1e-3))
+    solve(problem, 8, stopping=StoppingCriteria(tolerance=1e-3))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 5_000 * 6_000 * 4 / 10
@@ -173,7 +175,9 @@ def test_the_missing_halves_have_settled_when_it_stops(spec, real):
     matrix = featurized.matrix(dict(zip(bought, texts, strict=True)))
     problem = Problem(matrix, featurized.spectrum[-1], lam=1)
     usual, strict = (
-        found.a[matrix.source_rows :][:200] @ found.b[: matrix.source_columns].T
-        for found in (solve(problem, 60, None, Stopping(limit)) for limit in (1e-6, 1e-9))
+        completion.a[matrix.source_rows :][:200] @ completion.b[: matrix.source_columns].T
+        for completion in (
+            solve(problem, 60, None, StoppingCriteria(limit)) for limit in (1e-6, 1e-9)
+        )
     )
     assert np.linalg.norm(usual - strict) < 0.1 * np.linalg.norm(strict)
