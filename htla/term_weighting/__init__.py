@@ -1,1 +1,1 @@
-"""Learning how to weight words, after Do and Ng (2005): transfer across tasks in one language."""
+"""Learned term weighting, after Do and Ng (2005): transfer across tasks in one language."""

@@ -1,4 +1,4 @@
-"""A learned g beside the two classic formulas, in forms that can be looked at."""
+"""Tables that compare a learned g with naive Bayes and TF-IDF."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ OCCURRENCES = np.arange(7.0)
 LEARNED_TITLE = "Learned g"
 
 
-def functions(learned: WeightFunction, task: FewShotTask) -> dict[str, WeightFunction]:
+def weight_functions(learned: WeightFunction, task: FewShotTask) -> dict[str, WeightFunction]:
     return {
         LEARNED_TITLE: learned,
         "Naive Bayes": naive_bayes(1, len(task.columns)),
@@ -24,37 +24,37 @@ def functions(learned: WeightFunction, task: FewShotTask) -> dict[str, WeightFun
     }
 
 
-def curves(learned: WeightFunction, task: FewShotTask) -> pd.DataFrame:
+def weight_curves(learned: WeightFunction, task: FewShotTask) -> pd.DataFrame:
     """The weight of a word that one of a class's documents has, over that of one it lacks."""
-    found = ClassStatistics.of(task.train, task.train_classes)
-    words, documents, total = found.words.mean(), found.documents.mean(), found.documents.sum()
-    containing, frames = np.sign(OCCURRENCES), []
+    statistics = ClassStatistics.of(task.train, task.y_train)
+    words, documents = statistics.class_length.mean(), statistics.class_documents.mean()
+    total = statistics.class_documents.sum()
+    class_frequency, frames = np.sign(OCCURRENCES), []
     for elsewhere in dict.fromkeys([0, 1, round((total - documents) / 2)]):
-        document_frequency = np.maximum(containing + elsewhere, 1)
+        document_frequency = np.maximum(class_frequency + elsewhere, 1)
         sizes = np.array(words), np.array(documents), total, document_frequency, words / documents
-        for title, g in functions(learned, task).items():
-            gain = g(WordStatistics(OCCURRENCES, containing, *sizes)) - g(
-                WordStatistics(0 * document_frequency, 0 * document_frequency, *sizes)
-            )
+        present = WordStatistics(OCCURRENCES, class_frequency, *sizes)
+        absent = WordStatistics(0 * OCCURRENCES, 0 * OCCURRENCES, *sizes)
+        for title, g in weight_functions(learned, task).items():
             line = {"function": title, "elsewhere": elsewhere, "occurrences": OCCURRENCES}
-            frames.append(pd.DataFrame(line | {"weight": gain}))
+            frames.append(pd.DataFrame(line | {"weight": g(present) - g(absent)}))
     return pd.concat(frames, ignore_index=True)
 
 
 def weighted_words(
     learned: WeightFunction, topics: TopicCorpus, task: FewShotTask, class_: int
 ) -> pd.DataFrame:
-    """One class's words. A weight is its lead over the other classes', with the largest at 1."""
-    found = ClassStatistics.of(task.train, task.train_classes)
-    u = found.at(slice(None))
+    """One class's words. A weight is the margin over the other classes, scaled to at most 1."""
+    statistics = ClassStatistics.of(task.train, task.y_train)
+    u = statistics.for_columns(slice(None))
     table = {
         "Word": [topics.terms[column].replace(" ", "_") for column in task.columns],
         "In this class": u.occurrences[class_],
-        "Other documents": u.document_frequency[0] - u.containing[class_],
+        "Other documents": u.document_frequency[0] - u.class_frequency[class_],
     }
-    for title, g in functions(learned, task).items():
-        weights = found.weights(g)
-        lead = weights[class_] - np.delete(weights, class_, axis=0).mean(axis=0)
-        table[title] = lead / max(abs(lead).max(), 1e-12)
-    shown = pd.DataFrame(table)[u.occurrences[class_] > 0]
-    return shown.sort_values("In this class", ascending=False, kind="stable")
+    for title, g in weight_functions(learned, task).items():
+        weights = statistics.weights(g)
+        margin = weights[class_] - np.delete(weights, class_, axis=0).mean(axis=0)
+        table[title] = margin / max(abs(margin).max(), 1e-12)
+    class_words = pd.DataFrame(table)[u.occurrences[class_] > 0]
+    return class_words.sort_values("In this class", ascending=False, kind="stable")

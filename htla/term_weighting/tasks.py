@@ -1,4 +1,4 @@
-"""Small classification tasks, drawn from labelled documents."""
+"""Few-shot classification tasks, sampled from labelled documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,22 +18,22 @@ class FewShotTask(NamedTuple):
     """Counts of the words that the training documents have. Classes are numbered from 0."""
 
     train: sparse.csr_array
-    train_classes: Indices
+    y_train: Indices
     test: sparse.csr_array
-    test_classes: Indices
-    columns: Indices  # Each word's place among the corpus's terms.
-    names: Labels  # Of the classes.
+    y_test: Indices
+    columns: Indices  # Each word's index among the corpus's terms.
+    class_names: Labels
 
     @classmethod
     def of(
         cls, counts: sparse.csr_array, labels: Labels, train: Indices, test: Indices
     ) -> "FewShotTask":
-        """Every test document's class must be among the training documents'."""
-        names, classes = np.unique(labels[train], return_inverse=True)
-        known = counts[train]
-        columns = np.unique(known.indices)
-        asked = counts[test][:, columns], np.searchsorted(names, labels[test])
-        return cls(known[:, columns], classes, *asked, columns, names)
+        """The task on these rows. Every test document's class must be among the training ones."""
+        class_names, y_train = np.unique(labels[train], return_inverse=True)
+        train_counts = counts[train]
+        columns = np.unique(train_counts.indices)
+        test_counts, y_test = counts[test][:, columns], np.searchsorted(class_names, labels[test])
+        return cls(train_counts[:, columns], y_train, test_counts, y_test, columns, class_names)
 
 
 @dataclass(frozen=True)
@@ -47,36 +47,35 @@ class TopicCorpus:
 
     @classmethod
     def of(cls, texts: Sequence[str], labels: Sequence[str]) -> "TopicCorpus":
-        """Copies count once, so that no task tests on a document that it trained on."""
-        kept = sorted({fold_text(texts[at]): at for at in reversed(range(len(texts)))}.values())
-        language = featurize_texts([texts[at] for at in kept])
-        counted = language.terms()
-        if not counted.recurrence():
+        """Count the texts' terms, without duplicates, so that no task tests on a training text."""
+        rows = sorted({fold_text(texts[row]): row for row in reversed(range(len(texts)))}.values())
+        features = featurize_texts([texts[row] for row in rows])
+        terms = features.terms()
+        if not terms.recurrence():
             raise InputError("No word appears in two documents, so there is nothing to learn from.")
-        return cls(counted.counts, np.array(labels)[kept], list(counted.terms), language.by_ngrams)
+        return cls(terms.counts, np.array(labels)[rows], list(terms.terms), features.by_ngrams)
 
-    def usable(self, documents: int, needed: int) -> Labels:
-        """The topics that have this many documents."""
-        names, sizes = np.unique(self.labels, return_counts=True)
-        if (found := int(np.count_nonzero(sizes >= documents))) < needed:
+    def usable_topics(self, min_documents: int, min_topics: int) -> Labels:
+        """The topics that have at least `min_documents`. Fewer than `min_topics` is an error."""
+        topics, sizes = np.unique(self.labels, return_counts=True)
+        if (n_usable := int(np.count_nonzero(sizes >= min_documents))) < min_topics:
+            hint = " Or learn on another corpus, with --learn-on." if n_usable > 1 else ""
             raise InputError(
-                f"This takes {needed} topics of at least {documents:,} different documents, and "
-                f"there are {found}."
-                + " Or learn on another corpus, with --learn-on."
-                * (found > 1)
+                f"This takes {min_topics} topics of at least {min_documents:,} different "
+                f"documents, and there are {n_usable}.{hint}"
             )
-        return np.asarray(names[sizes >= documents])
+        return np.asarray(topics[sizes >= min_documents])
 
     def sample(
         self, topics: Labels, sampling: SamplingConfig, count: int, rng: np.random.Generator
     ) -> list[FewShotTask]:
-        """With fewer topics than `sampling.classes`, every task has them all."""
+        """Sample `count` tasks. With fewer topics than `sampling.classes`, each has them all."""
         members = [np.flatnonzero(self.labels == topic) for topic in topics]
         tasks = []
         for _ in range(count):
             chosen = rng.permutation(len(topics))[: sampling.classes]
             size = sampling.train + sampling.test
-            rows = np.array([rng.choice(members[at], size, replace=False) for at in chosen])
+            rows = np.array([rng.choice(members[index], size, replace=False) for index in chosen])
             train, test = np.hsplit(rows, [sampling.train])
             tasks.append(FewShotTask.of(self.counts, self.labels, train.ravel(), test.ravel()))
         return tasks

@@ -18,31 +18,33 @@ from htla.io.writing import save
 from htla.numerics import Floats, rbf
 from htla.term_weighting.statistics import WordStatistics
 
-LANDMARKS = 120
-WIDTH = 2.0  # Of the RBF kernel, in standard deviations of its inputs.
+MAX_LANDMARKS = 120
+KERNEL_WIDTH = 2.0  # Of the RBF kernel, in standard deviations of its inputs.
 
 FORMAT, VERSION = "htla-weighting", 1
 
 
 def encode_statistics(u: WordStatistics) -> Floats:
-    """A row for each class and word. Counts act through logarithms, and sizes through ratios."""
-    length = (u.words + 1) / (u.documents * u.usual_length + 1)
+    """The inputs of φ, a row for each class and word: logarithms of counts, and ratios of sizes."""
+    length = (u.class_length + 1) / (u.class_documents * u.mean_length + 1)
     columns = np.broadcast_arrays(
-        np.log1p(u.occurrences / u.documents),
-        np.sqrt(u.containing / u.documents),
-        np.log(u.total / u.document_frequency),
+        np.log1p(u.occurrences / u.class_documents),
+        np.sqrt(u.class_frequency / u.class_documents),
+        np.log(u.total_documents / u.document_frequency),
         np.log(length),
-        np.log(u.documents / u.total),
+        np.log(u.class_documents / u.total_documents),
     )
     return np.stack(columns, axis=-1).reshape(-1, len(columns))
 
 
 def linear_features(points: Floats) -> Floats:
-    """A term of the word alone would add the same to every class, so each is a product."""
-    often, widely, idf, length, share = points.T
-    presence = [often, widely, widely**2, widely > 0]
+    """The linear form's φ. A feature of the word alone would cancel, so each is a product."""
+    term_frequency, coverage, idf, length, prior = points.T
+    presence = [term_frequency, coverage, coverage**2, coverage > 0]
     factors = [1, idf, idf**2, length, idf * length]
-    return np.column_stack([length, share, *(own * by for own in presence for by in factors)])
+    return np.column_stack(
+        [length, prior, *(term * factor for term in presence for factor in factors)]
+    )
 
 
 class NystromKernel(NamedTuple):
@@ -52,8 +54,8 @@ class NystromKernel(NamedTuple):
     scales: Floats
 
     @classmethod
-    def among(cls, points: Floats, count: int = LANDMARKS) -> "NystromKernel":
-        """Each landmark is the point furthest from those before it, so rare kinds have one too."""
+    def fit(cls, points: Floats, count: int = MAX_LANDMARKS) -> "NystromKernel":
+        """Choose the landmarks by farthest-point sampling, so that rare points have one too."""
         scales = np.where(points.std(axis=0) > 1e-9, points.std(axis=0), np.inf)
         scaled, chosen = points / scales, [0]
         distances = np.square(scaled - scaled[0]).sum(axis=1)
@@ -63,13 +65,13 @@ class NystromKernel(NamedTuple):
         return cls(points[chosen], 1 / scales)
 
     def similarity(self, points: Floats) -> Floats:
-        return rbf(points * self.scales, self.landmarks * self.scales, WIDTH)
+        return rbf(points * self.scales, self.landmarks * self.scales, KERNEL_WIDTH)
 
     def whitening(self) -> Floats:
-        """In these coordinates, `‖β‖` is the function's norm in the kernel's own space."""
+        """The basis in which `‖β‖` is the function's norm in the kernel's Hilbert space."""
         values, axes = np.linalg.eigh(self.similarity(self.landmarks))
-        kept = values > 1e-10 * values[-1]
-        return np.asarray(axes[:, kept] / np.sqrt(values[kept]))
+        nonzero = values > 1e-10 * values[-1]
+        return np.asarray(axes[:, nonzero] / np.sqrt(values[nonzero]))
 
 
 def normalized_counts(counts: sparse.csr_array) -> sparse.csr_array:
@@ -81,16 +83,46 @@ def normalized_counts(counts: sparse.csr_array) -> sparse.csr_array:
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
+    """A learned weight function `g(u) = βᵀφ(u)`, as in `WeightingClassifier.weighting`.
+
+    Attributes
+    ----------
+    coefficients : ndarray of shape (n_features,)
+        β.
+    kernel : NystromKernel or None
+        The features φ of the kernel form; None for the linear form.
+    penalty : float
+        The L2 penalty with which β was learned.
+    by_ngrams : bool
+        Whether its terms are character n-grams rather than words.
+    """
+
     coefficients: Floats
-    kernel: NystromKernel | None  # None is the linear form.
+    kernel: NystromKernel | None
     penalty: float
-    by_ngrams: bool  # Whether its terms were character n-grams.
+    by_ngrams: bool
 
     def __call__(self, u: WordStatistics) -> Floats:
+        """The weight of each word in each class, in the shape of `u.occurrences`."""
         phi = self.kernel.similarity if self.kernel else linear_features
         return np.reshape(phi(encode_statistics(u)) @ self.coefficients, u.occurrences.shape)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the function to a JSON file.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     Weighting(np.ones(22), None, 0.5, False).save(f"{folder}/g.json")
+        ...     json.loads(Path(folder, "g.json").read_text())["form"]
+        'linear'
+        """
         record = {
             "format": FORMAT,
             "version": VERSION,
@@ -100,16 +132,36 @@ class Weighting:
             "coefficients": self.coefficients.tolist(),
         }
         if self.kernel:
-            record |= {name: own.tolist() for name, own in self.kernel._asdict().items()}
+            record["landmarks"] = self.kernel.landmarks.tolist()
+            record["scales"] = self.kernel.scales.tolist()
         save(Path(path), json.dumps(record).encode() + b"\n")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Weighting":
+        """Read a function that `save` wrote.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file to read. A damaged one, or a later format, raises `InputError`.
+
+        Returns
+        -------
+        Weighting
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     Weighting(np.ones(22), None, 0.5, False).save(f"{folder}/g.json")
+        ...     Weighting.load(f"{folder}/g.json").penalty
+        0.5
+        """
         content = File.at(Path(path)).unpacked()
         try:
             record = json.loads(content)
             if record["format"] != FORMAT or record["version"] <= VERSION:
-                return cls._checked(record)
+                return cls._from_record(record)
         except (ValueError, KeyError, TypeError, IndexError, OverflowError, RecursionError):
             raise InputError(f"{path} is not a saved weighting, or is damaged.") from None
         raise InputError(
@@ -117,16 +169,14 @@ class Weighting:
         )
 
     @classmethod
-    def _checked(cls, record: dict[str, Any]) -> "Weighting":
+    def _from_record(cls, record: dict[str, Any]) -> "Weighting":
         coefficients, kernel = np.array(record["coefficients"], dtype=float), None
         if {"kernel": True, "linear": False}[record["form"]]:
-            kernel = NystromKernel(
-                *(np.array(record[n], dtype=float) for n in NystromKernel._fields)
-            )
-        found = cls(coefficients, kernel, float(record["penalty"]), bool(record["by_parts"]))
+            landmarks = np.array(record["landmarks"], dtype=float)
+            kernel = NystromKernel(landmarks, np.array(record["scales"], dtype=float))
+        weighting = cls(coefficients, kernel, float(record["penalty"]), bool(record["by_parts"]))
         one = np.ones((1, 1))
-        if record["format"] != FORMAT or not np.isfinite(
-            found(WordStatistics(one, one, one, one, 2, one, 1))
-        ):
+        probe = WordStatistics(one, one, one, one, 2, one, 1)  # Wrong shapes raise on it.
+        if record["format"] != FORMAT or not np.isfinite(weighting(probe)):
             raise ValueError
-        return found
+        return weighting

@@ -23,7 +23,7 @@ from htla.experiments.splits import Splits
 from htla.reporting import weighting_text
 from htla.term_weighting import classifiers, inspection
 from htla.term_weighting import weighting as forms
-from htla.term_weighting.learning import HeldOutDocuments, Likelihood, learn
+from htla.term_weighting.learning import HeldOutDocuments, SoftmaxLikelihood, learn
 from htla.term_weighting.statistics import ClassStatistics, WordStatistics
 from htla.term_weighting.tasks import TopicCorpus
 from htla.term_weighting.weighting import normalized_counts
@@ -40,29 +40,33 @@ def english():
 def sample(count, **sizes):
     corpus = TopicCorpus.of(*english())
     return corpus.sample(
-        corpus.usable(3, 2), SamplingConfig(**sizes), count, np.random.default_rng(0)
+        corpus.usable_topics(3, 2), SamplingConfig(**sizes), count, np.random.default_rng(0)
     )
 
 
 def test_the_statistics_count_what_the_slides_say():
     counts = sparse.csr_array([[2.0, 0, 1], [1, 0, 0], [0, 4, 1]])
-    u = ClassStatistics.of(counts, np.array([0, 0, 1])).at(slice(None))
+    u = ClassStatistics.of(counts, np.array([0, 0, 1])).for_columns(slice(None))
     assert u.occurrences.tolist() == [[3, 0, 1], [0, 4, 1]]
-    assert u.containing.tolist() == [[2, 0, 1], [0, 1, 1]]
-    assert (u.words.tolist(), u.documents.tolist(), u.total) == ([[4], [5]], [[2], [1]], 3)
-    assert (u.document_frequency.tolist(), u.usual_length) == ([[2, 1, 2]], 3)
+    assert u.class_frequency.tolist() == [[2, 0, 1], [0, 1, 1]]
+    assert (u.class_length.tolist(), u.class_documents.tolist(), u.total_documents) == (
+        [[4], [5]],
+        [[2], [1]],
+        3,
+    )
+    assert (u.document_frequency.tolist(), u.mean_length) == ([[2, 1, 2]], 3)
 
 
 def test_naive_bayes_rocchio_and_the_svm_are_the_usual_ones():
     (task,) = sample(1, train=4, test=3)
     train, test = task.train.toarray(), task.test.toarray()
-    bayes = MultinomialNB(alpha=0.3).fit(train, task.train_classes)
+    bayes = MultinomialNB(alpha=0.3).fit(train, task.y_train)
     np.testing.assert_allclose(
-        classifiers.bayes_scores(task, "counts", 0.3), bayes.predict_joint_log_proba(test)
+        classifiers.naive_bayes_scores(task, "counts", 0.3), bayes.predict_joint_log_proba(test)
     )
 
     idf = np.log(len(train) / (train > 0).sum(axis=0))
-    centroids = pd.DataFrame(train * idf).groupby(task.train_classes).mean()
+    centroids = pd.DataFrame(train * idf).groupby(task.y_train).mean()
     np.testing.assert_allclose(
         classifiers.rocchio_scores(task, "counts", False), (test * idf) @ centroids.T
     )
@@ -73,16 +77,16 @@ def test_naive_bayes_rocchio_and_the_svm_are_the_usual_ones():
     )
 
     train, test = (normalize(np.log1p(rows) * idf) for rows in (train, test))
-    expected = LinearSVC(tol=1e-8).fit(train, task.train_classes).decision_function(test)
+    expected = LinearSVC(tol=1e-8).fit(train, task.y_train).decision_function(test)
     np.testing.assert_allclose(
         classifiers._linear_scores(LinearSVC, task, 0, 1), expected, atol=1e-3
     )
 
 
-def test_the_gradient_and_the_curvature_by_finite_differences():
+def test_the_gradient_and_the_hessian_by_finite_differences():
     rng = np.random.default_rng(0)
     likelihood, beta = (
-        Likelihood(rng.normal(size=(9, 4, 5)), rng.integers(4, size=9)),
+        SoftmaxLikelihood(rng.normal(size=(9, 4, 5)), rng.integers(4, size=9)),
         rng.normal(size=5),
     )
     np.testing.assert_allclose(
@@ -93,29 +97,31 @@ def test_the_gradient_and_the_curvature_by_finite_differences():
     rows = [
         finite_differences(lambda b, i=i: likelihood.loss(b, 0.3)[1][i], beta) for i in range(5)
     ]
-    np.testing.assert_allclose(likelihood.curvature(beta, 0.3), rows, atol=1e-7)
+    np.testing.assert_allclose(likelihood.hessian(beta, 0.3), rows, atol=1e-7)
 
 
 def test_the_kernel_form_agrees_with_the_exact_one():
     """The exact form has one coefficient for each test document and class, as in the slides."""
     tasks, penalty = sample(12, classes=3), 1e-2
-    g, questions = learn(tasks, "kernel", penalty), [HeldOutDocuments.of(task) for task in tasks]
-    points = np.vstack([each.points for each in questions]) * g.kernel.scales
-    sums = sparse.block_diag([sparse.kron(np.eye(3), each.x) for each in questions]).toarray()
-    gram = sums @ rbf_kernel(points, gamma=1 / (2 * forms.WIDTH**2)) @ sums.T
+    g, held_out = learn(tasks, "kernel", penalty), [HeldOutDocuments.of(task) for task in tasks]
+    points = np.vstack([documents.points for documents in held_out]) * g.kernel.scales
+    sums = sparse.block_diag(
+        [sparse.kron(np.eye(3), documents.x) for documents in held_out]
+    ).toarray()
+    gram = sums @ rbf_kernel(points, gamma=1 / (2 * forms.KERNEL_WIDTH**2)) @ sums.T
 
-    truth = np.concatenate([each.truth for each in questions])
+    y = np.concatenate([documents.y for documents in held_out])
 
     def arranged(flat):
         return flat.reshape(12, 3, 3).transpose(0, 2, 1).reshape(36, 3)
 
     def loss(alpha):
         logs = log_softmax(arranged(gram @ alpha), axis=1)
-        return penalty * alpha @ gram @ alpha - logs[np.arange(36), truth].mean()
+        return penalty * alpha @ gram @ alpha - logs[np.arange(36), y].mean()
 
     exact = log_softmax(arranged(gram @ minimize(loss, np.zeros(108), tol=1e-4).x), axis=1)
     scores = [
-        normalized_counts(t.test) @ ClassStatistics.of(t.train, t.train_classes).weights(g).T
+        normalized_counts(t.test) @ ClassStatistics.of(t.train, t.y_train).weights(g).T
         for t in tasks
     ]
     assert len(points) > 4 * len(g.kernel.landmarks)
@@ -126,7 +132,7 @@ def test_the_kernel_form_agrees_with_the_exact_one():
 @pytest.mark.parametrize("form", classifiers.LEARNED_FORMS)
 def test_a_learned_g_favours_a_word_that_no_other_class_has(form):
     *learning, task = sample(80)
-    curves = inspection.curves(learn(learning, form), task).set_index(
+    curves = inspection.weight_curves(learn(learning, form), task).set_index(
         ["function", "elsewhere", "occurrences"]
     )["weight"]
     assert curves["Learned g", 0, 2] > max(curves["Learned g", 4, 2], 0)
@@ -135,16 +141,16 @@ def test_a_learned_g_favours_a_word_that_no_other_class_has(form):
 
 def test_tasks_have_the_sizes_asked_for_and_held_out_topics_stay_unseen():
     splits = Splits(topics.load("sim:en"))
-    drawn = [
+    samples = [
         weighting.sample_tasks(splits, SamplingConfig(train=3, test=2, learning_tasks=9), seed, 4)
         for seed in range(4)
     ]
-    for learning, testing, *_ in drawn:
-        assert not {*np.ravel([t.names for t in learning])} & {
-            *np.ravel([t.names for t in testing])
+    for learning, testing, *_ in samples:
+        assert not {*np.ravel([t.class_names for t in learning])} & {
+            *np.ravel([t.class_names for t in testing])
         }
         assert {(t.train.shape[0], t.test.shape[0]) for t in testing} == {(9, 6)}
-    assert len({tuple(each.testing[0].names) for each in drawn}) > 1
+    assert len({tuple(tasks.testing[0].class_names) for tasks in samples}) > 1
     assert len(TopicCorpus.of(["a b", "A  b", "a c"], list("xxy")).labels) == 2
 
 
@@ -156,12 +162,12 @@ def test_the_command_on_a_users_table_and_across_corpora(command, tmp_path):
     def run(*more):
         return pd.DataFrame(json.loads(command("meta", *small, "--format", "json", *more)[1]))
 
-    own, named = run("--data", table), run()
-    assert own.groupby("method")["task"].apply(list).to_dict() == {
+    from_table, from_corpus = run("--data", table), run()
+    assert from_table.groupby("method")["task"].apply(list).to_dict() == {
         name: [1, 2, 3, 4, 5, 6] for name in classifiers.CLASSIFIERS
     }
-    assert own["accuracy"].tolist() == named["accuracy"].tolist()
-    assert (own["simulated"].any(), named["simulated"].all()) == (False, True)
+    assert from_table["accuracy"].tolist() == from_corpus["accuracy"].tolist()
+    assert (from_table["simulated"].any(), from_corpus["simulated"].all()) == (False, True)
     crossed = run(
         "--data", table, "--learn-on", "sim:zh", "--method", "kernel", "--save", tmp_path / "g.json"
     )
@@ -189,7 +195,7 @@ def test_r52_reads_alike_from_upstreams_layout(folders):
     assert topics.load("r52").content.digest == upstream.digest
 
 
-def test_the_reading_pairs_by_seed_and_admits_a_loss():
+def test_the_summary_pairs_by_seed_and_admits_a_loss():
     rows = [(name, seed, task, base + 0.1 * seed + noise * seed)
             for name, base, noise in [("kernel", 0.3, 0.01), ("svm", 0.5, 0), ("rocchio", 0.1, 0)]
             for seed in range(3) for task in range(2)]  # fmt: skip
@@ -214,8 +220,8 @@ def test_the_classifier_saves_loads_clones_and_pickles(tmp_path, form):
         clone(learned),
         pickle.loads(pickle.dumps(learned)),
     ):
-        found = other.fit(texts[300:350], labels[300:350]).decision_function(texts[350:])
-        np.testing.assert_array_equal(found, expected)
+        scores = other.fit(texts[300:350], labels[300:350]).decision_function(texts[350:])
+        np.testing.assert_array_equal(scores, expected)
     np.testing.assert_allclose(learned.decision_function(texts[-1:]), expected[-1:])
 
 
