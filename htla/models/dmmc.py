@@ -1,42 +1,40 @@
-"""DMMC, behind the same interface as the baselines. A setting scales the user's γ and λ."""
+"""DMMC, the refined model and the encoder, behind the same interface as the baselines."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from htla.active.learner import ActiveLearner
 from htla.completion.solvers import complete
 from htla.config import LearnerConfig
 from htla.models.encoder import ZeroShotClassifier
-from htla.models.interface import Hyperparameters, MethodInput, MethodResult, grid
-from htla.models.svm import LatentSVM
-
-DEFAULT = {"gamma_share": 1, "lam_share": 1}
-GRID = grid(gamma_share=(0.7, 0.85, 1, 1.15), lam_share=(1, 0))
+from htla.models.interface import Hyperparameters, MethodInput, MethodResult
+from htla.models.predictor import Predictor
+from htla.models.svm import LatentSVM, predict_targets
 
 
 def fit(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
-    given = inputs.parameters
+    """DMMC. A setting scales the user's γ and λ."""
     for setting in settings:
-        gamma = setting["gamma_share"] * (given.gamma or inputs.featurized.auto_gamma)
-        parameters = replace(given, gamma=gamma, lam=setting["lam_share"] * given.lam)
-        found = complete(inputs.matrix, parameters, inputs.seed, on_step=inputs.on_step)
-        model = None if found.is_zero else LatentSVM.fit(found.latent, inputs.labels)
-        yield MethodResult(model.predict_targets() if model else None, found.converged)
+        gamma = setting["gamma_share"] * (inputs.config.gamma or inputs.featurized.auto_gamma)
+        config = replace(inputs.config, gamma=gamma, lam=setting["lam_share"] * inputs.config.lam)
+        completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
+        yield MethodResult(predict_targets(completion.latent, inputs.labels), completion.converged)
 
 
 def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
+    featurized, resolved = inputs.featurized, inputs.featurized.resolve(inputs.config)
     for setting in settings:
-        config = LearnerConfig.on(inputs.parameters, **setting)
-        learner = ActiveLearner(inputs.featurized, config, inputs.seed)
-        learner = learner.refit(inputs.translations, inputs.on_step)
-        predictor = learner.predictor()
-        yield MethodResult(
-            predictor.labels() if predictor else None, bool(learner.fit and learner.fit.converged)
-        )
+        config, predictions = LearnerConfig.on(resolved, **setting), None
+        completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
+        if not completion.is_zero:
+            svm, summary = LatentSVM.fit(completion.latent, inputs.labels), completion.summary()
+            predictions = Predictor(
+                featurized, config, inputs.translations, svm, summary, completion.svd
+            ).labels()
+        yield MethodResult(predictions, completion.converged)
 
 
 def fit_encoder(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
     task = inputs.featurized.task
-    opinion = ZeroShotClassifier.of(task)
+    classifier = ZeroShotClassifier.of(task)
     for _ in settings:
-        yield MethodResult(opinion.classes[opinion.scores(task.targets).argmax(axis=1)])
+        yield MethodResult(classifier.classes[classifier.scores(task.targets).argmax(axis=1)])

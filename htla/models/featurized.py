@@ -1,4 +1,4 @@
-"""What can be computed from a task before any purchase. Every strategy shares it."""
+"""The features of a task, and all else that needs no translation. Every strategy shares them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,12 +12,12 @@ from htla.datasets.task import Task
 from htla.features.languages import Features, featurize_languages
 from htla.features.text import count_words
 from htla.models.refined import SourceClassifier
-from htla.models.svm import LatentSVM, word_scores
+from htla.models.svm import LatentSVM, fit_word_svm
 from htla.numerics import Floats
 
-AUTO_INDEX = 50
+MAX_AUTO_GAMMA_INDEX = 50
 DOCUMENTS_PER_FACTOR = 10
-SOURCE_SHRINKAGE = 0.9  # As a share of the automatic γ.
+SOURCE_SHRINKAGE = 0.9  # As a fraction of the automatic γ.
 
 
 def texts_by_row(translations: Mapping[int, str]) -> list[str]:
@@ -26,12 +26,13 @@ def texts_by_row(translations: Mapping[int, str]) -> list[str]:
 
 class FeaturizedTask:
     def __init__(self, task: Task, languages: tuple[Features, Features] | None = None) -> None:
-        """`languages` are for documents that are not text."""
+        """Featurize the task's texts, unless `languages` gives features that are not text."""
         self.task = task
         self.labels = np.array(task.labels)
         self.source, self.target = languages or featurize_languages(task.sources, task.targets)
         self.source_features = self.source.features()
-        self.word_scores = word_scores(self.source_features, self.labels)
+        word_svm = fit_word_svm(self.source_features, self.labels, C=0.3)
+        self.word_scores: Floats = self.source_features @ word_svm.coef_.T
         self._source_svms: dict[int, LatentSVM] = {}
 
     def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
@@ -43,10 +44,10 @@ class FeaturizedTask:
         return self.source.vocabulary() + self.target.vocabulary(texts_by_row(translations))
 
     def prices(self, pay: str) -> Floats:
-        return self._lengths if pay == "word" else np.ones(len(self.labels))
+        return self._word_counts if pay == "word" else np.ones(len(self.labels))
 
     @cached_property
-    def _lengths(self) -> Floats:
+    def _word_counts(self) -> Floats:
         return np.maximum([count_words(text) for text in self.task.sources], 1.0)
 
     @cached_property
@@ -57,7 +58,7 @@ class FeaturizedTask:
     def spectrum(self) -> Floats:
         """The leading singular values of M with no pairs, down to the one that `auto` takes."""
         values = self.matrix({}).values
-        index = min(AUTO_INDEX, max(min(values.shape) // DOCUMENTS_PER_FACTOR, 4))
+        index = min(MAX_AUTO_GAMMA_INDEX, max(min(values.shape) // DOCUMENTS_PER_FACTOR, 4))
         spectrum = truncated_svd(values, index)[1]
         return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
 
@@ -65,14 +66,14 @@ class FeaturizedTask:
     def auto_gamma(self) -> float:
         return float(self.spectrum[-1])
 
-    def resolve(self, parameters: CompletionConfig) -> CompletionConfig:
-        """These parameters with a number in place of an automatic γ."""
-        return replace(parameters, gamma=parameters.gamma or self.auto_gamma)
+    def resolve(self, config: CompletionConfig) -> CompletionConfig:
+        """The config with a number in place of an automatic γ."""
+        return replace(config, gamma=config.gamma or self.auto_gamma)
 
     def source_svm(self, rank: int) -> LatentSVM:
-        """A stand-in for the completion until there are pairs, shrunk much as that will be."""
+        """An SVM on the source documents' shrunk SVD, which stands in until there are pairs."""
         if rank not in self._source_svms:
-            left, values = truncated_svd(self.source_features, rank, rough=True)
+            left, values = truncated_svd(self.source_features, rank, approximate=True)
             values = np.maximum(values - SOURCE_SHRINKAGE * self.auto_gamma, 0)
             self._source_svms[rank] = LatentSVM.fit(left * values, self.labels)
         return self._source_svms[rank]

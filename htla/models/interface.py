@@ -1,4 +1,4 @@
-"""What every method is given, and what it answers."""
+"""The input and output of a compared method."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import StepCallback
 from htla.config import CompletionConfig
 from htla.models.featurized import FeaturizedTask
-from htla.models.svm import LatentSVM
+from htla.models.svm import predict_targets
 from htla.numerics import Floats, Labels
 
 Hyperparameters = Mapping[str, Any]
@@ -19,54 +19,54 @@ Hyperparameters = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class MethodInput:
-    """All that a method may know."""
+    """A method's whole input. It has no target label."""
 
     featurized: FeaturizedTask
     translations: Mapping[int, str]
-    matrix: BlockMatrix  # Of those two. Tuning takes some of its pairs apart.
-    parameters: CompletionConfig  # DMMC's.
+    matrix: BlockMatrix  # Built from the two above. Tuning holds some of its pairs out.
+    config: CompletionConfig
     seed: int
     on_step: StepCallback = None
 
     @property
     def labels(self) -> Labels:
-        """One for each source row; "" where it has none."""
+        """The label of each source row; "" where it has none."""
         return self.featurized.labels
 
 
 class MethodResult(NamedTuple):
-    predictions: Labels | None  # For the target rows; None where the method found no space at all.
+    predictions: Labels | None  # For the target rows; None where the latent space is zero.
     converged: bool = True
 
 
-# Several settings at once, so that they can share work.
-Fit = Callable[[MethodInput, Sequence[Hyperparameters]], Iterator[MethodResult]]
+# It takes several settings at once, so that they can share work.
+FitFunction = Callable[[MethodInput, Sequence[Hyperparameters]], Iterator[MethodResult]]
 
 
 def grid(**values: Sequence[Any]) -> tuple[Hyperparameters, ...]:
-    return tuple(dict(zip(values, each, strict=True)) for each in product(*values.values()))
+    return tuple(dict(zip(values, point, strict=True)) for point in product(*values.values()))
 
 
 def classify_by_rank(
     inputs: MethodInput,
     settings: Sequence[Hyperparameters],
-    represent: Callable[[Hyperparameters], tuple[Floats, bool]],
+    embed: Callable[..., tuple[Floats, bool]],
 ) -> Iterator[MethodResult]:
-    """Outcomes of a representation, which gives its columns best first and whether it converged.
+    """Classify on the leading `rank` columns of an embedding, for each setting.
 
-    Neighbouring settings that differ only in `rank` and `centred` share the widest one's.
+    `embed` takes a setting's keywords but `centred`, and returns the latent rows and whether it
+    converged. Consecutive settings that differ only in `rank` and `centred` share one embedding.
     """
 
-    def others(setting: Hyperparameters) -> Hyperparameters:
+    def shared_keywords(setting: Hyperparameters) -> Hyperparameters:
         return {name: setting[name] for name in setting.keys() - {"rank", "centred"}}
 
-    for _, group in groupby(settings, others):
-        alike = list(group)
-        latent, converged = represent(max(alike, key=lambda setting: setting["rank"]))
-        for setting in alike:
+    for keywords, consecutive in groupby(settings, shared_keywords):
+        group = list(consecutive)
+        latent, converged = embed(**keywords, rank=max(setting["rank"] for setting in group))
+        for setting in group:
             rows = latent[:, : setting["rank"]]
             if setting["centred"]:
                 halves = np.split(rows, [inputs.matrix.source_rows])
                 rows = np.vstack([half - half.mean(axis=0) for half in halves])
-            found = LatentSVM.fit(rows, inputs.labels).predict_targets() if rows.any() else None
-            yield MethodResult(found, converged)
+            yield MethodResult(predict_targets(rows, inputs.labels), converged)

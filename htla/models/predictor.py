@@ -1,4 +1,4 @@
-"""What a round has learned, ready to label the target documents and new ones."""
+"""The classifier of one round, for the target documents and for new ones."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -17,62 +17,61 @@ from htla.numerics import Floats, Labels
 
 
 class Predictor:
-    """Scores have a column for each of `classes`. A document's depend on no other new one."""
+    """DMMC's SVM or the refined model. Scores have a column for each of `classes`."""
 
     def __init__(
         self,
         featurized: FeaturizedTask,
         config: LearnerConfig,
         translations: Mapping[int, Any],
-        model: LatentSVM,
-        completed: tuple[CompletionSummary, LeftSVD],
+        svm: LatentSVM,
+        summary: CompletionSummary,
+        svd: LeftSVD,
     ) -> None:
         self._featurized, self._translations = featurized, translations
-        self._model, self._completed, self._refined = model, completed, None
+        self._svm, self._summary, self._svd, self._refined = svm, summary, svd, None
         self._encoder: tuple[ZeroShotClassifier, float] | None = None
-        self.classes: Labels = model.classifier.classes_
+        self.classes: Labels = svm.classifier.classes_
         if config.model == DMMC:
-            self.target_scores = model.scores(model.latent[model.source_rows :])
+            self.target_scores = svm.scores(svm.latent[svm.source_rows :])
             return
-        texts = featurized.task.sources
-        pairs = {row: (texts[row], translations[row]) for row in sorted(translations)}
-        languages = featurized.source, featurized.target
+        task, languages = featurized.task, (featurized.source, featurized.target)
+        pairs = {row: (task.sources[row], translations[row]) for row in sorted(translations)}
         self._refined = fit_refined(
-            featurized.source_classifier, languages, pairs, model.latent, config.without
+            featurized.source_classifier, languages, pairs, svm.latent, config.without
         )
-        self.target_scores = self._refined.target_scores
         if config.encoder:
-            opinion = ZeroShotClassifier.of(featurized.task)
-            self._encoder = opinion, opinion.share(featurized.task, translations)
-            self.target_scores = self._blended(self.target_scores, featurized.task.targets)
+            classifier = ZeroShotClassifier.of(task)
+            self._encoder = classifier, classifier.blend_weight(task, translations)
+        self.target_scores = self._blend_encoder(self._refined.target_scores, task.targets)
 
     def labels(self, scores: Floats | None = None) -> Labels:
-        """By default, those of the target documents."""
+        """The predicted labels for these scores; by default, for the target documents."""
         scores = self.target_scores if scores is None else scores
         return np.asarray(self.classes[scores.argmax(axis=1)])
 
     def scores(self, documents: Sequence[Any]) -> Floats:
-        """For new documents in the target language."""
+        """The class scores of new target-language documents, each independent of the others."""
         latent = self.latent(documents)
         if self._refined:
-            return self._blended(self._refined.scores(list(documents), latent), documents)
-        return self._model.scores(latent)
+            return self._blend_encoder(self._refined.scores(list(documents), latent), documents)
+        return self._svm.scores(latent)
 
     def latent(self, documents: Sequence[Any], *, source: bool = False) -> Floats:
-        featurized, (of_source, of_target) = self._featurized, self._fold_ins
+        """The latent rows of new documents."""
+        source_map, target_map = self._fold_ins
         if source:
-            return of_source.latent(featurized.source.features(new=documents))
-        return of_target.latent(
-            featurized.target.features(texts_by_row(self._translations), documents)
-        )
+            return source_map.transform(self._featurized.source.features(new=documents))
+        translations = texts_by_row(self._translations)
+        return target_map.transform(self._featurized.target.features(translations, documents))
 
-    def _blended(self, scores: Floats, documents: Sequence[str]) -> Floats:
+    def _blend_encoder(self, scores: Floats, documents: Sequence[str]) -> Floats:
         if not self._encoder:
             return scores
-        opinion, share = self._encoder
-        return (1 - share) * scores + share * opinion.scores(documents)
+        classifier, weight = self._encoder
+        return (1 - weight) * scores + weight * classifier.scores(documents)
 
     @cached_property
     def _fold_ins(self) -> tuple[FoldIn, FoldIn]:
-        (fit, rows), matrix = self._completed, self._featurized.matrix(self._translations)
-        return FoldIn.both(Problem(matrix, fit.gamma, lam=fit.lam), rows)
+        matrix, summary = self._featurized.matrix(self._translations), self._summary
+        return FoldIn.per_language(Problem(matrix, summary.gamma, lam=summary.lam), self._svd)

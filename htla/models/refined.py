@@ -1,4 +1,4 @@
-"""Our classifier on top of the completion. It hears what a few shared themes cannot hold.
+"""The refined model: a classifier on the n-grams as well as on the completion's latent factors.
 
 Every part is linear in a document's n-grams and its latent row, so the result is one linear rule
 that labels new documents too. See docs/method.md.
@@ -19,37 +19,33 @@ from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
 from htla.numerics import Floats, Indices, Labels
 
-SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_PENALTY = 0.5, 0.1, 1.0, 2.0
+SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 1.0, 2.0
 SHARED_NGRAM_WEIGHT = 0.9  # How much of its weight an n-gram keeps in the other language.
-LATENT_WEIGHT = 0.3  # The completion's share of the first opinion. The words have the rest.
-SELF_ROUNDS, SELF_WEIGHT, SHARPNESS = 3, 3.0, 2.0
-SCORE_RMS = 0.35  # Of the final scores, against the classes' shares that are added to them.
-PRIOR_DOCUMENTS = 10  # With this many target documents, their mean is half believed.
+LATENT_WEIGHT = 0.3  # The completion's weight in the initial scores. The n-grams have the rest.
+SELF_TRAINING_ROUNDS, SELF_TRAINING_WEIGHT, INVERSE_TEMPERATURE = 3, 3.0, 2.0
+SCORE_RMS = 0.35  # Of the final scores, before the class priors are added to them.
+PRIOR_DOCUMENTS = 10  # The pseudo-count that shrinks the target documents' mean.
 
 
 class SourceClassifier(NamedTuple):
-    """A classifier on the source language's n-grams."""
+    """A ridge classifier on the source language's n-grams."""
 
     classes: Labels
     labelled: Indices
-    truth: Floats  # One-hot, for the labelled rows.
+    one_hot: Floats  # The labelled rows' classes.
     weights: Floats
     offset: Floats
-    scores: Floats  # Of every source document, around zero.
+    scores: Floats  # Of every source document, centred.
 
     @classmethod
     def fit(cls, source: Features, labels: Labels) -> "SourceClassifier":
         labelled, (rows, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
         classes = np.unique(labels[labelled])
-        truth = (labels[labelled, None] == classes).astype(float)
-        weights = ridge(rows.take_rows(labelled), truth, SOURCE_PENALTY, tolerance=1e-3)
+        one_hot = (labels[labelled, None] == classes).astype(float)
+        weights = ridge(rows.take_rows(labelled), one_hot, SOURCE_PENALTY, tolerance=1e-3)
         scores = rows.matmat(weights)
         offset = scores.mean(axis=0)
-        return cls(classes, labelled, truth, weights, offset, scores - offset)
-
-    @property
-    def shares(self) -> Floats:
-        return np.asarray(self.truth.mean(axis=0))
+        return cls(classes, labelled, one_hot, weights, offset, scores - offset)
 
     def transfer_weights(self, links: Indices) -> Floats:
         """The weights of another language's n-grams, where this one has the same strings."""
@@ -60,22 +56,19 @@ class SourceClassifier(NamedTuple):
 class RefinedClassifier:
     source_classifier: SourceClassifier
     target: Features
-    added: list[Any]  # The texts that came after the target documents, and gave columns too.
+    translations: list[Any]  # Of the pairs and their sentences, whose n-grams are columns too.
     ngram_weights: Floats
-    trust: float  # In the teacher's weights, for n-grams that are new in the target language.
+    transfer_scale: float  # Of the source classifier's weights, for n-grams unseen in the target.
     latent_weights: Floats
     offset: Floats
     target_scores: Floats
 
     def scores(self, documents: list[Any], latent: Floats) -> Floats:
-        rows, links = self.target.ngram_matrix([*self.added, *documents])
-        later = self.trust * self.source_classifier.transfer_weights(
-            links[len(self.ngram_weights) :]
-        )
-        by_grams = rows.take_rows(slice(-len(documents), None)).matmat(
-            np.vstack([self.ngram_weights, later])
-        )
-        return np.asarray(by_grams + normalize(latent) @ self.latent_weights + self.offset)
+        rows, links = self.target.ngram_matrix([*self.translations, *documents])
+        unseen = self.source_classifier.transfer_weights(links[len(self.ngram_weights) :])
+        weights = np.vstack([self.ngram_weights, self.transfer_scale * unseen])
+        ngram_scores = rows.take_rows(slice(-len(documents), None)).matmat(weights)
+        return np.asarray(ngram_scores + normalize(latent) @ self.latent_weights + self.offset)
 
 
 def fit_refined(
@@ -85,122 +78,123 @@ def fit_refined(
     latent: Floats,
     without: str,
 ) -> RefinedClassifier:
-    """`pairs` has both texts by source row. `without` names a part to leave out."""
-    (source, target), paired = languages, source_classifier.scores[list(pairs)]
-    split = isinstance(source, TextFeatures) and without != "sentences"
-    pieces = (
-        [piece for pair in pairs.values() for piece in _aligned_sentences(*pair)] if split else []
-    )
-    added = [translation for _, translation in (*pairs.values(), *pieces)]
-    rows, links = target.ngram_matrix(added)
-    count = len(latent) - len(source_classifier.scores)
-    documents = rows.take_rows(slice(count + len(pairs)))
+    """Fit the model. `pairs` has both texts by source row, and `without` names a part to ablate."""
+    source, target = languages
+    pair_scores, one_hot = source_classifier.scores[list(pairs)], source_classifier.one_hot
+    priors, n_target = one_hot.mean(axis=0), len(latent) - len(source_classifier.scores)
+    sentence_pairs = []
+    if isinstance(source, TextFeatures) and without != "sentences":
+        sentence_pairs = [aligned for pair in pairs.values() for aligned in _align_sentences(*pair)]
+    translations = [translation for _, translation in (*pairs.values(), *sentence_pairs)]
+    rows, links = target.ngram_matrix(translations)
+    documents = rows.take_rows(slice(n_target + len(pairs)))
 
-    # The words: start from the shared strings, and correct them until translations score as
-    # their sources do.
-    trust = SHARED_NGRAM_WEIGHT * (without != "strings")
-    grams, offset = (
-        trust * source_classifier.transfer_weights(links),
-        np.zeros(len(source_classifier.classes)),
-    )
+    # N-grams: start from the shared strings, and correct them until translations score as their
+    # sources do.
+    transfer_scale = SHARED_NGRAM_WEIGHT * (without != "strings")
+    ngram_weights = transfer_scale * source_classifier.transfer_weights(links)
+    offset = np.zeros(len(priors))
     if pairs and without != "pairs":
-        translations = rows.take_rows(slice(count, None))
-        wanted = np.vstack(
-            [paired, _sentence_scores(source_classifier, source, [text for text, _ in pieces])]
-        )
-        grams += ridge(translations, wanted - translations.matmat(grams), PAIR_PENALTY)
-        offset = (wanted - translations.matmat(grams)).mean(axis=0)
+        translated = rows.take_rows(slice(n_target, None))
+        texts = [text for text, _ in sentence_pairs]
+        y = np.vstack([pair_scores, _sentence_scores(source_classifier, source, texts)])
+        ngram_weights += ridge(translated, y - translated.matmat(ngram_weights), PAIR_PENALTY)
+        offset = (y - translated.matmat(ngram_weights)).mean(axis=0)
 
-    # The themes.
-    unit = normalize(latent)
-    themes, centre = dense_ridge(unit[source_classifier.labelled], source_classifier.truth)
-    share = LATENT_WEIGHT * (without != "themes")
-    themes, unit = share * themes, unit[-count:]
-    grams, trust = (1 - share) * grams, (1 - share) * trust
-    offset = (1 - share) * offset - centre @ themes
+    # Latent factors.
+    latent = normalize(latent)
+    latent_weights, centre = dense_ridge(latent[source_classifier.labelled], one_hot)
+    blend = LATENT_WEIGHT * (without != "themes")
+    latent_weights = blend * latent_weights
+    ngram_weights, transfer_scale = (1 - blend) * ngram_weights, (1 - blend) * transfer_scale
+    offset = (1 - blend) * offset - centre @ latent_weights
 
-    first = documents.matmat(grams)[:count] + unit @ themes + offset
-    # Like the MMD term, this takes both languages to have the classes in like shares.
-    shift = first.sum(axis=0) / (count + PRIOR_DOCUMENTS)
-    scale = 1 / rms(first - shift)
-    scores = first = scale * (first - shift)
-    grams, trust, themes = scale * grams, scale * trust, scale * themes
-    offset = scale * (offset - shift)
+    ngram_scores = documents.matmat(ngram_weights)[:n_target]
+    scores = ngram_scores + latent[-n_target:] @ latent_weights + offset
+    # Like the MMD term, this assumes that both languages have similar class priors.
+    shift = scores.sum(axis=0) / (n_target + PRIOR_DOCUMENTS)
+    scale = 1 / rms(scores - shift)
+    scores = initial_scores = scale * (scores - shift)
+    ngram_weights, latent_weights = scale * ngram_weights, scale * latent_weights
+    transfer_scale, offset = scale * transfer_scale, scale * (offset - shift)
 
-    # The target documents teach each other: a word that goes with a class's documents joins it.
+    # Self-training: an n-gram gains weight for the class predicted for its documents.
     if without != "self-training":
-        taught = paired / rms(source_classifier.scores)
-        for _ in range(SELF_ROUNDS):
-            believed = _pseudo_labels(
-                np.vstack([scores / rms(scores), taught]), source_classifier.shares
-            )
-            learned = ridge(documents, believed, SELF_PENALTY)
-            second = documents.matmat(learned)
-            shift, scale = second.mean(axis=0), SELF_WEIGHT / rms(second - second.mean(axis=0))
-            scores = first + scale * (second[:count] - shift)
-        grams, offset = grams + scale * learned, offset - scale * shift
+        pair_scores = pair_scores / rms(source_classifier.scores)
+        for _ in range(SELF_TRAINING_ROUNDS):
+            pseudo_labels = _pseudo_labels(np.vstack([scores / rms(scores), pair_scores]), priors)
+            update = ridge(documents, pseudo_labels, SELF_TRAINING_PENALTY)
+            update_scores = documents.matmat(update)
+            shift = update_scores.mean(axis=0)
+            scale = SELF_TRAINING_WEIGHT / rms(update_scores - shift)
+            scores = initial_scores + scale * (update_scores[:n_target] - shift)
+        ngram_weights, offset = ngram_weights + scale * update, offset - scale * shift
 
     scale = SCORE_RMS / rms(scores)
     return RefinedClassifier(
         source_classifier,
         target,
-        added,
-        scale * grams,
-        scale * trust,
-        scale * themes,
-        scale * offset + source_classifier.shares,
-        scale * scores + source_classifier.shares,
+        translations,
+        scale * ngram_weights,
+        scale * transfer_scale,
+        scale * latent_weights,
+        scale * offset + priors,
+        scale * scores + priors,
     )
 
 
-def ridge(rows: NgramMatrix, wanted: Floats, penalty: float, tolerance: float = 1e-2) -> Floats:
+def ridge(rows: NgramMatrix, y: Floats, penalty: float, tolerance: float = 1e-2) -> Floats:
     """The weights of a ridge regression with an intercept, by conjugate gradients on its dual.
 
     Only the differences between the classes matter, and those take one column fewer.
     """
-    contrasts = helmert(wanted.shape[1])
-    wanted = (wanted - wanted.mean(axis=0)) @ contrasts.T
+    contrasts = helmert(y.shape[1])
+    y = (y - y.mean(axis=0)) @ contrasts.T
 
-    def times_kernel(flat: Floats) -> Floats:
-        shares = flat.reshape(wanted.shape)
-        fitted = rows.matmat(rows.rmatmat(shares))
-        return np.ravel(fitted - fitted.mean(axis=0) + penalty * shares)
+    def kernel_matvec(flat: Floats) -> Floats:
+        dual = flat.reshape(y.shape)
+        fitted = rows.matmat(rows.rmatmat(dual))
+        return np.ravel(fitted - fitted.mean(axis=0) + penalty * dual)
 
-    kernel = LinearOperator((wanted.size, wanted.size), times_kernel, dtype=float)
-    shares, _ = cg(kernel, np.ravel(wanted), rtol=tolerance, atol=1e-12)
-    return rows.rmatmat(shares.reshape(wanted.shape) @ contrasts)
+    kernel = LinearOperator((y.size, y.size), kernel_matvec, dtype=float)
+    dual, _ = cg(kernel, np.ravel(y), rtol=tolerance, atol=1e-12)
+    return rows.rmatmat(dual.reshape(y.shape) @ contrasts)
 
 
-def dense_ridge(rows: Floats, wanted: Floats) -> tuple[Floats, Floats]:
-    """The weights, and the centre from which they are measured."""
+def dense_ridge(rows: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The weights of a ridge regression on centred rows, and the rows' mean."""
     centred = rows - (centre := rows.mean(axis=0))
     gram = centred.T @ centred + DENSE_PENALTY * np.eye(len(centre))
-    return np.linalg.solve(gram, centred.T @ wanted), centre
+    return np.linalg.solve(gram, centred.T @ y), centre
 
 
-def _aligned_sentences(source: str, translation: str) -> list[tuple[str, str]]:
+def _align_sentences(source: str, translation: str) -> list[tuple[str, str]]:
     """A pair's sentences, where both texts have as many."""
-    own, other = sentences(source), sentences(translation)
-    return list(zip(own, other, strict=True)) if len(own) == len(other) > 1 else []
+    originals, translated = sentences(source), sentences(translation)
+    return (
+        list(zip(originals, translated, strict=True))
+        if len(originals) == len(translated) > 1
+        else []
+    )
 
 
 def _sentence_scores(
     source_classifier: SourceClassifier, source: Features, texts: list[str]
 ) -> Floats:
-    """The scores of parts of source documents, which bring no new words."""
+    """The class scores of sentences of source documents, which bring no new words."""
     if not texts:
         return source_classifier.scores[:0]
     rows = source.ngram_matrix(texts)[0].take_rows(slice(-len(texts), None))
     return rows.matmat(source_classifier.weights) - source_classifier.offset
 
 
-def _pseudo_labels(scores: Floats, shares: Floats) -> Floats:
-    """Class probabilities, moved towards the shares that the labelled documents have."""
-    chances = softmax(SHARPNESS * scores, axis=1)
+def _pseudo_labels(scores: Floats, priors: Floats) -> Floats:
+    """Class probabilities, rescaled towards the labelled documents' class priors."""
+    probabilities = softmax(INVERSE_TEMPERATURE * scores, axis=1)
     for _ in range(3):
-        chances *= shares / chances.mean(axis=0)
-        chances /= chances.sum(axis=1, keepdims=True)
-    return np.asarray(chances)
+        probabilities *= priors / probabilities.mean(axis=0)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return np.asarray(probabilities)
 
 
 def rms(scores: Floats) -> float:

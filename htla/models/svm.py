@@ -1,4 +1,4 @@
-"""Linear classifiers, trained on the labelled source documents."""
+"""Linear SVMs, trained on the labelled source documents."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +19,7 @@ class LatentSVM:
 
     @classmethod
     def fit(cls, latent: Floats, labels: Labels) -> "LatentSVM":
-        """`labels` has one entry for each source row, and "" where that row has no label."""
+        """Fit on the labelled rows. `labels` has an entry for each source row, "" for none."""
         labelled = np.flatnonzero(labels != "")
         # The primal solver finds the same optimum as the dual one, and draws no random numbers.
         classifier = LinearSVC(dual=False).fit(normalize(latent[labelled]), labels[labelled])
@@ -30,12 +30,15 @@ class LatentSVM:
         return np.asarray(self.classifier.coef_)
 
     def scores(self, latent: Floats) -> Floats:
-        """A column for each class, also where there are only two."""
-        scores = self.classifier.decision_function(normalize(latent))
-        return np.asarray(scores if scores.ndim == 2 else np.column_stack([-scores, scores]) / 2)
+        return class_scores(self.classifier, normalize(latent))
 
     def predict_targets(self) -> Labels:
         return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))
+
+
+def predict_targets(latent: Floats, labels: Labels) -> Labels | None:
+    """The target rows' labels by an SVM on the source rows; None if the latent space is zero."""
+    return LatentSVM.fit(latent, labels).predict_targets() if latent.any() else None
 
 
 def fit_word_svm(rows: sparse.csr_array, labels: Labels, **options: Any) -> LinearSVC:
@@ -46,6 +49,7 @@ def fit_word_svm(rows: sparse.csr_array, labels: Labels, **options: Any) -> Line
     return LinearSVC(dual=False, **options).fit(rows, labels[labelled])
 
 
-def word_scores(features: sparse.csr_array, labels: Labels) -> Floats:
-    """Every source document's class scores, from its words."""
-    return np.asarray(features @ fit_word_svm(features, labels, C=0.3).coef_.T)
+def class_scores(classifier: LinearSVC, rows: sparse.csr_array | Floats) -> Floats:
+    """The decision function with a column for each class, also where there are only two."""
+    scores = classifier.decision_function(rows)
+    return np.asarray(scores if scores.ndim == 2 else np.column_stack([-scores, scores]) / 2)

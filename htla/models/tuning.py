@@ -1,7 +1,7 @@
-"""Choosing a method's setting with no target label.
+"""Hyperparameter tuning with no target label, by cross-validation on the pairs.
 
-Some pairs are taken apart, and their target halves are classified like any target document.
-A setting scores by how far its answers agree with what the source halves say.
+The held-out pairs' target halves are classified like any target document. A setting scores by
+how far those predictions agree with the source halves' class scores.
 """
 
 from dataclasses import replace
@@ -10,7 +10,7 @@ import numpy as np
 
 from htla.models.interface import Hyperparameters, MethodInput
 from htla.models.methods import Method
-from htla.models.svm import fit_word_svm
+from htla.models.svm import class_scores, fit_word_svm
 
 FOLDS = 4
 ENOUGH_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
@@ -22,24 +22,22 @@ def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
     if len(matrix.pairs) < FOLDS or len(method.grid) == 1:
         return method.default
     source, _ = matrix.halves()
-    judge = fit_word_svm(source, inputs.labels, C=0.3)
-    # A score, not a vote, so that a source half that is in doubt counts for little.
-    opinions = judge.decision_function(source)
-    if opinions.ndim == 1:
-        opinions = np.column_stack([-opinions, opinions])
+    source_svm = fit_word_svm(source, inputs.labels, C=0.3)
+    # Scores rather than labels, so that a source half that is in doubt counts for little.
+    source_scores = class_scores(source_svm, source)
 
-    totals, scored = np.zeros(len(method.grid)), 0
+    totals, n_held_out = np.zeros(len(method.grid)), 0
     for fold in range(FOLDS):
-        held = matrix.pairs[fold::FOLDS]
-        outcomes = method.fit(replace(inputs, matrix=matrix.hold_out(held)), method.grid)
-        for place, (predictions, _) in enumerate(outcomes):
-            if predictions is None:
-                totals[place] = -np.inf
+        held_out = matrix.pairs[fold::FOLDS]
+        results = method.fit(replace(inputs, matrix=matrix.hold_out(held_out)), method.grid)
+        for index, result in enumerate(results):
+            if result.predictions is None:
+                totals[index] = -np.inf
             else:
-                answers = np.searchsorted(judge.classes_, predictions[-len(held) :])
-                totals[place] += opinions[held, answers].sum()
-        scored += len(held)
-        if scored >= ENOUGH_HELD_OUT:
+                classes = np.searchsorted(source_svm.classes_, result.predictions[-len(held_out) :])
+                totals[index] += source_scores[held_out, classes].sum()
+        n_held_out += len(held_out)
+        if n_held_out >= ENOUGH_HELD_OUT:
             break
     tied = totals[method.grid.index(method.default)] == totals.max()
     return method.default if tied else method.grid[int(totals.argmax())]

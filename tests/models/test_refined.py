@@ -18,14 +18,14 @@ from htla.models.featurized import FeaturizedTask
 from tests.support.samples import small_rows
 
 
-def bought(rows, count=30):
+def fitted_learner(rows, count=30):
     task, oracle, scorer = make_task(rows)
     learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0)
     return learner.receive(oracle.translate(learner.propose("random", count).ids)), scorer
 
 
 def scores(learner, **options):
-    return replace(learner, parameters=LearnerConfig(**options)).predictor().target_scores
+    return replace(learner, config=LearnerConfig(**options)).predictor().target_scores
 
 
 def test_both_ridge_regressions_are_scikit_learns():
@@ -33,23 +33,25 @@ def test_both_ridge_regressions_are_scikit_learns():
     rows = NgramMatrix(
         *(sparse.random_array(s, density=0.3, rng=rng) for s in [(20, 30), (30, 50)])
     )
-    dense, wanted = (rows.words @ rows.grams).toarray(), rng.dirichlet(np.ones(3), 20)
-    expected = Ridge(1.0).fit(dense, wanted).coef_.T
-    np.testing.assert_allclose(refined.ridge(rows, wanted, 1.0, 1e-10), expected, atol=1e-8)
-    np.testing.assert_allclose(refined.dense_ridge(dense, wanted)[0], expected, atol=1e-8)
+    dense, y = (rows.words @ rows.grams).toarray(), rng.dirichlet(np.ones(3), 20)
+    expected = Ridge(1.0).fit(dense, y).coef_.T
+    np.testing.assert_allclose(refined.ridge(rows, y, 1.0, 1e-10), expected, atol=1e-8)
+    np.testing.assert_allclose(refined.dense_ridge(dense, y)[0], expected, atol=1e-8)
 
 
-def test_every_part_has_a_say():
-    learner, _ = bought(small_rows())
-    found = [scores(learner, without=part) for part in LearnerConfig.options()["without"].choices]
-    assert all(abs(other - found[0]).max() > 1e-3 for other in found[1:])
+def test_every_part_changes_the_scores():
+    learner, _ = fitted_learner(small_rows())
+    ablations = [
+        scores(learner, without=part) for part in LearnerConfig.options()["without"].choices
+    ]
+    assert all(abs(other - ablations[0]).max() > 1e-3 for other in ablations[1:])
 
 
 def test_shared_strings_link_languages_that_one_pair_cannot():
     english = [row for row in small_rows() if row.source]
     rows = [row._replace(target=row.source) if row.target else row for row in english[40:]]
     rows += [row._replace(source="", target=row.source) for row in english[:40]]
-    learner, scorer = bought(rows, 1)
+    learner, scorer = fitted_learner(rows, 1)
     with_, without = (
         scorer.accuracy(learner.predictor().labels(scores(learner, without=part)))
         for part in ("nothing", "strings")
@@ -58,18 +60,18 @@ def test_shared_strings_link_languages_that_one_pair_cannot():
 
 
 def test_target_labels_and_unbought_translations_change_no_score():
-    learner, _ = bought(small_rows())
+    learner, _ = fitted_learner(small_rows())
     known = set(learner.translations.values())
     altered = [
         row._replace(label="x") if not row.source
         else row._replace(target=row.target if row.target in known or not row.target else "anders")
         for row in small_rows()
     ]  # fmt: skip
-    np.testing.assert_array_equal(scores(bought(altered)[0]), scores(learner))
+    np.testing.assert_array_equal(scores(fitted_learner(altered)[0]), scores(learner))
 
 
-class Encoder:
-    """Stands in for the pretrained one. It either knows the simulator's German, or hears noise."""
+class FakeEncoder:
+    """A stand-in for the encoder, which embeds the simulator's German by topic or as noise."""
 
     def __init__(self, fluent):
         self.topics = {row.source or row.target: row.label for row in small_rows()}
@@ -88,13 +90,13 @@ class Encoder:
 
 
 @pytest.mark.parametrize("fluent", [True, False])
-def test_the_encoder_has_a_say_only_where_the_pairs_show_that_it_knows_the_language(
+def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_language(
     monkeypatch, fluent
 ):
-    monkeypatch.setattr(embeddings, "load", partial(Encoder, fluent))
+    monkeypatch.setattr(embeddings, "load", partial(FakeEncoder, fluent))
     monkeypatch.setattr(embeddings, "_kept", {})
-    learner, scorer = bought(small_rows())
-    both = replace(learner, parameters=LearnerConfig(encoder=True)).predictor()
+    learner, scorer = fitted_learner(small_rows())
+    both = replace(learner, config=LearnerConfig(encoder=True)).predictor()
     assert scorer.accuracy(both.labels()) == pytest.approx(
         1 if fluent else scorer.accuracy(learner.predictor().labels()), abs=0.02
     )

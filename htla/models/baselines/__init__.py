@@ -1,1 +1,1 @@
-
+"""The five baselines of Zhou et al. (2016)."""
