@@ -1,8 +1,7 @@
-"""One round at a time: propose, receive translations, refit.
+"""The active learner, one round at a time: propose, receive translations, refit.
 
-Asking and answering are separate calls on stable ids, so that an oracle or a person can sit
-between them. A `ActiveLearner` is immutable: `receive` returns the next one, and a round that is
-interrupted leaves nothing half done.
+`propose` and `receive` are separate calls on stable ids, so that an oracle or a person can sit
+between them. The learner is immutable, so an interrupted round leaves nothing half done.
 """
 
 from collections.abc import Collection, Mapping
@@ -31,11 +30,11 @@ class Proposal(NamedTuple):
 @dataclass(frozen=True)
 class ActiveLearner:
     featurized: FeaturizedTask
-    parameters: LearnerConfig
+    config: LearnerConfig
     seed: int
     translations: Mapping[int, str] = field(default_factory=dict)  # By source row.
-    model: LatentSVM | None = None  # None before the first pairs, and while the completion is zero.
-    fit: CompletionSummary | None = None
+    svm: LatentSVM | None = None  # None before the first pairs, and while the completion is zero.
+    summary: CompletionSummary | None = None
     warm_start: LeftSVD | None = None
 
     def candidates(self) -> Indices:
@@ -54,10 +53,9 @@ class ActiveLearner:
         query = self.query(k, pending, skipped)
         if not query.k:
             return Proposal((), ())
-        rows, scores, _ = STRATEGIES[strategy].select(query)
-        return Proposal(
-            tuple(self.featurized.task.ids[row] for row in rows), tuple(scores.tolist())
-        )
+        selection = STRATEGIES[strategy].select(query)
+        ids = tuple(self.featurized.task.ids[row] for row in selection.rows)
+        return Proposal(ids, tuple(selection.scores.tolist()))
 
     def query(self, k: int, pending: Collection[int] = (), skipped: Collection[int] = ()) -> Query:
         candidates = self.candidates()
@@ -66,25 +64,26 @@ class ActiveLearner:
             candidates=candidates,
             bought=np.array(sorted([*self.translations, *pending]), dtype=np.intp),
             k=min(k, len(candidates)),
-            model=self.model,
-            source_svm=self.featurized.source_svm(self.parameters.rank),
+            svm=self.svm,
+            source_svm=self.featurized.source_svm(self.config.rank),
             word_scores=self.featurized.word_scores,
-            prices=self.featurized.prices(self.parameters.pay),
-            kernel=self.parameters.kernel,
-            width=self.parameters.width,
+            prices=self.featurized.prices(self.config.pay),
+            kernel=self.config.kernel,
+            width=self.config.width,
         )
 
     def predictor(self) -> Predictor | None:
-        """None before the first pairs, and while the completion is zero."""
-        if not (self.model and self.fit and self.warm_start):
+        """The fitted classifier; None before the first pairs, and while the completion is zero."""
+        if not (self.svm and self.summary and self.warm_start):
             return None
-        completed = self.fit, self.warm_start
-        return Predictor(self.featurized, self.parameters, self.translations, self.model, completed)
+        return Predictor(
+            self.featurized, self.config, self.translations, self.svm, self.summary, self.warm_start
+        )
 
     def receive(
         self, translations: Mapping[str, str], on_step: StepCallback = None
     ) -> "ActiveLearner":
-        """The loop after these translations, by id, have been added and the model refitted."""
+        """The next learner: with these translations, by id, added and the model refitted."""
         rows = {self.featurized.task.ids[row]: int(row) for row in self.candidates()}
         for id_ in translations:
             if id_ not in rows:
@@ -95,15 +94,15 @@ class ActiveLearner:
         self, translations: Mapping[int, Any], on_step: StepCallback = None
     ) -> "ActiveLearner":
         """Like `receive`, but by row, and for any source document."""
-        featurized, parameters = self.featurized, self.featurized.resolve(self.parameters)
-        owned = {**self.translations, **translations}
-        matrix = featurized.matrix(owned)
-        completion = complete(matrix, parameters, self.seed, self.warm_start, on_step)
+        featurized, config = self.featurized, self.featurized.resolve(self.config)
+        translations = {**self.translations, **translations}
+        matrix = featurized.matrix(translations)
+        completion = complete(matrix, config, self.seed, self.warm_start, on_step)
         zero = completion.is_zero
         return replace(
             self,
-            translations=owned,
-            model=None if zero else LatentSVM.fit(completion.latent, featurized.labels),
-            fit=completion.summary(),
-            warm_start=None if zero else completion.rows,
+            translations=translations,
+            svm=None if zero else LatentSVM.fit(completion.latent, featurized.labels),
+            summary=completion.summary(),
+            warm_start=None if zero else completion.svd,
         )

@@ -7,7 +7,7 @@ from htla import InputError
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.completion import factored
-from htla.completion.factored import Stopping, solve
+from htla.completion.factored import StoppingCriteria, solve
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
@@ -16,12 +16,12 @@ from htla.reporting import warnings
 from tests.support.samples import corpus_of, run_rounds, small_rows
 
 
-def run(rows, strategy="design", k=10, rounds=3, **parameters):
+def run(rows, strategy="design", k=10, rounds=3, **options):
     return run_rounds(
         corpus_of(rows),
         [strategy],
         ExperimentConfig(k, rounds, seeds=1),
-        LearnerConfig(**parameters),
+        LearnerConfig(**options),
     )
 
 
@@ -32,8 +32,8 @@ def start(rows):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought(strategy):
-    honest = run(small_rows(), strategy)
-    bought = {id_ for picks in honest["picks"][:2] for id_ in picks}
+    original = run(small_rows(), strategy)
+    bought = {id_ for picks in original["picks"][:2] for id_ in picks}
     altered = run(
         [
             row._replace(target=f"Zebra Wolke {row.id}")
@@ -43,51 +43,51 @@ def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought
         ],
         strategy,
     )
-    assert altered["picks"].tolist() == honest["picks"].tolist()
-    assert altered["accuracy"][:2].tolist() == honest["accuracy"][:2].tolist()
-    assert altered["gamma"].tolist() == honest["gamma"].tolist()
+    assert altered["picks"].tolist() == original["picks"].tolist()
+    assert altered["accuracy"][:2].tolist() == original["accuracy"][:2].tolist()
+    assert altered["gamma"].tolist() == original["gamma"].tolist()
     # Once bought, the altered ones do count.
-    assert altered["accuracy"][2] != honest["accuracy"][2]
+    assert altered["accuracy"][2] != original["accuracy"][2]
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_target_labels_change_the_score_and_nothing_else(strategy):
-    honest = run(small_rows(), strategy)
+    original = run(small_rows(), strategy)
     altered = run([r if r.source else r._replace(label="other") for r in small_rows()], strategy)
-    assert altered["picks"].tolist() == honest["picks"].tolist()
+    assert altered["picks"].tolist() == original["picks"].tolist()
     assert (altered["accuracy"] == 0).all()
-    assert (honest["accuracy"] > 0).all()
+    assert (original["accuracy"] > 0).all()
 
 
-def test_the_order_of_the_answers_does_not_matter_and_the_old_loop_is_kept():
+def test_the_order_of_the_translations_does_not_matter_and_the_old_learner_is_unchanged():
     first, oracle = start(small_rows())
     proposal = first.propose("design", 10)
     one, other = (
         first.receive(oracle.translate(ids)) for ids in (proposal.ids, proposal.ids[::-1])
     )
-    np.testing.assert_array_equal(one.model.latent, other.model.latent)
+    np.testing.assert_array_equal(one.svm.latent, other.svm.latent)
     assert first.propose("design", 10) == proposal
     assert not set(one.propose("design", 10).ids) & set(proposal.ids)
 
 
 @pytest.mark.parametrize("id_", ["L1", "nowhere"])
-def test_an_answer_that_was_not_asked_for_is_refused(id_):
+def test_a_translation_that_was_not_asked_for_is_refused(id_):
     with pytest.raises(InputError, match=f"'{id_}' is not awaiting"):
         start(small_rows())[0].receive({id_: "Text"})
 
 
 def test_it_fits_with_no_pairs_at_all():
-    assert len(start(small_rows())[0].receive({}).model.predict_targets()) == 62
+    assert len(start(small_rows())[0].receive({}).svm.predict_targets()) == 62
 
 
 def test_each_round_starts_from_the_last(monkeypatch):
     starts, ends = [], []
 
     def spy(problem, rank, start, **options):
-        found = solve(problem, rank, start, **options)
+        completion = solve(problem, rank, start, **options)
         starts.append(start)
-        ends.append(found.rows)
-        return found
+        ends.append(completion.svd)
+        return completion
 
     monkeypatch.setattr(factored, "solve", spy)
     run(small_rows())
@@ -148,19 +148,19 @@ def test_an_impossible_task_names_its_cause(change, cause):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("setting", [{"gamma": 100}, {"mu": 1}])
-def test_a_zero_completion_has_no_accuracy_and_a_notice(strategy, setting):
+def test_a_zero_completion_has_no_accuracy_and_a_warning(strategy, setting):
     records = run(small_rows(), strategy, rounds=2, **setting)
     assert records["accuracy"].isna().all()
     assert records["pairs"].tolist() == [10, 20]
     assert "completion is zero in 2 of 2" in warnings.of_rounds(records, 2)[0]
 
 
-def test_a_solve_that_stops_short_is_recorded_and_noticed(monkeypatch):
-    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+def test_a_solve_that_stops_short_is_recorded_with_a_warning(monkeypatch):
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
     records = run(small_rows())
     assert not records["converged"].any()
     assert "did not converge in 3 of 3" in warnings.of_rounds(records, 3)[0]
 
 
-def test_a_sound_run_has_no_notice_even_if_it_uses_up_the_pool():
+def test_a_sound_run_has_no_warning_even_if_it_uses_up_the_pool():
     assert warnings.of_rounds(run(small_rows(), k=50, rounds=2), 2) == []

@@ -18,7 +18,7 @@ from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
-from tests.support.references import kernel_of
+from tests.support.references import kernel_matrix
 from tests.support.samples import small_rows
 
 
@@ -28,11 +28,11 @@ def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
     latent = rng.normal(size=(65, 6)) if latent is None else latent
     labels = np.array([f"c{row % classes}" for row in range(20)] + [""] * 30)
     pool = rng.permutation(np.arange(20, 50))
-    model = LatentSVM.fit(latent, labels) if bought else None
+    svm = LatentSVM.fit(latent, labels) if bought else None
     source_svm = LatentSVM.fit(latent[:50, :4], labels)
     word_scores = np.tanh(latent[:50, -len(source_svm.weights) :])
     return Query(
-        pool[bought:], pool[:bought], k, model, source_svm, word_scores, np.ones(len(word_scores))
+        pool[bought:], pool[:bought], k, svm, source_svm, word_scores, np.ones(len(word_scores))
     )
 
 
@@ -41,17 +41,17 @@ class TestContract:
     @given(st.integers(0, 999), st.integers(1, 26), st.integers(0, 4), st.integers(2, 4))
     def test_k_distinct_candidates_with_scores(self, name, seed, k, bought, classes):
         query = make_query(seed, k, bought, classes)
-        rows, scores, opening = STRATEGIES[name].select(query)
+        rows, scores, initial_scores = STRATEGIES[name].select(query)
         assert len(set(rows)) == len(rows) == len(scores) == k
         assert set(rows) <= set(query.candidates)
         assert np.isfinite(scores).all()
-        assert scores[0] == opening.max() == opening[query.candidates == rows[0]]
+        assert scores[0] == initial_scores.max() == initial_scores[query.candidates == rows[0]]
 
     def test_it_is_repeatable_and_changes_nothing(self, name):
         query, untouched = make_query(), make_query()
         first, second = (STRATEGIES[name].select(query) for _ in range(2))
         np.testing.assert_equal(first, second)
-        np.testing.assert_array_equal(query.model.latent, untouched.model.latent)
+        np.testing.assert_array_equal(query.svm.latent, untouched.svm.latent)
         np.testing.assert_array_equal(query.candidates, untouched.candidates)
 
     def test_copies_of_two_rows_still_give_distinct_picks(self, name):
@@ -84,15 +84,15 @@ def test_mmd_starts_with_randoms_batch():
 @pytest.mark.parametrize(("name", "width"), [("linear", None), ("rbf", None), ("rbf", 1.5)])
 def test_mmd_solves_equation_15(seed, name, width):
     query = replace(make_query(seed), kernel=name, width=width)
-    z, k = query.model.latent, query.k
-    kernel = kernel_of(z, None if name == "linear" else width or np.median(pdist(z)))
+    z, k = query.svm.latent, query.k
+    kernel = kernel_matrix(z, None if name == "linear" else width or np.median(pdist(z)))
     pool = query.candidates
-    kept = np.setdiff1d(np.arange(50), pool)
+    outside_pool = np.setdiff1d(np.arange(50), pool)
     alpha = cp.Variable(len(pool))
     objective = (
         cp.quad_form(alpha, cp.psd_wrap(kernel[np.ix_(pool, pool)])) / 2
         - (50 - k) / 15 * kernel[pool, 50:].sum(axis=1) @ alpha
-        + kernel[np.ix_(pool, kept)].sum(axis=1) @ alpha
+        + kernel[np.ix_(pool, outside_pool)].sum(axis=1) @ alpha
     )
     bounds = [alpha >= 0, alpha <= 1, cp.sum(alpha) == len(pool) - k]
     cp.Problem(cp.Minimize(objective), bounds).solve(solver="CLARABEL")
@@ -102,50 +102,56 @@ def test_mmd_solves_equation_15(seed, name, width):
     np.testing.assert_allclose(1 - scores, np.sort(alpha.value)[:k], atol=1e-3)
 
 
-def standardised(rows):
+def standardize(rows):
     rows = rows[:50] - rows[20:50].mean(axis=0)
     return rows / np.sqrt(np.mean(np.sum(rows[20:] ** 2, axis=1)))
 
 
-def test_design_buys_the_scores_that_a_gaussian_process_finds_most_surprising():
+def test_design_buys_the_scores_that_a_gaussian_process_predicts_worst():
     query = make_query()
-    z = standardised(query.model.latent)
-    wanted = (standardised(z @ query.model.weights.T) + standardised(query.word_scores)) / 2
-    owned = list(query.bought)
+    z = standardize(query.svm.latent)
+    class_scores = (standardize(z @ query.svm.weights.T) + standardize(query.word_scores)) / 2
+    bought_rows = list(query.bought)
     for row, score in zip(*design.select(query)[:2], strict=True):
         process = GaussianProcessRegressor(DotProduct(0, "fixed"), alpha=3)
-        mean, deviation = process.fit(z[owned], wanted[owned]).predict(z, return_std=True)
-        gains = np.sum((wanted - mean) ** 2, axis=1) / (3 + deviation[:, 0] ** 2)
-        assert row == max(set(query.candidates) - set(owned), key=gains.__getitem__)
+        mean, deviation = process.fit(z[bought_rows], class_scores[bought_rows]).predict(
+            z, return_std=True
+        )
+        gains = np.sum((class_scores - mean) ** 2, axis=1) / (3 + deviation[:, 0] ** 2)
+        assert row == max(set(query.candidates) - set(bought_rows), key=gains.__getitem__)
         assert score == pytest.approx(gains[row])
-        owned.append(row)
+        bought_rows.append(row)
 
 
 @pytest.mark.parametrize("bought", [0, 4])
 def test_design_greedily_minimises_the_variance_when_both_classifiers_agree(bought):
     query = make_query(bought=bought)
-    model = query.model or query.source_svm
-    query = replace(query, word_scores=model.latent[:50] @ model.weights.T)
-    z = standardised(model.latent)
-    weights = model.weights / np.sqrt(np.sum((z[20:] @ model.weights.T) ** 2) / 30)
+    svm = query.svm or query.source_svm
+    query = replace(query, word_scores=svm.latent[:50] @ svm.weights.T)
+    z = standardize(svm.latent)
+    weights = svm.weights / np.sqrt(np.sum((z[20:] @ svm.weights.T) ** 2) / 30)
 
     def variance(rows):
         covariance = np.linalg.inv(np.eye(z.shape[1]) + z[rows].T @ z[rows] / 3)
         return np.trace(weights @ covariance @ weights.T)
 
-    owned = list(query.bought)
+    bought_rows = list(query.bought)
     for row, score in zip(*design.select(query)[:2], strict=True):
-        left = {each: variance([*owned, each]) for each in query.candidates if each not in owned}
-        assert row == min(left, key=left.get)
-        assert score == pytest.approx(variance(owned) - left[row])
-        owned.append(row)
+        variances = {
+            candidate: variance([*bought_rows, candidate])
+            for candidate in query.candidates
+            if candidate not in bought_rows
+        }
+        assert row == min(variances, key=variances.get)
+        assert score == pytest.approx(variance(bought_rows) - variances[row])
+        bought_rows.append(row)
 
 
 def test_design_carries_on_from_the_source_alone_when_the_completion_is_zero():
     query = make_query()
     np.testing.assert_equal(
-        design.select(replace(query, model=None)),
-        design.select(replace(query, model=query.source_svm)),
+        design.select(replace(query, svm=None)),
+        design.select(replace(query, svm=query.source_svm)),
     )
 
 

@@ -1,4 +1,4 @@
-"""The strategies that choose which documents to translate. A new one is a file and a line here."""
+"""The query strategies. A new one is a module with a `select` function, and an entry here."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from htla.active.strategies.query import Query, Selection
 
 class Strategy(NamedTuple):
     title: str
-    about: str
-    score: str  # What a pick's score means.
+    description: str
+    score_description: str
     select: Callable[[Query], Selection]
 
 

@@ -1,4 +1,4 @@
-"""What every strategy is asked, and what it answers."""
+"""The input and output of a query strategy."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,12 +11,12 @@ from htla.numerics import Floats, Indices
 
 @dataclass(frozen=True)
 class Query:
-    """All that a strategy may know. Rows are positions among the source documents."""
+    """A strategy's whole input. Rows are positions among the source documents."""
 
     candidates: Indices  # Not yet bought, in an order that the seed shuffled: ties go to the first.
     bought: Indices
     k: int  # From 1 to the number of candidates.
-    model: LatentSVM | None  # None before the first pairs, and while the completion is zero.
+    svm: LatentSVM | None  # None before the first pairs, and while the completion is zero.
     source_svm: LatentSVM  # Fitted on the source documents alone.
     word_scores: Floats  # Each source document's class scores, from its words directly.
     prices: Floats  # Of each source document.
@@ -25,11 +25,11 @@ class Query:
 
 
 class Selection(NamedTuple):
-    """The rows to buy, best first. A higher score is a stronger wish to buy."""
+    """The rows to buy, best first, and their scores. A higher score is better."""
 
     rows: Indices
     scores: Floats
-    opening: Floats  # Every candidate's score before the first pick.
+    initial_scores: Floats  # Every candidate's score before the first pick.
 
 
 def top_k(query: Query, scores: Floats) -> Selection:

@@ -1,4 +1,4 @@
-"""Uniform sampling: the yardstick for the active strategies."""
+"""Uniform sampling: the baseline for the active strategies."""
 
 import numpy as np
 
@@ -6,6 +6,6 @@ from htla.active.strategies.query import Query, Selection, top_k
 
 
 def select(query: Query) -> Selection:
-    """The candidates arrive shuffled, so the first k are uniform. All are equally likely."""
+    """Select the first k of the shuffled candidates. The score is the chance of being drawn."""
     count = len(query.candidates)
     return top_k(query, np.full(count, query.k / count))
