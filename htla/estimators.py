@@ -1,4 +1,4 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn estimators."""
 
 import hashlib
 import os
@@ -38,11 +38,62 @@ from htla.term_weighting.weighting import Weighting, normalized_counts
 
 
 class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Learns from labelled documents in one language to label those in another.
+    """Learn from labelled documents in one language to label those in another.
 
-    Documents are strings, or the rows of a sparse or dense matrix. The parameters are the flags
-    of `htla run`. `fit` takes the documents, `propose` asks for translations and `receive` takes
-    them. The other methods take documents in the target language, and need no refit.
+    The languages are linked by translated documents, called pairs. `fit` takes the documents,
+    `propose` chooses which to translate, and `receive` learns from their translations. The other
+    methods take new documents, and need no refit.
+
+    Parameters
+    ----------
+    gamma : float or "auto", default="auto"
+        γ, the weight of the nuclear norm. "auto" takes it from the data's singular values.
+    mu : float, default=0.0
+        μ, the weight of the L1 norm. Any value above 0 makes fitting much slower.
+    lam : float, default=1.0
+        λ, the weight of the maximum mean discrepancy (MMD) between the languages.
+    rank : int, default=60
+        The largest number of latent factors.
+    model : {"refined", "dmmc"}, default="refined"
+        "dmmc" is the paper's linear SVM on the latent factors. "refined" also learns from the
+        pairs' n-grams, from strings that the languages share, and by self-training.
+    encoder : bool, default=False
+        Whether to blend in a pretrained multilingual encoder. It needs text, the refined model
+        and the `encoder` extra.
+    pay : {"document", "word"}, default="document"
+        The unit of a translation's price. With "word", "design" prefers shorter documents.
+    strategy : {"design", "mmd", "random"}, default="design"
+        How `propose` chooses: by optimal experimental design, by the paper's rule, or uniformly.
+    random_state : int, default=0
+        The seed of random picks, and of the order in which ties are broken.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+
+    Notes
+    -----
+    M has a row for each document, and a column for each term of either language. The mask P marks
+    a document's own language as observed, and both for a pair. As in [1]_, the completion X
+    minimises::
+
+        ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)·MMD² / (1/n_source + 1/n_target)
+
+    References
+    ----------
+    .. [1] J. T. Zhou, S. J. Pan, I. W. Tsang and S.-S. Ho, "Transfer Learning for Cross-Language
+       Text Categorization through Active Correspondences Construction", AAAI 2016.
+
+    Examples
+    --------
+    >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+    >>> german = ["gut Essen", "schlecht Essen"]
+    >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+    >>> translator = {"good": "gut", "bad": "schlecht"}
+    >>> model = model.receive({row: translator[english[row]] for row in model.propose(k=2)})
+    >>> model.score(german, ["+", "-"])
+    1.0
     """
 
     def __init__(
@@ -65,10 +116,31 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
     def fit(
         self, X: Any, y: Any, *, target: Any, translations: Mapping[int, Any] | None = None
     ) -> Self:
-        """`X` are the source documents, and `y` their labels: None, NaN or "" where there is none.
+        """Take both languages' documents, and forget any earlier translations.
 
-        Those without a label are offered for translation; if all have one, all are.
-        `translations` are the pairs that are already owned, by row of `X`.
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_source, n_source_features)
+            The documents in the source language.
+        y : array-like of shape (n_source,)
+            Their labels, with None, NaN or "" where there is none. The unlabelled documents are
+            offered for translation; if all have a label, all are.
+        target : list of str, or {array-like, sparse matrix} of shape (n_target, n_target_features)
+            Unlabelled documents in the target language: text if `X` is text, otherwise features.
+        translations : mapping of int to document, optional
+            Translations that are already at hand, as `receive` takes them.
+
+        Returns
+        -------
+        self : CrossLanguageClassifier
+            It can `propose`, and can predict once it has a translation.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> CrossLanguageClassifier().fit(english, labels, target=german).classes_.tolist()
+        ['+', '-']
         """
         gamma = None if self.gamma == "auto" else self.gamma
         config = LearnerConfig.on(
@@ -78,9 +150,9 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             pay=self.pay,
         )
         parse_choices("strategy", [self.strategy], STRATEGIES)
-        sources, targets = _documents("X", X), _documents("target", target)
-        keys = _keys(sources)
-        labels = self._encode(y, len(keys))
+        sources, targets = _as_documents("X", X), _as_documents("target", target)
+        keys = _duplicate_keys(sources)
+        labels = self._encode_labels(y, len(keys))
         unlabelled = [row for row, label in enumerate(labels) if not label] or range(len(keys))
         pool = tuple(sorted({keys[row]: row for row in reversed(unlabelled)}.values()))
         ids = tuple(map(str, range(len(keys))))
@@ -89,109 +161,227 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
             if isinstance(sources, list) and isinstance(targets, list):
                 featurized = FeaturizedTask(Task(ids, tuple(sources), labels, pool, tuple(targets)))
             elif sparse.issparse(sources) and sparse.issparse(targets):
-                task = Task(ids, ("",) * len(ids), labels, pool, ())
+                languages = VectorFeatures(sources), VectorFeatures(targets)
                 featurized = FeaturizedTask(
-                    task, (VectorFeatures(sources), VectorFeatures(targets))
+                    Task(ids, ("",) * len(ids), labels, pool, ()), languages
                 )
             else:
                 raise InputError("Give both languages as text, or both as features.")
-        self._keys = keys
-        self._widths = [getattr(own, "shape", (0, None))[1] for own in (sources, targets)]
-        self._learner = ActiveLearner(
-            featurized, config, ExperimentConfig(seed=self.random_state).seed
-        )
+        self._duplicate_keys = keys
+        self._n_features = _count_features(sources), _count_features(targets)
+        seed = ExperimentConfig(seed=self.random_state).seed
+        self._learner = ActiveLearner(featurized, config, seed)
         self._predictor: Predictor | None = None
         return self.receive(translations) if translations else self
 
     def propose(self, k: int = ExperimentConfig.k) -> Indices:
-        """The rows of `X` to translate next, best first. Asked again, it answers the same."""
+        """Choose the documents to translate next. The choice only changes after `receive`.
+
+        Parameters
+        ----------
+        k : int, default=20
+            The number of documents.
+
+        Returns
+        -------
+        rows : ndarray of int, of shape (n_proposed,)
+            Rows of the `X` given to `fit`, best first; fewer than `k` when the pool runs out.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> sorted(model.propose(k=2).tolist())
+        [2, 3]
+        """
         check_is_fitted(self, "_learner")
-        have = {self._keys[row] for row in self._learner.translations}
-        copies = [row for row, key in enumerate(self._keys) if key in have]
+        bought = {self._duplicate_keys[row] for row in self._learner.translations}
+        duplicates = [row for row, key in enumerate(self._duplicate_keys) if key in bought]
         with threadpool_limits(BLAS_THREADS):
-            ids = self._learner.propose(self.strategy, ExperimentConfig(k=k).k, skipped=copies).ids
+            ids = self._learner.propose(
+                self.strategy, ExperimentConfig(k=k).k, skipped=duplicates
+            ).ids
         return np.array(ids, dtype=np.intp)
 
     def receive(self, translations: Mapping[int, Any]) -> Self:
-        """Learn from translations, by row of `X`. A row's earlier translation is replaced."""
+        """Add translations, and refit.
+
+        Parameters
+        ----------
+        translations : mapping of int to str, or to an array of shape (n_target_features,)
+            By row of the `X` given to `fit`. A row's earlier translation is replaced.
+
+        Returns
+        -------
+        self : CrossLanguageClassifier
+
+        Raises
+        ------
+        InputError
+            If a translation is malformed or the completion is zero. The estimator is unchanged.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model.receive({2: "gut"}).propose().tolist()
+        [3]
+        """
         check_is_fitted(self, "_learner")
         if not hasattr(translations, "items"):
             raise InputError("Give the translations as a mapping from rows of X to documents.")
         pairs = {}
-        for row, given in translations.items():
-            if not (isinstance(row, int | np.integer) and 0 <= row < len(self._keys)):
-                raise InputError(f"{row!r} is no row of X, which has {len(self._keys):,}.")
-            one = given if sparse.issparse(given) else np.asarray(given, dtype=object)
-            one = [given] if isinstance(given, str) else one.reshape(1, -1)
-            (pairs[int(row)],) = self._checked(f"The translation of row {row}", one)
+        for row, translation in translations.items():
+            if not (isinstance(row, int | np.integer) and 0 <= row < len(self._duplicate_keys)):
+                raise InputError(
+                    f"{row!r} is no row of X, which has {len(self._duplicate_keys):,}."
+                )
+            document = (
+                translation
+                if sparse.issparse(translation)
+                else np.asarray(translation, dtype=object)
+            )
+            document = [translation] if isinstance(translation, str) else document.reshape(1, -1)
+            (pairs[int(row)],) = self._check_documents(f"The translation of row {row}", document)
         if pairs:
             with threadpool_limits(BLAS_THREADS):
                 learner = self._learner.refit(pairs)
                 predictor = learner.predictor()
             if not predictor:
                 raise InputError("The completion is zero: gamma or mu erases every word.")
-            if learner.fit and not learner.fit.converged:
+            if learner.summary and not learner.summary.converged:
                 warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=2)
             self._learner, self._predictor = learner, predictor
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """A column for each of `classes_`; with two classes, one number that favours the second."""
-        scores = self._fitted().scores(self._checked("X", X))
+        """Compute class scores, which are not probabilities.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_target_features)
+            Documents in the target language, of the kind that `fit` was given.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
+            With two classes, one score for each document, positive for `classes_[1]`.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model = model.receive({2: "gut", 3: "schlecht"})
+        >>> (model.decision_function(["gut", "schlecht"]) > 0).tolist()
+        [False, True]
+        """
+        scores = self._fitted_predictor().scores(self._check_documents("X", X))
         return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Any) -> Any:
-        scores = self._fitted().scores(self._checked("X", X))
+        """Predict the class of each document.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_target_features)
+            Documents in the target language, of the kind that `fit` was given.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_documents,)
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model = model.receive({2: "gut", 3: "schlecht"})
+        >>> model.predict(["sehr gut", "sehr schlecht"]).tolist()
+        ['+', '-']
+        """
+        scores = self._fitted_predictor().scores(self._check_documents("X", X))
         return self.classes_[scores.argmax(axis=1)]
 
     def transform(self, X: Any, *, language: Literal["source", "target"] = "target") -> Floats:
-        """Each document's row in the space that both languages share."""
-        source = parse_choices("language", [language], ("source", "target")) == ("source",)
-        return self._fitted().latent(self._checked("X", X, source=source), source=source)
+        """Project documents into the latent space that both languages share.
 
-    def _fitted(self) -> Predictor:
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents in `language`, of the kind that `fit` was given.
+        language : {"target", "source"}, default="target"
+            The documents' language.
+
+        Returns
+        -------
+        latent : ndarray of shape (n_documents, n_factors)
+            At most `rank` latent factors. They change with each `receive`.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> german = ["gut Essen", "schlecht Essen"]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model = model.receive({2: "gut", 3: "schlecht"})
+        >>> similarity = model.transform(german) @ model.transform(["good"], language="source").T
+        >>> german[similarity.argmax()]
+        'gut Essen'
+        """
+        source = parse_choices("language", [language], ("source", "target")) == ("source",)
+        return self._fitted_predictor().latent(
+            self._check_documents("X", X, source=source), source=source
+        )
+
+    def _fitted_predictor(self) -> Predictor:
         check_is_fitted(self, "_learner")
         if not self._predictor:
             raise InputError("Nothing links the languages yet: `receive` some translations first.")
         return self._predictor
 
-    def _encode(self, y: Any, count: int) -> tuple[str, ...]:
-        """Labels become strings that sort as the classes do."""
-        given = np.asarray(y, dtype=object)
-        if given.shape != (count,):
+    def _encode_labels(self, y: Any, count: int) -> tuple[str, ...]:
+        """Set `classes_`, and return the labels as strings that sort as the classes do."""
+        labels = np.asarray(y, dtype=object)
+        if labels.shape != (count,):
             raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
-        known = ~pd.isna(given)
-        known[known] = given[known] != ""
-        classes, codes = np.unique(given[known].tolist(), return_inverse=True)
+        labelled = ~pd.isna(labels)
+        labelled[labelled] = labels[labelled] != ""
+        classes, codes = np.unique(labels[labelled].tolist(), return_inverse=True)
         if len(classes) < 2:
             raise InputError(f"y must have two classes or more, and has {len(classes)}.")
-        self.classes_, given = classes, np.full(count, "", dtype=object)
-        given[known] = [f"{code:09}" for code in codes]
-        return tuple(given)
+        self.classes_, labels = classes, np.full(count, "", dtype=object)
+        labels[labelled] = [f"{code:09}" for code in codes]
+        return tuple(labels)
 
-    def _checked(self, name: str, given: Any, *, source: bool = False) -> list[Any]:
-        documents, width = _documents(name, given), self._widths[not source]
-        if getattr(documents, "shape", (0, None))[1] != width:
-            kind = f"have {width:,} features" if width else "be text"
+    def _check_documents(self, name: str, data: Any, *, source: bool = False) -> list[Any]:
+        documents, n_features = _as_documents(name, data), self._n_features[not source]
+        if _count_features(documents) != n_features:
+            kind = f"have {n_features:,} features" if n_features else "be text"
             raise InputError(f"{name} must {kind}, like that language's documents in `fit`.")
         if isinstance(documents, list):
             return documents
         return [documents[row : row + 1] for row in range(documents.shape[0])]
 
 
-def _documents(name: str, given: Any) -> Any:
-    """A list of strings, or a sparse matrix."""
-    if isinstance(given, str):
+def _as_documents(name: str, data: Any) -> Any:
+    """The user's documents as a list of strings, or as a sparse matrix."""
+    if isinstance(data, str):
         raise InputError(f"{name} must be a list of documents, not one string.")
-    if not sparse.issparse(given):
-        given = given if hasattr(given, "__array__") else np.array(list(given), dtype=object)
-        given = np.asarray(given)
-        if given.size and given.size == len(given) and any(isinstance(e, str) for e in given.flat):
-            if not all(isinstance(each, str) for each in given.flat):
+    if not sparse.issparse(data):
+        data = data if hasattr(data, "__array__") else np.array(list(data), dtype=object)
+        data = np.asarray(data)
+        if (
+            data.size
+            and data.size == len(data)
+            and any(isinstance(entry, str) for entry in data.flat)
+        ):
+            if not all(isinstance(entry, str) for entry in data.flat):
                 raise InputError(f"{name} mixes text with missing values or numbers.")
-            return [str(each) for each in given.flat]
+            return [str(entry) for entry in data.flat]
     try:
-        rows = sparse.csr_array(check_array(given, accept_sparse="csr", dtype=float, copy=True))
+        rows = sparse.csr_array(check_array(data, accept_sparse="csr", dtype=float, copy=True))
     except (ValueError, TypeError) as error:
         raise InputError(f"{name} is neither text nor features: {error}".splitlines()[0]) from None
     rows.sum_duplicates()
@@ -199,17 +389,55 @@ def _documents(name: str, given: Any) -> Any:
     return rows
 
 
-def _keys(documents: Any) -> list[object]:
-    """Equal for copies of a document."""
+def _count_features(documents: Any) -> int | None:
+    """The number of columns; None for text."""
+    return None if isinstance(documents, list) else documents.shape[1]
+
+
+def _duplicate_keys(documents: Any) -> list[object]:
+    """A key for each document, equal for duplicates."""
     if isinstance(documents, list):
         return list(map(fold_text, documents))
     spans = map(slice, documents.indptr[:-1], documents.indptr[1:])
     entries = (documents.indices[span].tobytes() + documents.data[span].tobytes() for span in spans)
-    return [hashlib.sha256(each).digest() for each in entries]
+    return [hashlib.sha256(entry).digest() for entry in entries]
 
 
 class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Labels texts from a few examples a class. Get one from `learn` or `load`, then `fit` it."""
+    """Classify texts from a few examples a class, with a term weighting learned on other topics.
+
+    Get one from `learn` or `load`, then `fit` it to the classes at hand.
+
+    Parameters
+    ----------
+    weighting : Weighting
+        The learned weight function g.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, sorted.
+    coef_ : ndarray of shape (n_classes, n_terms)
+        θ, the weight of each term of the training texts in each class.
+
+    Notes
+    -----
+    Class k scores `Σ_i θ_ki x_i`, where x is `log(1 + count)` at unit length and `θ_ki = g(u_ki)`
+    is a function of term i's training statistics in class k. As in [1]_, `g(u) = βᵀφ(u)` minimises
+    the mean softmax loss on the test documents of many small tasks, plus `penalty·‖β‖²`.
+
+    References
+    ----------
+    .. [1] C. B. Do and A. Y. Ng, "Transfer Learning for Text Classification", NIPS 2005.
+
+    Examples
+    --------
+    >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+    >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+    >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
+    >>> model.score(["an apple", "a car"], ["fruit", "vehicle"])
+    1.0
+    """
 
     def __init__(self, weighting: Weighting) -> None:
         self.weighting = weighting
@@ -224,61 +452,182 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int = ExperimentConfig.seed,
         **sampling: Any,
     ) -> Self:
-        """Learn g from other topics' texts. `sampling` takes the flags of `htla meta`."""
-        (form,), sizes = parse_choices("form", [form], LEARNED_FORMS), SamplingConfig(**sampling)
-        texts = _texts(X)
-        topics = TopicCorpus.of(texts, list(map(str, _labels(y, texts))))
+        """Learn the weight function g from small tasks sampled from labelled texts.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+            Texts on any topics. Two topics or more need `train + test` different texts each.
+        y : array-like of shape (n_texts,)
+            Their topics.
+        form : {"kernel", "linear"}, default="kernel"
+            The features φ: an RBF kernel's Nyström features, or products of the statistics.
+        random_state : int, default=0
+            The seed of the sampled tasks.
+        **sampling
+            As in `htla meta`: `classes` (10) a task, `train` (2) and `test` (1) texts a class, the
+            number of `learning_tasks` (300), and the `penalty` (None tunes it).
+
+        Returns
+        -------
+        classifier : WeightingClassifier
+            It is not yet fitted.
+
+        Examples
+        --------
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, penalty=0.1)
+        >>> model.weighting.penalty
+        0.1
+        """
+        (form,), config = parse_choices("form", [form], LEARNED_FORMS), SamplingConfig(**sampling)
+        texts = _check_texts(X)
+        topics = TopicCorpus.of(texts, list(map(str, _check_labels(y, texts))))
         rng = seeded_rng(ExperimentConfig(seed=random_state).seed, Stream.LEARNING_TASKS)
-        usable = topics.usable(sizes.train + sizes.test, 2)
-        tasks = topics.sample(usable, sizes, sizes.learning_tasks, rng)
-        return cls(learn(tasks, form, sizes.penalty, by_ngrams=topics.by_ngrams))
+        usable = topics.usable_topics(config.train + config.test, 2)
+        tasks = topics.sample(usable, config, config.learning_tasks, rng)
+        return cls(learn(tasks, form, config.penalty, by_ngrams=topics.by_ngrams))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Load a weight function that `save` or `htla meta --save` wrote.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The JSON file. A damaged one, or a later format, raises `InputError`.
+
+        Returns
+        -------
+        classifier : WeightingClassifier
+            It is not yet fitted.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> with TemporaryDirectory() as folder:
+        ...     model.save(f"{folder}/g.json")
+        ...     loaded = WeightingClassifier.load(f"{folder}/g.json")
+        >>> loaded.fit(texts, topics).predict(["sun"]).tolist()
+        [0]
+        """
         return cls(Weighting.load(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Saves g, and nothing of the texts that it was learned from or fitted to."""
+        """Save the weight function, and nothing of the texts that it was learned from or fitted to.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The JSON file to write.
+
+        Examples
+        --------
+        >>> from tempfile import TemporaryDirectory
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> with TemporaryDirectory() as folder:
+        ...     model.save(f"{folder}/g.json")
+        """
         self.weighting.save(path)
 
     def fit(self, X: Iterable[str], y: Any) -> Self:
-        texts = _texts(X)
-        classes, numbers = np.unique(_labels(y, texts), return_inverse=True)
+        """Compute each class's term weights from labelled texts. g itself does not change.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+            The training texts. One for each class is enough.
+        y : array-like of shape (n_texts,)
+            Their labels, in two classes or more.
+
+        Returns
+        -------
+        self : WeightingClassifier
+
+        Examples
+        --------
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).classes_.tolist()
+        ['fruit', 'vehicle']
+        """
+        texts = _check_texts(X)
+        classes, codes = np.unique(_check_labels(y, texts), return_inverse=True)
         if len(classes) < 2:
             raise InputError(f"y must have two classes or more, and has {len(classes)}.")
-        self._known = featurize_texts(texts, self.weighting.by_ngrams)
-        counts = self._known.terms().counts
+        self._features = featurize_texts(texts, self.weighting.by_ngrams)
+        counts = self._features.terms().counts
         if not counts.nnz:
             raise InputError("The texts have no words.")
-        self.classes_, self.coef_ = (
-            classes,
-            ClassStatistics.of(counts, numbers).weights(self.weighting),
-        )
+        self.coef_ = ClassStatistics.of(counts, codes).weights(self.weighting)
+        self.classes_ = classes
         return self
 
     def decision_function(self, X: Iterable[str]) -> Floats:
+        """Compute the class scores `θ x`.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+            The texts to score.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_texts, n_classes) or (n_texts,)
+            With two classes, one score for each text, positive for `classes_[1]`.
+
+        Examples
+        --------
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
+        >>> (model.decision_function(["an apple", "a car"]) > 0).tolist()
+        [False, True]
+        """
         scores = self._scores(X)
         return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Iterable[str]) -> Any:
+        """Predict the class of each text.
+
+        Parameters
+        ----------
+        X : iterable of str, of length n_texts
+            The texts to label.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_texts,)
+
+        Examples
+        --------
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
+        >>> model.predict(["an apple", "a car"]).tolist()
+        ['fruit', 'vehicle']
+        """
         best = self._scores(X).argmax(axis=1)
         return self.classes_[best]
 
     def _scores(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)
-        texts = _texts(X)
-        counts = self._known.terms(texts).counts[-len(texts) :, : self.coef_.shape[1]]
+        texts = _check_texts(X)
+        counts = self._features.terms(texts).counts[-len(texts) :, : self.coef_.shape[1]]
         return np.asarray(normalized_counts(counts) @ self.coef_.T)
 
 
-def _texts(given: Iterable[str]) -> list[str]:
-    texts = list(given)
-    if isinstance(given, str) or not texts or not all(isinstance(each, str) for each in texts):
+def _check_texts(X: Iterable[str]) -> list[str]:
+    texts = list(X)
+    if isinstance(X, str) or not texts or not all(isinstance(entry, str) for entry in texts):
         raise InputError("X must be a list of texts.")
     return texts
 
 
-def _labels(y: Any, texts: list[str]) -> Any:
+def _check_labels(y: Any, texts: list[str]) -> Any:
     if np.shape(y) != (len(texts),):
         raise InputError(f"y must have one entry for each of the {len(texts):,} texts.")
     return np.asarray(y)

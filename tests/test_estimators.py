@@ -17,7 +17,7 @@ SOURCES = [row for row in small_rows() if row.source]
 TARGETS = [row for row in small_rows() if not row.source]
 X, Y = [row.source for row in SOURCES], [row.label for row in SOURCES]
 TEXTS, TRUTH = [row.target for row in TARGETS], [row.label for row in TARGETS]
-PAIRS = {place: row.target for place, row in enumerate(SOURCES) if row.target}
+PAIRS = {index: row.target for index, row in enumerate(SOURCES) if row.target}
 
 
 def fitted(y=Y, **parameters):
@@ -48,11 +48,9 @@ def test_asking_and_supplying_follow_a_run(tmp_path, model):
 def test_a_fitted_document_is_placed_on_its_own_row_with_its_own_scores(model):
     estimator = fitted(model=model)
     learner = estimator._learner
-    np.testing.assert_allclose(
-        estimator.transform(TEXTS), learner.model.latent[len(X) :], atol=1e-3
-    )
-    own = estimator.transform(X[:50], language="source")
-    np.testing.assert_allclose(own, learner.model.latent[:50], atol=1e-3)
+    np.testing.assert_allclose(estimator.transform(TEXTS), learner.svm.latent[len(X) :], atol=1e-3)
+    source_latent = estimator.transform(X[:50], language="source")
+    np.testing.assert_allclose(source_latent, learner.svm.latent[:50], atol=1e-3)
     scores = estimator.decision_function(TEXTS)
     np.testing.assert_allclose(scores, learner.predictor().target_scores, atol=1e-2)
 
