@@ -1,1 +1,1 @@
-
+"""Statistics over seeds: intervals, comparisons, savings and costs."""

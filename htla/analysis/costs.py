@@ -14,7 +14,7 @@ from htla.analysis.intervals import Estimate, bootstrap_weights, by_seed, estima
 from htla.analysis.savings import first_crossing
 from htla.numerics import Floats
 
-UNITS = {"word": "words", "document": "pairs"}  # And the field of the records that counts them.
+UNITS = {"word": "words", "document": "pairs"}  # A priced unit, and the field that counts it.
 
 
 class CostQuery(NamedTuple):
@@ -36,18 +36,18 @@ class BootstrapInterval(NamedTuple):
 
     @classmethod
     def of(cls, samples: Floats, seeds: int) -> "BootstrapInterval":
-        """The first sample is the real one. An unknown sample counts against both ends."""
+        """The percentile interval. Sample 0 is the real one, and NaN counts against both ends."""
         if seeds < 2:
             return cls(float(samples[0]), np.nan, np.nan)
         low, high = (
-            np.quantile(np.where(np.isnan(samples), fill, samples)[1:], end, method="nearest")
-            for fill, end in ((0, 0.025), (np.inf, 0.975))
+            np.quantile(np.where(np.isnan(samples), fill, samples)[1:], level, method="nearest")
+            for fill, level in ((0, 0.025), (np.inf, 0.975))
         )
         return cls(float(samples[0]), float(low), float(high))
 
 
 class CostEstimate(NamedTuple):
-    """One strategy's answer to an `CostQuery`."""
+    """One strategy's answer to a `CostQuery`."""
 
     strategy: str
     # "first": the target is met in round 1, perhaps with less. "short": the budget does not buy
@@ -57,84 +57,89 @@ class CostEstimate(NamedTuple):
     cost: BootstrapInterval
     pairs: float
     words: float
-    saved: BootstrapInterval | None = (
-        None  # Random's cost for the same accuracy, as a multiple of this one's.
-    )
+    saved: BootstrapInterval | None  # Random's cost for the same accuracy, divided by `cost`.
 
 
 class _Curves(NamedTuple):
-    """By seed and round."""
+    """One strategy's results, with a row for each seed and a column for each round."""
 
     accuracy: Floats
     cost: Floats
     pairs: Floats
     words: Floats
 
-    def at(self, place: float) -> "_Curves":
-        """By seed, at this place between rounds, counted from 0."""
+    def at(self, position: float) -> "_Curves":
+        """Each seed's values, interpolated at a fractional round that is counted from 0."""
         rounds = np.arange(self.cost.shape[1])
-        weights = np.maximum(1 - abs(rounds - place), 0)
+        weights = np.maximum(1 - abs(rounds - position), 0)
         return _Curves(*(table @ weights for table in self))
 
 
-def _curves(records: pd.DataFrame, ask: CostQuery) -> dict[str, _Curves]:
-    """On the seeds that every strategy has, and as far as all of those have an accuracy."""
+def _curves(records: pd.DataFrame, query: CostQuery) -> dict[str, _Curves]:
+    """Each strategy's curves on the seeds that all share, while every seed has an accuracy."""
     scored = records.dropna(subset="accuracy")
-    first = scored[scored["round"] == 1].groupby("seed")["strategy"].size()
-    scored = scored[scored["seed"].isin(first.index[first == first.max()])]
-    found = {}
+    strategy_counts = scored[scored["round"] == 1].groupby("seed")["strategy"].size()
+    shared_seeds = strategy_counts.index[strategy_counts == strategy_counts.max()]
+    scored = scored[scored["seed"].isin(shared_seeds)]
+    curves = {}
     for name in scored["strategy"].unique():
-        known = by_seed(scored, name).reindex(columns=range(1, scored["round"].max() + 1))
-        rounds = known.columns[known.notna().all().cummin()]
-        fields = "accuracy", UNITS[ask.per], "pairs", "words"
-        accuracy, units, *counts = (
-            by_seed(scored, name, f)[rounds].to_numpy(float) for f in fields
-        )
+        accuracies = by_seed(scored, name).reindex(columns=range(1, scored["round"].max() + 1))
+        rounds = accuracies.columns[accuracies.notna().all().cummin()]
         if len(rounds):
-            found[name] = _Curves(accuracy, ask.price * units, *counts)
-    return found
+            accuracy, units, *counts = (
+                by_seed(scored, name, field)[rounds].to_numpy(float)
+                for field in ("accuracy", UNITS[query.per], "pairs", "words")
+            )
+            curves[name] = _Curves(accuracy, query.price * units, *counts)
+    return curves
 
 
-def estimate_costs(records: pd.DataFrame, ask: CostQuery) -> list[CostEstimate]:
-    curves = _curves(records, ask)
-    return [_estimate_cost(name, own, curves.get(BASELINE), ask) for name, own in curves.items()]
+def estimate_costs(records: pd.DataFrame, query: CostQuery) -> list[CostEstimate]:
+    """Each strategy's cost for the query's target, or its accuracy for the query's budget."""
+    by_strategy = _curves(records, query)
+    random = by_strategy.get(BASELINE)
+    return [_estimate_cost(name, curves, random, query) for name, curves in by_strategy.items()]
 
 
-def _estimate_cost(name: str, own: _Curves, random: _Curves | None, ask: CostQuery) -> CostEstimate:
-    seeds, count = own.cost.shape
-    shares, places = bootstrap_weights(seeds), np.arange(count, dtype=float)
-    if ask.target is not None:
-        goals = np.full(len(shares), ask.target)
-        place = first_crossing(places, own.accuracy.mean(axis=0)[None], goals[:1])[0]
-        bound = "beyond" if np.isinf(place) else "first" if place == 0 else None
-        there = own.at(min(place, count - 1))
-        costs = first_crossing(shares @ own.cost, shares @ own.accuracy, goals)
+def _estimate_cost(
+    strategy: str, curves: _Curves, random: _Curves | None, query: CostQuery
+) -> CostEstimate:
+    seeds, rounds = curves.cost.shape
+    weights, positions = bootstrap_weights(seeds), np.arange(rounds, dtype=float)
+    if query.target is not None:
+        goals = np.full(len(weights), query.target)
+        position = first_crossing(positions, curves.accuracy.mean(axis=0)[None], goals[:1])[0]
+        bound = "beyond" if np.isinf(position) else "first" if position == 0 else None
+        point = curves.at(min(position, rounds - 1))
+        costs = first_crossing(weights @ curves.cost, weights @ curves.accuracy, goals)
     else:
-        assert ask.budget is not None
-        spent = own.cost.mean(axis=0)
-        short, beyond = ask.budget < spent[0] * (1 - 1e-9), ask.budget > spent[-1] * (1 + 1e-9)
+        assert query.budget is not None
+        mean_costs = curves.cost.mean(axis=0)
+        short = query.budget < mean_costs[0] * (1 - 1e-9)
+        beyond = query.budget > mean_costs[-1] * (1 + 1e-9)
         bound = "short" if short else "beyond" if beyond else None
-        there = own.at(float(np.interp(ask.budget, spent, places)))
-        goals, costs = shares @ there.accuracy, shares @ there.cost
+        point = curves.at(float(np.interp(query.budget, mean_costs, positions)))
+        goals, costs = weights @ point.accuracy, weights @ point.cost
 
     saved = None
     if bound in ("short", "beyond"):
-        costs = shares @ there.cost
-    elif random and name != BASELINE:
-        needed = first_crossing(shares @ random.cost, shares @ random.accuracy, goals)
-        # Where random is there in its first round, it might have been with less.
+        costs = weights @ point.cost
+    elif random and strategy != BASELINE:
+        random_costs = first_crossing(weights @ random.cost, weights @ random.accuracy, goals)
+        # If random passes the goal in its first round, its cost for the goal is unknown.
         if random.accuracy[:, 0].mean() <= goals[0] + 1e-12:
             with np.errstate(invalid="ignore"):
-                saved = BootstrapInterval.of(needed / costs, seeds)
-    accuracy, cost = estimate(there.accuracy), BootstrapInterval.of(costs, seeds)
-    return CostEstimate(name, bound, accuracy, cost, there.pairs.mean(), there.words.mean(), saved)
+                saved = BootstrapInterval.of(random_costs / costs, seeds)
+    accuracy, cost = estimate(point.accuracy), BootstrapInterval.of(costs, seeds)
+    pairs, words = point.pairs.mean(), point.words.mean()
+    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, saved)
 
 
-def cost_curves(records: pd.DataFrame, ask: CostQuery) -> pd.DataFrame:
+def cost_curves(records: pd.DataFrame, query: CostQuery) -> pd.DataFrame:
     """Mean accuracy against mean cost, for each strategy and round."""
     rows = [
         (name, cost.mean(), *estimate(accuracy))
-        for name, own in _curves(records, ask).items()
-        for cost, accuracy in zip(own.cost.T, own.accuracy.T, strict=True)
+        for name, curves in _curves(records, query).items()
+        for cost, accuracy in zip(curves.cost.T, curves.accuracy.T, strict=True)
     ]
     return pd.DataFrame(rows, columns=["strategy", "cost", "accuracy", "low", "high", "seeds"])

@@ -1,4 +1,4 @@
-"""Means, paired gains and translations saved, each with its 95% interval over seeds."""
+"""Means and paired gains with their 95% intervals over seeds, and the bootstrap's weights."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from scipy.special import fdtrc, stdtrit
 from htla.active.strategies import BASELINE
 from htla.numerics import Floats, Stream, seeded_rng
 
-RESAMPLES = 2_000
+BOOTSTRAP_RESAMPLES = 2_000
 
 
 class Estimate(NamedTuple):
@@ -26,66 +26,71 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: pd.Series | Floats) -> Estimate:
-    known = np.asarray(values, dtype=float)
-    known = known[~np.isnan(known)]
-    count = len(known)
+    """The mean of the values that are not NaN, with its 95% interval."""
+    samples = np.asarray(values, dtype=float)
+    samples = samples[~np.isnan(samples)]
+    count = len(samples)
     if count < 2:
-        return Estimate(float(known[0]) if count else np.nan, np.nan, np.nan, count)
-    margin = stdtrit(count - 1, 0.975) * known.std(ddof=1) / np.sqrt(count)
-    mean = float(known.mean())
+        return Estimate(float(samples[0]) if count else np.nan, np.nan, np.nan, count)
+    margin = stdtrit(count - 1, 0.975) * samples.std(ddof=1) / np.sqrt(count)
+    mean = float(samples.mean())
     return Estimate(mean, float(mean - margin), float(mean + margin), count)
 
 
 def seed_interval(values: pd.Series) -> Estimate:
-    """Seeds that changed nothing, as on a fixed split with all its pairs, give no interval."""
-    found = estimate(values)
-    return found if found.high - found.low > 1e-9 else found._replace(low=np.nan, high=np.nan)
+    """An `estimate` with no interval if the seeds agree, as on a fixed split with all its pairs."""
+    interval = estimate(values)
+    varies = interval.high - interval.low > 1e-9
+    return interval if varies else interval._replace(low=np.nan, high=np.nan)
 
 
 def paired_anova_p(table: Floats) -> float:
-    """The p-value of an analysis of variance over columns, paired by row. NaN with no noise."""
+    """The p-value of a repeated-measures ANOVA over columns. NaN if there is no residual."""
     rows, columns = table.shape
     if rows < 2 or columns < 2:
         return np.nan
-    within_rows = table - table.mean(axis=1, keepdims=True)
-    effects = within_rows.mean(axis=0)
-    noise, freedom = np.square(within_rows - effects).sum(), (rows - 1) * (columns - 1)
-    if noise < 1e-18:
+    centred = table - table.mean(axis=1, keepdims=True)
+    effects = centred.mean(axis=0)
+    residual, degrees = np.square(centred - effects).sum(), (rows - 1) * (columns - 1)
+    if residual < 1e-18:
         return np.nan
-    ratio = rows * np.square(effects).sum() / (columns - 1) / (noise / freedom)
-    return float(fdtrc(columns - 1, freedom, ratio))
+    f_statistic = rows * np.square(effects).sum() / (columns - 1) / (residual / degrees)
+    return float(fdtrc(columns - 1, degrees, f_statistic))
 
 
 def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
     """Mean accuracy for each strategy and round, over the seeds that every strategy has there."""
     scored = records.dropna(subset="accuracy")
-    present = scored.groupby(["seed", "round"])["strategy"].transform("size")
-    shared = scored[present == scored["strategy"].nunique()]
+    strategy_counts = scored.groupby(["seed", "round"])["strategy"].transform("size")
+    shared = scored[strategy_counts == scored["strategy"].nunique()]
     rows = [
         (name, round_, group["pairs"].mean(), group["words"].mean(), *estimate(group["accuracy"]))
-        for name, own in shared.groupby("strategy", sort=False)
-        for round_, group in own.groupby("round")
+        for name, curve in shared.groupby("strategy", sort=False)
+        for round_, group in curve.groupby("round")
     ]
     columns = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
     return pd.DataFrame(rows, columns=columns)
 
 
 def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd.DataFrame:
-    own = records[records["strategy"] == strategy]
-    return own.pivot(index="seed", columns="round", values=field)
+    """One field of a strategy's records, with a row for each seed and a column for each round."""
+    rows = records[records["strategy"] == strategy]
+    return rows.pivot(index="seed", columns="round", values=field)
 
 
 def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
     """Each seed's accuracy above random's on the same split, averaged over these rounds."""
-    gaps = by_seed(records, strategy) - by_seed(records, BASELINE)
-    return gaps.reindex(columns=rounds).mean(axis=1, skipna=False)
+    gains = by_seed(records, strategy) - by_seed(records, BASELINE)
+    return gains.reindex(columns=rounds).mean(axis=1, skipna=False)
 
 
 def gain(records: pd.DataFrame, strategy: str, round_: int) -> Estimate:
+    """A strategy's paired gain in accuracy over random, in one round."""
     return estimate(seed_gains(records, strategy, range(round_, round_ + 1)))
 
 
 def bootstrap_weights(seeds: int) -> Floats:
     """Each seed's weight in the real sample, and then in each resample."""
-    counts = seeded_rng(0, Stream.BOOTSTRAP).multinomial(seeds, [1 / seeds] * seeds, RESAMPLES)
+    rng = seeded_rng(0, Stream.BOOTSTRAP)
+    counts = rng.multinomial(seeds, [1 / seeds] * seeds, BOOTSTRAP_RESAMPLES)
     return np.asarray(np.vstack([np.ones(seeds), counts]) / seeds)

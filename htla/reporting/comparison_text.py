@@ -1,9 +1,9 @@
-"""Comparisons and sweeps as means over seeds, and in words."""
+"""Comparisons of methods, settings and solvers, and sweeps, as tables and sentences."""
 
 import numpy as np
 import pandas as pd
 
-from htla.analysis.comparisons import lead_over_baselines, on_shared_seeds
+from htla.analysis.comparisons import gain_over_best_baseline, on_shared_seeds
 from htla.analysis.intervals import paired_anova_p, seed_interval
 from htla.config import DMMC
 from htla.experiments import published
@@ -20,19 +20,20 @@ def method_table(records: pd.DataFrame) -> pd.DataFrame:
     records, rows = on_shared_seeds(records), []
     titles = {
         budget: f"{'All ' * (budget == ALL)}{counted(count, 'pair')}"
-        for budget, count in _pairs(records).items()
+        for budget, count in _mean_pairs(records).items()
     }
-    for name, own in records.groupby("method", sort=False):
+    for name, group in records.groupby("method", sort=False):
         row = {"Method": METHODS[name].title}
         for budget, title in titles.items():
-            row[title] = format_mean(seed_interval(own["accuracy"][own["budget"] == budget]))
-        if figures := published.accuracies(own["data"].iloc[0]):
-            row["Published, all pairs"] = f"{100 * figures[name]:.2f}" if name in figures else "-"
+            row[title] = format_mean(seed_interval(group["accuracy"][group["budget"] == budget]))
+        if paper := published.accuracies(group["data"].iloc[0]):
+            row["Published, all pairs"] = f"{100 * paper[name]:.2f}" if name in paper else "-"
         rows.append(row)
     return pd.DataFrame(rows)
 
 
 def table_caption(records: pd.DataFrame) -> str:
+    """The caption of `method_table`: the seeds, the tuning and DMMC's parameters."""
     seeds = on_shared_seeds(records)["seed"].nunique()
     tuning = {
         "none": "No method is tuned.",
@@ -41,28 +42,28 @@ def table_caption(records: pd.DataFrame) -> str:
     }[records["tuning"].iloc[0]]
     interval = ", ± the 95% interval where they differ" * (seeds > 1)
     caption = f"Accuracy in % over {counted(seeds, 'seed')}{interval}. {tuning}"
-    given = records[records["method"] == DMMC][["gamma", "mu", "lam", "rank"]].mean().dropna()
-    values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in given.items())
+    parameters = records[records["method"] == DMMC][["gamma", "mu", "lam", "rank"]].mean().dropna()
+    values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in parameters.items())
     return f"{caption} DMMC is given {values}." if values else caption
 
 
-def _pairs(records: pd.DataFrame) -> pd.Series:
+def _mean_pairs(records: pd.DataFrame) -> pd.Series:
     """The mean number of pairs by budget, the fewest first. The pool's size can vary by seed."""
     return records.groupby("budget")["pairs"].mean().sort_values()
 
 
 def comparison_summary(records: pd.DataFrame) -> str:
-    """DMMC against its best rival, with the fewest pairs and with the most."""
+    """DMMC against the best baseline, with the fewest pairs and with the most."""
     records = on_shared_seeds(records)
-    pairs = _pairs(records)
+    pairs = _mean_pairs(records)
     sentences = []
     for budget in dict.fromkeys([*pairs.index[:1], *pairs.index[-1:]]):
         opening = f"With {counted(pairs[budget], 'pair')},"
         scores = records[records["budget"] == budget].groupby("method")["accuracy"].mean().dropna()
-        if found := lead_over_baselines(records, budget):
-            rival, leads = found
-            against = f"{METHODS[rival].title}, the best baseline here"
-            sentences.append(f"{opening} DMMC is {format_difference(leads, against)}.")
+        if best_baseline := gain_over_best_baseline(records, budget):
+            baseline, gains = best_baseline
+            against = f"{METHODS[baseline].title}, the best baseline here"
+            sentences.append(f"{opening} DMMC is {format_difference(gains, against)}.")
         elif not scores.empty:
             best = METHODS[scores.idxmax()].title
             sentences.append(f"{opening} the highest mean is {best}'s, {scores.max():.1%}.")
@@ -71,8 +72,8 @@ def comparison_summary(records: pd.DataFrame) -> str:
 
 def _extras_summary(records: pd.DataFrame, pairs: pd.Series) -> list[str]:
     """Each method that is not the paper's against DMMC, with the most pairs."""
-    own = records[records["budget"].isin(pairs.index[-1:])]
-    by_seed = own.pivot(index="seed", columns="method", values="accuracy").dropna(axis=1)
+    largest = records[records["budget"].isin(pairs.index[-1:])]
+    by_seed = largest.pivot(index="seed", columns="method", values="accuracy").dropna(axis=1)
     return [
         f"There, {EXTRA_METHODS[name].title} is "
         f"{format_difference(by_seed[name] - by_seed[DMMC], 'DMMC')}."
@@ -82,44 +83,43 @@ def _extras_summary(records: pd.DataFrame, pairs: pd.Series) -> list[str]:
 
 
 def sweep_summary(records: pd.DataFrame) -> str:
-    """The highest mean against the lowest."""
+    """A sweep's highest and lowest mean accuracy, and whether the values differ beyond noise."""
     records = on_shared_seeds(records).dropna(subset="accuracy")
     if records.empty:
         return ""
-    settings = records.apply(_setting, axis=1)
-    by_seed = records.assign(at=settings).pivot(index="seed", columns="at", values="accuracy")
+    records = records.assign(setting=records.apply(_setting, axis=1))
+    by_seed = records.pivot(index="seed", columns="setting", values="accuracy")
     scores = by_seed.mean()
     best, worst = scores.idxmax(), scores.idxmin()
     if len(scores) == 1:
         return f"Accuracy is {scores[best]:.1%} at {best}."
     if best == worst:
         return f"Accuracy is {scores[best]:.1%} at every value."
-    ends = (f"{at} ({scores[at]:.1%})" for at in (best, worst))
-    reading = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*ends)
+    extremes = (f"{setting} ({scores[setting]:.1%})" for setting in (best, worst))
+    sentence = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*extremes)
     # An interval for the gap between extremes that were picked afterwards would be too narrow.
-    chance = paired_anova_p(by_seed.dropna(axis=1).to_numpy())
-    if np.isnan(chance):
-        return f"{reading} With no variation over seeds, the noise is unknown."
-    return f"{reading} The differences are {'beyond' if chance < 0.05 else 'within'} the noise."
+    p_value = paired_anova_p(by_seed.dropna(axis=1).to_numpy())
+    if np.isnan(p_value):
+        return f"{sentence} With no variation over seeds, the noise is unknown."
+    return f"{sentence} The differences are {'beyond' if p_value < 0.05 else 'within'} the noise."
 
 
 def settings_summary(records: pd.DataFrame) -> str:
     """Setting B against setting A, at the most pairs that both have on every seed."""
-    both = records.pivot(index=["pairs", "seed"], columns="setting", values="accuracy").dropna()
-    if both.empty or both.shape[1] < 2:
+    scores = records.pivot(index=["pairs", "seed"], columns="setting", values="accuracy").dropna()
+    if scores.empty or scores.shape[1] < 2:
         return "These settings never have an accuracy at the same number of pairs."
-    if (both["A"] == both["B"]).all():
+    if (scores["A"] == scores["B"]).all():
         return "The two settings give the same result."
-    seeds = both.groupby("pairs").size()
+    seeds = scores.groupby("pairs").size()
     pairs = seeds.index[seeds == seeds.max()][-1]
-    last = both.loc[pairs]
-    return (
-        f"With {counted(pairs, 'translation')}, B is "
-        f"{format_difference(last['B'] - last['A'], 'A')}."
-    )
+    last = scores.loc[pairs]
+    difference = format_difference(last["B"] - last["A"], "A")
+    return f"With {counted(pairs, 'translation')}, B is {difference}."
 
 
 def symbol(param: str) -> str:
+    """A parameter's short name, such as γ."""
     return "rank cap" if param == "rank" else OPTIONS[param].title.split()[-1]
 
 
@@ -129,8 +129,9 @@ def _setting(record: pd.Series) -> str:
 
 
 def solver_summary(records: pd.DataFrame) -> str:
+    """Each solver's final objective, time and accuracy."""
     return " ".join(
-        f"{SOLVERS[end.solver]} ends at F = {end.objective:,.3f} after {end.seconds:,.2f} s"
-        + (f", and labels {end.accuracy:.1%} correctly." if pd.notna(end.accuracy) else ".")
-        for end in records.drop_duplicates("solver", keep="last").itertuples()
+        f"{SOLVERS[last.solver]} ends at F = {last.objective:,.3f} after {last.seconds:,.2f} s"
+        + (f", and labels {last.accuracy:.1%} correctly." if pd.notna(last.accuracy) else ".")
+        for last in records.drop_duplicates("solver", keep="last").itertuples()
     )

@@ -1,4 +1,4 @@
-"""A budget's quotes in words, and as a table."""
+"""Cost estimates in words, and as a table."""
 
 import math
 from collections.abc import Callable
@@ -9,77 +9,77 @@ from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.costs import BootstrapInterval, CostEstimate, CostQuery
 
 
-def money(amount: float, ask: CostQuery) -> str:
+def _money(amount: float, query: CostQuery) -> str:
     digits = 0 if amount >= 10 else 2 if amount >= 0.1 else 4
-    return f"{ask.currency}{amount:,.{digits}f}"
+    return f"{query.currency}{amount:,.{digits}f}"
 
 
-def price_text(ask: CostQuery) -> str:
-    price = f"{ask.price:,.6f}".rstrip("0")
-    return f"{ask.currency}{price}{'0' * max(2 - len(price.partition('.')[2]), 0)} a {ask.per}"
+def format_price(query: CostQuery) -> str:
+    """The price of one unit, with at least two decimals."""
+    price = f"{query.price:,.6f}".rstrip("0")
+    return f"{query.currency}{price}{'0' * max(2 - len(price.partition('.')[2]), 0)} a {query.per}"
 
 
-def headline_estimate(quotes: list[CostEstimate]) -> CostEstimate | None:
-    """The strategy that a headline is about. It is fixed in advance, and not whichever won."""
-    order = list(STRATEGIES)
-    return max(quotes, key=lambda quote: order.index(quote.strategy), default=None)
-
-
-def headline(quotes: list[CostEstimate], ask: CostQuery) -> str:
-    if not (lead := headline_estimate(quotes)):
+def headline(estimates: list[CostEstimate], query: CostQuery) -> str:
+    """The query's answer for random and the last strategy, which is fixed and not the winner."""
+    if not estimates:
         return "No strategy has an accuracy, so there is nothing to price."
-    shown = [lead, *(quote for quote in quotes if quote.strategy == BASELINE != lead.strategy)]
-    if ask.target is not None:
-        opening, parts = f"To label {100 * ask.target:g}% correctly", map(_cost, shown, [ask] * 2)
+    by_strategy = {estimate.strategy: estimate for estimate in estimates}
+    main = by_strategy[max(by_strategy, key=list(STRATEGIES).index)]
+    with_random = BASELINE in by_strategy and main.strategy != BASELINE
+    compared = [main, by_strategy[BASELINE]] if with_random else [main]
+    if query.target is not None:
+        opening, clause = f"To label {100 * query.target:g}% correctly", _target_clause
     else:
-        opening, parts = f"For {money(ask.budget or 0, ask)}", map(_reach, shown, [ask] * 2)
-    return f"{opening}, {', and '.join(parts)}. {saving_sentence(lead) * (len(shown) > 1)}".strip()
+        opening, clause = f"For {_money(query.budget or 0, query)}", _budget_clause
+    sentence = f"{opening}, {', and '.join(clause(estimate, query) for estimate in compared)}."
+    return f"{sentence} {_saving_sentence(main)}" if with_random else sentence
 
 
-def _cost(quote: CostEstimate, ask: CostQuery) -> str:
-    title, cost = STRATEGIES[quote.strategy].title, money(quote.cost.value, ask)
-    if quote.bound == "beyond":
+def _target_clause(estimate: CostEstimate, query: CostQuery) -> str:
+    title, cost = STRATEGIES[estimate.strategy].title, _money(estimate.cost.value, query)
+    if estimate.bound == "beyond":
         return f"{title} does not get there with the {cost} that was run"
-    return f"{title} costs {'at most ' * (quote.bound == 'first')}{cost}"
+    return f"{title} costs {'at most ' * (estimate.bound == 'first')}{cost}"
 
 
-def _reach(quote: CostEstimate, ask: CostQuery) -> str:
-    title, cost = STRATEGIES[quote.strategy].title, money(quote.cost.value, ask)
-    if quote.bound == "short":
+def _budget_clause(estimate: CostEstimate, query: CostQuery) -> str:
+    title, cost = STRATEGIES[estimate.strategy].title, _money(estimate.cost.value, query)
+    if estimate.bound == "short":
         return f"{title} cannot buy its first batch, which costs {cost}"
-    if quote.bound == "beyond":
+    if estimate.bound == "beyond":
         return f"{title} was run only as far as {cost}"
-    return f"{title} labels {quote.accuracy.mean:.1%} correctly"
+    return f"{title} labels {estimate.accuracy.mean:.1%} correctly"
 
 
-def saving_sentence(quote: CostEstimate) -> str:
-    saved = quote.saved
+def _saving_sentence(estimate: CostEstimate) -> str:
+    saved = estimate.saved
     if not saved:
         return "These runs cannot show a saving."
     if math.isinf(saved.value):
         claim = "Random does not match that as far as it was run"
     else:
-        least = "at least " * (quote.bound == "first")
+        least = "at least " * (estimate.bound == "first")
         claim = f"For the same accuracy, Random costs {least}{saved.value:.1f} times as much"
-    return f"{claim}{_uncertainty(saved, quote.accuracy.seeds)}."
+    return f"{claim}{_uncertainty(saved, estimate.accuracy.seeds)}."
 
 
 def _uncertainty(saved: BootstrapInterval, seeds: int) -> str:
     if math.isnan(saved.low):
         return ", on one seed, which gives no interval"
-    span = f" (95% interval {_multiple(saved.low)} to {_multiple(saved.high)})"
+    interval = f" (95% interval {_multiple(saved.low)} to {_multiple(saved.high)})"
     if round(saved.low, 6) <= 1 <= round(saved.high, 6):
-        return f"{span}, but that is within the noise"
-    return span + ", but there are too few seeds to be sure" * (seeds < 5)
+        return f"{interval}, but that is within the noise"
+    return interval + ", but there are too few seeds to be sure" * (seeds < 5)
 
 
 def _multiple(ratio: float) -> str:
-    """Zero and infinity both stand for a cost that lies beyond what was run."""
+    """A ratio of costs. Zero and infinity both stand for a cost beyond what was run."""
     return f"{ratio:.1f}×" if 0 < ratio < math.inf else "unknown"
 
 
-def table(quotes: list[CostEstimate], ask: CostQuery) -> pd.DataFrame:
-    """The brackets hold 95% intervals."""
+def table(estimates: list[CostEstimate], query: CostQuery) -> pd.DataFrame:
+    """A row for each strategy's estimate, with 95% intervals in brackets."""
     notes = {
         "first": "Met in round 1, so it may cost less",
         "short": "Round 1 is over the budget",
@@ -87,22 +87,22 @@ def table(quotes: list[CostEstimate], ask: CostQuery) -> pd.DataFrame:
     }
     rows = [
         {
-            "Strategy": STRATEGIES[quote.strategy].title,
-            "Note": notes.get(quote.bound or "", ""),
-            "Cost": _with_interval(quote.cost, lambda amount: money(amount, ask)),
-            "Accuracy": _with_interval(BootstrapInterval(*quote.accuracy[:3]), "{:.1%}".format),
-            "Documents": f"{quote.pairs:,.0f}",
-            "Words": f"{quote.words:,.0f}",
-            "Random's cost over this": _with_interval(quote.saved, _multiple),
+            "Strategy": STRATEGIES[estimate.strategy].title,
+            "Note": notes.get(estimate.bound or "", ""),
+            "Cost": _with_interval(estimate.cost, lambda amount: _money(amount, query)),
+            "Accuracy": _with_interval(BootstrapInterval(*estimate.accuracy[:3]), "{:.1%}".format),
+            "Documents": f"{estimate.pairs:,.0f}",
+            "Words": f"{estimate.words:,.0f}",
+            "Random's cost over this": _with_interval(estimate.saved, _multiple),
         }
-        for quote in quotes
+        for estimate in estimates
     ]
-    found = pd.DataFrame(rows)
-    return found.loc[:, (found != "").any()]
+    frame = pd.DataFrame(rows)
+    return frame.loc[:, (frame != "").any()]
 
 
-def _with_interval(span: BootstrapInterval | None, text: Callable[[float], str]) -> str:
-    if not span:
+def _with_interval(interval: BootstrapInterval | None, text: Callable[[float], str]) -> str:
+    if not interval:
         return ""
-    value, low, high = ("beyond the run" if math.isinf(end) else text(end) for end in span)
-    return value if math.isnan(span.low) or low == high else f"{value} ({low} to {high})"
+    value, low, high = ("beyond the run" if math.isinf(end) else text(end) for end in interval)
+    return value if math.isnan(interval.low) or low == high else f"{value} ({low} to {high})"

@@ -1,4 +1,4 @@
-"""A run's findings as a few scenes, each one chart and one message, for slides and reports."""
+"""A run's result as a few slides, each with one chart and one message."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.intervals import gain, learning_curves, seed_gains
-from htla.analysis.saving_run import RunResult
+from htla.analysis.findings import RunResult
+from htla.analysis.intervals import estimate, learning_curves, seed_gains
 from htla.datasets import Corpus
 from htla.io.records import counted
 from htla.reporting import cost_text, summaries
@@ -24,50 +24,48 @@ class Slide(NamedTuple):
 
 
 def build_slides(
-    corpus: Corpus, findings: RunResult, ask: CostQuery | None = None
+    corpus: Corpus, result: RunResult, query: CostQuery | None = None
 ) -> Iterator[Slide]:
-    """Those that the findings can support. The saving is the last round's, whatever it is."""
-    records, last, simulated = findings.records, findings.last_round, corpus.simulated
+    """The slides that the result supports. The saving is the last round's, whatever it is."""
+    records, last, simulated = result.records, result.last_round, corpus.simulated
     if records.empty:
         return
-    first, bought, (source, target) = records.iloc[0], records["pairs"].max(), corpus.languages
+    first, pairs, (source, target) = records.iloc[0], records["pairs"].max(), corpus.languages
     yield Slide(
         "The problem",
-        problem_chart(first, bought, corpus.languages, simulated=simulated),
+        problem_chart(first, pairs, corpus.languages, simulated=simulated),
         f"We have labels for {source} documents and need them for {target} ones. Translations link "
-        f"the two, and cost money. Which {bought:,} should we buy?",
+        f"the two, and cost money. Which {pairs:,} should we buy?",
     )
-    if (means := learning_curves(records)).empty:
+    if (curves := learning_curves(records)).empty:
         return
     yield Slide(
         "What the translations buy",
-        accuracy_chart(means, budget=bought, references=findings.references, simulated=simulated),
+        accuracy_chart(curves, budget=pairs, references=result.references, simulated=simulated),
         summaries.curve_summary(records),
     )
-    savings = findings.savings(last)
-    name = next((name for name in reversed(STRATEGIES) if name in savings), None)
-    if name:
-        title, saved = STRATEGIES[name].title, savings[name]
+    savings = result.savings(last)
+    strategy = next((name for name in reversed(STRATEGIES) if name in savings), None)
+    if strategy:
+        title, saving = STRATEGIES[strategy].title, savings[strategy]
         yield Slide(
             "The saving",
-            saving_chart(name, saved, simulated=simulated),
-            summaries.saving_summary(saved, f"what {title} does with"),
+            saving_chart(strategy, saving, simulated=simulated),
+            summaries.saving_summary(saving, f"what {title} does with"),
         )
-    if ask:
+    if query:
         yield Slide(
-            f"The cost, at {cost_text.price_text(ask)}",
-            cost_chart(costs.cost_curves(findings.extended, ask), ask, simulated=simulated),
-            cost_text.headline(costs.estimate_costs(findings.extended, ask), ask),
+            f"The cost, at {cost_text.format_price(query)}",
+            cost_chart(costs.cost_curves(result.extended, query), query, simulated=simulated),
+            cost_text.headline(costs.estimate_costs(result.extended, query), query),
         )
-    if name:
-        gains, gained = (
-            seed_gains(records, name, range(last, last + 1)).dropna(),
-            gain(records, name, last),
-        )
+    if strategy:
+        gains = seed_gains(records, strategy, range(last, last + 1)).dropna()
+        mean_gain = estimate(gains)
         yield Slide(
             "How sure is this?",
-            seeds_chart(name, gains, simulated=simulated),
+            seeds_chart(strategy, gains, simulated=simulated),
             f"{title} beats Random in {(gains > 0).sum()} of {counted(len(gains), 'repeat')}, "
-            f"and its mean gain is {summaries.format_points(gained.mean)} points. "
-            + summaries.gain_summary(gained, None),
+            f"and its mean gain is {summaries.format_points(mean_gain.mean)} points. "
+            + summaries.gain_summary(mean_gain, None),
         )

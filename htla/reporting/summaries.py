@@ -1,8 +1,7 @@
-"""Results in words. Every sentence is computed from the numbers that it describes."""
+"""Accuracies, gains and savings in words, computed from the numbers that they describe."""
 
 import math
 
-import numpy as np
 import pandas as pd
 
 from htla.active.strategies import BASELINE, STRATEGIES
@@ -14,60 +13,63 @@ from htla.io.records import counted
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
 
-def format_points(share: float) -> str:
-    return f"{100 * share:+z.1f}".replace("-", "−")
+def format_points(difference: float) -> str:
+    """A difference in accuracy, in percentage points with its sign."""
+    return f"{100 * difference:+z.1f}".replace("-", "−")
 
 
-def format_multiple(saved: Saving) -> str:
-    if math.isinf(saved.ratio):
-        return f"≥ {saved.explored:.1f}×"
-    return f"{'≤ ' if saved.at_most else ''}{saved.ratio:.1f}×"
+def format_multiple(saving: Saving) -> str:
+    """A saving as a multiple, marked where it is only a bound."""
+    if math.isinf(saving.ratio):
+        return f"≥ {saving.explored:.1f}×"
+    return f"{'≤ ' if saving.at_most else ''}{saving.ratio:.1f}×"
 
 
-def gain_summary(gained: Estimate, saved: Saving | None) -> str:
+def gain_summary(estimate: Estimate, saving: Saving | None) -> str:
     """The intervals of a gain and of a saving, and the saving in translations."""
-    if gained.mean == gained.low == gained.high == 0:
-        return f"The same as Random on all {gained.seeds} seeds."
-    if gained.seeds < 2:
+    if estimate.mean == estimate.low == estimate.high == 0:
+        return f"The same as Random on all {estimate.seeds} seeds."
+    if estimate.seeds < 2:
         gain_text = "One seed gives no interval."
     else:
-        noise = ", within the noise" * gained.within_noise
-        span = f"{format_points(gained.low)} to {format_points(gained.high)}"
+        noise = ", within the noise" * estimate.within_noise
+        span = f"{format_points(estimate.low)} to {format_points(estimate.high)}"
         gain_text = f"The gain's 95% interval is {span}{noise}."
-    return f"{gain_text} {saving_summary(saved)}" if saved else gain_text
+    return f"{gain_text} {saving_summary(saving)}" if saving else gain_text
 
 
-def saving_summary(saved: Saving, whose: str = "these") -> str:
-    if math.isinf(saved.ratio):
-        needs = f"at least {saved.explored * saved.pairs:,.0f}"
+def saving_summary(saving: Saving, subject: str = "these") -> str:
+    """How many translations random needs to match a strategy, with the interval."""
+    if math.isinf(saving.ratio):
+        needed = f"at least {saving.explored * saving.pairs:,.0f}"
     else:
-        needs = f"{'at most ' * saved.at_most}{saved.ratio * saved.pairs:,.0f}"
+        needed = f"{'at most ' * saving.at_most}{saving.ratio * saving.pairs:,.0f}"
     return (
-        f"Random needs {needs} translations to match {whose} {saved.pairs:,.0f}"
-        f"{_saving_interval(saved)}."
+        f"Random needs {needed} translations to match {subject} {saving.pairs:,.0f}"
+        f"{_saving_interval(saving)}."
     )
 
 
-def _saving_interval(saved: Saving) -> str:
-    if math.isnan(saved.low):
+def _saving_interval(saving: Saving) -> str:
+    if math.isnan(saving.low):
         return ""
-    if math.isinf(saved.low):
-        return f" (all of its interval is above {saved.explored:.1f}×)"
-    high = f"over {saved.explored:.1f}" if math.isinf(saved.high) else f"{saved.high:.1f}"
-    span = f"{saved.low:.1f}× to {high}×"
-    if round(saved.low, 6) <= 1 <= round(saved.high, 6):
+    if math.isinf(saving.low):
+        return f" (all of its interval is above {saving.explored:.1f}×)"
+    high = f"over {saving.explored:.1f}" if math.isinf(saving.high) else f"{saving.high:.1f}"
+    span = f"{saving.low:.1f}× to {high}×"
+    if round(saving.low, 6) <= 1 <= round(saving.high, 6):
         return f" ({span}, within the noise)"
     # A bootstrap over a handful of values is known to come out too narrow.
-    return f" ({span}, but too few seeds to be sure)" if saved.seeds < 5 else f" ({span})"
+    return f" ({span}, but too few seeds to be sure)" if saving.seeds < 5 else f" ({span})"
 
 
 def curve_summary(records: pd.DataFrame) -> str:
-    """The chart's last round in one sentence, or "" where nothing has an accuracy."""
-    means = learning_curves(records)
-    if means.empty:
+    """The learning curves' last round in one sentence, or "" if nothing has an accuracy."""
+    curves = learning_curves(records)
+    if curves.empty:
         return ""
-    round_ = int(means["round"].max())
-    last = means[means["round"] == round_].set_index("strategy")
+    round_ = int(curves["round"].max())
+    last = curves[curves["round"] == round_].set_index("strategy")
     parts: list[str] = []
     for name, accuracy in last["accuracy"].sort_values(ascending=False).items():
         part = f"{STRATEGIES[name].title} {'is at ' if parts else 'labels '}{accuracy:.1%}"
@@ -78,12 +80,12 @@ def curve_summary(records: pd.DataFrame) -> str:
     return f"With {counted(last['pairs'].iloc[0], 'translation')}, {'; '.join(parts)}."
 
 
-def _verdict(found: Estimate) -> str:
-    if found.seeds < 2:
+def _verdict(estimate: Estimate) -> str:
+    if estimate.seeds < 2:
         return "one seed cannot rank it"
-    if found.within_noise:
+    if estimate.within_noise:
         return "within the noise of Random"
-    return f"{'ahead of' if found.mean > 0 else 'behind'} Random"
+    return f"{'ahead of' if estimate.mean > 0 else 'behind'} Random"
 
 
 def progress_summary(progress: Progress) -> str:
@@ -95,20 +97,24 @@ def progress_summary(progress: Progress) -> str:
     return f"{text}, about {counted(max(seconds / size, 1), unit)} left"
 
 
-def format_mean(found: Estimate) -> str:
-    """In %, with the interval where there is one."""
-    if not found.seeds:
+def format_mean(estimate: Estimate) -> str:
+    """A mean accuracy in %, with its margin where there is one."""
+    if not estimate.seeds:
         return "-"
-    margin = "" if np.isnan(found.high) else f" ± {100 * (found.high - found.mean):.1f}"
-    return f"{100 * found.mean:.1f}{margin}"
+    margin = "" if math.isnan(estimate.high) else f" ± {100 * (estimate.high - estimate.mean):.1f}"
+    return f"{100 * estimate.mean:.1f}{margin}"
 
 
 def format_difference(differences: pd.Series, other: str) -> str:
-    """Paired differences in accuracy, with how far they can be trusted."""
-    found = seed_interval(differences)
-    if np.isnan(found.low):
-        doubt = f"{'one seed' if found.seeds < 2 else 'the same on every seed'}, so no interval"
+    """The mean of paired differences in accuracy from `other`, with its 95% interval."""
+    estimate = seed_interval(differences)
+    if math.isnan(estimate.low):
+        uncertainty = (
+            f"{'one seed' if estimate.seeds < 2 else 'the same on every seed'}, so no interval"
+        )
     else:
-        noise = ", within the noise" * found.within_noise
-        doubt = f"95% interval {format_points(found.low)} to {format_points(found.high)}{noise}"
-    return f"{format_points(found.mean)} points against {other} ({doubt})"
+        noise = ", within the noise" * estimate.within_noise
+        uncertainty = (
+            f"95% interval {format_points(estimate.low)} to {format_points(estimate.high)}{noise}"
+        )
+    return f"{format_points(estimate.mean)} points against {other} ({uncertainty})"

@@ -1,4 +1,4 @@
-"""What a reader must know before trusting a study's records."""
+"""Warnings about an experiment's records: fits that failed, and results that mislead."""
 
 import pandas as pd
 
@@ -6,42 +6,41 @@ from htla.experiments.splits import EMPTY_POOL
 from htla.io.records import counted
 from htla.models.methods import METHODS, USES_COMPLETION
 
-HINDSIGHT = (
+_HINDSIGHT = (
     "Best in hindsight: each setting was picked by its accuracy on the target labels, "
     "which no user has."
 )
 
 
 def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
-    """For a run that was planned to have this many rounds."""
+    """The warnings for a run that was planned to have this many rounds."""
     if records.empty:
         return [EMPTY_POOL]
-    found = [*_zero(records), *_stalled(records)]
-    emptied = records[
-        (records["pairs"] == records["pool"]) & (records["pool"] < records["k"] * rounds)
-    ]
-    if not emptied.empty:
-        first = emptied.iloc[0]
-        found.append(
+    messages = [*_zero(records), *_unconverged(records)]
+    pool = records["pool"]
+    exhausted = records[(records["pairs"] == pool) & (pool < records["k"] * rounds)]
+    if not exhausted.empty:
+        first = exhausted.iloc[0]
+        messages.append(
             f"The pool is empty after round {first['round']}: "
             f"all {counted(first['pool'], 'document')} in it are translated, so the run ends there."
         )
-    return found
+    return messages
 
 
 def of_comparison(records: pd.DataFrame) -> list[str]:
-    found = [HINDSIGHT] if (records["tuning"] == "hindsight").any() else []
-    ours = records["method"].isin(USES_COMPLETION)
-    if lost := records[~ours & records["zero"]]["method"].map(lambda n: METHODS[n].title).tolist():
-        found.append(
-            f"{' and '.join(dict.fromkeys(lost))} found no shared space in "
-            f"{counted(len(lost), 'fit')}, so those have no accuracy. Use more pairs."
+    messages = [_HINDSIGHT] if (records["tuning"] == "hindsight").any() else []
+    completes = records["method"].isin(USES_COMPLETION)
+    if failed := [METHODS[name].title for name in records["method"][~completes & records["zero"]]]:
+        messages.append(
+            f"{' and '.join(dict.fromkeys(failed))} found no shared space in "
+            f"{counted(len(failed), 'fit')}, so those have no accuracy. Use more pairs."
         )
-    return [*found, *_zero(records[ours]), *_stalled(records), *_unscored(records)]
+    return [*messages, *_zero(records[completes]), *_unconverged(records), *_unscored(records)]
 
 
 def of_sweep(records: pd.DataFrame) -> list[str]:
-    return [*_zero(records), *_stalled(records), *_unscored(records)]
+    return [*_zero(records), *_unconverged(records), *_unscored(records)]
 
 
 def _zero(records: pd.DataFrame) -> list[str]:
@@ -53,16 +52,14 @@ def _zero(records: pd.DataFrame) -> list[str]:
     ]
 
 
-def _stalled(records: pd.DataFrame) -> list[str]:
-    stalled = records[~records["converged"]]
-    if stalled.empty:
+def _unconverged(records: pd.DataFrame) -> list[str]:
+    unconverged = records[~records["converged"]]
+    if unconverged.empty:
         return []
-    if (stalled["solver"] == "ssgd").any():
-        advice = "Give ssgd more passes."
-    else:
-        advice = "Very small γ, or large μ or λ, slows it down."
+    ssgd = (unconverged["solver"] == "ssgd").any()
+    advice = "Give ssgd more passes." if ssgd else "Very small γ, or large μ or λ, slows it down."
     return [
-        f"The solver did not converge in {len(stalled):,} of {counted(len(records), 'fit')}, "
+        f"The solver did not converge in {len(unconverged):,} of {counted(len(records), 'fit')}, "
         f"so their accuracy may be off. {advice}"
     ]
 

@@ -1,4 +1,4 @@
-"""A study of weighting functions, as means and in words.
+"""A comparison of term weighting functions, as tables and sentences.
 
 Tasks of one seed share their topics and their g, so intervals are over seeds and not over tasks.
 """
@@ -21,35 +21,30 @@ def method_means(records: pd.DataFrame, *by: str) -> pd.DataFrame:
 
 
 def _scores(records: pd.DataFrame) -> pd.DataFrame:
-    """A row for each seed, and a column for each method."""
+    """Mean accuracies, with a row for each seed and a column for each method."""
     scores = _by_seed(on_shared_seeds(records)).pivot(index="seed", columns="method")["accuracy"]
     return scores[[name for name in CLASSIFIERS if name in scores]]
 
 
-def best_baseline(records: pd.DataFrame) -> str | None:
+def _best_baseline(records: pd.DataFrame) -> str | None:
     baselines = _scores(records).drop(columns=list(LEARNED_FORMS), errors="ignore").mean()
     return None if baselines.empty else str(baselines.idxmax())
 
 
-def leads(records: pd.DataFrame) -> pd.DataFrame:
+def paired_gains(records: pd.DataFrame) -> pd.DataFrame:
     """Each method's paired difference from the best baseline, or else from the first method."""
     scores = _scores(records)
-    gaps = scores.sub(scores[best_baseline(records) or scores.columns[0]], axis=0)
-    rows = [(name, *seed_interval(own)) for name, own in gaps.items()]
-    return pd.DataFrame(rows, columns=["method", "lead", "low", "high", "seeds"])
+    gains = scores.sub(scores[_best_baseline(records) or scores.columns[0]], axis=0)
+    rows = [(name, *seed_interval(column)) for name, column in gains.items()]
+    return pd.DataFrame(rows, columns=["method", "gain", "low", "high", "seeds"])
 
 
 def table(records: pd.DataFrame) -> pd.DataFrame:
     scores, rows = _scores(records), []
-    for name, lead, low, high, _ in leads(records).itertuples(index=False):
+    for name, gain, low, high, _ in paired_gains(records).itertuples(index=False):
         interval = "" if pd.isna(low) else f" ({format_points(low)} to {format_points(high)})"
-        rows.append(
-            (
-                CLASSIFIERS[name].title,
-                format_mean(seed_interval(scores[name])),
-                format_points(lead) + interval,
-            )
-        )
+        accuracy = format_mean(seed_interval(scores[name]))
+        rows.append((CLASSIFIERS[name].title, accuracy, format_points(gain) + interval))
     return pd.DataFrame(rows, columns=["Method", "Accuracy in %", "Paired difference"])
 
 
@@ -65,38 +60,39 @@ def caption(records: pd.DataFrame) -> str:
 
 
 def summary(records: pd.DataFrame) -> str:
-    """Every learned form, since the better one is known only in hindsight."""
-    scores, rival = _scores(records), best_baseline(records)
+    """Each learned form against the best baseline. The better form is known only in hindsight."""
+    scores, baseline = _scores(records), _best_baseline(records)
     learned = [name for name in LEARNED_FORMS if name in scores]
-    if not (rival and learned):
+    if not (baseline and learned):
         return f"The highest mean so far is {scores.mean().max():.1%}."
     parts = (
-        f"the {name} g is {format_difference(scores[name] - scores[rival], 'it')}"
+        f"the {name} g is {format_difference(scores[name] - scores[baseline], 'it')}"
         for name in learned
     )
-    best = f"{CLASSIFIERS[rival].title}, at {scores[rival].mean():.1%}"
+    best = f"{CLASSIFIERS[baseline].title}, at {scores[baseline].mean():.1%}"
     return f"The best baseline is {best}; {', and '.join(parts)}."
 
 
 def size_summary(records: pd.DataFrame) -> str:
+    """The `summary` at the smallest and the largest training size."""
     records = on_shared_seeds(records)
-    ends = {
-        size: records[records["train"] == size] for size in records["train"].agg(["min", "max"])
-    }
-    return "\n\n".join(f"**{counted(n, 'document')} a class.** {summary(ends[n])}" for n in ends)
+    return "\n\n".join(
+        f"**{counted(size, 'document')} a class.** {summary(records[records['train'] == size])}"
+        for size in records["train"].agg(["min", "max"]).unique()
+    )
 
 
 def penalty_summary(records: pd.DataFrame) -> str:
-    """A middling penalty is fixed beforehand, so that no interval follows a choice."""
+    """The extreme penalties against a middle one, fixed in advance so that intervals hold."""
     records, parts = on_shared_seeds(records), []
     for name in LEARNED_FORMS:
-        own = _by_seed(records[records["method"] == name], "penalty")
-        scores = own.pivot(index="seed", columns="penalty", values="accuracy")
+        means = _by_seed(records[records["method"] == name], "penalty")
+        scores = means.pivot(index="seed", columns="penalty", values="accuracy")
         if scores.shape[1] > 2:
-            least, middle, most = scores.columns[[0, scores.shape[1] // 2 - 1, -1]]
-            ends = [
-                format_difference(scores[end] - scores[middle], f"{middle:g}")
-                for end in (least, most)
-            ]
-            parts.append(f"For the {name} g, {least:g} is {ends[0]}, and {most:g} is {ends[1]}.")
+            lowest, middle, highest = scores.columns[[0, scores.shape[1] // 2 - 1, -1]]
+            clauses = (
+                f"{end:g} is {format_difference(scores[end] - scores[middle], f'{middle:g}')}"
+                for end in (lowest, highest)
+            )
+            parts.append(f"For the {name} g, {', and '.join(clauses)}.")
     return " ".join(parts)

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.stats import kstest, ttest_rel
 
 from htla.analysis.intervals import gain, learning_curves, paired_anova_p
 from htla.analysis.savings import saving
@@ -48,7 +47,7 @@ def test_a_strategy_with_no_accuracy_does_not_hide_the_others():
 
 
 @pytest.mark.parametrize(
-    ("random", "goal", "shown"),
+    ("random", "goal", "text"),
     [
         ([0.4, 0.5, 0.6, 0.7], 0.65, "1.8×"),  # Halfway from 60 to 80 pairs, over 40.
         ([0.4, 0.5, 0.7, 0.5, 0.9], 0.6, "1.2×"),  # The first crossing counts.
@@ -57,10 +56,10 @@ def test_a_strategy_with_no_accuracy_does_not_hide_the_others():
         ([0.4, 0.5], 0.3, "≤ 0.5×"),
     ],
 )
-def test_the_saving_by_hand(random, goal, shown):
-    found = saving(records(random=[random] * 3, design=[[0, goal]] * 3), "design", 2)
-    assert summaries.format_multiple(found) == shown
-    assert found.settled == ("≥" not in shown)
+def test_the_saving_by_hand(random, goal, text):
+    result = saving(records(random=[random] * 3, design=[[0, goal]] * 3), "design", 2)
+    assert summaries.format_multiple(result) == text
+    assert result.settled == ("≥" not in text)
 
 
 def test_the_bootstrap_is_paired():
@@ -79,19 +78,19 @@ def test_the_bootstrap_matches_scipys():
         return np.interp(design[seeds].mean(), random[seeds].mean(axis=0), np.arange(1, 11))
 
     expected = stats.bootstrap([np.arange(12)], ratio, method="percentile", rng=0)
-    found = saving(records(random=random, design=design), "design", 1)
-    assert found.ratio == pytest.approx(ratio(np.arange(12)))
-    assert (found.low, found.high) == pytest.approx(expected.confidence_interval, rel=0.02)
+    result = saving(records(random=random, design=design), "design", 1)
+    assert result.ratio == pytest.approx(ratio(np.arange(12)))
+    assert (result.low, result.high) == pytest.approx(expected.confidence_interval, rel=0.02)
 
 
 @given(st.integers(0, 999), st.integers(1, 9))
-def test_a_settled_saving_does_not_move_when_random_runs_further(seed, known):
+def test_a_settled_saving_does_not_move_when_random_runs_further(seed, rounds_run):
     rng = np.random.default_rng(seed)
     random = np.linspace(0.4, 0.9, 10) + rng.normal(0, 0.05, (6, 10))
     design = rng.normal(0.55, 0.05, (6, 1))
     early, late = (
         saving(records(random=random[:, :rounds], design=design), "design", 1)
-        for rounds in (known, 10)
+        for rounds in (rounds_run, 10)
     )
     if early.settled:
         assert early[:3] == pytest.approx(late[:3])
@@ -108,11 +107,11 @@ def test_a_settled_saving_does_not_move_when_random_runs_further(seed, known):
         ([[0.9]], "(one seed cannot rank it)"),
     ],
 )
-def test_the_reading_follows_the_numbers(design, verdict):
+def test_the_summary_follows_the_numbers(design, verdict):
     table = records(random=[[0.5], [0.6], [0.7]], design=design)
-    reading = summaries.curve_summary(table)
-    assert verdict in reading
-    assert f"{np.mean(design):.1%}" in reading
+    sentence = summaries.curve_summary(table)
+    assert verdict in sentence
+    assert f"{np.mean(design):.1%}" in sentence
     comparison = summaries.gain_summary(gain(table, "design", 1), None)
     assert ("within the noise" in comparison) == ("noise" in verdict)
 
@@ -120,7 +119,7 @@ def test_the_reading_follows_the_numbers(design, verdict):
 def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():
     rng = np.random.default_rng(0)
     two = rng.normal([0, 0.7], size=(8, 2))
-    assert paired_anova_p(two) == pytest.approx(ttest_rel(*two.T).pvalue)
+    assert paired_anova_p(two) == pytest.approx(stats.ttest_rel(*two.T).pvalue)
     flat = rng.normal(size=(1_000, 5, 9)) + 10 * rng.normal(size=(1_000, 5, 1))
-    assert kstest([paired_anova_p(table) for table in flat], "uniform").pvalue > 0.01
+    assert stats.kstest([paired_anova_p(table) for table in flat], "uniform").pvalue > 0.01
     assert np.isnan(paired_anova_p(np.tile([0.5, 0.7], (3, 1))))
