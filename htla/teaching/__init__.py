@@ -1,1 +1,1 @@
-"""The lessons, and one round taken apart. All of it runs on the simulator."""
+"""The lessons and the inspection of one round, all on simulated data."""

@@ -5,8 +5,10 @@ from htla.config import CompletionConfig, SimulatorConfig
 from htla.teaching import conclusions
 from htla.teaching.lesson import Condition, Lesson
 
-_PAIRS = "Translated pairs"
-_APART = SimulatorConfig(overlap=0.1)
+_PAIRS_TITLE = "Translated pairs"
+_LOW_OVERLAP = SimulatorConfig(overlap=0.1)
+_SIMULATIONS = {"Different words": _LOW_OVERLAP, "Shared words": SimulatorConfig()}
+_TRANSFER_METHODS = {"Pairs alone": "svm-sc", "Across tasks": "svm-sc-g", "Across languages": None}
 
 LESSONS = {
     "no-pairs": Lesson(
@@ -16,7 +18,7 @@ LESSONS = {
         "table. A **pair** is a text that we paid to translate, so it has words in both.",
         "With no pairs at all, how well will it label the German texts?",
         ("About as well as guessing", "Halfway there", "About as well as with 100 pairs"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 20, 100)),
         conclusions.no_pairs,
         "inside",
@@ -28,7 +30,7 @@ LESSONS = {
         "not only its own words. Every pair costs the same.",
         "When does one more pair add the most accuracy?",
         ("Among the first few", "It is the same throughout", "Once there are many"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 1, 5, 20, 100, 200)),
         conclusions.one_pair,
         "inside",
@@ -68,7 +70,7 @@ LESSONS = {
         "We run it off (λ = 0) and on (λ = 1).",
         "When will matching help most?",
         ("With few pairs", "It is much the same throughout", "With many pairs"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(
             Condition(f"λ = {lam:g}", pairs, pairs, CompletionConfig(lam=lam))
             for lam in (0.0, 1.0)
@@ -86,7 +88,7 @@ LESSONS = {
         "most. A **seed** is one repeat of the experiment, with fresh texts and draws. We run ten.",
         "How many single seeds will put the three in another order than their means do?",
         ("None: one seed is enough", "One or two", "Three or more"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(
             Condition(STRATEGIES[name].title, pairs, pairs, strategy=name)
             for name in ("random", "mmd", "design")
@@ -105,18 +107,15 @@ LESSONS = {
         "where it was more than eight. We buy up to all 400 pairs.",
         "With every pair bought, how will they compare with writers who share their words?",
         ("Better", "The same: enough pairs make up for it", "Still worse"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(
             Condition(line, pairs, pairs, simulation=simulation)
-            for line, simulation in (
-                ("Different words", _APART),
-                ("Shared words", SimulatorConfig()),
-            )
+            for line, simulation in _SIMULATIONS.items()
             for pairs in (20, 100, 400)
         ),
         conclusions.failure,
         "",
-        {"overlap": _APART.overlap},
+        {"overlap": _LOW_OVERLAP.overlap},
     ),
     "scanning": Lesson(
         "Scanning errors",
@@ -128,9 +127,9 @@ LESSONS = {
         "Letters misread, in %",
         tuple(
             Condition(
-                "DMMC", share, 100, simulation=SimulatorConfig(scan_errors=share / 100 or None)
+                "DMMC", percent, 100, simulation=SimulatorConfig(scan_errors=percent / 100 or None)
             )
-            for share in (0, 5, 10, 30)
+            for percent in (0, 5, 10, 30)
         ),
         conclusions.scanning,
         "",
@@ -144,14 +143,10 @@ LESSONS = {
         "**Across languages** is the completion, which links the words themselves.",
         "With 20 pairs, which kind of transfer will label more German texts?",
         ("Across tasks", "They are much the same", "Across languages"),
-        _PAIRS,
+        _PAIRS_TITLE,
         tuple(
             Condition(line, pairs, pairs, method=method)
-            for line, method in (
-                ("Pairs alone", "svm-sc"),
-                ("Across tasks", "svm-sc-g"),
-                ("Across languages", None),
-            )
+            for line, method in _TRANSFER_METHODS.items()
             for pairs in (20, 100)
         ),
         conclusions.transfer,

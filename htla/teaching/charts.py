@@ -1,7 +1,7 @@
-"""The pictures of one round taken apart."""
+"""Charts of one inspected round, and of a lesson."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,69 +9,54 @@ import plotly.graph_objects as go
 
 from htla.analysis.comparisons import group_means
 from htla.numerics import Floats
-from htla.reporting.charts.style import (
-    BLUE,
-    GREEN,
-    LAYOUT,
-    NEUTRAL,
-    ORANGE,
-    TARGET_LANGUAGE,
-    LineStyle,
-    caveat_annotations,
-    escape_label,
-    mean_line,
-    reference_line,
-)
+from htla.reporting.charts import style
+from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, ORANGE, TARGET_LANGUAGE, LineStyle
 from htla.teaching.inspection import SHOWN_WORDS, RoundInspection, Snapshot
 from htla.teaching.lesson import CHANCE, Lesson
 
-BLOCKS = {"labelled": "Labelled", "pool": "Pool", "pair": "Pairs", "target": "Target"}
+_ROLE_TITLES = {"labelled": "Labelled", "pool": "Pool", "pair": "Pairs", "target": "Target"}
 _TERMS = {
     "error": ("Error on known words", NEUTRAL),
     "low_rank": ("Themes, γ", BLUE),
     "sparsity": ("Weights, μ", GREEN),
     "matching": ("Language gap, λ", ORANGE),
 }
+_THIN_STROKE = {"color": NEUTRAL.colour(), "width": 1}
+_LEGEND_BELOW = {"orientation": "h", "y": -0.25}
+
+_figure = partial(style.figure, simulated=True, caveat_above=True)
 
 
-def _figure(traces: Sequence[Any], notes: Sequence[Any] = (), **layout: Any) -> go.Figure:
-    above = [mark | {"yanchor": "bottom"} for mark in caveat_annotations(simulated=True)]
-    frame = {"annotations": [*notes, *above], "margin": LAYOUT["margin"] | {"t": 24}}
-    return go.Figure(list(traces), LAYOUT | frame | layout)
-
-
-def matrix_chart(anatomy: RoundInspection, picture: Floats) -> go.Figure:
-    """Known weights are blue, and guessed ones orange. NaN is a half that is still missing."""
-    missing = np.isnan(anatomy.known_picture())
-    # Guessed weights are small, so each colour has its own scale. It holds for all the sweeps.
-    last = anatomy.frames[-1].picture
-    words, rows = anatomy.vocabulary[anatomy.shown_columns], anatomy.shown_rows
+def matrix_chart(round_: RoundInspection, submatrix: Floats) -> go.Figure:
+    """A heat map with observed entries in blue, imputed ones in orange, and NaN as missing."""
+    missing = np.isnan(round_.observed_submatrix())
+    # Imputed entries are small, so each colour has its own scale. It holds for all the sweeps.
+    final = round_.snapshots[-1].submatrix
+    words, rows = round_.vocabulary[round_.shown_columns], round_.shown_rows
     # A space keeps a word that both languages have from being taken for one column.
-    names = [f"{word}{' ' * (place >= SHOWN_WORDS)}" for place, word in enumerate(words)]
+    names = [f"{word}{' ' * (index >= SHOWN_WORDS)}" for index, word in enumerate(words)]
     traces = [
         go.Heatmap(
-            z=np.where(own, picture, np.nan).astype(np.float32),
+            z=np.where(mask, submatrix, np.nan).astype(np.float32),
             x=names,
             zmin=0,
-            zmax=max(np.quantile(last[own], 0.99), 1e-9),
-            colorscale=[(0, look.colour(0.13)), (1, look.colour())],
+            zmax=max(np.quantile(final[mask], 0.99), 1e-9),
+            colorscale=[(0, line_style.colour(0.13)), (1, line_style.colour())],
             showscale=False,
             hoverongaps=False,
             hovertemplate="%{x}: %{z:.2f}<extra></extra>",
         )
-        for own, look in ((~missing, BLUE), (missing, ORANGE))
+        for mask, line_style in ((~missing, BLUE), (missing, ORANGE))
     ]
     blocks = pd.Series(range(len(rows))).groupby(rows["role"].to_numpy())
-    middles, rule = blocks.mean(), {"type": "line", "line": {"color": NEUTRAL.colour(), "width": 1}}
-    gaps = {"pool": 0.75, "labelled": 0.75, "target": 0.25} if np.isnan(picture).any() else {}
-    notes = [
-        {"text": "missing", "xref": "paper", "x": x, "y": middles[role], "showarrow": False}
-        for role, x in gaps.items()
-    ]
-    across = {"xref": "paper", "x0": 0, "x1": 1}
+    middles = blocks.mean()
+    gaps = {"pool": 0.75, "labelled": 0.75, "target": 0.25} if np.isnan(submatrix).any() else {}
     return _figure(
         traces,
-        notes,
+        annotations=[
+            {"text": "missing", "xref": "paper", "x": x, "y": middles[role], "showarrow": False}
+            for role, x in gaps.items()
+        ],
         xaxis={
             "tickvals": [names[SHOWN_WORDS // 2], names[-SHOWN_WORDS // 2]],
             "ticktext": ["English words", "German words"],
@@ -79,126 +64,116 @@ def matrix_chart(anatomy: RoundInspection, picture: Floats) -> go.Figure:
         },
         yaxis={
             "tickvals": middles.tolist(),
-            "ticktext": middles.index.map(BLOCKS).tolist(),
+            "ticktext": middles.index.map(_ROLE_TITLES).tolist(),
             "range": [len(rows) - 0.5, -0.5],
             "showgrid": False,
             "zeroline": False,
         },
-        shapes=[rule | across | {"y0": top - 0.5, "y1": top - 0.5} for top in blocks.min()],
+        shapes=[style.horizontal_line(top - 0.5, line=_THIN_STROKE) for top in blocks.min()],
     )
 
 
-def terms_chart(frames: Sequence[Snapshot], now: Snapshot) -> go.Figure:
-    """As changes, since the terms are far larger than their movements."""
-    sweeps = [frame.sweep for frame in frames]
-    terms = pd.DataFrame([frame.terms for frame in frames])
-    changes = terms - terms.iloc[0]
+def terms_chart(snapshots: Sequence[Snapshot], current: Snapshot) -> go.Figure:
+    """The change in each term of the objective by sweep. The terms themselves are far larger."""
+    sweeps = [snapshot.sweep for snapshot in snapshots]
+    terms = pd.DataFrame([snapshot.terms for snapshot in snapshots])
+    changes, total_style = terms - terms.iloc[0], TARGET_LANGUAGE._replace(dash="solid")
     lines = [(*_TERMS[name], changes[name], 2) for name in terms if terms[name].any()]
-    lines.append(
-        ("All together, F", TARGET_LANGUAGE._replace(dash="solid"), changes.sum(axis=1), 4)
-    )
+    lines.append(("All together, F", total_style, changes.sum(axis=1), 4))
     traces = [
-        go.Scatter(
-            x=sweeps,
-            y=values.tolist(),
-            name=title,
-            mode="lines",
-            line={"color": look.colour(), "dash": look.dash, "width": width},
-        )
-        for title, look, values, width in lines
+        style.scatter(sweeps, values, mode="lines", name=title, line=line_style.line(width))
+        for title, line_style, values, width in lines
     ]
-    here = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": now.sweep, "x1": now.sweep}
     return _figure(
         traces,
         xaxis={"title": "Sweep"},
         yaxis={"title": "Change since the start"},
-        shapes=[here | {"line": {"color": NEUTRAL.colour(), "width": 1}}],
-        legend={"orientation": "h", "y": -0.25},
+        shapes=[style.vertical_line(current.sweep, line=_THIN_STROKE)],
+        legend=_LEGEND_BELOW,
     )
 
 
-def spectrum_chart(spectrum: Floats, now: Snapshot, gamma: float) -> go.Figure:
+def spectrum_chart(spectrum: Floats, current: Snapshot, gamma: float) -> go.Figure:
+    """The singular values of the observed and the completed matrix, against γ."""
     bars = (
         ("In the known words", spectrum, NEUTRAL.colour(0.4)),
-        ("Kept", now.singular_values, BLUE.colour()),
+        ("Kept", current.singular_values, BLUE.colour()),
     )
     traces = [
         go.Bar(x=list(range(1, len(values) + 1)), y=values.tolist(), name=name, marker_color=colour)
         for name, values, colour in bars
     ]
-    tax = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": gamma, "y1": gamma}
+    stroke = {"color": ORANGE.colour(), "dash": "dash"}
     label = {"text": f"γ = {gamma:.3g}", "textposition": "end", "yanchor": "bottom"}
     return _figure(
         traces,
         barmode="overlay",
         xaxis={"title": "Themes, the strongest first"},
         yaxis={"title": "Strength (singular value)"},
-        shapes=[tax | {"line": {"color": ORANGE.colour(), "dash": "dash"}, "label": label}],
-        legend={"orientation": "h", "y": -0.25},
+        shapes=[style.horizontal_line(gamma, line=stroke, label=label)],
+        legend=_LEGEND_BELOW,
     )
 
 
 def words_chart(words: pd.DataFrame, title: str) -> go.Figure:
-    """A tick marks each word that is `found`, where there is such a column."""
-    found = words.get("found", pd.Series(False, words.index))
-    bar = go.Bar(
+    """Each word's weight, with a tick where the optional column `in_translation` is true."""
+    hits = words.get("in_translation", pd.Series(False, words.index))
+    labels = words["word"].map(style.escape_label)
+    bars = go.Bar(
         x=words["weight"].tolist(),
-        y=[
-            f"{'✓ ' * hit}{escape_label(word)}"
-            for word, hit in zip(words["word"], found, strict=True)
-        ],
+        y=[f"{'✓ ' * hit}{label}" for label, hit in zip(labels, hits, strict=True)],
         orientation="h",
-        marker_color=[(BLUE if hit else ORANGE).colour() for hit in found],
+        marker_color=[(BLUE if hit else ORANGE).colour() for hit in hits],
         hovertemplate="%{y}: %{x:.3f}<extra></extra>",
     )
-    return _figure([bar], xaxis={"title": title}, yaxis={"autorange": "reversed", "dtick": 1})
+    return _figure([bars], xaxis={"title": title}, yaxis={"autorange": "reversed", "dtick": 1})
 
 
-def space_chart(places: pd.DataFrame) -> go.Figure:
-    languages = np.where(places["role"] == "target", "German", "English")
-    looks = {"English": (NEUTRAL, "circle"), "German": (TARGET_LANGUAGE, "x")}
+def space_chart(points: pd.DataFrame) -> go.Figure:
+    """The documents of a `principal_projection`, by language."""
+    languages = np.where(points["role"] == "target", "German", "English")
+    texts = points["source"].where(points["source"] != "", points["target"])
+    markers = {
+        "English": {"color": NEUTRAL.colour(0.8), "symbol": "circle", "size": 7},
+        "German": {"color": TARGET_LANGUAGE.colour(0.8), "symbol": "x", "size": 7},
+    }
     traces = [
-        go.Scatter(
-            x=own["x"].tolist(),
-            y=own["y"].tolist(),
-            name=name,
+        style.scatter(
+            group["x"],
+            group["y"],
             mode="markers",
-            marker={"color": looks[name][0].colour(0.8), "symbol": looks[name][1], "size": 7},
-            hovertext=own["source"]
-            .where(own["source"] != "", own["target"])
-            .map(escape_label)
-            .tolist(),
+            name=language,
+            marker=markers[language],
+            hovertext=texts[group.index].map(style.escape_label).tolist(),
             hoverinfo="text",
         )
-        for name, own in places.groupby(languages)
+        for language, group in points.groupby(languages)
     ]
     return _figure(traces, xaxis={"visible": False}, yaxis={"visible": False})
 
 
-def scores_chart(scores: pd.DataFrame, look: LineStyle) -> go.Figure:
+def scores_chart(scores: pd.DataFrame, line_style: LineStyle) -> go.Figure:
+    """One strategy's scores of the pool, best first, with its picks in colour."""
     ranked = scores.sort_values("score", ascending=False, kind="stable").reset_index()
-    parts = {
-        "Picked": (ranked["pick"].notna(), look.colour()),
-        "Left": (ranked["pick"].isna(), NEUTRAL.colour(0.3)),
-    }
+    texts = (ranked["id"] + ": " + ranked["source"]).map(style.escape_label)
+    picked = ranked["pick"].notna()
+    groups = ("Picked", picked, line_style.colour()), ("Left", ~picked, NEUTRAL.colour(0.3))
     traces = [
         go.Bar(
-            x=(ranked.index[own] + 1).tolist(),
-            y=ranked["score"][own].tolist(),
+            x=(ranked.index[mask] + 1).tolist(),
+            y=ranked["score"][mask].tolist(),
             name=name,
             marker_color=colour,
-            hovertext=(ranked["id"] + ": " + ranked["source"])[own].map(escape_label).tolist(),
+            hovertext=texts[mask].tolist(),
         )
-        for name, (own, colour) in parts.items()
+        for name, mask, colour in groups
     ]
-    order = {"title": "Texts of the pool, best first"}
-    return _figure(
-        traces, barmode="overlay", showlegend=False, xaxis=order, yaxis={"title": "Score"}
-    )
+    xaxis, yaxis = {"title": "Texts of the pool, best first"}, {"title": "Score"}
+    return _figure(traces, barmode="overlay", showlegend=False, xaxis=xaxis, yaxis=yaxis)
 
 
 def confusion_chart(counts: pd.DataFrame) -> go.Figure:
-    """True topics in rows, and predicted ones in columns."""
+    """The confusion matrix, with true topics in rows and predicted ones in columns."""
     cells = go.Heatmap(
         z=counts.to_numpy().tolist(),
         x=list(counts.columns),
@@ -211,45 +186,34 @@ def confusion_chart(counts: pd.DataFrame) -> go.Figure:
         ygap=2,
         hovertemplate="%{z} about %{y}, labelled %{x}<extra></extra>",
     )
-    truth = {"title": "True topic", "autorange": "reversed"}
-    return _figure([cells], xaxis={"title": "Labelled as"}, yaxis=truth)
+    yaxis = {"title": "True topic", "autorange": "reversed"}
+    return _figure([cells], xaxis={"title": "Labelled as"}, yaxis=yaxis)
 
 
 def lesson_chart(lesson: Lesson, records: pd.DataFrame) -> go.Figure:
-    """The steps are evenly spaced, and the axes hold still as they are revealed."""
+    """A lesson's accuracy at each step so far. The axes hold still as steps are revealed."""
     lines = list(dict.fromkeys(condition.line for condition in lesson.conditions))
     palette = {1: [BLUE], 2: [NEUTRAL, BLUE], 3: [NEUTRAL, ORANGE, BLUE]}[len(lines)]
-    looks = dict(zip(lines, palette, strict=True))
-    placed, traces = records.assign(place=records["x"].map(lesson.steps.index)), []
-    if lesson.every_seed:
-        for (line, seed), own in placed.groupby(["line", "seed"]):
-            traces.append(
-                go.Scatter(
-                    x=own["place"].tolist(),
-                    y=own["accuracy"].tolist(),
-                    mode="lines+markers",
-                    line={"color": looks[line].colour(0.3), "dash": looks[line].dash, "width": 1},
-                    hovertemplate=f"{line}, seed {seed}: %{{y:.1%}}<extra></extra>",
-                    showlegend=False,
-                )
-            )
-    for line, own in group_means(placed, ["line", "place"]).groupby("line", sort=False):
-        traces.append(mean_line(own["place"], own, looks[line], line, whiskers=True))
-    layout = {
-        "xaxis": {
-            "title": lesson.x_title,
-            "tickvals": list(range(len(lesson.steps))),
-            "ticktext": [f"{x:g}" for x in lesson.steps],
-            "range": [-0.3, len(lesson.steps) - 0.7],
-            "zeroline": False,
-        },
-        "yaxis": {
-            "title": "German texts labelled correctly",
-            "tickformat": ".0%",
-            "range": [0, 0.9],
-        },
-        "showlegend": len(lines) > 1,
-        "shapes": [reference_line("Guessing", CHANCE, "middle")],
-        "annotations": caveat_annotations(simulated=True),
-    }
-    return go.Figure(traces, LAYOUT | layout)
+    line_styles = dict(zip(lines, palette, strict=True))
+    records = records.assign(step=records["x"].map(lesson.steps.index))
+    traces = [
+        style.scatter(
+            curve["step"],
+            curve["accuracy"],
+            line=line_styles[line].line(width=1, opacity=0.3),
+            hovertemplate=f"{line}, seed {seed}: %{{y:.1%}}<extra></extra>",
+            showlegend=False,
+        )
+        for (line, seed), curve in records.groupby(["line", "seed"])
+        if lesson.every_seed
+    ]
+    for line, means in group_means(records, ["line", "step"]).groupby("line", sort=False):
+        traces.append(style.mean_line(means["step"], means, line_styles[line], line))
+    return style.figure(
+        traces,
+        simulated=True,
+        xaxis=style.ordinal_axis(lesson.steps, lesson.x_title, 0.3),
+        yaxis={"title": "German texts labelled correctly", "tickformat": ".0%", "range": [0, 0.9]},
+        showlegend=len(lines) > 1,
+        shapes=[style.reference_line("Guessing", CHANCE, "middle")],
+    )

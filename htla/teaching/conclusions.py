@@ -1,6 +1,6 @@
-"""The sentence that ends each lesson, and the answer that it bears out, from the result alone.
+"""Each lesson's closing sentence and right answer, computed from its accuracies.
 
-`scores` has a row for each seed and a column for each (line, x).
+`scores` holds them, with a row for each seed and a column for each (line, x).
 """
 
 import numpy as np
@@ -11,19 +11,19 @@ from htla.reporting.summaries import format_difference, format_points
 from htla.teaching.lesson import CHANCE, Conclusion
 
 
-def _only_line(scores: pd.DataFrame) -> pd.DataFrame:
-    """An erased completion cannot label anything, so it counts as guessing."""
+def _by_x(scores: pd.DataFrame) -> pd.DataFrame:
+    """The scores of a lesson with one line. A zero completion has none, and counts as chance."""
     return scores.droplevel("line", axis=1).sort_index(axis=1).fillna(CHANCE)
 
 
 def _direction(differences: pd.Series) -> int:
-    """0 for a rise, 1 for a change within the noise, and 2 for a fall."""
-    found = seed_interval(differences)
-    return 1 if found.within_noise else 0 if found.mean > 0 else 2
+    """The answer's index: 0 for a rise, 1 for a change within the noise, and 2 for a fall."""
+    interval = seed_interval(differences)
+    return 1 if interval.within_noise else 0 if interval.mean > 0 else 2
 
 
 def no_pairs(scores: pd.DataFrame) -> Conclusion:
-    by_pairs = _only_line(scores)
+    by_pairs = _by_x(scores)
     most = by_pairs.columns[-1]
     none, many = by_pairs[0], by_pairs[most]
     share = (none.mean() - CHANCE) / (many.mean() - CHANCE)
@@ -36,7 +36,7 @@ def no_pairs(scores: pd.DataFrame) -> Conclusion:
 
 
 def one_pair(scores: pd.DataFrame) -> Conclusion:
-    by_pairs = _only_line(scores)
+    by_pairs = _by_x(scores)
     early, late = (by_pairs[20] - by_pairs[0]) / 20, (by_pairs[200] - by_pairs[100]) / 100
     answer = _direction(early - late)
     return Conclusion(
@@ -49,7 +49,7 @@ def one_pair(scores: pd.DataFrame) -> Conclusion:
 
 
 def gamma(scores: pd.DataFrame) -> Conclusion:
-    by_gamma = _only_line(scores)
+    by_gamma = _by_x(scores)
     best, (lowest, *_, highest) = by_gamma.mean().idxmax(), by_gamma.columns
     ends = " and ".join(
         format_difference(by_gamma[best] - by_gamma[end], f"γ = {end:g}")
@@ -63,7 +63,7 @@ def gamma(scores: pd.DataFrame) -> Conclusion:
 
 
 def mu(scores: pd.DataFrame) -> Conclusion:
-    by_mu = _only_line(scores)
+    by_mu = _by_x(scores)
     _, lightest, *_, strongest = by_mu.columns
     light, strong = by_mu[lightest] - by_mu[0], by_mu[strongest] - by_mu[0]
     return Conclusion(
@@ -80,9 +80,8 @@ def lam(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         answer,
         f"With {few:g} pairs, matching gives {format_difference(gains[few], 'no matching')}. "
-        f"With {many:g} it "
-        f"gives {format_points(gains[many].mean())}. The difference between those gains is "
-        f"{'within' if answer == 1 else 'beyond'} the noise.",
+        f"With {many:g} it gives {format_points(gains[many].mean())}. The difference between "
+        f"those gains is {'within' if answer == 1 else 'beyond'} the noise.",
     )
 
 
@@ -90,31 +89,31 @@ def active(scores: pd.DataFrame) -> Conclusion:
     most = scores.columns.get_level_values("x").max()
     last = scores.xs(most, axis=1, level="x")
     in_order = last[last.mean().sort_values().index]
-    misleading = int((in_order.diff(axis=1) < 0).any(axis=1).sum())
-    ours, papers = (
-        format_difference(last[f"Active ({n})"] - last["Random"], "Random")
-        for n in ("ours", "paper")
+    reordered = int((in_order.diff(axis=1) < 0).any(axis=1).sum())
+    design, mmd = (
+        format_difference(last[f"Active ({name})"] - last["Random"], "Random")
+        for name in ("ours", "paper")
     )
     return Conclusion(
-        int(np.digitize(misleading, [1, 3])),
-        f"At {most:g} pairs, the order differs on {misleading} of {len(last)} seeds. "
-        f"Over them all, Active (ours) is {ours}, and Active (paper) is {papers}.",
+        int(np.digitize(reordered, [1, 3])),
+        f"At {most:g} pairs, the order differs on {reordered} of {len(last)} seeds. "
+        f"Over them all, Active (ours) is {design}, and Active (paper) is {mmd}.",
     )
 
 
 def failure(scores: pd.DataFrame) -> Conclusion:
     most = max(scores["Different words"].columns)
-    apart, alike = scores["Different words"][most], scores["Shared words"][most]
+    different, shared = scores["Different words"][most], scores["Shared words"][most]
     return Conclusion(
-        _direction(apart - alike),
-        f"With all {most:g} pairs, writers with different words reach {apart.mean():.1%}. "
-        f"That is {format_difference(apart - alike, 'writers who share their words')}.",
+        _direction(different - shared),
+        f"With all {most:g} pairs, writers with different words reach {different.mean():.1%}. "
+        f"That is {format_difference(different - shared, 'writers who share their words')}.",
     )
 
 
 def scanning(scores: pd.DataFrame) -> Conclusion:
-    by_share = _only_line(scores)
-    clean, misread = by_share[0], by_share[10]
+    by_error_rate = _by_x(scores)
+    clean, misread = by_error_rate[0], by_error_rate[10]
     lost = (clean - misread).mean() / (clean.mean() - CHANCE)
     return Conclusion(
         int(np.digitize(lost, [0.2, 0.8])),

@@ -1,1 +1,1 @@
-"""DataFrames in, Plotly figures out."""
+"""Plotly figures of results, built from data frames."""

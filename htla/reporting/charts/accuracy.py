@@ -1,4 +1,4 @@
-"""Accuracy against the number of translated pairs."""
+"""Accuracy against the number of translated pairs, and the solvers' convergence."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,25 +6,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.active.strategies import STRATEGIES
-from htla.analysis import intervals
+from htla.analysis.intervals import learning_curves
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
-from htla.reporting.charts.style import (
-    GREEN,
-    LAYOUT,
-    STYLES,
-    TARGET_LANGUAGE,
-    accuracy_axis,
-    band,
-    caveat_annotations,
-    log_axis,
-    mean_line,
-    reference_line,
-)
+from htla.reporting.charts import style
+from htla.reporting.charts.style import GREEN, STYLES, TARGET_LANGUAGE
 
-DODGE = 0.008  # As a share of the axis, so that the methods' intervals do not hide each other.
-
-FLOOR = 1e-8  # A logarithmic axis has no place for the lowest value itself.
+DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
+MIN_EXCESS = 1e-8  # The lowest objective has an excess of 0, which a log axis cannot show.
 
 
 def accuracy_chart(
@@ -35,124 +24,101 @@ def accuracy_chart(
     before: pd.DataFrame | None = None,
     simulated: bool = False,
 ) -> go.Figure:
-    """`curves` and `before` come from `statistics.curves`; `budget` is the most pairs planned."""
-    traces = []
+    """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly."""
+    previous, accuracies = [], [*references.values(), *curves["accuracy"]]
     if before is not None:
-        for place, (name, own) in enumerate(before.groupby("strategy", sort=False)):
-            traces.append(_previous_line(name, own, in_legend=place == 0))
-    lines = []
-    for name, own in curves.groupby("strategy", sort=False):
-        drawn = own["pairs"], own, STYLES[name], STRATEGIES[name].title
-        traces.append(band(*drawn))
-        # A band needs two rounds, so until then the interval is a whisker.
-        lines.append(mean_line(*drawn, whiskers=len(own) == 1))
-
-    heights = [*references.values(), *curves["accuracy"]]
-    if before is not None:
-        heights += [*before["accuracy"]]
-    return go.Figure(
-        traces + lines,
-        {
-            **LAYOUT,
-            "hovermode": "x unified",
-            "xaxis": {"title": "Translated pairs", "range": [0, budget * 1.04], "zeroline": False},
-            "yaxis": accuracy_axis(heights),
-            "shapes": [reference_line(text, height) for text, height in references.items()],
-            "annotations": caveat_annotations(simulated=simulated),
-        },
+        for index, (name, curve) in enumerate(before.groupby("strategy", sort=False)):
+            previous.append(_previous_line(name, curve, in_legend=index == 0))
+        accuracies += [*before["accuracy"]]
+    return style.figure(
+        previous + style.strategy_traces(curves, "pairs"),
+        simulated=simulated,
+        hovermode="x unified",
+        xaxis={"title": "Translated pairs", "range": [0, budget * 1.04], "zeroline": False},
+        yaxis=style.accuracy_axis(accuracies),
+        shapes=[style.reference_line(text, accuracy) for text, accuracy in references.items()],
     )
 
 
-def add_manual_line(figure: go.Figure, own: pd.DataFrame) -> go.Figure:
-    """An accuracy chart with a visitor's line on top."""
-    line = go.Scatter(
-        x=own["pairs"].tolist(),
-        y=own["accuracy"].tolist(),
-        name="You",
-        mode="lines+markers",
-        line={"color": GREEN.colour(), "width": 4},
-        marker={"symbol": "star", "size": 15},
-        hovertemplate="%{y:.1%}",
-    )
-    heights = (y for trace in (*figure.data, line) if trace.name for y in trace.y)
-    return figure.add_trace(line).update_layout(yaxis=accuracy_axis(heights))
-
-
-def settings_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
-    """One strategy under two settings, which the field `setting` names."""
-    traces, heights = [], []
-    for (name, own), look in zip(
-        records.groupby("setting"), (GREEN, TARGET_LANGUAGE), strict=False
-    ):
-        means = intervals.learning_curves(own)
-        drawn = means["pairs"], means, look, f"Setting {name}"
-        traces += [band(*drawn), mean_line(*drawn, whiskers=len(means) == 1)]
-        heights += [*means["accuracy"]]
-    layout = {
-        "hovermode": "x unified",
-        "xaxis": {"title": "Translated pairs", "rangemode": "tozero"},
-        "yaxis": accuracy_axis(heights),
-        "annotations": caveat_annotations(simulated=simulated),
-    }
-    return go.Figure(traces, LAYOUT | layout)
-
-
-def _previous_line(name: str, own: pd.DataFrame, in_legend: bool) -> go.Scatter:
-    look = STYLES[name]
-    return go.Scatter(
-        x=own["pairs"].tolist(),
-        y=own["accuracy"].tolist(),
+def _previous_line(strategy: str, curve: pd.DataFrame, in_legend: bool) -> go.Scatter:
+    return style.scatter(
+        curve["pairs"],
+        curve["accuracy"],
         name="Previous setting",
-        mode="lines+markers",
-        line={"color": look.colour(0.45), "dash": look.dash, "width": 1.5},
-        marker={"symbol": f"{look.symbol}-open", "size": 8},
-        hovertemplate=f"{STRATEGIES[name].title}, before: %{{y:.1%}}<extra></extra>",
+        line=STYLES[strategy].line(width=1.5, opacity=0.45),
+        marker={"symbol": f"{STYLES[strategy].symbol}-open", "size": 8},
+        hovertemplate=f"{STRATEGIES[strategy].title}, before: %{{y:.1%}}<extra></extra>",
         showlegend=in_legend,
         legendgroup="before",
         legendrank=2_000,
     )
 
 
+def add_manual_line(figure: go.Figure, curve: pd.DataFrame) -> go.Figure:
+    """Add the curve of a user's own picks to an accuracy chart."""
+    line = style.scatter(
+        curve["pairs"],
+        curve["accuracy"],
+        name="You",
+        line={"color": GREEN.colour(), "width": 4},
+        marker={"symbol": "star", "size": 15},
+        hovertemplate="%{y:.1%}",
+    )
+    accuracies = (y for trace in (*figure.data, line) if trace.name for y in trace.y)
+    return figure.add_trace(line).update_layout(yaxis=style.accuracy_axis(accuracies))
+
+
+def settings_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
+    """One strategy's learning curves under two settings, which the field `setting` names."""
+    traces: list[go.Scatter] = []
+    accuracies, line_styles = [], (GREEN, TARGET_LANGUAGE)
+    for (name, group), line_style in zip(records.groupby("setting"), line_styles, strict=False):
+        curve = learning_curves(group)
+        traces += style.band_and_line(curve["pairs"], curve, line_style, f"Setting {name}")
+        accuracies += [*curve["accuracy"]]
+    return style.figure(
+        traces,
+        simulated=simulated,
+        hovermode="x unified",
+        xaxis={"title": "Translated pairs", "rangemode": "tozero"},
+        yaxis=style.accuracy_axis(accuracies),
+    )
+
+
 def method_chart(
     means: pd.DataFrame, planned: Sequence[int] = (), *, hindsight: bool, simulated: bool
 ) -> go.Figure:
-    """`means` come from `rankings.method_means`. `planned` pairs hold the axis still."""
-    counts = means["pairs"].astype(float).round()
-    places, axis = log_axis(sorted({*counts, *planned}), "Translated pairs, drawn at random")
-    step, traces = DODGE * (axis["range"][1] - axis["range"][0]), []
+    """The `method_means` by number of pairs. The `planned` numbers hold the axis still."""
+    pairs = means["pairs"].astype(float).round()
+    positions, xaxis = style.log_axis({*pairs, *planned}, "Translated pairs, drawn at random")
+    offset, traces = DODGE * (xaxis["range"][1] - xaxis["range"][0]), []
     groups = means.groupby("method", sort=False)
-    for order, (name, own) in enumerate(groups):
-        x = counts[own.index].map(places) + step * (order - (len(groups) - 1) / 2)
-        line = mean_line(x, own, STYLES[name], METHODS[name].title, whiskers=True)
+    for index, (name, curve) in enumerate(groups):
+        x = pairs[curve.index].map(positions) + offset * (index - (len(groups) - 1) / 2)
+        line = style.mean_line(x, curve, STYLES[name], METHODS[name].title)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
-        traces.append(line.update(customdata=counts[own.index].tolist(), hovertemplate=hover))
-    layout = {
-        "xaxis": axis,
-        "yaxis": accuracy_axis(means["accuracy"]),
-        "annotations": caveat_annotations(simulated=simulated, hindsight=hindsight),
-    }
-    return go.Figure(traces, LAYOUT | layout)
+        traces.append(line.update(customdata=pairs[curve.index].tolist(), hovertemplate=hover))
+    yaxis = style.accuracy_axis(means["accuracy"])
+    return style.figure(traces, simulated=simulated, hindsight=hindsight, xaxis=xaxis, yaxis=yaxis)
 
 
 def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
+    """Each solver's objective against time, as its excess over the lowest that any reached."""
     lowest = records["objective"].min()
     traces = [
-        go.Scatter(
-            x=own["seconds"].tolist(),
-            y=(own["objective"] / lowest - 1).clip(lower=FLOOR).tolist(),
-            name=SOLVERS[name],
+        style.scatter(
+            steps["seconds"],
+            (steps["objective"] / lowest - 1).clip(lower=MIN_EXCESS),
             mode="lines",
-            line={"color": STYLES[name].colour(), "dash": STYLES[name].dash, "width": 3},
-            customdata=own["objective"].tolist(),
+            name=SOLVERS[name],
+            line=STYLES[name].line(),
+            customdata=steps["objective"].tolist(),
             hovertemplate="F = %{customdata:.4f} after %{x:.2f} s",
             showlegend=True,
         )
-        for name, own in records.groupby("solver", sort=False)
+        for name, steps in records.groupby("solver", sort=False)
     ]
-    decades = {"type": "log", "dtick": 1}
-    layout = {
-        "xaxis": {"title": "Seconds", "type": "log", "dtick": "D2", "tickformat": "~g"},
-        "yaxis": {"title": "Share by which F exceeds its lowest", "tickformat": ".0e", **decades},
-        "annotations": caveat_annotations(simulated=simulated),
-    }
-    return go.Figure(traces, LAYOUT | layout)
+    xaxis = {"title": "Seconds", "type": "log", "dtick": "D2", "tickformat": "~g"}
+    decades = {"type": "log", "dtick": 1, "tickformat": ".0e"}
+    yaxis = {"title": "Share by which F exceeds its lowest", **decades}
+    return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis=yaxis)

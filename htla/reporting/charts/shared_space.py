@@ -1,17 +1,11 @@
-"""Both languages on one map."""
+"""A map of both languages' documents in the shared space."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from htla.numerics import Floats
-from htla.reporting.charts.style import (
-    LAYOUT,
-    NEUTRAL,
-    STYLES,
-    TARGET_LANGUAGE,
-    caveat_annotations,
-    escape_label,
-)
+from htla.reporting.charts import style
+from htla.reporting.charts.style import NEUTRAL, STYLES, TARGET_LANGUAGE
 
 MAX_POINTS = 1_200  # More would only slow the browser.
 
@@ -24,43 +18,41 @@ def map_chart(
     *,
     simulated: bool = False,
 ) -> go.Figure:
-    """`documents` comes from `Study.map`. The `anchors` fix the frame for every round."""
+    """The documents at their x and y, by role. The `anchors` fix the axes for every round."""
     colour = STYLES[strategy].colour()
-    roles = {
+    markers = {
         "source": (languages[0], NEUTRAL.colour(0.35), 5, "circle"),
         "target": (languages[1], TARGET_LANGUAGE.colour(0.9), 6, "x"),
         "bought": ("Bought", colour, 7, "circle-open"),
         "picked": ("This round", colour, 11, "star"),
     }
-    # Thinned by position, so that the same dots stay from round to round.
+    # Thinned by position, so that the same points stay from round to round.
     stride = -(-len(documents) // MAX_POINTS)
-    shown = documents[
-        (documents.index % stride == 0) | documents["role"].isin(["bought", "picked"])
-    ]
-    traces = [_dots(shown[shown["role"] == role], *look) for role, look in roles.items()]
+    translated = documents["role"].isin(["bought", "picked"])
+    sample = documents[(documents.index % stride == 0) | translated]
+    traces = [_points(sample[sample["role"] == role], *marker) for role, marker in markers.items()]
 
-    centres = documents[documents["label"] != ""].groupby("label")[["x", "y"]].mean()
-    notes = [_class_name(*centre) for centre in centres.itertuples()]
-    x, y = ({"range": [own.min() - 0.3, own.max() + 0.3], "visible": False} for own in anchors.T)
-    annotations = [*notes, *caveat_annotations(simulated=simulated)]
-    return go.Figure(traces, {**LAYOUT, "xaxis": x, "yaxis": y, "annotations": annotations})
+    centroids = documents[documents["label"] != ""].groupby("label")[["x", "y"]].mean()
+    labels = [_class_label(*centroid) for centroid in centroids.itertuples()]
+    x, y = ({"range": [axis.min() - 0.3, axis.max() + 0.3], "visible": False} for axis in anchors.T)
+    return style.figure(traces, simulated=simulated, annotations=labels, xaxis=x, yaxis=y)
 
 
-def _dots(documents: pd.DataFrame, name: str, colour: str, size: int, symbol: str) -> go.Scatter:
+def _points(documents: pd.DataFrame, name: str, colour: str, size: int, symbol: str) -> go.Scatter:
     return go.Scatter(
         x=documents["x"].to_numpy("float32"),
         y=documents["y"].to_numpy("float32"),
         name=name,
         mode="markers",
         marker={"color": colour, "size": size, "symbol": symbol},
-        hovertext=documents["text"].map(escape_label).to_numpy(),
+        hovertext=documents["text"].map(style.escape_label).to_numpy(),
         hoverinfo="text",
     )
 
 
-def _class_name(label: str, x: float, y: float) -> dict[str, object]:
+def _class_label(label: str, x: float, y: float) -> dict[str, object]:
     return {
-        "text": escape_label(label, 20),
+        "text": style.escape_label(label, 20),
         "x": x,
         "y": y,
         "showarrow": False,

@@ -1,4 +1,4 @@
-"""One look for each strategy, method and solver, everywhere."""
+"""What the charts share: a style for each strategy and method, the layout, traces and axes."""
 
 import html
 import math
@@ -16,12 +16,17 @@ from htla.term_weighting.classifiers import CLASSIFIERS
 
 
 class LineStyle(NamedTuple):
+    """The colour, dash and marker of one series."""
+
     rgb: tuple[int, int, int]
     dash: str
     symbol: str
 
     def colour(self, opacity: float = 1.0) -> str:
         return "rgba({},{},{},{})".format(*self.rgb, opacity)
+
+    def line(self, width: float = 3, opacity: float = 1.0) -> dict[str, Any]:
+        return {"color": self.colour(opacity), "dash": self.dash, "width": width}
 
 
 # Hues after Okabe and Ito, in mid tones that show on light and on dark. Line and marker repeat
@@ -34,21 +39,22 @@ _PALETTE = [
     LineStyle((204, 121, 167), "longdash", "cross"),
     LineStyle((213, 94, 0), "longdashdot", "triangle-down"),
 ]
-_MORE = [
+_EXTRA_PALETTE = [
     LineStyle((136, 86, 218), "solid", "star"),
     LineStyle((153, 153, 51), "dot", "square-open"),
     LineStyle((86, 180, 233), "dash", "circle-open"),
     LineStyle((200, 60, 110), "solid", "hexagram"),
 ]
 NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
+_CLASSIFIER_PALETTE = [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _EXTRA_PALETTE[0]]
 _BASELINES = [name for name in PAPER_METHODS if name != DMMC]
 # No chart mixes strategies, methods, weightings and solvers.
 STYLES = {
     **dict(zip(STRATEGIES, cycle(_PALETTE))),
-    **dict(zip(_BASELINES, cycle(look for look in _PALETTE if look != BLUE))),
+    **dict(zip(_BASELINES, cycle(style for style in _PALETTE if style != BLUE))),
     DMMC: BLUE,
-    **dict(zip(EXTRA_METHODS, cycle(_MORE))),
-    **dict(zip(CLASSIFIERS, [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _MORE[0]], strict=True)),
+    **dict(zip(EXTRA_METHODS, cycle(_EXTRA_PALETTE))),
+    **dict(zip(CLASSIFIERS, _CLASSIFIER_PALETTE, strict=True)),
     "factored": BLUE,
     "ssgd": ORANGE,
 }
@@ -57,44 +63,64 @@ LAYOUT: dict[str, Any] = {
     "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
 }
+REFERENCE_STROKE = {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"}
 
 
-def escape_label(text: str, limit: int = 80) -> str:
-    """Plotly reads tags in its labels, so a user's text is escaped."""
-    return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
+def figure(
+    traces: Iterable[Any],
+    *,
+    simulated: bool,
+    hindsight: bool = False,
+    caveat_above: bool = False,
+    annotations: Iterable[dict[str, Any]] = (),
+    **layout: Any,
+) -> go.Figure:
+    """A figure in the shared layout. `caveat_above` is for data that fills the plot's corner."""
+    caveats = caveat_annotations(simulated=simulated, hindsight=hindsight)
+    if caveat_above:
+        caveats = [caveat | {"yanchor": "bottom"} for caveat in caveats]
+        layout["margin"] = LAYOUT["margin"] | {"t": 24}
+    return go.Figure(list(traces), LAYOUT | layout | {"annotations": [*annotations, *caveats]})
 
 
 def caveat_annotations(*, simulated: bool, hindsight: bool = False) -> list[dict[str, Any]]:
-    """Caveats go inside the figure, so that a saved picture still has them."""
+    """The caveats as a note inside the figure, so that a saved picture still has them."""
     caveats = ["Simulated data"] * simulated + ["Best in hindsight"] * hindsight
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False, "opacity": 0.7}
     return [{"text": " · ".join(caveats), **corner}] if caveats else []
 
 
-def enlarged(figure: go.Figure) -> go.Figure:
-    """For a projector."""
-    large = {"size": 20}
-    axis = {"title_font": large, "tickfont": large}
-    figure.update_layout(font=large, legend_font=large, xaxis=axis, yaxis=axis)
-    figure.update_traces(line_width=5, marker_size=14, selector={"mode": "lines+markers"})
-    return figure.update_shapes(label_font={"size": 18})
+def escape_label(text: str, limit: int = 80) -> str:
+    """A user's text, shortened and escaped, since Plotly reads tags in its labels."""
+    return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
 
 
-def mean_line(
-    x: Iterable[float], means: pd.DataFrame, look: LineStyle, name: str, *, whiskers: bool
+def enlarged(chart: go.Figure) -> go.Figure:
+    """The chart with type and lines large enough for a projector."""
+    font = {"size": 20}
+    axis = {"title_font": font, "tickfont": font}
+    chart.update_layout(font=font, legend_font=font, xaxis=axis, yaxis=axis)
+    chart.update_traces(line_width=5, marker_size=14, selector={"mode": "lines+markers"})
+    return chart.update_shapes(label_font={"size": 18})
+
+
+def scatter(
+    x: Iterable[float], y: Iterable[float], mode: str = "lines+markers", **properties: Any
 ) -> go.Scatter:
-    return go.Scatter(
-        x=list(x),
-        y=means["accuracy"].tolist(),
+    """A scatter trace of plain lists. Plotly would encode arrays in base64."""
+    return go.Scatter(x=list(x), y=list(y), mode=mode, **properties)
+
+
+def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) -> go.Scatter:
+    """The line of mean accuracies, with their 95% intervals as whiskers."""
+    margins = means["high"] - means["accuracy"]
+    return scatter(
+        x,
+        means["accuracy"],
         name=name,
-        mode="lines+markers",
-        line={"color": look.colour(), "dash": look.dash, "width": 3},
-        marker={"symbol": look.symbol, "size": 10},
-        error_y={
-            "array": (means["high"] - means["accuracy"]).tolist(),
-            "visible": whiskers,
-            "thickness": 1.2,
-        },
+        line=style.line(),
+        marker={"symbol": style.symbol, "size": 10},
+        error_y={"array": margins.tolist(), "visible": True, "thickness": 1.2},
         text=interval_texts(means),
         hovertemplate="%{y:.1%} (%{text})",
         showlegend=True,
@@ -102,7 +128,36 @@ def mean_line(
     )
 
 
+def band_and_line(
+    x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str
+) -> tuple[go.Scatter, go.Scatter]:
+    """The 95% band and the line of mean accuracies. A single point keeps its whisker instead."""
+    bounds = means.assign(x=x).dropna(subset="low")
+    band = scatter(
+        [*bounds["x"], *bounds["x"][::-1]],
+        [*bounds["high"], *bounds["low"][::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=style.colour(0.13),
+        hoverinfo="skip",
+        showlegend=False,
+        legendgroup=name,
+    )
+    return band, mean_line(x, means, style, name).update(error_y_visible=len(means) == 1)
+
+
+def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[go.Scatter]:
+    """Every strategy's band and line, with the lines on top."""
+    traces = [
+        band_and_line(curve[x_field], curve, STYLES[name], STRATEGIES[name].title)
+        for name, curve in curves.groupby("strategy", sort=False)
+    ]
+    return [band for band, _ in traces] + [line for _, line in traces]
+
+
 def interval_texts(means: pd.DataFrame) -> list[str]:
+    """Each mean's interval and number of seeds, as hover text."""
+
     def text(low: float, high: float, seeds: int) -> str:
         if seeds < 2:
             return "one seed" if seeds else "no accuracy"
@@ -111,52 +166,51 @@ def interval_texts(means: pd.DataFrame) -> list[str]:
     return [text(*row) for row in means[["low", "high", "seeds"]].itertuples(index=False)]
 
 
-def band(x: Iterable[float], means: pd.DataFrame, look: LineStyle, name: str) -> go.Scatter:
-    known = means.assign(x=list(x)).dropna(subset="low")
-    return go.Scatter(
-        x=[*known["x"], *known["x"][::-1]],
-        y=[*known["high"], *known["low"][::-1]],
-        mode="none",
-        fill="toself",
-        fillcolor=look.colour(0.13),
-        hoverinfo="skip",
-        showlegend=False,
-        legendgroup=name,
-    )
-
-
-def accuracy_axis(heights: Iterable[float]) -> dict[str, Any]:
-    """In whole steps of five points, so that the axis seldom moves as seeds arrive."""
-    known = [height for height in heights if not math.isnan(height)] or [0, 0.95]
-    span = max(math.floor(20 * min(known) - 0.5) / 20, 0), math.ceil(20 * max(known) + 0.7) / 20
+def accuracy_axis(accuracies: Iterable[float]) -> dict[str, Any]:
+    """An axis that ends on multiples of five points, so that it seldom moves as seeds arrive."""
+    values = [accuracy for accuracy in accuracies if not math.isnan(accuracy)] or [0, 0.95]
+    span = max(math.floor(20 * min(values) - 0.5) / 20, 0), math.ceil(20 * max(values) + 0.7) / 20
     return {"title": "Target documents labelled correctly", "tickformat": ".0%", "range": span}
 
 
-def log_axis(values: Sequence[float], title: str) -> tuple[dict[float, float], dict[str, Any]]:
-    """Each value's place, and an axis with a tick at each. Zero stands a decade off to the left."""
-    places = {value: math.log10(value) for value in values if value}
+def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], dict[str, Any]]:
+    """Each value's position, and an axis with a tick at each. Zero is a decade off to the left."""
+    values = sorted(values)
+    positions = {value: math.log10(value) for value in values if value}
     if 0 in values:
-        places[0] = min(places.values(), default=0) - 1
-    low, high = min(places.values(), default=0), max(places.values(), default=0)
+        positions[0] = min(positions.values(), default=0) - 1
+    low, high = min(positions.values(), default=0), max(positions.values(), default=0)
     margin = 0.06 * (high - low) or 0.5
-    return places, {
+    return positions, {
         "title": title,
-        "tickvals": list(places.values()),
-        "ticktext": [f"{value:g}" for value in places],
+        "tickvals": list(positions.values()),
+        "ticktext": [f"{value:g}" for value in positions],
         "autotickangles": [0, 90],
         "range": [low - margin, high + margin],
         "zeroline": False,
     }
 
 
-def reference_line(text: str, height: float, place: str = "start") -> dict[str, Any]:
+def ordinal_axis(values: Sequence[float], title: str, margin: float) -> dict[str, Any]:
+    """An axis with the values evenly spaced, at 0, 1, 2 and so on."""
     return {
-        "type": "line",
-        "xref": "paper",
-        "x0": 0,
-        "x1": 1,
-        "y0": height,
-        "y1": height,
-        "line": {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"},
-        "label": {"text": f"{text}: {height:.1%}", "textposition": place, "yanchor": "bottom"},
+        "title": title,
+        "tickvals": list(range(len(values))),
+        "ticktext": [f"{value:g}" for value in values],
+        "range": [-margin, len(values) - (1 - margin)],
+        "zeroline": False,
     }
+
+
+def horizontal_line(y: float, **properties: Any) -> dict[str, Any]:
+    return {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, **properties}
+
+
+def vertical_line(x: float, **properties: Any) -> dict[str, Any]:
+    return {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x, **properties}
+
+
+def reference_line(text: str, accuracy: float, position: str = "start") -> dict[str, Any]:
+    """A labelled horizontal line at an accuracy."""
+    label = {"text": f"{text}: {accuracy:.1%}", "textposition": position, "yanchor": "bottom"}
+    return horizontal_line(accuracy, line=REFERENCE_STROKE, label=label)
