@@ -1,60 +1,173 @@
-"""Self-contained HTML that opens offline and prints well. All text goes through `tag`."""
+"""The HTML reports of a run and of a reproduction, from the autoescaped files in templates/."""
 
-import html
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
 
+import jinja2
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-# The width fits A4 and Letter, since Plotly does not redraw for the printer.
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 680px; margin: 2em auto; padding: 0 1em; }
-table { border-collapse: collapse; }
-th, td { padding: 0.2em 0.6em; border-bottom: 1px solid #ccc; text-align: left; }
-pre, td, p, h1 { white-space: pre-wrap; overflow-wrap: anywhere; }
-figure { margin: 0; }
-section, figure, table { break-inside: avoid; }
-h2, h3 { break-after: avoid; }
-@page { margin: 12mm; }
-@media print { body { margin: 0 auto; } button, .modebar { display: none; } }
-"""
-_SAVE = """
-document.addEventListener("click", ({target}) => {
-  if (!target.dataset.save) return;
-  const chart = target.closest("figure").querySelector(".js-plotly-plot");
-  Plotly.downloadImage(chart, {format: target.dataset.save, filename: "htla-chart", scale: 2});
-});
-"""
-SAVE_BUTTONS = "".join(
-    f'<button data-save="{kind.lower()}" aria-label="Save the chart as {kind}">{kind}</button>'
-    for kind in ("PNG", "SVG")
+from htla import datasets
+from htla.active.strategies import BASELINE, STRATEGIES
+from htla.analysis.comparisons import method_means, sweep_means
+from htla.analysis.costs import CostQuery, estimate_costs
+from htla.analysis.findings import RunResult
+from htla.analysis.intervals import learning_curves, seed_gains, seed_interval
+from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.experiments import published
+from htla.experiments.grids import OPTIONS, Axis
+from htla.io.records import counted
+from htla.reporting import comparison_text, cost_text, warnings
+from htla.reporting.charts.accuracy import accuracy_chart, method_chart
+from htla.reporting.charts.sweep import sweep_chart
+from htla.reporting.slides import build_slides
+from htla.reporting.summaries import format_difference, format_mean
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("htla.reporting"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
 )
+_TEMPLATES.globals["plotly_js"] = get_plotlyjs
+_TEMPLATES.tests["frame"] = lambda value: isinstance(value, pd.DataFrame)
+
+SAVE_BUTTONS = _TEMPLATES.get_template("save_buttons.html").render()
+_SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target documents."
+_MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
-def page(title: str, pieces: Iterable[str]) -> str:
-    return (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"{tag('title', title)}<style>{_STYLE}</style>"
-        f"<script>{get_plotlyjs()}</script><script>{_SAVE}</script>"
-        f"{tag('h1', title)}{''.join(pieces)}</html>"
+class RunSettings(NamedTuple):
+    """All that it takes to repeat a run."""
+
+    corpus: datasets.Corpus
+    simulation: SimulatorConfig
+    strategies: tuple[str, ...]
+    plan: ExperimentConfig
+    parameters: LearnerConfig
+
+
+def run_report(run: RunSettings, result: RunResult, query: CostQuery | None = None) -> str:
+    """A run's slides and tables, its data, its settings and the command that repeats it."""
+    records, tables = result.records, {}
+    if query and (estimates := estimate_costs(result.extended, query)):
+        tables["The budget"] = cost_text.table(estimates, query)
+    if not records.empty:
+        tables["Accuracy in %"] = _accuracy_table(records)
+    return _TEMPLATES.get_template("run.html").render(
+        corpus=run.corpus,
+        warnings=warnings.of_rounds(records, run.plan.rounds),
+        slides=build_slides(run.corpus, result, query),
+        tables=tables,
+        sizes="" if records.empty else _SIZES.format_map(records.iloc[0]),
+        settings=_settings_table(run),
+        command=_command(run),
     )
 
 
-def tag(name: str, text: str) -> str:
-    return f"<{name}>{html.escape(text)}</{name}>"
+def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
+    titled = records.assign(strategy=records["strategy"].map(lambda name: STRATEGIES[name].title))
+    groups = titled.groupby(["round", "strategy"], sort=False)["accuracy"]
+    means = groups.apply(lambda accuracies: format_mean(seed_interval(accuracies)))
+    pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
+    return pd.concat([pairs, means.unstack()], axis=1)
 
 
-def text(*sentences: str) -> str:
-    return tag("p", " ".join(sentences)) if sentences else ""
+def _settings_table(run: RunSettings) -> pd.DataFrame:
+    """The plan, the main options, and any other option that is not at its default."""
+    rows = []
+    for config in (run.plan, run.parameters, run.simulation):
+        for name, option in config.options().items():
+            value = getattr(config, name)
+            if config is run.plan or name in _MAIN_OPTIONS or value != option.default:
+                rows.append((option.title, option.unset if value is None else str(value)))
+    return pd.DataFrame(rows, columns=["Setting", "Value"])
 
 
-def table(rows: pd.DataFrame) -> str:
-    return str(rows.to_html(index=False, border=0, escape=True))
+def _command(run: RunSettings) -> str:
+    """The command line. It leaves out a table's folder, which a report should not reveal."""
+    spec = run.corpus.spec
+    words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
+    words.append(f"--strategy={','.join(run.strategies)}")
+    for config in (run.simulation, run.plan, run.parameters):
+        for name, option in config.options().items():
+            value = getattr(config, name)
+            if config is run.plan or value != option.default:
+                words.append(f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}")
+    return shlex.join([*words, "--report=report.html"])
 
 
-def figure(chart: go.Figure) -> str:
-    chart.update_layout(template="plotly_white", height=340)
-    drawn = chart.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False})
-    return f"<figure>{drawn}{SAVE_BUTTONS}</figure>"
+# A heading, a table or a chart, and the sentences of each paragraph below it.
+Subsection = tuple[str, pd.DataFrame | go.Figure, list[list[str]]]
+
+
+class Section(NamedTuple):
+    """One task's part of a reproduction's report."""
+
+    title: str
+    credit: str
+    digest: str
+    difference: str  # How the data differs from the paper's.
+    subsections: list[Subsection]
+
+
+def reproduction_report(sections: Iterable[Section | None]) -> str:
+    """The paper's tables and figures, as measured on each task."""
+    template = _TEMPLATES.get_template("reproduction.html")
+    return template.render(source=published.SOURCE, sections=sections)
+
+
+def reproduction_section(
+    corpus: datasets.Corpus, parts: Mapping[str, pd.DataFrame]
+) -> Section | None:
+    """The section for one task's records, by the name of their experiment. None without any."""
+    if not parts:
+        return None
+    subsections: list[Subsection] = []
+    if "methods" in parts:
+        subsections += _method_subsections(parts["methods"], parts["few-pairs"])
+    if "active" in parts:
+        subsections += _active_subsections(parts["active"], parts["active-rbf"])
+    subsections += [_sweep_subsection(name, parts[name]) for name in parts if name in OPTIONS]
+    difference = published.difference(corpus.spec, next(iter(parts.values())).iloc[0])
+    return Section(corpus.title, corpus.credit, corpus.content.digest, difference, subsections)
+
+
+def _method_subsections(all_pairs: pd.DataFrame, few_pairs: pd.DataFrame) -> Iterator[Subsection]:
+    table = comparison_text.method_table(all_pairs)
+    caption = comparison_text.table_caption(all_pairs)
+    sentences = [caption, comparison_text.comparison_summary(all_pairs)]
+    yield "Tables 1 and 2: the six methods", table, [sentences, warnings.of_comparison(all_pairs)]
+
+    hindsight = bool((few_pairs["tuning"] == "hindsight").any())
+    chart = method_chart(method_means(few_pairs), hindsight=hindsight, simulated=False)
+    sentences = [comparison_text.comparison_summary(few_pairs), *warnings.of_comparison(few_pairs)]
+    yield "Figure 2: TSL and DMMC by number of pairs", chart, [sentences]
+
+
+def _active_subsections(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[Subsection]:
+    rounds = range(1, linear["round"].max() + 1)
+    kernel_free = linear[linear["strategy"] != "mmd"]
+    for kernel, records in {"linear": linear, "RBF": pd.concat([kernel_free, rbf])}.items():
+        curves = learning_curves(records)
+        chart = accuracy_chart(curves, budget=records["pairs"].max(), references={})
+        gains = (
+            f"{strategy.title} is {format_difference(seed_gains(records, name, rounds), 'Random')}."
+            for name, strategy in STRATEGIES.items()
+            if name != BASELINE
+        )
+        seeds = counted(curves["seeds"].max(), "seed")
+        opening = f"Over {counted(len(rounds), 'round')} and {seeds}:"
+        sentences = [opening, *gains, *warnings.of_rounds(records, len(rounds))]
+        yield f"Figure 3: active selection, with the {kernel} kernel", chart, [sentences]
+
+
+def _sweep_subsection(param: str, records: pd.DataFrame) -> Subsection:
+    axis = Axis(param, tuple(records["value"].unique()))
+    chart = sweep_chart(sweep_means(records), axis, simulated=False)
+    grid = "The values are the paper's, on our scale, and our default. All pairs are used."
+    sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_sweep(records)]
+    return f"Figure 4: {OPTIONS[param].title}", chart, [sentences]
