@@ -35,7 +35,7 @@ def late_design(corpus: datasets.Corpus, plan: ExperimentConfig) -> pd.DataFrame
             proposal = learner.propose("random" if round_ == 1 else "design", plan.k)
             learner = learner.receive(oracle.translate(proposal.ids))
             records.append(
-                (LATE_DESIGN, seed, round_, scorer.accuracy(learner.model.predict_targets()))
+                (LATE_DESIGN, seed, round_, scorer.accuracy(learner.svm.predict_targets()))
             )
     return pd.DataFrame(records, columns=["strategy", "seed", "round", "accuracy"])
 

@@ -26,13 +26,13 @@ def measure(splits: Splits, seed: int) -> dict[str, float]:
         learner = learner.receive(oracle.translate(learner.propose("design", 20).ids))
     opinion, both = (
         ZeroShotClassifier.of(task),
-        replace(learner, parameters=LearnerConfig(encoder=True)),
+        replace(learner, config=LearnerConfig(encoder=True)),
     )
     return {
         "encoder": scorer.accuracy(opinion.classes[opinion.scores(task.targets).argmax(axis=1)]),
         "ours": scorer.accuracy(learner.predictor().labels()),
         "both": scorer.accuracy(both.predictor().labels()),
-        "say": opinion.share(task, learner.translations),
+        "say": opinion.blend_weight(task, learner.translations),
     }
 
 

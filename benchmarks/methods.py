@@ -9,7 +9,7 @@ import htla
 from benchmarks.accuracy import TASKS
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla.analysis.comparisons import lead_over_baselines
+from htla.analysis.comparisons import gain_over_best_baseline
 from htla.analysis.intervals import seed_interval
 from htla.models.methods import PAPER_METHODS
 
@@ -22,7 +22,7 @@ def by_seed(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def against_rival(records: pd.DataFrame) -> str:
-    rival, leads = lead_over_baselines(records, records["budget"].iloc[0])
+    rival, leads = gain_over_best_baseline(records, records["budget"].iloc[0])
     return f"{difference(seed_interval(leads))}, {PAPER_METHODS[rival].title}"
 
 

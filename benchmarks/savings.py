@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from htla.experiments.agenda import Agenda
+from htla.experiments.study import Study
 from joblib import Parallel, delayed
 
 from benchmarks import tasks
@@ -14,9 +16,7 @@ from htla.analysis.intervals import estimate
 from htla.analysis.savings import saving
 from htla.config import DMMC, LearnerConfig
 from htla.datasets.task import make_task
-from htla.experiments.agenda import Agenda
 from htla.experiments.splits import Splits
-from htla.experiments.study import Study
 from htla.models.featurized import FeaturizedTask
 from htla.reporting.summaries import format_multiple
 
@@ -50,7 +50,7 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
         for each in usual.rounds("design", seed)[:ROUND]:
             learner = learner.receive(oracle.translate(each.record["picks"]))
         found = {
-            name: scorer.accuracy(replace(learner, parameters=config).predictor().labels())
+            name: scorer.accuracy(replace(learner, config=config).predictor().labels())
             - each.record["accuracy"]
             for name, config in VARIANTS.items()
         }
@@ -70,7 +70,7 @@ def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
     )
     learners = LearnerConfig(), LearnerConfig(model=DMMC), LearnerConfig(without="self-training")
     usual, paper, plain = (
-        scorer.accuracy(replace(learner, parameters=each).predictor().labels()) for each in learners
+        scorer.accuracy(replace(learner, config=each).predictor().labels()) for each in learners
     )
     return {
         "Skewed classes: the paper's DMMC": paper - usual,

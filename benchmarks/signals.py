@@ -39,14 +39,14 @@ if __name__ == "__main__":
     cases = [(spec, seed) for spec in specs for seed in seeds[: 1 if spec == tasks.BOOKS else None]]
     found = pd.concat(Parallel(-1)(delayed(measure)(*case) for case in cases), ignore_index=True)
     excess = 100 * (found["agreement"] - found["accuracy"])
-    unsettled = found["changed"] >= advice.UNSETTLED
+    unsettled = found["changed"] >= advice.CHANGED_THRESHOLD
     expected = found.groupby(unsettled)["gain"].transform("mean")
     figures = {
         "CORRELATION": found["agreement"].corr(found["accuracy"]),
-        "OPTIMISM": excess.mean(),
-        "ERROR": excess.std(),
-        "GAIN_IF_UNSETTLED": found["gain"][unsettled].mean(),
-        "GAIN_IF_SETTLED": found["gain"][~unsettled].mean(),
+        "AGREEMENT_BIAS": excess.mean(),
+        "AGREEMENT_ERROR": excess.std(),
+        "GAIN_ABOVE": found["gain"][unsettled].mean(),
+        "GAIN_BELOW": found["gain"][~unsettled].mean(),
         "GAIN_SPREAD": (found["gain"] - expected).std(),
     }
     within = found[["agreement", "accuracy"]] - found.groupby("spec")[

@@ -10,7 +10,7 @@ from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
-from htla.completion.factored import DEFAULT_STOPPING, Stopping, solve
+from htla.completion.factored import DEFAULT_STOPPING, StoppingCriteria, solve
 from htla.completion.objective import Problem
 from htla.config import DMMC
 from htla.experiments.splits import Splits
@@ -51,7 +51,7 @@ def solvers() -> dict[str, bool]:
     return {"ssgd comes within 5 points of the factored solver": abs(changes["ssgd"].mean) <= 0.05}
 
 
-def cold_start(splits: Splits, point, stopping: Stopping) -> tuple[float, float, float]:
+def cold_start(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float, float, float]:
     """F, the accuracy and the seconds of a sweep's point."""
     featurized, _, scorer = splits[point.seed]
     matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
@@ -67,7 +67,7 @@ def warm_starts() -> dict[str, bool]:
         warm = records[records["warm"] & ~records["zero"]].sort_values("seed")
         (objective, accuracy, seconds), (_, exact, _) = (
             np.transpose([cold_start(splits, point, stopping) for point in warm.itertuples()])
-            for stopping in (DEFAULT_STOPPING, Stopping(tolerance=1e-9))
+            for stopping in (DEFAULT_STOPPING, StoppingCriteria(tolerance=1e-9))
         )
         gaps = abs(warm["objective"] / objective - 1)
         pairs = (warm["accuracy"], accuracy), (warm["accuracy"], exact), (accuracy, exact)

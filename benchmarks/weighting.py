@@ -30,7 +30,7 @@ def examined(
     tasks: int = TASKS,
 ) -> pd.DataFrame:
     corpus = topics.load(spec)
-    corpus = topics.learning_on(topics.load(other), corpus) if other else corpus
+    corpus = topics.with_learning_corpus(topics.load(other), corpus) if other else corpus
     return weighting.weighting_comparison(Splits(corpus), methods, samplings, PLAN, tasks).run(
         Execution(-1)
     )
@@ -38,7 +38,7 @@ def examined(
 
 def cells(records: pd.DataFrame) -> list[object]:
     means = records.groupby("method", sort=False)["accuracy"].mean()
-    leads = weighting_text.leads(records).set_index("method")
+    leads = weighting_text.paired_gains(records).set_index("method")
     paired = [difference(Estimate(*leads.loc[name])) for name in LEARNED_FORMS]
     return [records["classes"].iloc[0], *(f"{100 * mean:.1f}" for mean in means), *paired]
 
@@ -76,8 +76,8 @@ def corpora_and_doubts() -> dict[str, bool]:
     print(weighting_text.penalty_summary(records))
 
     lead = (
-        weighting_text.leads(found["r52", None])
-        .set_index("method")["lead"][list(LEARNED_FORMS)]
+        weighting_text.paired_gains(found["r52", None])
+        .set_index("method")["gain"][list(LEARNED_FORMS)]
         .max()
     )
     return {

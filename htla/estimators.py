@@ -450,7 +450,11 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         form: str = "kernel",
         random_state: int = ExperimentConfig.seed,
-        **sampling: Any,
+        classes: int = SamplingConfig.classes,
+        train: int = SamplingConfig.train,
+        test: int = SamplingConfig.test,
+        learning_tasks: int = SamplingConfig.learning_tasks,
+        penalty: float | None = None,
     ) -> Self:
         """Learn the weight function g from small tasks sampled from labelled texts.
 
@@ -464,9 +468,12 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             The features φ: an RBF kernel's Nyström features, or products of the statistics.
         random_state : int, default=0
             The seed of the sampled tasks.
-        **sampling
-            As in `htla meta`: `classes` (10) a task, `train` (2) and `test` (1) texts a class, the
-            number of `learning_tasks` (300), and the `penalty` (None tunes it).
+        classes, train, test : int, default=10, 2 and 1
+            The classes in a task, and the training and test texts in each class.
+        learning_tasks : int, default=300
+            The number of tasks.
+        penalty : float, optional
+            The weight of the ℓ2 penalty. By default, it is tuned on the tasks.
 
         Returns
         -------
@@ -480,7 +487,8 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         >>> model.weighting.penalty
         0.1
         """
-        (form,), config = parse_choices("form", [form], LEARNED_FORMS), SamplingConfig(**sampling)
+        (form,) = parse_choices("form", [form], LEARNED_FORMS)
+        config = SamplingConfig(classes, train, test, learning_tasks, penalty)
         texts = _check_texts(X)
         topics = TopicCorpus.of(texts, list(map(str, _check_labels(y, texts))))
         rng = seeded_rng(ExperimentConfig(seed=random_state).seed, Stream.LEARNING_TASKS)
@@ -559,7 +567,7 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(classes) < 2:
             raise InputError(f"y must have two classes or more, and has {len(classes)}.")
         self._features = featurize_texts(texts, self.weighting.by_ngrams)
-        counts = self._features.terms().counts
+        counts = self._features.term_counts().counts
         if not counts.nnz:
             raise InputError("The texts have no words.")
         self.coef_ = ClassStatistics.of(counts, codes).weights(self.weighting)
@@ -616,7 +624,7 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _scores(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)
         texts = _check_texts(X)
-        counts = self._features.terms(texts).counts[-len(texts) :, : self.coef_.shape[1]]
+        counts = self._features.term_counts(texts).counts[-len(texts) :, : self.coef_.shape[1]]
         return np.asarray(normalized_counts(counts) @ self.coef_.T)
 
 

@@ -17,7 +17,7 @@ from htla.config import (
     parse_choices,
     parse_list,
 )
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.download import DownloadProgress
 from htla.errors import InputError
 from htla.experiments import grids
@@ -40,7 +40,7 @@ def read_options(options: Options) -> ReadOptions:
     columns = []
     for entry in parse_list(options["columns"]) if options["columns"] else []:
         role, equals, title = (part.strip() for part in entry.partition("="))
-        if not equals or role not in (*Row._fields, "text"):
+        if not equals or role not in (*TABLE_COLUMNS, "text"):
             raise InputError(f"--columns takes entries like source=English, not {entry!r}.")
         columns.append((role, title))
     delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])

@@ -15,12 +15,12 @@ from htla.dashboard.components import project_view, uploads
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import project_storage, session
 from htla.dashboard.state.view import UPLOAD
-from htla.datasets.corpus import Row
-from htla.datasets.table import REQUIRED, rows_of
+from htla.datasets.corpus import TABLE_COLUMNS, Row
+from htla.datasets.table import REQUIRED, parse_rows
 from htla.errors import InputError
 from htla.features import embeddings
-from htla.io.records import counted
-from htla.io.writing import as_file
+from htla.io.records import plural
+from htla.io.writing import table_bytes
 from htla.projects.project import Project, create
 from htla.projects.state import ProjectSettings
 
@@ -60,7 +60,7 @@ def project_title(project: Project) -> str:
     titles = st.session_state.setdefault("titles", {})
     with suppress(InputError):
         if project not in titles:
-            titles[project] = project.store.read().terms.title
+            titles[project] = project.store.read().settings.title
     return str(titles.get(project, "A damaged project"))
 
 
@@ -69,17 +69,17 @@ def new_project() -> None:
         "Upload labelled documents in one language and unlabelled ones in another. htla chooses "
         "what is worth translating, you or your translator type it in, and htla labels the rest."
     )
-    sheet = uploads.upload("A table of your documents", "table-upload", Row._fields)
+    sheet = uploads.upload("A table of your documents", "table-upload", TABLE_COLUMNS)
     if not sheet:
         explain_table()
         import_project()
         return
     with uploads.reported():
-        uploads.preview(sheet, Row._fields)
+        uploads.preview(sheet, TABLE_COLUMNS)
         if missing := [name for name in REQUIRED if sheet.column(name) is None]:
             st.info(f"Choose the column for {' and '.join(missing)}.")
         else:
-            choose_use(sheet.name, rows_of(sheet))
+            choose_use(sheet.name, parse_rows(sheet))
 
 
 def explain_table() -> None:
@@ -97,7 +97,7 @@ def explain_table() -> None:
     )
     st.download_button(
         "Download this as a template",
-        partial(as_file, "template.xlsx", Row._fields, list(example.values())),
+        partial(table_bytes, "template.xlsx", TABLE_COLUMNS, list(example.values())),
         "htla-template.xlsx",
         on_click="ignore",
         icon=":material/download:",
@@ -118,7 +118,7 @@ def choose_use(name: str, rows: Sequence[Row]) -> None:
     targets = sum(not row.source for row in rows)
     classes = ", ".join(f"{label[:30]} ({count:,})" for label, count in labels.most_common(12))
     st.markdown(
-        f"**{labels.total():,} labelled, {pool:,} awaiting translation, {counted(pairs, 'pair')}, "
+        f"**{labels.total():,} labelled, {pool:,} awaiting translation, {plural(pairs, 'pair')}, "
         f"{targets:,} to be labelled.** Labels: "
         f"{escape_markdown(classes)}{'…' * (len(labels) > 12)}"
     )
@@ -139,7 +139,7 @@ def choose_use(name: str, rows: Sequence[Row]) -> None:
 
 
 def open_simulation(path: str, name: str, rows: Sequence[Row]) -> None:
-    session.tables()[UPLOAD] = datasets.of_table(f"./{name}", rows)
+    session.tables()[UPLOAD] = datasets.corpus_from_rows(f"./{name}", rows)
     session.current_view().move_to(UPLOAD)
     session.go(path)
 

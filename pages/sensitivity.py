@@ -20,9 +20,9 @@ from htla.experiments.grids import Axis
 from htla.experiments.sweep import sweep
 from htla.reporting import comparison_text, warnings
 from htla.reporting.charts.sweep import (
-    EXPLANATIONS,
-    MEASURES,
-    explanation_chart,
+    DIAGNOSTICS,
+    METRICS,
+    diagnostics_chart,
     heat_map,
     sweep_chart,
 )
@@ -89,14 +89,14 @@ def show_results(records: pd.DataFrame, corpus: Corpus, axes: Sequence[Axis]) ->
     if len(axes) == 1:
         left, right = st.columns([3, 2])
         accuracy = sweep_chart(means, axes[0], simulated=simulated)
-        why = explanation_chart(means, axes[0], simulated=simulated)
+        why = diagnostics_chart(means, axes[0], simulated=simulated)
     else:
         left, right = st.columns(2)
         left.container(height=32, border=False, vertical_alignment="center").markdown(
             "**Accuracy**"
         )
         with right:
-            titles = {name: MEASURES[name].title for name in EXPLANATIONS}
+            titles = {name: METRICS[name].title for name in DIAGNOSTICS}
             measure = widgets.segments(
                 "measure", "Beside accuracy", titles, label_visibility="collapsed"
             )

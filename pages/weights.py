@@ -17,7 +17,7 @@ from htla.datasets import Corpus, topics
 from htla.experiments import weighting
 from htla.experiments.splits import Splits
 from htla.reporting import weighting_text
-from htla.reporting.charts.weighting import function_chart, lead_chart, sensitivity_chart
+from htla.reporting.charts.weighting import function_chart, gain_chart, sensitivity_chart
 from htla.term_weighting import inspection
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 from htla.term_weighting.learning import learn
@@ -43,7 +43,7 @@ def main() -> None:
     chosen = [get_corpus(name) for name in (learn_on, view.topics) if name != NOTHING]
     if len(corpora := list(filter(None, chosen))) < len(chosen):
         return
-    corpus = topics.learning_on(*corpora) if len(corpora) > 1 else corpora[0]
+    corpus = topics.with_learning_corpus(*corpora) if len(corpora) > 1 else corpora[0]
     splits, sampling = shared.corpus_splits(corpus), SamplingConfig(view.classes, view.train)
     layout.introduce(
         corpus,
@@ -64,7 +64,7 @@ def get_corpus(name: str) -> Corpus | None:
         return load_corpus(name)
     if sheet := uploads.upload("A table of labels and texts", "topics-upload", topics.COLUMNS):
         with uploads.reported():
-            return topics.of_sheet(f"./{sheet.name}", sheet)
+            return topics.corpus_from_sheet(f"./{sheet.name}", sheet)
     return None
 
 
@@ -83,21 +83,21 @@ def show_function(splits: Splits, sampling: SamplingConfig) -> None:
         sample, g = splits.memoized((sampling, form), learn_g)
     (task,) = sample.testing
     widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED_FORMS})
-    figure = function_chart(inspection.curves(g, task), simulated=splits.corpus.simulated)
+    figure = function_chart(inspection.weight_curves(g, task), simulated=splits.corpus.simulated)
     plot(figure, "functions", "Three formulas for a word's weight", height=300)
     st.caption(
         "Naive Bayes ignores how many other texts have a word. TF-IDF punishes that, but trusts "
         "every repeat. The learned g is the first seed's."
     )
 
-    names = {number: str(name) for number, name in enumerate(task.names, start=1)}
+    names = {number: str(name) for number, name in enumerate(task.class_names, start=1)}
     number = widgets.menu("topic", "The words of one test task's class", names, 1, width=320)
     bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
     st.dataframe(
         inspection.weighted_words(g, sample.test_corpus, task, number - 1),
         hide_index=True,
         height=250,
-        column_config=dict.fromkeys(inspection.functions(g, task), bar),
+        column_config=dict.fromkeys(inspection.weight_functions(g, task), bar),
     )
     st.caption("A weight is this class's lead over the others. The largest is scaled to 1.")
 
@@ -126,7 +126,7 @@ def show_answer(question: str, simulated: bool, records: pd.DataFrame) -> None:
     if question == "accuracy":
         left, right = st.columns(2, gap="medium")
         with left:
-            figure = lead_chart(weighting_text.leads(records), simulated=simulated)
+            figure = gain_chart(weighting_text.paired_gains(records), simulated=simulated)
             plot(figure, "leads", "Each method's paired difference from the best baseline", 320)
         right.container(key="table").table(weighting_text.table(records), hide_index=True)
         summary = weighting_text.summary(records)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from htla.cli import output
 from htla.config import ExperimentConfig
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import TABLE_COLUMNS
 from htla.errors import InputError
-from htla.io.writing import as_file, as_text, save
+from htla.io.writing import save, table_bytes, table_text
 from htla.options import load_corpus
 
 
@@ -23,9 +23,9 @@ def execute(arguments: argparse.Namespace) -> None:
 
     out: Path | None = arguments.out
     if out is None:
-        sys.stdout.write(as_text(Row._fields, rows))
+        sys.stdout.write(table_text(TABLE_COLUMNS, rows))
     elif out.exists() and Path(corpus.spec).exists() and out.samefile(corpus.spec):
         raise InputError(f"{out} is the input too: writing the split there would destroy it.")
     else:
-        save(out, as_file(out.name, Row._fields, rows).removeprefix(codecs.BOM_UTF8))
+        save(out, table_bytes(out.name, TABLE_COLUMNS, rows).removeprefix(codecs.BOM_UTF8))
     output.tell(f"{corpus.title}. {corpus.credit}")

@@ -34,7 +34,7 @@ def execute(arguments: argparse.Namespace) -> None:
         corpus = topics.load(arguments.data, progress, read_options(options))
         if arguments.learn_on:
             other = topics.load(arguments.learn_on, progress, read_options(options))
-            corpus = topics.learning_on(other, corpus)
+            corpus = topics.with_learning_corpus(other, corpus)
     splits = Splits(corpus)
     experiment = weighting.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
     records = output.run_with_progress(experiment, arguments)

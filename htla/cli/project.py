@@ -16,8 +16,8 @@ from htla.config import ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.table import read_new_documents, read_table
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File
-from htla.io.records import counted
-from htla.io.writing import as_file, save
+from htla.io.records import plural
+from htla.io.writing import save, table_bytes
 from htla.numerics import BLAS_THREADS
 from htla.options import read_options
 from htla.projects import advice, batch_import
@@ -44,7 +44,7 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     settings = ProjectSettings(
         data.name, arguments.strategy, seed, arguments.offer_labelled, config
     )
-    create(project.store, read_table(File.at(data), read_options(vars(arguments))), settings)
+    create(project.store, read_table(File.from_path(data), read_options(vars(arguments))), settings)
     status = status_counts(project.store.read())
     output.tell(f"Made {project.store.name}. {advice.counts_summary(status)}")
     if not (status["pool"] or status["pairs"]):
@@ -60,14 +60,16 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
-    batch_rows = batch_import.read_batch(File.at(arguments.file), read_options(vars(arguments)))
+    batch_rows = batch_import.read_batch(
+        File.from_path(arguments.file), read_options(vars(arguments))
+    )
     receipt = project.add(str(arguments.file), batch_rows, arguments.replace)
-    output.tell(*(f"Warning: {warning}" for warning in receipt.warnings), receipt.reading())
+    output.tell(*(f"Warning: {warning}" for warning in receipt.warnings), receipt.summary())
 
 
 def _skip(project: Project, arguments: argparse.Namespace) -> None:
     project.skip(arguments.ids)
-    output.tell(f"Skipped {counted(len(set(arguments.ids)), 'document')}.")
+    output.tell(f"Skipped {plural(len(set(arguments.ids)), 'document')}.")
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
@@ -82,7 +84,7 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
     data, options = arguments.data, read_options(vars(arguments))
-    new = read_new_documents(File.at(data), options) if data else []
+    new = read_new_documents(File.from_path(data), options) if data else []
     _write(project.predictions(_StageReporter(), new), arguments)
 
 
@@ -98,7 +100,7 @@ _ACTIONS = {
 
 def _write(table: Table, arguments: argparse.Namespace) -> None:
     if arguments.out:
-        save(arguments.out, as_file(arguments.out.name, *table))
+        save(arguments.out, table_bytes(arguments.out.name, *table))
     else:
         output.show(pd.DataFrame(table.rows, columns=table.header), arguments.format)
 
@@ -106,12 +108,12 @@ def _write(table: Table, arguments: argparse.Namespace) -> None:
 def _check_out(store: ProjectFile, out: Path, data: Path | None) -> None:
     """Refuse an `--out` that would destroy something paid for, before any work is done."""
     state = store.read()
-    as_file(out.name, ["id"], [])
+    table_bytes(out.name, ["id"], [])
     if not os.path.lexists(out):
         output.check_writable(out)
     if not out.is_file():
         return
-    file = File.at(out)
+    file = File.from_path(out)
     if file.content.startswith(b"SQLite format") or (data and data.exists() and out.samefile(data)):
         raise InputError(f"{out} is a project or the input, and is left as it is.")
     batch_rows = []

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from htla import datasets
-from htla.analysis.comparisons import beside_published
+from htla.analysis.comparisons import with_published
 from htla.cli import output
 from htla.config import PAPER_EXPERIMENTS, ExperimentConfig, TuningConfig, parse_choices
 from htla.experiments import published
@@ -15,7 +15,7 @@ from htla.experiments.reproduction import paper_experiments, tasks_on_disk
 from htla.experiments.splits import Splits
 from htla.io.records import to_csv
 from htla.io.writing import save
-from htla.reporting import reproduction_report, warnings
+from htla.reporting import html, warnings
 
 
 def execute(arguments: argparse.Namespace) -> None:
@@ -35,11 +35,11 @@ def execute(arguments: argparse.Namespace) -> None:
             records[name] = output.run_with_progress(experiment, arguments, f"{spec}, {name}:")
             all_records[name].append(records[name])
             save(out / f"{name}.csv", to_csv(pd.concat(all_records[name])).encode())
-        sections.append(reproduction_report.section(splits.corpus, records))
-        save(out / "report.html", reproduction_report.page(sections).encode())
+        sections.append(html.reproduction_section(splits.corpus, records))
+        save(out / "report.html", html.reproduction_report(sections).encode())
 
     if comparisons := all_records["methods"]:
-        tables = pd.concat(map(beside_published, comparisons))
+        tables = pd.concat(map(with_published, comparisons))
         save(out / "tables.csv", to_csv(tables).encode())
         as_table = arguments.format == "table"
         output.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)

@@ -37,10 +37,10 @@ def execute(arguments: argparse.Namespace) -> None:
         result = run.result()
         records = result.records
     if report_path:
-        from htla.reporting.run_report import report  # Here, so that a plain run loads no Plotly.
+        from htla.reporting.html import run_report  # A plain run needs no Plotly.
 
         assert isinstance(run, SavingRun)
-        save(report_path, report(run, SimulatorConfig.from_options(vars(arguments))).encode())
+        save(report_path, run_report(run, SimulatorConfig.from_options(vars(arguments))).encode())
         output.tell(f"Wrote {report_path}.")
 
     shown = records[TABLE_FIELDS] if as_table else records

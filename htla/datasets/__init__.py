@@ -18,7 +18,6 @@ from htla.io.files import AUTO_DETECT, File, ReadOptions
 
 # In the order of the listing, which also decides the corpus that the dashboard opens.
 FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}
-DEFAULT = "sim:en-de"
 DEFAULT_SIMULATION = SimulatorConfig()
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from htla.config import DEFAULT_TOPICS
 from htla.datasets import DEFAULT_SIMULATION, FAMILIES, Corpus, simulator
 from htla.datasets.corpus import Row, fixed_content
 from htla.datasets.download import DownloadProgress
@@ -16,7 +17,7 @@ from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.sheets import Sheet
 
-DEFAULT, R52 = "sim:en", "r52"
+R52 = "r52"
 COLUMNS = "label", "text"
 
 _R52_CREDIT = (
@@ -48,7 +49,12 @@ class TopicDataset(NamedTuple):
 
 def names() -> list[str]:
     simulated = (f"sim:{pair.partition('-')[2]}" for pair in simulator.FAMILY.pair_names)
-    return [DEFAULT, *simulated, R52, *(f"sib200:{code}" for code in aligned.SIB200.languages)]
+    return [
+        DEFAULT_TOPICS,
+        *simulated,
+        R52,
+        *(f"sib200:{code}" for code in aligned.SIB200.languages),
+    ]
 
 
 def find(spec: str) -> TopicDataset | None:
@@ -62,16 +68,16 @@ def find(spec: str) -> TopicDataset | None:
         title = f"SIB-200, {aligned.SIB200.language_name(code)}"
         files = aligned.SIB200.files(code)
         return TopicDataset(title, FAMILIES[family].attribution, lambda: _read_sib200(code), files)
-    pair = simulator.FAMILY.pair("en-de" if spec == DEFAULT else f"en-{code}")
+    pair = simulator.FAMILY.pair("en-de" if spec == DEFAULT_TOPICS else f"en-{code}")
     assert pair
 
     def read() -> list[Row]:
         split = pair.read(DEFAULT_SIMULATION).split
         rows = (row for row in (*split(0), *split(1)) if row.label)
-        texts = ((row.source if spec == DEFAULT else row.target, row.label) for row in rows)
+        texts = ((row.source if spec == DEFAULT_TOPICS else row.target, row.label) for row in rows)
         return [Row("", text, "", label) for text, label in texts if text]
 
-    title = f"Simulated, {pair.source if spec == DEFAULT else pair.target}"
+    title = f"Simulated, {pair.source if spec == DEFAULT_TOPICS else pair.target}"
     return TopicDataset(title, simulator.FAMILY.attribution, read, simulated=True)
 
 
@@ -82,7 +88,8 @@ def load(
     if not (dataset := find(spec)):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(
-                f"{spec!r} is neither a file nor a name like r52, sib200:eng_Latn or {DEFAULT}."
+                f"{spec!r} is neither a file nor a name like r52, sib200:eng_Latn or "
+                f"{DEFAULT_TOPICS}."
             )
         sheet = Sheet.read(File.from_path(Path(spec)), COLUMNS, read_options)
         return corpus_from_sheet(spec, sheet)

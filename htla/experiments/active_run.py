@@ -78,7 +78,7 @@ class ActiveRunJob(Job):
         )
 
         learner, sources = fit.learner, dict(zip(task.ids, task.sources, strict=True))
-        assert learner.fit
+        assert learner.summary
         words = checkpoint["words"] + sum(count_words(sources[id_]) for id_ in proposal.ids)
         record = {
             "strategy": self.strategy,
@@ -91,13 +91,13 @@ class ActiveRunJob(Job):
             "seconds": round(selection_seconds + fit.seconds, 4),
             "k": self.k,
             **asdict(self.config),
-            **learner.fit._asdict(),
+            **learner.summary.record(),
             **task.sizes,
         }
         details = {"scores": list(proposal.scores), "positions": None}
-        if self.seed == MAP_SEED and learner.model:
+        if self.seed == MAP_SEED and learner.svm:
             anchors = map_layout.anchor_positions(featurized, self.config.rank)
-            positions = map_layout.positions(learner.model, featurized.labels, anchors)
+            positions = map_layout.positions(learner.svm, featurized.labels, anchors)
             details["positions"] = positions.round(4).tolist()
         svd = learner.warm_start and [_encode(array) for array in learner.warm_start]
         checkpoint = {"batches": batches, "words": words, "svd": svd}
@@ -115,7 +115,7 @@ class ActiveRunJob(Job):
             return learner
         warm_start = LeftSVD(*map(_decode, svd))
         svm = LatentSVM.fit(warm_start.latent, featurized.labels)
-        return replace(learner, model=svm, warm_start=warm_start)
+        return replace(learner, svm=svm, warm_start=warm_start)
 
 
 @dataclass(frozen=True)
@@ -129,9 +129,9 @@ class ReferenceJob(Job):
         split = featurized, oracle, scorer = splits[self.seed]
         translations = oracle.translate(featurized.task.ids[row] for row in featurized.task.pool)
         fit = _fit(split, ActiveLearner(featurized, self.config, self.seed), translations, on_step)
-        assert fit.learner.fit
+        assert fit.learner.summary
         accuracies = {"majority": scorer.majority(), "whole_pool": fit.accuracy}
-        return JobResult([], accuracies | {"converged": fit.learner.fit.converged})
+        return JobResult([], accuracies | {"converged": fit.learner.summary.converged})
 
 
 def _fit(

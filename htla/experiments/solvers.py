@@ -10,7 +10,7 @@ from htla.config import CompletionConfig
 from htla.experiments.engine.experiment import Experiment, Request
 from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
 from htla.experiments.splits import PROVENANCE, Budget, Splits, within_pool
-from htla.models.svm import LatentSVM
+from htla.models.svm import predict_targets
 from htla.numerics import Floats
 
 SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
@@ -49,9 +49,8 @@ class SolverJob(Job):
             matrix, featurized.resolve(config), self.seed, on_step=record_objective
         )
         last: Record = {"seconds": time.perf_counter() - started, "objective": completion.objective}
-        if not completion.is_zero:
-            svm = LatentSVM.fit(completion.latent, featurized.labels)
-            last["accuracy"] = scorer.accuracy(svm.predict_targets())
+        if (predictions := predict_targets(completion.latent, featurized.labels)) is not None:
+            last["accuracy"] = scorer.accuracy(predictions)
         common = {"solver": config.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
         common |= {"converged": completion.converged, "zero": completion.is_zero}
         return JobResult([record | common for record in (*records, last)])

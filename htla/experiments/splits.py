@@ -16,7 +16,7 @@ from htla.config import CompletionConfig, LearnerConfig, parse_list
 from htla.datasets import Corpus
 from htla.datasets.task import Oracle, Scorer, make_task
 from htla.errors import InputError
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.models.featurized import FeaturizedTask
 
 log = logging.getLogger(__name__)
@@ -113,7 +113,7 @@ def within_pool(budgets: Sequence[Budget], splits: Splits, seed: int) -> list[Bu
         raise InputError(EMPTY_POOL)
     counts = sorted({budget for budget in budgets if budget})
     if too_large := [str(count) for count in counts if count > pool]:
-        size, asked = counted(pool, "pair"), " and ".join(too_large)
+        size, asked = plural(pool, "pair"), " and ".join(too_large)
         log.warning("The pool has only %s, so all of it stands in for %s.", size, asked)
     if too_large or None in budgets:
         return [*(count for count in counts if count < pool), None]

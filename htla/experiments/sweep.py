@@ -61,7 +61,7 @@ class SweepJob(Job):
             "seconds": round(time.perf_counter() - started, 4),
             "k": self.k,
             **asdict(self.config),
-            **fit.summary._asdict(),
+            **fit.summary.record(),
             **featurized.task.sizes,
         }
         return JobResult([record])
@@ -74,8 +74,8 @@ class SweepJob(Job):
         while missing := pairs - len(learner.translations):
             proposal = learner.propose(self.strategy, min(k, missing))
             learner = learner.receive(oracle.translate(proposal.ids), on_step)
-        assert learner.fit
-        return _Fit(learner.model, learner.fit, pairs, warm=pairs > k)
+        assert learner.summary
+        return _Fit(learner.svm, learner.summary, pairs, warm=pairs > k)
 
     def _random(self, splits: Splits, on_step: StepCallback) -> _Fit:
         """The fit on random pairs."""
@@ -112,7 +112,7 @@ def _solve(
         return start, False
     if config.mu and start.rank == default.rank:  # Too slow to risk solving twice.
         return solve(config), False
-    completion = solve(config, start=start.rows)
+    completion = solve(config, start=start.svd)
     return (completion, True) if completion.rank < config.rank else (solve(config), False)
 
 

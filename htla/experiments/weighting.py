@@ -43,9 +43,9 @@ def sample_tasks(
     test_corpus, other = splits.memoized("topics", lambda: _topic_corpora(splits))
     size = max(sampling.train + sampling.test, min_documents)
     if other:
-        learning, testing = other.usable(size, 2), test_corpus.usable(size, 2)
+        learning, testing = other.usable_topics(size, 2), test_corpus.usable_topics(size, 2)
     else:
-        shuffled = seeded_rng(seed, Stream.SPLIT).permutation(test_corpus.usable(size, 4))
+        shuffled = seeded_rng(seed, Stream.SPLIT).permutation(test_corpus.usable_topics(size, 4))
         learning, testing = np.split(shuffled, [len(shuffled) // 2])
     # g is learned on tasks no wider than those that it will meet.
     sampling = replace(sampling, classes=min(sampling.classes, len(testing)))
@@ -93,7 +93,7 @@ class WeightingJob(Job):
             "seed": self.seed,
             "setting": setting,
             **asdict(self.sampling),
-            "classes": len(sample.testing[0].names),
+            "classes": len(sample.testing[0].class_names),
             "documents": len(sample.test_corpus.labels),
             "topics": len(set(sample.test_corpus.labels)),
             "held_out": "topics" if sample.learning_corpus is sample.test_corpus else "corpus",

@@ -114,7 +114,7 @@ class Project:
             if measured := signals.measure(learner, predictor, stage):
                 record["agreement"], record["changed"] = measured.agreement, measured.changed
                 record["held_out"] = measured.held_out
-        return record | {"converged": learner.fit and learner.fit.converged}
+        return record | {"converged": learner.summary and learner.summary.converged}
 
     def _learner(self, state: ProjectState, stage: StageCallback) -> ActiveLearner:
         """The learner after the same warm starts as in `htla run`, so that both pick alike."""

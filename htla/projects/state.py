@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.config import PROJECT_STRATEGY, ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.features.text import count_words, fold_text
 
@@ -27,7 +27,7 @@ class ProjectSettings(NamedTuple):
     """The settings that are fixed when a project is created."""
 
     title: str
-    strategy: str = "design"
+    strategy: str = PROJECT_STRATEGY
     seed: int = ExperimentConfig.seed
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()

@@ -10,7 +10,7 @@ from htla.experiments import published
 from htla.experiments.grids import OPTIONS
 from htla.experiments.solvers import SOLVERS
 from htla.experiments.splits import ALL
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.models.methods import EXTRA_METHODS, METHODS
 from htla.reporting.summaries import format_difference, format_mean
 
@@ -19,7 +19,7 @@ def method_table(records: pd.DataFrame) -> pd.DataFrame:
     """A row for each method, a column for each number of pairs, and any published figures."""
     records, rows = on_shared_seeds(records), []
     titles = {
-        budget: f"{'All ' * (budget == ALL)}{counted(count, 'pair')}"
+        budget: f"{'All ' * (budget == ALL)}{plural(count, 'pair')}"
         for budget, count in _mean_pairs(records).items()
     }
     for name, group in records.groupby("method", sort=False):
@@ -41,7 +41,7 @@ def table_caption(records: pd.DataFrame) -> str:
         "hindsight": "Each method has its best setting in hindsight.",
     }[records["tuning"].iloc[0]]
     interval = ", ± the 95% interval where they differ" * (seeds > 1)
-    caption = f"Accuracy in % over {counted(seeds, 'seed')}{interval}. {tuning}"
+    caption = f"Accuracy in % over {plural(seeds, 'seed')}{interval}. {tuning}"
     parameters = records[records["method"] == DMMC][["gamma", "mu", "lam", "rank"]].mean().dropna()
     values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in parameters.items())
     return f"{caption} DMMC is given {values}." if values else caption
@@ -58,7 +58,7 @@ def comparison_summary(records: pd.DataFrame) -> str:
     pairs = _mean_pairs(records)
     sentences = []
     for budget in dict.fromkeys([*pairs.index[:1], *pairs.index[-1:]]):
-        opening = f"With {counted(pairs[budget], 'pair')},"
+        opening = f"With {plural(pairs[budget], 'pair')},"
         scores = records[records["budget"] == budget].groupby("method")["accuracy"].mean().dropna()
         if best_baseline := gain_over_best_baseline(records, budget):
             baseline, gains = best_baseline
@@ -115,7 +115,7 @@ def settings_summary(records: pd.DataFrame) -> str:
     pairs = seeds.index[seeds == seeds.max()][-1]
     last = scores.loc[pairs]
     difference = format_difference(last["B"] - last["A"], "A")
-    return f"With {counted(pairs, 'translation')}, B is {difference}."
+    return f"With {plural(pairs, 'translation')}, B is {difference}."
 
 
 def symbol(param: str) -> str:

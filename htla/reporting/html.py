@@ -14,12 +14,12 @@ from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.comparisons import method_means, sweep_means
 from htla.analysis.costs import CostQuery, estimate_costs
-from htla.analysis.findings import RunResult
 from htla.analysis.intervals import learning_curves, seed_gains, seed_interval
-from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.analysis.saving_run import SavingRun
+from htla.config import SimulatorConfig
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS, Axis
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting import comparison_text, cost_text, warnings
 from htla.reporting.charts.accuracy import accuracy_chart, method_chart
 from htla.reporting.charts.sweep import sweep_chart
@@ -40,31 +40,22 @@ _SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target docu
 _MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
-class RunSettings(NamedTuple):
-    """All that it takes to repeat a run."""
-
-    corpus: datasets.Corpus
-    simulation: SimulatorConfig
-    strategies: tuple[str, ...]
-    plan: ExperimentConfig
-    parameters: LearnerConfig
-
-
-def run_report(run: RunSettings, result: RunResult, query: CostQuery | None = None) -> str:
+def run_report(run: SavingRun, simulation: SimulatorConfig, query: CostQuery | None = None) -> str:
     """A run's slides and tables, its data, its settings and the command that repeats it."""
+    result = run.result()
     records, tables = result.records, {}
     if query and (estimates := estimate_costs(result.extended, query)):
         tables["The budget"] = cost_text.table(estimates, query)
     if not records.empty:
         tables["Accuracy in %"] = _accuracy_table(records)
     return _TEMPLATES.get_template("run.html").render(
-        corpus=run.corpus,
+        corpus=run.splits.corpus,
         warnings=warnings.of_rounds(records, run.plan.rounds),
-        slides=build_slides(run.corpus, result, query),
+        slides=build_slides(run.splits.corpus, result, query),
         tables=tables,
         sizes="" if records.empty else _SIZES.format_map(records.iloc[0]),
-        settings=_settings_table(run),
-        command=_command(run),
+        settings=_settings_table(run, simulation),
+        command=_command(run, simulation),
     )
 
 
@@ -76,10 +67,10 @@ def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pairs, means.unstack()], axis=1)
 
 
-def _settings_table(run: RunSettings) -> pd.DataFrame:
+def _settings_table(run: SavingRun, simulation: SimulatorConfig) -> pd.DataFrame:
     """The plan, the main options, and any other option that is not at its default."""
     rows = []
-    for config in (run.plan, run.parameters, run.simulation):
+    for config in (run.plan, run.config, simulation):
         for name, option in config.options().items():
             value = getattr(config, name)
             if config is run.plan or name in _MAIN_OPTIONS or value != option.default:
@@ -87,12 +78,12 @@ def _settings_table(run: RunSettings) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Setting", "Value"])
 
 
-def _command(run: RunSettings) -> str:
+def _command(run: SavingRun, simulation: SimulatorConfig) -> str:
     """The command line. It leaves out a table's folder, which a report should not reveal."""
-    spec = run.corpus.spec
+    spec = run.splits.corpus.spec
     words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
     words.append(f"--strategy={','.join(run.strategies)}")
-    for config in (run.simulation, run.plan, run.parameters):
+    for config in (simulation, run.plan, run.config):
         for name, option in config.options().items():
             value = getattr(config, name)
             if config is run.plan or value != option.default:
@@ -159,8 +150,8 @@ def _active_subsections(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[Sub
             for name, strategy in STRATEGIES.items()
             if name != BASELINE
         )
-        seeds = counted(curves["seeds"].max(), "seed")
-        opening = f"Over {counted(len(rounds), 'round')} and {seeds}:"
+        seeds = plural(curves["seeds"].max(), "seed")
+        opening = f"Over {plural(len(rounds), 'round')} and {seeds}:"
         sentences = [opening, *gains, *warnings.of_rounds(records, len(rounds))]
         yield f"Figure 3: active selection, with the {kernel} kernel", chart, [sentences]
 

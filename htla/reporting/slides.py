@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.findings import RunResult
 from htla.analysis.intervals import estimate, learning_curves, seed_gains
+from htla.analysis.saving_run import RunResult
 from htla.datasets import Corpus
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting import cost_text, summaries
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.costs import cost_chart, problem_chart, saving_chart, seeds_chart
@@ -65,7 +65,7 @@ def build_slides(
         yield Slide(
             "How sure is this?",
             seeds_chart(strategy, gains, simulated=simulated),
-            f"{title} beats Random in {(gains > 0).sum()} of {counted(len(gains), 'repeat')}, "
+            f"{title} beats Random in {(gains > 0).sum()} of {plural(len(gains), 'repeat')}, "
             f"and its mean gain is {summaries.format_points(mean_gain.mean)} points. "
             + summaries.gain_summary(mean_gain, None),
         )

@@ -8,7 +8,7 @@ from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.intervals import Estimate, gain, learning_curves, seed_interval
 from htla.analysis.savings import Saving
 from htla.experiments.engine.progress import Progress
-from htla.io.records import counted
+from htla.io.records import plural
 
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
@@ -77,7 +77,7 @@ def curve_summary(records: pd.DataFrame) -> str:
         if name != BASELINE and BASELINE in last.index:
             part += f" ({_verdict(gain(records, name, round_))})"
         parts.append(part)
-    return f"With {counted(last['pairs'].iloc[0], 'translation')}, {'; '.join(parts)}."
+    return f"With {plural(last['pairs'].iloc[0], 'translation')}, {'; '.join(parts)}."
 
 
 def _verdict(estimate: Estimate) -> str:
@@ -94,7 +94,7 @@ def progress_summary(progress: Progress) -> str:
     if seconds is None or done == total:
         return text
     unit, size = next(each for each in _UNITS if seconds >= 2 * each[1] or each[1] == 1)
-    return f"{text}, about {counted(max(seconds / size, 1), unit)} left"
+    return f"{text}, about {plural(max(seconds / size, 1), unit)} left"
 
 
 def format_mean(estimate: Estimate) -> str:

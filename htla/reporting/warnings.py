@@ -3,7 +3,7 @@
 import pandas as pd
 
 from htla.experiments.splits import EMPTY_POOL
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION
 
 _HINDSIGHT = (
@@ -23,7 +23,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
         first = exhausted.iloc[0]
         messages.append(
             f"The pool is empty after round {first['round']}: "
-            f"all {counted(first['pool'], 'document')} in it are translated, so the run ends there."
+            f"all {plural(first['pool'], 'document')} in it are translated, so the run ends there."
         )
     return messages
 
@@ -34,7 +34,7 @@ def of_comparison(records: pd.DataFrame) -> list[str]:
     if failed := [METHODS[name].title for name in records["method"][~completes & records["zero"]]]:
         messages.append(
             f"{' and '.join(dict.fromkeys(failed))} found no shared space in "
-            f"{counted(len(failed), 'fit')}, so those have no accuracy. Use more pairs."
+            f"{plural(len(failed), 'fit')}, so those have no accuracy. Use more pairs."
         )
     return [*messages, *_zero(records[completes]), *_unconverged(records), *_unscored(records)]
 
@@ -47,7 +47,7 @@ def _zero(records: pd.DataFrame) -> list[str]:
     if not (count := records["zero"].sum()):
         return []
     return [
-        f"The completion is zero in {count:,} of {counted(len(records), 'fit')}, so those have no "
+        f"The completion is zero in {count:,} of {plural(len(records), 'fit')}, so those have no "
         "accuracy. γ or μ is large enough to erase every word: lower it."
     ]
 
@@ -59,7 +59,7 @@ def _unconverged(records: pd.DataFrame) -> list[str]:
     ssgd = (unconverged["solver"] == "ssgd").any()
     advice = "Give ssgd more passes." if ssgd else "Very small γ, or large μ or λ, slows it down."
     return [
-        f"The solver did not converge in {len(unconverged):,} of {counted(len(records), 'fit')}, "
+        f"The solver did not converge in {len(unconverged):,} of {plural(len(records), 'fit')}, "
         f"so their accuracy may be off. {advice}"
     ]
 

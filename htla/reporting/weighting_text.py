@@ -7,7 +7,7 @@ import pandas as pd
 
 from htla.analysis.comparisons import group_means, on_shared_seeds
 from htla.analysis.intervals import seed_interval
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting.summaries import format_difference, format_mean, format_points
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 
@@ -53,9 +53,9 @@ def caption(records: pd.DataFrame) -> str:
     first = records.iloc[0]
     unseen = "topics" if first["held_out"] == "topics" else "a corpus"
     return (
-        f"{counted(records['task'].nunique(), 'test task')} of {first['classes']} classes, from "
+        f"{plural(records['task'].nunique(), 'test task')} of {first['classes']} classes, from "
         f"{unseen} that nothing was learned or tuned on. Intervals are 95%, over "
-        f"{counted(records['seed'].nunique(), 'seed')}."
+        f"{plural(records['seed'].nunique(), 'seed')}."
     )
 
 
@@ -77,7 +77,7 @@ def size_summary(records: pd.DataFrame) -> str:
     """The `summary` at the smallest and the largest training size."""
     records = on_shared_seeds(records)
     return "\n\n".join(
-        f"**{counted(size, 'document')} a class.** {summary(records[records['train'] == size])}"
+        f"**{plural(size, 'document')} a class.** {summary(records[records['train'] == size])}"
         for size in records["train"].agg(["min", "max"]).unique()
     )
 

@@ -20,11 +20,11 @@ from htla.completion.objective import ObjectiveTerms
 from htla.completion.solution import Completion, LeftSVD, StepCallback
 from htla.completion.solvers import complete
 from htla.config import CompletionConfig, LearnerConfig
-from htla.datasets.corpus import content_of
+from htla.datasets.corpus import content_from_rows
 from htla.errors import InputError
 from htla.experiments.splits import Splits
 from htla.features import text
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats
 from htla.teaching.lesson import DATA
@@ -40,7 +40,7 @@ MAX_SNAPSHOTS = 30
 def small_splits() -> Splits:
     """Every fourth document of the simulator's first sample."""
     corpus = datasets.load(DATA)
-    return Splits(replace(corpus, content=content_of(corpus.content.split(SEED)[::4])))
+    return Splits(replace(corpus, content=content_from_rows(corpus.content.split(SEED)[::4])))
 
 
 def run_rounds(
@@ -60,7 +60,7 @@ def run_rounds(
 
 def accuracy_of(learner: ActiveLearner) -> float | None:
     scorer = small_splits()[SEED].scorer
-    return scorer.accuracy(learner.model.predict_targets()) if learner.model else None
+    return scorer.accuracy(learner.svm.predict_targets()) if learner.svm else None
 
 
 def manual_summary(curve: pd.DataFrame, records: pd.DataFrame) -> str:
@@ -70,7 +70,7 @@ def manual_summary(curve: pd.DataFrame, records: pd.DataFrame) -> str:
     pairs, accuracy = curve.iloc[-1]
     random = records[(records["strategy"] == BASELINE) & (records["pairs"] >= pairs)]
     draws = random[random["pairs"] == random["pairs"].min()].dropna(subset="accuracy")
-    sentence = f"With {counted(pairs, 'pair')} you label {accuracy:.1%} correctly."
+    sentence = f"With {plural(pairs, 'pair')} you label {accuracy:.1%} correctly."
     if draws.empty:
         return sentence
     accuracies = draws["accuracy"]
@@ -99,7 +99,7 @@ class RoundInspection:
         self.matrix = self.featurized.matrix(self.learner.translations)
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
         self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
-        self.parameters = self.featurized.resolve(self.learner.parameters)
+        self.parameters = self.featurized.resolve(self.learner.config)
         self._warm_start = before.warm_start
 
         factors: list[tuple[Floats, Floats]] = []
@@ -159,14 +159,14 @@ class RoundInspection:
             picks = strategy.select(query)
             order = pd.Series(range(1, len(picks.rows) + 1), picks.rows)
             candidates = self.documents.loc[query.candidates, ["id", "source"]]
-            tables.append(candidates.assign(strategy=name, score=picks.opening, pick=order))
+            tables.append(candidates.assign(strategy=name, score=picks.initial_scores, pick=order))
         return pd.concat(tables, ignore_index=True)
 
     def results(self) -> pd.DataFrame:
         """The target documents with their predictions. There must be a model."""
-        assert self.learner.model
+        assert self.learner.svm
         targets = self.documents[self.documents["role"] == "target"]
-        return targets.assign(predicted=self.learner.model.predict_targets())
+        return targets.assign(predicted=self.learner.svm.predict_targets())
 
     def _solve(self, parameters: CompletionConfig, on_step: StepCallback = None) -> Completion:
         return complete(self.matrix, parameters, SEED, self._warm_start, on_step)

@@ -50,7 +50,7 @@ class TopicCorpus:
         """Count the texts' terms, without duplicates, so that no task tests on a training text."""
         rows = sorted({fold_text(texts[row]): row for row in reversed(range(len(texts)))}.values())
         features = featurize_texts([texts[row] for row in rows])
-        terms = features.terms()
+        terms = features.term_counts()
         if not terms.recurrence():
             raise InputError("No word appears in two documents, so there is nothing to learn from.")
         return cls(terms.counts, np.array(labels)[rows], list(terms.terms), features.by_ngrams)

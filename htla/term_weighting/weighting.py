@@ -157,7 +157,7 @@ class Weighting:
         ...     Weighting.load(f"{folder}/g.json").penalty
         0.5
         """
-        content = File.at(Path(path)).unpacked()
+        content = File.from_path(Path(path)).decompressed()
         try:
             record = json.loads(content)
             if record["format"] != FORMAT or record["version"] <= VERSION:

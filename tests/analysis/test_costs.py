@@ -8,16 +8,16 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from htla.analysis.findings import RunResult, jobs
+from htla.experiments.agenda import Agenda
+from htla.experiments.study import Study
 
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.findings import RunResult, jobs
 from htla.analysis.savings import saving
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import run_findings
-from htla.experiments.agenda import Agenda
 from htla.experiments.splits import Splits
-from htla.experiments.study import Study
 from htla.reporting import cost_text
 from tests.support.samples import corpus_of, save, small_rows
 

@@ -10,7 +10,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
 
 from htla.completion import factored
-from htla.completion.factored import Stopping, solve
+from htla.completion.factored import StoppingCriteria, solve
 from htla.dashboard import server, site
 from htla.dashboard.components.player import Player
 from htla.dashboard.state import scales
@@ -45,7 +45,7 @@ def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
 
 
 def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
-    monkeypatch.setattr(factored, "solve", partial(solve, stopping=Stopping(max_sweeps=2)))
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.query_params["seeds"] = "1"
     app.run()

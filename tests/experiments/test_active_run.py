@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
+from htla.experiments.agenda import Agenda
+from htla.experiments.study import Study
 
 from htla import datasets
 from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import learning_curves
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.experiments.agenda import Agenda
 from htla.experiments.splits import Splits
-from htla.experiments.study import Study
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
 from tests.support.samples import corpus_of, run_rounds, small_rows

@@ -33,7 +33,7 @@ def test_both_ridge_regressions_are_scikit_learns():
     rows = NgramMatrix(
         *(sparse.random_array(s, density=0.3, rng=rng) for s in [(20, 30), (30, 50)])
     )
-    dense, y = (rows.words @ rows.grams).toarray(), rng.dirichlet(np.ones(3), 20)
+    dense, y = (rows.words @ rows.ngrams).toarray(), rng.dirichlet(np.ones(3), 20)
     expected = Ridge(1.0).fit(dense, y).coef_.T
     np.testing.assert_allclose(refined.ridge(rows, y, 1.0, 1e-10), expected, atol=1e-8)
     np.testing.assert_allclose(refined.dense_ridge(dense, y)[0], expected, atol=1e-8)
@@ -94,7 +94,7 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
     monkeypatch, fluent
 ):
     monkeypatch.setattr(embeddings, "load", partial(FakeEncoder, fluent))
-    monkeypatch.setattr(embeddings, "_kept", {})
+    monkeypatch.setattr(embeddings, "_cache", {})
     learner, scorer = fitted_learner(small_rows())
     both = replace(learner, config=LearnerConfig(encoder=True)).predictor()
     assert scorer.accuracy(both.labels()) == pytest.approx(

@@ -7,10 +7,10 @@ import numpy as np
 
 from htla import datasets
 from htla.completion.matrix import BlockMatrix
-from htla.datasets.corpus import CorpusContent, Row, digest_of
+from htla.datasets.corpus import TABLE_COLUMNS, CorpusContent, rows_digest
 from htla.experiments.active_run import active_rounds
 from htla.experiments.splits import Splits
-from htla.io.writing import as_file
+from htla.io.writing import table_bytes
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
@@ -23,7 +23,7 @@ def small_rows():
 
 
 def corpus_of(rows):
-    content = CorpusContent(digest_of(rows), lambda seed: rows, fixed=True)
+    content = CorpusContent(rows_digest(rows), lambda seed: rows, fixed=True)
     return datasets.Corpus("sample", "Sample", "", ("English", "German"), True, content)
 
 
@@ -32,7 +32,7 @@ def run_rounds(corpus, strategies, plan, parameters):
 
 
 def save(rows, path):
-    path.write_bytes(as_file(path.name, Row._fields, rows))
+    path.write_bytes(table_bytes(path.name, TABLE_COLUMNS, rows))
     return path
 
 

@@ -46,9 +46,9 @@ def round_():
 
 
 def test_the_round_that_is_shown_is_the_round_that_was_run(round_):
-    assert round_.completion.objective == round_.learner.fit.objective
-    assert round_.frames[0].sweep == 0
-    assert sum(round_.frames[-1].terms) == pytest.approx(round_.learner.fit.objective)
+    assert round_.completion.objective == round_.learner.summary.objective
+    assert round_.snapshots[0].sweep == 0
+    assert sum(round_.snapshots[-1].terms) == pytest.approx(round_.learner.summary.objective)
     results = round_.results()
     accuracy = (results["label"] == results["predicted"]).mean()
     assert accuracy == inspection.accuracy_of(round_.learner)
@@ -62,7 +62,7 @@ def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
     x, known = round_.completion.a @ round_.completion.b.T, round_.matrix.values.toarray()
     error = (x - known) * round_.matrix.mask(np.arange(x.shape[1]))
     gap = x[:188].mean(axis=0) - x[188:].mean(axis=0)
-    assert round_.frames[-1].terms == pytest.approx(
+    assert round_.snapshots[-1].terms == pytest.approx(
         (
             np.sum(error**2) / 2,
             round_.parameters.gamma * np.linalg.norm(x, "nuc"),
@@ -71,7 +71,7 @@ def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
         ),
         rel=1e-4,
     )
-    missing = pd.Series(np.isnan(round_.known_picture()).mean(axis=1))
+    missing = pd.Series(np.isnan(round_.observed_submatrix()).mean(axis=1))
     by_role = missing.groupby(round_.shown_rows["role"].to_numpy()).mean()
     assert by_role.to_dict() == {"labelled": 0.5, "pool": 0.5, "pair": 0, "target": 0.5}
 
@@ -89,7 +89,7 @@ def test_guesses_beat_chance_and_neighbours_are_correlations():
     pool = late.documents.index[late.documents["role"] == "pool"]
     guesses = [inspection.imputed_words(late, row) for row in pool[:20]]
     hits, chance = np.mean(
-        [(each.words["found"].sum(), each.by_chance) for each in guesses], axis=0
+        [(each.words["in_translation"].sum(), each.chance_hits) for each in guesses], axis=0
     )
     assert hits > 1.5 * chance
 
@@ -103,6 +103,8 @@ def test_guesses_beat_chance_and_neighbours_are_correlations():
 def test_a_visitor_who_copies_a_strategy_gets_its_result():
     chain = inspection.run_rounds(CompletionConfig(), "mmd", 2)
     batches = [learner.propose("mmd", 10).ids for learner in chain[:2]]
-    assert inspection.run_rounds(CompletionConfig(), YOU, 2, batches)[-1].fit == chain[-1].fit
+    assert (
+        inspection.run_rounds(CompletionConfig(), YOU, 2, batches)[-1].summary == chain[-1].summary
+    )
     with pytest.raises(InputError, match="not awaiting translation"):
         inspection.run_rounds(CompletionConfig(), YOU, 2, [batches[0]] * 2)

@@ -134,7 +134,7 @@ def choose_seeds() -> None:
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:
     about = "\n\n".join(
-        f"**{escape_markdown(entry.title)}.** {entry.about}" for entry in known.values()
+        f"**{escape_markdown(entry.title)}.** {entry.description}" for entry in known.values()
     )
     return widgets.pills(
         name, label, {key: entry.title for key, entry in known.items()}, help=about

@@ -13,11 +13,11 @@ from htla.dashboard.components import uploads
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.runtime import live
 from htla.dashboard.runtime.worker import Worker
-from htla.datasets.table import rows_of
+from htla.datasets.table import parse_rows
 from htla.errors import InputError
 from htla.io.cells import clean
-from htla.io.records import counted
-from htla.io.writing import as_file
+from htla.io.records import plural
+from htla.io.writing import table_bytes
 from htla.projects import advice, batch_import
 from htla.projects.batch_import import BatchRow
 from htla.projects.project import Project, StageCallback
@@ -33,7 +33,8 @@ DOCUMENTS_PER_FORM = 20
 def show(project: Project) -> None:
     state, session_state = project.store.read(), st.session_state
     st.container(key="holdings").markdown(
-        f"**{escape_markdown(state.terms.title)}.** {advice.counts_summary(status_counts(state))}"
+        f"**{escape_markdown(state.settings.title)}.** "
+        f"{advice.counts_summary(status_counts(state))}"
     )
     steps = {"Translate": _translate, "Progress": _progress, "Labels": _labels, "Keep": _keep}
     step = st.segmented_control(
@@ -41,7 +42,7 @@ def show(project: Project) -> None:
     )
     with st.container(key="receipt"):
         if receipt := session_state.pop("receipt", None):
-            st.success(receipt.reading())
+            st.success(receipt.summary())
             for warning in receipt.warnings:
                 st.warning(escape_markdown(warning))
         if add_error := session_state.pop("add_error", None):
@@ -96,7 +97,7 @@ def _translate(project: Project, state: ProjectState) -> None:
 
 
 def _choose_batch_size(state: ProjectState) -> None:
-    if not state.left():
+    if not state.pool_size():
         st.info(advice.EMPTY_POOL)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -179,7 +180,7 @@ def _labels(project: Project, state: ProjectState) -> None:
     with st.expander("Label other documents instead"):
         if sheet := uploads.upload("New target documents", "new", ("id", "target"), ["text"]):
             with uploads.reported():
-                new = rows_of(sheet, ["target"])
+                new = parse_rows(sheet, ["target"])
     task = "labels", len(state.translations), hash(tuple(new))
     with shown:
         if not (table := _computed(project, task, partial(project.predictions, new=new))):
@@ -188,7 +189,7 @@ def _labels(project: Project, state: ProjectState) -> None:
         totals = predictions["label"].value_counts().head(12).items()
         counts = ", ".join(f"{label[:30]} ({count:,})" for label, count in totals)
         st.markdown(
-            f"**{counted(len(predictions), 'document')} labelled:** {escape_markdown(counts)}"
+            f"**{plural(len(predictions), 'document')} labelled:** {escape_markdown(counts)}"
         )
         _downloads("labels", lambda: table, "Labels")
         wide = {"target": st.column_config.TextColumn(width="large")}
@@ -212,13 +213,13 @@ def _keep(project: Project, state: ProjectState) -> None:
     )
     _downloads("project", partial(export_table, state), "Everything")
     with st.popover("Delete from this server"):
-        st.markdown(f"This deletes {counted(len(state.bought), 'bought translation')} for good.")
+        st.markdown(f"This deletes {plural(len(state.bought), 'bought translation')} for good.")
         st.button("Delete it", on_click=project.store.path.unlink, args=(True,))
 
 
 def _downloads(name: str, table: Callable[[], Table], label: str) -> None:
     def content(file: str) -> bytes:
-        return as_file(file, *table())
+        return table_bytes(file, *table())
 
     with st.container(horizontal=True):
         for kind, file in {"Excel": f"htla-{name}.xlsx", "CSV": f"htla-{name}.csv"}.items():

@@ -14,7 +14,7 @@ from htla.dashboard.runtime.live import show_progress
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session
 from htla.experiments.map_layout import anchor_positions
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
@@ -62,7 +62,7 @@ def _status(run: SavingRun, worker: Worker) -> tuple[float, str] | None:
         return None
     if run.curves_complete():
         return 1.0, "The curves are complete. Measuring the whole-pool line and the saving…"
-    progress, seeds = run.progress(), counted(run.plan.seeds, "seed")
+    progress, seeds = run.progress(), plural(run.plan.seeds, "seed")
     text = summaries.progress_summary(progress)
     return progress.share, f"Computing: {run.seeds_ready()} of {seeds} ready, {text}…"
 
@@ -120,8 +120,9 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
         },
     )
     st.caption(
-        f"{counted(len(picks), 'document')}, {counted(picks['words'].sum(), 'word')}. "
-        f"The score is {STRATEGIES[strategy].score}. Double-click a text to read it all."
+        f"{plural(len(picks), 'document')}, {plural(picks['words'].sum(), 'word')}. "
+        f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
+        "all."
     )
 
 

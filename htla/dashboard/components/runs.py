@@ -11,7 +11,7 @@ from htla.analysis.saving_run import RunResult, SavingRun
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES
-from htla.reporting.run_report import report
+from htla.reporting.html import run_report
 
 DRAWING_SECONDS = 0.4
 
@@ -69,7 +69,7 @@ def report_button(run: SavingRun, query: CostQuery | None = None, disabled: bool
     simulation = view.simulation_on(view.data)
     st.download_button(
         "Report",
-        lambda: report(run, simulation, query),
+        lambda: run_report(run, simulation, query),
         file_name="htla-report.html",
         mime="text/html",
         icon=":material/description:",

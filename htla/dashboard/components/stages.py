@@ -10,7 +10,7 @@ from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.state import session
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting.charts.style import STYLES
 from htla.teaching import charts, inspection
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
@@ -37,10 +37,12 @@ def matrix(round_: RoundInspection) -> None:
     _explain(
         "Every text is a row, and every word a column.",
         "A mark means that the text uses the word. English texts have no German half, and "
-        f"German texts no English half. Only the {counted(len(round_.matrix.pairs), 'pair')} that "
+        f"German texts no English half. Only the {plural(len(round_.matrix.pairs), 'pair')} that "
         f"were bought by round {round_.round} have both: they are the bridge.",
     )
-    plot(charts.matrix_chart(round_, round_.known_picture()), "matrix", "The block matrix", 440)
+    plot(
+        charts.matrix_chart(round_, round_.observed_submatrix()), "matrix", "The block matrix", 440
+    )
     st.caption(
         "Labelled texts have a known topic. The pool is what could still be translated. The target "
         f"is what we want to label. {2 * SHOWN_WORDS} of {len(round_.vocabulary)} words are shown. "
@@ -49,7 +51,7 @@ def matrix(round_: RoundInspection) -> None:
 
 
 def completion(round_: RoundInspection) -> None:
-    frames = {frame.sweep: frame for frame in round_.frames}
+    frames = {frame.sweep: frame for frame in round_.snapshots}
     start = "from a rough guess" if round_.round == 1 else "from the last round's answer"
     _explain(
         "The gaps are filled from a few shared themes.",
@@ -62,17 +64,17 @@ def completion(round_: RoundInspection) -> None:
     st.select_slider("Sweep", frames, sweep, **widgets.binding("sweep", sweep))
     now, (left, middle, right) = frames[sweep], st.columns([6, 5, 5])
     with left:
-        plot(charts.matrix_chart(round_, now.picture), "matrix", "The completed matrix", 350)
+        plot(charts.matrix_chart(round_, now.submatrix), "matrix", "The completed matrix", 350)
     with middle:
-        plot(charts.terms_chart(round_.frames, now), "terms", "The terms of F by sweep", 350)
+        plot(charts.terms_chart(round_.snapshots, now), "terms", "The terms of F by sweep", 350)
     with right:
         figure = charts.spectrum_chart(round_.spectrum, now, round_.completion.problem.gamma)
         plot(figure, "spectrum", "The singular values against γ", 350)
     found = round_.completion
     st.container(key="reading").markdown(
-        f"After {counted(sweep, 'sweep')}, F is {sum(now.terms):.3f}. It ends at "
+        f"After {plural(sweep, 'sweep')}, F is {sum(now.terms):.3f}. It ends at "
         f"{found.objective:.3f}{'' if found.converged else ', without converging'}, "
-        f"with {counted(found.rank, 'theme')}."
+        f"with {plural(found.rank, 'theme')}."
     )
 
 
@@ -99,8 +101,8 @@ def _document(round_: RoundInspection) -> None:
     figure = charts.words_chart(guess.words, "Guessed weight, above the average text's")
     plot(figure, "guess", "The German words guessed for this text", 290)
     st.container(key="reading").markdown(
-        f"{guess.words['found'].sum()} of these {len(guess.words)} words (✓) are in its true "
-        f"translation. Another text's has {guess.by_chance:.1f} of them, on average."
+        f"{guess.words['in_translation'].sum()} of these {len(guess.words)} words (✓) are in "
+        f"its true translation. Another text's has {guess.chance_hits:.1f} of them, on average."
     )
     st.markdown(f"**English:** {escape_markdown(pool['source'][row])}")
     st.markdown(f"**True translation:** {escape_markdown(pool['target'][row])}")
@@ -139,11 +141,11 @@ def space(round_: RoundInspection) -> None:
                 st.warning("The completion is zero here.")
                 continue
             flat = inspection.principal_projection(round_, found)
-            plot(charts.space_chart(flat.places), key, "Both languages in the shared space", 330)
+            plot(charts.space_chart(flat.points), key, "Both languages in the shared space", 330)
             st.markdown(
                 f"The gap MMD² is {found.mmd:.2g}, and {flat.accuracy:.1%} are labelled correctly. "
-                f"This flat picture hides {1 - flat.shown:.0%} of the variation among "
-                f"{counted(found.rank, 'theme')}."
+                f"This flat picture hides {1 - flat.explained_variance:.0%} of the variation among "
+                f"{plural(found.rank, 'theme')}."
             )
     st.caption("One run on so few texts can favour either. The lesson on λ repeats it ten times.")
 
@@ -176,12 +178,12 @@ def _why(name: str, scores: pd.DataFrame) -> str:
     if scores["score"].nunique() == 1:
         return "Every text has the same score, so the lot decides."
     passed_over = (scores["score"][~picked] > scores["score"][picked].min()).sum()
-    rule = f"The score is {STRATEGIES[name].score}."
+    rule = f"The score is {STRATEGIES[name].score_description}."
     if not passed_over:
         return f"{rule} It takes the highest."
     return (
         f"{rule} Each pick lowers the scores of texts like it, so it passes over "
-        f"{counted(passed_over, 'text')} that began above its lowest pick."
+        f"{plural(passed_over, 'text')} that began above its lowest pick."
     )
 
 

@@ -15,7 +15,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.errors import InputError
 from htla.io.delimited import DELIMITERS
 from htla.io.files import File, ReadOptions
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.io.sheets import Sheet
 
 PREVIEW_ROWS = 5
@@ -47,7 +47,9 @@ def upload(label: str, key: str, names: Sequence[str], also: Sequence[str] = ())
 
 
 def _mapped(sheet: Sheet, key: str, names: Sequence[str]) -> Sheet:
-    st.caption(escape_markdown(f"Read as {sheet.form}, with {counted(len(sheet.lines), 'row')}."))
+    st.caption(
+        escape_markdown(f"Read as {sheet.description}, with {plural(len(sheet.lines), 'row')}.")
+    )
     titles, columns = list(dict.fromkeys(["", *sheet.header])), {}
     with st.container(horizontal=True):
         for name in names:
@@ -59,7 +61,7 @@ def _mapped(sheet: Sheet, key: str, names: Sequence[str]) -> Sheet:
                 lambda title: title or "None",
                 key=f"{key}-{name}",
             )
-    return sheet.mapped(columns)
+    return sheet.with_columns(columns)
 
 
 def preview(sheet: Sheet, names: Sequence[str]) -> None:

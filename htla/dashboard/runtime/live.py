@@ -15,7 +15,7 @@ from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import shared
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.engine.progress import Progress
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.numerics import BLAS_THREADS
 from htla.reporting.summaries import progress_summary
 
@@ -51,7 +51,7 @@ def stop_worker() -> None:
 
 def show_progress(worker: Worker, share: float, text: str) -> None:
     if ahead := worker.jobs_ahead:
-        text = f"The server is busy. Yours is queued behind {counted(ahead, 'other job')}."
+        text = f"The server is busy. Yours is queued behind {plural(ahead, 'other job')}."
     st.progress(share, text)
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from htla.io.records import counted
+from htla.io.records import plural
 from htla.reporting.charts import style
 from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, STYLES
 from htla.term_weighting.classifiers import CLASSIFIERS
@@ -18,7 +18,7 @@ def function_chart(curves: pd.DataFrame, *, simulated: bool) -> go.Figure:
     )
     line_styles = dict(zip(curves["elsewhere"].unique(), (BLUE, ORANGE, NEUTRAL), strict=False))
     for (title, elsewhere), curve in curves.groupby(["function", "elsewhere"], sort=False):
-        name = f"Also in {counted(elsewhere, 'other text')}" if elsewhere else "In no other class"
+        name = f"Also in {plural(elsewhere, 'other text')}" if elsewhere else "In no other class"
         line = go.Scatter(
             x=curve["occurrences"].tolist(),
             y=curve["weight"].tolist(),
