@@ -27,7 +27,7 @@ SETTINGS = [(100, 1.0, 60), USUAL, (1000, 1.0, 200), (1000, 0.85, 200), (1000, 0
 def measure(splits: Splits, seed: int, pairs: int, share: float, rank: int) -> list[float]:
     """The accuracy; that of a classifier given target labels; the rank; and the seconds."""
     featurized, _, scorer = splits[seed]
-    matrix, started = splits.draw(seed, pairs).matrix, time.perf_counter()
+    matrix, started = splits.random_pairs(seed, pairs).matrix, time.perf_counter()
     found = complete(matrix, CompletionConfig(share * featurized.auto_gamma, rank=rank), seed)
     seconds = time.perf_counter() - started
     accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())

@@ -1,11 +1,11 @@
 """The translations and words that `design` saves, and what each part of the model contributes."""
 
+import os
+import tempfile
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from htla.experiments.agenda import Agenda
-from htla.experiments.study import Study
 from joblib import Parallel, delayed
 
 from benchmarks import tasks
@@ -13,9 +13,12 @@ from benchmarks.report import difference, level, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
+from htla.analysis.saving_run import SavingRun
 from htla.analysis.savings import saving
-from htla.config import DMMC, LearnerConfig
+from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.datasets.task import make_task
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
 from htla.models.featurized import FeaturizedTask
 from htla.reporting.summaries import format_multiple
@@ -33,28 +36,32 @@ VARIANTS = {
 def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The strategies' records, and the accuracy of each variant on `design`'s pairs."""
     splits = Splits(datasets.load(spec), keep=len(seeds))
-    usual, thrifty = Study(splits, LearnerConfig(), K), Study(splits, LearnerConfig(pay="word"), K)
-    for seed in seeds:
-        usual.reach("design", seed, 5)
-        usual.reach("random", seed, 5)
-        thrifty.reach("design", seed, ROUND)
-    for job in Agenda(usual, ("random", "design"), seeds, ROUND).saving_jobs():
-        job(None)
-    by_word = thrifty.records(["design"], seeds).assign(strategy="by word")
-    records = pd.concat([usual.records(["random", "design"], seeds), by_word])
+    plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
+    with tempfile.TemporaryDirectory() as os.environ["HTLA_CACHE"]:
+        cache, strategies = Cache(), ("random", "design")
+        runs = [
+            ActiveRun(splits, strategies, replace(plan, rounds=5), LearnerConfig()),
+            SavingRun(splits, strategies, plan, LearnerConfig(), every_round=False),
+            ActiveRun(splits, ["design"], plan, LearnerConfig(pay="word")),
+        ]
+        five_rounds, extended, by_word = (run.run(cache=cache) for run in runs)
+    records = pd.concat([five_rounds, extended, by_word.assign(strategy="by word")])
+    records = records.drop_duplicates(["strategy", "seed", "round"])
 
     parts = []
     for seed in seeds[: 1 if splits.corpus.content.fixed else None]:
         featurized, oracle, scorer = splits[seed]
         learner = ActiveLearner(featurized, LearnerConfig(), seed)
-        for each in usual.rounds("design", seed)[:ROUND]:
-            learner = learner.receive(oracle.translate(each.record["picks"]))
-        found = {
+        for round_ in extended.query(f"strategy == 'design' and seed == {seed}").itertuples():
+            learner = learner.receive(oracle.translate(round_.picks))
+        changes = {
             name: scorer.accuracy(replace(learner, config=config).predictor().labels())
-            - each.record["accuracy"]
+            - round_.accuracy
             for name, config in VARIANTS.items()
         }
-        parts.append(found | {"family": tasks.family(spec), "seed": seed} | skewed(splits, learner))
+        parts.append(
+            changes | {"family": tasks.family(spec), "seed": seed} | skewed(splits, learner)
+        )
     return records, pd.DataFrame(parts)
 
 
@@ -112,7 +119,9 @@ if __name__ == "__main__":
     table("At 60 pairs", [*header, "Words saved", "Words saved, by word"], rows)
     print("Exactly:", np.exp(np.log(ratios).mean(axis=0)))
 
-    parts = pd.concat(found for _, found in results).groupby(["family", "seed"], sort=False).mean()
+    parts = (
+        pd.concat(changes for _, changes in results).groupby(["family", "seed"], sort=False).mean()
+    )
     families = parts.index.unique("family")
     table(
         "Change from the refined model in points, on design's 60 pairs",

@@ -54,7 +54,7 @@ def solvers() -> dict[str, bool]:
 def cold_start(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float, float, float]:
     """F, the accuracy and the seconds of a sweep's point."""
     featurized, _, scorer = splits[point.seed]
-    matrix, started = splits.draw(point.seed, 100).matrix, time.perf_counter()
+    matrix, started = splits.random_pairs(point.seed, 100).matrix, time.perf_counter()
     found = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping)
     accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())
     return found.summary().objective, accuracy, time.perf_counter() - started

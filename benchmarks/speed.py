@@ -57,7 +57,9 @@ def timed(work: Callable[[], object], repeats: int = 5) -> float:
 
 def problem_of(spec: str) -> Problem:
     splits = Splits(datasets.load(spec))
-    return Problem(splits.draw(SEED, PAIRS).matrix, splits[SEED].featurized.auto_gamma, lam=1)
+    return Problem(
+        splits.random_pairs(SEED, PAIRS).matrix, splits[SEED].featurized.auto_gamma, lam=1
+    )
 
 
 def solved(problem: Problem) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from htla.analysis.intervals import Estimate, estimate
 from htla.config import ExperimentConfig, SamplingConfig
 from htla.datasets import topics
 from htla.experiments import weighting
-from htla.experiments.engine.executors import Execution
+from htla.experiments.engine.executors import Workers
 from htla.experiments.splits import Splits
 from htla.reporting import weighting_text
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
@@ -32,7 +32,7 @@ def examined(
     corpus = topics.load(spec)
     corpus = topics.with_learning_corpus(topics.load(other), corpus) if other else corpus
     return weighting.weighting_comparison(Splits(corpus), methods, samplings, PLAN, tasks).run(
-        Execution(-1)
+        Workers(-1)
     )
 
 

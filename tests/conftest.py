@@ -12,6 +12,7 @@ from htla.cli import main
 from tests.support.driver import HTLA, serving
 
 REAL_DATA = Path(os.environ.get("HTLA_DATA") or Path(__file__).parents[2] / "shared/data").resolve()
+SLOW_FIXTURES = {"browser", "url", "dask", "real"}
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -19,6 +20,13 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--htla", help="an installed `htla` command for the launch tests to start")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -32,8 +40,10 @@ def closed_port():
 @pytest.fixture(scope="session", autouse=True)
 def fresh_offline_machine(tmp_path_factory, closed_port, worker_id):
     """No data, an empty cache, and no way to reach a real upstream."""
-    own = tmp_path_factory.getbasetemp()
-    whole_run = own if worker_id == "master" else own.parent  # So that each lesson is fitted once.
+    base = tmp_path_factory.getbasetemp()
+    whole_run = (
+        base if worker_id == "master" else base.parent
+    )  # So that each lesson is fitted once.
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.delenv("HTLA_DATA", raising=False)
         patch.setenv("HTLA_CACHE", str(whole_run / "cache"))

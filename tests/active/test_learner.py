@@ -92,7 +92,7 @@ def test_each_round_starts_from_the_last(monkeypatch):
     monkeypatch.setattr(factored, "solve", spy)
     run(small_rows())
     assert starts[0] is None
-    assert starts[1] is ends[0]
+    assert all(map(np.array_equal, starts[1], ends[0]))
     assert starts[2] is ends[1]
 
 

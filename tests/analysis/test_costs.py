@@ -8,15 +8,14 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
-from htla.analysis.findings import RunResult, jobs
-from htla.experiments.agenda import Agenda
-from htla.experiments.study import Study
 
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
+from htla.analysis.saving_run import SavingRun
 from htla.analysis.savings import saving
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.experiments.active_run import run_findings
+from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
+from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
 from htla.reporting import cost_text
 from tests.support.samples import corpus_of, save, small_rows
@@ -39,10 +38,10 @@ def made_up(noise=0.0, seeds=8, design=DESIGN, draw=0):
 
 
 def answer(records, price=2, per="document", **aim):
-    ask = CostQuery(price, per, "$", **aim)
-    quotes = costs.estimate_costs(records, ask)
-    assert len(cost_text.table(quotes, ask)) == len(quotes)
-    return *quotes, cost_text.headline(quotes, ask)
+    query = CostQuery(price, per, "$", **aim)
+    estimates = costs.estimate_costs(records, query)
+    assert len(cost_text.table(estimates, query)) == len(estimates)
+    return *estimates, cost_text.headline(estimates, query)
 
 
 def test_a_target_is_priced_between_rounds():
@@ -95,20 +94,18 @@ def test_the_headline_says_what_it_cannot_be_sure_of():
     assert "nothing to price" in answer(made_up().assign(accuracy=np.nan), target=0.5)[-1]
 
 
-def test_findings_do_not_depend_on_how_far_another_visitor_took_the_study():
-    corpus, names = corpus_of(small_rows()), ("random", "design")
-    alone = run_findings(corpus, names, ExperimentConfig(5, 2, seeds=2), LearnerConfig())
-    study = Study(Splits(corpus), LearnerConfig(), 5)
-    for seed in range(2):
-        study.reach("random", seed, 20)
-        study.reach("design", seed, 3)
-    agenda = Agenda(study, names, range(2), 2)
-    for job in jobs(agenda):
-        job(None)
-    assert 2 < alone.extended["round"].max() < 20
-    pd.testing.assert_frame_equal(
-        *(each.extended.drop(columns="seconds") for each in (RunResult.of(agenda), alone))
-    )
+def test_a_result_does_not_depend_on_how_far_another_visitor_took_the_run(folders):
+    def extended(cache):
+        run = SavingRun(splits, names, ExperimentConfig(5, 2, seeds=2), LearnerConfig())
+        return run.run(cache=cache).drop(columns="seconds")
+
+    splits, names, cache = Splits(corpus_of(small_rows())), ("random", "design"), Cache()
+    alone = extended(None)
+    for name, rounds in {"random": 20, "design": 3}.items():
+        plan = ExperimentConfig(5, rounds, seeds=2)
+        ActiveRun(splits, [name], plan, LearnerConfig()).run(cache=cache)
+    assert 2 < alone["round"].max() < 20
+    pd.testing.assert_frame_equal(extended(cache), alone)
 
 
 QUICK = "--k", 20, "--rounds", 2, "--seeds", 2
@@ -117,7 +114,8 @@ QUICK = "--k", 20, "--rounds", 2, "--seeds", 2
 def test_a_prepared_summary_is_not_computed_again(command, folders, tmp_path, monkeypatch):
     line = "run", "--data", save(small_rows(), tmp_path / "t.csv"), *QUICK, "--summary", "--cache"
     first = command(*line, "--format", "json")
-    monkeypatch.delattr(Study, "reach")
+    for job in (ActiveRunJob, ReferenceJob):
+        monkeypatch.setattr(job, "compute", None)
     assert command(*line, "--format", "json") == first
     assert json.loads(first[1])[-1]["saved"]
 

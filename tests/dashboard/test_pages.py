@@ -1,6 +1,7 @@
 """The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
 
 import asyncio
+import shutil
 import tomllib
 from functools import partial
 
@@ -44,7 +45,7 @@ def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
     assert player.before is None
 
 
-def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch):
+def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch, folders):
     monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.query_params["seeds"] = "1"
@@ -70,6 +71,18 @@ def test_a_browser_that_lags_cannot_bring_back_the_last_languages_controls(url):
     assert asyncio.run(choose_turkish()) == "data=sim%3Aen-tr&seeds=1"
 
 
-def test_every_sub_page_has_its_stub():
-    paths = site.PAGES.keys() - {""}
-    assert sorted(paths) == sorted(stub.stem for stub in (ROOT / "pages").glob("*.py"))
+def test_every_page_has_its_title():
+    scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py")]
+    assert {script.stem for script in scripts} == site.TITLES.keys()
+
+
+def test_a_changed_copy_of_a_page_joins_the_site(tmp_path):
+    shutil.copy(ROOT / "app.py", tmp_path)
+    pages = shutil.copytree(ROOT / "pages", tmp_path / "pages")
+    script = (pages / "corpora.py").read_text(encoding="utf-8")
+    (pages / "mine.py").write_text(script.replace('"Corpora"', '"Mine"'), encoding="utf-8")
+    app = AppTest.from_file(str(tmp_path / "app.py"), default_timeout=60)
+    app.query_params["k"] = "0"
+    app.switch_page("pages/mine.py").run()
+    assert [title.value for title in app.subheader] == ["Mine"]
+    assert "unusable value for `k`" in app.warning[0].value

@@ -6,21 +6,22 @@ import time
 from contextlib import AsyncExitStack
 from functools import partial
 
+import pytest
+
 from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
 from htla.dashboard.runtime.job_queue import EXPERIMENTS, JobQueue
 from htla.dashboard.runtime.worker import Worker
 from htla.errors import InputError
 from htla.experiments.comparison import MethodJob, comparison
-from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
 from htla.teaching.catalogue import LESSONS
 from tests.support.client import connect_client
 from tests.support.driver import HTLA, serving
-from tests.support.samples import corpus_of, small_rows
+from tests.support.samples import corpus_of, small_rows, stored_results
 
 
-def hire(turns, topic, *jobs, watched=lambda: True):
-    return Worker(lambda worker: worker.perform(topic, jobs), turns, watched)
+def start_worker(queue, key, function, is_watched=lambda: True):
+    return Worker(partial(Worker.call, key=key, function=function), queue, is_watched)
 
 
 def until(condition):
@@ -31,25 +32,29 @@ def until(condition):
 
 
 def test_work_queues_in_order_and_each_visitor_hears_how_much_is_ahead():
-    turns, release, order = JobQueue(1), threading.Event(), []
-    hire(turns, "slow", lambda _: (order.append("slow"), release.wait(60)))
+    queue, release, order = JobQueue(1), threading.Event(), []
+    start_worker(queue, "slow", lambda _: (order.append("slow"), release.wait(60)))
     until(lambda: order)
     waiting = []
     for ahead, name in enumerate(["first", "leaver", "last"], start=1):
-        waiting.append(hire(turns, name, lambda _, name=name: order.append(name)))
-        until(lambda ahead=ahead: waiting[-1].ahead == ahead)
+        waiting.append(start_worker(queue, name, lambda _, name=name: order.append(name)))
+        until(lambda ahead=ahead: waiting[-1].jobs_ahead == ahead)
     waiting[1].stop()
-    until(lambda: waiting[2].ahead == 2)
+    until(lambda: waiting[2].jobs_ahead == 2)
     release.set()
     assert waiting[2].finished.wait(60)
-    assert (order, waiting[2].ahead, waiting[1].gave_up) == (["slow", "first", "last"], 0, True)
+    assert (order, waiting[2].jobs_ahead, waiting[1].cancelled) == (
+        ["slow", "first", "last"],
+        0,
+        True,
+    )
 
 
 def test_identical_work_is_computed_once_even_with_no_disk_cache(monkeypatch):
     computed, compute = [], MethodJob.compute
     monkeypatch.setattr(MethodJob, "compute", lambda *a: computed.append(a[0]) or compute(*a))
-    splits, turns = Splits(corpus_of(small_rows())), JobQueue(4)
-    batch = comparison(
+    splits, queue = Splits(corpus_of(small_rows())), JobQueue(4)
+    experiment = comparison(
         splits,
         ["kcca", "dmmc"],
         [20],
@@ -57,22 +62,21 @@ def test_identical_work_is_computed_once_even_with_no_disk_cache(monkeypatch):
         CompletionConfig(),
         TuningConfig(),
     )
-    work = partial(Worker.perform, topic=batch)
-    workers = [Worker(partial(work, jobs=batch.jobs(None)), turns, lambda: True) for _ in range(30)]
+    workers = [Worker(experiment.run, queue, lambda: True) for _ in range(30)]
     assert all(worker.finished.wait(60) and not worker.error for worker in workers)
-    assert len(computed) == len(batch.records()) == 6
+    assert len(computed) == len(experiment.records()) == 6
 
 
 def test_a_worker_stops_inside_a_fit_once_its_visitor_has_left_and_frees_its_turn():
-    turns, steps = JobQueue(1), []
+    queue, steps = JobQueue(1), []
 
     def endless(on_step):
         while True:
             steps.append(on_step())
 
-    deserted = hire(turns, "endless", endless, watched=lambda: len(steps) < 3)
-    until(lambda: deserted.gave_up)
-    assert hire(turns, "next", lambda _: None).finished.wait(60)
+    deserted = start_worker(queue, "endless", endless, is_watched=lambda: len(steps) < 3)
+    until(lambda: deserted.cancelled)
+    assert start_worker(queue, "next", lambda _: None).finished.wait(60)
     assert len(steps) == 3
 
 
@@ -80,7 +84,7 @@ def test_a_workers_error_reaches_the_page():
     def fail(_):
         raise InputError("The cause.")
 
-    failed = hire(JobQueue(1), "topic", fail)
+    failed = start_worker(JobQueue(1), "topic", fail)
     assert failed.finished.wait(60)
     assert failed.error == "The cause."
 
@@ -100,8 +104,8 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
 
     visitors = asyncio.run(hold_class())
     for number, visitor in enumerate(visitors):
-        said = " ".join(each.markdown.body for each in visitor.seen)
-        assert [choice in said for choice in lesson.choices] == [n == number % 3 for n in range(3)]
+        text = " ".join(each.markdown.body for each in visitor.seen)
+        assert [choice in text for choice in lesson.choices] == [n == number % 3 for n in range(3)]
         assert f"guess={number % 3 + 1}" in visitor.query
     assert len({visitor.showing("plotly_chart")[0].spec for visitor in visitors}) == 3
 
@@ -115,23 +119,26 @@ def test_a_busy_server_says_so_and_lessons_do_not_wait(url):
                 await last.open()
             while not any("server is busy" in each.progress.text for each in last.seen):
                 await last.tick()
-            config = await stack.enter_async_context(connect_client(url, "lessons?lesson=one-pair"))
-            await config.open()
-            await config.press("Among the first few")
-            return config.showing("plotly_chart")
+            student = await stack.enter_async_context(
+                connect_client(url, "lessons?lesson=one-pair")
+            )
+            await student.open()
+            await student.press("Among the first few")
+            return student.showing("plotly_chart")
 
     assert asyncio.run(asyncio.wait_for(crowd(), 120))
 
 
+@pytest.mark.slow
 def test_work_stops_when_its_visitor_leaves(folders, tmp_path):
     async def leave(url):
         async with connect_client(url, "sensitivity?param=lam&seeds=30&at=20") as visitor:
             await visitor.open()
-            until(lambda: any(Cache().folder.glob("*.entry")))
+            until(stored_results)
         await asyncio.sleep(3)
-        left = set(Cache().folder.iterdir())
+        left = stored_results()
         await asyncio.sleep(3)
-        return set(Cache().folder.iterdir()) - left
+        return stored_results() - left
 
     with serving(HTLA, tmp_path) as url:
         assert not asyncio.run(leave(url))

@@ -1,12 +1,22 @@
+import shutil
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import numpy as np
+import pandas as pd
 import pytest
-from htla.experiments.agenda import Agenda
-from htla.experiments.study import Study
 
 from htla import datasets
+from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import learning_curves
+from htla.analysis.saving_run import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig
+from htla.experiments.active_run import ActiveRun, ActiveRunJob
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.executors import Pool, completed
+from htla.experiments.engine.job import execute
+from htla.experiments.map_layout import anchor_positions
 from htla.experiments.splits import Splits
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
@@ -15,40 +25,73 @@ from tests.support.samples import corpus_of, run_rounds, small_rows
 ALL = tuple(STRATEGIES)
 
 
-def study(rows=None, k=10):
-    return Study(Splits(corpus_of(rows or small_rows())), LearnerConfig(), k)
+def new_run(strategies, rounds, seeds=1, seed=0, k=10, rows=None, kind=ActiveRun):
+    plan = ExperimentConfig(k, rounds, seed, seeds)
+    return kind(Splits(corpus_of(rows or small_rows())), strategies, plan, LearnerConfig())
 
 
-def perform(jobs):
-    for job in jobs:
-        job(None)
+def untimed(records):
+    return records.drop(columns="seconds")
 
 
-def test_results_do_not_depend_on_the_order_in_which_they_are_asked_for():
-    shuffled = study()
-    shuffled.measure_reference(1)
-    for strategy, seed, round_ in [("design", 1, 1), ("mmd", 0, 4), ("random", 1, 2)]:
-        shuffled.reach(strategy, seed, round_)
-    agenda = Agenda(shuffled, ALL, range(2), 3)
-    perform(agenda.round_jobs())
-    straight = run_rounds(
-        corpus_of(small_rows()), ALL, ExperimentConfig(10, 3, seeds=2), LearnerConfig()
+@pytest.fixture
+def computed(monkeypatch):
+    """The rounds that are computed, replays included."""
+    rounds, compute = [], ActiveRunJob.compute
+    monkeypatch.setattr(
+        ActiveRunJob, "compute", lambda job, *rest: rounds.append(job.round) or compute(job, *rest)
     )
-    assert agenda.records().drop(columns="seconds").equals(straight.drop(columns="seconds"))
+    return rounds
+
+
+def test_results_do_not_depend_on_the_order_in_which_they_are_asked_for(folders):
+    new_run(["design"], 1, seed=1, kind=SavingRun).run(cache=Cache())
+    for strategy, seed, rounds in [("mmd", 0, 4), ("random", 1, 2)]:
+        new_run([strategy], rounds, seed=seed).run(cache=Cache())
+    shuffled = new_run(ALL, 3, seeds=2).run(cache=Cache())
+    assert untimed(shuffled).equals(untimed(new_run(ALL, 3, seeds=2).run()))
+
+
+def test_rounds_are_those_of_one_learner_that_is_never_stored():
+    run = new_run(["design"], 3)
+    featurized, oracle, _ = run.splits[0]
+    learner = ActiveLearner(featurized, LearnerConfig(), 0)
+    for record in run.run().itertuples():
+        ids = learner.propose("design", 10).ids
+        learner = learner.receive(oracle.translate(ids))
+        assert (list(ids), learner.summary.objective) == (record.picks, record.objective)
+
+
+@pytest.mark.parametrize(("checkpoint_lost", "rounds"), [(False, [3, 4]), (True, [3, 1, 2, 4])])
+def test_a_longer_run_continues_a_shorter_one(folders, computed, checkpoint_lost, rounds):
+    expected = new_run(["design"], 4).run()
+    new_run(["design"], 2).run(cache=Cache())
+    if checkpoint_lost:
+        shutil.rmtree(Cache().checkpoints.folder)
+    computed.clear()
+    continued = new_run(["design"], 4).run(cache=Cache())
+    assert computed == rounds
+    pd.testing.assert_frame_equal(untimed(continued), untimed(expected), check_exact=True)
+
+
+def test_rounds_past_the_end_of_the_pool_are_never_computed(computed):
+    run = new_run(["random"], 10_000, k=60)
+    assert run.run()["pairs"].tolist() == [60, 100]
+    assert (computed, run.progress().share) == ([1, 2], 1)
 
 
 def test_an_interrupted_round_leaves_nothing_behind():
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    interrupted, calm = study(), study()
-    interrupted.reach("design", 0, 1)
+    def submit(splits, job, checkpoint):
+        return completed(execute(splits, job, checkpoint, interrupt if job.round == 2 else None))
+
+    interrupted = new_run(["design"], 2)
     with pytest.raises(KeyboardInterrupt):
-        interrupted.reach("design", 0, 2, interrupt)
-    assert len(interrupted.rounds("design", 0)) == 1
-    for each in (interrupted, calm):
-        each.reach("design", 0, 2)
-    assert interrupted.rounds("design", 0)[1].picks == calm.rounds("design", 0)[1].picks
+        interrupted.run(SimpleNamespace(open=lambda: nullcontext(Pool(submit))))
+    assert len(interrupted.rounds("design")) == 1
+    assert untimed(interrupted.run()).equals(untimed(new_run(["design"], 2).run()))
 
 
 def test_words_are_a_running_total_of_the_sources_bought():
@@ -61,23 +104,27 @@ def test_words_are_a_running_total_of_the_sources_bought():
 
 
 def test_random_runs_on_until_the_saving_is_settled_or_the_pool_is_empty():
-    agenda = Agenda(study(), ("random", "design"), range(4), 1)
-    perform(agenda.round_jobs())
-    assert not agenda.savings()["design"].settled
-    perform(agenda.saving_jobs())
-    found = agenda.savings()["design"]
-    assert found.settled or found.explored == 10
-    assert agenda.records()["round"].max() == 1
+    run, settled = new_run(("random", "design"), 1, seeds=4, kind=SavingRun), []
+
+    def note(progress):
+        if progress.share == 1:
+            settled.append(run.result().savings(1)["design"].settled)
+
+    run.run(on_progress=note)
+    assert len(settled) > 1 and not any(settled[:-1])
+    saved = run.result().savings(1)["design"]
+    assert saved.settled or saved.explored == 10
+    assert run.result().records["round"].max() == 1
 
 
 def test_the_reference_lines():
-    agenda = Agenda(study(k=100), ("random",), range(2), 1)
-    assert agenda.reference_lines() == {}
-    perform([*agenda.round_jobs(), *agenda.reference_jobs()])
+    run = new_run(("random",), 1, seeds=2, k=100, kind=SavingRun)
+    assert run.result().references == {}
+    records = run.run()
     labels = [row.label for row in small_rows() if not row.source]
-    assert agenda.reference_lines() == {
+    assert run.result().references == {
         "Always the commonest class": max(map(labels.count, labels)) / len(labels),
-        "Whole pool translated": agenda.records()["accuracy"].mean(),
+        "Whole pool translated": records["accuracy"].mean(),
     }
 
 
@@ -86,9 +133,9 @@ def test_the_labelled_documents_hold_still_on_the_map(binary):
     rows = datasets.load("sim:en-de").content.split(0)
     if binary:
         rows = [row._replace(label=row.label and str(row.label < "m")) for row in rows]
-    rounds = study(rows, k=20)
-    rounds.reach("design", 0, 3)
-    first, third = (rounds.map("design", 0, round_) for round_ in (1, 3))
+    run = new_run(["design"], 3, k=20, rows=rows)
+    run.run()
+    first, third = (run.document_map(run.rounds("design")[:round_]) for round_ in (1, 3))
     moved = np.hypot(first["x"] - third["x"], first["y"] - third["y"])
     assert first.loc[first["label"] != "", ["x", "y"]].std().min() > 0.5
     labelled, target = (
@@ -103,17 +150,16 @@ def test_markup_stays_text_on_the_map():
         r._replace(source=r.source and f"<b>{r.source}", label=r.label and f"<i>{r.label}")
         for r in small_rows()
     ]
-    marked = study(rows)
-    marked.reach("random", 0, 1)
-    figure = map_chart(marked.map("random", 0, 1), marked.anchors(0), ("a", "b"), "random")
+    run = new_run(["random"], 1, rows=rows)
+    run.run()
+    anchors = anchor_positions(run.splits[0].featurized, run.config.rank)
+    figure = map_chart(run.document_map(run.rounds("random")), anchors, ("a", "b"), "random")
     assert all(text.startswith("&lt;b&gt;") for text in figure.data[0].hovertext)
     assert [note.text[:9] for note in figure.layout.annotations] == ["&lt;i&gt;"] * 5
 
 
 def test_the_chart_draws_the_means_and_says_that_they_are_simulated():
-    agenda = Agenda(study(), ALL, range(2), 2)
-    perform(agenda.round_jobs())
-    records = agenda.records()
+    records = new_run(ALL, 2, seeds=2).run()
     figure = accuracy_chart(learning_curves(records), budget=50, references={}, simulated=True)
     lines = {trace.name: trace for trace in figure.data if trace.name}
     expected = records[records["strategy"] == "mmd"].groupby("round")["accuracy"].mean()

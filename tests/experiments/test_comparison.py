@@ -227,7 +227,7 @@ def test_the_race_reads_one_objective_for_both_solvers():
     assert ours["seconds"].is_monotonic_increasing
     assert theirs["objective"].iloc[-1] == pytest.approx(ours["objective"].iloc[-1], rel=0.01)
 
-    matrix, gamma = splits.draw(0, 40).matrix, splits[0].featurized.auto_gamma
+    matrix, gamma = splits.random_pairs(0, 40).matrix, splits[0].featurized.auto_gamma
     left, values, right = np.linalg.svd(dense := matrix.values.toarray(), full_matrices=False)
     start = left[:, :60] * values[:60] @ right[:60]
     error = (start - dense) * matrix.mask(np.arange(dense.shape[1]))
@@ -266,7 +266,7 @@ def test_the_papers_solver_runs_from_the_command_line(command, table):
         ("sweep --param lam --versus-values 1", "versus names none"),
         ("sweep --param lam --mmd-bound 0.1", "chooses λ itself"),
         ("sweep --param k --pairs 10,20", "one number of pairs"),
-        ("run --summary --jobs 2", "take no --jobs"),
+        ("run --summary --jobs 0", "jobs must be"),
         ("run --width 1", "Only the rbf kernel"),
     ],
 )

@@ -1,108 +1,164 @@
-"""Long studies: the cache, stopping and resuming, and other processes."""
+"""The engine: the cache, stopping and resuming, and other processes."""
 
+import json
 import os
+import pickle
+import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import diskcache
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
 import htla
 from htla import datasets
-from htla.config import CompletionConfig, ExperimentConfig, SimulatorConfig, TuningConfig
+from htla.config import (
+    DEFAULT_METHODS,
+    CompletionConfig,
+    ExperimentConfig,
+    LearnerConfig,
+    SimulatorConfig,
+    TuningConfig,
+)
+from htla.experiments.active_run import ActiveRun
 from htla.experiments.comparison import MethodJob, comparison
 from htla.experiments.engine import cache as caching
 from htla.experiments.engine import cluster, executors
-from htla.experiments.engine.cache import BLOCK, Cache, code_version
-from htla.experiments.engine.executors import Execution, Finished
-from htla.experiments.engine.experiment import Experiment, Progress, Request
+from htla.experiments.engine.cache import Cache, Store, code_version
+from htla.experiments.engine.executors import Workers
+from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Job, JobResult
+from htla.experiments.engine.progress import Progress
 from htla.experiments.splits import Splits
 from htla.reporting.summaries import progress_summary
 from tests.support.driver import HTLA
-from tests.support.samples import corpus_of, save, small_rows
+from tests.support.samples import corpus_of, save, small_rows, stored_results
 
 pytestmark = pytest.mark.usefixtures("folders")
 
 
-def study(corpus=None, methods=("kcca", "dmmc"), seeds=2, **parameters):
+def experiment(corpus=None, methods=("kcca", "dmmc"), seeds=2, **config):
     splits = Splits(corpus or corpus_of(small_rows()))
     plan = ExperimentConfig(seeds=seeds)
-    return comparison(
-        splits, methods, [20, 50], plan, CompletionConfig(**parameters), TuningConfig()
-    )
+    return comparison(splits, methods, [20, 50], plan, CompletionConfig(**config), TuningConfig())
 
 
-def assert_same(found, expected):
+def assert_same(records, expected):
     pd.testing.assert_frame_equal(
-        *(each.drop(columns="seconds") for each in (found, expected)), check_exact=True
+        *(each.drop(columns="seconds") for each in (records, expected)), check_exact=True
     )
 
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The trials that this process computes."""
-    trials, compute = [], MethodJob.compute
+    """The jobs that this process computes."""
+    jobs, compute = [], MethodJob.compute
 
-    def counting(trial, *arguments):
-        trials.append(trial)
-        return compute(trial, *arguments)
+    def counting(job, *arguments):
+        jobs.append(job)
+        return compute(job, *arguments)
 
     monkeypatch.setattr(MethodJob, "compute", counting)
-    return trials
+    return jobs
 
 
-def test_a_stopped_study_resumes_with_only_what_is_missing(computed):
-    stopped = study()
+def test_a_stopped_experiment_resumes_with_only_what_is_missing(computed):
+    stopped = experiment()
 
-    def stop_after_three():
-        if stopped.progress().done == 3:
+    def stop_after_three(progress):
+        if progress.done == 3:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        stopped.run(cache=Cache(), on_result=stop_after_three)
-    resumed = study().run(cache=Cache())
+        stopped.run(cache=Cache(), on_progress=stop_after_three)
+    resumed = experiment().run(cache=Cache())
     assert len(computed) == len(set(computed)) == 8
-    assert_same(resumed, study().run())
+    assert_same(resumed, experiment().run())
 
 
-@pytest.mark.parametrize("damage", ["empty", "cut", "one digit", "another entry", "not text"])
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("A pickle was loaded.",)
+
+
+def database():
+    return closing(sqlite3.connect(Cache().results.folder / "cache.db", isolation_level=None))
+
+
+@pytest.mark.parametrize(
+    "damage", ["empty", "cut", "one digit", "another entry", "not text", "a pickle"]
+)
 def test_a_damaged_entry_is_computed_again(computed, damage):
-    expected = study(seeds=1).run(cache=Cache())
-    victim, other, *_ = Cache().folder.iterdir()
-    content = victim.read_bytes()
-    victim.write_bytes(
-        {
+    expected = experiment(seeds=1).run(cache=Cache())
+    with database() as rows:
+        (victim, content), (_, other), *_ = rows.execute("SELECT rowid, value FROM Cache")
+        damaged = {
             "empty": b"",
             "cut": content[:-9],
             "one digit": content.replace(b'"accuracy": 0.', b'"accuracy": 1.'),
-            "another entry": other.read_bytes(),
+            "another entry": other,
             "not text": b"\xff\n\x00",
+            "a pickle": pickle.dumps(Trap()),
         }[damage]
-    )
+        mode = diskcache.core.MODE_PICKLE if damage == "a pickle" else diskcache.core.MODE_RAW
+        rows.execute(
+            "UPDATE Cache SET value = ?, mode = ? WHERE rowid = ?", (damaged, mode, victim)
+        )
     for _ in range(2):
-        assert_same(study(seeds=1).run(cache=Cache()), expected)
+        assert_same(experiment(seeds=1).run(cache=Cache()), expected)
         assert len(computed) == 5
 
 
-def test_the_key_has_the_content_the_settings_and_the_code(computed, monkeypatch, tmp_path):
-    def fits(batch):
-        computed.clear()
-        return batch.run(cache=Cache()), len(computed)
+def test_a_damaged_database_is_started_afresh(tmp_path):
+    (tmp_path / "cache.db").write_bytes(b"not a database" * 1_000)
+    assert Store(tmp_path, 1e6).get("key") is None
+    Store(tmp_path, 1e6).put("key", [1])
+    assert Store(tmp_path, 1e6).get("key") == [1]
 
-    assert fits(study(seeds=1))[1] == 4
+
+def test_the_cache_can_be_deleted_while_a_server_has_it_open(tmp_path):
+    store = Store(tmp_path / "store", 1e6)
+    store.put("before", 1)
+    shutil.rmtree(store.folder)
+    with ThreadPoolExecutor() as next_visitor:
+        next_visitor.submit(store.put, "after", 2).result()
+    assert Store(store.folder, 1e6).get("after") == 2
+
+
+def test_the_disk_holds_json_without_the_documents_and_one_checkpoint_for_a_chain():
+    plan = ExperimentConfig(k=10, rounds=3, seeds=1)
+    ActiveRun(Splits(corpus_of(small_rows())), ["design"], plan, LearnerConfig()).run(cache=Cache())
+    for store, count in {Cache().results: 3, Cache().checkpoints: 1}.items():
+        with closing(sqlite3.connect(store.folder / "cache.db")) as rows:
+            texts = [zlib.decompress(value) for (value,) in rows.execute("SELECT value FROM Cache")]
+        assert len([json.loads(text) for text in texts]) == count
+        assert not any(row.source.encode() in b"".join(texts) for row in small_rows() if row.source)
+
+
+def test_the_key_has_the_content_the_settings_and_the_code(computed, monkeypatch, tmp_path):
+    def fits(comparison):
+        computed.clear()
+        return comparison.run(cache=Cache()), len(computed)
+
+    assert fits(experiment(seeds=1))[1] == 4
     copy = datasets.load(str(save(small_rows(), tmp_path / "copy.csv")))
-    records, count = fits(study(copy, seeds=1))
+    records, count = fits(experiment(copy, seeds=1))
     assert (count, set(records["data"])) == (0, {copy.spec})
-    assert fits(study(seeds=1, lam=2))[1] == 2  # The baseline's still stand.
-    assert fits(study(corpus_of(small_rows()[1:]), seeds=1))[1] == 4
+    assert fits(experiment(seeds=1, lam=2))[1] == 2  # The baseline's still stand.
+    assert fits(experiment(corpus_of(small_rows()[1:]), seeds=1))[1] == 4
     monkeypatch.setattr(caching, "code_version", lambda: "another")
-    assert fits(study(seeds=1))[1] == 4
+    assert fits(experiment(seeds=1))[1] == 4
 
 
 def test_a_simulation_is_not_confused_with_its_first_split(computed):
@@ -110,7 +166,7 @@ def test_a_simulation_is_not_confused_with_its_first_split(computed):
     exported = corpus_of(simulated.content.split(0))
     assert exported.content.digest == simulated.content.digest
     for corpus in (simulated, exported):
-        study(corpus, ["svm-sc"]).run(cache=Cache())
+        experiment(corpus, ["svm-sc"]).run(cache=Cache())
     assert len(computed) == 8
 
 
@@ -124,38 +180,38 @@ def test_the_code_version_follows_the_computation_and_not_the_pages(tmp_path):
     assert after_editing("dashboard/site.py") == code_version() != after_editing("models/svm.py")
 
 
-def test_the_cache_is_bounded_and_keeps_what_was_used_last():
-    cache = Cache(most_bytes=20 * BLOCK)
-    cache.put("wanted", "kept")
-    (cache.folder / "notes.txt").write_text("a user's own")
+def test_the_cache_is_bounded_and_keeps_what_was_used_last(tmp_path):
+    def store():
+        """As a new process has it, with nothing in memory."""
+        return Store(tmp_path, max_bytes=200_000)
+
+    store().put("wanted", "kept")
+    (tmp_path / "notes.txt").write_text("a user's own")
     for number in range(60):
-        cache.put(str(number), [number])
-        # File times are too coarse to order these writes, so each turn ages what is there.
-        for path in cache.folder.iterdir():
-            os.utime(path, (path.stat().st_mtime - 10,) * 2)
-        assert cache.get("wanted") == "kept"
-        assert len(list(cache.folder.iterdir())) <= 21
-    assert (cache.get("0"), cache.get("50")) == (None, [50])
-    assert (cache.folder / "notes.txt").exists()
+        store().put(str(number), [number, 8_000 * "x"])
+        assert store().get("wanted") == "kept"
+        assert diskcache.Cache(tmp_path, disk=diskcache.JSONDisk).volume() <= 200_000
+    assert (store().get("0"), store().get("55")[0]) == (None, 55)
+    assert (tmp_path / "notes.txt").exists()
 
 
 def test_a_cache_that_cannot_be_written_costs_one_warning(folders, caplog):
     folders[1].write_text("a file where the folder should be")
-    assert len(study(seeds=1).run(cache=Cache())) == 4
+    assert len(experiment(seeds=1).run(cache=Cache())) == 4
     assert caplog.text.count("Could not write to the cache") == 1
 
 
-def test_the_estimate_knows_slow_cells_from_quick_ones(monkeypatch):
+def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     clock = [0.0]
 
-    def compute(splits, cell, on_step):
-        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[cell.method])
-        return Finished(cell, [], seconds)
+    def execute(splits, job, checkpoint):
+        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[job.method])
+        return JobResult([], seconds=seconds)
 
-    monkeypatch.setattr(executors, "_compute", compute)
+    monkeypatch.setattr(executors, "execute", execute)
     monkeypatch.setattr("htla.experiments.engine.experiment.time.perf_counter", lambda: clock[0])
-    batch, seen = study(seeds=3), []
-    batch.run(on_result=lambda: seen.append(batch.progress()))
+    running, seen = experiment(seeds=3), []
+    running.run(on_progress=seen.append)
     assert seen[0] == (0, 12, None)
     assert seen[5] == (5, 12, 3 + 400)
     assert progress_summary(seen[5]) == "5 of 12 done, about 7 minutes left"
@@ -171,7 +227,7 @@ def test_control_c_keeps_what_is_done_and_says_so(tmp_path):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        while len(list(Cache().folder.glob("*.entry"))) < 2:
+        while len(stored_results()) < 2:
             assert process.poll() is None
             time.sleep(0.05)
         process.send_signal(signal.SIGINT)
@@ -184,6 +240,20 @@ def test_several_processes_give_the_serial_results():
     assert_same(htla.run(jobs=2, **options), htla.run(**options))
     options = {"param": "lam", "values": [0, 3], "seeds": 2, "cache": False}
     assert_same(htla.sweep(jobs=2, **options), htla.sweep(**options))
+
+
+@pytest.mark.parametrize("where", ["--jobs", pytest.param("--scheduler", marks=pytest.mark.slow)])
+def test_a_summary_and_a_report_are_the_same_on_workers(command, request, tmp_path, where):
+    def outputs(*flags):
+        report, data = tmp_path / "report.html", save(small_rows(), tmp_path / "table.csv")
+        line = "run --strategy random,design --k 10 --rounds 2 --seeds 3 --summary --format json"
+        status, out, _ = command(*line.split(), "--data", data, "--report", report, *flags)
+        return status, json.loads(out), re.sub(r"[0-9a-f-]{36}", "", report.read_text("utf-8"))
+
+    serial = outputs()
+    assert serial[1][-1]["saved_high"] > 1  # So random was extended as its results came in.
+    workers = 2 if where == "--jobs" else request.getfixturevalue("dask").scheduler.address
+    assert outputs(where, workers) == serial
 
 
 @pytest.fixture(scope="module")
@@ -203,19 +273,19 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(dask, tmp_path, 
     path = save(small_rows(), tmp_path / "table.csv")
     corpus = datasets.load(str(path))
     path.unlink()
-    batch, killed = study(corpus, list(htla.api.PAPER_METHODS), seeds=3), []
+    running, killed = experiment(corpus, list(DEFAULT_METHODS), seeds=3), []
     pids = dask.run(os.getpid)
 
-    def kill_a_busy_worker():
+    def kill_a_busy_worker(progress):
         busy = [address for address, tasks in dask.processing().items() if tasks]
-        if batch.progress().done >= 4 and busy and not killed:
+        if progress.done >= 4 and busy and not killed:
             os.kill(pids[busy[0]], signal.SIGKILL)
-            killed.append(batch.progress().done)
+            killed.append(progress.done)
 
-    found = batch.run(Execution(scheduler=dask.scheduler.address), on_result=kill_a_busy_worker)
+    records = running.run(Workers(scheduler=dask.scheduler.address), on_progress=kill_a_busy_worker)
     assert 4 <= killed[0] < 30
     assert not computed
-    assert_same(found, study(corpus, list(htla.api.PAPER_METHODS), seeds=3).run())
+    assert_same(records, experiment(corpus, list(DEFAULT_METHODS), seeds=3).run())
 
 
 def test_a_workers_refusal_reaches_the_command_line(dask, command, monkeypatch):
@@ -226,18 +296,18 @@ def test_a_workers_refusal_reaches_the_command_line(dask, command, monkeypatch):
 
 
 @pytest.mark.parametrize("where", ["jobs", "scheduler"])
-def test_a_fit_that_kills_every_worker_ends_the_study_with_its_cause(dask, where, monkeypatch):
+def test_a_fit_that_kills_every_worker_ends_the_experiment_with_its_cause(dask, where, monkeypatch):
     @dataclass(frozen=True)
-    class Fatal:
+    class Fatal(Job):
         seed: int = 0
 
-        def compute(self, splits, on_step):
+        def compute(self, splits, checkpoint, on_step):
             os._exit(1)
 
     monkeypatch.setattr(dask.cluster.scheduler, "allowed_failures", 0)
-    batch = Experiment(Splits(corpus_of(small_rows())), [Request(Fatal(), {}, ())], [])
+    running = Experiment(Splits(corpus_of(small_rows())), [Request(Fatal(), {}, ())], [])
     with pytest.raises(htla.InputError, match="memory"):
-        batch.run(Execution(**{where: {"jobs": 2, "scheduler": dask.scheduler.address}[where]}))
+        running.run(Workers(**{where: {"jobs": 2, "scheduler": dask.scheduler.address}[where]}))
 
 
 def test_a_missing_scheduler_or_a_missing_dask_is_named(command, closed_port, monkeypatch):

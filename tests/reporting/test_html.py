@@ -7,8 +7,9 @@ import pytest
 
 from htla import datasets, sweep
 from htla.analysis.costs import CostQuery
+from htla.analysis.saving_run import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
-from htla.experiments.active_run import run_findings
+from htla.experiments.splits import Splits
 from htla.reporting import html
 from tests.support.samples import save, small_rows
 
@@ -49,8 +50,9 @@ def assert_only_our_scripts(page, charts):
 def test_a_runs_report_keeps_the_file_name_the_currency_and_the_classes_as_text(table):
     corpus = datasets.load(str(table))
     settings = ("random", "design"), ExperimentConfig(20, 2, seeds=2), LearnerConfig()
-    result, query = run_findings(corpus, *settings), CostQuery(2, "document", CURRENCY, budget=60)
-    source = html.run_report(html.RunSettings(corpus, SimulatorConfig(), *settings), result, query)
+    run = SavingRun(Splits(corpus), *settings)
+    run.run()
+    source = html.run_report(run, SimulatorConfig(), CostQuery(2, "document", CURRENCY, budget=60))
 
     page = Page(source)
     assert_only_our_scripts(page, charts=5)

@@ -3,12 +3,14 @@
 from functools import cache
 from pathlib import Path
 
+import diskcache
 import numpy as np
 
 from htla import datasets
 from htla.completion.matrix import BlockMatrix
 from htla.datasets.corpus import TABLE_COLUMNS, CorpusContent, rows_digest
-from htla.experiments.active_run import active_rounds
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
 from htla.io.writing import table_bytes
 
@@ -27,8 +29,8 @@ def corpus_of(rows):
     return datasets.Corpus("sample", "Sample", "", ("English", "German"), True, content)
 
 
-def run_rounds(corpus, strategies, plan, parameters):
-    return active_rounds(Splits(corpus), strategies, plan, parameters).run()
+def run_rounds(corpus, strategies, plan, config):
+    return ActiveRun(Splits(corpus), strategies, plan, config).run()
 
 
 def save(rows, path):
@@ -50,3 +52,9 @@ def halves(seed, source_rows=12, target_rows=7, pairs=4, widths=(9, 8)):
 
 def block_matrix(seed, **sizes):
     return BlockMatrix.assemble(*halves(seed, **sizes))
+
+
+def stored_results():
+    """The keys in the cache of results on disk."""
+    with diskcache.Cache(Cache().results.folder, disk=diskcache.JSONDisk) as disk:
+        return set(disk)

@@ -36,7 +36,7 @@ def _add(project, file, started):
 def adding(project, file):
     """A process that has just begun to add this file."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["htla.cli"])
+    context.set_forkserver_preload(["htla.cli.project"])
     started = context.Event()
     process = context.Process(target=_add, args=(project, file, started))
     process.start()
@@ -45,7 +45,7 @@ def adding(project, file):
 
 
 def kill_while_adding(folder, rows, moments):
-    """For each moment from 0 to 1: whether it fell inside the write, and the pairs found after.
+    """For each moment from 0 to 1: whether it fell inside the write, and the pairs bought after.
 
     Every other kill is timed from the start of the write, which is a small part of the command.
     """
@@ -76,7 +76,7 @@ def kill_while_adding(folder, rows, moments):
         time.sleep(moment * spans[number % 2])
         process.kill()
         process.join()
-        inside, found = journal.exists(), len(ProjectFile(project).read().bought)
+        inside, bought = journal.exists(), len(ProjectFile(project).read().bought)
         assert main(["project", "add", str(project), str(file)]) == 0
         assert len(ProjectFile(project).read().translations) == len(pairs)
-        yield inside, found / len(pairs)
+        yield inside, bought / len(pairs)

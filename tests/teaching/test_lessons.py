@@ -16,15 +16,15 @@ from htla.teaching.lesson import LessonRun
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_lesson_runs_to_a_conclusion(name):
     lesson = LESSONS[name]
-    experiment = LessonRun(lesson)
-    for job in experiment.jobs(Cache()):
-        job(None)
-    records = experiment.records(len(lesson.steps))
+    run = LessonRun(lesson)
+    for experiment in run.experiments():
+        experiment.run(cache=Cache())
+    records = run.records(len(lesson.steps))
     assert len(records) == len(lesson.conditions) * lesson.seeds
     assert records["converged"].all()
     assert records["accuracy"].notna().all()
-    assert set(experiment.records(1)["x"]) == {lesson.steps[0]}
-    assert "95% interval" in experiment.conclusion().sentence
+    assert set(run.records(1)["x"]) == {lesson.steps[0]}
+    assert "95% interval" in run.conclusion().sentence
 
 
 @pytest.mark.parametrize("name", LESSONS)
