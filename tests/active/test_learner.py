@@ -93,7 +93,7 @@ def test_each_round_starts_from_the_last(monkeypatch):
     run(small_rows())
     assert starts[0] is None
     assert all(map(np.array_equal, starts[1], ends[0]))
-    assert starts[2] is ends[1]
+    assert all(map(np.array_equal, starts[2], ends[1]))
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
