@@ -8,13 +8,13 @@ from functools import partial
 
 import streamlit as st
 
+from htla.analysis.saving_run import LastRoundSavingRun
 from htla.dashboard import site
 from htla.dashboard.components import layout, round_results, runs
 from htla.dashboard.components.elements import csv_button, escape_markdown
 from htla.dashboard.components.player import Player, player_buttons
 from htla.dashboard.runtime import live
-from htla.dashboard.runtime.throttle import Throttle
-from htla.dashboard.state import session
+from htla.dashboard.state import session, shared
 
 
 def main() -> None:
@@ -33,11 +33,10 @@ def main() -> None:
     player = st.session_state.setdefault("player", Player())
     if view.round >= last_round:
         player.go(last_round)
-    run = runs.chosen_run(view.round, every_round=False)
+    run = shared.run(LastRoundSavingRun, view, view.round)
     work = partial(runs.compute_ahead, run, last_round)
-    worker = live.worker_for(run, work)
-    worker.drawable.wait(live.FIRST_RESULT_SECONDS)
-    on_timer = player.playing or not worker.finished.wait(0.05)
+    worker = live.start(run, work)
+    on_timer = player.playing or bool(worker.if_running())
 
     with st.container(horizontal=True, vertical_alignment="center"):
         player_buttons(player, last_round)
@@ -46,23 +45,16 @@ def main() -> None:
         csv_button(lambda: run.result().records, "results")
         runs.report_button(run, disabled=on_timer or bool(worker.error))
 
-    throttle = Throttle()
-
-    @st.fragment(run_every=live.REFRESH_SECONDS if on_timer else None)
-    def redraw() -> None:
-        worker = live.worker_for(run, work)
-        if not player.playing:
-            throttle.rest(worker)
+    def draw() -> None:
         if player.is_due() and run.curves_complete():
             player.go(view.round + 1, playing=True)
             st.rerun()
-        if on_timer and worker.finished.is_set() and not player.playing:
-            st.rerun()  # Only a whole rerun stops the timer.
-        with throttle.drawing(worker):
-            round_results.show(run, worker, player, budget=min(view.k * last_round, pool))
-        worker.drawn.set()
+        budget = min(view.k * last_round, pool)
+        round_results.show(run, live.worker_for(run, work), player, budget)
 
-    redraw()
+    live.keep_drawing(
+        draw, lambda: live.worker_for(run, work).if_running(), on_timer, player.playing
+    )
     st.caption(
         "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "
         "and that accounts for part of the gap between them."

@@ -13,7 +13,7 @@ from benchmarks.report import difference, level, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.analysis.saving_run import SavingRun
+from htla.analysis.saving_run import LastRoundSavingRun
 from htla.analysis.savings import saving
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.datasets.task import make_task
@@ -41,7 +41,7 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
         cache, strategies = Cache(), ("random", "design")
         runs = [
             ActiveRun(splits, strategies, replace(plan, rounds=5), LearnerConfig()),
-            SavingRun(splits, strategies, plan, LearnerConfig(), every_round=False),
+            LastRoundSavingRun(splits, strategies, plan, LearnerConfig()),
             ActiveRun(splits, ["design"], plan, LearnerConfig(pay="word")),
         ]
         five_rounds, extended, by_word = (run.run(cache=cache) for run in runs)

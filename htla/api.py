@@ -198,11 +198,6 @@ def compare(
         A row for each ``method``, ``seed`` and number of ``pairs``, with its ``accuracy`` and the
         ``setting`` that was chosen.
 
-    Raises
-    ------
-    InputError
-        If the data or a setting cannot be used.
-
     Examples
     --------
     >>> import htla
@@ -280,11 +275,6 @@ def sweep(
     pandas.DataFrame of shape (n_values * n_versus_values * seeds, n_fields)
         A row for each ``value``, ``versus_value`` and ``seed``, with its ``accuracy`` and the
         solution's ``solution_rank``, ``sparsity`` and ``mmd``.
-
-    Raises
-    ------
-    InputError
-        If the data or a setting cannot be used.
 
     Examples
     --------

@@ -16,13 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
-from htla.config import (
-    CompletionConfig,
-    ExperimentConfig,
-    LearnerConfig,
-    SamplingConfig,
-    parse_choices,
-)
+from htla.config import ExperimentConfig, LearnerConfig, SamplingConfig, parse_choices
 from htla.datasets.task import Task
 from htla.errors import InputError
 from htla.features.languages import VectorFeatures, featurize_texts
@@ -37,7 +31,56 @@ from htla.term_weighting.tasks import TopicCorpus
 from htla.term_weighting.weighting import Weighting, normalized_counts
 
 
-class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Predictions from the `classes_` and the `_scores` of either estimator."""
+
+    def decision_function(self, X: Any) -> Floats:
+        """Compute class scores, which are not probabilities.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents of the kind that `fit` was given, in its target language if it had one.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
+            With two classes, one score for each document, positive for `classes_[1]`.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
+        >>> (model.receive({2: "gut", 3: "übel"}).decision_function(["gut", "übel"]) > 0).tolist()
+        [False, True]
+        """
+        scores: Floats = self._scores(X)
+        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
+
+    def predict(self, X: Any) -> Any:
+        """Predict the class of each document.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents, as for `decision_function`.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_documents,)
+
+        Examples
+        --------
+        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
+        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).predict(["a car"]).tolist()
+        ['vehicle']
+        """
+        best = self._scores(X).argmax(axis=1)  # First, since it checks that there was a fit.
+        return self.classes_[best]
+
+
+class CrossLanguageClassifier(_Classifier):
     """Learn from labelled documents in one language to label those in another.
 
     The languages are linked by translated documents, called pairs. `fit` takes the documents,
@@ -142,13 +185,7 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         >>> CrossLanguageClassifier().fit(english, labels, target=german).classes_.tolist()
         ['+', '-']
         """
-        gamma = None if self.gamma == "auto" else self.gamma
-        config = LearnerConfig.on(
-            CompletionConfig(gamma, self.mu, self.lam, self.rank),
-            model=self.model,
-            encoder=self.encoder,
-            pay=self.pay,
-        )
+        config = LearnerConfig.from_options(self.get_params())
         parse_choices("strategy", [self.strategy], STRATEGIES)
         sources, targets = _as_documents("X", X), _as_documents("target", target)
         keys = _duplicate_keys(sources)
@@ -162,9 +199,8 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
                 featurized = FeaturizedTask(Task(ids, tuple(sources), labels, pool, tuple(targets)))
             elif sparse.issparse(sources) and sparse.issparse(targets):
                 languages = VectorFeatures(sources), VectorFeatures(targets)
-                featurized = FeaturizedTask(
-                    Task(ids, ("",) * len(ids), labels, pool, ()), languages
-                )
+                task = Task(ids, ("",) * len(ids), labels, pool, ())
+                featurized = FeaturizedTask(task, languages)
             else:
                 raise InputError("Give both languages as text, or both as features.")
         self._duplicate_keys = keys
@@ -190,8 +226,7 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         Examples
         --------
         >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> german = ["gut Essen", "schlecht Essen"]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
         >>> sorted(model.propose(k=2).tolist())
         [2, 3]
         """
@@ -199,9 +234,7 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         bought = {self._duplicate_keys[row] for row in self._learner.translations}
         duplicates = [row for row, key in enumerate(self._duplicate_keys) if key in bought]
         with threadpool_limits(BLAS_THREADS):
-            ids = self._learner.propose(
-                self.strategy, ExperimentConfig(k=k).k, skipped=duplicates
-            ).ids
+            ids, _ = self._learner.propose(self.strategy, ExperimentConfig(k).k, (), duplicates)
         return np.array(ids, dtype=np.intp)
 
     def receive(self, translations: Mapping[int, Any]) -> Self:
@@ -224,26 +257,19 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         Examples
         --------
         >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> german = ["gut Essen", "schlecht Essen"]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
         >>> model.receive({2: "gut"}).propose().tolist()
         [3]
         """
         check_is_fitted(self, "_learner")
         if not hasattr(translations, "items"):
             raise InputError("Give the translations as a mapping from rows of X to documents.")
-        pairs = {}
-        for row, translation in translations.items():
-            if not (isinstance(row, int | np.integer) and 0 <= row < len(self._duplicate_keys)):
-                raise InputError(
-                    f"{row!r} is no row of X, which has {len(self._duplicate_keys):,}."
-                )
-            document = (
-                translation
-                if sparse.issparse(translation)
-                else np.asarray(translation, dtype=object)
-            )
-            document = [translation] if isinstance(translation, str) else document.reshape(1, -1)
+        pairs, n_source = {}, len(self._duplicate_keys)
+        for row, given in translations.items():
+            if not (isinstance(row, int | np.integer) and 0 <= row < n_source):
+                raise InputError(f"{row!r} is no row of X, which has {n_source:,}.")
+            array = given if sparse.issparse(given) else np.asarray(given, dtype=object)
+            document = [given] if isinstance(given, str) else array.reshape(1, -1)
             (pairs[int(row)],) = self._check_documents(f"The translation of row {row}", document)
         if pairs:
             with threadpool_limits(BLAS_THREADS):
@@ -255,55 +281,6 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
                 warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=2)
             self._learner, self._predictor = learner, predictor
         return self
-
-    def decision_function(self, X: Any) -> Floats:
-        """Compute class scores, which are not probabilities.
-
-        Parameters
-        ----------
-        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_target_features)
-            Documents in the target language, of the kind that `fit` was given.
-
-        Returns
-        -------
-        scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
-            With two classes, one score for each document, positive for `classes_[1]`.
-
-        Examples
-        --------
-        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> german = ["gut Essen", "schlecht Essen"]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
-        >>> model = model.receive({2: "gut", 3: "schlecht"})
-        >>> (model.decision_function(["gut", "schlecht"]) > 0).tolist()
-        [False, True]
-        """
-        scores = self._fitted_predictor().scores(self._check_documents("X", X))
-        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
-
-    def predict(self, X: Any) -> Any:
-        """Predict the class of each document.
-
-        Parameters
-        ----------
-        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_target_features)
-            Documents in the target language, of the kind that `fit` was given.
-
-        Returns
-        -------
-        labels : ndarray of shape (n_documents,)
-
-        Examples
-        --------
-        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> german = ["gut Essen", "schlecht Essen"]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
-        >>> model = model.receive({2: "gut", 3: "schlecht"})
-        >>> model.predict(["sehr gut", "sehr schlecht"]).tolist()
-        ['+', '-']
-        """
-        scores = self._fitted_predictor().scores(self._check_documents("X", X))
-        return self.classes_[scores.argmax(axis=1)]
 
     def transform(self, X: Any, *, language: Literal["source", "target"] = "target") -> Floats:
         """Project documents into the latent space that both languages share.
@@ -323,17 +300,18 @@ class CrossLanguageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[m
         Examples
         --------
         >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> german = ["gut Essen", "schlecht Essen"]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=german)
-        >>> model = model.receive({2: "gut", 3: "schlecht"})
-        >>> similarity = model.transform(german) @ model.transform(["good"], language="source").T
-        >>> german[similarity.argmax()]
-        'gut Essen'
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
+        >>> good = model.receive({2: "gut", 3: "übel"}).transform(["good"], language="source")
+        >>> int((model.transform(["übel", "gut"]) @ good.T).argmax())
+        1
         """
         source = parse_choices("language", [language], ("source", "target")) == ("source",)
         return self._fitted_predictor().latent(
             self._check_documents("X", X, source=source), source=source
         )
+
+    def _scores(self, X: Any) -> Floats:
+        return self._fitted_predictor().scores(self._check_documents("X", X))
 
     def _fitted_predictor(self) -> Predictor:
         check_is_fitted(self, "_learner")
@@ -372,11 +350,8 @@ def _as_documents(name: str, data: Any) -> Any:
     if not sparse.issparse(data):
         data = data if hasattr(data, "__array__") else np.array(list(data), dtype=object)
         data = np.asarray(data)
-        if (
-            data.size
-            and data.size == len(data)
-            and any(isinstance(entry, str) for entry in data.flat)
-        ):
+        one_column = data.size and data.size == len(data)
+        if one_column and any(isinstance(entry, str) for entry in data.flat):
             if not all(isinstance(entry, str) for entry in data.flat):
                 raise InputError(f"{name} mixes text with missing values or numbers.")
             return [str(entry) for entry in data.flat]
@@ -403,7 +378,7 @@ def _duplicate_keys(documents: Any) -> list[object]:
     return [hashlib.sha256(entry).digest() for entry in entries]
 
 
-class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class WeightingClassifier(_Classifier):
     """Classify texts from a few examples a class, with a term weighting learned on other topics.
 
     Get one from `learn` or `load`, then `fit` it to the classes at hand.
@@ -573,53 +548,6 @@ class WeightingClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.coef_ = ClassStatistics.of(counts, codes).weights(self.weighting)
         self.classes_ = classes
         return self
-
-    def decision_function(self, X: Iterable[str]) -> Floats:
-        """Compute the class scores `θ x`.
-
-        Parameters
-        ----------
-        X : iterable of str, of length n_texts
-            The texts to score.
-
-        Returns
-        -------
-        scores : ndarray of shape (n_texts, n_classes) or (n_texts,)
-            With two classes, one score for each text, positive for `classes_[1]`.
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
-        >>> (model.decision_function(["an apple", "a car"]) > 0).tolist()
-        [False, True]
-        """
-        scores = self._scores(X)
-        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
-
-    def predict(self, X: Iterable[str]) -> Any:
-        """Predict the class of each text.
-
-        Parameters
-        ----------
-        X : iterable of str, of length n_texts
-            The texts to label.
-
-        Returns
-        -------
-        labels : ndarray of shape (n_texts,)
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
-        >>> model.predict(["an apple", "a car"]).tolist()
-        ['fruit', 'vehicle']
-        """
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
 
     def _scores(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)

@@ -9,20 +9,20 @@ from htla.dashboard import site
 from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.elements import escape_markdown, plot, warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES
 from htla.reporting import cost_text, warnings
 from htla.reporting.charts.costs import cost_chart
 
 
 def main() -> None:
-    splits = layout.choose_corpus()
+    view, splits = session.current_view(), layout.choose_corpus()
     layout.introduce(
         splits.corpus,
         "What would the translations cost? Put in your own price: ours is only an example.",
     )
     layout.choose_run(splits)
-    run = runs.chosen_run(session.current_view().rounds, every_round=True)
+    run = shared.run(SavingRun, view, view.rounds)
     if live.wait_for_experiments([run]):
         show_costs(run)
     layout.credit(splits)

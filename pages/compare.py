@@ -37,8 +37,8 @@ def main() -> None:
         methods = controls.choose_named("method", "Methods", offered)
         encoder_button()
         counts = widgets.pills("pairs", "Pairs", controls.pair_options(len(featurized.task.pool)))
-        widgets.segments("tuning", titles=TUNINGS, **controls.label_and_help("tuning"))
-        controls.choose_seeds()
+        widgets.segments("tuning", titles=TUNINGS, **widgets.label_and_help("tuning"))
+        widgets.number("seeds")
         with st.expander("DMMC's parameters"):
             controls.choose_parameters(featurized.spectrum)
     layout.introduce(

@@ -21,6 +21,7 @@ STAGES = {
     "Next picks": stages.picks,
     "Result": stages.result,
 }
+NEED_A_MODEL = "Words", "Shared space", "Result"
 BUYERS = {name: strategy.title for name, strategy in STRATEGIES.items()} | {YOU: "You"}
 
 
@@ -41,8 +42,7 @@ def main() -> None:
 
     titles = dict(enumerate([*STAGES, "Your turn"], start=1))
     with st.container(horizontal=True, vertical_alignment="center"):
-        move_button("Back", view.stage - 1, titles)
-        move_button("Next", view.stage + 1, titles)
+        widgets.back_and_next("stage", view.stage, len(titles))
         widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
     if view.stage > len(STAGES):
         manual_picks.show(view.completion_config(), batches)
@@ -50,19 +50,12 @@ def main() -> None:
         inspected = inspect_round(
             view.completion_config(), buyer, round_, batches if buyer == YOU else ()
         )
-        STAGES[titles[view.stage]](inspected)
+        if inspected.completion.is_zero and titles[view.stage] in NEED_A_MODEL:
+            st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
+        else:
+            STAGES[titles[view.stage]](inspected)
     sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
     st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")
-
-
-def move_button(label: str, to: int, titles: dict[int, str]) -> None:
-    st.button(
-        label,
-        type="primary" if label == "Next" else "secondary",
-        disabled=to not in titles,
-        on_click=session.change,
-        kwargs={"stage": to},
-    )
 
 
 @st.cache_resource(max_entries=32, show_spinner="Running the round…")

@@ -37,9 +37,7 @@ def main() -> None:
             st.markdown(f"**{letter}:** {settings[letter].description(view.data)}", width="stretch")
     strategies = [controls.choose_look("Strategy")]
     runs = {
-        letter: shared.experiment(
-            ActiveRun(*shared.run_arguments(setting, strategies, view.rounds))
-        )
+        letter: shared.run(ActiveRun, setting, view.rounds, strategies)
         for letter, setting in settings.items()
     }
     if live.wait_for_experiments(list(runs.values())):

@@ -41,7 +41,7 @@ def main() -> None:
     with st.sidebar:
         params = choose_axes()
         budget = controls.choose_pair_count(len(featurized.task.pool))
-        controls.choose_seeds()
+        widgets.number("seeds")
         with st.expander("The other parameters"):
             controls.choose_parameters(featurized.spectrum, params)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"

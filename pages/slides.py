@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from htla.analysis.saving_run import SavingRun
 from htla.dashboard import site
-from htla.dashboard.components import layout, runs
+from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import session, shared
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
 from htla.reporting.slides import build_slides
@@ -17,7 +18,7 @@ def main() -> None:
     if not view.strategy:
         st.info("Choose at least one strategy on the Budget page.")
         return
-    run = runs.chosen_run(view.rounds, every_round=True)
+    run = shared.run(SavingRun, view, view.rounds)
     if not live.wait_for_experiments([run]):
         st.caption("These slides are being prepared. From now on they will open at once.")
         return
@@ -37,14 +38,7 @@ def main() -> None:
         st.container(key="message").markdown(escape_markdown(message))
         plot(enlarged(figure), "scene", title, height=430)
         with st.container(horizontal=True, vertical_alignment="center"):
-            for label, key, to in (("Back", "Left", number - 1), ("Next", "Right", number + 1)):
-                st.button(
-                    label,
-                    shortcut=key,
-                    disabled=not 1 <= to <= len(slides),
-                    on_click=session.change,
-                    kwargs={"slide": to},
-                )
+            widgets.back_and_next("slide", number, len(slides), shortcuts=True)
             source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
             st.caption(
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"

@@ -24,7 +24,7 @@ def main() -> None:
     with st.sidebar:
         budget = controls.choose_pair_count(len(featurized.task.pool))
         passes = 1, 3, 10, 30, CompletionConfig.passes, 200
-        widgets.slider("passes", values=passes, **controls.label_and_help("passes"))
+        widgets.slider("passes", passes)
         controls.choose_parameters(featurized.spectrum)
     layout.introduce(
         corpus,

@@ -8,7 +8,7 @@ import streamlit as st
 
 from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
 from htla.dashboard import site
-from htla.dashboard.components import controls, layout, uploads, widgets
+from htla.dashboard.components import layout, uploads, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
@@ -38,8 +38,8 @@ def main() -> None:
             "learn_on", "Learn on", {NOTHING: "Its other topics"} | others, NOTHING
         )
         for name in ("classes", "train"):
-            widgets.number(name, **controls.label_and_help(name))
-        controls.choose_seeds()
+            widgets.number(name)
+        widgets.number("seeds")
     chosen = [get_corpus(name) for name in (learn_on, view.topics) if name != NOTHING]
     if len(corpora := list(filter(None, chosen))) < len(chosen):
         return

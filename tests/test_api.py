@@ -29,7 +29,9 @@ PUBLIC |= {
     f"{name}.{method}": getattr(owner, method)
     for name, owner in PUBLIC.items()
     if inspect.isclass(owner)
-    for method, member in vars(owner).items()
+    for base in owner.__mro__
+    if base.__module__.startswith("htla")
+    for method, member in vars(base).items()
     if (inspect.isfunction(member) or isinstance(member, classmethod)) and method[0] != "_"
 }
 

@@ -1,7 +1,7 @@
 """A run that measures the saving, and the result that a summary, a budget and a report draw on."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,11 +10,9 @@ import pandas as pd
 from htla.active.strategies import BASELINE
 from htla.analysis.intervals import gain, learning_curves
 from htla.analysis.savings import Saving, savings_by_strategy
-from htla.config import ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.experiment import Request
 from htla.experiments.engine.job import Job
-from htla.experiments.splits import Splits
 
 _COMPARISON_FIELDS = [
     "strategy", "round", "gain", "gain_low", "gain_high",
@@ -68,31 +66,20 @@ def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) ->
 class SavingRun(ActiveRun):
     """The rounds, the reference lines, and as many more rounds of random as the savings need."""
 
-    def __init__(
-        self,
-        splits: Splits,
-        strategies: Sequence[str],
-        plan: ExperimentConfig,
-        config: LearnerConfig,
-        every_round: bool = True,
-    ) -> None:
-        """Without `every_round`, only the last round's savings are measured."""
-        seeds = plan.seed_range[: 1 if splits.corpus.content.fixed else None]
-        self._references = [ReferenceJob(seed, config) for seed in seeds]
-        super().__init__(splits, strategies, plan, config)
-        self._every_round, self._random_rounds = every_round, self._rounds
-        self.key = self.key, every_round
+    every_round = True  # Otherwise only the last round's savings are measured.
 
     def _first_requests(self) -> Iterable[Request]:
         yield from super()._first_requests()
-        first, *others = self._references
+        self._random_rounds = self._rounds
+        seeds = self.plan.seed_range[: 1 if self.splits.corpus.content.fixed else None]
+        self._references = first, *others = [ReferenceJob(seed, self.config) for seed in seeds]
         yield Request(first, {}, (first.seed, math.inf))  # So that the first curves have theirs.
         yield from (Request(job, {}, (math.inf,)) for job in others)
 
     def follow_up(self) -> Iterable[Request]:
         """One more round of random, until every saving is settled or every pool is empty."""
         result = self.result()
-        rounds = range(result.last_round, 0, -1)[: None if self._every_round else 1]
+        rounds = range(result.last_round, 0, -1)[: None if self.every_round else 1]
         if all(saved.settled for round_ in rounds for saved in result.savings(round_).values()):
             return ()
         latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
@@ -120,3 +107,7 @@ class SavingRun(ActiveRun):
             f"Whole pool translated{caveat}": references["whole_pool"].mean(),
         }
         return {caption: height for caption, height in lines.items() if pd.notna(height)}
+
+
+class LastRoundSavingRun(SavingRun):
+    every_round = False

@@ -1,4 +1,4 @@
-"""A project's SQLite file. Each change is one transaction. The format is in docs/projects.md."""
+"""A project's SQLite file. Each change is one transaction. The format is in docs/data.md."""
 
 import json
 import os
@@ -15,19 +15,13 @@ from htla.config import ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.io.writing import atomic_write
-from htla.projects.state import LEARNER_OPTIONS, ProjectSettings, ProjectState, Translation
+from htla.projects.state import ProjectSettings, ProjectState, Translation
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
 VERSION = 1
 LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
-# Each stored key, and the field of ProjectSettings that it holds. The keys are part of the format.
-_SETTINGS_FIELDS = {
-    "title": "title",
-    "strategy": "strategy",
-    "seed": "seed",
-    "offer_labelled": "offer_labelled",
-}
+_SETTINGS_KEYS = "title", "strategy", "seed", "offer_labelled"  # Part of the format.
 # An opened file's schema is compared with these as text.
 _SCHEMA = [
     "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
@@ -51,14 +45,12 @@ _CAUSES = {
 
 
 def _encode_settings(settings: ProjectSettings) -> dict[str, Any]:
-    stored = {key: getattr(settings, field) for key, field in _SETTINGS_FIELDS.items()}
+    stored = {key: getattr(settings, key) for key in _SETTINGS_KEYS}
     return stored | {"learner": settings.learner_options()}
 
 
 def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
-    learner = {LEARNER_OPTIONS[key]: value for key, value in stored.pop("learner").items()}
-    fields = {_SETTINGS_FIELDS[key]: value for key, value in stored.items()}
-    settings = ProjectSettings(learner=LearnerConfig(**learner), **fields)
+    settings = ProjectSettings(learner=LearnerConfig(**stored.pop("learner")), **stored)
     ExperimentConfig(seed=settings.seed)  # Each of these two raises on a bad value.
     parse_choices("strategy", [settings.strategy], STRATEGIES)
     return settings

@@ -7,20 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from htla.config import PROJECT_STRATEGY, ExperimentConfig, LearnerConfig
+from htla.config import PROJECT_OPTIONS, PROJECT_STRATEGY, ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.features.text import count_words, fold_text
-
-# A project's learner options: the key in its file and status, and the field of LearnerConfig.
-LEARNER_OPTIONS = {
-    "gamma": "gamma",
-    "mu": "mu",
-    "lam": "lam",
-    "rank": "rank",
-    "model": "model",
-    "encoder": "encoder",
-    "pay": "pay",
-}
 
 
 class ProjectSettings(NamedTuple):
@@ -36,7 +25,7 @@ class ProjectSettings(NamedTuple):
         return self.offer_labelled or not row.label
 
     def learner_options(self) -> dict[str, Any]:
-        return {key: getattr(self.learner, field) for key, field in LEARNER_OPTIONS.items()}
+        return {name: getattr(self.learner, name) for name in PROJECT_OPTIONS}
 
 
 class Translation(NamedTuple):

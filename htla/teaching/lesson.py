@@ -86,13 +86,9 @@ class LessonRun:
         return [experiment for key, experiment in self._experiments.items() if key.x in shown]
 
     def records(self, step: int) -> pd.DataFrame:
-        """The records of those experiments, with their conditions' line and x."""
-        frames = [
-            self._experiments[condition].records().assign(line=condition.line, x=condition.x)
-            for condition in self.lesson.conditions
-            if condition.x in self.lesson.steps[:step]
-        ]
-        return pd.concat(frames, ignore_index=True)
+        """The records of those experiments, in the order of the lesson's conditions."""
+        shown = (key for key in self.lesson.conditions if key.x in self.lesson.steps[:step])
+        return pd.concat((self._experiments[key].records() for key in shown), ignore_index=True)
 
     def conclusion(self) -> Conclusion:
         records = self.records(len(self.lesson.steps))
@@ -101,6 +97,6 @@ class LessonRun:
         )
 
     def _experiment(self, condition: Condition) -> Experiment:
-        seeds = range(self.lesson.seeds)
-        requests = [Request(condition.job(seed), {"seed": seed}) for seed in seeds]
-        return Experiment(splits_of(condition.simulation), requests, FIELDS)
+        tags, seeds = {"line": condition.line, "x": condition.x}, range(self.lesson.seeds)
+        requests = [Request(condition.job(seed), tags | {"seed": seed}) for seed in seeds]
+        return Experiment(splits_of(condition.simulation), requests, [*FIELDS, *tags])

@@ -83,24 +83,12 @@ def normalized_counts(counts: sparse.csr_array) -> sparse.csr_array:
 
 @dataclass(frozen=True, eq=False)
 class Weighting:
-    """A learned weight function `g(u) = βᵀφ(u)`, as in `WeightingClassifier.weighting`.
+    """A learned weight function `g(u) = βᵀφ(u)`."""
 
-    Attributes
-    ----------
-    coefficients : ndarray of shape (n_features,)
-        β.
-    kernel : NystromKernel or None
-        The features φ of the kernel form; None for the linear form.
-    penalty : float
-        The L2 penalty with which β was learned.
-    by_ngrams : bool
-        Whether its terms are character n-grams rather than words.
-    """
-
-    coefficients: Floats
-    kernel: NystromKernel | None
-    penalty: float
-    by_ngrams: bool
+    coefficients: Floats  # β.
+    kernel: NystromKernel | None  # The features φ of the kernel form; None for the linear form.
+    penalty: float  # The L2 penalty with which β was learned.
+    by_ngrams: bool  # Whether its terms are character n-grams rather than words.
 
     def __call__(self, u: WordStatistics) -> Floats:
         """The weight of each word in each class, in the shape of `u.occurrences`."""
@@ -108,21 +96,6 @@ class Weighting:
         return np.reshape(phi(encode_statistics(u)) @ self.coefficients, u.occurrences.shape)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the function to a JSON file.
-
-        Parameters
-        ----------
-        path : str or path-like
-            The file to write.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> with TemporaryDirectory() as folder:
-        ...     Weighting(np.ones(22), None, 0.5, False).save(f"{folder}/g.json")
-        ...     json.loads(Path(folder, "g.json").read_text())["form"]
-        'linear'
-        """
         record = {
             "format": FORMAT,
             "version": VERSION,
@@ -138,25 +111,6 @@ class Weighting:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Weighting":
-        """Read a function that `save` wrote.
-
-        Parameters
-        ----------
-        path : str or path-like
-            The file to read. A damaged one, or a later format, raises `InputError`.
-
-        Returns
-        -------
-        Weighting
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> with TemporaryDirectory() as folder:
-        ...     Weighting(np.ones(22), None, 0.5, False).save(f"{folder}/g.json")
-        ...     Weighting.load(f"{folder}/g.json").penalty
-        0.5
-        """
         content = File.from_path(Path(path)).decompressed()
         try:
             record = json.loads(content)

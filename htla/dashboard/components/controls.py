@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -10,14 +9,13 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
 from htla.analysis.costs import UNITS
 from htla.config import (
-    ALL_OPTIONS,
     DMMC,
     SimulatorConfig,
 )
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session
-from htla.dashboard.state.view import MODELS, TABLE, UPLOAD
+from htla.dashboard.state.view import MODELS, TABLE, UPLOAD, limits
 from htla.datasets import simulator
 from htla.experiments.splits import ALL, Budget, parse_budget
 from htla.models.methods import Method
@@ -26,12 +24,6 @@ from htla.numerics import Floats
 AUTO = "auto"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 KERNELS = {"linear": "Linear", "rbf": "RBF"}
-
-
-def label_and_help(name: str) -> dict[str, Any]:
-    """A widget's label and help, from the option with this name."""
-    option = ALL_OPTIONS[name]
-    return {"label": option.title, "help": option.help}
 
 
 def choose_data() -> None:
@@ -70,14 +62,10 @@ def _choose_simulation() -> None:
     simulation = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
     with st.expander("Simulator"):
         for name in SimulatorConfig.options():
-            value, store = getattr(simulation, name), partial(_change, name)
+            value = getattr(simulation, name)
+            binding = widgets.binding(f"{name}-{view.data}", value, partial(_change, name))
             st.slider(
-                min_value=0.0,
-                max_value=1.0,
-                value=value,
-                step=0.05,
-                **label_and_help(name),
-                **widgets.binding(f"{name}-{view.data}", value, store),
+                value=value, step=0.05, **limits(name), **widgets.label_and_help(name), **binding
             )
 
 
@@ -88,7 +76,7 @@ def _change(name: str, value: object) -> None:
 def choose_parameters(spectrum: Floats, without: Collection[str] = ()) -> None:
     view, auto = session.current_view(), float(spectrum[-1])
     if "gamma" not in without:
-        about, value = label_and_help("gamma"), view.gamma or AUTO
+        about, value = widgets.label_and_help("gamma"), view.gamma or AUTO
         about["help"] += f" Here it is {auto:.3g} on the first seed."
         ticks = {AUTO, value, *scales.gamma_ticks(spectrum)}
         st.select_slider(
@@ -100,25 +88,25 @@ def choose_parameters(spectrum: Floats, without: Collection[str] = ()) -> None:
         )
     others = {"mu": scales.decades(-6, -1), "lam": scales.decades(-3, 2), "rank": scales.RANKS}
     for name in (name for name in others if name not in without):
-        widgets.slider(name, values=others[name], **label_and_help(name))
+        widgets.slider(name, others[name])
 
 
 def choose_run(spectrum: Floats) -> None:
     """The controls of everything that decides the strategies' curves."""
     view = session.current_view()
-    widgets.slider("k", values=scales.BATCHES, **label_and_help("k"))
+    widgets.slider("k", scales.BATCHES)
     choose_parameters(spectrum)
     with st.container(horizontal=True):
-        widgets.number("rounds", **label_and_help("rounds"))
-        choose_seeds()
+        widgets.number("rounds")
+        widgets.number("seeds")
     choose_named("strategy", "Strategies", STRATEGIES)
-    widgets.segments("model", titles=MODELS, **label_and_help("model"))
+    widgets.segments("model", titles=MODELS, **widgets.label_and_help("model"))
     if view.model != DMMC:
         st.caption(
             "The refined model leans less on γ, μ and λ. Choose DMMC to see their full effect."
         )
     units = {unit: unit.capitalize() for unit in UNITS}
-    widgets.segments("pay", titles=units, **label_and_help("pay"))
+    widgets.segments("pay", titles=units, **widgets.label_and_help("pay"))
     widgets.segments(
         "kernel",
         "Kernel of Active (paper)",
@@ -126,10 +114,6 @@ def choose_run(spectrum: Floats) -> None:
         view.kernel_on(view.data),
         help="The paper names none. Each corpus starts on the one that did better on it.",
     )
-
-
-def choose_seeds() -> None:
-    widgets.number("seeds", **label_and_help("seeds"))
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:

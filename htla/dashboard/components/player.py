@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -33,7 +33,7 @@ class Player:
     def round(self) -> int:
         return session.current_view().round
 
-    def go(self, round_: int, *, playing: bool = False) -> None:
+    def go(self, round_: int, playing: bool = False) -> None:
         self.playing, self.moved_at = playing, time.monotonic()
         if (round_ := min(max(round_, 1), limits("round")["max_value"])) != self.round:
             session.change(round=round_)
@@ -62,29 +62,13 @@ class Player:
 def player_buttons(player: Player, last: int) -> None:
     """Back, Step, Play, Pause and Reset. Each reads the round late, so two clicks go two steps."""
     at_start, at_end = player.round == 1, player.round == last
-    st.button(
-        "Back",
-        icon=":material/skip_previous:",
-        disabled=at_start,
-        on_click=lambda: player.go(player.round - 1),
-    )
-    st.button(
-        "Step",
-        icon=":material/skip_next:",
-        type="primary",
-        disabled=at_end,
-        on_click=lambda: player.go(player.round + 1),
-    )
-    st.button(
-        "Play",
-        icon=":material/play_arrow:",
-        disabled=at_end or player.playing,
-        on_click=lambda: player.go(player.round + 1, playing=True),
-    )
-    st.button(
-        "Pause",
-        icon=":material/pause:",
-        disabled=not player.playing,
-        on_click=lambda: player.go(player.round),
-    )
-    st.button("Reset", icon=":material/replay:", on_click=player.reset)
+    for label, icon, disabled, on_click in (
+        ("Back", "skip_previous", at_start, lambda: player.go(player.round - 1)),
+        ("Step", "skip_next", at_end, lambda: player.go(player.round + 1)),
+        ("Play", "play_arrow", at_end or player.playing, lambda: player.go(player.round + 1, True)),
+        ("Pause", "pause", not player.playing, lambda: player.go(player.round)),
+        ("Reset", "replay", False, player.reset),
+    ):
+        emphasis: Any = "primary" if label == "Step" else "secondary"
+        icon = f":material/{icon}:"
+        st.button(label, icon=icon, type=emphasis, disabled=disabled, on_click=on_click)

@@ -13,29 +13,19 @@ from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES
 from htla.reporting.html import run_report
 
-DRAWING_SECONDS = 0.4
-
-
-def chosen_run(rounds: int, *, every_round: bool) -> SavingRun:
-    view = session.current_view()
-    arguments = shared.run_arguments(view, view.strategy, rounds)
-    return shared.experiment(SavingRun(*arguments, every_round))
-
 
 def compute_ahead(run: SavingRun, last_round: int, worker: Worker) -> None:
     """Compute the run, and then its next round, so that the visitor's next Step is instant."""
-
-    def draw_first_seed(_: object) -> None:
-        if not worker.drawable.is_set() and run.seeds_ready():
-            worker.drawable.set()
-            if not run.curves_complete():
-                worker.drawn.wait(DRAWING_SECONDS)  # Computing on would halve that drawing's speed.
-
-    run.run(worker, shared.cache(), draw_first_seed)
+    run.run(
+        worker,
+        shared.cache(),
+        lambda now: worker.offer_drawing(now.share < 1 and run.seeds_ready() > 0),
+    )
+    worker.drawable.set()
     worker.finished.set()
     if run.plan.rounds < last_round:
         plan = replace(run.plan, rounds=run.plan.rounds + 1)
-        next_run = SavingRun(run.splits, run.strategies, plan, run.config, every_round=False)
+        next_run = type(run)(run.splits, run.strategies, plan, run.config)
         shared.experiment(next_run).run(worker, shared.cache())
 
 

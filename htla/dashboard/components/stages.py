@@ -1,8 +1,5 @@
 """The six views of one round."""
 
-from collections.abc import Callable
-from functools import wraps
-
 import pandas as pd
 import streamlit as st
 
@@ -15,22 +12,9 @@ from htla.reporting.charts.style import STYLES
 from htla.teaching import charts, inspection
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
 
-Stage = Callable[[RoundInspection], None]
-
 
 def _explain(title: str, text: str) -> None:
     st.container(key="explanation").markdown(f"**{title}** {text}")
-
-
-def _unless_zero(stage: Stage) -> Stage:
-    @wraps(stage)
-    def guarded(round_: RoundInspection) -> None:
-        if round_.completion.is_zero:
-            st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
-        else:
-            stage(round_)
-
-    return guarded
 
 
 def matrix(round_: RoundInspection) -> None:
@@ -78,7 +62,6 @@ def completion(round_: RoundInspection) -> None:
     )
 
 
-@_unless_zero
 def words(round_: RoundInspection) -> None:
     _explain(
         "What did it guess?",
@@ -125,7 +108,6 @@ def _word(round_: RoundInspection) -> None:
     )
 
 
-@_unless_zero
 def space(round_: RoundInspection) -> None:
     _explain(
         "Each text is now a mix of themes, whatever its language.",
@@ -187,7 +169,6 @@ def _why(name: str, scores: pd.DataFrame) -> str:
     )
 
 
-@_unless_zero
 def result(round_: RoundInspection) -> None:
     found = round_.results()
     right = found["label"] == found["predicted"]

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from htla.config import ALL_OPTIONS
 from htla.dashboard.state import session
 from htla.dashboard.state.view import limits
 
@@ -35,25 +36,31 @@ def binding(name: str, value: Any, store: Callable[[Any], None] | None = None) -
     return {"key": key, "on_change": changed}
 
 
+def label_and_help(name: str) -> dict[str, Any]:
+    """A widget's label and help, from the option with this name."""
+    return {"label": ALL_OPTIONS[name].title, "help": ALL_OPTIONS[name].help}
+
+
 def _value(name: str) -> Any:
     return getattr(session.current_view(), name)
 
 
-def slider(name: str, label: str, values: Iterable[float], **more: Any) -> None:
+def slider(name: str, values: Iterable[float]) -> None:
     """A slider over these values and the chosen one, wherever that came from."""
     value = _value(name)
-    options = sorted({*values, value})
-    st.select_slider(label, options, value, tick_text, **binding(name, value), **more)
+    options, keywords = sorted({*values, value}), label_and_help(name) | binding(name, value)
+    st.select_slider(options=options, value=value, format_func=tick_text, **keywords)
 
 
 def tick_text(value: float | str) -> str:
     return value if isinstance(value, str) else np.format_float_positional(float(value), trim="-")
 
 
-def number(name: str, label: str, default: float | None = None, **more: Any) -> None:
+def number(name: str, label: str = "", default: float | None = None, **more: Any) -> None:
     """A number input. It shows `default` while the field is None."""
     value = default if _value(name) is None else _value(name)
-    st.number_input(label, value=value, **limits(name), **binding(name, value), **more)
+    more |= {"label": label} if label else label_and_help(name)
+    st.number_input(value=value, **limits(name), **binding(name, value), **more)
 
 
 def segments(
@@ -84,3 +91,16 @@ def pills(name: str, label: str, titles: Mapping[str, str], **more: Any) -> Sequ
     options = {"selection_mode": "multi", "format_func": titles.__getitem__, **more}
     st.pills(label, titles, default=value, **binding(name, value, store), **options)
     return value
+
+
+def back_and_next(name: str, current: int, last: int, shortcuts: bool = False) -> None:
+    """Two buttons that move a field between 1 and `last`."""
+    for label, key, to in (("Back", "Left", current - 1), ("Next", "Right", current + 1)):
+        st.button(
+            label,
+            type="primary" if label == "Next" else "secondary",
+            shortcut=key if shortcuts else None,
+            disabled=not 1 <= to <= last,
+            on_click=session.change,
+            kwargs={name: to},
+        )

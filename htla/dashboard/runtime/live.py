@@ -1,5 +1,6 @@
 """A visitor's one worker, and what a page shows while that worker computes."""
 
+import time
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
@@ -10,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from htla.dashboard.components.elements import csv_button, escape_markdown
 from htla.dashboard.runtime.job_queue import EXPERIMENTS, JobQueue
-from htla.dashboard.runtime.throttle import Throttle
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import shared
 from htla.experiments.engine.experiment import Experiment
@@ -21,6 +21,7 @@ from htla.reporting.summaries import progress_summary
 
 REFRESH_SECONDS = 0.8
 FIRST_RESULT_SECONDS = 0.8  # Worth waiting, rather than draw an empty chart and then a full one.
+REST_PER_SECOND_DRAWN, MAX_REST_SECONDS = 4, 3.0
 
 Work = Callable[[Worker], object]
 
@@ -102,40 +103,62 @@ def wait_for_experiments(
     return wait_for(experiments, work, status, queue)
 
 
+def start(task: object, work: Work) -> Worker:
+    """The task's worker, once it has had a moment to give something to draw."""
+    worker = worker_for(task, work)
+    worker.drawable.wait(FIRST_RESULT_SECONDS)
+    worker.finished.wait(0.05)
+    return worker
+
+
+def keep_drawing(
+    draw: Callable[[], None],
+    running: Callable[[], Worker | None],
+    on_timer: bool,
+    playing: bool = False,
+) -> None:
+    """Draw, and `on_timer` draw again for as long as a worker is running or the page is playing.
+
+    Drawing shares a processor with that worker, so a slow drawing is followed by a rest.
+    """
+    rest_until = 0.0
+
+    @st.fragment(run_every=REFRESH_SECONDS if on_timer else None)
+    def redraw() -> None:
+        nonlocal rest_until
+        if (worker := running()) and not playing:
+            worker.finished.wait(rest_until - time.monotonic())
+        if on_timer != bool(playing or running()) or "destination" in st.session_state:
+            st.rerun()  # Only a whole rerun starts or stops the timer, or changes the page.
+        # Nothing delays the first result.
+        has_results, started = worker and worker.drawable.is_set(), time.monotonic()
+        draw()
+        if worker and has_results:
+            worker.drawn.set()
+            seconds = time.monotonic() - started
+            rest_until = started + seconds + min(REST_PER_SECOND_DRAWN * seconds, MAX_REST_SECONDS)
+
+    redraw()
+
+
 def follow(experiment: Experiment, name: str, draw: Callable[[pd.DataFrame], None]) -> None:
     """Run an experiment, with its progress, Stop and Resume above `draw(records so far)`."""
     experiment = shared.experiment(experiment)
 
     def work(worker: Worker) -> None:
-        def draw_first_result(progress: Progress) -> None:
-            if progress.done:
-                worker.drawable.set()
-
-        experiment.run(worker, shared.cache(), draw_first_result)
+        experiment.run(worker, shared.cache(), lambda now: worker.offer_drawing(0 < now.share < 1))
 
     def running() -> Worker | None:
-        if st.session_state.get("paused") == experiment.key:
-            return None
-        worker = worker_for(experiment, work)
-        return None if worker.finished.is_set() else worker
+        paused = st.session_state.get("paused") == experiment.key
+        return None if paused else worker_for(experiment, work).if_running()
 
-    if worker := running():
-        worker.drawable.wait(FIRST_RESULT_SECONDS)
-        worker.finished.wait(0.05)
-    on_timer, throttle = bool(running()), Throttle()
+    def draw_with_status() -> None:
+        _status_row(experiment, running(), name)
+        draw(experiment.records())
 
-    @st.fragment(run_every=REFRESH_SECONDS if on_timer else None)
-    def redraw() -> None:
-        if worker := running():
-            throttle.rest(worker)
-        worker = running()
-        if on_timer != bool(worker) or "destination" in st.session_state:
-            st.rerun()  # Only a whole rerun starts or stops the timer, or changes the page.
-        with throttle.drawing(worker):
-            _status_row(experiment, worker, name)
-            draw(experiment.records())
-
-    redraw()
+    if running():
+        start(experiment, work)
+    keep_drawing(draw_with_status, running, on_timer=bool(running()))
 
 
 def _status_row(experiment: Experiment, running: Worker | None, name: str) -> None:

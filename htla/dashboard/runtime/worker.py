@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
+DRAWING_SECONDS = 0.4
+
 
 class _CancelledError(Exception):
     """The view has changed, or the visitor has left."""
@@ -54,6 +56,15 @@ class Worker:
     @property
     def cancelled(self) -> bool:
         return self._stopped and not self.finished.is_set()
+
+    def if_running(self) -> "Worker | None":
+        return None if self.finished.is_set() else self
+
+    def offer_drawing(self, has_results: bool) -> None:
+        """Let the page draw the first results, which computing on would slow by half."""
+        if has_results and not self.drawable.is_set():
+            self.drawable.set()
+            self.drawn.wait(DRAWING_SECONDS)
 
     def open(self) -> AbstractContextManager[Pool]:
         return nullcontext(Pool(self._submit))

@@ -10,15 +10,17 @@ import streamlit as st
 from cachetools import LRUCache, cached
 
 from htla import datasets
-from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.config import ExperimentConfig, SimulatorConfig
 from htla.dashboard.state import session
 from htla.dashboard.state.view import RunSetting, limits
 from htla.datasets.storage import cache_folder
+from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
 
 AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
+Run = TypeVar("Run", bound=ActiveRun)
 
 MAX_SEEDS = limits("seeds")["max_value"]
 
@@ -61,10 +63,11 @@ def _read(spec: str, simulation: SimulatorConfig) -> Splits:
     return Splits(datasets.load(spec, simulation), keep=MAX_SEEDS)
 
 
-def run_arguments(
-    setting: RunSetting, strategies: Sequence[str], rounds: int
-) -> tuple[Splits, Sequence[str], ExperimentConfig, LearnerConfig]:
-    """An `ActiveRun`'s arguments for this setting, on the chosen corpus and seeds."""
+def run(kind: type[Run], setting: RunSetting, rounds: int, strategies: Sequence[str] = ()) -> Run:
+    """The shared run of this setting, on the chosen corpus, seeds and, by default, strategies."""
     view = session.current_view()
-    plan = ExperimentConfig(setting.k, rounds, seeds=view.seeds)
-    return splits_of(setting), strategies, plan, setting.learner_config(view.data)
+    plan, config = (
+        ExperimentConfig(setting.k, rounds, seeds=view.seeds),
+        setting.learner_config(view.data),
+    )
+    return experiment(kind(splits_of(setting), strategies or view.strategy, plan, config))
