@@ -8,7 +8,7 @@ from functools import partial
 
 import streamlit as st
 
-from htla.analysis.saving_run import LastRoundSavingRun
+from htla.analysis.savings import LastRoundSavingRun
 from htla.dashboard import site
 from htla.dashboard.components import layout, round_results, runs
 from htla.dashboard.components.elements import csv_button, escape_markdown

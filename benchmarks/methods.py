@@ -9,8 +9,7 @@ import htla
 from benchmarks.accuracy import TASKS
 from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
-from htla.analysis.comparisons import gain_over_best_baseline
-from htla.analysis.intervals import seed_interval
+from htla.analysis.intervals import gain_over_best_baseline, seed_interval
 from htla.models.methods import PAPER_METHODS
 
 TITLES = [method.title for method in PAPER_METHODS.values()]

@@ -13,8 +13,7 @@ from benchmarks.report import difference, level, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.analysis.saving_run import LastRoundSavingRun
-from htla.analysis.savings import saving
+from htla.analysis.savings import LastRoundSavingRun, saving
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.datasets.task import make_task
 from htla.experiments.active_run import ActiveRun

@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.analysis.comparisons import method_means
+from htla.analysis.intervals import method_means
 from htla.config import ExperimentConfig, TuningConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.analysis.comparisons import on_shared_seeds, sweep_means
+from htla.analysis.intervals import on_shared_seeds, sweep_means
 from htla.config import DEFAULT_GRID, DMMC, PAPER_GRID, ExperimentConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets

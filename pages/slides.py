@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from htla.analysis.saving_run import SavingRun
+from htla.analysis.savings import SavingRun
 from htla.dashboard import site
 from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.elements import escape_markdown, plot

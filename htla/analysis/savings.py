@@ -1,13 +1,24 @@
-"""The saving: how many translations random needs to match a strategy."""
+"""The saving: how many translations random needs to match a strategy, and the run that shows it."""
 
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from htla.active.strategies import BASELINE
-from htla.analysis.intervals import bootstrap_weights, by_seed
+from htla.analysis.intervals import bootstrap_weights, by_seed, gain, learning_curves
+from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
+from htla.experiments.engine.experiment import Request
+from htla.experiments.engine.job import Job
 from htla.numerics import Floats
+
+_COMPARISON_FIELDS = [
+    "strategy", "round", "gain", "gain_low", "gain_high",
+    "saved", "saved_low", "saved_high", "saved_bound",
+]  # fmt: skip
 
 
 class Saving(NamedTuple):
@@ -75,3 +86,96 @@ def first_crossing(budgets: Floats, curves: Floats, goals: Floats) -> Floats:
     share = (goals - start) / np.where(after > 0, rise, np.inf)
     crossing = budgets[rows, before] + share * (budgets[rows, after] - budgets[rows, before])
     return np.where(reached.any(axis=1), crossing, np.inf)
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A run's records, and its reference accuracies by their captions."""
+
+    extended: pd.DataFrame  # The records, with the further rounds of random that savings need.
+    rounds: int  # As planned. The pool may have run out sooner.
+    references: dict[str, float]
+
+    @property
+    def records(self) -> pd.DataFrame:
+        return self.extended[self.extended["round"] <= self.rounds].reset_index(drop=True)
+
+    @property
+    def last_round(self) -> int:
+        return int(max(self.records["round"], default=0))
+
+    @property
+    def strategies(self) -> list[str]:
+        return list(self.extended["strategy"].unique())
+
+    def savings(self, round_: int) -> dict[str, Saving]:
+        return savings_by_strategy(self.extended, round_)
+
+    def summary(self) -> pd.DataFrame:
+        """For each strategy and round: its mean, its gain and its saving."""
+        records = self.records
+        rows = [
+            _comparison(records, strategy, round_, saved)
+            for round_ in range(1, self.last_round + 1)
+            for strategy, saved in self.savings(round_).items()
+        ]
+        comparisons = pd.DataFrame(rows, columns=_COMPARISON_FIELDS)
+        return learning_curves(records).merge(comparisons, how="left")
+
+
+def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) -> tuple[object, ...]:
+    gained = gain(records, name, round_)
+    ratio, low = np.minimum([saved.ratio, saved.low], saved.explored)
+    high = saved.high if math.isfinite(saved.high) else np.nan
+    bound = "at least" if math.isinf(saved.ratio) else "at most" if saved.at_most else None
+    return name, round_, gained.mean, gained.low, gained.high, ratio, low, high, bound
+
+
+class SavingRun(ActiveRun):
+    """The rounds, the reference lines, and as many more rounds of random as the savings need."""
+
+    every_round = True  # Otherwise only the last round's savings are measured.
+
+    def _first_requests(self) -> Iterable[Request]:
+        yield from super()._first_requests()
+        self._random_rounds = self._rounds
+        seeds = self.plan.seed_range[: 1 if self.splits.corpus.content.fixed else None]
+        self._references = first, *others = [ReferenceJob(seed, self.config) for seed in seeds]
+        yield Request(first, {}, (first.seed, math.inf))  # So that the first curves have theirs.
+        yield from (Request(job, {}, (math.inf,)) for job in others)
+
+    def follow_up(self) -> Iterable[Request]:
+        """One more round of random, until every saving is settled or every pool is empty."""
+        result = self.result()
+        rounds = range(result.last_round, 0, -1)[: None if self.every_round else 1]
+        if all(saved.settled for round_ in rounds for saved in result.savings(round_).values()):
+            return ()
+        latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
+        if all(self.results[job].final for job in latest):
+            return ()
+        self._random_rounds += 1
+        return [Request(replace(job, round=self._random_rounds), {}) for job in latest]
+
+    def is_continued(self, job: Job) -> bool:
+        is_random = isinstance(job, ActiveRunJob) and job.strategy == BASELINE
+        return is_random or super().is_continued(job)
+
+    def result(self) -> RunResult:
+        """The result so far."""
+        return RunResult(self.records(), self.plan.rounds, self._reference_lines())
+
+    def _reference_lines(self) -> dict[str, float]:
+        details = [self.results[job].details for job in self._references if job in self.results]
+        if not details:
+            return {}
+        references = pd.DataFrame(details, dtype=float)
+        caveat = "" if references["converged"].all() else " (not converged)"
+        lines = {
+            "Always the commonest class": references["majority"].mean(),
+            f"Whole pool translated{caveat}": references["whole_pool"].mean(),
+        }
+        return {caption: height for caption, height in lines.items() if pd.notna(height)}
+
+
+class LastRoundSavingRun(SavingRun):
+    every_round = False

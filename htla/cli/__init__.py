@@ -19,7 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = build_parser().parse_args(argv)
         if arguments.opening and arguments.command:
             raise InputError("--data goes after the command's name.")
-        import_module(f"htla.cli.{arguments.command or 'dashboard'}").execute(arguments)
+        # Imported only now, since the libraries behind a command take seconds to load.
+        module = import_module(f"htla.cli.{arguments.module}")
+        getattr(module, arguments.command or "dashboard")(arguments)
         sys.stdout.flush()
     except InputError as error:
         print(f"htla: {error}", file=sys.stderr)

@@ -10,7 +10,7 @@ from htla.errors import InputError
 from htla.options import load_corpus
 
 
-def execute(arguments: argparse.Namespace) -> None:
+def dashboard(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"port must be from 1 to 65535, not {arguments.port}.")
     corpus = None

@@ -12,6 +12,7 @@ from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig, Simul
 from htla.errors import InputError
 
 FORMATS = "table", "csv", "json"
+_MODULES = {"project": "project", "corpora": "corpora", "export": "corpora"}
 _DATA = "a pair that `htla corpora` lists, or the path of a table"
 
 
@@ -90,7 +91,7 @@ def _number_or(word: str, text: str) -> float | None:
 
 
 def build_parser() -> Parser:
-    """The parser. Its `command` names the module of `htla.cli` that executes the command."""
+    """The parser. Its `module` and `command` name the function that executes the command."""
     parser = Parser(
         prog="htla",
         description="Cross-language text classification when translations cost money. "
@@ -102,8 +103,11 @@ def build_parser() -> Parser:
     parser.add_argument("--data", dest="opening", metavar="DATA", help=f"what to open on: {_DATA}")
     parser.add_read_options()
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", dest="command")
+    parser.set_defaults(module="dashboard")
     for name, (add_flags, about) in _COMMANDS.items():
-        add_flags(commands.add_parser(name, help=about, description=about))
+        command = commands.add_parser(name, help=about, description=about)
+        command.set_defaults(module=_MODULES.get(name, "experiments"))
+        add_flags(command)
     return parser
 
 

@@ -28,12 +28,12 @@ from htla.projects.state import ProjectSettings, Table, export_table, status_cou
 PROGRESS_SECONDS = 3.0
 
 
-def execute(arguments: argparse.Namespace) -> None:
-    project = Project(ProjectFile(arguments.path))
+def project(arguments: argparse.Namespace) -> None:
+    store = ProjectFile(arguments.path)
     if out := getattr(arguments, "out", None):
-        _check_out(project.store, out, getattr(arguments, "data", None))
+        _check_out(store, out, getattr(arguments, "data", None))
     with threadpool_limits(BLAS_THREADS):
-        _ACTIONS[arguments.action](project, arguments)
+        _ACTIONS[arguments.action](Project(store), arguments)
 
 
 def _new(project: Project, arguments: argparse.Namespace) -> None:

@@ -3,8 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from htla.analysis.comparisons import gain_over_best_baseline, on_shared_seeds
-from htla.analysis.intervals import paired_anova_p, seed_interval
+from htla.analysis.intervals import (
+    gain_over_best_baseline,
+    on_shared_seeds,
+    paired_anova_p,
+    seed_interval,
+)
 from htla.config import DMMC
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS

@@ -12,10 +12,15 @@ from plotly.offline import get_plotlyjs
 
 from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES
-from htla.analysis.comparisons import method_means, sweep_means
 from htla.analysis.costs import CostQuery, estimate_costs
-from htla.analysis.intervals import learning_curves, seed_gains, seed_interval
-from htla.analysis.saving_run import SavingRun
+from htla.analysis.intervals import (
+    learning_curves,
+    method_means,
+    seed_gains,
+    seed_interval,
+    sweep_means,
+)
+from htla.analysis.savings import SavingRun
 from htla.config import SimulatorConfig
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS, Axis

@@ -9,7 +9,7 @@ from htla.active.strategies import STRATEGIES
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
 from htla.analysis.intervals import estimate, learning_curves, seed_gains
-from htla.analysis.saving_run import RunResult
+from htla.analysis.savings import RunResult
 from htla.datasets import Corpus
 from htla.io.records import plural
 from htla.reporting import cost_text, summaries

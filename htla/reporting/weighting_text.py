@@ -5,8 +5,7 @@ Tasks of one seed share their topics and their g, so intervals are over seeds an
 
 import pandas as pd
 
-from htla.analysis.comparisons import group_means, on_shared_seeds
-from htla.analysis.intervals import seed_interval
+from htla.analysis.intervals import group_means, on_shared_seeds, seed_interval
 from htla.io.records import plural
 from htla.reporting.summaries import format_difference, format_mean, format_points
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS

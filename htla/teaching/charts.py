@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.analysis.comparisons import group_means
+from htla.analysis.intervals import group_means
 from htla.numerics import Floats
 from htla.reporting.charts import style
 from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, ORANGE, TARGET_LANGUAGE, LineStyle

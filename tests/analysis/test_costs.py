@@ -11,8 +11,7 @@ import pytest
 
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.saving_run import SavingRun
-from htla.analysis.savings import saving
+from htla.analysis.savings import SavingRun, saving
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.cache import Cache

@@ -10,7 +10,7 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import learning_curves
-from htla.analysis.saving_run import SavingRun
+from htla.analysis.savings import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun, ActiveRunJob
 from htla.experiments.engine.cache import Cache

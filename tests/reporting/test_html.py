@@ -7,7 +7,7 @@ import pytest
 
 from htla import datasets, sweep
 from htla.analysis.costs import CostQuery
-from htla.analysis.saving_run import SavingRun
+from htla.analysis.savings import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
 from htla.experiments.splits import Splits
 from htla.reporting import html

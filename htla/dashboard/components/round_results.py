@@ -5,7 +5,7 @@ import streamlit as st
 
 from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.intervals import gain, learning_curves
-from htla.analysis.saving_run import RunResult, SavingRun
+from htla.analysis.savings import RunResult, SavingRun
 from htla.dashboard.components import controls
 from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.components.layout import first_split

@@ -7,7 +7,7 @@ import streamlit as st
 
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.saving_run import RunResult, SavingRun
+from htla.analysis.savings import RunResult, SavingRun
 from htla.dashboard.runtime.worker import Worker
 from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES

@@ -1,0 +1,194 @@
+"""The commands that run an experiment: `run`, `compare`, `sweep`, `meta` and `reproduce`."""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from htla import datasets
+from htla.analysis.intervals import sweep_means, with_published
+from htla.analysis.savings import SavingRun
+from htla.cli import output
+from htla.config import (
+    PAPER_EXPERIMENTS,
+    PAPER_GRID,
+    ExperimentConfig,
+    SamplingConfig,
+    SimulatorConfig,
+    TuningConfig,
+    parse_choices,
+)
+from htla.datasets import topics
+from htla.errors import InputError
+from htla.experiments import grids, published, weighting
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.reproduction import paper_experiments, tasks_on_disk
+from htla.experiments.splits import PROVENANCE, Splits
+from htla.io.records import to_csv
+from htla.io.writing import save
+from htla.numerics import BLAS_THREADS
+from htla.options import build_comparison, build_run, build_sweep, read_options
+from htla.reporting import comparison_text, html, summaries, warnings, weighting_text
+from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.term_weighting.learning import learn
+
+TABLE_FIELDS = [
+    "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
+]  # fmt: skip
+SUMMARY_SETTINGS = [
+    "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
+]  # fmt: skip
+MAX_TASKS = 100_000
+
+
+def run(arguments: argparse.Namespace) -> None:
+    report_path, as_table = arguments.report, arguments.format == "table"
+    kind = SavingRun if arguments.summary or report_path else ActiveRun
+    with output.download_bar() as progress:
+        experiment = build_run(vars(arguments), kind, progress)
+    if "mmd" not in experiment.strategies:
+        output.warn_of_unused_kernel(arguments)
+    if report_path:
+        if report_path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report's name must end in .html, unlike {report_path}.")
+        output.check_writable(report_path)
+
+    records = output.run_with_progress(experiment, arguments)
+    records = records[records["round"] <= arguments.rounds]  # A saving runs random further.
+    shown = records[TABLE_FIELDS] if as_table else records
+    if isinstance(experiment, SavingRun):
+        if report_path:
+            simulation = SimulatorConfig.from_options(vars(arguments))
+            save(report_path, html.run_report(experiment, simulation).encode())
+            output.tell(f"Wrote {report_path}.")
+        if arguments.summary:
+            settings = {} if as_table or records.empty else records.iloc[0][SUMMARY_SETTINGS]
+            shown = experiment.result().summary().assign(**settings)
+    if as_table and not records.empty:
+        output.print_heading(experiment.splits.corpus, records)
+    output.show(shown, arguments.format)
+    if as_table and (summary := summaries.curve_summary(records)):
+        print(f"\n{summary}")
+    output.tell(*warnings.of_rounds(records, arguments.rounds))
+
+
+def compare(arguments: argparse.Namespace) -> None:
+    with output.download_bar() as progress:
+        experiment = build_comparison(vars(arguments), progress)
+    output.warn_of_unused_kernel(arguments)
+    records, corpus = output.run_with_progress(experiment, arguments), experiment.splits.corpus
+
+    if arguments.format == "table":
+        output.print_heading(corpus, records)
+        print(comparison_text.table_caption(records), "", sep="\n")
+        output.show(comparison_text.method_table(records), "table")
+        if summary := comparison_text.comparison_summary(records):
+            print(f"\n{summary}")
+        if corpus.spec in published.TASKS:
+            print(f"\n{published.difference(corpus.spec, records.iloc[0])}")
+    else:
+        output.show(records, arguments.format)
+    output.tell(*warnings.of_comparison(records))
+
+
+def sweep(arguments: argparse.Namespace) -> None:
+    with output.download_bar() as progress:
+        experiment = build_sweep(vars(arguments), progress)
+    output.warn_of_unused_kernel(arguments)
+    axes = (arguments.param, arguments.values), (arguments.versus, arguments.versus_values)
+    for param, values in axes:
+        if values == PAPER_GRID:
+            output.tell(grids.scale_note(param, experiment.splits[arguments.seed].featurized))
+    records = output.run_with_progress(experiment, arguments)
+
+    if arguments.format == "table":
+        output.print_heading(experiment.splits.corpus, records)
+        _print_means(records)
+    else:
+        output.show(records, arguments.format)
+    output.tell(*warnings.of_sweep(records))
+
+
+def _print_means(records: pd.DataFrame) -> None:
+    first = records.iloc[0]
+    means = sweep_means(records, crossed=pd.notna(first["versus"]))
+    # Three decimals would show most of these as zero.
+    for name in means.columns.intersection(["value", "versus_value", "mmd", "solution_rank"]):
+        means[name] = means[name].map("{:.3g}".format if "value" not in name else "{:g}".format)
+    names = {"value": first["param"], "versus_value": first["versus"]}
+    output.show(means.drop(columns="zero").rename(columns=names), "table")
+    if summary := comparison_text.sweep_summary(records):
+        print(f"\n{summary}")
+
+
+def meta(arguments: argparse.Namespace) -> None:
+    options = vars(arguments)
+    methods = parse_choices("method", arguments.method, CLASSIFIERS)
+    plan, sampling = ExperimentConfig.from_options(options), SamplingConfig.from_options(options)
+    if not 1 <= arguments.tasks <= MAX_TASKS:
+        raise InputError(f"tasks must be from 1 to {MAX_TASKS:,}, not {arguments.tasks}.")
+    forms = [name for name in LEARNED_FORMS if name in methods]
+    if arguments.save:
+        if not forms or arguments.save.suffix.lower() != ".json":
+            raise InputError("--save takes a .json file, and needs linear or kernel in --method.")
+        output.check_writable(arguments.save)
+    with output.download_bar() as progress:
+        corpus = topics.load(arguments.data, progress, read_options(options))
+        if arguments.learn_on:
+            other = topics.load(arguments.learn_on, progress, read_options(options))
+            corpus = topics.with_learning_corpus(other, corpus)
+    splits = Splits(corpus)
+    experiment = weighting.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
+    records = output.run_with_progress(experiment, arguments)
+
+    if arguments.save:
+        sample = weighting.sample_tasks(splits, sampling, plan.seed, 1)
+        with threadpool_limits(BLAS_THREADS):
+            g = learn(
+                sample.learning,
+                forms[-1],
+                sampling.penalty,
+                by_ngrams=sample.learning_corpus.by_ngrams,
+            )
+        g.save(arguments.save)
+        output.tell(f"Wrote the {forms[-1]} g to {arguments.save}.")
+    if arguments.format != "table":
+        output.show(records, arguments.format)
+        return
+    print(f"{corpus.title}; digest {corpus.content.digest}.\n{corpus.credit}\n")
+    print(weighting_text.caption(records), "", sep="\n")
+    output.show(weighting_text.table(records), "table")
+    print(f"\n{weighting_text.summary(records)}")
+
+
+def reproduce(arguments: argparse.Namespace) -> None:
+    chosen = parse_choices("experiment", arguments.experiment, PAPER_EXPERIMENTS)
+    plan, tuning = ExperimentConfig.from_options(vars(arguments)), TuningConfig(arguments.tuning)
+    tasks = parse_choices("task", arguments.data or tasks_on_disk(), published.TASKS)
+    out: Path = arguments.out
+    output.check_writable(out / "report.html")
+    output.tell(f"Running {', '.join(tasks)}: {len(tasks)} of the paper's {len(published.TASKS)}.")
+
+    sections, all_records = [], defaultdict(list)
+    for spec in tasks:
+        with output.download_bar() as progress:
+            splits = Splits(datasets.load(spec, progress=progress))
+        records = {}
+        for name, experiment in paper_experiments(splits, chosen, tasks, plan, tuning):
+            records[name] = output.run_with_progress(experiment, arguments, f"{spec}, {name}:")
+            all_records[name].append(records[name])
+            save(out / f"{name}.csv", to_csv(pd.concat(all_records[name])).encode())
+        sections.append(html.reproduction_section(splits.corpus, records))
+        save(out / "report.html", html.reproduction_report(sections).encode())
+
+    if comparisons := all_records["methods"]:
+        tables = pd.concat(map(with_published, comparisons))
+        save(out / "tables.csv", to_csv(tables).encode())
+        as_table = arguments.format == "table"
+        output.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)
+        output.tell(*warnings.of_comparison(pd.concat(comparisons, ignore_index=True)))
+    else:
+        output.show(pd.DataFrame(), arguments.format)
+    output.tell(f"Open {out / 'report.html'}. It says how this data differs from the paper's.")
