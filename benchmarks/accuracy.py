@@ -66,28 +66,31 @@ def strategies(seed: int) -> dict[str, bool]:
     table(
         "Gain over random in points, averaged over five rounds",
         ["Task", *overall],
-        [[task, *(difference(estimate(own[n])) for n in own)] for task, own in gains.items()],
+        [
+            [task, *(difference(estimate(by_strategy[n])) for n in by_strategy)]
+            for task, by_strategy in gains.items()
+        ],
     )
     return targets | {"design beats random by 3.5 points": overall["design"].mean() >= 0.035}
 
 
 def whole_pool(seed: int) -> dict[str, bool]:
-    found = {}
+    accuracies = {}
     for spec in TASKS:
         records = run(spec, strategy="random", k=100_000, rounds=1, seed=seed)
-        found[spec] = round(records["pairs"].mean()), estimate(records["accuracy"])
-    rows = [[f"`{spec}`", pairs, level(accuracy)] for spec, (pairs, accuracy) in found.items()]
+        accuracies[spec] = round(records["pairs"].mean()), estimate(records["accuracy"])
+    rows = [[f"`{spec}`", pairs, level(accuracy)] for spec, (pairs, accuracy) in accuracies.items()]
     table("The whole pool translated", ["Task", "Pairs", "Accuracy in %"], rows)
-    return {"random reaches 79% on CLS books with all pairs": found[BOOKS][1].mean >= 0.79}
+    return {"random reaches 79% on CLS books with all pairs": accuracies[BOOKS][1].mean >= 0.79}
 
 
 def parameters(seed: int) -> dict[str, bool]:
     first_round = partial(run, JAVANESE, strategy="random", rounds=1, seed=seed)
-    usual = first_round()["accuracy"]
-    rows, targets = [["Defaults", level(estimate(usual)), "", ""]], {}
+    default = first_round()["accuracy"]
+    rows, targets = [["Defaults", level(estimate(default)), "", ""]], {}
     for name, setting in {"λ": {"lam": 0}, "μ": {"mu": 0.01}, "γ": {"gamma": 0.01}}.items():
         records, title = first_round(**setting), f"{name} = {next(iter(setting.values()))}"
-        change = estimate(records["accuracy"] - usual)
+        change = estimate(records["accuracy"] - default)
         converged = f"{np.sum(records['converged'])} of {len(records)}"
         rows.append([title, level(estimate(records["accuracy"])), difference(change), converged])
         targets[f"{title} loses accuracy"] = change.mean < 0

@@ -49,7 +49,7 @@ async def hold_class(url: str, visitors: int, window: float) -> tuple[np.ndarray
 
 
 def main() -> None:
-    rows, found = [], {}
+    rows, measured = [], {}
     for visitors in (1, CLASS):
         with tempfile.TemporaryDirectory() as cache:
             os.environ["HTLA_CACHE"] = cache
@@ -57,23 +57,23 @@ def main() -> None:
                 runs = [("first", WINDOW_SECONDS), ("prepared", WINDOW_SECONDS)]
                 for lessons, window in runs + [("prepared", 0)] * (visitors > 1):
                     waits, peak = asyncio.run(hold_class(url, visitors, window))
-                    slow = found[visitors, lessons, window] = np.quantile(waits, 0.95)
-                    ratio = slow / found[1, lessons, WINDOW_SECONDS]
+                    slow = measured[visitors, lessons, window] = np.quantile(waits, 0.95)
+                    ratio = slow / measured[1, lessons, WINDOW_SECONDS]
                     times = (f"{1000 * each:,.0f} ms" for each in (np.median(waits), slow))
                     presses = f"within {window} s" if window else "at one instant"
                     rows.append(
                         [visitors, lessons, presses, *times, f"{ratio:.1f}×", f"{peak:.2f} GB"]
                     )
-                    found["peak"] = max(peak, found.get("peak", 0))
+                    measured["peak"] = max(peak, measured.get("peak", 0))
     header = ["Visitors", "Lessons", "Presses", "Median", "95th percentile", "Over one's", "Memory"]
     table("From pressing Step to receiving its chart", header, rows)
     targets = {
         f"a Step's 95th percentile is within 5× of one visitor's, {lessons}": (
-            found[CLASS, lessons, WINDOW_SECONDS] <= 5 * found[1, lessons, WINDOW_SECONDS]
+            measured[CLASS, lessons, WINDOW_SECONDS] <= 5 * measured[1, lessons, WINDOW_SECONDS]
         )
         for lessons in ("first", "prepared")
     }
-    verdicts(targets | {"the server stays under 2 GB": found["peak"] < 2})
+    verdicts(targets | {"the server stays under 2 GB": measured["peak"] < 2})
 
 
 if __name__ == "__main__":

@@ -88,8 +88,8 @@ def soft_impute_seconds(problem: Problem, rank: int, goal: float) -> float | Non
                 subprocess.run(command, check=True, capture_output=True)
             except (OSError, subprocess.CalledProcessError):
                 return None
-            found = np.fromfile(path)
-            x = found[1:].reshape(dense.m.shape, order="F")
+            output = np.fromfile(path)
+            x = output[1:].reshape(dense.m.shape, order="F")
             if dense.objective(x, np.linalg.norm(x, "nuc")) <= goal:
-                return found[0]
+                return output[0]
     raise RuntimeError("softImpute never reached the goal.")

@@ -24,15 +24,17 @@ def measure(splits: Splits, seed: int) -> dict[str, float]:
     task, learner = featurized.task, ActiveLearner(featurized, LearnerConfig(), seed)
     for _ in range(5):
         learner = learner.receive(oracle.translate(learner.propose("design", 20).ids))
-    opinion, both = (
+    encoder_alone, both = (
         ZeroShotClassifier.of(task),
         replace(learner, config=LearnerConfig(encoder=True)),
     )
     return {
-        "encoder": scorer.accuracy(opinion.classes[opinion.scores(task.targets).argmax(axis=1)]),
+        "encoder": scorer.accuracy(
+            encoder_alone.classes[encoder_alone.scores(task.targets).argmax(axis=1)]
+        ),
         "ours": scorer.accuracy(learner.predictor().labels()),
         "both": scorer.accuracy(both.predictor().labels()),
-        "say": opinion.blend_weight(task, learner.translations),
+        "weight": encoder_alone.blend_weight(task, learner.translations),
     }
 
 
@@ -40,15 +42,15 @@ if __name__ == "__main__":
     rows = []
     for spec in TASKS:
         splits = Splits(datasets.load(spec))
-        found = pd.DataFrame(measure(splits, seed) for seed in range(1_000, 1_010))
-        better = found[["encoder", "ours"]].mean().idxmax()
-        means = (f"{100 * found[name].mean():.1f}" for name in ("encoder", "ours", "both"))
+        accuracies = pd.DataFrame(measure(splits, seed) for seed in range(1_000, 1_010))
+        better = accuracies[["encoder", "ours"]].mean().idxmax()
+        means = (f"{100 * accuracies[name].mean():.1f}" for name in ("encoder", "ours", "both"))
         rows.append(
             [
                 f"`{spec}`",
                 *means,
-                difference(estimate(found["both"] - found[better])),
-                f"{found['say'].mean():.0%}",
+                difference(estimate(accuracies["both"] - accuracies[better])),
+                f"{accuracies['weight'].mean():.0%}",
             ]
         )
     header = [

@@ -30,8 +30,8 @@ def documents(count: int) -> list[Row]:
     for number in range(count):
         topic, role = rng.integers(TOPICS), rng.random()
         words = np.searchsorted(zipf, zipf[-1] * rng.random(rng.poisson(LENGTH) + 1))
-        own = rng.random(len(words)) < 0.15
-        words[own] = (200 + words[own] * TOPICS + topic) % VOCABULARY
+        on_topic = rng.random(len(words)) < 0.15
+        words[on_topic] = (200 + words[on_topic] * TOPICS + topic) % VOCABULARY
         row = Row(str(number), " ".join(source[words]), " ".join(target[words]), f"topic {topic}")
         hidden = "target" if role < 0.35 else "label" if role < 0.75 else "source"
         rows.append(row._replace(**{hidden: ""}))

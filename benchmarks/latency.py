@@ -66,7 +66,7 @@ def waits(browser: Browser, command: list[str], flag: str, shown: str) -> list[f
         with serving(command, cache, flag) as url:
             page.goto(url)
             page.wait_for_function(shown)
-            found = [time.perf_counter() - started]
+            seconds = [time.perf_counter() - started]
             slider, step = (
                 page.get_by_role("slider", name="Language matching λ"),
                 page.get_by_role("button", name="Step"),
@@ -75,8 +75,8 @@ def waits(browser: Browser, command: list[str], flag: str, shown: str) -> list[f
                 if ours := "htla" in command:
                     page.get_by_text("Means of 10 seeds").first.wait_for()
                 page.wait_for_timeout(5_000 if ours else 500)  # A visitor reads first.
-                found.append(until_changed(page, shown, act))
-    return found
+                seconds.append(until_changed(page, shown, act))
+    return seconds
 
 
 def bare(script: Path, text: str) -> list[str]:
@@ -97,11 +97,16 @@ if __name__ == "__main__":
         medians = [
             np.median([waits(browser, *page) for _ in range(REPEATS)], axis=0) for page in pages
         ]
-    found = list(zip(AIMS.items(), np.transpose(medians), strict=True))
+    results = list(zip(AIMS.items(), np.transpose(medians), strict=True))
     rows = [
-        [name, *(f"{each:.2f} s" for each in own), f"{own[0] / own[1]:.1f}×", f"{aim:g} s"]
-        for (name, aim), own in found
+        [
+            name,
+            *(f"{each:.2f} s" for each in seconds),
+            f"{seconds[0] / seconds[1]:.1f}×",
+            f"{aim:g} s",
+        ]
+        for (name, aim), seconds in results
     ]
     header = ["Wait", "htla", "An empty page", "One bare chart", "Over the empty page", "Aim"]
     table(f"Medians of {REPEATS}", header, rows)
-    verdicts({name: own[0] <= aim for (name, aim), own in found})
+    verdicts({name: seconds[0] <= aim for (name, aim), seconds in results})

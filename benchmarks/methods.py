@@ -34,12 +34,12 @@ def defaults(compare: partial) -> dict[str, bool]:
     for spec in TASKS:
         records = compare(spec, pairs="100,all")
         targets[f"every fit on {spec} converged"] = records["converged"].all()
-        for budget, own in records.groupby("budget"):
-            ours = difference(seed_interval(by_seed(own)["dmmc"] - by_seed(own)["tsl"]))
-            pairs = round(own["pairs"].mean())
-            rows.append([f"`{spec}`", pairs, *means(own), against_rival(own), ours])
+        for budget, group in records.groupby("budget"):
+            ours = difference(seed_interval(by_seed(group)["dmmc"] - by_seed(group)["tsl"]))
+            pairs = round(group["pairs"].mean())
+            rows.append([f"`{spec}`", pairs, *means(group), against_rival(group), ours])
             if (spec, budget) == (BOOKS, "all"):
-                targets["every method reaches 62% on CLS books"] = own["accuracy"].min() >= 0.62
+                targets["every method reaches 62% on CLS books"] = group["accuracy"].min() >= 0.62
     header = ["Task", "Pairs", *TITLES, "DMMC over its best rival", "DMMC over TSL"]
     table("Mean accuracy in %, with default settings", header, rows)
     return targets
@@ -49,11 +49,12 @@ def tuning(compare: partial) -> None:
     rows, shortfalls = [], []
     for spec, seeds in TUNED.items():
         names = "none", "pairs", "hindsight"
-        found = {name: compare(spec, pairs=100, tuning=name, seeds=seeds) for name in names}
+        by_tuning = {name: compare(spec, pairs=100, tuning=name, seeds=seeds) for name in names}
         rows += [
-            [f"`{spec}`", name, *means(own), against_rival(own)] for name, own in found.items()
+            [f"`{spec}`", name, *means(group), against_rival(group)]
+            for name, group in by_tuning.items()
         ]
-        none, pairs, hindsight = (by_seed(own).mean(axis=1) for own in found.values())
+        none, pairs, hindsight = (by_seed(group).mean(axis=1) for group in by_tuning.values())
         changes = (difference(seed_interval(pairs - other)) for other in (none, hindsight))
         shortfalls.append([f"`{spec}`", seeds, level(seed_interval(pairs)), *changes])
     table("At 100 pairs", ["Task", "Tuning", *TITLES, "DMMC over its best rival"], rows)

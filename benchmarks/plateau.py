@@ -28,26 +28,30 @@ def measure(splits: Splits, seed: int, pairs: int, share: float, rank: int) -> l
     """The accuracy; that of a classifier given target labels; the rank; and the seconds."""
     featurized, _, scorer = splits[seed]
     matrix, started = splits.random_pairs(seed, pairs).matrix, time.perf_counter()
-    found = complete(matrix, CompletionConfig(share * featurized.auto_gamma, rank=rank), seed)
+    completion = complete(matrix, CompletionConfig(share * featurized.auto_gamma, rank=rank), seed)
     seconds = time.perf_counter() - started
-    accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())
+    accuracy = scorer.accuracy(
+        LatentSVM.fit(completion.latent, featurized.labels).predict_targets()
+    )
     labels = [row.label for row in splits.corpus.content.split(seed) if not row.source]
-    ceiling = cross_val_score(LinearSVC(), normalize(found.latent[matrix.source_rows :]), labels)
-    return [accuracy, ceiling.mean(), found.rank, seconds]
+    ceiling = cross_val_score(
+        LinearSVC(), normalize(completion.latent[matrix.source_rows :]), labels
+    )
+    return [accuracy, ceiling.mean(), completion.rank, seconds]
 
 
 def main() -> None:
-    found = {setting: [] for setting in SETTINGS}
+    by_setting = {setting: [] for setting in SETTINGS}
     for path in sorted(Path(os.environ["HTLA_DATA"], "cls-t5").glob("*.csv.gz")):
         splits = Splits(datasets.load(str(path)))
-        for setting, results in found.items():
+        for setting, results in by_setting.items():
             seeds = SEEDS if setting[0] == 100 else SEEDS[:1]
             results.append(np.mean([measure(splits, seed, *setting) for seed in seeds], axis=0))
-    usual, rows = np.array(found[USUAL]), []
-    for setting, results in found.items():
+    default, rows = np.array(by_setting[USUAL]), []
+    for setting, results in by_setting.items():
         accuracy, ceiling, rank, seconds = np.mean(results, axis=0)
-        change = difference(estimate(np.array(results)[:, 0] - usual[:, 0])) * (setting != USUAL)
-        cost = f"{seconds / usual[:, 3].mean():.1f}×"
+        change = difference(estimate(np.array(results)[:, 0] - default[:, 0])) * (setting != USUAL)
+        cost = f"{seconds / default[:, 3].mean():.1f}×"
         rows.append(
             [*setting, round(rank), f"{100 * accuracy:.1f}", change, f"{100 * ceiling:.1f}", cost]
         )
@@ -61,7 +65,7 @@ def main() -> None:
         "With target labels",
         "Time",
     ]
-    table(f"Means of {len(usual)} tables, in %, with intervals over tables", header, rows)
+    table(f"Means of {len(default)} tables, in %, with intervals over tables", header, rows)
 
 
 if __name__ == "__main__":

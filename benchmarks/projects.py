@@ -26,15 +26,15 @@ SEEDS = range(1_000, 1_010)
 def kills() -> dict[str, bool]:
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
         moments = np.random.default_rng(0).random(100)
-        found = Counter(kill_while_adding(Path(folder), small_rows(), moments))
+        outcomes = Counter(kill_while_adding(Path(folder), small_rows(), moments))
     rows = [
         ["Yes" if inside else "No", f"{share:.0%}", n]
-        for (inside, share), n in sorted(found.items())
+        for (inside, share), n in sorted(outcomes.items())
     ]
     table("Killed 100 times in `add`", ["Inside the write", "Of the file was there", "Times"], rows)
     return {
-        "every kill left all of the file or none": all(share in (0, 1) for _, share in found),
-        "some kills fell inside the write": any(inside for inside, _ in found),
+        "every kill left all of the file or none": all(share in (0, 1) for _, share in outcomes),
+        "some kills fell inside the write": any(inside for inside, _ in outcomes),
     }
 
 
@@ -42,7 +42,7 @@ def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple
     """On the project's own target documents; and on new ones, from a project with other ones."""
     rows = datasets.load(spec).content.split(seed)
     texts, targets = {row.id: row.target for row in rows}, [row for row in rows if not row.source]
-    asked, found = targets[::2], []
+    queried, scores = targets[::2], []
     for inside in (targets, targets[1::2]):
         with tempfile.TemporaryDirectory() as folder:
             project, sources = (
@@ -58,11 +58,11 @@ def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple
             labels = {
                 id_: label
                 for id_, _, label, _ in project.predictions(
-                    lambda _: None, [] if inside is targets else asked
+                    lambda _: None, [] if inside is targets else queried
                 ).rows
             }
-        found.append([labels.get(row.id) == row.label for row in targets])
-    return np.mean(found[0]), np.mean(found[1][::2]) - np.mean(found[0][::2])
+        scores.append([labels.get(row.id) == row.label for row in targets])
+    return np.mean(scores[0]), np.mean(scores[1][::2]) - np.mean(scores[0][::2])
 
 
 def scripts() -> dict[str, bool]:
@@ -73,11 +73,13 @@ def scripts() -> dict[str, bool]:
     }
     rows, targets = [], {}
     for spec, (strategy, batches, goal) in jobs.items():
-        own, new = map(
+        in_project, new = map(
             estimate, np.transpose([accuracies(spec, strategy, batches, s) for s in SEEDS])
         )
-        rows.append([f"`{spec}`", f"{sum(batches)}, by `{strategy}`", level(own), difference(new)])
-        targets[f"{spec} reaches {goal:.0%}"] = own.mean >= goal
+        rows.append(
+            [f"`{spec}`", f"{sum(batches)}, by `{strategy}`", level(in_project), difference(new)]
+        )
+        targets[f"{spec} reaches {goal:.0%}"] = in_project.mean >= goal
     table("Projects", ["Task", "Pairs", "Accuracy in %", "New documents"], rows)
     return targets
 

@@ -7,17 +7,19 @@ from htla.analysis.intervals import Estimate
 from htla.reporting.summaries import format_points
 
 
-def difference(found: Estimate) -> str:
-    return _with_interval(found, format_points)
+def difference(estimate: Estimate) -> str:
+    return _with_interval(estimate, format_points)
 
 
-def level(found: Estimate) -> str:
-    return _with_interval(found, lambda share: f"{100 * share:.1f}")
+def level(estimate: Estimate) -> str:
+    return _with_interval(estimate, lambda share: f"{100 * share:.1f}")
 
 
-def _with_interval(found: Estimate, text: Callable[[float], str]) -> str:
-    interval = "" if math.isnan(found.low) else f" ({text(found.low)} to {text(found.high)})"
-    return text(found.mean) + interval
+def _with_interval(estimate: Estimate, text: Callable[[float], str]) -> str:
+    interval = (
+        "" if math.isnan(estimate.low) else f" ({text(estimate.low)} to {text(estimate.high)})"
+    )
+    return text(estimate.mean) + interval
 
 
 def table(title: str, header: list[str], rows: list[list[object]]) -> None:

@@ -75,12 +75,12 @@ def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
         bought.translations
     )
     learners = LearnerConfig(), LearnerConfig(model=DMMC), LearnerConfig(without="self-training")
-    usual, paper, plain = (
+    refined, paper, plain = (
         scorer.accuracy(replace(learner, config=each).predictor().labels()) for each in learners
     )
     return {
-        "Skewed classes: the paper's DMMC": paper - usual,
-        "Skewed classes: without `self-training`": plain - usual,
+        "Skewed classes: the paper's DMMC": paper - refined,
+        "Skewed classes: without `self-training`": plain - refined,
     }
 
 

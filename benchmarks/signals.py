@@ -22,34 +22,39 @@ def measure(spec: str, seed: int) -> pd.DataFrame:
         proposal = learner.propose("design", pairs - len(learner.translations))
         learner = learner.receive(oracle.translate(proposal.ids))
         predictor = learner.predictor()
-        found = (
+        measured = (
             signals.measure(learner, predictor, lambda _: None)._asdict()
             if pairs < PAIRS[-1]
             else {}
         )
         rows.append(
-            {"spec": spec, "pairs": pairs, "accuracy": scorer.accuracy(predictor.labels()), **found}
+            {
+                "spec": spec,
+                "pairs": pairs,
+                "accuracy": scorer.accuracy(predictor.labels()),
+                **measured,
+            }
         )
-    found = pd.DataFrame(rows)
-    return found.assign(gain=100 * found["accuracy"].diff().shift(-1)).dropna()
+    measured = pd.DataFrame(rows)
+    return measured.assign(gain=100 * measured["accuracy"].diff().shift(-1)).dropna()
 
 
 if __name__ == "__main__":
     specs, seeds = tasks.chosen(__doc__, seeds=3)
     cases = [(spec, seed) for spec in specs for seed in seeds[: 1 if spec == tasks.BOOKS else None]]
-    found = pd.concat(Parallel(-1)(delayed(measure)(*case) for case in cases), ignore_index=True)
-    excess = 100 * (found["agreement"] - found["accuracy"])
-    unsettled = found["changed"] >= advice.CHANGED_THRESHOLD
-    expected = found.groupby(unsettled)["gain"].transform("mean")
+    results = pd.concat(Parallel(-1)(delayed(measure)(*case) for case in cases), ignore_index=True)
+    excess = 100 * (results["agreement"] - results["accuracy"])
+    unsettled = results["changed"] >= advice.CHANGED_THRESHOLD
+    expected = results.groupby(unsettled)["gain"].transform("mean")
     figures = {
-        "CORRELATION": found["agreement"].corr(found["accuracy"]),
+        "CORRELATION": results["agreement"].corr(results["accuracy"]),
         "AGREEMENT_BIAS": excess.mean(),
         "AGREEMENT_ERROR": excess.std(),
-        "GAIN_ABOVE": found["gain"][unsettled].mean(),
-        "GAIN_BELOW": found["gain"][~unsettled].mean(),
-        "GAIN_SPREAD": (found["gain"] - expected).std(),
+        "GAIN_ABOVE": results["gain"][unsettled].mean(),
+        "GAIN_BELOW": results["gain"][~unsettled].mean(),
+        "GAIN_SPREAD": (results["gain"] - expected).std(),
     }
-    within = found[["agreement", "accuracy"]] - found.groupby("spec")[
+    within = results[["agreement", "accuracy"]] - results.groupby("spec")[
         ["agreement", "accuracy"]
     ].transform("mean")
     rows = [[name, f"{value:.2f}"] for name, value in figures.items()]
@@ -57,9 +62,12 @@ if __name__ == "__main__":
         ["Correlation within a task", f"{within['agreement'].corr(within['accuracy']):.2f}"]
     )
     rows.append(
-        ["Correlation of changed labels and gain", f"{found['changed'].corr(found['gain']):.2f}"]
+        [
+            "Correlation of changed labels and gain",
+            f"{results['changed'].corr(results['gain']):.2f}",
+        ]
     )
-    table(f"{len(found)} cases, {unsettled.sum()} of them unsettled", ["Figure", "Value"], rows)
+    table(f"{len(results)} cases, {unsettled.sum()} of them unsettled", ["Figure", "Value"], rows)
     verdicts(
         {
             f"`status` quotes {name} rightly": np.isclose(getattr(advice, name), value, rtol=0.06)

@@ -32,18 +32,18 @@ def solvers() -> dict[str, bool]:
     ours, changes = run(), {}
     rows = [["factored", len(ours), level(estimate(ours["accuracy"])), "", "", "1×", len(ours)]]
     for title, (setting, seeds) in VARIANTS.items():
-        found, same = run(solver="ssgd", seeds=seeds, **setting), ours[:seeds]
-        changes[title] = estimate(found["accuracy"] - same["accuracy"])
-        excess = (found["objective"] / same["objective"] - 1).mean()
+        records, same = run(solver="ssgd", seeds=seeds, **setting), ours[:seeds]
+        changes[title] = estimate(records["accuracy"] - same["accuracy"])
+        excess = (records["objective"] / same["objective"] - 1).mean()
         rows.append(
             [
                 title,
                 seeds,
-                level(estimate(found["accuracy"])),
+                level(estimate(records["accuracy"])),
                 difference(changes[title]),
                 "" if setting else f"{excess:.0e}",
-                "" if setting else f"{found['seconds'].median() / same['seconds'].median():.0f}×",
-                found["converged"].sum(),
+                "" if setting else f"{records['seconds'].median() / same['seconds'].median():.0f}×",
+                records["converged"].sum(),
             ]
         )
     header = ["Solver", "Seeds", "Accuracy in %", "Change", "Excess in F", "Time", "Converged"]
@@ -55,9 +55,13 @@ def cold_start(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float
     """F, the accuracy and the seconds of a sweep's point."""
     featurized, _, scorer = splits[point.seed]
     matrix, started = splits.random_pairs(point.seed, 100).matrix, time.perf_counter()
-    found = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping)
-    accuracy = scorer.accuracy(LatentSVM.fit(found.latent, featurized.labels).predict_targets())
-    return found.summary().objective, accuracy, time.perf_counter() - started
+    completion = solve(
+        Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping
+    )
+    accuracy = scorer.accuracy(
+        LatentSVM.fit(completion.latent, featurized.labels).predict_targets()
+    )
+    return completion.summary().objective, accuracy, time.perf_counter() - started
 
 
 def warm_starts() -> dict[str, bool]:

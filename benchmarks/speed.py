@@ -64,10 +64,10 @@ def problem_of(spec: str) -> Problem:
 
 def solved(problem: Problem) -> tuple[float, float]:
     """The seconds of a whole solve from cold, and the objective that a rival must come close to."""
-    found = factored.solve(problem, RANK)
-    if found.rank >= RANK or not found.converged:
+    completion = factored.solve(problem, RANK)
+    if completion.rank >= RANK or not completion.converged:
         raise RuntimeError("The rank cap is in the way, or the solve did not converge.")
-    return timed(partial(factored.solve, problem, RANK)), found.objective * (1 + CLOSE)
+    return timed(partial(factored.solve, problem, RANK)), completion.objective * (1 + CLOSE)
 
 
 def whole_solves(name: str, spec: str) -> Iterator[Ratio]:
@@ -122,9 +122,9 @@ def large_rounds() -> Iterator[Ratio]:
             target,
         )
 
-    found = factored.solve(problem, RANK)
-    sweep = timed(lambda: problem.column_step(problem.row_step(found.b)), 21)
-    products = timed(lambda: (values @ found.b, values.T @ found.a), 21)
+    completion = factored.solve(problem, RANK)
+    sweep = timed(lambda: problem.column_step(problem.row_step(completion.b)), 21)
+    products = timed(lambda: (values @ completion.b, values.T @ completion.a), 21)
     yield Ratio("CLS, one sweep", "Its sparse products", sweep, products, 2, at_most=True)
 
 
@@ -138,7 +138,7 @@ def growth() -> Iterator[Ratio]:
     if max(gigabytes for _, gigabytes in large.values()) > 4:
         raise RuntimeError("A project of 100,000 documents took over 4 GB.")
     for place, unit in enumerate(["s", "GB"]):
-        ours, theirs = (own["second next"][place] for own in (large, small))
+        ours, theirs = (timings["second next"][place] for timings in (large, small))
         yield Ratio("A batch, 100,000 documents", "10,000 documents", ours, theirs, 12, True, unit)
 
 

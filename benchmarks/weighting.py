@@ -6,7 +6,7 @@ import htla
 from benchmarks.report import difference, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
 from htla.analysis.intervals import Estimate, estimate
-from htla.config import ExperimentConfig, SamplingConfig
+from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
 from htla.datasets import topics
 from htla.experiments import weighting
 from htla.experiments.engine.executors import Workers
@@ -22,7 +22,7 @@ CASES = [
 ]  # fmt: skip
 
 
-def examined(
+def run_case(
     spec: str,
     other: str | None,
     methods: list[str],
@@ -43,40 +43,40 @@ def cells(records: pd.DataFrame) -> list[object]:
     return [records["classes"].iloc[0], *(f"{100 * mean:.1f}" for mean in means), *paired]
 
 
-def corpora_and_doubts() -> dict[str, bool]:
-    found = {case: examined(*case, list(CLASSIFIERS), [SamplingConfig()]) for case in CASES}
+def corpora_and_sensitivity() -> dict[str, bool]:
+    by_case = {case: run_case(*case, list(CLASSIFIERS), [SamplingConfig()]) for case in CASES}
     header = ["Classes", *(f"`{name}`" for name in CLASSIFIERS), "Lead, linear", "Lead, kernel"]
     rows = [
-        [f"`{spec}`", f"`{on}`" if on else "Other topics", *cells(own)]
-        for (spec, on), own in found.items()
+        [f"`{spec}`", f"`{on}`" if on else "Other topics", *cells(group)]
+        for (spec, on), group in by_case.items()
     ]
     table("Accuracy in %", ["Tested on", "Learned on", *header], rows)
 
     sizes = [SamplingConfig(train=size) for size in weighting.SIZES]
-    by_size = examined("r52", None, list(CLASSIFIERS), sizes, weighting.TASKS).groupby("train")
+    by_size = run_case("r52", None, list(CLASSIFIERS), sizes, TEST_TASKS).groupby("train")
     table(
         "R52, by training documents a class",
         ["Documents", *header],
-        [[n, *cells(own)] for n, own in by_size],
+        [[n, *cells(group)] for n, group in by_size],
     )
 
-    records = examined(
+    records = run_case(
         "r52",
         None,
         list(LEARNED_FORMS),
         [SamplingConfig(penalty=each) for each in weighting.PENALTIES],
-        weighting.TASKS,
+        TEST_TASKS,
     )
     means = 100 * records.pivot_table("accuracy", "method", "penalty")
     table(
         "R52, by penalty",
         ["Form", *(f"{each:g}" for each in means)],
-        [[name, *own.round(1)] for name, own in means.iterrows()],
+        [[name, *group.round(1)] for name, group in means.iterrows()],
     )
     print(weighting_text.penalty_summary(records))
 
     lead = (
-        weighting_text.paired_gains(found["r52", None])
+        weighting_text.paired_gains(by_case["r52", None])
         .set_index("method")["gain"][list(LEARNED_FORMS)]
         .max()
     )
@@ -94,10 +94,10 @@ def link() -> None:
         )
         scores = records.pivot(index=["pairs", "seed"], columns="method", values="accuracy")
         gains = (scores["svm-sc-g"] - scores["svm-sc"]).groupby("pairs")
-        rows.append([f"`{spec}`", *(difference(estimate(own)) for _, own in gains)])
+        rows.append([f"`{spec}`", *(difference(estimate(group)) for _, group in gains)])
     table("A learned g in place of SVM-SC's SVM", ["Task", "20 pairs", "50", "100"], rows)
 
 
 if __name__ == "__main__":
     link()
-    verdicts(corpora_and_doubts())
+    verdicts(corpora_and_sensitivity())

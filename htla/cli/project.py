@@ -1,4 +1,4 @@
-"""`htla project`."""
+"""The `project` command, and its actions."""
 
 import argparse
 import os

@@ -174,7 +174,7 @@ class ActiveRun(Experiment):
         self.key = type(self), self.key, plan
 
     def _first_requests(self) -> Iterable[Request]:
-        """Seed by seed, so that one whole set of curves is ready early."""
+        """The planned rounds, seed by seed, so that one whole set of curves is ready early."""
         for strategy in self.strategies:
             for seed in self.plan.seed_range:
                 for round_ in range(1, self._rounds + 1):

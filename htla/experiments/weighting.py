@@ -115,7 +115,7 @@ def weighting_comparison(
     """Every method on `tasks` test tasks, rounded up so that each seed has as many."""
     count, min_documents = (
         -(-tasks // plan.seeds),
-        max(each.train + each.test for each in samplings),
+        max(sampling.train + sampling.test for sampling in samplings),
     )
     requests = []
     for name in methods:

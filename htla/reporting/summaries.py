@@ -93,7 +93,7 @@ def progress_summary(progress: Progress) -> str:
     text = f"{done:,} of {total:,} done"
     if seconds is None or done == total:
         return text
-    unit, size = next(each for each in _UNITS if seconds >= 2 * each[1] or each[1] == 1)
+    unit, size = next(entry for entry in _UNITS if seconds >= 2 * entry[1] or entry[1] == 1)
     return f"{text}, about {plural(max(seconds / size, 1), unit)} left"
 
 

@@ -44,11 +44,11 @@ def small_splits() -> Splits:
 
 
 def run_rounds(
-    parameters: CompletionConfig, strategy: str, rounds: int, picks: Sequence[Sequence[str]] = ()
+    config: CompletionConfig, strategy: str, rounds: int, picks: Sequence[Sequence[str]] = ()
 ) -> list[ActiveLearner]:
     """The learner before any round and after each. With `YOU`, `picks` has each round's ids."""
     featurized, oracle, _ = small_splits()[SEED]
-    learners = [ActiveLearner(featurized, LearnerConfig.paper(parameters), SEED)]
+    learners = [ActiveLearner(featurized, LearnerConfig.paper(config), SEED)]
     for round_ in range(rounds):
         learner = learners[-1]
         ids = picks[round_] if strategy == YOU else learner.propose(strategy, K).ids
@@ -99,11 +99,11 @@ class RoundInspection:
         self.matrix = self.featurized.matrix(self.learner.translations)
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
         self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
-        self.parameters = self.featurized.resolve(self.learner.config)
+        self.config = self.featurized.resolve(self.learner.config)
         self._warm_start = before.warm_start
 
         factors: list[tuple[Floats, Floats]] = []
-        self.completion = self._solve(self.parameters, lambda a, b: factors.append((a, b)))
+        self.completion = self._solve(self.config, lambda a, b: factors.append((a, b)))
         self.snapshots = self._snapshots([*factors, (self.completion.a, self.completion.b)])
 
     @cached_property
@@ -142,14 +142,14 @@ class RoundInspection:
     @cached_property
     def spectrum(self) -> Floats:
         """M's singular values, with the missing halves at zero."""
-        return np.asarray(np.linalg.svd(self._observed, compute_uv=False)[: self.parameters.rank])
+        return np.asarray(np.linalg.svd(self._observed, compute_uv=False)[: self.config.rank])
 
     @cached_property
     def with_and_without_matching(self) -> tuple[Completion, Completion]:
         """The completions with λ above zero and with λ = 0."""
-        other_lam = 0 if self.parameters.lam else CompletionConfig.lam
-        other = self._solve(replace(self.parameters, lam=other_lam))
-        return (self.completion, other) if self.parameters.lam else (other, self.completion)
+        other_lam = 0 if self.config.lam else CompletionConfig.lam
+        other = self._solve(replace(self.config, lam=other_lam))
+        return (self.completion, other) if self.config.lam else (other, self.completion)
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -168,8 +168,8 @@ class RoundInspection:
         targets = self.documents[self.documents["role"] == "target"]
         return targets.assign(predicted=self.learner.svm.predict_targets())
 
-    def _solve(self, parameters: CompletionConfig, on_step: StepCallback = None) -> Completion:
-        return complete(self.matrix, parameters, SEED, self._warm_start, on_step)
+    def _solve(self, config: CompletionConfig, on_step: StepCallback = None) -> Completion:
+        return complete(self.matrix, config, SEED, self._warm_start, on_step)
 
     def _snapshots(self, factors: list[tuple[Floats, Floats]]) -> list[Snapshot]:
         # Most happens in the first sweeps, so a long solve is thinned towards its end.

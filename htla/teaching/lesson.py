@@ -28,16 +28,16 @@ class Condition(NamedTuple):
     line: str
     x: float
     pairs: int
-    parameters: CompletionConfig = CompletionConfig()
+    config: CompletionConfig = CompletionConfig()
     simulation: SimulatorConfig = datasets.DEFAULT_SIMULATION
     strategy: str = BASELINE
     method: str | None = None  # Another than DMMC.
 
     def job(self, seed: int) -> Job:
         if self.method:
-            return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.parameters)
+            return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.config)
         k = None if self.strategy == BASELINE else K
-        return SweepJob(seed, self.pairs, self.parameters, k, self.strategy)
+        return SweepJob(seed, self.pairs, self.config, k, self.strategy)
 
 
 class Conclusion(NamedTuple):

@@ -68,9 +68,9 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     page.keyboard.press("Escape")
     visitor.button("Buy").click()
     visitor.sees("With 1 pair you label")
-    own = re.search(r"[\d.]+%", reading(page).inner_text())[0]
+    accuracy = re.search(r"[\d.]+%", reading(page).inner_text())[0]
     visitor.button("Back").click()
-    visitor.sees(f"German texts correctly, or {own}")
+    visitor.sees(f"German texts correctly, or {accuracy}")
 
     visitor.press("Stage", "Completion")
     visitor.slider("Sweep").press("Home")

@@ -46,14 +46,14 @@ def outcomes(records):
 
 
 def test_one_record_for_each_strategy_seed_and_round(records, table):
-    found = records("--data", table, "--k", 5, "--rounds", 2, "--seed", 3, "--seeds", 2)
-    assert [(r["strategy"], r["seed"], r["round"], r["pairs"]) for r in found] == [
+    rows = records("--data", table, "--k", 5, "--rounds", 2, "--seed", 3, "--seeds", 2)
+    assert [(r["strategy"], r["seed"], r["round"], r["pairs"]) for r in rows] == [
         (name, seed, round_, 5 * round_)
         for name in ("random", "mmd", "design")
         for seed in (3, 4)
         for round_ in (1, 2)
     ]
-    assert FIELDS | {"digest", "labelled", "pool", "target"} <= found[0].keys()
+    assert FIELDS | {"digest", "labelled", "pool", "target"} <= rows[0].keys()
 
 
 def test_the_formats_and_the_library_agree(command, records, table):
@@ -119,8 +119,8 @@ def test_a_fully_parallel_table_is_split_by_seed(records, tmp_path):
 @pytest.mark.parametrize("extra", [[], ["--summary"]])
 def test_accuracy_is_null_without_target_labels(records, tmp_path, extra):
     path = save([r if r.source else r._replace(label="") for r in small_rows()], tmp_path / "t.csv")
-    found = records("--data", path, *QUICK, *extra)
-    assert [record["accuracy"] for record in found] == ([] if extra else [None] * 6)
+    rows = records("--data", path, *QUICK, *extra)
+    assert [record["accuracy"] for record in rows] == ([] if extra else [None] * 6)
 
 
 def test_the_summary_is_the_mean_of_the_records(records, table):

@@ -60,14 +60,16 @@ def test_one_record_for_each_method_seed_and_number_of_pairs(command, table):
 
 
 def test_compare_and_sweep_use_the_pairs_that_random_buys(table):
-    found = (
+    accuracies = (
         htla.run(table, strategy="random", k=30, rounds=1, seeds=3, lam=0.5, model="dmmc"),
         htla.compare(table, method="dmmc", pairs=30, seeds=3, lam=0.5),
         htla.sweep(table, param="rank", values=[60], pairs=30, seeds=3, lam=0.5),
     )
-    assert found[0]["accuracy"].nunique() > 1
-    assert found[1]["accuracy"].tolist() == found[0]["accuracy"].tolist()
-    assert found[2]["objective"].tolist() == pytest.approx(found[0]["objective"].tolist(), 1e-5)
+    assert accuracies[0]["accuracy"].nunique() > 1
+    assert accuracies[1]["accuracy"].tolist() == accuracies[0]["accuracy"].tolist()
+    assert accuracies[2]["objective"].tolist() == pytest.approx(
+        accuracies[0]["objective"].tolist(), 1e-5
+    )
 
 
 def test_tuning_on_pairs_sees_no_target_label_and_no_unbought_translation(tmp_path, table):
@@ -220,10 +222,10 @@ def test_the_papers_lambda_is_put_on_our_scale(command, table):
     assert "2‖e‖² times the paper's" in err
 
 
-def test_the_race_reads_one_objective_for_both_solvers():
+def test_the_solver_comparison_reads_one_objective_for_both_solvers():
     splits = Splits(corpus_of(small_rows()))
     records = solver_comparison(splits, 40, 0, CompletionConfig(kernel="rbf", passes=20)).run()
-    ours, theirs = (own for _, own in records.groupby("solver"))
+    ours, theirs = (group for _, group in records.groupby("solver"))
     assert ours["seconds"].is_monotonic_increasing
     assert theirs["objective"].iloc[-1] == pytest.approx(ours["objective"].iloc[-1], rel=0.01)
 

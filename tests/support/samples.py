@@ -39,11 +39,11 @@ def save(rows, path):
 
 
 def halves(seed, source_rows=12, target_rows=7, pairs=4, widths=(9, 8)):
-    """Two non-negative, partly zero views of three themes, and the rows that are pairs."""
+    """Two non-negative, partly zero views of three latent factors, and the rows that are pairs."""
     rng = np.random.default_rng(seed)
-    themes = rng.random((source_rows + target_rows, 3)) ** 2
+    factors = rng.random((source_rows + target_rows, 3)) ** 2
     source, target = (
-        themes @ rng.random((3, width)) * (rng.random((len(themes), width)) < 0.7)
+        factors @ rng.random((3, width)) * (rng.random((len(factors), width)) < 0.7)
         for width in widths
     )
     paired = np.sort(rng.choice(source_rows, pairs, replace=False))

@@ -29,15 +29,15 @@ def test_every_lesson_runs_to_a_conclusion(name):
 
 @pytest.mark.parametrize("name", LESSONS)
 def test_every_answer_can_come_out_so_none_is_built_in(name):
-    lesson, rng, found = LESSONS[name], np.random.default_rng(0), []
+    lesson, rng, conclusions = LESSONS[name], np.random.default_rng(0), []
     columns = pd.MultiIndex.from_tuples(
         [condition[:2] for condition in lesson.conditions], names=["line", "x"]
     )
     for noise in [0.01, 0.1, 0.4] * 20:
         scores = rng.uniform(0.25, 0.9, len(columns)) + noise * rng.normal(size=(8, len(columns)))
-        found.append(lesson.conclude(pd.DataFrame(scores, columns=columns)))
-    assert {answer for answer, _ in found} == set(range(len(lesson.choices)))
-    assert len({sentence for _, sentence in found}) == len(found)
+        conclusions.append(lesson.conclude(pd.DataFrame(scores, columns=columns)))
+    assert {answer for answer, _ in conclusions} == set(range(len(lesson.choices)))
+    assert len({sentence for _, sentence in conclusions}) == len(conclusions)
 
 
 @pytest.fixture(scope="module")
@@ -53,9 +53,9 @@ def test_the_round_that_is_shown_is_the_round_that_was_run(round_):
     accuracy = (results["label"] == results["predicted"]).mean()
     assert accuracy == inspection.accuracy_of(round_.learner)
     assert inspection.principal_projection(round_, round_.completion).accuracy == accuracy
-    for name, own in round_.scores.groupby("strategy"):
-        picked = own.dropna(subset="pick").sort_values("pick")["id"]
-        assert (len(own), tuple(picked)) == (80, round_.learner.propose(name, 10).ids)
+    for name, scores in round_.scores.groupby("strategy"):
+        picked = scores.dropna(subset="pick").sort_values("pick")["id"]
+        assert (len(scores), tuple(picked)) == (80, round_.learner.propose(name, 10).ids)
 
 
 def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
@@ -65,7 +65,7 @@ def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
     assert round_.snapshots[-1].terms == pytest.approx(
         (
             np.sum(error**2) / 2,
-            round_.parameters.gamma * np.linalg.norm(x, "nuc"),
+            round_.config.gamma * np.linalg.norm(x, "nuc"),
             1e-3 * abs(x).sum(),
             gap @ gap / 2 / (1 / 188 + 1 / 62),
         ),
@@ -95,9 +95,9 @@ def test_guesses_beat_chance_and_neighbours_are_correlations():
 
     x, split = late.completion.a @ late.completion.b.T, late.matrix.source_columns
     expected = np.corrcoef(x.T)[5, split:]
-    found = inspection.neighbours(late, 5)
-    assert found["weight"].tolist() == pytest.approx(np.sort(expected)[::-1][:10])
-    assert found["word"][0] == late.vocabulary[split + expected.argmax()]
+    nearest = inspection.neighbours(late, 5)
+    assert nearest["weight"].tolist() == pytest.approx(np.sort(expected)[::-1][:10])
+    assert nearest["word"][0] == late.vocabulary[split + expected.argmax()]
 
 
 def test_a_visitor_who_copies_a_strategy_gets_its_result():

@@ -35,7 +35,7 @@ def matrix(round_: RoundInspection) -> None:
 
 
 def completion(round_: RoundInspection) -> None:
-    frames = {frame.sweep: frame for frame in round_.snapshots}
+    snapshots = {snapshot.sweep: snapshot for snapshot in round_.snapshots}
     start = "from a rough guess" if round_.round == 1 else "from the last round's answer"
     _explain(
         "The gaps are filled from a few shared themes.",
@@ -44,21 +44,27 @@ def completion(round_: RoundInspection) -> None:
         "only those stronger than about γ survive.",
     )
     wanted = session.current_view().sweep
-    sweep = max(frames) if wanted is None else max(each for each in frames if each <= wanted)
-    st.select_slider("Sweep", frames, sweep, **widgets.binding("sweep", sweep))
-    now, (left, middle, right) = frames[sweep], st.columns([6, 5, 5])
+    sweep = (
+        max(snapshots)
+        if wanted is None
+        else max(number for number in snapshots if number <= wanted)
+    )
+    st.select_slider("Sweep", snapshots, sweep, **widgets.binding("sweep", sweep))
+    snapshot, (left, middle, right) = snapshots[sweep], st.columns([6, 5, 5])
     with left:
-        plot(charts.matrix_chart(round_, now.submatrix), "matrix", "The completed matrix", 350)
+        plot(charts.matrix_chart(round_, snapshot.submatrix), "matrix", "The completed matrix", 350)
     with middle:
-        plot(charts.terms_chart(round_.snapshots, now), "terms", "The terms of F by sweep", 350)
+        plot(
+            charts.terms_chart(round_.snapshots, snapshot), "terms", "The terms of F by sweep", 350
+        )
     with right:
-        figure = charts.spectrum_chart(round_.spectrum, now, round_.completion.problem.gamma)
+        figure = charts.spectrum_chart(round_.spectrum, snapshot, round_.completion.problem.gamma)
         plot(figure, "spectrum", "The singular values against γ", 350)
-    found = round_.completion
+    final = round_.completion
     st.container(key="reading").markdown(
-        f"After {plural(sweep, 'sweep')}, F is {sum(now.terms):.3f}. It ends at "
-        f"{found.objective:.3f}{'' if found.converged else ', without converging'}, "
-        f"with {plural(found.rank, 'theme')}."
+        f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}. It ends at "
+        f"{final.objective:.3f}{'' if final.converged else ', without converging'}, "
+        f"with {plural(final.rank, 'theme')}."
     )
 
 
@@ -115,19 +121,26 @@ def space(round_: RoundInspection) -> None:
         "The matching term λ pulls the two languages' averages together.",
     )
     both = round_.with_and_without_matching
-    for found, column, key in zip(both, st.columns(2), ("matched", "unmatched"), strict=True):
+    for solution, column, key in zip(both, st.columns(2), ("matched", "unmatched"), strict=True):
         with column:
-            lam = found.problem.lam
+            lam = solution.problem.lam
             st.markdown(f"**{f'With matching, λ = {lam:g}' if lam else 'Without matching'}**")
-            if found.is_zero:
+            if solution.is_zero:
                 st.warning("The completion is zero here.")
                 continue
-            flat = inspection.principal_projection(round_, found)
-            plot(charts.space_chart(flat.points), key, "Both languages in the shared space", 330)
+            projection = inspection.principal_projection(round_, solution)
+            plot(
+                charts.space_chart(projection.points),
+                key,
+                "Both languages in the shared space",
+                330,
+            )
             st.markdown(
-                f"The gap MMD² is {found.mmd:.2g}, and {flat.accuracy:.1%} are labelled correctly. "
-                f"This flat picture hides {1 - flat.explained_variance:.0%} of the variation among "
-                f"{plural(found.rank, 'theme')}."
+                f"The gap MMD² is {solution.mmd:.2g}, and {projection.accuracy:.1%} are "
+                "labelled correctly. "
+                f"This flat picture hides {1 - projection.explained_variance:.0%} of the "
+                "variation among "
+                f"{plural(solution.rank, 'theme')}."
             )
     st.caption("One run on so few texts can favour either. The lesson on λ repeats it ten times.")
 
@@ -139,14 +152,21 @@ def picks(round_: RoundInspection) -> None:
         "three start here from the same pairs.",
     )
     scores = round_.scores.groupby("strategy", sort=False)
-    for (name, own), column in zip(scores, st.columns(len(scores)), strict=True):
+    for (name, strategy_scores), column in zip(scores, st.columns(len(scores)), strict=True):
         with column:
             st.markdown(f"**{STRATEGIES[name].title}**")
-            plot(charts.scores_chart(own, STYLES[name]), f"scores-{name}", "The pool's scores", 250)
-            st.markdown(_why(name, own))
+            plot(
+                charts.scores_chart(strategy_scores, STYLES[name]),
+                f"scores-{name}",
+                "The pool's scores",
+                250,
+            )
+            st.markdown(_why(name, strategy_scores))
     titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
-    own = scores.get_group(widgets.segments("look", "Show the picks of", titles, "design"))
-    chosen = own.dropna(subset="pick").sort_values("pick")
+    strategy_scores = scores.get_group(
+        widgets.segments("look", "Show the picks of", titles, "design")
+    )
+    chosen = strategy_scores.dropna(subset="pick").sort_values("pick")
     _table(
         chosen.assign(score=chosen["score"].map("{:.3f}".format)),
         id="Text",
@@ -170,14 +190,15 @@ def _why(name: str, scores: pd.DataFrame) -> str:
 
 
 def result(round_: RoundInspection) -> None:
-    found = round_.results()
-    right = found["label"] == found["predicted"]
-    topics = sorted({*found["label"], *found["predicted"]})
-    counts = pd.crosstab(found["label"], found["predicted"]).reindex(
+    targets = round_.results()
+    correct = targets["label"] == targets["predicted"]
+    topics = sorted({*targets["label"], *targets["predicted"]})
+    counts = pd.crosstab(targets["label"], targets["predicted"]).reindex(
         topics, columns=topics, fill_value=0
     )
     _explain(
-        f"It labels {right.sum()} of {len(found)} German texts correctly, or {right.mean():.1%}.",
+        f"It labels {correct.sum()} of {len(targets)} German texts correctly, or "
+        f"{correct.mean():.1%}.",
         f"Guessing would get {1 / len(topics):.0%}. It never saw a German label: those are used "
         "only now, to mark it. The diagonal is what it got right.",
     )
@@ -185,9 +206,9 @@ def result(round_: RoundInspection) -> None:
     with left:
         plot(charts.confusion_chart(counts), "confusion", "The confusion matrix", 360)
     with examples:
-        for title, own in {"Right": found[right], "Wrong": found[~right]}.items():
-            st.markdown(f"**{title}: the first {min(len(own), 3)} of {len(own)}**")
-            _table(own[:3], target="German", label="Topic", predicted="Labelled as")
+        for title, rows in {"Right": targets[correct], "Wrong": targets[~correct]}.items():
+            st.markdown(f"**{title}: the first {min(len(rows), 3)} of {len(rows)}**")
+            _table(rows[:3], target="German", label="Topic", predicted="Labelled as")
 
 
 def _table(rows: pd.DataFrame, **titles: str) -> None:

@@ -15,7 +15,7 @@ class _Ticket:
 
 
 class JobQueue:
-    """First come, first served. Turns with the same key never overlap."""
+    """A queue for a few slots, first come first served. Turns with the same key never overlap."""
 
     def __init__(self, slots: int) -> None:
         self.slots = slots

@@ -42,7 +42,7 @@ class Worker:
     def __init__(
         self, work: Callable[["Worker"], object], queue: JobQueue, is_watched: Callable[[], bool]
     ) -> None:
-        """`work` may set `drawable` and `finished` before it ends."""
+        """Start the thread. `work` may set `drawable` and `finished` before it ends."""
         self.error: str | None = None
         self.jobs_ahead = 0  # In the queue.
         self.drawable, self.finished = threading.Event(), threading.Event()

@@ -212,7 +212,9 @@ class View(RunSetting):
     question: str = _choice("accuracy", QUESTIONS)
 
     def setting(self) -> RunSetting:
-        return RunSetting(**{each.name: getattr(self, each.name) for each in fields(RunSetting)})
+        return RunSetting(
+            **{member.name: getattr(self, member.name) for member in fields(RunSetting)}
+        )
 
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
@@ -234,22 +236,22 @@ def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
 
 def _read(kind: type[RunSetting], query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
     values, invalid = {}, []
-    for each in fields(kind):
-        text = query.get(each.name)
-        if text is None or (text == "auto" and each.default is None):
+    for member in fields(kind):
+        text = query.get(member.name)
+        if text is None or (text == "auto" and member.default is None):
             continue
         try:
             _require(len(text) <= MAX_VALUE_LENGTH)
-            values[each.name] = each.metadata["read"](text)
+            values[member.name] = member.metadata["read"](text)
         except ValueError:
-            invalid.append(each.name)
+            invalid.append(member.name)
     return values, invalid
 
 
 def to_query(chosen: RunSetting) -> dict[str, str]:
     """A link's parameters. Defaults are left out, so none can change once it is released."""
-    values = ((each, getattr(chosen, each.name)) for each in fields(chosen))
-    return {each.name: _text(value) for each, value in values if value != each.default}
+    values = ((member, getattr(chosen, member.name)) for member in fields(chosen))
+    return {member.name: _text(value) for member, value in values if value != member.default}
 
 
 def _text(value: object) -> str:
