@@ -21,6 +21,7 @@ from htla.experiments.engine.cache import code_version
 from htla.experiments.engine.job import Checkpoint, Job, JobResult, execute
 from htla.experiments.splits import Splits
 
+IDLE_SECONDS = 300  # A worker waits this long for another experiment.
 MAX_WORKER_DOCUMENTS = 10_000  # In the featurized splits that a worker keeps between jobs.
 
 
@@ -74,9 +75,12 @@ def completed(result: JobResult) -> futures.Future[JobResult]:
 
 @contextmanager
 def _processes(count: int) -> Iterator[Pool]:
-    # Ctrl-C reaches the workers too, but it is this process that stops them.
     executor = loky.get_reusable_executor(
-        count, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+        count,
+        timeout=IDLE_SECONDS,
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),  # On Ctrl-C, it is this process that stops them.
+        env={"OMP_NUM_THREADS": "1"},  # For the encoder, which is loaded after BLAS is limited.
     )
     try:
         yield remote_pool(executor, count)
