@@ -59,6 +59,6 @@ if __name__ == "__main__":
         "Refined",
         "Both",
         "Both, over the better",
-        "The encoder's say",
+        "The encoder's weight",
     ]
     table("Accuracy in %, with 100 pairs by design", header, rows)

@@ -47,9 +47,8 @@ def show_costs(run: SavingRun) -> None:
     )
     st.caption(
         f"Means of {estimates[0].accuracy.seeds} seeds, with 95% intervals. Nothing is "
-        "extrapolated: "
-        "to see further, raise Rounds. Words are those of the source documents, since a strategy "
-        "may pick longer or shorter ones. Another corpus would give other figures."
+        "extrapolated: to see further, raise Rounds. Words are those of the source documents, "
+        "since a strategy may pick longer or shorter ones. Another corpus would give other figures."
     )
     with st.container(horizontal=True):
         st.button("Present", icon=":material/slideshow:", on_click=session.go, args=("slides",))

@@ -24,13 +24,11 @@ def main() -> None:
         return
     result = run.result()
     caveats = warnings.of_rounds(result.records, result.rounds)
-    slides = (
-        list(build_slides(corpus, result, runs.cost_query(result))) if result.last_round else []
-    )
-    if not slides:
+    if result.records.empty:
         st.info(caveats[0])
         return
 
+    slides = list(build_slides(corpus, result, runs.cost_query(result)))
     number = min(view.slide, len(slides))
     title, figure, message = slides[number - 1]
     with st.container(key="slide", gap="xsmall"):

@@ -37,9 +37,8 @@ def main() -> None:
         learn_on = widgets.menu(
             "learn_on", "Learn on", {NOTHING: "Its other topics"} | others, NOTHING
         )
-        for name in ("classes", "train"):
+        for name in ("classes", "train", "seeds"):
             widgets.number(name)
-        widgets.number("seeds")
     chosen = [get_corpus(name) for name in (learn_on, view.topics) if name != NOTHING]
     if len(corpora := list(filter(None, chosen))) < len(chosen):
         return

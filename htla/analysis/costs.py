@@ -10,7 +10,13 @@ import numpy as np
 import pandas as pd
 
 from htla.active.strategies import BASELINE
-from htla.analysis.intervals import Estimate, bootstrap_weights, by_seed, estimate
+from htla.analysis.intervals import (
+    BootstrapInterval,
+    Estimate,
+    bootstrap_weights,
+    by_seed,
+    estimate,
+)
 from htla.analysis.savings import first_crossing
 from htla.numerics import Floats
 
@@ -25,25 +31,6 @@ class CostQuery(NamedTuple):
     currency: str
     target: float | None = None
     budget: float | None = None
-
-
-class BootstrapInterval(NamedTuple):
-    """A bootstrap's value and its 95% interval. Infinity means beyond what was run."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, samples: Floats, seeds: int) -> "BootstrapInterval":
-        """The percentile interval. Sample 0 is the real one, and NaN counts against both ends."""
-        if seeds < 2:
-            return cls(float(samples[0]), np.nan, np.nan)
-        low, high = (
-            np.quantile(np.where(np.isnan(samples), fill, samples)[1:], level, method="nearest")
-            for fill, level in ((0, 0.025), (np.inf, 0.975))
-        )
-        return cls(float(samples[0]), float(low), float(high))
 
 
 class CostEstimate(NamedTuple):

@@ -101,6 +101,25 @@ def bootstrap_weights(seeds: int) -> Floats:
     return np.asarray(np.vstack([np.ones(seeds), counts]) / seeds)
 
 
+class BootstrapInterval(NamedTuple):
+    """A bootstrap's value and its 95% interval. Infinity means beyond what was run."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, samples: Floats, seeds: int) -> "BootstrapInterval":
+        """The percentile interval. Sample 0 is the real one, and NaN counts against both ends."""
+        if seeds < 2:
+            return cls(float(samples[0]), np.nan, np.nan)
+        low, high = (
+            np.quantile(np.where(np.isnan(samples), fill, samples)[1:], level, method="nearest")
+            for fill, level in ((0, 0.025), (np.inf, 0.975))
+        )
+        return cls(float(samples[0]), float(low), float(high))
+
+
 def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:
     """The records of the seeds that have come furthest, so that partial results stay paired."""
     counts = records.groupby("seed")["seed"].transform("size")

@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 
 from htla.active.strategies import BASELINE
-from htla.analysis.intervals import bootstrap_weights, by_seed, gain, learning_curves
+from htla.analysis.intervals import (
+    BootstrapInterval,
+    bootstrap_weights,
+    by_seed,
+    gain,
+    learning_curves,
+)
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.experiment import Request
 from htla.experiments.engine.job import Job
@@ -55,15 +61,11 @@ def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     goals, curve = active.loc[seeds, "accuracy"].to_numpy(), random.to_numpy()
     pairs = float(active.loc[seeds, "pairs"].mean())
 
-    count = len(seeds)
-    weights = bootstrap_weights(count)
+    weights = bootstrap_weights(len(seeds))
     ratios = first_crossing(budgets, weights @ curve, weights @ goals) / pairs
-    low, high = np.quantile(ratios[1:], [0.025, 0.975], method="nearest")
-    if count < 2:
-        low = high = np.nan
+    ratio, low, high = BootstrapInterval.of(ratios, len(seeds))
     at_most = bool(curve[:, 0].mean() > goals.mean() + 1e-12)
-    explored = budgets[-1] / pairs
-    return Saving(float(ratios[0]), float(low), float(high), explored, pairs, count, at_most)
+    return Saving(ratio, low, high, budgets[-1] / pairs, pairs, len(seeds), at_most)
 
 
 def savings_by_strategy(records: pd.DataFrame, round_: int) -> dict[str, Saving]:

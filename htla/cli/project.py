@@ -63,8 +63,8 @@ def _add(project: Project, arguments: argparse.Namespace) -> None:
     batch_rows = batch_import.read_batch(
         File.from_path(arguments.file), read_options(vars(arguments))
     )
-    receipt = project.add(str(arguments.file), batch_rows, arguments.replace)
-    output.tell(*(f"Warning: {warning}" for warning in receipt.warnings), receipt.summary())
+    imported = project.add(str(arguments.file), batch_rows, arguments.replace)
+    output.tell(*(f"Warning: {warning}" for warning in imported.warnings), imported.summary())
 
 
 def _skip(project: Project, arguments: argparse.Namespace) -> None:

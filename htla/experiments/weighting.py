@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -113,17 +114,11 @@ def weighting_comparison(
     tasks: int,
 ) -> Experiment:
     """Every method on `tasks` test tasks, rounded up so that each seed has as many."""
-    count, min_documents = (
-        -(-tasks // plan.seeds),
-        max(sampling.train + sampling.test for sampling in samplings),
-    )
+    count = -(-tasks // plan.seeds)
+    min_documents = max(sampling.train + sampling.test for sampling in samplings)
     requests = []
-    for name in methods:
-        for seed in plan.seed_range:
-            for index, sampling in enumerate(samplings):
-                job_sampling = (
-                    sampling if name in LEARNED_FORMS else replace(sampling, penalty=None)
-                )
-                job = WeightingJob(name, seed, job_sampling, count, min_documents)
-                requests.append(Request(job, {"penalty": sampling.penalty}, (seed, index)))
+    for name, seed, (index, sampling) in product(methods, plan.seed_range, enumerate(samplings)):
+        job_sampling = sampling if name in LEARNED_FORMS else replace(sampling, penalty=None)
+        job = WeightingJob(name, seed, job_sampling, count, min_documents)
+        requests.append(Request(job, {"penalty": sampling.penalty}, (seed, index)))
     return Experiment(splits, requests, FIELDS)

@@ -25,6 +25,8 @@ def texts_by_row(translations: Mapping[int, str]) -> list[str]:
 
 
 class FeaturizedTask:
+    """A task with both languages' features, from which the matrix for any pairs is built."""
+
     def __init__(self, task: Task, languages: tuple[Features, Features] | None = None) -> None:
         """Featurize the task's texts, unless `languages` gives features that are not text."""
         self.task = task

@@ -13,6 +13,8 @@ from htla.numerics import Floats, Labels
 
 @dataclass(frozen=True)
 class LatentSVM:
+    """A linear SVM on the latent rows, each scaled to unit length."""
+
     latent: Floats  # Z: the source documents' rows, then the target documents' if it has them.
     source_rows: int
     classifier: LinearSVC

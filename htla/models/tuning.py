@@ -13,7 +13,7 @@ from htla.models.methods import Method
 from htla.models.svm import class_scores, fit_word_svm
 
 FOLDS = 4
-ENOUGH_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
+MIN_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
 
 
 def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
@@ -37,7 +37,7 @@ def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
                 classes = np.searchsorted(source_svm.classes_, result.predictions[-len(held_out) :])
                 totals[index] += source_scores[held_out, classes].sum()
         n_held_out += len(held_out)
-        if n_held_out >= ENOUGH_HELD_OUT:
+        if n_held_out >= MIN_HELD_OUT:
             break
     tied = totals[method.grid.index(method.default)] == totals.max()
     return method.default if tied else method.grid[int(totals.argmax())]

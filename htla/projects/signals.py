@@ -9,10 +9,9 @@ import numpy as np
 from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
 from htla.models.predictor import Predictor
+from htla.models.tuning import FOLDS, MIN_HELD_OUT
 
 MIN_PAIRS = 10
-FOLDS = 4
-MIN_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
 
 
 class Signals(NamedTuple):

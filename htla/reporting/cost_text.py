@@ -6,7 +6,8 @@ from collections.abc import Callable
 import pandas as pd
 
 from htla.active.strategies import BASELINE, STRATEGIES
-from htla.analysis.costs import BootstrapInterval, CostEstimate, CostQuery
+from htla.analysis.costs import CostEstimate, CostQuery
+from htla.analysis.intervals import BootstrapInterval
 
 
 def _money(amount: float, query: CostQuery) -> str:

@@ -8,10 +8,7 @@ import streamlit as st
 from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
 from htla.analysis.costs import UNITS
-from htla.config import (
-    DMMC,
-    SimulatorConfig,
-)
+from htla.config import DMMC, SimulatorConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session

@@ -41,9 +41,9 @@ def show(project: Project) -> None:
         "Step", steps, default="Translate", required=True, label_visibility="collapsed"
     )
     with st.container(key="receipt"):
-        if receipt := session_state.pop("receipt", None):
-            st.success(receipt.summary())
-            for warning in receipt.warnings:
+        if imported := session_state.pop("import_result", None):
+            st.success(imported.summary())
+            for warning in imported.warnings:
                 st.warning(escape_markdown(warning))
         if add_error := session_state.pop("add_error", None):
             st.error(escape_markdown(uploads.in_page_words(add_error)))
@@ -160,7 +160,7 @@ def _add(
 ) -> None:
     try:
         if batch_rows or not skipped:
-            st.session_state.receipt = project.add(name, batch_rows, replace)
+            st.session_state.import_result = project.add(name, batch_rows, replace)
         if skipped:
             project.skip(skipped)
     except InputError as error:
@@ -194,11 +194,10 @@ def _labels(project: Project, state: ProjectState) -> None:
         _downloads("labels", lambda: table, "Labels")
         wide = {"target": st.column_config.TextColumn(width="large")}
         st.dataframe(predictions.head(MAX_ROWS_SHOWN), hide_index=True, column_config=wide)
+        more = f" These are the first {MAX_ROWS_SHOWN:,}." * (len(predictions) > MAX_ROWS_SHOWN)
         st.caption(
             "A score is the label's lead over the next best, and no probability: check the lowest "
-            "first."
-            + f" These are the first {MAX_ROWS_SHOWN:,}."
-            * (len(predictions) > MAX_ROWS_SHOWN)
+            f"first.{more}"
         )
 
 

@@ -136,11 +136,9 @@ def space(round_: RoundInspection) -> None:
                 330,
             )
             st.markdown(
-                f"The gap MMD² is {solution.mmd:.2g}, and {projection.accuracy:.1%} are "
-                "labelled correctly. "
-                f"This flat picture hides {1 - projection.explained_variance:.0%} of the "
-                "variation among "
-                f"{plural(solution.rank, 'theme')}."
+                f"The gap MMD² is {solution.mmd:.2g}, and {projection.accuracy:.1%} are labelled "
+                f"correctly. This flat picture hides {1 - projection.explained_variance:.0%} of "
+                f"the variation among {plural(solution.rank, 'theme')}."
             )
     st.caption("One run on so few texts can favour either. The lesson on λ repeats it ten times.")
 

@@ -66,8 +66,6 @@ def _read(spec: str, simulation: SimulatorConfig) -> Splits:
 def run(kind: type[Run], setting: RunSetting, rounds: int, strategies: Sequence[str] = ()) -> Run:
     """The shared run of this setting, on the chosen corpus, seeds and, by default, strategies."""
     view = session.current_view()
-    plan, config = (
-        ExperimentConfig(setting.k, rounds, seeds=view.seeds),
-        setting.learner_config(view.data),
-    )
+    plan = ExperimentConfig(setting.k, rounds, seeds=view.seeds)
+    config = setting.learner_config(view.data)
     return experiment(kind(splits_of(setting), strategies or view.strategy, plan, config))
