@@ -41,9 +41,8 @@ def closed_port():
 def fresh_offline_machine(tmp_path_factory, closed_port, worker_id):
     """No data, an empty cache, and no way to reach a real upstream."""
     base = tmp_path_factory.getbasetemp()
-    whole_run = (
-        base if worker_id == "master" else base.parent
-    )  # So that each lesson is fitted once.
+    # One cache for all of pytest's workers, so that each lesson is fitted once.
+    whole_run = base if worker_id == "master" else base.parent
     with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.delenv("HTLA_DATA", raising=False)
         patch.setenv("HTLA_CACHE", str(whole_run / "cache"))

@@ -93,21 +93,23 @@ def test_the_headline_says_what_it_cannot_be_sure_of():
     assert "nothing to price" in answer(made_up().assign(accuracy=np.nan), target=0.5)[-1]
 
 
+@pytest.mark.slow
 def test_a_result_does_not_depend_on_how_far_another_visitor_took_the_run(folders):
     def extended(cache):
-        run = SavingRun(splits, names, ExperimentConfig(5, 2, seeds=2), LearnerConfig())
+        run = SavingRun(splits, names, ExperimentConfig(5, 2, seeds=2), config)
         return run.run(cache=cache).drop(columns="seconds")
 
     splits, names, cache = Splits(corpus_of(small_rows())), ("random", "design"), Cache()
+    config = LearnerConfig(rank=20)
     alone = extended(None)
     for name, rounds in {"random": 20, "design": 3}.items():
         plan = ExperimentConfig(5, rounds, seeds=2)
-        ActiveRun(splits, [name], plan, LearnerConfig()).run(cache=cache)
+        ActiveRun(splits, [name], plan, config).run(cache=cache)
     assert 2 < alone["round"].max() < 20
     pd.testing.assert_frame_equal(extended(cache), alone)
 
 
-QUICK = "--k", 20, "--rounds", 2, "--seeds", 2
+QUICK = "--k", 20, "--rounds", 2, "--seeds", 2, "--rank", 20
 
 
 def test_a_prepared_summary_is_not_computed_again(command, folders, tmp_path, monkeypatch):

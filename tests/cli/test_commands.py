@@ -69,6 +69,7 @@ def test_the_formats_and_the_library_agree(command, records, table):
     assert all(" ".join(record["picks"]) in out for record in expected)
 
 
+@pytest.mark.slow
 def test_two_processes_with_one_seed_pick_the_same():
     def run(hash_seed):
         arguments = [sys.executable, "-m", "htla", "run", *map(str, QUICK), "--format", "json"]
@@ -124,7 +125,7 @@ def test_accuracy_is_null_without_target_labels(records, tmp_path, extra):
 
 
 def test_the_summary_is_the_mean_of_the_records(records, table):
-    flags = ("--data", table, "--k", 10, "--rounds", 2, "--seeds", 3)
+    flags = ("--data", table, "--k", 10, "--rounds", 2, "--seeds", 3, "--rank", 20)
     means = pd.DataFrame(records(*flags)).groupby(["strategy", "round"])["accuracy"].mean()
     summary = records(*flags, "--summary")
     assert len(summary) == 6

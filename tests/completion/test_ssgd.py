@@ -124,6 +124,7 @@ def test_both_solvers_approach_the_convex_optimum(mu, lam):
     assert excesses[1:] == pytest.approx([0, 0], abs=5e-4)
 
 
+@pytest.mark.slow
 def test_it_comes_close_when_a_step_probes_only_some_columns():
     config = replace(SSGD, gamma=1.5, rank=6)
     completions = [complete(block_matrix(1), config, seed) for seed in (0, 0, 1)]
@@ -136,6 +137,7 @@ def test_it_comes_close_when_a_step_probes_only_some_columns():
     assert not complete(block_matrix(1), replace(config, passes=3), 0).converged
 
 
+@pytest.mark.slow
 def test_non_negative_entries():
     source, target, pairs = halves(1)
     parts = source * (source > 0.4), target * (target > 0.4), pairs

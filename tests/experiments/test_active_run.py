@@ -23,11 +23,12 @@ from htla.reporting.charts.shared_space import map_chart
 from tests.support.samples import corpus_of, run_rounds, small_rows
 
 ALL = tuple(STRATEGIES)
+CONFIG = LearnerConfig(rank=20)  # Twice as quick as the default cap.
 
 
 def new_run(strategies, rounds, seeds=1, seed=0, k=10, rows=None, kind=ActiveRun):
     plan = ExperimentConfig(k, rounds, seed, seeds)
-    return kind(Splits(corpus_of(rows or small_rows())), strategies, plan, LearnerConfig())
+    return kind(Splits(corpus_of(rows or small_rows())), strategies, plan, CONFIG)
 
 
 def untimed(records):
@@ -55,7 +56,7 @@ def test_results_do_not_depend_on_the_order_in_which_they_are_asked_for(folders)
 def test_rounds_are_those_of_one_learner_that_is_never_stored():
     run = new_run(["design"], 3)
     featurized, oracle, _ = run.splits[0]
-    learner = ActiveLearner(featurized, LearnerConfig(), 0)
+    learner = ActiveLearner(featurized, CONFIG, 0)
     for record in run.run().itertuples():
         ids = learner.propose("design", 10).ids
         learner = learner.receive(oracle.translate(ids))
@@ -103,6 +104,7 @@ def test_words_are_a_running_total_of_the_sources_bought():
     assert records["words"].tolist() == np.cumsum(words).tolist()
 
 
+@pytest.mark.slow
 def test_random_runs_on_until_the_saving_is_settled_or_the_pool_is_empty():
     run, settled = new_run(("random", "design"), 1, seeds=4, kind=SavingRun), []
 

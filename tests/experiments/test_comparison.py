@@ -87,6 +87,7 @@ def test_tuning_on_pairs_sees_no_target_label_and_no_unbought_translation(tmp_pa
     assert shuffled["accuracy"].mean() < usual["accuracy"].mean() - 0.1
 
 
+@pytest.mark.slow
 def test_hindsight_bounds_the_others_and_is_marked_in_every_format(command, table):
     options = {"method": "lsi,kcca,svm-sc", "pairs": 40, "seeds": 2}
     none, pairs, best = (

@@ -218,6 +218,7 @@ def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     assert progress_summary(Progress(1, 2, 0.2)) == "1 of 2 done, about 1 second left"
 
 
+@pytest.mark.slow
 def test_control_c_keeps_what_is_done_and_says_so(tmp_path):
     table = save(small_rows(), tmp_path / "table.csv")
     line = [*HTLA, "compare", "--data", table, "--seeds", "500", "--method", "dmmc"]
@@ -235,6 +236,7 @@ def test_control_c_keeps_what_is_done_and_says_so(tmp_path):
     assert process.returncode == 130
 
 
+@pytest.mark.slow
 def test_several_processes_give_the_serial_results():
     options = {"strategy": "mmd,design", "k": 10, "rounds": 2, "seeds": 2}
     assert_same(htla.run(jobs=2, **options), htla.run(**options))
@@ -242,7 +244,8 @@ def test_several_processes_give_the_serial_results():
     assert_same(htla.sweep(jobs=2, **options), htla.sweep(**options))
 
 
-@pytest.mark.parametrize("where", ["--jobs", pytest.param("--scheduler", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("where", ["--jobs", "--scheduler"])
 def test_a_summary_and_a_report_are_the_same_on_workers(command, request, tmp_path, where):
     def outputs(*flags):
         report, data = tmp_path / "report.html", save(small_rows(), tmp_path / "table.csv")

@@ -31,6 +31,7 @@ def reviews(folders):
     lay_out(files, folders[0] / "cls-acl10-processed")
 
 
+@pytest.mark.slow
 def test_it_writes_every_table_and_figure_for_what_is_on_disk(command, reviews, tmp_path):
     status, out, err = command("reproduce", "--seeds", 2, "--out", tmp_path, "--format", "csv")
     assert status == 0

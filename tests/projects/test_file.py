@@ -38,12 +38,14 @@ def test_a_project_of_format_1_opens_whole(tmp_path, command):
         assert command("project", action, path)[0] == 0
 
 
+@pytest.mark.slow
 def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path):
     rows = [row for row in small_rows() if row not in POOL[25:]]
     outcomes = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
     assert {share for _, share in outcomes} <= {0, 1}
 
 
+@pytest.mark.slow
 def test_writers_at_once_all_get_their_turn(path, tmp_path):
     files = [save(POOL[start::4] + POOL[:5], tmp_path / f"{start}.csv") for start in range(4)]
     with ProjectFile(path).write():  # So that they all wait for the lock.
@@ -71,6 +73,7 @@ def test_two_requests_at_once_get_one_batch(path):
     assert len(ProjectFile(path).read().batches) == 1
 
 
+@pytest.mark.slow
 def test_a_full_disk_changes_nothing(path, tmp_path):
     file = save([row._replace(target=row.target * 50) for row in POOL], tmp_path / "back.csv")
     before = path.read_bytes()

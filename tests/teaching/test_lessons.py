@@ -14,6 +14,7 @@ from htla.teaching.lesson import LessonRun
 
 
 @pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.slow
 def test_every_lesson_runs_to_a_conclusion(name):
     lesson = LESSONS[name]
     run = LessonRun(lesson)

@@ -154,6 +154,7 @@ def test_tasks_have_the_sizes_asked_for_and_held_out_topics_stay_unseen():
     assert len(TopicCorpus.of(["a b", "A  b", "a c"], list("xxy")).labels) == 2
 
 
+@pytest.mark.slow
 def test_the_command_on_a_users_table_and_across_corpora(command, tmp_path):
     texts, labels = english()
     pd.DataFrame({"Text": texts, "Label": labels}).to_excel(table := tmp_path / "mine.xlsx")
