@@ -92,7 +92,8 @@ def wait_for_experiments(
 
     def work(worker: Worker) -> None:
         for experiment in experiments:
-            experiment.run(worker, shared.cache())
+            if not experiment.complete:  # Or each of a class's visitors would build its records.
+                experiment.run(worker, shared.cache())
 
     def status() -> tuple[float, str] | None:
         if all(experiment.complete for experiment in experiments[:needed]):
