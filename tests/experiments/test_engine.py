@@ -245,6 +245,23 @@ def test_several_processes_give_the_serial_results():
 
 
 @pytest.mark.slow
+def test_a_worker_that_keeps_large_splits_is_not_taken_for_a_leak():
+    @dataclass(frozen=True)
+    class Growing(Job):
+        seed: int
+
+        def compute(self, splits, checkpoint, on_step):
+            # loky takes its reference after the first job, and looks again a second later.
+            splits.ballast = b"x" * 400_000_000 if hasattr(splits, "ballast") else b""
+            time.sleep(1.1)
+            return JobResult([{"pid": os.getpid()}])
+
+    requests = [Request(Growing(seed), {}) for seed in range(6)]
+    records = Experiment(Splits(corpus_of(small_rows())), requests, ["pid"]).run(Workers(2))
+    assert records["pid"].nunique() <= 2
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["--jobs", "--scheduler"])
 def test_a_summary_and_a_report_are_the_same_on_workers(command, request, tmp_path, where):
     def outputs(*flags):

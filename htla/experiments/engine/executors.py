@@ -80,7 +80,10 @@ def _processes(count: int) -> Iterator[Pool]:
         timeout=IDLE_SECONDS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),  # On Ctrl-C, it is this process that stops them.
-        env={"OMP_NUM_THREADS": "1"},  # For the encoder, which is loaded after BLAS is limited.
+        env={
+            "OMP_NUM_THREADS": "1",  # For the encoder, which is loaded after BLAS is limited.
+            "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",  # The splits that a worker keeps are no leak.
+        },
     )
     try:
         yield remote_pool(executor, count)
