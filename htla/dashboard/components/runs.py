@@ -16,7 +16,7 @@ from htla.reporting.html import run_report
 
 def compute_ahead(run: SavingRun, last_round: int, worker: Worker) -> None:
     """Compute the run, and then its next round, so that the visitor's next Step is instant."""
-    run.run(
+    run.compute(
         worker,
         shared.cache(),
         lambda now: worker.offer_drawing(now.share < 1 and run.seeds_ready() > 0),
@@ -26,7 +26,7 @@ def compute_ahead(run: SavingRun, last_round: int, worker: Worker) -> None:
     if run.plan.rounds < last_round:
         plan = replace(run.plan, rounds=run.plan.rounds + 1)
         next_run = type(run)(run.splits, run.strategies, plan, run.config)
-        shared.experiment(next_run).run(worker, shared.cache())
+        shared.experiment(next_run).compute(worker, shared.cache())
 
 
 def pin_button() -> None:

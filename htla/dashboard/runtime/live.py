@@ -92,8 +92,7 @@ def wait_for_experiments(
 
     def work(worker: Worker) -> None:
         for experiment in experiments:
-            if not experiment.complete:  # Or each of a class's visitors would build its records.
-                experiment.run(worker, shared.cache())
+            experiment.compute(worker, shared.cache())
 
     def status() -> tuple[float, str] | None:
         if all(experiment.complete for experiment in experiments[:needed]):
@@ -147,7 +146,9 @@ def follow(experiment: Experiment, name: str, draw: Callable[[pd.DataFrame], Non
     experiment = shared.experiment(experiment)
 
     def work(worker: Worker) -> None:
-        experiment.run(worker, shared.cache(), lambda now: worker.offer_drawing(0 < now.share < 1))
+        experiment.compute(
+            worker, shared.cache(), lambda now: worker.offer_drawing(0 < now.share < 1)
+        )
 
     def running() -> Worker | None:
         paused = st.session_state.get("paused") == experiment.key

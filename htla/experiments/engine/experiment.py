@@ -53,7 +53,17 @@ class Experiment:
         cache: Cache | None = None,
         on_progress: ProgressCallback = lambda _: None,
     ) -> pd.DataFrame:
-        """Compute what is missing, and give all the records.
+        """All the records, after `compute`."""
+        self.compute(executor, cache, on_progress)
+        return self.records()
+
+    def compute(
+        self,
+        executor: Executor,
+        cache: Cache | None,
+        on_progress: ProgressCallback = lambda _: None,
+    ) -> None:
+        """Compute the jobs that have no result yet.
 
         Any exception stops it, from `on_progress` for example. What was finished is kept, and
         another call goes on from there.
@@ -66,7 +76,6 @@ class Experiment:
                 while not self.complete:
                     self._compute_pending(pool, cache, checkpoints, on_progress)
                     self.recall(cache)
-        return self.records()
 
     def recall(self, cache: Cache | None) -> None:
         """Take what the cache has, and the follow-ups that this leads to, computing nothing."""
