@@ -1,20 +1,20 @@
-"""Active rounds: step through the rounds, and watch the accuracy grow.
+"""Active rounds: accuracy against the translations bought, for each strategy.
 
 This is the main page, for `htla` or `streamlit run app.py`. The others are in `pages/`.
 """
 
-import math
-from functools import partial
+import time
 
 import streamlit as st
 
-from htla.analysis.savings import LastRoundSavingRun
 from htla.dashboard import site
-from htla.dashboard.components import layout, round_results, runs
+from htla.dashboard.components import layout, round_details, round_results
 from htla.dashboard.components.elements import csv_button, escape_markdown
-from htla.dashboard.components.player import Player, player_buttons
+from htla.dashboard.components.runs import report_button
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import session
+from htla.dashboard.state.comparison import SettingHistory
+from htla.dashboard.state.view_runs import ViewRuns, curves_of
 
 
 def main() -> None:
@@ -22,39 +22,29 @@ def main() -> None:
     source, target = map(escape_markdown, splits.corpus.languages)
     layout.introduce(
         splits.corpus,
-        f"We have labelled {source} documents and want to label {target} ones, "
-        "but every translation that links the two languages costs money. Each round buys a few, "
-        "and the chart shows whether choosing them well beats drawing them by lot.",
+        f"We have labelled {source} documents and want to label {target} ones, but every "
+        "translation that links the two costs money. Does choosing them (Active) beat drawing "
+        "them by lot (Random)?",
     )
     layout.choose_run(splits)
 
-    pool = len(layout.first_split(splits).task.pool)
-    last_round = min(view.rounds, math.ceil(pool / view.k))
-    player = st.session_state.setdefault("player", Player())
-    if view.round >= last_round:
-        player.go(last_round)
-    run = shared.run(LastRoundSavingRun, view, view.round)
-    work = partial(runs.compute_ahead, run, last_round)
-    worker = live.start(run, work)
-    on_timer = player.playing or bool(worker.if_running())
+    now = time.monotonic()
+    history = st.session_state.setdefault("history", SettingHistory(view.data, view.setting(), now))
+    runs = ViewRuns(view, history.compared_with(view, now))
+    if view.round > runs.last_round:
+        session.change(round=runs.last_round)
+    live.await_first(live.request(runs.works, runs.neighbours()), lambda: runs.works[0].results)
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        player_buttons(player, last_round)
-        st.markdown(f"**Round {view.round} of {last_round}**", width="stretch")
-        runs.pin_button()
-        csv_button(lambda: run.result().records, "results")
-        runs.report_button(run, disabled=on_timer or bool(worker.error))
+    @st.fragment  # So that a Step redraws nothing else.
+    def show_round() -> None:
+        round_results.show(runs)
+        round_results.show_savings(runs)
+        round_details.show(runs.curves, view.round)
+        with st.container(horizontal=True):
+            csv_button(lambda: curves_of(runs.curves).records, "results")
+            report_button(runs.saving, disabled=not runs.saving.complete)
 
-    def draw() -> None:
-        if player.is_due() and run.curves_complete():
-            player.go(view.round + 1, playing=True)
-            st.rerun()
-        budget = min(view.k * last_round, pool)
-        round_results.show(run, live.worker_for(run, work), player, budget)
-
-    live.keep_drawing(
-        draw, lambda: live.worker_for(run, work).if_running(), on_timer, player.playing
-    )
+    show_round()
     st.caption(
         "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "
         "and that accounts for part of the gap between them."

@@ -22,8 +22,8 @@ def main() -> None:
         "What would the translations cost? Put in your own price: ours is only an example.",
     )
     layout.choose_run(splits)
-    run = shared.run(SavingRun, view, view.rounds)
-    if live.wait_for_experiments([run]):
+    run = shared.run(SavingRun, view)
+    if live.wait_for([run]):
         show_costs(run)
     layout.credit(splits)
 

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from htla.active.strategies import STRATEGIES
-from htla.config import CompletionConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, manual_picks, stages, widgets
+from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.layout import SIMULATED
-from htla.dashboard.runtime import job_queue
-from htla.dashboard.state import session
+from htla.dashboard.runtime import calls, live
+from htla.dashboard.state import session, shared
 from htla.errors import InputError
 from htla.teaching import inspection
 from htla.teaching.inspection import SEED, YOU, RoundInspection, small_splits
@@ -42,28 +42,23 @@ def main() -> None:
 
     titles = dict(enumerate([*STAGES, "Your turn"], start=1))
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.back_and_next("stage", view.stage, len(titles))
+        stepper("stage", view.stage, len(titles), BACK_AND_NEXT)
         widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
     if view.stage > len(STAGES):
         manual_picks.show(view.completion_config(), batches)
     else:
-        inspected = inspect_round(
-            view.completion_config(), buyer, round_, batches if buyer == YOU else ()
-        )
-        if inspected.completion.is_zero and titles[view.stage] in NEED_A_MODEL:
-            st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
-        else:
-            STAGES[titles[view.stage]](inspected)
+        arguments = view.completion_config(), buyer, round_, batches if buyer == YOU else ()
+        if inspected := live.result_of(shared.call(calls.inspect_round, *arguments)):
+            show_stage(titles[view.stage], inspected)
     sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
     st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")
 
 
-@st.cache_resource(max_entries=32, show_spinner="Running the round…")
-def inspect_round(
-    config: CompletionConfig, buyer: str, round_: int, picks: manual_picks.Batches
-) -> RoundInspection:
-    with job_queue.INSIDE.turn(object()):
-        return RoundInspection(inspection.run_rounds(config, buyer, round_, picks))
+def show_stage(title: str, inspected: RoundInspection) -> None:
+    if inspected.completion.is_zero and title in NEED_A_MODEL:
+        st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
+    else:
+        STAGES[title](inspected)
 
 
 if __name__ == "__main__":

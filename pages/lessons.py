@@ -1,15 +1,15 @@
 """Lessons: predict a result, then step through it. They have no other controls."""
 
-from functools import partial
-
 import plotly.graph_objects as go
 import streamlit as st
 
 from htla.config import DMMC
 from htla.dashboard import site
+from htla.dashboard.components import widgets
+from htla.dashboard.components.browser_input import BACK_AND_STEP, stepper
 from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.components.layout import SIMULATED
-from htla.dashboard.runtime import job_queue, live
+from htla.dashboard.runtime import live
 from htla.dashboard.state import session
 from htla.dashboard.state.view import RunSetting, View
 from htla.reporting import warnings
@@ -29,16 +29,11 @@ def main() -> None:
         "computes it. Start with the first: it assumes nothing."
     )
     for number, (name, lesson) in enumerate(LESSONS.items(), start=1):
-        st.button(
-            escape_markdown(f"{number}. {lesson.title}"),
-            on_click=open_lesson,
-            args=(name,),
-            width=320,
-        )
+        widgets.button(escape_markdown(f"{number}. {lesson.title}"), start_of(name), width=320)
 
 
-def open_lesson(name: str | None) -> None:
-    session.change(lesson=name, guess=None, step=1)
+def start_of(name: str | None) -> dict[str, object]:
+    return {"lesson": name, "guess": None, "step": 1}
 
 
 @st.cache_resource(show_spinner=False)
@@ -50,9 +45,10 @@ def lesson_run(name: str) -> LessonRun:
 def revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | None]:
     """The chart, warnings and conclusion at this step, made once for a whole class."""
     run = lesson_run(name)
-    records, done = run.records(step), step == len(run.lesson.steps)
-    figure = lesson_chart(run.lesson, records)
-    return figure, warnings.of_sweep(records), run.conclusion() if done else None
+    records, shown = run.records(), run.lesson.steps[:step]
+    caveats = warnings.of_sweep(records[records["x"].isin(shown)])
+    conclusion = run.conclusion() if shown == run.lesson.steps else None
+    return lesson_chart(run.lesson, records, step), caveats, conclusion
 
 
 def show_lesson(name: str, lesson: Lesson) -> None:
@@ -63,45 +59,29 @@ def show_lesson(name: str, lesson: Lesson) -> None:
     left, right = st.container(key="lesson").columns([4, 5], gap="medium")
     left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
     with right:
-        # This starts the work, which goes on while the visitor reads.
-        needed = len(run.experiments(step))
-        ready = live.wait_for_experiments(
-            run.experiments(), "Computing this step", needed, job_queue.LESSONS
-        )
         if not view.guess:
+            live.request(run.experiments)  # The work goes on while the visitor reads.
             st.info("Make your prediction, and the result will appear here.")
-        elif ready:
+        elif live.wait_for(run.experiments, "Computing this lesson"):
             show_result(name, lesson, step, lesson.choices[view.guess - 1])
     with left:
         if view.guess:
-            step_buttons(lesson, step, lesson.choices[view.guess - 1])
+            step_buttons(lesson, step, view.guess)
         else:
             for position, choice in enumerate(lesson.choices, start=1):
-                guess = partial(session.change, guess=position, step=1)
-                st.button(choice, on_click=guess, width="stretch", key=f"guess-{position}")
-        st.button("All lessons", type="tertiary", on_click=open_lesson, args=(None,))
+                guess = {"lesson": name, "guess": position, "step": 1}
+                widgets.button(choice, guess, width="stretch")
+        widgets.button("All lessons", start_of(None), type="tertiary")
 
 
-def step_buttons(lesson: Lesson, step: int, guess: str) -> None:
-    view, last = session.current_view(), len(lesson.steps)
+def step_buttons(lesson: Lesson, step: int, guess: int) -> None:
+    def move(to: int) -> None:
+        """Step 0 takes the prediction back."""
+        session.change(step=max(to, 1), guess=guess if to else None)
 
-    def move(by: int) -> None:
-        # Read now, so that two quick presses make two steps.
-        to = min(view.step, last) + by
-        session.change(step=min(max(to, 1), last), guess=view.guess if to else None)
-
-    st.markdown(f"You predict: *{guess}*.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Back", shortcut="Left", on_click=move, args=(-1,))
-        st.button(
-            "Step",
-            type="primary",
-            shortcut="Right",
-            disabled=step == last,
-            on_click=move,
-            args=(1,),
-        )
-        st.markdown(f"Step {step} of {last}")
+    st.markdown(f"You predict: *{lesson.choices[guess - 1]}*.")
+    last = len(lesson.steps)
+    stepper("step", step, last, BACK_AND_STEP, noun="Step", arrows=True, first=0, store=move)
 
 
 def show_result(name: str, lesson: Lesson, step: int, guess: str) -> None:
@@ -124,7 +104,7 @@ def show_result(name: str, lesson: Lesson, step: int, guess: str) -> None:
     explored |= {"model": DMMC, **lesson.state}
     with st.container(horizontal=True):
         if following:
-            st.button("Next lesson", type="primary", on_click=open_lesson, args=(following,))
+            widgets.button("Next lesson", start_of(following), type="primary")
         st.button("Explore it yourself", on_click=session.go, args=(lesson.page,), kwargs=explored)
 
 

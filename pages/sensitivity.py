@@ -9,7 +9,7 @@ import streamlit as st
 from htla.analysis.intervals import on_shared_seeds, sweep_means
 from htla.config import DEFAULT_GRID, DMMC, PAPER_GRID, ExperimentConfig
 from htla.dashboard import site
-from htla.dashboard.components import controls, layout, widgets
+from htla.dashboard.components import browser_input, controls, layout, widgets
 from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
@@ -43,7 +43,8 @@ def main() -> None:
         budget = controls.choose_pair_count(len(featurized.task.pool))
         widgets.number("seeds")
         with st.expander("The other parameters"):
-            controls.choose_parameters(featurized.spectrum, params)
+            others = [name for name in controls.PARAMETERS if name not in params]
+            controls.choose_parameters(featurized.spectrum, others)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
     layout.introduce(
         corpus,
@@ -55,6 +56,7 @@ def main() -> None:
     experiment = sweep(
         splits, axes, budget, ExperimentConfig(seeds=view.seeds), view.completion_config()
     )
+    browser_input.on_point_click("sweep", partial(open_main_page, axes))
     live.follow(experiment, "sweep", partial(show_results, corpus=corpus, axes=axes))
     for param in params:
         st.caption(grids.scale_note(param, featurized))
@@ -70,17 +72,16 @@ def choose_axes() -> list[str]:
     return [first] if second == NOTHING else [first, second]
 
 
-def open_main_page(axes: Sequence[Axis]) -> None:
-    """Open the clicked setting. As a callback, it gets the click even if the chart was redrawn."""
-    for point in st.session_state.sweep["selection"]["points"][:1]:
-        values = {
-            axis.param: axis.values[axis.values.index(point["customdata"][index])]
-            for index, axis in enumerate(axes)
-        }
-        setting = ", ".join(
-            f"{comparison_text.symbol(name)} = {value:g}" for name, value in values.items()
-        )
-        session.go("", f"From the Sensitivity page: {setting}", model=DMMC, **values)
+def open_main_page(axes: Sequence[Axis], point: Sequence[float]) -> None:
+    """Open the clicked point's setting, unless the point is of a sweep that has gone."""
+    clicked = list(zip(axes, point, strict=False))
+    if not all(value in axis.values for axis, value in clicked):
+        return
+    values = {axis.param: axis.values[axis.values.index(value)] for axis, value in clicked}
+    setting = ", ".join(
+        f"{comparison_text.symbol(name)} = {value:g}" for name, value in values.items()
+    )
+    session.go("", f"From the Sensitivity page: {setting}", model=DMMC, **values)
 
 
 def show_results(records: pd.DataFrame, corpus: Corpus, axes: Sequence[Axis]) -> None:
@@ -105,7 +106,7 @@ def show_results(records: pd.DataFrame, corpus: Corpus, axes: Sequence[Axis]) ->
             for field in ("accuracy", measure)
         )
     with left:
-        plot(accuracy, "sweep", "Accuracy at each value", on_click=partial(open_main_page, axes))
+        plot(accuracy, "sweep", "Accuracy at each value")
         st.container(key="reading").markdown(comparison_text.sweep_summary(records))
         if seeds := on_shared_seeds(records)["seed"].nunique():
             where = " on hover" * (len(axes) > 1)

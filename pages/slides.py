@@ -4,7 +4,8 @@ import streamlit as st
 
 from htla.analysis.savings import SavingRun
 from htla.dashboard import site
-from htla.dashboard.components import layout, runs, widgets
+from htla.dashboard.components import layout, runs
+from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
@@ -18,8 +19,8 @@ def main() -> None:
     if not view.strategy:
         st.info("Choose at least one strategy on the Budget page.")
         return
-    run = shared.run(SavingRun, view, view.rounds)
-    if not live.wait_for_experiments([run]):
+    run = shared.run(SavingRun, view)
+    if not live.wait_for([run]):
         st.caption("These slides are being prepared. From now on they will open at once.")
         return
     result = run.result()
@@ -36,7 +37,7 @@ def main() -> None:
         st.container(key="message").markdown(escape_markdown(message))
         plot(enlarged(figure), "scene", title, height=430)
         with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.back_and_next("slide", number, len(slides), shortcuts=True)
+            stepper("slide", number, len(slides), BACK_AND_NEXT, arrows=True)
             source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
             st.caption(
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"

@@ -10,7 +10,7 @@ from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
 from htla.dashboard import site
 from htla.dashboard.components import layout, uploads, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
-from htla.dashboard.runtime import live
+from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
 from htla.datasets import Corpus, topics
@@ -20,7 +20,6 @@ from htla.reporting import weighting_text
 from htla.reporting.charts.weighting import function_chart, gain_chart, sensitivity_chart
 from htla.term_weighting import inspection
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
-from htla.term_weighting.learning import learn
 from htla.term_weighting.weighting import Weighting
 
 TASKS_PER_SEED = TEST_TASKS // ExperimentConfig.seeds
@@ -49,8 +48,10 @@ def main() -> None:
         "Naive Bayes and TF-IDF are fixed formulas that turn a word's counts into its weight. "
         "Do and Ng (2005) learn that formula, **g**, from many small tasks, for new topics.",
     )
-    show_function(splits, sampling)
-    ask_question(splits, sampling)
+    learning = shared.call(calls.learn_weighting, sampling, view.form, splits=splits)
+    if learned := live.result_of(learning):
+        show_function(splits, *learned)
+        ask_question(splits, sampling)
     st.caption(f"{escape_markdown(corpus.credit)} Digest {corpus.content.digest}.")
 
 
@@ -72,14 +73,7 @@ def load_corpus(name: str) -> Corpus:
     return topics.load(name)
 
 
-def show_function(splits: Splits, sampling: SamplingConfig) -> None:
-    def learn_g() -> tuple[weighting.TaskSample, Weighting]:
-        sample = weighting.sample_tasks(splits, sampling, ExperimentConfig.seed, 1)
-        return sample._replace(learning=[]), learn(sample.learning, form)
-
-    form = session.current_view().form
-    with st.spinner("Learning g…"):
-        sample, g = splits.memoized((sampling, form), learn_g)
+def show_function(splits: Splits, sample: weighting.TaskSample, g: Weighting) -> None:
     (task,) = sample.testing
     widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED_FORMS})
     figure = function_chart(inspection.weight_curves(g, task), simulated=splits.corpus.simulated)

@@ -1,6 +1,9 @@
 """Means and paired gains over seeds, with their 95% intervals."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -65,13 +68,20 @@ def paired_anova_p(table: Floats) -> float:
 
 def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
     """Mean accuracy for each strategy and round, over the seeds that every strategy has there."""
-    scored = records.dropna(subset="accuracy")
-    strategy_counts = scored.groupby(["seed", "round"])["strategy"].transform("size")
-    shared = scored[strategy_counts == scored["strategy"].nunique()]
+    # In NumPy, since a page waits for this at every redraw.
+    scored = records["accuracy"].notna().to_numpy()
+    fields = "strategy", "seed", "round", "pairs", "words", "accuracy"
+    names, seeds, rounds, pairs, words, accuracies = (records[f].to_numpy()[scored] for f in fields)
+    points = list(zip(seeds, rounds, strict=True))
+    counts, strategies = Counter(points), len(set(names))
+    groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for row, point in enumerate(points):
+        if counts[point] == strategies:
+            groups[names[row]][rounds[row]].append(row)
     rows = [
-        (name, round_, group["pairs"].mean(), group["words"].mean(), *estimate(group["accuracy"]))
-        for name, curve in shared.groupby("strategy", sort=False)
-        for round_, group in curve.groupby("round")
+        (name, round_, pairs[group].mean(), words[group].mean(), *estimate(accuracies[group]))
+        for name, curve in groups.items()
+        for round_, group in sorted(curve.items())
     ]
     columns = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
     return pd.DataFrame(rows, columns=columns)
@@ -79,8 +89,13 @@ def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
 
 def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd.DataFrame:
     """One field of a strategy's records, with a row for each seed and a column for each round."""
-    rows = records[records["strategy"] == strategy]
-    return rows.pivot(index="seed", columns="round", values=field)
+    rows = (records["strategy"] == strategy).to_numpy()
+    (seeds, row), (rounds, column) = (
+        np.unique(records[name].to_numpy()[rows], return_inverse=True) for name in ("seed", "round")
+    )
+    table = np.full((len(seeds), len(rounds)), np.nan)
+    table[row, column] = records[field].to_numpy()[rows]
+    return pd.DataFrame(table, pd.Index(seeds, name="seed"), pd.Index(rounds, name="round"))
 
 
 def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
@@ -94,6 +109,51 @@ def gain(records: pd.DataFrame, strategy: str, round_: int) -> Estimate:
     return estimate(seed_gains(records, strategy, range(round_, round_ + 1)))
 
 
+class Change(NamedTuple):
+    """A strategy's accuracy under one setting against another, paired by seed."""
+
+    estimate: Estimate
+    accuracy: float
+    pairs: float
+    pairs_before: float
+
+
+def paired_change(
+    before: pd.DataFrame, after: pd.DataFrame, strategy: str, round_: int
+) -> Change | None:
+    """The change at the most pairs that both runs have by this round of `after`.
+
+    If their batch sizes leave them no such number, it is the change at the same round.
+    """
+    old, new = _points(before, strategy), _points(after, strategy)
+    new = [point for point in new if point.round <= round_]
+    for same in (attrgetter("pairs"), attrgetter("round")):
+        partners = {(point.seed, same(point)): point for point in old}
+        groups = defaultdict(list)
+        for point in new:
+            if partner := partners.get((point.seed, same(point))):
+                change = point.accuracy - partner.accuracy
+                groups[same(point)].append((change, point.accuracy, point.pairs, partner.pairs))
+        if groups:
+            # A pool that runs out gives a last number of pairs that not every seed has.
+            last = np.array(groups[max(groups, key=lambda place: (len(groups[place]), place))])
+            return Change(estimate(last[:, 0]), *last[:, 1:].mean(axis=0))
+    return None
+
+
+class _Point(NamedTuple):
+    seed: int
+    round: int
+    pairs: int
+    accuracy: float
+
+
+def _points(records: pd.DataFrame, strategy: str) -> list[_Point]:
+    rows = ((records["strategy"] == strategy) & records["accuracy"].notna()).to_numpy()
+    return list(map(_Point, *(records[field].to_numpy()[rows] for field in _Point._fields)))
+
+
+@cache
 def bootstrap_weights(seeds: int) -> Floats:
     """Each seed's weight in the real sample, and then in each resample."""
     rng = seeded_rng(0, Stream.BOOTSTRAP)

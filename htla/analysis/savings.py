@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,17 +50,18 @@ class Saving(NamedTuple):
 
 def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     """A strategy's saving, with a paired bootstrap over seeds. None if no seed has both curves."""
-    in_round = records[(records["strategy"] == strategy) & (records["round"] == round_)]
-    active = in_round.set_index("seed")
-    random = by_seed(records, BASELINE)
-    random_so_far = random.reindex(columns=range(1, round_ + 1)).dropna()
-    seeds = active["accuracy"].dropna().index.intersection(random_so_far.index)
-    if seeds.empty:
+    active, random = by_seed(records, strategy), by_seed(records, BASELINE)
+    if round_ not in active or round_ not in random:
         return None
-    random = random.loc[seeds].dropna(axis=1)
-    budgets = by_seed(records, BASELINE, "pairs").loc[seeds, random.columns].mean().to_numpy()
-    goals, curve = active.loc[seeds, "accuracy"].to_numpy(), random.to_numpy()
-    pairs = float(active.loc[seeds, "pairs"].mean())
+    seeds = active.index.intersection(random.index)
+    goals, curve = active[round_].loc[seeds].to_numpy(), random.loc[seeds].to_numpy()
+    usable = ~(np.isnan(goals) | np.isnan(curve[:, :round_]).any(axis=1))
+    if not usable.any():
+        return None
+    seeds, goals, rounds = seeds[usable], goals[usable], ~np.isnan(curve[usable]).any(axis=0)
+    curve = curve[usable][:, rounds]
+    budgets = by_seed(records, BASELINE, "pairs").loc[seeds].to_numpy()[:, rounds].mean(axis=0)
+    pairs = float(by_seed(records, strategy, "pairs")[round_].loc[seeds].mean())
 
     weights = bootstrap_weights(len(seeds))
     ratios = first_crossing(budgets, weights @ curve, weights @ goals) / pairs
@@ -136,20 +138,17 @@ def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) ->
 class SavingRun(ActiveRun):
     """The rounds, the reference lines, and as many more rounds of random as the savings need."""
 
-    every_round = True  # Otherwise only the last round's savings are measured.
-
     def _first_requests(self) -> Iterable[Request]:
         yield from super()._first_requests()
         self._random_rounds = self._rounds
         seeds = self.plan.seed_range[: 1 if self.splits.corpus.content.fixed else None]
-        self._references = first, *others = [ReferenceJob(seed, self.config) for seed in seeds]
-        yield Request(first, {}, (first.seed, math.inf))  # So that the first curves have theirs.
-        yield from (Request(job, {}, (math.inf,)) for job in others)
+        self._references = [ReferenceJob(seed, self.config) for seed in seeds]
+        yield from (Request(job, {}, (math.inf,)) for job in self._references)
 
     def follow_up(self) -> Iterable[Request]:
         """One more round of random, until every saving is settled or every pool is empty."""
         result = self.result()
-        rounds = range(result.last_round, 0, -1)[: None if self.every_round else 1]
+        rounds = range(result.last_round, 0, -1)
         if all(saved.settled for round_ in rounds for saved in result.savings(round_).values()):
             return ()
         latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
@@ -163,7 +162,14 @@ class SavingRun(ActiveRun):
         return is_random or super().is_continued(job)
 
     def result(self) -> RunResult:
-        """The result so far."""
+        """The result so far. Every page draws from the final one, so that is built once."""
+        return self._final_result if self.complete else self._result()
+
+    @cached_property
+    def _final_result(self) -> RunResult:
+        return self._result()
+
+    def _result(self) -> RunResult:
         return RunResult(self.records(), self.plan.rounds, self._reference_lines())
 
     def _reference_lines(self) -> dict[str, float]:
@@ -177,7 +183,3 @@ class SavingRun(ActiveRun):
             f"Whole pool translated{caveat}": references["whole_pool"].mean(),
         }
         return {caption: height for caption, height in lines.items() if pd.notna(height)}
-
-
-class LastRoundSavingRun(SavingRun):
-    every_round = False

@@ -19,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = build_parser().parse_args(argv)
         if arguments.opening and arguments.command:
             raise InputError("--data goes after the command's name.")
+        if arguments.prepare and arguments.command:
+            raise InputError("--prepare is for the dashboard, and takes no command.")
         # Imported only now, since the libraries behind a command take seconds to load.
         module = import_module(f"htla.cli.{arguments.module}")
         getattr(module, arguments.command or "dashboard")(arguments)

@@ -1,23 +1,42 @@
-"""`htla` with no command, which opens the dashboard."""
+"""`htla` with no command, which opens the dashboard or prepares it.
+
+Each import here takes a second or more, so it waits until the workers are on their way.
+"""
 
 import argparse
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from htla import datasets
-from htla.cli import output
-from htla.dashboard.server import serve
+from htla.dashboard.runtime.launch import process_context
 from htla.errors import InputError
-from htla.options import load_corpus
+
+if TYPE_CHECKING:
+    from htla.datasets import Corpus
 
 
 def dashboard(arguments: argparse.Namespace) -> None:
     if arguments.port is not None and not 0 < arguments.port < 2**16:
         raise InputError(f"port must be from 1 to 65535, not {arguments.port}.")
-    corpus = None
-    if arguments.opening:
-        with output.download_bar() as progress:
-            corpus = load_corpus(vars(arguments) | {"data": arguments.opening}, progress)
-        if not datasets.is_named(corpus.spec):
-            # Visitors see this name in their downloads, and have no business with its folder.
-            corpus = replace(corpus, spec=f"./{corpus.title}")
+    if arguments.prepare:
+        from htla.cli.prepare import prepare
+
+        prepare(_opening_corpus(arguments))
+        return
+    process_context()
+    corpus = _opening_corpus(arguments)
+    from htla.dashboard.server import serve
+
     serve(arguments.host, arguments.port, corpus)
+
+
+def _opening_corpus(arguments: argparse.Namespace) -> "Corpus | None":
+    if not arguments.opening:
+        return None
+    from htla import datasets
+    from htla.cli import output
+    from htla.options import load_corpus
+
+    with output.download_bar() as progress:
+        corpus = load_corpus(vars(arguments) | {"data": arguments.opening}, progress)
+    # Visitors see a table's name in their downloads, and have no business with its folder.
+    return corpus if datasets.is_named(corpus.spec) else replace(corpus, spec=f"./{corpus.title}")

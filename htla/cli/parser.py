@@ -101,6 +101,11 @@ def build_parser() -> Parser:
     parser.add_argument("--host", default="127.0.0.1", help="the address to serve on (loopback)")
     parser.add_argument("--port", type=int, help="the port to serve on (8501, or the next free)")
     parser.add_argument("--data", dest="opening", metavar="DATA", help=f"what to open on: {_DATA}")
+    parser.add_argument(
+        "--prepare",
+        action="store_true",
+        help="compute the opening, its sliders' next ticks, the lessons and the slides, and exit",
+    )
     parser.add_read_options()
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", dest="command")
     parser.set_defaults(module="dashboard")

@@ -12,7 +12,7 @@ from htla.datasets import Corpus
 OPTIONS = {
     "browser.gatherUsageStats": "false",
     "client.toolbarMode": "viewer",
-    "global.disableWidgetStateDuplicationWarning": "true",
+    "runner.fastReruns": "false",  # Otherwise a click can discard the one before it.
     "runner.postScriptGC": "false",  # A full collection after every click is most of its cost.
     "server.fileWatcherType": "none",
     "server.maxUploadSize": "500",

@@ -9,6 +9,14 @@ window.htlaSave ??= ({ target }) => {
 };
 document.addEventListener("click", window.htlaSave);
 
+// A double click is one click. Its second half would land on whatever the first one drew.
+window.htlaOneClick ??= (event) => {
+  if (event.detail > 1 && event.target.closest(".stButton, .stFormSubmitButton")) {
+    event.stopImmediatePropagation();
+  }
+};
+addEventListener("click", window.htlaOneClick, true);
+
 // Saves a CSV file that came in the page, once for each click. A redraw brings the same file
 // again, and the page's timer can report one click twice.
 window.htlaFiles ??= { seen: new Set(), awaited: false };

@@ -3,31 +3,32 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from importlib import resources
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.runtime import live
+from htla.dashboard.runtime import callbacks, live
 from htla.dashboard.state import session
 from htla.errors import InputError
 
-# By script, in the navigation's order. Any other script in `pages/` follows, under its own name.
-TITLES = {
-    "app": "Active rounds",
-    "documents": "Your documents",
-    "lessons": "Lessons",
-    "inside": "Inside a round",
-    "budget": "Budget",
-    "slides": "Slides",
-    "compare": "Compare methods",
-    "sensitivity": "Sensitivity",
-    "weights": "Word weights",
-    "pinned": "Pinned",
-    "solvers": "Solvers",
-    "corpora": "Corpora",
+# The navigation, by script. Any other script in `pages/` joins the first section.
+SECTIONS = {
+    "Explore": {
+        "app": "Active rounds",
+        "sensitivity": "Sensitivity",
+        "compare": "Compare methods",
+        "solvers": "Solvers",
+        "weights": "Word weights",
+    },
+    "Learn": {"lessons": "Lessons", "inside": "Inside a round"},
+    "Present": {"budget": "Budget", "slides": "Slides"},
+    "Your data": {"documents": "Your documents", "corpora": "Corpora"},
 }
+HIDDEN = {"pinned"}  # They only forward a released link.
 _STYLE, _SCRIPT = (
     (resources.files("htla.dashboard") / name).read_text(encoding="utf-8")
     for name in ("site.css", "site.js")
@@ -56,16 +57,18 @@ def run(page: Callable[[], None]) -> None:
 
 def _navigate() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
-    live.limit_threads()
-    pages, state = _pages(), st.session_state
-    page = st.navigation(pages, position="top")
-    session.read_url()
+    callbacks.make_uninterruptible()
+    sections, state = _sections(), st.session_state
+    page = st.navigation(sections, position="top")
+    session.read_url(page.url_path)
     if "destination" in state:
-        path = state.pop("destination")
+        path, pages = state.pop("destination"), chain(*sections.values())
         st.switch_page(next((other for other in pages if other.url_path == path), page))
     if state.get("page") != page.url_path:
-        live.stop_worker()
+        live.withdraw()
         state.page = page.url_path
+    if not page.url_path:
+        session.open_main_page()
     session.write_url()
 
     with st.container(key="site"):
@@ -79,15 +82,20 @@ def _navigate() -> None:
     page.run()
 
 
-def _pages() -> list[st.Page]:
+def _sections() -> dict[str, list[st.Page]]:
     context = get_script_run_ctx()
     assert context
-    main, order = Path(context.main_script_path).resolve(), [*TITLES]
-    scripts = sorted(
-        main.parent.glob("pages/[!._]*.py"),
-        key=lambda path: ([*order, path.stem].index(path.stem), path.stem),
-    )
-    return [
-        st.Page(path, title=TITLES.get(path.stem), default=path == main)
-        for path in (main, *scripts)
-    ]
+    main = Path(context.main_script_path).resolve()
+    scripts = {path.stem: path for path in (main, *sorted(main.parent.glob("pages/[!._]*.py")))}
+
+    def page(name: str, title: str | None = None) -> st.Page:
+        path = scripts.pop(name)
+        visibility: Any = "hidden" if name in HIDDEN else "visible"
+        return st.Page(path, title=title, default=path == main, visibility=visibility)
+
+    sections = {
+        section: [page(name, title) for name, title in titles.items() if name in scripts]
+        for section, titles in SECTIONS.items()
+    }
+    next(iter(sections.values())).extend(map(page, list(scripts)))
+    return sections

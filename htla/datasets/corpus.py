@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class CorpusContent:
-    """A corpus's documents, as a function from a seed to rows."""
+    """A corpus's documents, as a function from a seed to rows. It is pickled for workers."""
 
     digest: str
     split: Callable[[int], Sequence[Row]]
@@ -101,7 +101,11 @@ def content_from_rows(rows: Sequence[Row]) -> CorpusContent:
 
 
 def fixed_content(rows: Sequence[Row]) -> CorpusContent:
-    return CorpusContent(rows_digest(rows), lambda seed: rows, fixed=True)
+    return CorpusContent(rows_digest(rows), partial(_same_rows, rows), fixed=True)
+
+
+def _same_rows(rows: Sequence[Row], seed: int) -> Sequence[Row]:
+    return rows
 
 
 def split_parallel(rows: Sequence[Row], seed: int) -> list[Row]:

@@ -175,10 +175,10 @@ class ActiveRun(Experiment):
 
     def _first_requests(self) -> Iterable[Request]:
         """The planned rounds, seed by seed, so that one whole set of curves is ready early."""
-        for strategy in self.strategies:
+        for place, strategy in enumerate(self.strategies):
             for seed in self.plan.seed_range:
                 for round_ in range(1, self._rounds + 1):
-                    yield Request(self.job(strategy, seed, round_), {}, (seed, round_))
+                    yield Request(self.job(strategy, seed, round_), {}, (seed, round_, -place))
 
     def job(self, strategy: str, seed: int, round_: int) -> ActiveRunJob:
         return ActiveRunJob(strategy, seed, self.plan.k, round_, self.config)
@@ -186,15 +186,13 @@ class ActiveRun(Experiment):
     def is_continued(self, job: Job) -> bool:
         return isinstance(job, ActiveRunJob) and job.round < self._rounds
 
-    def seeds_ready(self) -> int:
-        """How many seeds have every planned round of every strategy."""
-        return sum(
-            all(self.job(name, seed, self._rounds) in self.results for name in self.strategies)
+    def finished_seeds(self) -> list[int]:
+        """The seeds that have every planned round of every strategy."""
+        return [
+            seed
             for seed in self.plan.seed_range
-        )
-
-    def curves_complete(self) -> bool:
-        return self.seeds_ready() == self.plan.seeds
+            if all(self.job(name, seed, self._rounds) in self.results for name in self.strategies)
+        ]
 
     def rounds(self, strategy: str) -> list[JobResult]:
         """The first seed's planned rounds that are computed."""

@@ -108,20 +108,6 @@ def sweep_summary(records: pd.DataFrame) -> str:
     return f"{sentence} The differences are {'beyond' if p_value < 0.05 else 'within'} the noise."
 
 
-def settings_summary(records: pd.DataFrame) -> str:
-    """Setting B against setting A, at the most pairs that both have on every seed."""
-    scores = records.pivot(index=["pairs", "seed"], columns="setting", values="accuracy").dropna()
-    if scores.empty or scores.shape[1] < 2:
-        return "These settings never have an accuracy at the same number of pairs."
-    if (scores["A"] == scores["B"]).all():
-        return "The two settings give the same result."
-    seeds = scores.groupby("pairs").size()
-    pairs = seeds.index[seeds == seeds.max()][-1]
-    last = scores.loc[pairs]
-    difference = format_difference(last["B"] - last["A"], "A")
-    return f"With {plural(pairs, 'translation')}, B is {difference}."
-
-
 def symbol(param: str) -> str:
     """A parameter's short name, such as γ."""
     return "rank cap" if param == "rank" else OPTIONS[param].title.split()[-1]

@@ -1,11 +1,19 @@
 """Accuracies, gains and savings in words, computed from the numbers that they describe."""
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 
 from htla.active.strategies import BASELINE, STRATEGIES
-from htla.analysis.intervals import Estimate, gain, learning_curves, seed_interval
+from htla.analysis.intervals import (
+    Change,
+    Estimate,
+    gain,
+    learning_curves,
+    paired_change,
+    seed_interval,
+)
 from htla.analysis.savings import Saving
 from htla.experiments.engine.progress import Progress
 from htla.io.records import plural
@@ -65,27 +73,61 @@ def _saving_interval(saving: Saving) -> str:
 
 def curve_summary(records: pd.DataFrame) -> str:
     """The learning curves' last round in one sentence, or "" if nothing has an accuracy."""
-    curves = learning_curves(records)
-    if curves.empty:
+    if (curves := learning_curves(records)).empty:
         return ""
     round_ = int(curves["round"].max())
     last = curves[curves["round"] == round_].set_index("strategy")
-    parts: list[str] = []
-    for name, accuracy in last["accuracy"].sort_values(ascending=False).items():
-        part = f"{STRATEGIES[name].title} {'is at ' if parts else 'labels '}{accuracy:.1%}"
-        part += "" if parts else " correctly"
-        if name != BASELINE and BASELINE in last.index:
-            part += f" ({_verdict(gain(records, name, round_))})"
-        parts.append(part)
-    return f"With {plural(last['pairs'].iloc[0], 'translation')}, {'; '.join(parts)}."
+    pairs = plural(last["pairs"].iloc[0], "translation")
+    lead, *others = (name for name in reversed(STRATEGIES) if name in last.index)
+    accuracy = last["accuracy"].map("{:.1%}".format)
+    sentence = f"With {pairs}, {STRATEGIES[lead].title} labels {accuracy[lead]} correctly"
+    if BASELINE in others:
+        others.remove(BASELINE)
+        gained = gain(records, lead, round_)
+        sentence += f" and Random {accuracy[BASELINE]}: {_points(gained)} ({_uncertainty(gained)})"
+    sentence += "".join(f"; {STRATEGIES[name].title} is at {accuracy[name]}" for name in others)
+    return f"{sentence}."
 
 
-def _verdict(estimate: Estimate) -> str:
-    if estimate.seeds < 2:
-        return "one seed cannot rank it"
-    if estimate.within_noise:
-        return "within the noise of Random"
-    return f"{'ahead of' if estimate.mean > 0 else 'behind'} Random"
+def change_summary(
+    before: pd.DataFrame, after: pd.DataFrame, strategies: Sequence[str], round_: int
+) -> str:
+    """What a change of setting did to these strategies' accuracies, or "" if nothing shows it."""
+    changes = {name: paired_change(before, after, name, round_) for name in strategies}
+    effects = [
+        f"{STRATEGIES[name].title} {_points(change.estimate)} ({_uncertainty(change.estimate)})"
+        for name, change in changes.items()
+        if change
+    ]
+    if not (change := next(filter(None, changes.values()), None)):
+        return ""
+    return f"{_budget(change)}: {', and '.join(effects)}."
+
+
+def refined_summary(paper: pd.DataFrame, refined: pd.DataFrame, strategy: str, round_: int) -> str:
+    """The refined model against the paper's on the same pairs, or "" if nothing shows it."""
+    if not (change := paired_change(paper, refined, strategy, round_)):
+        return ""
+    return (
+        f"With the same {plural(change.pairs, 'translation')}, our refined one labels "
+        f"{change.accuracy:.1%}: {_points(change.estimate)} ({_uncertainty(change.estimate)})."
+    )
+
+
+def _budget(change: Change) -> str:
+    other = f" in place of {change.pairs_before:,.0f}" * (change.pairs_before != change.pairs)
+    return f"With {plural(change.pairs, 'translation')}{other}"
+
+
+def _points(estimate: Estimate) -> str:
+    return f"{format_points(estimate.mean)} points"
+
+
+def _uncertainty(estimate: Estimate) -> str:
+    if not estimate.high - estimate.low > 1e-9:
+        return f"{'one seed' if estimate.seeds < 2 else 'the same on every seed'}, so no interval"
+    span = f"{format_points(estimate.low)} to {format_points(estimate.high)}"
+    return f"95% interval {span}{', within the noise' * estimate.within_noise}"
 
 
 def progress_summary(progress: Progress) -> str:
@@ -108,13 +150,4 @@ def format_mean(estimate: Estimate) -> str:
 def format_difference(differences: pd.Series, other: str) -> str:
     """The mean of paired differences in accuracy from `other`, with its 95% interval."""
     estimate = seed_interval(differences)
-    if math.isnan(estimate.low):
-        uncertainty = (
-            f"{'one seed' if estimate.seeds < 2 else 'the same on every seed'}, so no interval"
-        )
-    else:
-        noise = ", within the noise" * estimate.within_noise
-        uncertainty = (
-            f"95% interval {format_points(estimate.low)} to {format_points(estimate.high)}{noise}"
-        )
-    return f"{format_points(estimate.mean)} points against {other} ({uncertainty})"
+    return f"{_points(estimate)} against {other} ({_uncertainty(estimate)})"

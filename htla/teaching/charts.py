@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 from htla.analysis.intervals import group_means
 from htla.numerics import Floats
 from htla.reporting.charts import style
+from htla.reporting.charts.axis import accuracy_layout
 from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, ORANGE, TARGET_LANGUAGE, LineStyle
 from htla.teaching.inspection import SHOWN_WORDS, RoundInspection, Snapshot
 from htla.teaching.lesson import CHANCE, Lesson
@@ -190,12 +191,17 @@ def confusion_chart(counts: pd.DataFrame) -> go.Figure:
     return _figure([cells], xaxis={"title": "Labelled as"}, yaxis=yaxis)
 
 
-def lesson_chart(lesson: Lesson, records: pd.DataFrame) -> go.Figure:
-    """A lesson's accuracy at each step so far. The axes hold still as steps are revealed."""
+def lesson_chart(lesson: Lesson, records: pd.DataFrame, steps: int) -> go.Figure:
+    """A lesson's accuracy at its first steps. The axes are those of all its records."""
     lines = list(dict.fromkeys(condition.line for condition in lesson.conditions))
     palette = {1: [BLUE], 2: [NEUTRAL, BLUE], 3: [NEUTRAL, ORANGE, BLUE]}[len(lines)]
     line_styles = dict(zip(lines, palette, strict=True))
     records = records.assign(step=records["x"].map(lesson.steps.index))
+    means = group_means(records, ["line", "step"])
+    seeds = records[["accuracy"]].assign(seeds=1) if lesson.every_seed else None
+    title = "German texts labelled correctly"
+    layout = accuracy_layout(pd.concat([means, seeds]), {"Guessing": CHANCE}, title)
+    records, means = records[records["step"] < steps], means[means["step"] < steps]
     traces = [
         style.scatter(
             curve["step"],
@@ -207,13 +213,12 @@ def lesson_chart(lesson: Lesson, records: pd.DataFrame) -> go.Figure:
         for (line, seed), curve in records.groupby(["line", "seed"])
         if lesson.every_seed
     ]
-    for line, means in group_means(records, ["line", "step"]).groupby("line", sort=False):
-        traces.append(style.mean_line(means["step"], means, line_styles[line], line))
+    for line, curve in means.groupby("line", sort=False):
+        traces.append(style.mean_line(curve["step"], curve, line_styles[line], line))
     return style.figure(
         traces,
         simulated=True,
         xaxis=style.ordinal_axis(lesson.steps, lesson.x_title, 0.3),
-        yaxis={"title": "German texts labelled correctly", "tickformat": ".0%", "range": [0, 0.9]},
         showlegend=len(lines) > 1,
-        shapes=[style.reference_line("Guessing", CHANCE, "middle")],
+        **layout,
     )

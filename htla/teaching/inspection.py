@@ -19,9 +19,10 @@ from htla.active.strategies import BASELINE, STRATEGIES
 from htla.completion.objective import ObjectiveTerms
 from htla.completion.solution import Completion, LeftSVD, StepCallback
 from htla.completion.solvers import complete
-from htla.config import CompletionConfig, LearnerConfig
+from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import content_from_rows
 from htla.errors import InputError
+from htla.experiments.active_run import ActiveRun
 from htla.experiments.splits import Splits
 from htla.features import text
 from htla.io.records import plural
@@ -41,6 +42,12 @@ def small_splits() -> Splits:
     """Every fourth document of the simulator's first sample."""
     corpus = datasets.load(DATA)
     return Splits(replace(corpus, content=content_from_rows(corpus.content.split(SEED)[::4])))
+
+
+def strategies_run(config: CompletionConfig) -> ActiveRun:
+    """Every strategy's rounds on the small corpus, to compare a user's own picks with."""
+    plan = ExperimentConfig(K, ROUNDS)
+    return ActiveRun(small_splits(), tuple(STRATEGIES), plan, LearnerConfig.paper(config))
 
 
 def run_rounds(

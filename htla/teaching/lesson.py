@@ -73,28 +73,18 @@ def splits_of(simulation: SimulatorConfig) -> Splits:
 
 
 class LessonRun:
-    """A lesson's experiments, one for each condition, in the order of its steps."""
+    """A lesson's experiments, one for each condition."""
 
     def __init__(self, lesson: Lesson) -> None:
         self.lesson = lesson
-        in_order = sorted(lesson.conditions, key=lambda condition: condition.x)
-        self._experiments = {condition: self._experiment(condition) for condition in in_order}
+        self.experiments = [self._experiment(condition) for condition in lesson.conditions]
 
-    def experiments(self, step: int | None = None) -> list[Experiment]:
-        """The experiments that this many steps reveal, or all of them."""
-        shown = self.lesson.steps[:step]
-        return [experiment for key, experiment in self._experiments.items() if key.x in shown]
-
-    def records(self, step: int) -> pd.DataFrame:
-        """The records of those experiments, in the order of the lesson's conditions."""
-        shown = (key for key in self.lesson.conditions if key.x in self.lesson.steps[:step])
-        return pd.concat((self._experiments[key].records() for key in shown), ignore_index=True)
+    def records(self) -> pd.DataFrame:
+        return pd.concat((each.records() for each in self.experiments), ignore_index=True)
 
     def conclusion(self) -> Conclusion:
-        records = self.records(len(self.lesson.steps))
-        return self.lesson.conclude(
-            records.pivot(index="seed", columns=["line", "x"], values="accuracy")
-        )
+        accuracies = self.records().pivot(index="seed", columns=["line", "x"], values="accuracy")
+        return self.lesson.conclude(accuracies)
 
     def _experiment(self, condition: Condition) -> Experiment:
         tags, seeds = {"line": condition.line, "x": condition.x}, range(self.lesson.seeds)

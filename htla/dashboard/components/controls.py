@@ -1,17 +1,19 @@
 """The controls that several pages have."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
+from cachetools.func import ttl_cache
 
 from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
 from htla.analysis.costs import UNITS
-from htla.config import DMMC, SimulatorConfig
+from htla.config import SimulatorConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session
+from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.view import MODELS, TABLE, UPLOAD, limits
 from htla.datasets import simulator
 from htla.experiments.splits import ALL, Budget, parse_budget
@@ -19,12 +21,13 @@ from htla.models.methods import Method
 from htla.numerics import Floats
 
 AUTO = "auto"
+PARAMETERS = "gamma", "mu", "lam", "rank"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 KERNELS = {"linear": "Linear", "rbf": "RBF"}
 
 
 def choose_data() -> None:
-    """The corpus's controls. They offer a table that the server opened on, or this visitor's."""
+    """The corpus and the pair. They offer a table that the server opened on, or this visitor's."""
     view = session.current_view()
     titles = {name: TABLES[name] for name in session.tables()}
     titles |= {name: family.title for name, family in datasets.FAMILIES.items()}
@@ -40,68 +43,63 @@ def choose_data() -> None:
     index, binding = list(titles).index(family), widgets.binding("corpus", family, open_family)
     st.selectbox("Corpus", titles, index, titles.__getitem__, **binding)
     if family not in TABLES:
-        pairs = _pairs(family)
+        pairs = dict(_pairs(family))
         pairs.setdefault(view.data, datasets.find(view.data)[1].title)
         index, binding = list(pairs).index(view.data), widgets.binding(family, view.data, move)
         st.selectbox("Language pair", pairs, index, pairs.__getitem__, **binding)
-    if family == simulator.FAMILY.name:
-        _choose_simulation()
 
 
+@ttl_cache(ttl=10)  # Looking for hundreds of files would be felt at every click.
 def _pairs(family: str) -> dict[str, str]:
     """The titles of a corpus's pairs, with those on disk first."""
     pairs = {spec: datasets.find(spec)[1] for spec in datasets.FAMILIES[family].specs}
     return {spec: pairs[spec].title for spec in sorted(pairs, key=lambda s: not pairs[s].on_disk())}
 
 
-def _choose_simulation() -> None:
+def choose_simulation() -> None:
     view = session.current_view()
+    if not view.data.startswith(f"{simulator.FAMILY.name}:"):
+        return
     simulation = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
-    with st.expander("Simulator"):
-        for name in SimulatorConfig.options():
-            value = getattr(simulation, name)
-            binding = widgets.binding(f"{name}-{view.data}", value, partial(_change, name))
-            st.slider(
-                value=value, step=0.05, **limits(name), **widgets.label_and_help(name), **binding
-            )
+    for name in SimulatorConfig.options():
+        value = getattr(simulation, name)
+        binding = widgets.binding(f"{name}-{view.data}", value, partial(_change, name))
+        st.slider(value=value, step=0.05, **limits(name), **widgets.label_and_help(name), **binding)
 
 
 def _change(name: str, value: object) -> None:
     session.change(**{name: None if value == AUTO else value})
 
 
-def choose_parameters(spectrum: Floats, without: Collection[str] = ()) -> None:
-    view, auto = session.current_view(), float(spectrum[-1])
-    if "gamma" not in without:
-        about, value = widgets.label_and_help("gamma"), view.gamma or AUTO
-        about["help"] += f" Here it is {auto:.3g} on the first seed."
-        ticks = {AUTO, value, *scales.gamma_ticks(spectrum)}
+def choose_parameters(spectrum: Floats, names: Iterable[str] = PARAMETERS) -> None:
+    view = session.current_view()
+    for name in names:
+        value, about = getattr(view, name), widgets.label_and_help(name)
+        if name == "gamma":
+            about["help"] += f" Here it is {spectrum[-1]:.3g} on the first seed."
+        ticks = [AUTO if tick is None else tick for tick in scales.ticks(name, value, spectrum)]
+        value, key = AUTO if value is None else value, f"{name}-{view.data}"
+        binding = widgets.binding(key, value, partial(_change, name))
         st.select_slider(
-            options=sorted(ticks, key=lambda tick: auto if tick == AUTO else tick),
-            value=value,
-            format_func=widgets.tick_text,
-            **about,
-            **widgets.binding(f"gamma-{view.data}", value, partial(_change, "gamma")),
+            options=ticks, value=value, format_func=widgets.tick_text, **about, **binding
         )
-    others = {"mu": scales.decades(-6, -1), "lam": scales.decades(-3, 2), "rank": scales.RANKS}
-    for name in (name for name in others if name not in without):
-        widgets.slider(name, others[name])
 
 
 def choose_run(spectrum: Floats) -> None:
     """The controls of everything that decides the strategies' curves."""
+    choose_parameters(spectrum, SLIDERS)
+    with st.expander("More"):
+        _choose_more(spectrum)
+
+
+def _choose_more(spectrum: Floats) -> None:
     view = session.current_view()
-    widgets.slider("k", scales.BATCHES)
-    choose_parameters(spectrum)
     with st.container(horizontal=True):
         widgets.number("rounds")
         widgets.number("seeds")
     choose_named("strategy", "Strategies", STRATEGIES)
     widgets.segments("model", titles=MODELS, **widgets.label_and_help("model"))
-    if view.model != DMMC:
-        st.caption(
-            "The refined model leans less on γ, μ and λ. Choose DMMC to see their full effect."
-        )
+    choose_parameters(spectrum, ["rank"])
     units = {unit: unit.capitalize() for unit in UNITS}
     widgets.segments("pay", titles=units, **widgets.label_and_help("pay"))
     widgets.segments(
@@ -111,6 +109,7 @@ def choose_run(spectrum: Floats) -> None:
         view.kernel_on(view.data),
         help="The paper names none. Each corpus starts on the one that did better on it.",
     )
+    choose_simulation()
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:

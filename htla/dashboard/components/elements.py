@@ -21,31 +21,16 @@ def escape_markdown(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
-def plot(
-    figure: go.Figure,
-    key: str,
-    description: str,
-    height: int = 380,
-    on_click: Callable[[], None] | None = None,
-) -> None:
+def plot(figure: go.Figure, key: str, description: str, height: int = 380) -> None:
     with st.container(key=f"figure-{key}"):
-        st.plotly_chart(
-            figure,
-            key=key,
-            height=height,
-            alt=description,
-            config={"displaylogo": False},
-            on_select=on_click or "ignore",
-            selection_mode="points",
-        )
+        config = {"displaylogo": False}
+        st.plotly_chart(figure, key=key, height=height, alt=description, config=config)
         st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
 
 
-def warn(messages: Iterable[str], error: str | None = None) -> None:
+def warn(messages: Iterable[str]) -> None:
     # Always there, so that a notice does not shift the chart to another slot and remount it.
     with st.container(key="notices"):
-        if error:
-            st.error(escape_markdown(error))
         for message in messages:
             st.warning(message)
 

@@ -1,22 +1,18 @@
 """The visitor buys the pairs, and sees their own curve beside the strategies'."""
 
-import pandas as pd
 import streamlit as st
 
-from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import learning_curves
-from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
+from htla.config import CompletionConfig, ExperimentConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import plot
-from htla.dashboard.runtime import job_queue, live
+from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime.calls import Batches
 from htla.dashboard.state import session, shared
 from htla.errors import InputError
-from htla.experiments.active_run import ActiveRun
-from htla.reporting.charts.accuracy import accuracy_chart, add_manual_line
+from htla.reporting.charts.accuracy import manual_chart
 from htla.teaching import inspection
 from htla.teaching.inspection import ROUNDS, SEED, YOU, K, small_splits
-
-Batches = tuple[tuple[str, ...], ...]
 
 
 def _pool() -> dict[str, str]:
@@ -40,30 +36,23 @@ def show(completion: CompletionConfig, batches: Batches) -> None:
         "strategies, you see only the English. Type a word to find the texts that have it."
     )
     _choose_batch(batches)
-    plan, config = ExperimentConfig(K, ROUNDS), LearnerConfig.paper(completion)
-    run = shared.experiment(ActiveRun(small_splits(), tuple(STRATEGIES), plan, config))
-    if not live.wait_for_experiments([run]):
+    run = shared.experiment(inspection.strategies_run(completion))
+    visitors_rounds = shared.call(calls.manual_curve, completion, batches)
+    if not live.wait_for([visitors_rounds, run]):
         return
-    curve, records = _visitors_curve(completion, batches), run.records()
-    figure = accuracy_chart(
-        learning_curves(records), budget=K * ROUNDS, references={}, simulated=True
-    )
+    curve, records = visitors_rounds.result, run.records()
+    figure = manual_chart(learning_curves(records), curve, K * ROUNDS)
     st.container(key="reading").markdown(inspection.manual_summary(curve, records))
-    plot(add_manual_line(figure, curve), "yours", "Your accuracy beside the strategies'", 320)
+    plot(figure, "yours", "Your accuracy beside the strategies'", 320)
     st.caption(
         f"The strategies' lines are means of {ExperimentConfig.seeds} draws, with 95% intervals."
     )
 
 
 def _choose_batch(batches: Batches) -> None:
-    view, bought = session.current_view(), {id_ for batch in batches for id_ in batch}
-    titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in bought}
+    view, taken = session.current_view(), {id_ for batch in batches for id_ in batch}
+    titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in taken}
     basket, can_buy = [id_ for id_ in view.basket.split(".") if id_], len(batches) < ROUNDS
-
-    def buy() -> None:
-        if view.basket:
-            picks = f"{view.picks},{view.basket}".lstrip(",")
-            session.change(picks=picks, basket="", buyer=YOU, batch=len(batches) + 1)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
@@ -79,14 +68,8 @@ def _choose_batch(batches: Batches) -> None:
                 f"basket-{len(batches)}", basket, lambda ids: session.change(basket=".".join(ids))
             ),
         )
-        st.button("Buy", type="primary", disabled=not (basket and can_buy), on_click=buy)
+        picks = f"{view.picks},{view.basket}".lstrip(",")
+        bought = {"picks": picks, "basket": "", "buyer": YOU, "batch": len(batches) + 1}
+        widgets.button("Buy", bought, type="primary", disabled=not (basket and can_buy))
         undone = {"picks": view.picks.rpartition(",")[0], "basket": ""}
-        st.button("Undo", disabled=not batches, on_click=session.change, kwargs=undone)
-
-
-@st.cache_resource(max_entries=64, show_spinner="Running your round…")
-def _visitors_curve(completion: CompletionConfig, batches: Batches) -> pd.DataFrame:
-    with job_queue.INSIDE.turn(object()):
-        learners = inspection.run_rounds(completion, YOU, len(batches), batches)[1:]
-    rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
-    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float).dropna()
+        widgets.button("Undo", undone, disabled=not batches)

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from htla.completion.solution import StepCallback
 from htla.config import ExperimentConfig
 from htla.dashboard.components import uploads
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.runtime import live
-from htla.dashboard.runtime.worker import Worker
+from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime.demand import Call
 from htla.datasets.table import parse_rows
 from htla.errors import InputError
 from htla.io.cells import clean
@@ -20,10 +19,9 @@ from htla.io.records import plural
 from htla.io.writing import table_bytes
 from htla.projects import advice, batch_import
 from htla.projects.batch_import import BatchRow
-from htla.projects.project import Project, StageCallback
+from htla.projects.file import ProjectFile
+from htla.projects.project import Project
 from htla.projects.state import ProjectState, Table, batch_table, export_table, status_counts
-
-Result = TypeVar("Result")
 
 MAX_ROWS_SHOWN = 1_000
 MAX_BATCH = 1_000
@@ -50,33 +48,23 @@ def show(project: Project) -> None:
     steps[step](project, state)
 
 
-def _computed(
-    project: Project, task: object, compute: Callable[[StageCallback], Result]
-) -> Result | None:
-    """The computation's result, or None and a progress bar while a worker is on it."""
-    session_state, task = st.session_state, (project.store.path, task)
-    if session_state.get("computed", {}).get("task") != task:
-        session_state.computed = {"task": task, "stage": "Starting"}
-    slot: dict[str, Any] = session_state.computed
+def _computed(project: ProjectFile, version: object, method: str, **keywords: Any) -> Any:
+    """The result of one of `Project`'s methods, or None and a progress bar while it is computed.
 
-    def job(on_step: StepCallback) -> None:
-        def stage(title: str) -> StepCallback:
-            slot["stage"] = title
-            return on_step
-
-        slot["result"] = compute(stage)
-
-    if "result" not in slot:
-        work = partial(Worker.call, key=project, function=job)
-        live.wait_for((task, id(slot)), work, lambda: (0.0, f"{slot['stage']}…"))
-    return slot.get("result")
+    It is computed again when the project's `version` or the keywords change.
+    """
+    task = project.path, version, method, keywords
+    if st.session_state.get("computed", [None])[0] != task:
+        call = Call(calls.on_project, (project, method, keywords), affinity=project.path)
+        st.session_state.computed = task, call
+    return live.result_of(st.session_state.computed[1])
 
 
 def _translate(project: Project, state: ProjectState) -> None:
     session_state = st.session_state
     if wanted := session_state.get("wanted"):
-        task = "batch", wanted, len(state.translations), len(state.skipped)
-        if not _computed(project, task, partial(project.next_batch, wanted)):
+        version = len(state.translations), len(state.skipped)
+        if not _computed(project.store, version, "next_batch", k=wanted):
             return
         del session_state.wanted
         st.rerun()
@@ -168,7 +156,7 @@ def _add(
 
 
 def _progress(project: Project, state: ProjectState) -> None:
-    if status := _computed(project, ("status", len(state.translations)), project.status):
+    if status := _computed(project.store, len(state.translations), "status"):
         st.container(key="reading").markdown("\n\n".join(advice.status_summaries(status)))
 
 
@@ -181,9 +169,8 @@ def _labels(project: Project, state: ProjectState) -> None:
         if sheet := uploads.upload("New target documents", "new", ("id", "target"), ["text"]):
             with uploads.reported():
                 new = parse_rows(sheet, ["target"])
-    task = "labels", len(state.translations), hash(tuple(new))
     with shown:
-        if not (table := _computed(project, task, partial(project.predictions, new=new))):
+        if not (table := _computed(project.store, len(state.translations), "predictions", new=new)):
             return
         predictions = pd.DataFrame(table.rows, columns=table.header)
         totals = predictions["label"].value_counts().head(12).items()

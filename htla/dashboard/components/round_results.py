@@ -1,81 +1,123 @@
-"""The part of the main page that is redrawn as results arrive."""
+"""The main page's chart and sentences, which are redrawn as results arrive."""
 
-import pandas as pd
 import streamlit as st
 
 from htla.active.strategies import BASELINE, STRATEGIES
-from htla.analysis.intervals import gain, learning_curves
-from htla.analysis.savings import RunResult, SavingRun
-from htla.dashboard.components import controls
+from htla.analysis.intervals import gain
+from htla.config import DMMC, LearnerConfig
+from htla.dashboard.components import browser_input, widgets
 from htla.dashboard.components.elements import plot, warn
-from htla.dashboard.components.layout import first_split
-from htla.dashboard.components.player import Player
-from htla.dashboard.runtime.live import show_progress
-from htla.dashboard.runtime.worker import Worker
+from htla.dashboard.runtime import live
 from htla.dashboard.state import session
-from htla.experiments.map_layout import anchor_positions
-from htla.io.records import plural
+from htla.dashboard.state.view_runs import ViewRuns, curves_of
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
-from htla.reporting.charts.shared_space import map_chart
 
-COLUMNS = [3, 2]
+CHART_HEIGHT = 350
 
 
-def show(run: SavingRun, worker: Worker, player: Player, budget: int) -> None:
-    view, corpus = session.current_view(), run.splits.corpus
-    status = _status(run, worker)  # Read first, so that it never claims more than is drawn.
-    result = run.result()
-    records = result.records
-    means = learning_curves(records)
-    player.remember(corpus.spec, view.description(view.data), means)
+def show(runs: ViewRuns) -> None:
+    view, run = session.current_view(), runs.curves
 
-    warn([] if records.empty else warnings.of_rounds(records, view.rounds), worker.error)
+    def news() -> tuple[bool, object]:
+        return live.request(runs.works).running, runs.drawable()
 
-    left, right = st.columns(COLUMNS)
+    drawn = on_timer, _ = news()
+    records, means = curves_of(run)
+    # The chart is drawn before the text above it, since that is what a visitor waits for.
+    above, (left, right) = st.container(), st.columns([7, 3])
     with left:
         figure = accuracy_chart(
             means,
-            budget=budget,
-            references=result.references,
-            before=player.before.means if player.before else None,
-            simulated=corpus.simulated,
+            budget=runs.budget,
+            references=runs.saving.result().references if runs.saving.complete else {},
+            shown_round=view.round,
+            before=curves_of(runs.before).means if runs.before else None,
+            before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
+            simulated=run.splits.corpus.simulated,
         )
-        plot(figure, "accuracy", "Accuracy against the number of translated pairs")
-        with st.container(key="status"):
-            if status:
-                show_progress(worker, *status)
-            elif view.seeds > 1:
-                st.caption(f"Means of {view.seeds} seeds, with 95% intervals.")
-            else:
-                st.caption("One seed, no interval.")
-        st.container(key="reading").markdown(summaries.curve_summary(records))
-        if player.before:
-            st.caption(f"The faint lines are the previous setting: {player.before.setting}.")
+        plot(figure, "accuracy", "Accuracy against the number of translated pairs", CHART_HEIGHT)
+        browser_input.stepper(
+            "round", view.round, runs.last_round, browser_input.PLAYER, noun="Round"
+        )
+    with above:
+        warn([] if records.empty else warnings.of_rounds(records, view.rounds))
+        answer = summaries.curve_summary(records[records["round"] <= view.round])
+        st.container(key="reading").markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
-        _comparison(run.strategies, result)
-    _round_details(run)
+        with st.container(border=True, key="change", gap="xsmall"):
+            _change(runs)
+        with st.container(border=True, key="model", gap="xsmall"):
+            _model(runs)
+    with left, st.container(key="status"):
+        # Only the status is on the timer, so the charts are redrawn only when they change.
+        live.keep_drawing(lambda: _status(runs), on_timer, lambda: news() != drawn)
 
 
-def _status(run: SavingRun, worker: Worker) -> tuple[float, str] | None:
-    if worker.finished.is_set():
-        return None
-    if run.curves_complete():
-        return 1.0, "The curves are complete. Measuring the whole-pool line and the saving…"
-    progress, seeds = run.progress(), plural(run.plan.seeds, "seed")
-    text = summaries.progress_summary(progress)
-    return progress.share, f"Computing: {run.seeds_ready()} of {seeds} ready, {text}…"
+def _status(runs: ViewRuns) -> None:
+    demand, seeds = live.request(runs.works), runs.curves.plan.seeds
+    finished, progress = len(runs.curves.finished_seeds()), runs.curves.progress()
+    if demand.error or demand.deaths or finished < seeds:
+        text = f"{finished} of {seeds} seeds ready: {summaries.progress_summary(progress)}"
+        live.show_status(demand, progress.share, text)
+    if finished == seeds:
+        several = f"Means of {seeds} seeds, with 95% intervals."
+        basis = several if seeds > 1 else "One seed, no interval."
+        st.caption(f"{basis} A seed is one repeat of the experiment.")
 
 
-def _comparison(strategies: tuple[str, ...], result: RunResult) -> None:
-    active = [name for name in reversed(strategies) if name != BASELINE]
-    if BASELINE not in strategies or not active:
+def _change(runs: ViewRuns) -> None:
+    """What the last change did, and the button that pins a setting to compare with."""
+    view = session.current_view()
+    pinned = view.pin_b or view.pin_a
+    if runs.before:
+        strategies = dict.fromkeys([view.strategy[-1], view.strategy[0]])
+        before, after = curves_of(runs.before).records, curves_of(runs.curves).records
+        effect = summaries.change_summary(before, after, list(strategies), view.round)
+        st.markdown(f"**{runs.changes}.** {effect or 'No accuracy to compare yet.'}")
+    elif pinned:
+        st.markdown("**Pinned.** Move a slider to compare with this setting.")
+    else:
+        st.markdown("**Move γ, μ or λ** to see what it does to the accuracy.")
+    with st.container(horizontal=True):
+        widgets.button(
+            "Pin",
+            {"pin_a": view.setting(), "pin_b": None},
+            icon=":material/keep:",
+            disabled=pinned == view.setting(),
+            help="Compare with this setting from now on, in place of the previous one.",
+        )
+        if pinned:
+            widgets.button("Unpin", {"pin_a": None, "pin_b": None})
+
+
+def _model(runs: ViewRuns) -> None:
+    view = session.current_view()
+    if not runs.refined:
+        st.markdown(
+            "**This is our refined model.** γ, μ and λ matter less here: they shape only the "
+            "completion, and this model learns mostly from the words themselves."
+        )
+        widgets.button("Use the paper's model", {"model": DMMC})
+        return
+    paper, refined = curves_of(runs.curves).records, curves_of(runs.refined).records
+    lead = summaries.refined_summary(paper, refined, view.strategy[-1], view.round)
+    st.markdown(f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}")
+    widgets.button("Use the refined model", {"model": LearnerConfig.model})
+
+
+def show_savings(runs: ViewRuns) -> None:
+    """Each active strategy's gain over random, and its saving once that is settled."""
+    view = session.current_view()
+    active = [name for name in reversed(view.strategy) if name != BASELINE]
+    if BASELINE not in view.strategy or not active:
         st.caption("Choose Random and an active strategy to see the gain and the saving.")
         return
-    records, savings = result.records, result.savings(result.rounds)
-    for name in active:
-        gained, saved = gain(records, name, result.rounds), savings.get(name)
-        with st.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
+    records = curves_of(runs.curves).records
+    savings = runs.saving.result().savings(view.round) if runs.saving.complete else {}
+    for name, column in zip(active, st.columns(len(active)), strict=True):
+        gained, saved = gain(records, name, view.round), savings.get(name)
+        with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
             st.markdown(f"**{STRATEGIES[name].title}** against Random")
             left, right = st.columns(2)
             left.metric(
@@ -90,50 +132,5 @@ def _comparison(strategies: tuple[str, ...], result: RunResult) -> None:
                 "accuracy. Below 1×, Random needs fewer.",
             )
             if gained.seeds:
-                st.caption(summaries.gain_summary(gained, saved))
-
-
-def _round_details(run: SavingRun) -> None:
-    strategy = controls.choose_look("Look inside the first seed of")
-    rounds = run.rounds(strategy)
-    if not rounds:
-        return
-    left, right = st.columns(COLUMNS)
-    with left:
-        st.markdown(f"**Translated in round {len(rounds)}**")
-        _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
-    with right:
-        st.markdown("**Both languages in the shared space**")
-        _map(run, run.document_map(rounds), strategy)
-
-
-def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
-    st.dataframe(
-        picks,
-        hide_index=True,
-        height=380,
-        row_height=76,
-        column_config={
-            "score": st.column_config.NumberColumn(format="%.3f"),
-            "source": st.column_config.TextColumn(languages[0], width=200),
-            "translation": st.column_config.TextColumn(languages[1], width=200),
-        },
-    )
-    st.caption(
-        f"{plural(len(picks), 'document')}, {plural(picks['words'].sum(), 'word')}. "
-        f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
-        "all."
-    )
-
-
-def _map(run: SavingRun, documents: pd.DataFrame | None, strategy: str) -> None:
-    if documents is None:
-        st.caption("The completion is zero, so there is no shared space to draw.")
-        return
-    corpus, anchors = run.splits.corpus, anchor_positions(first_split(run.splits), run.config.rank)
-    figure = map_chart(documents, anchors, corpus.languages, strategy, simulated=corpus.simulated)
-    plot(figure, "map", "A map of the documents of both languages")
-    st.caption(
-        "Labelled documents keep their places, and target documents move towards the class that "
-        "they resemble. Two axes hide most of the space, so trust the chart over the map."
-    )
+                pending = "" if runs.saving.complete else " The saving is not measured yet."
+                st.caption(summaries.gain_summary(gained, saved) + pending)

@@ -1,44 +1,15 @@
-"""The chosen run of the strategies: computing it, pinning it, pricing it and its report."""
+"""The chosen run of the strategies: its price and its report."""
 
 import math
-from dataclasses import replace
 
 import streamlit as st
 
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import RunResult, SavingRun
-from htla.dashboard.runtime.worker import Worker
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import session
 from htla.dashboard.state.view import CURRENCIES
 from htla.reporting.html import run_report
-
-
-def compute_ahead(run: SavingRun, last_round: int, worker: Worker) -> None:
-    """Compute the run, and then its next round, so that the visitor's next Step is instant."""
-    run.compute(
-        worker,
-        shared.cache(),
-        lambda now: worker.offer_drawing(now.share < 1 and run.seeds_ready() > 0),
-    )
-    worker.drawable.set()
-    worker.finished.set()
-    if run.plan.rounds < last_round:
-        plan = replace(run.plan, rounds=run.plan.rounds + 1)
-        next_run = type(run)(run.splits, run.strategies, plan, run.config)
-        shared.experiment(next_run).compute(worker, shared.cache())
-
-
-def pin_button() -> None:
-    """Pins the current setting. The latest two are kept."""
-
-    def pin() -> None:
-        view = session.current_view()
-        *_, first, second = None, *filter(None, (view.pin_a, view.pin_b)), view.setting()
-        session.change(pin_a=first or second, pin_b=first and second)
-        st.session_state.toast = f"Pinned as {'B' if first else 'A'}. See the Pinned page."
-
-    st.button("Pin", icon=":material/keep:", on_click=pin, help="Keep this setting, to compare it.")
 
 
 def cost_query(result: RunResult) -> CostQuery:

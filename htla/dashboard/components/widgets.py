@@ -5,6 +5,7 @@ see docs/development.md.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,25 +16,47 @@ from htla.dashboard.state import session
 from htla.dashboard.state.view import limits
 
 
+@dataclass
+class _Shown:
+    """The value that a widget last showed or reported."""
+
+    value: Any
+    version: int = 0
+
+
 def binding(name: str, value: Any, store: Callable[[Any], None] | None = None) -> dict[str, Any]:
-    """A widget's key and callback. By default, a change goes to the view's field of this name."""
-    key = f"choose-{name}"
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
+    """A widget's key and callback. By default, a change goes to the view's field of this name.
+
+    When anything else changes the value, a new widget replaces this one. A lagging browser goes on
+    reporting the old value, which the same widget would take for the visitor's next choice.
+    """
+    widgets = st.session_state.setdefault("widgets", {})
+    shown = widgets.setdefault(name, _Shown(value))
+    if not _same(shown.value, value):
+        shown = widgets[name] = _Shown(value, shown.version + 1)
+    key = f"choose-{name}-{shown.version}"
 
     def changed() -> None:
-        nonlocal value
-        # A slow browser still reports a widget that has gone, which Streamlit takes for a change.
-        if st.session_state[key] == value:
+        # A widget that has gone is still reported too, and Streamlit calls that a change.
+        if _same(st.session_state[key], shown.value):
             return
-        value = st.session_state[key]
+        shown.value = st.session_state[key]
         st.session_state.invalid_parameters = []  # Their notice has been read by now.
         if store:
-            store(value)
+            store(shown.value)
         else:
-            session.change(**{name: value})
+            session.change(**{name: shown.value})
 
     return {"key": key, "on_change": changed}
+
+
+def _same(one: Any, other: Any) -> bool:
+    return bool(set(one) == set(other) if isinstance(one, list) else one == other)
+
+
+def button(label: str, values: Mapping[str, Any], **more: Any) -> None:
+    """A button that sets these fields of the view. A click counts for the values that it showed."""
+    st.button(label, key=f"{label} {values}", on_click=session.change, kwargs=dict(values), **more)
 
 
 def label_and_help(name: str) -> dict[str, Any]:
@@ -91,16 +114,3 @@ def pills(name: str, label: str, titles: Mapping[str, str], **more: Any) -> Sequ
     options = {"selection_mode": "multi", "format_func": titles.__getitem__, **more}
     st.pills(label, titles, default=value, **binding(name, value, store), **options)
     return value
-
-
-def back_and_next(name: str, current: int, last: int, shortcuts: bool = False) -> None:
-    """Two buttons that move a field between 1 and `last`."""
-    for label, key, to in (("Back", "Left", current - 1), ("Next", "Right", current + 1)):
-        st.button(
-            label,
-            type="primary" if label == "Next" else "secondary",
-            shortcut=key if shortcuts else None,
-            disabled=not 1 <= to <= last,
-            on_click=session.change,
-            kwargs={name: to},
-        )

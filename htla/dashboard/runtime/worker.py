@@ -1,101 +1,118 @@
-"""A visitor's background thread. It only fills what visitors share, and never draws."""
+"""A worker process: it computes one task at a time, and ends with the server."""
 
 import logging
+import os
+import signal
 import threading
-from collections.abc import Callable, Hashable
-from concurrent.futures import Future
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
+from threadpoolctl import threadpool_limits
 
 from htla.completion.solution import StepCallback
-from htla.dashboard.runtime.job_queue import JobQueue
+from htla.datasets import Corpus
 from htla.errors import InputError
-from htla.experiments.engine.executors import Pool, completed
-from htla.experiments.engine.job import Checkpoint, Job, JobResult, execute
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.job import Job, JobResult, execute
 from htla.experiments.splits import Splits
+from htla.numerics import BLAS_THREADS
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
-
-DRAWING_SECONDS = 0.4
-
-
-class _CancelledError(Exception):
-    """The view has changed, or the visitor has left."""
+MAX_CORPORA = 3  # That a worker keeps. The server tracks which, and sends only the others.
+MAX_DOCUMENTS = 30_000  # In the featurized splits that it keeps of each.
+NICENESS = 10  # So that drawing, and a browser on the same computer, come first.
 
 
-def _job_key(splits: Splits, job: Job, *_: object) -> Hashable:
-    return splits.corpus.content.key, job
+class Order(NamedTuple):
+    """What the server sends: `function(context, *arguments)` is to be computed."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    corpus_key: str | None
+    corpus: Corpus | None  # None if the worker has it already.
 
 
-# Visitors who queued for the same job get the first one's result.
-_execute_once = cached(LRUCache(16), _job_key, threading.Lock())(execute)
+class Stage(NamedTuple):
+    """A worker's note on what it is doing. Any other message is its answer."""
+
+    title: str
 
 
-class Worker:
-    """Calls `work` in a thread, and is the executor of the experiments that `work` runs."""
+class Interruption(Exception):
+    """The server wants this worker for something else."""
 
-    def __init__(
-        self, work: Callable[["Worker"], object], queue: JobQueue, is_watched: Callable[[], bool]
-    ) -> None:
-        """Start the thread. `work` may set `drawable` and `finished` before it ends."""
-        self.error: str | None = None
-        self.jobs_ahead = 0  # In the queue.
-        self.drawable, self.finished = threading.Event(), threading.Event()
-        self.drawn = threading.Event()
-        self._queue, self._is_watched, self._stopped = queue, is_watched, False
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
 
-    def stop(self) -> None:
-        self._stopped = True
+class Context:
+    """What a task may use of its worker."""
 
-    @property
-    def cancelled(self) -> bool:
-        return self._stopped and not self.finished.is_set()
+    splits: Splits  # Of the task's corpus, if it has one.
 
-    def if_running(self) -> "Worker | None":
-        return None if self.finished.is_set() else self
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
 
-    def offer_drawing(self, has_results: bool) -> None:
-        """Let the page draw the first results, which computing on would slow by half."""
-        if has_results and not self.drawable.is_set():
-            self.drawable.set()
-            self.drawn.wait(DRAWING_SECONDS)
+    def on_step(self, *_: object) -> None:
+        """The solver's callback. A message in the middle of a task interrupts it."""
+        if self._connection.poll():
+            raise Interruption
 
-    def open(self) -> AbstractContextManager[Pool]:
-        return nullcontext(Pool(self._submit))
+    def stage(self, title: str) -> StepCallback:
+        """Tell the page what is being computed."""
+        self._connection.send(Stage(title))
+        return self.on_step
 
-    def call(self, key: Hashable, function: Callable[[StepCallback], Result]) -> Result:
-        """The function's result, in its turn. Its callback raises once the work is unwanted."""
-        with self._queue.turn(key, self._note_position):
-            self._note_position(0)
-            return function(self._check_wanted)
 
-    def _submit(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> Future[JobResult]:
-        compute = partial(_execute_once, splits, job, checkpoint)
-        return completed(self.call(_job_key(splits, job), compute))
+def serve(connection: Connection) -> None:
+    """The process's main loop. It answers each order with its result or its exception."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, it is the server that stops us.
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For the encoder, which is loaded after BLAS is limited.
+    threadpool_limits(BLAS_THREADS)
+    corpora: LRUCache[str, Splits] = LRUCache(MAX_CORPORA)
+    try:
+        while True:
+            if order := connection.recv():  # None is an interruption that came too late.
+                connection.send(_answer(order, Context(connection), corpora))
+    except (EOFError, OSError):
+        return
 
-    def _run(self, work: Callable[["Worker"], object]) -> None:
-        try:
-            work(self)
-        except _CancelledError:
-            return
-        except Exception as error:
-            if not isinstance(error, InputError):
-                log.exception("A fit failed.")
-            self.error = str(error) or type(error).__name__
-        self.drawable.set()
-        self.finished.set()
 
-    def _note_position(self, jobs_ahead: int) -> None:
-        self.jobs_ahead = jobs_ahead
-        self._check_wanted()
+def _answer(order: Order, context: Context, corpora: LRUCache[str, Splits]) -> Any:
+    try:
+        if order.corpus_key:
+            if order.corpus:
+                keep = MAX_DOCUMENTS // len(order.corpus.content.split(0))
+                corpora[order.corpus_key] = Splits(order.corpus, max(keep, 1))
+            context.splits = corpora[order.corpus_key]
+        return order.function(context, *order.arguments)
+    except (InputError, Interruption) as error:
+        return error
+    except Exception as error:
+        log.exception("A fit failed.")
+        return RuntimeError(str(error) or type(error).__name__)  # Which can always be pickled.
 
-    def _check_wanted(self, *_: object) -> None:
-        if self._stopped or not self._is_watched():
-            self.stop()
-            raise _CancelledError
+
+def _exit_with_server() -> None:
+    """Even if the server is killed, and in the middle of a fit."""
+    server = parent_process()
+    assert server
+    server.join()
+    os._exit(0)
+
+
+def compute_job(context: Context, job: Job, cache_folder: Path) -> JobResult:
+    """A job's result. Checkpoints are large, so they go by the disk, and not by the server."""
+    cache_, splits = _cache(cache_folder), context.splits
+    result = execute(splits, job, cache_.checkpoint_before(splits, job), context.on_step)
+    cache_.keep_checkpoint(splits, job, result.checkpoint)
+    return result._replace(checkpoint=None)
+
+
+_cache = cache(Cache)

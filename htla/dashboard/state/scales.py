@@ -1,12 +1,26 @@
 """The ticks of the logarithmic sliders."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 from htla.numerics import Floats
 
 BATCHES = 1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 200
 RANKS = 2, 5, 10, 20, 30, 40, 60, 100, 200, 500
 PAIRS = 20, 50, 100, 200, 400, 800, 1_600
+
+
+def ticks(name: str, value: float | None, spectrum: Floats) -> list[Any]:
+    """A slider's ticks in order, with the chosen value wherever it came from. None is `auto`."""
+    offered: dict[str, Sequence[float | None]] = {
+        "k": BATCHES,
+        "gamma": [None, *gamma_ticks(spectrum)],
+        "mu": decades(-6, -1),
+        "lam": decades(-3, 2),
+        "rank": RANKS,
+    }
+    return sorted({*offered[name], value}, key=lambda tick: spectrum[-1] if tick is None else tick)
 
 
 def decades(lowest: int, highest: int) -> list[float]:

@@ -6,7 +6,10 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla import datasets
+from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.view import TABLE, UPLOAD, View, from_query, to_query
+
+_SHOW_THE_RUN = "budget", "slides", "pinned"  # Their bare links keep the released defaults.
 
 # What `htla --data` opens on. Streamlit runs in that command's process, and no URL can change it.
 opening_corpus: datasets.Corpus | None = None
@@ -17,7 +20,7 @@ def current_view() -> View:
     return view
 
 
-def read_url() -> None:
+def read_url(page: str) -> None:
     """Read the link on a first visit, and when the browser goes back or forward.
 
     At any other time the view is right, and the browser's address may lag behind it.
@@ -35,7 +38,17 @@ def read_url() -> None:
     view.data = view.data or (
         TABLE if TABLE in tables else opening.spec if opening else datasets.first_on_disk()
     )
+    is_bare = not st.query_params.keys() & vars(view).keys()
     state.update(view=view, invalid_parameters=invalid)
+    state.opening_due = is_bare and page not in _SHOW_THE_RUN
+
+
+def open_main_page() -> None:
+    """Give the opening to a visitor who came by a bare address, and has not chosen a run since."""
+    view = current_view()
+    is_default = all(getattr(view, name) == getattr(View, name) for name in OPENING)
+    if st.session_state.pop("opening_due", False) and is_default:
+        vars(view).update(OPENING)
 
 
 def tables() -> dict[str, datasets.Corpus]:
@@ -58,4 +71,4 @@ def change(**values: Any) -> None:
 def go(path: str, toast: str = "", /, **values: Any) -> None:
     """For callbacks: open the page at this path, with these values."""
     change(**values)
-    st.session_state.update(destination=path, toast=toast)
+    st.session_state.update(destination=path, toast=toast, opening_due=False)

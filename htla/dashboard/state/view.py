@@ -6,7 +6,7 @@ ask for more work than the controls could. The names are public: see docs/links.
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from htla import datasets
@@ -137,16 +137,19 @@ class RunSetting:
             return datasets.DEFAULT_SIMULATION
         return SimulatorConfig(**{name: getattr(self, name) for name in SimulatorConfig.options()})
 
-    def description(self, data: str) -> str:
-        gamma = "auto" if self.gamma is None else f"{self.gamma:g}"
-        parts = [f"k = {self.k}, γ = {gamma}, μ = {self.mu:g}, λ = {self.lam:g}"]
-        parts.append(
-            f"rank cap = {self.rank}, kernel = {self.kernel_on(data)}, model = {self.model}"
-        )
-        parts += ["paying by the word"] * (self.pay == "word")
-        given = asdict(self.simulation_on(data)).items()
-        parts += [f"{name.replace('_', ' ')} = {v:g}" for name, v in given if v is not None]
-        return ", ".join(parts)
+    def changes_from(self, other: "RunSetting", data: str) -> str:
+        """How this setting differs from the other, as in "λ from 1 to 0". Empty if it does not."""
+        old, new = other._values_on(data), self._values_on(data)
+        return ", ".join(f"{n} from {old[n]} to {new[n]}" for n in new if old[n] != new[n])
+
+    def _values_on(self, data: str) -> dict[str, str]:
+        values = asdict(self.simulation_on(data))
+        if data.startswith(f"{simulator.FAMILY.name}:"):
+            values = asdict(simulator.controls(data.partition(":")[2], self.simulation_on(data)))
+        values |= {"k": self.k, "γ": self.gamma or "auto", "μ": self.mu, "λ": self.lam}
+        values |= {"the rank cap": self.rank, "the kernel": self.kernel_on(data)}
+        values |= {"the model": MODELS[self.model], "the unit paid for": self.pay}
+        return {name.replace("_", " "): _text(value) for name, value in values.items()}
 
 
 def _pin(text: str) -> RunSetting:
@@ -215,6 +218,9 @@ class View(RunSetting):
         return RunSetting(
             **{member.name: getattr(self, member.name) for member in fields(RunSetting)}
         )
+
+    def with_setting(self, setting: RunSetting) -> "View":
+        return replace(self, **vars(setting))
 
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""

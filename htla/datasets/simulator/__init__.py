@@ -1,6 +1,7 @@
 """Simulated language pairs, so that there is something to show with no data and no network."""
 
 import random
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 
@@ -36,15 +37,20 @@ def _pair(name: str) -> LanguagePair | None:
 
 def _read(name: str, overrides: SimulatorConfig) -> CorpusContent:
     settings = asdict(controls(name, overrides))
-
-    def split(seed: int) -> list[Row]:
-        return _sample(seed, name.removeprefix("en-"), **settings)
-
+    split: Callable[[int], list[Row]] = partial(
+        _sample, language=name.removeprefix("en-"), **settings
+    )
     return CorpusContent(rows_digest(split(0)), split, fixed=False, split_key=f"{name} {settings}")
 
 
 def _sample(
-    seed: int, language: str, overlap: float, topic_shift: float, noise: float, scan_errors: float
+    seed: int,
+    *,
+    language: str,
+    overlap: float,
+    topic_shift: float,
+    noise: float,
+    scan_errors: float,
 ) -> list[Row]:
     # One stream a part, so that moving one control leaves the other parts as they were.
     source_rng, target_rng, noise_rng, scan_rng = (

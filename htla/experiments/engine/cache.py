@@ -17,12 +17,14 @@ import diskcache
 from cachetools import LRUCache
 
 from htla.datasets.storage import cache_folder
+from htla.experiments.engine.job import Checkpoint, Job
+from htla.experiments.splits import Splits
 from htla.features import embeddings
 
 log = logging.getLogger(__name__)
 
-MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 50_000_000, 200_000_000
-MEMORY_SHARE = 0.25  # Of those bounds.
+MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 200_000_000, 200_000_000
+MEMORY_SHARE = 0.05  # Of those bounds.
 _PRESENTATION = {"reporting", "cli", "dashboard"}
 _LIBRARIES = "numpy", "regex", "scikit-learn", "scipy"
 
@@ -37,12 +39,27 @@ def code_version(package: Path = Path(__file__).parents[2]) -> str:
     return digest.hexdigest()[:16]
 
 
+def job_key(splits: Splits, job: Job) -> str:
+    return f"{splits.corpus.content.key} {job!r}"
+
+
 class Cache:
     """Results and checkpoints, bounded apart so that large checkpoints evict no result."""
 
-    def __init__(self) -> None:
-        self.results = Store(cache_folder() / "results", MAX_RESULT_BYTES)
-        self.checkpoints = Store(cache_folder() / "checkpoints", MAX_CHECKPOINT_BYTES)
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or cache_folder()
+        self.results = Store(self.folder / "results", MAX_RESULT_BYTES)
+        self.checkpoints = Store(self.folder / "checkpoints", MAX_CHECKPOINT_BYTES)
+
+    def checkpoint_before(self, splits: Splits, job: Job) -> Checkpoint:
+        """The checkpoint that this job continues from, if it is still kept."""
+        return self.checkpoints.get(job_key(splits, job.previous)) if job.previous else None
+
+    def keep_checkpoint(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> None:
+        """Keep a job's checkpoint in place of the one that it continued from."""
+        if checkpoint:
+            replacing = job_key(splits, job.previous) if job.previous else None
+            self.checkpoints.put(job_key(splits, job), checkpoint, replacing)
 
 
 class _JSONOnlyDisk(diskcache.JSONDisk):  # type: ignore[misc]

@@ -1,14 +1,13 @@
 """An experiment: a set of jobs, which can be run anywhere, stopped, cached and resumed."""
 
 import threading
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.cache import Cache, job_key
 from htla.experiments.engine.executors import IN_PROCESS, Executor, Pool
 from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
 from htla.experiments.engine.progress import Progress, Timings
@@ -70,36 +69,52 @@ class Experiment:
         """
         self.recall(cache)
         on_progress(self.progress())
-        if not self.complete:
+        if self._pending or self.next_job(cache):
             with executor.open() as pool:
-                checkpoints: dict[Job, Checkpoint] = {}
-                while not self.complete:
-                    self._compute_pending(pool, cache, checkpoints, on_progress)
-                    self.recall(cache)
+                self._compute_pending(pool, cache, on_progress)
 
     def recall(self, cache: Cache | None) -> None:
-        """Take what the cache has, and the follow-ups that this leads to, computing nothing."""
+        """Take what the cache has of the jobs asked for so far, computing nothing."""
         with self._lock:
-            while not self.complete:
-                for job in list(self._pending):
+            for job in list(self._pending):
+                if job.previous not in self._pending:
                     self._recall_job(job, cache)
+
+    def next_job(
+        self, cache: Cache | None, is_running: Callable[[Job], bool] = lambda _: False
+    ) -> Job | None:
+        """The most urgent job that can start, and that the cache lacks. It may be a follow-up."""
+        while not self.complete:
+            with self._lock:
+                for job in list(self._pending):
+                    can_start = not (job.previous in self._pending or is_running(job))
+                    if can_start and not self._recall_job(job, cache):
+                        return job
                 if self._pending:
-                    return
+                    return None
                 self._add(self.follow_up())
                 self.complete = not self._pending
+        return None
+
+    def store(self, job: Job, result: JobResult, cache: Cache | None) -> None:
+        """Take a computed job's result, less its checkpoint."""
+        result = result._replace(checkpoint=None)
+        if cache:
+            cache.results.put(job_key(self.splits, job), result)
+        self._finish(job, result, computed=True)
 
     def progress(self) -> Progress:
         with self._lock:
             return self._timings.progress()
 
-    def records(self) -> pd.DataFrame:
-        """The records that are ready, in the order in which they were requested."""
+    def records(self, seeds: Container[int] | None = None) -> pd.DataFrame:
+        """The records that are ready, of all seeds or of these, in the order of their requests."""
         about_data = provenance(self.splits.corpus)
         with self._lock:
             rows = [
                 {**record, **about_data, **tags}
                 for job, tags, _ in self._requests
-                if job in self.results
+                if job in self.results and (seeds is None or job.seed in seeds)
                 for record in self.results[job].records
             ]
         return to_frame(rows, self._fields)
@@ -113,73 +128,44 @@ class Experiment:
                 self._timings.expect(job)
 
     def _compute_pending(
-        self,
-        pool: Pool,
-        cache: Cache | None,
-        checkpoints: dict[Job, Checkpoint],
-        on_progress: ProgressCallback,
+        self, pool: Pool, cache: Cache | None, on_progress: ProgressCallback
     ) -> None:
         running: dict[Future[JobResult], Job] = {}
-        started, computing_seconds = time.perf_counter(), 0.0
+        checkpoints: dict[Job | None, Checkpoint] = {}
         while True:
-            while len(running) < pool.slots and (job := self._next_job(running.values())):
-                if self._recall_job(job, cache):  # Another run may have come to it first.
-                    on_progress(self.progress())
-                    continue
-                checkpoint = self._checkpoint_before(job, checkpoints, cache)
+            while len(running) < pool.slots and (
+                job := self.next_job(cache, running.values().__contains__)
+            ):
+                checkpoint = checkpoints.pop(job.previous, None)
+                if cache and not checkpoint:
+                    checkpoint = cache.checkpoint_before(self.splits, job)
                 running[pool.submit(self.splits, job, checkpoint)] = job
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 job, result = running.pop(future), future.result()
-                computing_seconds += result.seconds
-                self._timings.pace = (time.perf_counter() - started) / computing_seconds
                 if self.is_continued(job):
                     checkpoints[job] = result.checkpoint
-                self._store(job, result, cache)
+                if cache:
+                    cache.keep_checkpoint(self.splits, job, result.checkpoint)
+                self.store(job, result, cache)
                 on_progress(self.progress())
 
     def is_continued(self, job: Job) -> bool:
         """Whether this experiment may need the job's checkpoint, which is too large to hoard."""
         return False
 
-    def _next_job(self, running: Iterable[Job]) -> Job | None:
-        busy = set(running)
-        with self._lock:
-            idle = (job for job in self._pending if job not in busy)
-            return next((job for job in idle if job.previous not in self._pending), None)
-
-    def _checkpoint_before(
-        self, job: Job, checkpoints: dict[Job, Checkpoint], cache: Cache | None
-    ) -> Checkpoint:
-        if not job.previous:
-            return None
-        checkpoint = checkpoints.pop(job.previous, None)
-        return checkpoint or (cache.checkpoints.get(self._key(job.previous)) if cache else None)
-
     def _recall_job(self, job: Job, cache: Cache | None) -> bool:
         """Whether the job needs no computing."""
         if job.previous in self.results and self.results[job.previous].final:
             self._finish(job, JobResult([], final=True))
-        elif cache and (stored := cache.results.get(self._key(job))):
+        elif cache and (stored := cache.results.get(job_key(self.splits, job))):
             self._finish(job, JobResult(*stored))
         return job in self.results
 
-    def _store(self, job: Job, result: JobResult, cache: Cache | None) -> None:
-        checkpoint, result = result.checkpoint, result._replace(checkpoint=None)
-        if cache and job not in self.results:
-            if checkpoint:
-                replacing = self._key(job.previous) if job.previous else None
-                cache.checkpoints.put(self._key(job), checkpoint, replacing)
-            cache.results.put(self._key(job), result)
-        self._finish(job, result)
-
-    def _finish(self, job: Job, result: JobResult) -> None:
+    def _finish(self, job: Job, result: JobResult, computed: bool = False) -> None:
         with self._lock:
             if job in self._pending:
                 self.results[job] = result
                 del self._pending[job]
-                self._timings.record(job, result.seconds)
-
-    def _key(self, job: Job) -> str:
-        return f"{self.splits.corpus.content.key} {job!r}"
+                self._timings.record(job, result.seconds, computed)

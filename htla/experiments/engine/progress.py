@@ -1,11 +1,13 @@
 """How far an experiment has come, and how long the rest will take."""
 
-from collections import Counter
+import time
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 MIN_TIMINGS = 3
+PACE_JOBS = 30  # The pace is that of the latest jobs, since the workers are shared.
 
 
 class Progress(NamedTuple):
@@ -28,7 +30,7 @@ class Timings:
     """A job is expected to take as long as the same job did on other seeds."""
 
     def __init__(self) -> None:
-        self.pace = 1.0  # Seconds on the clock for each second of computation.
+        self._latest: deque[tuple[float, float]] = deque(maxlen=PACE_JOBS)  # End, and seconds.
         self._requested: Counter[Any] = Counter()
         self._done: Counter[Any] = Counter()
         self._seconds: dict[Any, float] = {}
@@ -36,7 +38,10 @@ class Timings:
     def expect(self, job: Any) -> None:
         self._requested[replace(job, seed=0)] += 1
 
-    def record(self, job: Any, seconds: float) -> None:
+    def record(self, job: Any, seconds: float, computed: bool = False) -> None:
+        """Note a job's seconds. One that was `computed` just now also sets the pace."""
+        if computed:
+            self._latest.append((time.monotonic(), seconds))
         kind = replace(job, seed=0)
         self._done[kind] += 1
         self._seconds[kind] = self._seconds.get(kind, 0) + seconds
@@ -49,4 +54,11 @@ class Timings:
         means = {kind: seconds / self._done[kind] for kind, seconds in self._seconds.items()}
         remaining = (self._requested - self._done).items()
         seconds = sum(count * means.get(kind, overall) for kind, count in remaining)
-        return Progress(done, total, seconds * self.pace)
+        return Progress(done, total, seconds * self._pace())
+
+    def _pace(self) -> float:
+        """Seconds on the clock for each second of computation."""
+        if len(self._latest) < MIN_TIMINGS:
+            return 1.0
+        ends, seconds = zip(*self._latest, strict=True)
+        return float((ends[-1] - ends[0]) / max(sum(seconds[1:]), 1e-9))

@@ -1,16 +1,18 @@
 """Accuracy against the number of translated pairs, and the solvers' convergence."""
 
+import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from htla.active.strategies import STRATEGIES
-from htla.analysis.intervals import learning_curves
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.style import GREEN, STYLES, TARGET_LANGUAGE
+from htla.reporting.charts.axis import accuracy_layout
+from htla.reporting.charts.style import GREEN, STYLES, Trace
 
 DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
 MIN_EXCESS = 1e-8  # The lowest objective has an excess of 0, which a log axis cannot show.
@@ -21,31 +23,41 @@ def accuracy_chart(
     *,
     budget: int,
     references: Mapping[str, float],
+    shown_round: float = math.inf,
     before: pd.DataFrame | None = None,
+    before_name: str = "",
     simulated: bool = False,
 ) -> go.Figure:
-    """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly."""
-    previous, accuracies = [], [*references.values(), *curves["accuracy"]]
+    """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly.
+
+    The rounds after the shown one are faint dots, so the axes are the same in every round.
+    """
+    traces, is_shown = [], curves["round"] <= shown_round
     if before is not None:
+        before = before[before["pairs"] <= budget]
         for index, (name, curve) in enumerate(before.groupby("strategy", sort=False)):
-            previous.append(_previous_line(name, curve, in_legend=index == 0))
-        accuracies += [*before["accuracy"]]
+            traces.append(_previous_line(name, curve, before_name, in_legend=index == 0))
+    traces += [_dots(*later) for later in curves[~is_shown].groupby("strategy", sort=False)]
     return style.figure(
-        previous + style.strategy_traces(curves, "pairs"),
+        traces + style.strategy_traces(curves[is_shown], "pairs"),
         simulated=simulated,
-        hovermode="x unified",
-        xaxis={"title": "Translated pairs", "range": [0, budget * 1.04], "zeroline": False},
-        yaxis=style.accuracy_axis(accuracies),
-        shapes=[style.reference_line(text, accuracy) for text, accuracy in references.items()],
+        **_pairs_layout(budget),
+        **accuracy_layout(pd.concat([curves, before]), references),
     )
 
 
-def _previous_line(strategy: str, curve: pd.DataFrame, in_legend: bool) -> go.Scatter:
+def _pairs_layout(budget: int) -> dict[str, Any]:
+    xaxis = {"title": "Translations bought", "range": [0, budget * 1.04], "zeroline": False}
+    return {"hovermode": "x unified", "xaxis": xaxis}
+
+
+def _previous_line(strategy: str, curve: pd.DataFrame, name: str, in_legend: bool) -> Trace:
     return style.scatter(
         curve["pairs"],
         curve["accuracy"],
-        name="Previous setting",
-        line=STYLES[strategy].line(width=1.5, opacity=0.45),
+        mode="lines" if len(curve) > 1 else "markers",
+        name=name,
+        line=STYLES[strategy].line(width=1.5, opacity=0.5),
         marker={"symbol": f"{STYLES[strategy].symbol}-open", "size": 8},
         hovertemplate=f"{STRATEGIES[strategy].title}, before: %{{y:.1%}}<extra></extra>",
         showlegend=in_legend,
@@ -54,34 +66,33 @@ def _previous_line(strategy: str, curve: pd.DataFrame, in_legend: bool) -> go.Sc
     )
 
 
-def add_manual_line(figure: go.Figure, curve: pd.DataFrame) -> go.Figure:
-    """Add the curve of a user's own picks to an accuracy chart."""
-    line = style.scatter(
+def _dots(strategy: str, curve: pd.DataFrame) -> Trace:
+    return style.scatter(
         curve["pairs"],
         curve["accuracy"],
+        mode="markers",
+        marker={"color": STYLES[strategy].colour(0.3), "size": 5},
+        hoverinfo="skip",
+        showlegend=False,
+        legendgroup=STRATEGIES[strategy].title,
+    )
+
+
+def manual_chart(curves: pd.DataFrame, own: pd.DataFrame, budget: int) -> go.Figure:
+    """The strategies' `learning_curves` on simulated data, with that of a user's own picks."""
+    line = style.scatter(
+        own["pairs"],
+        own["accuracy"],
         name="You",
         line={"color": GREEN.colour(), "width": 4},
         marker={"symbol": "star", "size": 15},
         hovertemplate="%{y:.1%}",
     )
-    accuracies = (y for trace in (*figure.data, line) if trace.name for y in trace.y)
-    return figure.add_trace(line).update_layout(yaxis=style.accuracy_axis(accuracies))
-
-
-def settings_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
-    """One strategy's learning curves under two settings, which the field `setting` names."""
-    traces: list[go.Scatter] = []
-    accuracies, line_styles = [], (GREEN, TARGET_LANGUAGE)
-    for (name, group), line_style in zip(records.groupby("setting"), line_styles, strict=False):
-        curve = learning_curves(group)
-        traces += style.band_and_line(curve["pairs"], curve, line_style, f"Setting {name}")
-        accuracies += [*curve["accuracy"]]
     return style.figure(
-        traces,
-        simulated=simulated,
-        hovermode="x unified",
-        xaxis={"title": "Translated pairs", "rangemode": "tozero"},
-        yaxis=style.accuracy_axis(accuracies),
+        [*style.strategy_traces(curves, "pairs"), line],
+        simulated=True,
+        **_pairs_layout(budget),
+        **accuracy_layout(pd.concat([curves, own])),
     )
 
 
@@ -97,9 +108,9 @@ def method_chart(
         x = pairs[curve.index].map(positions) + offset * (index - (len(groups) - 1) / 2)
         line = style.mean_line(x, curve, STYLES[name], METHODS[name].title)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
-        traces.append(line.update(customdata=pairs[curve.index].tolist(), hovertemplate=hover))
-    yaxis = style.accuracy_axis(means["accuracy"])
-    return style.figure(traces, simulated=simulated, hindsight=hindsight, xaxis=xaxis, yaxis=yaxis)
+        traces.append(line | {"customdata": pairs[curve.index].tolist(), "hovertemplate": hover})
+    layout = accuracy_layout(means)
+    return style.figure(traces, simulated=simulated, hindsight=hindsight, xaxis=xaxis, **layout)
 
 
 def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:

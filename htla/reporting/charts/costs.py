@@ -10,27 +10,24 @@ from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import Saving
 from htla.reporting.charts import style
+from htla.reporting.charts.axis import accuracy_layout
 from htla.reporting.charts.style import BLUE, NEUTRAL, ORANGE, REFERENCE_STROKE, STYLES
 
 
 def cost_chart(curves: pd.DataFrame, query: CostQuery, *, simulated: bool) -> go.Figure:
     """The `cost_curves`, with the target or the budget. Each line ends where its run did."""
-    accuracies = list(curves["accuracy"])
-    if query.target is not None:
-        accuracies.append(query.target)
-        goal = style.reference_line("Target", query.target, "end")
-        goal["label"]["yanchor"] = "top"  # The curves end above it.
-    else:
+    layout = accuracy_layout(curves, {} if query.target is None else {"Target": query.target})
+    if query.target is None:
         anchor = {"xanchor": "left", "yanchor": "bottom"}
         label = {"text": "Budget", "textposition": "start", "textangle": 0, **anchor}
-        goal = style.vertical_line(query.budget or 0, xref="x", line=REFERENCE_STROKE, label=label)
+        line = style.vertical_line(query.budget or 0, xref="x", line=REFERENCE_STROKE, label=label)
+        layout["shapes"].append(line)
     currency = style.escape_label(query.currency)
     return style.figure(
         style.strategy_traces(curves, "cost"),
         simulated=simulated,
         xaxis={"title": "Cost of the translations", "tickprefix": currency, "rangemode": "tozero"},
-        yaxis=style.accuracy_axis(accuracies),
-        shapes=[goal],
+        **layout,
     )
 
 

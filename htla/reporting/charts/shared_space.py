@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from htla.numerics import Floats
 from htla.reporting.charts import style
-from htla.reporting.charts.style import NEUTRAL, STYLES, TARGET_LANGUAGE
+from htla.reporting.charts.style import NEUTRAL, STYLES, TARGET_LANGUAGE, Trace
 
 MAX_POINTS = 1_200  # More would only slow the browser.
 
@@ -38,16 +38,16 @@ def map_chart(
     return style.figure(traces, simulated=simulated, annotations=labels, xaxis=x, yaxis=y)
 
 
-def _points(documents: pd.DataFrame, name: str, colour: str, size: int, symbol: str) -> go.Scatter:
-    return go.Scatter(
-        x=documents["x"].to_numpy("float32"),
-        y=documents["y"].to_numpy("float32"),
-        name=name,
-        mode="markers",
-        marker={"color": colour, "size": size, "symbol": symbol},
-        hovertext=documents["text"].map(style.escape_label).to_numpy(),
-        hoverinfo="text",
-    )
+def _points(documents: pd.DataFrame, name: str, colour: str, size: int, symbol: str) -> Trace:
+    return {
+        "x": documents["x"].to_numpy("float32"),
+        "y": documents["y"].to_numpy("float32"),
+        "name": name,
+        "mode": "markers",
+        "marker": {"color": colour, "size": size, "symbol": symbol},
+        "hovertext": documents["text"].map(style.escape_label).to_numpy(),
+        "hoverinfo": "text",
+    }
 
 
 def _class_label(label: str, x: float, y: float) -> dict[str, object]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -13,6 +14,9 @@ from htla.active.strategies import STRATEGIES
 from htla.config import DMMC
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
 from htla.term_weighting.classifiers import CLASSIFIERS
+
+# Plotly checks a trace object when it is made, and again in its figure. A dictionary saves one.
+Trace = dict[str, Any]
 
 
 class LineStyle(NamedTuple):
@@ -101,17 +105,18 @@ def enlarged(chart: go.Figure) -> go.Figure:
     axis = {"title_font": font, "tickfont": font}
     chart.update_layout(font=font, legend_font=font, xaxis=axis, yaxis=axis)
     chart.update_traces(line_width=5, marker_size=14, selector={"mode": "lines+markers"})
+    chart.update_annotations(font_size=18)
     return chart.update_shapes(label_font={"size": 18})
 
 
 def scatter(
     x: Iterable[float], y: Iterable[float], mode: str = "lines+markers", **properties: Any
-) -> go.Scatter:
+) -> Trace:
     """A scatter trace of plain lists. Plotly would encode arrays in base64."""
-    return go.Scatter(x=list(x), y=list(y), mode=mode, **properties)
+    return {"type": "scatter", "x": list(x), "y": list(y), "mode": mode, **properties}
 
 
-def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) -> go.Scatter:
+def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) -> Trace:
     """The line of mean accuracies, with their 95% intervals as whiskers."""
     margins = means["high"] - means["accuracy"]
     return scatter(
@@ -130,12 +135,13 @@ def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) ->
 
 def band_and_line(
     x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str
-) -> tuple[go.Scatter, go.Scatter]:
+) -> tuple[Trace, Trace]:
     """The 95% band and the line of mean accuracies. A single point keeps its whisker instead."""
-    bounds = means.assign(x=x).dropna(subset="low")
+    has_interval = means["low"].notna().to_numpy()
+    xs, lows, highs = (each.to_numpy()[has_interval] for each in (x, means["low"], means["high"]))
     band = scatter(
-        [*bounds["x"], *bounds["x"][::-1]],
-        [*bounds["high"], *bounds["low"][::-1]],
+        np.append(xs, xs[::-1]).tolist(),
+        np.append(highs, lows[::-1]).tolist(),
         mode="none",
         fill="toself",
         fillcolor=style.colour(0.13),
@@ -143,10 +149,12 @@ def band_and_line(
         showlegend=False,
         legendgroup=name,
     )
-    return band, mean_line(x, means, style, name).update(error_y_visible=len(means) == 1)
+    line = mean_line(x, means, style, name)
+    line["error_y"]["visible"] = len(means) == 1
+    return band, line
 
 
-def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[go.Scatter]:
+def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[Trace]:
     """Every strategy's band and line, with the lines on top."""
     traces = [
         band_and_line(curve[x_field], curve, STYLES[name], STRATEGIES[name].title)
@@ -163,14 +171,7 @@ def interval_texts(means: pd.DataFrame) -> list[str]:
             return "one seed" if seeds else "no accuracy"
         return f"{'the same' if math.isnan(low) else f'{low:.1%} to {high:.1%}'}, {seeds} seeds"
 
-    return [text(*row) for row in means[["low", "high", "seeds"]].itertuples(index=False)]
-
-
-def accuracy_axis(accuracies: Iterable[float]) -> dict[str, Any]:
-    """An axis that ends on multiples of five points, so that it seldom moves as seeds arrive."""
-    values = [accuracy for accuracy in accuracies if not math.isnan(accuracy)] or [0, 0.95]
-    span = max(math.floor(20 * min(values) - 0.5) / 20, 0), math.ceil(20 * max(values) + 0.7) / 20
-    return {"title": "Target documents labelled correctly", "tickformat": ".0%", "range": span}
+    return [text(*row) for row in zip(means["low"], means["high"], means["seeds"], strict=True)]
 
 
 def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], dict[str, Any]]:
@@ -208,9 +209,3 @@ def horizontal_line(y: float, **properties: Any) -> dict[str, Any]:
 
 def vertical_line(x: float, **properties: Any) -> dict[str, Any]:
     return {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x, **properties}
-
-
-def reference_line(text: str, accuracy: float, position: str = "start") -> dict[str, Any]:
-    """A labelled horizontal line at an accuracy."""
-    label = {"text": f"{text}: {accuracy:.1%}", "textposition": position, "yanchor": "bottom"}
-    return horizontal_line(accuracy, line=REFERENCE_STROKE, label=label)

@@ -13,6 +13,7 @@ from htla.config import DMMC
 from htla.experiments.grids import OPTIONS, Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
+from htla.reporting.charts.axis import accuracy_layout
 from htla.reporting.charts.style import NEUTRAL, STYLES
 
 
@@ -33,7 +34,7 @@ DIAGNOSTICS = list(METRICS)[1:]
 def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
     """Accuracy against one parameter, with a cross wherever the completion is zero."""
     positions, xaxis = style.log_axis(axis.values, OPTIONS[axis.param].title)
-    means, yaxis = means.sort_values("value"), style.accuracy_axis(means["accuracy"])
+    means, yaxis = means.sort_values("value"), accuracy_layout(means)["yaxis"]
     x = means["value"].map(positions)
     band, line = style.band_and_line(x, means, STYLES[DMMC], PAPER_METHODS[DMMC].title)
     line.update(

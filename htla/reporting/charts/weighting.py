@@ -6,6 +6,7 @@ from plotly.subplots import make_subplots
 
 from htla.io.records import plural
 from htla.reporting.charts import style
+from htla.reporting.charts.axis import accuracy_layout
 from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, STYLES
 from htla.term_weighting.classifiers import CLASSIFIERS
 
@@ -60,5 +61,5 @@ def sensitivity_chart(means: pd.DataFrame, field: str, title: str, *, simulated:
         style.mean_line(curve[field].map(positions), curve, STYLES[name], CLASSIFIERS[name].title)
         for name, curve in means.groupby("method", sort=False)
     ]
-    yaxis = style.accuracy_axis(means["accuracy"]) | {"title": "Test documents labelled correctly"}
-    return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis=yaxis)
+    layout = accuracy_layout(means, title="Test documents labelled correctly")
+    return style.figure(traces, simulated=simulated, xaxis=xaxis, **layout)

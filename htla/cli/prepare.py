@@ -1,0 +1,46 @@
+"""`htla --prepare`, which fills the cache with what a class or a talk will open."""
+
+import argparse
+from collections.abc import Iterator
+
+from htla import datasets
+from htla.analysis.savings import SavingRun
+from htla.cli import output
+from htla.dashboard.state import opening
+from htla.dashboard.state.view import TABLE, View
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.engine.cache import Cache
+from htla.experiments.engine.experiment import Experiment
+from htla.experiments.splits import Splits
+from htla.teaching import inspection
+from htla.teaching.catalogue import LESSONS
+from htla.teaching.lesson import LessonRun
+
+
+def prepare(corpus: datasets.Corpus | None) -> None:
+    """Compute on every core, for a dashboard that opens on this corpus or on its default."""
+    corpus = corpus or datasets.load(datasets.first_on_disk())
+    execution = argparse.Namespace(jobs=-1, scheduler=None, cache=True)
+    output.check_writable(Cache().folder / "prepared")
+    for title, experiments in _experiments(corpus):
+        output.tell(f"Preparing {title}.")
+        for experiment in experiments:
+            output.run_with_progress(experiment, execution)
+    output.tell(f"Ready. The results are in {Cache().folder}.")
+
+
+def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment]]]:
+    splits, data = Splits(corpus), corpus.spec if datasets.is_named(corpus.spec) else TABLE
+
+    def runs(view: View) -> list[Experiment]:
+        refined = opening.with_refined_model(view)
+        return [opening.run_of(SavingRun, splits, view), opening.run_of(ActiveRun, splits, refined)]
+
+    view = View(data=data, **opening.OPENING)
+    yield f"the opening and its slides, on {corpus.title}", runs(view)
+    for lesson in LESSONS.values():
+        yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
+    yield "the strategies of “Your turn”", [inspection.strategies_run(view.completion_config())]
+    yield "the slides at their defaults", [opening.run_of(SavingRun, splits, View(data=data))]
+    for neighbour in opening.neighbours(view, splits):
+        yield neighbour.changes_from(view, data), runs(neighbour)

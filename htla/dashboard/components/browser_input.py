@@ -1,0 +1,66 @@
+"""Input that the browser works out itself, since Streamlit's widgets lose it during a redraw.
+
+Each component reports its latest move as a state, with an id. A state is sent with every message,
+so it cannot be lost, and the id lets it count only once.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import streamlit as st
+
+from htla.dashboard.state import session
+
+PLAYER = {"back": "Back", "forward": "Step", "play": "Play", "pause": "Pause", "reset": "Reset"}
+BACK_AND_STEP = {"back": "Back", "forward": "Step"}
+BACK_AND_NEXT = {"back": "Back", "forward": "Next"}
+
+
+def stepper(
+    name: str,
+    place: int,
+    last: int,
+    labels: dict[str, str],
+    *,
+    noun: str = "",
+    arrows: bool = False,
+    first: int = 1,
+    store: Callable[[int], None] | None = None,
+) -> None:
+    """Buttons, and perhaps the arrow keys, that move the view's field from `first` to `last`."""
+
+    def move(to: Any) -> None:
+        to = min(max(int(to), first), last)
+        if store:
+            store(to)
+        else:
+            session.change(**{name: to})
+
+    data = {"place": place, "first": first, "last": last, "labels": labels}
+    _mount("stepper", f"stepper-{name}", data | {"noun": noun, "arrows": arrows}, move)
+
+
+def on_point_click(chart: str, callback: Callable[[list[Any]], None]) -> None:
+    """Call back with the `customdata` of a point that is clicked in the chart with this key."""
+    _mount("point_clicks", "point-clicks", {"chart": chart}, callback)
+
+
+def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any], None]) -> None:
+    answered = st.session_state.setdefault("answered", {})
+
+    def changed() -> None:
+        move = st.session_state[key].get("move")
+        if move and move["id"] != answered.get(key):
+            answered[key] = move["id"]
+            on_move(move["place"])
+
+    component = st.components.v2.component(script, js=_source(script), isolate_styles=False)
+    data = data | {"answered": answered.get(key, "")}
+    component(key=key, data=data, on_move_change=changed, width="content")
+
+
+@cache
+def _source(script: str) -> str:
+    return (resources.files(__package__) / f"{script}.js").read_text(encoding="utf-8")

@@ -1,0 +1,53 @@
+"""The fits that are no experiment's, as functions for a worker to call."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from htla.config import CompletionConfig, ExperimentConfig, SamplingConfig
+from htla.dashboard.runtime.worker import Context
+from htla.experiments import weighting
+from htla.projects.file import ProjectFile
+from htla.projects.project import Project
+from htla.teaching import inspection
+from htla.teaching.inspection import YOU, RoundInspection
+from htla.term_weighting.learning import learn
+from htla.term_weighting.weighting import Weighting
+
+Batches = tuple[tuple[str, ...], ...]
+
+
+def inspect_round(
+    _: Context, config: CompletionConfig, buyer: str, round_: int, picks: Batches
+) -> RoundInspection:
+    inspected = RoundInspection(inspection.run_rounds(config, buyer, round_, picks))
+    inspected.with_and_without_matching  # noqa: B018, since this fit is kept, and belongs here.
+    return inspected
+
+
+def manual_curve(_: Context, config: CompletionConfig, batches: Batches) -> pd.DataFrame:
+    """The accuracy after each of a visitor's own batches."""
+    learners = inspection.run_rounds(config, YOU, len(batches), batches)[1:]
+    rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
+    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float).dropna()
+
+
+def learn_weighting(
+    context: Context, sampling: SamplingConfig, form: str
+) -> tuple[weighting.TaskSample, Weighting]:
+    """The first seed's g, and one test task to show it on."""
+    sample = weighting.sample_tasks(context.splits, sampling, ExperimentConfig.seed, 1)
+    return sample._replace(learning=[]), learn(sample.learning, form)
+
+
+def on_project(context: Context, store: ProjectFile, method: str, keywords: dict[str, Any]) -> Any:
+    """The result of one of `Project`'s methods that fit."""
+    return getattr(_open(store.path, store.name), method)(stage=context.stage, **keywords)
+
+
+@lru_cache(maxsize=2)
+def _open(path: Path, name: str) -> Project:
+    """An open project keeps its fits, so that its next round starts from them."""
+    return Project(ProjectFile(path, name))

@@ -1,0 +1,41 @@
+"""What the bare address opens on, and the runs that a view stands for or is likely to lead to."""
+
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from htla.config import DMMC, ExperimentConfig, LearnerConfig
+from htla.dashboard.state import scales
+from htla.dashboard.state.view import View
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.splits import Splits
+
+Run = TypeVar("Run", bound=ActiveRun)
+
+# Choosing, γ, μ and λ all matter most with the paper's model and below 60 pairs.
+OPENING: dict[str, Any] = {"model": DMMC, "k": 5, "rounds": 12, "round": 12}
+SLIDERS = "k", "gamma", "mu", "lam"
+
+
+def run_of(kind: type[Run], splits: Splits, view: View) -> Run:
+    return kind(splits, view.strategy, plan_of(view), view.learner_config(view.data))
+
+
+def plan_of(view: View) -> ExperimentConfig:
+    return ExperimentConfig(view.k, view.rounds, seeds=view.seeds)
+
+
+def with_refined_model(view: View) -> View:
+    """The view whose accuracy is quoted beside the paper's model: its last strategy, refined."""
+    return replace(view, model=LearnerConfig.model, strategy=view.strategy[-1:])
+
+
+def neighbours(view: View, splits: Splits) -> list[View]:
+    """The views that are one click away: a tick of a slider, or the other model."""
+    spectrum, views = splits[ExperimentConfig.seed].featurized.spectrum, []
+    for name in reversed(SLIDERS):
+        ticks = scales.ticks(name, getattr(view, name), spectrum)
+        place = ticks.index(getattr(view, name))
+        beside = ticks[max(place - 1, 0) : place] + ticks[place + 1 : place + 2]
+        views += [replace(view, **{name: tick}) for tick in beside]
+    views.append(replace(view, model=LearnerConfig.model if view.model == DMMC else DMMC))
+    return sorted(views, key=lambda each: each.mu > 0)  # Those are slow, so they come last.

@@ -1,0 +1,71 @@
+"""The runs behind the main page, in the order in which they are computed."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+
+from htla.analysis.intervals import learning_curves
+from htla.analysis.savings import SavingRun
+from htla.config import DMMC
+from htla.dashboard.state import opening, shared
+from htla.dashboard.state.view import RunSetting, View
+from htla.experiments.active_run import ActiveRun
+
+
+class ViewRuns:
+    """A view's curves and savings, the refined model's curve, and the other setting's curves."""
+
+    def __init__(self, view: View, other: RunSetting | None) -> None:
+        self._view = replace(view)
+        self.curves, self.saving = shared.run(ActiveRun, view), shared.run(SavingRun, view)
+        self.before = shared.run(ActiveRun, view.with_setting(other)) if other else None
+        self.changes = view.changes_from(other, view.data) if other else ""
+        refined = [opening.with_refined_model(view)] * (view.model == DMMC)
+        self.refined = shared.run(ActiveRun, refined[0]) if refined else None
+
+        pool = len(self.curves.splits[self.curves.plan.seed].featurized.task.pool)
+        self.last_round = min(view.rounds, math.ceil(pool / view.k))
+        self.budget = min(view.k * self.last_round, pool)
+
+        # One seed of each comes first, so that no sentence waits for all the curves.
+        first = [shared.run(ActiveRun, replace(each, seeds=1)) for each in (view, *refined)]
+        self.works = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
+
+    def drawable(self) -> list[object]:
+        """A value that changes whenever there is more to draw."""
+        runs = list(filter(None, (self.curves, self.before, self.refined)))
+        for run in runs:
+            run.recall(shared.cache())  # What reached the cache through another run.
+        return [*map(_drawable, runs), self.saving.complete]
+
+    def neighbours(self) -> Iterator[ActiveRun]:
+        """The runs that the next click may need: the first seed of each, and then the others."""
+        views = opening.neighbours(self._view, self.curves.splits)
+        for view in [replace(view, seeds=1) for view in views] + views:
+            yield opening.run_of(ActiveRun, self.curves.splits, view)
+
+
+class Curves(NamedTuple):
+    records: pd.DataFrame
+    means: pd.DataFrame
+
+
+_drawn: WeakKeyDictionary[ActiveRun, tuple[object, Curves]] = WeakKeyDictionary()
+
+
+def curves_of(run: ActiveRun) -> Curves:
+    """A run's finished seeds, or as much as there is of its first. All points share their seeds."""
+    drawable, (drawn, curves) = _drawable(run), _drawn.get(run, (None, None))
+    if drawable != drawn or not curves:
+        records = run.records(run.finished_seeds() or [run.plan.seed])
+        curves = Curves(records, learning_curves(records))
+        _drawn[run] = drawable, curves
+    return curves
+
+
+def _drawable(run: ActiveRun) -> object:
+    return run.finished_seeds() or sum(job.seed == run.plan.seed for job in list(run.results))
