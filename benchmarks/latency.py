@@ -1,34 +1,34 @@
-"""The waits on the main page in a real browser, beside those of bare Streamlit pages."""
+"""The waits on the opening in a real browser, against those of one bare Streamlit chart."""
 
+import argparse
 import os
 import shutil
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.report import table, verdicts
-from benchmarks.tasks import JAVANESE
+from htla import datasets
 from tests.support.driver import HTLA, serving
 
-REPEATS = 5
-AIMS = {
-    "From the command to the first chart": 3.0,
-    "From a slider to a redrawn curve": 0.3,
-    "Step": 0.5,
+TARGETS = {
+    "From the command to the first chart": 1.5,
+    "Back": 1.5,
+    "Step": 1.5,
+    "From a slider's next tick to the first redrawn point": 2,
+    "The same for a tick that was not computed ahead": 2,
 }
-_EMPTY = """
-import streamlit as st
-st.session_state.steps = st.session_state.get("steps", 0) + st.button("Step")
-st.text(f"At {st.slider('Language matching λ', 0, 9, 9, key='lam')} after {st.session_state.steps}")
-"""
-_ONE_CHART = f"""{_EMPTY}
+_BARE = """
 import plotly.graph_objects as go
-heights = [st.session_state.lam, st.session_state.steps]
+import streamlit as st
+st.session_state.at = st.session_state.get("at", 0) + st.button("Step") - st.button("Back")
+heights = [st.slider("Language matching λ", 0, 9, 9), st.session_state.at]
 st.plotly_chart(go.Figure(go.Scatter(y=heights, name="Active (ours)")), key="accuracy")
 """
 _CURVE = """(() => {
@@ -36,16 +36,15 @@ _CURVE = """(() => {
     const line = chart?.data?.find(trace => trace.name == 'Active (ours)');
     return line && chart.querySelector('.point') && JSON.stringify(line.y);
 })()"""
-_TEXT = "document.querySelector('[data-testid=stText]')?.innerText"
 
 
-def until_changed(page: Page, shown: str, act: Callable[[], None]) -> float:
-    """From the browser's own event to the frame that shows something new."""
+def until_changed(page: Page, act: Callable[[], None]) -> float:
+    """From the browser's own event to the frame that shows a new curve."""
     page.evaluate(f"""() => {{
-        const before = {shown};
+        const before = {_CURVE};
         window.waited = new Promise(done => {{
             const start = event => {{
-                const look = () => ({shown} || before) != before
+                const look = () => ({_CURVE} || before) != before
                     ? done(performance.now() - event.timeStamp) : requestAnimationFrame(look);
                 look();
             }};
@@ -57,56 +56,46 @@ def until_changed(page: Page, shown: str, act: Callable[[], None]) -> float:
     return page.evaluate("window.waited") / 1_000
 
 
-def waits(browser: Browser, command: list[str], flag: str, shown: str) -> list[float]:
-    """With a new server, an empty cache and a new visitor."""
+def waits(browser: Browser, command: list[str], flag: str) -> list[float]:
+    """With a new server, an empty cache and a new visitor, who reads each result first."""
     with tempfile.TemporaryDirectory() as cache, browser.new_context() as context:
         os.environ["HTLA_CACHE"] = cache
         page, started = context.new_page(), time.perf_counter()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(300_000)
         with serving(command, cache, flag) as url:
             page.goto(url)
-            page.wait_for_function(shown)
+            page.wait_for_function(_CURVE)
             seconds = [time.perf_counter() - started]
-            slider, step = (
-                page.get_by_role("slider", name="Language matching λ"),
-                page.get_by_role("button", name="Step"),
-            )
-            for act in (lambda: slider.press("Home"), step.first.click):
-                if ours := "htla" in command:
-                    page.get_by_text("Means of 10 seeds").first.wait_for()
-                page.wait_for_timeout(5_000 if ours else 500)  # A visitor reads first.
-                seconds.append(until_changed(page, shown, act))
+            slider = page.get_by_role("slider", name="Language matching λ")
+            buttons = (page.get_by_role("button", name=name).first for name in ("Back", "Step"))
+            keys = (partial(slider.press, key) for key in ("ArrowLeft", "Home"))
+            for act in (*(button.click for button in buttons), *keys):
+                if "htla" in command:
+                    page.get_by_text("Random needs").first.wait_for()
+                page.wait_for_timeout(3_000)
+                seconds.append(until_changed(page, act))
     return seconds
 
 
-def bare(script: Path, text: str) -> list[str]:
-    script.write_text(text, encoding="utf-8")
-    flags = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
-    return [sys.executable, "-m", "streamlit", "run", str(script), *flags]
-
-
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=5)
+    repeats = parser.parse_args().repeats
     os.environ["HTLA_DATA"] = str(Path(os.environ["HTLA_DATA"]).resolve())
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        pages = [
-            ([*HTLA, "--data", JAVANESE], "--port", _CURVE),
-            (bare(Path(folder, "empty.py"), _EMPTY), "--server.port", _TEXT),
-            (bare(Path(folder, "chart.py"), _ONE_CHART), "--server.port", _CURVE),
-        ]
-        medians = [
-            np.median([waits(browser, *page) for _ in range(REPEATS)], axis=0) for page in pages
-        ]
-    results = list(zip(AIMS.items(), np.transpose(medians), strict=True))
+        (script := Path(folder, "chart.py")).write_text(_BARE, encoding="utf-8")
+        flags = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
+        bare = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+        pages = (HTLA, "--port"), (bare, "--server.port")
+        ours, theirs = np.median(
+            [[waits(browser, *page) for page in pages] for _ in range(repeats)], axis=0
+        )
+    results = list(zip(TARGETS.items(), ours, theirs, strict=True))
     rows = [
-        [
-            name,
-            *(f"{each:.2f} s" for each in seconds),
-            f"{seconds[0] / seconds[1]:.1f}×",
-            f"{aim:g} s",
-        ]
-        for (name, aim), seconds in results
+        [name, f"{a:.2f} s", f"{b:.2f} s", f"{a / b:.1f}×", f"{target:g}×"]
+        for (name, target), a, b in results
     ]
-    header = ["Wait", "htla", "An empty page", "One bare chart", "Over the empty page", "Aim"]
-    table(f"Medians of {REPEATS}", header, rows)
-    verdicts({name: seconds[0] <= aim for (name, aim), seconds in results})
+    header = ["Wait", "htla", "One bare chart", "Ratio", "Target"]
+    table(f"Medians of {repeats}, on {datasets.first_on_disk()}", header, rows)
+    verdicts({name: a / b <= target for (name, target), a, b in results})

@@ -11,7 +11,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.runtime import callbacks, live
+from htla.dashboard.runtime import live, patches
 from htla.dashboard.state import session
 from htla.errors import InputError
 
@@ -57,7 +57,7 @@ def run(page: Callable[[], None]) -> None:
 
 def _navigate() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
-    callbacks.make_uninterruptible()
+    patches.finish_callbacks()
     sections, state = _sections(), st.session_state
     page = st.navigation(sections, position="top")
     session.read_url(page.url_path)

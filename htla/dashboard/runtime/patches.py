@@ -1,0 +1,40 @@
+"""Two changes to Streamlit's script runner, for which 1.69 has no option."""
+
+import threading
+from functools import cache
+from typing import Any
+
+from streamlit.runtime.scriptrunner import ScriptRunner, get_script_run_ctx
+from streamlit.runtime.state import SafeSessionState
+
+
+@cache
+def finish_callbacks() -> None:
+    """Finish a message's callbacks before looking at the next message.
+
+    Streamlit abandons them when another arrives. The click is then lost, or half applied.
+    """
+    run_callbacks = SafeSessionState.on_script_will_rerun
+
+    def run_all_callbacks(state: SafeSessionState, *arguments: Any, **keywords: Any) -> None:
+        context = get_script_run_ctx()
+        assert context
+        requests = vars(context.script_requests)
+        requests["on_scriptrunner_yield"] = lambda: None
+        try:
+            run_callbacks(state, *arguments, **keywords)
+        finally:
+            del requests["on_scriptrunner_yield"]
+
+    SafeSessionState.on_script_will_rerun = run_all_callbacks  # type: ignore[assignment, method-assign]
+
+
+def hold_scripts_until(event: threading.Event) -> None:
+    """Run no page before this event. The browser can load Streamlit meanwhile."""
+    run_script = ScriptRunner._run_script
+
+    def run_after_event(*arguments: Any) -> None:
+        event.wait()
+        run_script(*arguments)
+
+    ScriptRunner._run_script = run_after_event  # type: ignore[assignment, method-assign]
