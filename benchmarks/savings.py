@@ -13,7 +13,7 @@ from benchmarks.report import difference, level, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.analysis.savings import LastRoundSavingRun, saving
+from htla.analysis.savings import SavingRun, saving
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.datasets.task import make_task
 from htla.experiments.active_run import ActiveRun
@@ -40,7 +40,7 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
         cache, strategies = Cache(), ("random", "design")
         runs = [
             ActiveRun(splits, strategies, replace(plan, rounds=5), LearnerConfig()),
-            LastRoundSavingRun(splits, strategies, plan, LearnerConfig()),
+            SavingRun(splits, strategies, plan, LearnerConfig()),
             ActiveRun(splits, ["design"], plan, LearnerConfig(pay="word")),
         ]
         five_rounds, extended, by_word = (run.run(cache=cache) for run in runs)

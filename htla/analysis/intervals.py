@@ -137,7 +137,7 @@ def paired_change(
         if groups:
             # A pool that runs out gives a last number of pairs that not every seed has.
             last = np.array(groups[max(groups, key=lambda place: (len(groups[place]), place))])
-            return Change(estimate(last[:, 0]), *last[:, 1:].mean(axis=0))
+            return Change(estimate(last[:, 0]), *last[:, 1:].mean(axis=0).tolist())
     return None
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,6 +49,7 @@ def _load_behind_the_server(corpus: "Corpus | None") -> None:
     def load() -> None:
         gc.disable()  # Collecting would be a tenth of the time, and find nothing.
         try:
+            import_module("htla.dashboard.site")
             from htla.dashboard.state import session
 
             session.opening_corpus = corpus

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from htla.analysis.intervals import gain, learning_curves, paired_anova_p
+from htla.analysis.intervals import gain, learning_curves, paired_anova_p, paired_change
 from htla.analysis.savings import saving
 from htla.reporting import summaries
 
@@ -101,10 +101,10 @@ def test_a_settled_saving_does_not_move_when_random_runs_further(seed, rounds_ru
 @pytest.mark.parametrize(
     ("design", "verdict"),
     [
-        ([[0.60], [0.71], [0.80]], "(ahead of Random)"),
-        ([[0.40], [0.51], [0.60]], "(behind Random)"),
-        ([[0.45], [0.70], [0.72]], "(within the noise of Random)"),
-        ([[0.9]], "(one seed cannot rank it)"),
+        ([[0.60], [0.71], [0.80]], "Random 60.0%: +10.3 points (95% interval +8.9 to +11.8)."),
+        ([[0.40], [0.51], [0.60]], "−9.7 points (95% interval −11.1 to −8.2)."),
+        ([[0.45], [0.70], [0.72]], ", within the noise)."),
+        ([[0.9]], "Random 50.0%: +40.0 points (one seed, so no interval)."),
     ],
 )
 def test_the_summary_follows_the_numbers(design, verdict):
@@ -114,6 +114,20 @@ def test_the_summary_follows_the_numbers(design, verdict):
     assert f"{np.mean(design):.1%}" in sentence
     comparison = summaries.gain_summary(gain(table, "design", 1), None)
     assert ("within the noise" in comparison) == ("noise" in verdict)
+
+
+def test_a_change_of_setting_is_paired_by_seed_at_the_same_number_of_pairs():
+    old, new = np.random.default_rng(0).uniform(size=(2, 6, 4))
+    before, after = records(design=old), records(design=new[:5])
+    doubled = after.assign(pairs=2 * after["pairs"])
+    for table, round_, columns in (after, 3, (2, 2)), (doubled, 4, (3, 1)), (doubled, 1, (1, 0)):
+        change = paired_change(before, table, "design", round_)
+        test = stats.ttest_rel(new[:5, columns[1]], old[:5, columns[0]])
+        assert change.estimate[1:] == pytest.approx((*test.confidence_interval(), 5))
+        assert change.pairs == change.pairs_before == before["pairs"].unique()[columns[0]]
+    odd = after.assign(pairs=after["pairs"] + 1)
+    assert " in place of " in summaries.change_summary(before, odd, ["design"], 2)
+    assert not summaries.change_summary(before, after.assign(accuracy=np.nan), ["design"], 2)
 
 
 def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():

@@ -74,7 +74,7 @@ def test_a_study_stops_resumes_and_comes_back_from_the_cache(visit, page):
     visitor.sees(re.compile(r"\d\d of 427 done, about \d+ \w+ left"))
     page.locator(".st-key-status").get_by_role("button", name="Stop").click()
     visitor.sees("Stopped with")
-    page.wait_for_timeout(1_500)
+    page.wait_for_timeout(1_500)  # The fits that were under way may still end, and are kept.
     with page.expect_download() as download:
         visitor.button("Results as CSV").click()
     rows = len(pd.read_csv(download.value.path()))
@@ -130,6 +130,7 @@ def test_a_heat_map_and_a_click_on_one_of_its_cells(visit, page):
     drawn(visitor, "sweep", 25)
     visitor.click_point("sweep", 21)
     visitor.sees("From the Sensitivity page: λ = 0.429, rank cap = 50")
+    visitor.more()
     expect(visitor.slider("Rank cap")).to_have_attribute("aria-valuetext", "50")
     expect(visitor.slider("Language matching")).to_have_attribute("aria-valuetext", "0.429")
 
@@ -138,6 +139,7 @@ def test_the_corpus_and_the_parameters_follow_the_visitor_to_the_solvers(visit, 
     visitor = visit("", seeds=1)
     visitor.choose("Corpus", "Simulated")
     visitor.sees("label German ones")
+    visitor.more()
     visitor.slider("Rank cap").press("Home")
     expect(visitor.slider("Rank cap")).to_have_attribute("aria-valuetext", "2")
     page.wait_for_url(re.compile("rank=2"))

@@ -3,7 +3,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.driver import HTLA, Rounds, accepts, serving
+from tests.support.driver import HTLA, Rounds, Visitor, accepts, serving
 from tests.support.samples import ROOT
 
 
@@ -26,13 +26,13 @@ def test_streamlit_run_serves_the_same_site_on_loopback_only(page):
     command = [sys.executable, "-m", "streamlit", "run", "app.py"]
     with serving(command, ROOT, "--server.port") as url:
         follow_a_cold_link_to_a_sub_page(page, url)
-        page.get_by_role("link", name="Active rounds").click()
+        Visitor(page).go("Active rounds")
         page.get_by_text("Round 1 of 1").wait_for()
 
 
 def test_the_command_serves_every_page_on_loopback_only(page, url):
     follow_a_cold_link_to_a_sub_page(page, url)
-    page.set_viewport_size({"width": 2000, "height": 900})
+    page.set_viewport_size({"width": 1280, "height": 720})
     for title, sign in {
         "Compare methods": page.locator(".st-key-comparison .point"),
         "Solvers": page.get_by_text("Factored (ours) ends at"),
@@ -41,10 +41,9 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
         "Your documents": page.get_by_text("A table of your documents"),
         "Word weights": page.locator(".st-key-functions .point"),
-        "Pinned": page.get_by_text("The two settings give the same result"),
         "Budget": page.locator(".st-key-cost .point"),
         "Slides": page.get_by_role("heading", name="The problem"),
     }.items():
-        page.get_by_role("link", name=title).click()
+        Visitor(page).go(title)
         sign.first.wait_for()
-    Rounds(page, f"{url}/?seeds=1").sees("Simulated data")
+    Rounds(page, f"{url}/pinned?seeds=1").sees("Move a slider to compare")

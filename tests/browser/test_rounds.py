@@ -14,50 +14,13 @@ def rounds(page, url):
     return Rounds(page, url, seeds=2, strategy="design")
 
 
-def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
-    page.set_viewport_size({"width": 1280, "height": 720})
-    rounds = Rounds(page, url)
-    for text in (
-        re.compile(r"of 10 seeds|curves are complete"),  # However far the seeds have come.
-        "Simulated data",
-        "every translation that links",
-        "Whole pool translated",
-        "Always the commonest class",
-    ):
-        rounds.sees(text)
-        expect(page.get_by_text(text).first).to_be_in_viewport()
-    expect(page.locator(".st-key-comparison-design").first).to_contain_text("Random needs")
-    expect(page.locator(".st-key-map .point").first).to_be_attached()
-
-    rounds.choose("Corpus", "Webis-CLS-10")
-    rounds.sees("is not on this computer yet")
-    rounds.button("Download English to German").click()
-    rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
-
-
-def test_a_double_click_steps_back_a_slider_and_reset(rounds, page):
+def test_steps_back_a_slider_and_reset(rounds, page):
     expected = htla.run(strategy="design", seeds=2).groupby("round")["accuracy"].mean().tolist()
-    rounds.button("Step").dblclick()
-    rounds.sees(re.compile("Round [23] of 5"))
-    page.wait_for_timeout(3_000)
-    number = rounds.number()
-    assert rounds.curve(number) == pytest.approx(expected[:number])
-    rounds.button("Reset").click()
-
     curve, _, moved = walk_through(rounds)
     assert curve == pytest.approx(expected)
+    expect(page.locator(".st-key-map .point").first).to_be_attached()
     rounds.button("Reset").click()
-    assert rounds.curve(1) == moved[:1]
-
-
-def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
-    real("nusax:english-javanese")
-    with serving(HTLA, tmp_path) as url:
-        rounds = Rounds(page, url, seeds=2)
-        rounds.sees("NusaX, English to Javanese")
-        rounds.sees("Winata et al. (2023). Terms: CC BY-SA 4.0")
-        expect(page.get_by_text("Simulated data")).to_have_count(0)
-        assert rounds.curve(1)[0] > 0.55
+    assert rounds.curve(1, faint=True) == moved[:1]
 
 
 def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
@@ -76,11 +39,15 @@ def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
     seen = page.evaluate("seen")
     assert seen["frames"] > 20
     assert seen["blank"] == 0
+    rounds.button("Play").click()  # At the end, it starts again.
+    rounds.sees("With 20 translations, Active")
+    rounds.curve(5)
 
 
 def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     rounds, downloads = Rounds(page, url, seeds=2, k=5, strategy="mmd,design"), []
     page.on("download", lambda download: downloads.append(download))
+    rounds.more()
     rounds.enter("Rounds", 50)
     rounds.sees("Round 1 of 50")
     rounds.button("Play").click()
@@ -100,11 +67,12 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
         assert results["simulated"].all()
     rounds.button("Pause").click()
     expect(rounds.button("Play")).to_be_enabled()
-    page.wait_for_timeout(1_000)
     paused = rounds.number()
-    page.wait_for_timeout(3_000)
+    rounds.reaches(round=paused)
+    with page.expect_download():  # A further round trip, in which Play would have moved on.
+        rounds.button("Results as CSV").click()
     assert rounds.number() == paused
-    assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 2
+    assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 3
 
 
 def test_leaving_while_playing_keeps_the_settings(rounds, page):
@@ -112,12 +80,11 @@ def test_leaving_while_playing_keeps_the_settings(rounds, page):
     rounds.sees("With 15 translations")
     rounds.button("Play").click()
     rounds.sees(re.compile("Round [2-5] of 5"))
-    page.get_by_role("link", name="Corpora").click()
+    rounds.go("Corpora")
     rounds.sees("Prettenhofer and Stein")
-    page.wait_for_timeout(2_000)
     expect(page.locator(".st-key-accuracy")).to_have_count(0)
-    page.get_by_role("link", name="Active rounds").click()
-    rounds.sees("With 75 translations")
+    rounds.go("Active rounds")
+    rounds.sees(f"With {15 * int(rounds.link()['round'])} translations, Active")
     rounds.sees("Means of 2 seeds")
 
 
@@ -133,19 +100,19 @@ def test_a_zero_completion_and_an_empty_pool_get_notices(rounds, page):
 
 
 def test_mu_the_simulators_controls_and_the_strategies_reach_the_chart(page, url):
-    rounds = Rounds(page, url, seeds=2, model="dmmc", strategy="design")
+    rounds = Rounds(page, url, seeds=2, rounds=1, model="dmmc", strategy="design")
     before = rounds.curve(1)
     rounds.slider("Sparsity μ").press("End")
-    rounds.sees("previous setting: k = 20, γ = auto, μ = 0,")
+    rounds.sees("μ from 0 to 0.1")
     assert rounds.curve(1, faint=True) < before
     rounds.slider("Sparsity μ").press("Home")
-    rounds.sees("previous setting: k = 20, γ = auto, μ = 0.1,")
+    rounds.sees("μ from 0.1 to 0")
     assert rounds.curve(1, faint=True) == before
 
     rounds.choose("Language pair", "Turkish")
     rounds.sees("label Turkish ones")
     turkish = rounds.curve(1)
-    page.get_by_text("Simulator").click()
+    rounds.more()
     rounds.slider("Translation noise").press("End")
     assert rounds.curve(1, faint=True) < turkish
 

@@ -39,7 +39,7 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
         visitor.button(lesson.choices[0]).press("Enter")
         for step in range(1, len(lesson.steps) + 1):
             visitor.sees(f"Step {step} of {len(lesson.steps)}")
-            page.get_by_text("Computing this step").wait_for(state="detached")
+            page.locator(".st-key-result .point").first.wait_for()
             if step < len(lesson.steps):
                 expect(page.locator(".st-key-conclusion")).to_have_count(0)
                 page.keyboard.press("ArrowRight")
@@ -102,17 +102,15 @@ def test_controls_reach_the_link_and_the_browsers_back_button_undoes_them(page, 
     rounds.button("Step").click()
     second = rounds.curve(2)
     rounds.button("Pin").click()
-    rounds.sees("Pinned as A")
+    rounds.sees("Move a slider to compare")
     rounds.slider("Language matching λ").press("Home")
-    assert rounds.curve(2, faint=True) != second
+    rounds.sees("λ from 1 to 0")
+    assert second in rounds.lines("Pinned setting")
     assert query(page).items() >= {"round": "2", "lam": "0", "pin_a": "k:20"}.items()
     page.go_back()
     expect(rounds.slider("Language matching λ")).to_have_attribute("aria-valuetext", "1")
     page.go_forward()
     expect(rounds.slider("Language matching λ")).to_have_attribute("aria-valuetext", "0")
-    rounds.go("Pinned")
-    rounds.sees(re.compile("With 40 translations, B is .* against A"))
-    assert rounds.traces("pinned")["Setting A"] == second
 
 
 def test_a_malformed_link_falls_back_with_a_notice_and_reads_no_file(visit, page):
@@ -144,7 +142,7 @@ def test_the_budget_then_the_slides_on_a_projector(visit, page):
             expect(page.locator(part).last).to_be_in_viewport(ratio=1)
         expect(page.locator(".st-key-scene").first).to_contain_text("Simulated data")
         page.keyboard.press("ArrowRight")
-    expect(page.get_by_role("link", name="Lessons")).to_be_hidden()
+    expect(page.get_by_text("Learn", exact=True).first).to_be_hidden()
     visitor.button("Exit").click()
     visitor.sees("To label 99% correctly")
 

@@ -27,7 +27,7 @@ def follow(url, path):
     ("page", "query"),
     {
         "budget": f"{SMALL}&aim=budget&per=document&price=3&budget=90",
-        "pinned": f"{SMALL}&pin_a=k:20,lam:0&look=random",
+        "": f"{SMALL}&pin_a=k:20,lam:0&look=random",
         "inside": "stage=3&document=P11&word=de:brot&buyer=random",
         "compare": "seeds=2&method=kcca,dmmc&pairs=20&lam=3",
         "sensitivity": "seeds=1&param=lam&values=paper&at=20",

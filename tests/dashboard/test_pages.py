@@ -7,13 +7,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
 
+import htla
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
 from htla.dashboard import server, site
-from htla.dashboard.components.player import Player
 from htla.dashboard.state import scales
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
@@ -36,21 +37,12 @@ def test_both_ways_of_starting_get_the_same_options():
     assert flat.to_dict() == server.OPTIONS | {"server.address": "127.0.0.1"}
 
 
-def test_the_faint_line_skips_settings_that_a_slider_only_passed_through():
-    player, curves = Player(), pd.DataFrame({"accuracy": [0.5]})
-    for setting in "abc":
-        player.remember("corpus", setting, curves)
-    assert player.before.setting == "a"
-    player.remember("another corpus", "c", curves)
-    assert player.before is None
-
-
+@pytest.mark.slow
 def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch, folders):
     monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
+    htla.run(seeds=1, rounds=1, cache=True)  # Here, since the page's workers have the real solver.
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
-    app.query_params["seeds"] = "1"
-    app.run()
-    assert app.session_state["worker"].finished.wait(60)
+    app.query_params.update(seeds="1", rounds="1")
     assert "did not converge" in app.run().warning[0].value
 
 
@@ -73,7 +65,7 @@ def test_a_browser_that_lags_cannot_bring_back_the_last_languages_controls(url):
 
 def test_every_page_has_its_title():
     scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py")]
-    assert {script.stem for script in scripts} == site.TITLES.keys()
+    assert {script.stem for script in scripts} == site.HIDDEN.union(*site.SECTIONS.values())
 
 
 def test_a_changed_copy_of_a_page_joins_the_site(tmp_path):

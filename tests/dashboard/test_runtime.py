@@ -1,92 +1,27 @@
 """Many visitors on one server."""
 
 import asyncio
-import threading
-import time
-from contextlib import AsyncExitStack
-from functools import partial
+from contextlib import suppress
+from urllib.parse import parse_qs
 
+import psutil
 import pytest
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
-from htla.dashboard.runtime.job_queue import EXPERIMENTS, JobQueue
-from htla.dashboard.runtime.worker import Worker
-from htla.errors import InputError
-from htla.experiments.comparison import MethodJob, comparison
-from htla.experiments.splits import Splits
 from htla.teaching.catalogue import LESSONS
-from tests.support.client import connect_client
-from tests.support.driver import HTLA, serving
-from tests.support.samples import corpus_of, small_rows, stored_results
+from tests.support.client import connect_client, kept_busy
+from tests.support.driver import HTLA, serving, until
+from tests.support.samples import stored_results
 
 
-def start_worker(queue, key, function, is_watched=lambda: True):
-    return Worker(partial(Worker.call, key=key, function=function), queue, is_watched)
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def test_work_queues_in_order_and_each_visitor_hears_how_much_is_ahead():
-    queue, release, order = JobQueue(1), threading.Event(), []
-    start_worker(queue, "slow", lambda _: (order.append("slow"), release.wait(60)))
-    until(lambda: order)
-    waiting = []
-    for ahead, name in enumerate(["first", "leaver", "last"], start=1):
-        waiting.append(start_worker(queue, name, lambda _, name=name: order.append(name)))
-        until(lambda ahead=ahead: waiting[-1].jobs_ahead == ahead)
-    waiting[1].stop()
-    until(lambda: waiting[2].jobs_ahead == 2)
-    release.set()
-    assert waiting[2].finished.wait(60)
-    assert (order, waiting[2].jobs_ahead, waiting[1].cancelled) == (
-        ["slow", "first", "last"],
-        0,
-        True,
+def server_at(url):
+    return next(
+        each for each in psutil.Process().children() if url.split(":")[-1] in each.cmdline()
     )
 
 
-def test_identical_work_is_computed_once_even_with_no_disk_cache(monkeypatch):
-    computed, compute = [], MethodJob.compute
-    monkeypatch.setattr(MethodJob, "compute", lambda *a: computed.append(a[0]) or compute(*a))
-    splits, queue = Splits(corpus_of(small_rows())), JobQueue(4)
-    experiment = comparison(
-        splits,
-        ["kcca", "dmmc"],
-        [20],
-        ExperimentConfig(seeds=3),
-        CompletionConfig(),
-        TuningConfig(),
-    )
-    workers = [Worker(experiment.run, queue, lambda: True) for _ in range(30)]
-    assert all(worker.finished.wait(60) and not worker.error for worker in workers)
-    assert len(computed) == len(experiment.records()) == 6
-
-
-def test_a_worker_stops_inside_a_fit_once_its_visitor_has_left_and_frees_its_turn():
-    queue, steps = JobQueue(1), []
-
-    def endless(on_step):
-        while True:
-            steps.append(on_step())
-
-    deserted = start_worker(queue, "endless", endless, is_watched=lambda: len(steps) < 3)
-    until(lambda: deserted.cancelled)
-    assert start_worker(queue, "next", lambda _: None).finished.wait(60)
-    assert len(steps) == 3
-
-
-def test_a_workers_error_reaches_the_page():
-    def fail(_):
-        raise InputError("The cause.")
-
-    failed = start_worker(JobQueue(1), "topic", fail)
-    assert failed.finished.wait(60)
-    assert failed.error == "The cause."
+def workers_of(server):
+    return [each for child in server.children() for each in child.children()]
 
 
 def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
@@ -95,8 +30,9 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
     async def attend(number):
         async with connect_client(url, "lessons?lesson=no-pairs") as visitor:
             await visitor.open()
-            for label in [lesson.choices[number % 3], *["Step"] * (number // 3)]:
-                await visitor.press(label)
+            await visitor.press(lesson.choices[number % 3])
+            for _ in range(number // 3):
+                await visitor.step()
             return visitor
 
     async def hold_class():
@@ -110,23 +46,60 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
     assert len({visitor.showing("plotly_chart")[0].spec for visitor in visitors}) == 3
 
 
-def test_a_busy_server_says_so_and_lessons_do_not_wait(url):
-    async def crowd():
-        async with AsyncExitStack() as stack:
-            for rank in range(EXPERIMENTS.slots + 2):
-                path = f"sensitivity?param=lam&mu=0.03&rank={200 + rank}"
-                last = await stack.enter_async_context(connect_client(url, path))
-                await last.open()
-            while not any("server is busy" in each.progress.text for each in last.seen):
-                await last.tick()
-            student = await stack.enter_async_context(
-                connect_client(url, "lessons?lesson=one-pair")
-            )
+def test_a_lesson_and_the_main_page_are_served_while_heavy_runs_fill_the_workers(url):
+    async def arrive():
+        async with connect_client(url, "lessons?lesson=no-pairs") as student:
             await student.open()
-            await student.press("Among the first few")
-            return student.showing("plotly_chart")
+            await student.press("Halfway there")
+            assert student.showing("plotly_chart")
+        async with connect_client(url, "?seeds=1&rounds=1&lam=7&strategy=design") as visitor:
+            await visitor.open()
+            await visitor.settle()
+            assert any("With 20 translations" in each.body for each in visitor.showing("markdown"))
 
-    assert asyncio.run(asyncio.wait_for(crowd(), 120))
+    with kept_busy(url, visitors=4):
+        asyncio.run(asyncio.wait_for(arrive(), 120))
+
+
+def test_no_click_is_lost_to_the_messages_right_behind_it(url):
+    async def click_in_bursts():
+        async with connect_client(url, "lessons") as visitor:
+            await visitor.open()
+            for number in range(20):
+                button = visitor.showing("button")[-1]
+                assert (button.label == "All lessons") == ("lesson" in parse_qs(visitor.query))
+                assert (button.label == "All lessons") == number % 2
+                await visitor.burst([WidgetState(id=button.id, trigger_value=True)], *[[]] * 30)
+
+    asyncio.run(click_in_bursts())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not psutil.LINUX, reason="it finds the workers under their fork server")
+def test_a_dead_worker_gets_a_message_and_none_outlives_a_killed_server(folders, tmp_path):
+    async def kill_workers(url):
+        async with connect_client(url, "?seeds=1&mu=0.001&gamma=0.01&rank=300") as visitor:
+            await visitor.open()
+            while not visitor.showing("alert"):
+                for worker in workers_of(server_at(url)):
+                    worker.kill()
+                await visitor.tick()
+            assert "worker process died" in visitor.showing("alert")[0].body
+            retry = [each for each in visitor.showing("button") if each.label == "Try again"][-1]
+            await visitor.send(WidgetState(id=retry.id, trigger_value=True))
+            assert not visitor.showing("alert")
+            until(lambda: workers_of(server_at(url)))
+            descendants = server_at(url).children(recursive=True)
+            server_at(url).kill()
+            return descendants
+
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    with serving(HTLA, tmp_path) as url:
+        descendants = asyncio.run(asyncio.wait_for(kill_workers(url), 120))
+    until(lambda: not any(map(is_alive, descendants)))
 
 
 @pytest.mark.slow

@@ -1,18 +1,36 @@
 """A visitor with no browser: it speaks Streamlit's protocol over a real WebSocket."""
 
 import asyncio
-from contextlib import asynccontextmanager
+import json
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from uuid import uuid4
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
+from websockets.sync.client import connect as connect_and_wait
+
+
+def _stream(url):
+    return f"{url.replace('http', 'ws', 1)}/_stcore/stream"
+
+
+@contextmanager
+def kept_busy(url, visitors=2):
+    """Meanwhile, other visitors have heavy settings open on the main page."""
+    with ExitStack() as stack:
+        for number in range(visitors):
+            request = BackMsg()
+            request.rerun_script.query_string = f"mu=0.001&gamma=0.01&rank={300 + number}&seeds=30"
+            socket = connect_and_wait(_stream(url), max_size=None, max_queue=None, proxy=None)
+            stack.enter_context(socket).send(request.SerializeToString())
+        yield
 
 
 @asynccontextmanager
 async def connect_client(url, path):
-    address = f"{url.replace('http', 'ws', 1)}/_stcore/stream"
-    async with connect(address, max_size=None, proxy=None, ping_interval=None) as socket:
+    async with connect(_stream(url), max_size=None, proxy=None, ping_interval=None) as socket:
         yield Client(socket, path)
 
 
@@ -38,6 +56,13 @@ class Client:
         await self.send(WidgetState(id=button.id, trigger_value=True))
         await self.settle()
 
+    async def step(self):
+        """Presses Step, as the browser's own stepper would."""
+        stepper = self.showing("bidi_component")[-1]
+        move = {"id": str(uuid4()), "place": json.loads(stepper.json)["place"] + 1}
+        await self.send(WidgetState(id=stepper.id, json_value=json.dumps({"move": move})))
+        await self.settle()
+
     async def send(self, *widgets):
         await self._run(widgets)
 
@@ -49,13 +74,30 @@ class Client:
         await asyncio.sleep(self._timer.interval)
         await self._run(fragment=self._timer.fragment_id)
 
+    async def burst(self, *messages):
+        """Sends each list of widgets at once, and returns when the server has gone quiet."""
+        for widgets in messages:
+            await self._request(widgets)
+        await self._finish()
+        with suppress(TimeoutError):
+            while True:
+                self._ends_run(
+                    ForwardMsg.FromString(await asyncio.wait_for(self._socket.recv(), 0.3))
+                )
+
     async def _run(self, widgets=(), fragment=""):
+        await self._request(widgets, fragment)
+        await self._finish()
+
+    async def _request(self, widgets=(), fragment=""):
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self._page
         state.page_script_hash, state.fragment_id = self._page_hash, fragment
         state.widget_states.widgets.extend(widgets)
         await self._socket.send(request.SerializeToString())
+
+    async def _finish(self):
         while not self._ends_run(ForwardMsg.FromString(await self._socket.recv())):
             pass
         assert not self.showing("exception"), self.showing("exception")[0].message

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
@@ -34,6 +34,13 @@ def serving(command, folder, port_flag="--port"):
             process.kill()
 
 
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
 def accepts(host, port):
     with socket.socket() as client:
         client.settimeout(2)
@@ -47,7 +54,36 @@ class Visitor:
         self.page = page
 
     def go(self, title):
+        from htla.dashboard.site import SECTIONS  # Late, since it imports every library.
+
+        section = next(name for name, titles in SECTIONS.items() if title in titles.values())
+        self.page.get_by_test_id("stTopNavSection").filter(has_text=section).first.click()
         self.page.get_by_role("link", name=title).click()
+
+    def more(self):
+        self.page.get_by_test_id("stSidebar").get_by_text("More", exact=True).click()
+
+    def lag(self, seconds=1):
+        """From now on, the browser's messages are held back and then arrive all at once."""
+        self.page.evaluate(
+            """delay => {
+                const send = WebSocket.prototype.send, held = [];
+                WebSocket.prototype.send = function (data) { held.push([this, data.slice()]); };
+                setInterval(() => held.splice(0).forEach(each => send.call(...each)), delay);
+            }""",
+            1_000 * seconds,
+        )
+
+    def link(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def reaches(self, **values):
+        """Waits for the link to hold these values. None is a default, which a link leaves out."""
+        self.page.wait_for_function(
+            """values => Object.entries(values).every(
+                ([name, value]) => new URLSearchParams(location.search).get(name) === value)""",
+            arg={name: value if value is None else str(value) for name, value in values.items()},
+        )
 
     def sees(self, text):
         # Not `expect`, which describes the whole page at each try and so slows it by a quarter.
@@ -148,5 +184,5 @@ def walk_through(rounds):
     rounds.slider("Language matching λ").press("Home")
     moved = rounds.curve(4, faint=True)
     assert moved != back
-    assert back in rounds.lines("Previous setting")
+    assert curve in rounds.lines("Previous setting")
     return curve, back, moved

@@ -8,7 +8,7 @@ import numpy as np
 
 from htla import datasets
 from htla.completion.matrix import BlockMatrix
-from htla.datasets.corpus import TABLE_COLUMNS, CorpusContent, rows_digest
+from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
@@ -25,7 +25,7 @@ def small_rows():
 
 
 def corpus_of(rows):
-    content = CorpusContent(rows_digest(rows), lambda seed: rows, fixed=True)
+    content = fixed_content(rows)
     return datasets.Corpus("sample", "Sample", "", ("English", "German"), True, content)
 
 

@@ -18,13 +18,12 @@ from htla.teaching.lesson import LessonRun
 def test_every_lesson_runs_to_a_conclusion(name):
     lesson = LESSONS[name]
     run = LessonRun(lesson)
-    for experiment in run.experiments():
+    for experiment in run.experiments:
         experiment.run(cache=Cache())
-    records = run.records(len(lesson.steps))
+    records = run.records()
     assert len(records) == len(lesson.conditions) * lesson.seeds
     assert records["converged"].all()
     assert records["accuracy"].notna().all()
-    assert set(run.records(1)["x"]) == {lesson.steps[0]}
     assert "95% interval" in run.conclusion().sentence
 
 

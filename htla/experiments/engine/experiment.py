@@ -134,7 +134,7 @@ class Experiment:
         checkpoints: dict[Job | None, Checkpoint] = {}
         while True:
             while len(running) < pool.slots and (
-                job := self.next_job(cache, running.values().__contains__)
+                job := self.next_job(cache, lambda job: job in running.values())
             ):
                 checkpoint = checkpoints.pop(job.previous, None)
                 if cache and not checkpoint:

@@ -1,0 +1,61 @@
+"""The accuracy axis, on the charts that use it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from htla.reporting.charts.accuracy import accuracy_chart
+from htla.reporting.charts.axis import accuracy_layout
+from htla.teaching.catalogue import LESSONS
+from htla.teaching.charts import lesson_chart
+
+shares = st.floats(0, 1)
+
+
+def means(accuracies, margin=0.01, seeds=10):
+    rounds = np.arange(1, len(accuracies) + 1)
+    table = pd.DataFrame({"strategy": "design", "round": rounds, "accuracy": accuracies})
+    low, high = table["accuracy"] - margin, table["accuracy"] + margin
+    return table.assign(pairs=5 * rounds, low=low, high=high, seeds=seeds)
+
+
+@given(st.lists(shares, min_size=1), st.floats(0.001, 0.3), st.integers(1, 10), st.lists(shares))
+def test_the_data_fills_the_axis_and_no_reference_is_dropped(accuracies, margin, seeds, heights):
+    references = {f"Line {number}": height for number, height in enumerate(heights)}
+    layout = accuracy_layout(means(accuracies, margin, seeds), references)
+    (low, high), span = layout["yaxis"]["range"], np.ptp(accuracies)
+    assert low < min(accuracies) <= max(accuracies) < high
+    if seeds >= 5 and 2 * margin > span:  # Flat within the noise: the intervals are the data.
+        span += 2 * margin
+    assert span < 1e-9 or span / (high - low) >= 0.6
+    assert all(low < line["y0"] < high for line in layout["shapes"])
+    assert len(layout["shapes"]) + len(layout["annotations"]) == len(references)
+
+
+def test_a_near_reference_is_a_line_and_a_far_one_a_note_at_its_edge():
+    references = {"Near": 0.72, "Above": 0.95, "Below": 0.2}
+    layout = accuracy_layout(means([0.5, 0.7]), references)
+    assert [line["label"]["text"] for line in layout["shapes"]] == ["Near: 72.0%"]
+    notes = {note["text"]: note["y"] for note in layout["annotations"]}
+    assert notes == {"↑ Above: 95.0%": 1, "↓ Below: 20.0%": 0}
+
+
+def test_the_axes_are_the_same_in_every_round():
+    curves = means([0.4, 0.55, 0.6])
+    charts = [accuracy_chart(curves, budget=15, references={}, shown_round=n) for n in (1, 2, 3)]
+    assert [len(chart.data[-1].y) for chart in charts] == [1, 2, 3]
+    assert charts[0].layout == charts[1].layout == charts[2].layout
+
+
+@pytest.mark.parametrize("name", ["lambda", "active"])
+def test_a_lessons_axes_are_the_same_at_every_step(name):
+    lesson, rng = LESSONS[name], np.random.default_rng(0)
+    rows = [(*condition[:2], seed) for condition in lesson.conditions for seed in range(5)]
+    records = pd.DataFrame(rows, columns=["line", "x", "seed"])
+    records["accuracy"] = 0.3 + np.log(records["x"]) / 10 + rng.normal(0, 0.01, len(rows))
+    first, last = (lesson_chart(lesson, records, step) for step in (1, 3))
+    assert (len(first.data[-1].y), len(last.data[-1].y)) == (1, 3)
+    assert first.layout == last.layout
+    assert np.ptp(records["accuracy"]) > 0.6 * np.ptp(last.layout.yaxis.range)
