@@ -37,6 +37,8 @@ def main() -> None:
 
     @st.fragment  # So that a Step redraws nothing else.
     def show_round() -> None:
+        if not runs.are_for(view):
+            st.rerun()
         round_results.show(runs)
         round_results.show_savings(runs)
         round_details.show(runs.curves, view.round)

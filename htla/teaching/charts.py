@@ -25,7 +25,7 @@ _TERMS = {
 _THIN_STROKE = {"color": NEUTRAL.colour(), "width": 1}
 _LEGEND_BELOW = {"orientation": "h", "y": -0.25}
 
-_figure = partial(style.figure, simulated=True, caveat_above=True)
+_figure = partial(style.figure, simulated=True, caveat_at="above")
 
 
 def matrix_chart(round_: RoundInspection, submatrix: Floats) -> go.Figure:

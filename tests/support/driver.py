@@ -58,7 +58,7 @@ class Visitor:
 
         section = next(name for name, titles in SECTIONS.items() if title in titles.values())
         self.page.get_by_test_id("stTopNavSection").filter(has_text=section).first.click()
-        self.page.get_by_role("link", name=title).click()
+        self.page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click()
 
     def more(self):
         self.page.get_by_test_id("stSidebar").get_by_text("More", exact=True).click()

@@ -51,7 +51,7 @@ def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any],
     answered = st.session_state.setdefault("answered", {})
 
     def changed() -> None:
-        move = st.session_state[key].get("move")
+        move = st.session_state.get(key, {}).get("move")
         if move and move["id"] != answered.get(key):
             answered[key] = move["id"]
             on_move(move["place"])

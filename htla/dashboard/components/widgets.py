@@ -38,7 +38,7 @@ def binding(name: str, value: Any, store: Callable[[Any], None] | None = None) -
 
     def changed() -> None:
         # A widget that has gone is still reported too, and Streamlit calls that a change.
-        if _same(st.session_state[key], shown.value):
+        if _same(st.session_state.get(key, shown.value), shown.value):
             return
         shown.value = st.session_state[key]
         st.session_state.invalid_parameters = []  # Their notice has been read by now.

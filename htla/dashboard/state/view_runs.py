@@ -35,6 +35,10 @@ class ViewRuns:
         first = [shared.run(ActiveRun, replace(each, seeds=1)) for each in (view, *refined)]
         self.works = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
 
+    def are_for(self, view: View) -> bool:
+        """Whether the view is still the same, but for the round and the strategy that it shows."""
+        return replace(view, round=self._view.round, look=self._view.look) == self._view
+
     def drawable(self) -> list[object]:
         """A value that changes whenever there is more to draw."""
         runs = list(filter(None, (self.curves, self.before, self.refined)))
@@ -61,11 +65,17 @@ def curves_of(run: ActiveRun) -> Curves:
     """A run's finished seeds, or as much as there is of its first. All points share their seeds."""
     drawable, (drawn, curves) = _drawable(run), _drawn.get(run, (None, None))
     if drawable != drawn or not curves:
-        records = run.records(run.finished_seeds() or [run.plan.seed])
+        records = run.records(_shown_seeds(run) or [run.plan.seed])
         curves = Curves(records, learning_curves(records))
         _drawn[run] = drawable, curves
     return curves
 
 
+def _shown_seeds(run: ActiveRun) -> list[int]:
+    """Two seeds' interval would cover the chart, so the first is alone until there are three."""
+    finished = run.finished_seeds()
+    return finished if len(finished) >= min(run.plan.seeds, 3) else finished[:1]
+
+
 def _drawable(run: ActiveRun) -> object:
-    return run.finished_seeds() or sum(job.seed == run.plan.seed for job in list(run.results))
+    return _shown_seeds(run) or sum(job.seed == run.plan.seed for job in list(run.results))

@@ -29,7 +29,7 @@ def accuracy_layout(
         else:
             notes.append(_edge_note(text, is_high=accuracy >= high))
     yaxis = {"title": title, "tickformat": ".1~%", "range": [low, high], "zeroline": False}
-    return {"yaxis": yaxis, "shapes": shapes, "annotations": notes}
+    return {"yaxis": yaxis, "shapes": shapes, "annotations": notes, "caveat_at": "bottom"}
 
 
 def _accuracy_range(means: pd.DataFrame, references: Mapping[str, float]) -> tuple[float, float]:
@@ -55,15 +55,15 @@ def _accuracy_range(means: pd.DataFrame, references: Mapping[str, float]) -> tup
     return float(max(low - margin, -0.01)), float(min(high + margin, 1.01))
 
 
-# Curves rise to the right, so the upper left and the lower right are free for text.
+# Curves rise to the right, so the upper left and the bottom are free for text.
 
 
 def _reference_line(text: str, accuracy: float, is_high: bool) -> dict[str, Any]:
-    position, anchor = ("start", "top") if is_high else ("end", "bottom")
+    position, anchor = ("start", "top") if is_high else ("middle", "bottom")
     label = {"text": text, "textposition": position, "yanchor": anchor}
     return style.horizontal_line(accuracy, line=style.REFERENCE_STROKE, label=label)
 
 
 def _edge_note(text: str, is_high: bool) -> dict[str, Any]:
-    corner = {"xref": "paper", "yref": "paper", "x": int(not is_high), "y": int(is_high)}
+    corner = {"xref": "paper", "yref": "paper", "x": 0 if is_high else 0.5, "y": int(is_high)}
     return {"text": f"{'↑' if is_high else '↓'} {text}", "showarrow": False, **corner}

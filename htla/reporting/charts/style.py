@@ -4,7 +4,7 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -75,13 +75,15 @@ def figure(
     *,
     simulated: bool,
     hindsight: bool = False,
-    caveat_above: bool = False,
+    caveat_at: Literal["above", "top", "bottom"] = "top",
     annotations: Iterable[dict[str, Any]] = (),
     **layout: Any,
 ) -> go.Figure:
-    """A figure in the shared layout. `caveat_above` is for data that fills the plot's corner."""
+    """A figure in the shared layout. Its caveats go where the data leaves room, on the right."""
     caveats = caveat_annotations(simulated=simulated, hindsight=hindsight)
-    if caveat_above:
+    if caveat_at == "bottom":
+        caveats = [caveat | {"y": 0} for caveat in caveats]
+    elif caveat_at == "above":
         caveats = [caveat | {"yanchor": "bottom"} for caveat in caveats]
         layout["margin"] = LAYOUT["margin"] | {"t": 24}
     return go.Figure(list(traces), LAYOUT | layout | {"annotations": [*annotations, *caveats]})

@@ -115,7 +115,7 @@ def heat_map(
     return style.figure(
         [cells, markers],
         simulated=simulated,
-        caveat_above=True,
+        caveat_at="above",
         xaxis=style.ordinal_axis(columns, OPTIONS[x_axis.param].title, 0.5) | {"showgrid": False},
         yaxis=style.ordinal_axis(rows, OPTIONS[y_axis.param].title, 0.5) | {"showgrid": False},
         showlegend=False,
