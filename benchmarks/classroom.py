@@ -15,7 +15,7 @@ from tests.support.client import connect_client
 from tests.support.driver import HTLA, serving
 
 CLASS = 30
-READING_SECONDS = 3  # Far less than anyone needs, so that Steps do wait for fits.
+READING_SECONDS = 3  # Far less than anyone needs, so that a first class waits for fits.
 WINDOW_SECONDS = 2  # A class that is told to press Step does so within this.
 
 
@@ -31,11 +31,17 @@ async def attend(url: str, number: int, cue: asyncio.Barrier, window: float) -> 
                 await cue.wait()
                 await asyncio.sleep(draw.uniform(0, window))
                 started = time.perf_counter()
-                await visitor.press(label)
+                await (visitor.move(1) if label == "Step" else visitor.press(label))
                 if label == "Step":
                     waits.append(time.perf_counter() - started)
                     assert visitor.showing("plotly_chart")
     return waits
+
+
+def memory(server: psutil.Process) -> float:
+    """The gigabytes of the server and its workers, with what they share counted once."""
+    processes = server, *server.children(recursive=True)
+    return sum(each.memory_full_info().pss for each in processes) / 1e9
 
 
 async def hold_class(url: str, visitors: int, window: float) -> tuple[np.ndarray, float]:
@@ -43,9 +49,9 @@ async def hold_class(url: str, visitors: int, window: float) -> tuple[np.ndarray
     (server,), cue, peak = psutil.Process().children(), asyncio.Barrier(visitors), 0
     lessons = asyncio.gather(*(attend(url, number, cue, window) for number in range(visitors)))
     while not lessons.done():
-        peak = max(peak, server.memory_info().rss)
-        await asyncio.sleep(0.1)
-    return np.concatenate(await lessons), peak / 1e9
+        peak = max(peak, memory(server))
+        await asyncio.sleep(2)
+    return np.concatenate(await lessons), peak
 
 
 def main() -> None:

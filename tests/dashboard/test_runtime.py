@@ -32,7 +32,7 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
             await visitor.open()
             await visitor.press(lesson.choices[number % 3])
             for _ in range(number // 3):
-                await visitor.step()
+                await visitor.move(1)
             return visitor
 
     async def hold_class():

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from uuid import uuid4
 
@@ -42,6 +43,11 @@ class Client:
         self._timer = None
         self.elements = []  # What the page shows.
         self.seen = []  # All that it has ever shown.
+        self.arrivals = []  # When each chart came, and its spec.
+        self._fragments = {}  # By component.
+
+    def first_seen(self, name):
+        return next(moment for moment, spec in self.arrivals if name in spec)
 
     def showing(self, kind):
         return [getattr(each, kind) for each in self.elements if each.WhichOneof("type") == kind]
@@ -56,12 +62,12 @@ class Client:
         await self.send(WidgetState(id=button.id, trigger_value=True))
         await self.settle()
 
-    async def step(self):
-        """Presses Step, as the browser's own stepper would."""
+    async def move(self, by):
+        """Presses Step or Back, as the browser's own stepper would."""
         stepper = self.showing("bidi_component")[-1]
-        move = {"id": str(uuid4()), "place": json.loads(stepper.json)["place"] + 1}
-        await self.send(WidgetState(id=stepper.id, json_value=json.dumps({"move": move})))
-        await self.settle()
+        move = {"id": str(uuid4()), "place": json.loads(stepper.json)["place"] + by}
+        state = WidgetState(id=stepper.id, json_value=json.dumps({"move": move}))
+        await self._run([state], self._fragments[stepper.id])
 
     async def send(self, *widgets):
         await self._run(widgets)
@@ -113,7 +119,10 @@ class Client:
                 self._timer = message.auto_rerun
             case "delta" if message.delta.HasField("new_element"):
                 self.elements.append(message.delta.new_element)
-                self.seen.append(message.delta.new_element)
+                self.seen.append(element := message.delta.new_element)
+                self._fragments[element.bidi_component.id] = message.delta.fragment_id
+                if element.plotly_chart.spec:
+                    self.arrivals.append((time.perf_counter(), element.plotly_chart.spec))
             case "script_finished":
                 return message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
         return False

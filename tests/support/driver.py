@@ -90,7 +90,8 @@ class Visitor:
         self.page.get_by_text(text).first.wait_for()
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name).first
+        buttons = self.page.get_by_role("button", name=name)
+        return buttons.and_(self.page.locator(":not(.modebar-btn)")).first
 
     def enter(self, label, number):
         field = self.page.get_by_role("spinbutton", name=label)

@@ -43,7 +43,8 @@ def show(runs: ViewRuns) -> None:
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
         answer = summaries.curve_summary(records[records["round"] <= view.round])
-        st.container(key="reading").markdown(f"**{answer or 'No round has an accuracy yet.'}**")
+        with st.container(key="answer"), st.container(key="reading"):
+            st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
         with st.container(border=True, key="change", gap="xsmall"):
             _change(runs)
