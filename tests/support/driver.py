@@ -91,7 +91,7 @@ class Visitor:
 
     def button(self, name):
         buttons = self.page.get_by_role("button", name=name)
-        return buttons.and_(self.page.locator(":not(.modebar-btn)")).first
+        return buttons.and_(self.page.locator(":not(.modebar-btn, header *)")).first
 
     def enter(self, label, number):
         field = self.page.get_by_role("spinbutton", name=label)

@@ -45,7 +45,7 @@ def choose_data() -> None:
     if family not in TABLES:
         pairs = dict(_pairs(family))
         pairs.setdefault(view.data, datasets.find(view.data)[1].title)
-        index, binding = list(pairs).index(view.data), widgets.binding(family, view.data, move)
+        index, binding = list(pairs).index(view.data), widgets.binding("pair", view.data, move)
         st.selectbox("Language pair", pairs, index, pairs.__getitem__, **binding)
 
 
@@ -63,7 +63,7 @@ def choose_simulation() -> None:
     simulation = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
     for name in SimulatorConfig.options():
         value = getattr(simulation, name)
-        binding = widgets.binding(f"{name}-{view.data}", value, partial(_change, name))
+        binding = widgets.binding(name, value, partial(_change, name))
         st.slider(value=value, step=0.05, **limits(name), **widgets.label_and_help(name), **binding)
 
 
@@ -78,8 +78,9 @@ def choose_parameters(spectrum: Floats, names: Iterable[str] = PARAMETERS) -> No
         if name == "gamma":
             about["help"] += f" Here it is {spectrum[-1]:.3g} on the first seed."
         ticks = [AUTO if tick is None else tick for tick in scales.ticks(name, value, spectrum)]
-        value, key = AUTO if value is None else value, f"{name}-{view.data}"
-        binding = widgets.binding(key, value, partial(_change, name))
+        value = AUTO if value is None else value
+        # Another corpus has other ticks, so it needs another slider.
+        binding = widgets.binding(name, value, partial(_change, name), scope=view.data)
         st.select_slider(
             options=ticks, value=value, format_func=widgets.tick_text, **about, **binding
         )

@@ -54,6 +54,12 @@ def _choose_batch(batches: Batches) -> None:
     titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in taken}
     basket, can_buy = [id_ for id_ in view.basket.split(".") if id_], len(batches) < ROUNDS
 
+    def buy() -> None:
+        """Buy the basket as it is now. That empties it, so a second click buys nothing."""
+        if view.basket:
+            picks = f"{view.picks},{view.basket}".lstrip(",")
+            session.change(picks=picks, basket="", buyer=YOU, batch=picks.count(",") + 1)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(
             f"Your batch for round {len(batches) + 1}" if can_buy else "All your rounds are bought",
@@ -64,12 +70,8 @@ def _choose_batch(batches: Batches) -> None:
             filter_mode="contains",
             select_all=False,
             disabled=not can_buy,
-            **widgets.binding(
-                f"basket-{len(batches)}", basket, lambda ids: session.change(basket=".".join(ids))
-            ),
+            **widgets.binding("basket", basket, lambda ids: session.change(basket=".".join(ids))),
         )
-        picks = f"{view.picks},{view.basket}".lstrip(",")
-        bought = {"picks": picks, "basket": "", "buyer": YOU, "batch": len(batches) + 1}
-        widgets.button("Buy", bought, type="primary", disabled=not (basket and can_buy))
+        st.button("Buy", type="primary", disabled=not (basket and can_buy), on_click=buy)
         undone = {"picks": view.picks.rpartition(",")[0], "basket": ""}
         widgets.button("Undo", undone, disabled=not batches)

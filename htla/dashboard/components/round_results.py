@@ -81,11 +81,10 @@ def _change(runs: ViewRuns) -> None:
     else:
         st.markdown("**Move γ, μ or λ** to see what it does to the accuracy.")
     with st.container(horizontal=True):
-        widgets.button(
+        st.button(
             "Pin",
-            {"pin_a": view.setting(), "pin_b": None},
+            on_click=lambda: session.change(pin_a=view.setting(), pin_b=None),
             icon=":material/keep:",
-            disabled=pinned == view.setting(),
             help="Compare with this setting from now on, in place of the previous one.",
         )
         if pinned:

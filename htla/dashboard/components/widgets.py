@@ -7,6 +7,7 @@ see docs/development.md.
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import streamlit as st
@@ -18,23 +19,34 @@ from htla.dashboard.state.view import limits
 
 @dataclass
 class _Shown:
-    """The value that a widget last showed or reported."""
+    """A widget's key, and the value that it last showed or reported."""
 
+    key: str
     value: Any
-    version: int = 0
+    scope: str
 
 
-def binding(name: str, value: Any, store: Callable[[Any], None] | None = None) -> dict[str, Any]:
-    """A widget's key and callback. By default, a change goes to the view's field of this name.
+def _shown(name: str, value: Any, scope: str = "") -> _Shown:
+    """The widget of this name if it has this value, or else a new one in its place.
 
-    When anything else changes the value, a new widget replaces this one. A lagging browser goes on
-    reporting the old value, which the same widget would take for the visitor's next choice.
+    A lagging browser goes on reporting the old widget, and must not be taken to mean the new one.
     """
     widgets = st.session_state.setdefault("widgets", {})
-    shown = widgets.setdefault(name, _Shown(value))
-    if not _same(shown.value, value):
-        shown = widgets[name] = _Shown(value, shown.version + 1)
-    key = f"choose-{name}-{shown.version}"
+    old: _Shown | None = widgets.get(name)
+    if old and _same(old.value, value) and old.scope == scope:
+        return old
+    if old:  # Streamlit would show both until the page is complete.
+        st.html(f"<style>.st-key-{old.key} {{ display: none; }}</style>")
+    shown = widgets[name] = _Shown(f"widget-{uuid4().hex}", value, scope)
+    return shown
+
+
+def binding(
+    name: str, value: Any, store: Callable[[Any], None] | None = None, scope: str = ""
+) -> dict[str, Any]:
+    """A widget's key and callback. By default, a change goes to the view's field of this name."""
+    shown = _shown(name, value, scope)
+    key = shown.key
 
     def changed() -> None:
         # A widget that has gone is still reported too, and Streamlit calls that a change.
@@ -56,7 +68,8 @@ def _same(one: Any, other: Any) -> bool:
 
 def button(label: str, values: Mapping[str, Any], **more: Any) -> None:
     """A button that sets these fields of the view. A click counts for the values that it showed."""
-    st.button(label, key=f"{label} {values}", on_click=session.change, kwargs=dict(values), **more)
+    key = _shown(f"button {label}", values).key
+    st.button(label, key=key, on_click=session.change, kwargs=dict(values), **more)
 
 
 def label_and_help(name: str) -> dict[str, Any]:
