@@ -57,7 +57,7 @@ def run(page: Callable[[], None]) -> None:
 
 def _navigate() -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
-    patches.finish_callbacks()
+    patches.protect_input()
     sections, state = _sections(), st.session_state
     page = st.navigation(sections, position="top")
     session.read_url(page.url_path)

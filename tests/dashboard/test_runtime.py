@@ -74,6 +74,17 @@ def test_no_click_is_lost_to_the_messages_right_behind_it(url):
     asyncio.run(click_in_bursts())
 
 
+def test_a_timer_cannot_undo_a_change_of_page(url):
+    async def leave(number):
+        async with connect_client(url, f"sensitivity?mu=0.00{number}&seeds=30") as visitor:
+            await visitor.open()
+            await visitor.leave_amid_ticks("corpora")
+            return [each.body for each in visitor.showing("heading")], visitor.showing("progress")
+
+    for number in range(1, 6):
+        assert asyncio.run(leave(number)) == (["Corpora"], [])
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(not psutil.LINUX, reason="it finds the workers under their fork server")
 def test_a_dead_worker_gets_a_message_and_none_outlives_a_killed_server(folders, tmp_path):

@@ -84,6 +84,19 @@ class Client:
         """Sends each list of widgets at once, and returns when the server has gone quiet."""
         for widgets in messages:
             await self._request(widgets)
+        await self._until_quiet()
+
+    async def leave_amid_ticks(self, page):
+        """Asks for another page, with this one's timer still sending right behind."""
+        old = self._page, self._page_hash
+        self._page, self._page_hash = page, ""
+        await self._request()
+        self._page, self._page_hash = old
+        for _ in range(30):
+            await self._request(fragment=self._timer.fragment_id, is_tick=True)
+        await self._until_quiet()
+
+    async def _until_quiet(self):
         await self._finish()
         with suppress(TimeoutError):
             while True:
@@ -95,11 +108,12 @@ class Client:
         await self._request(widgets, fragment)
         await self._finish()
 
-    async def _request(self, widgets=(), fragment=""):
+    async def _request(self, widgets=(), fragment="", is_tick=False):
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self._page
         state.page_script_hash, state.fragment_id = self._page_hash, fragment
+        state.is_auto_rerun = is_tick
         state.widget_states.widgets.extend(widgets)
         await self._socket.send(request.SerializeToString())
 

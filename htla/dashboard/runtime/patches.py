@@ -1,15 +1,22 @@
-"""Two changes to Streamlit's script runner, for which 1.69 has no option."""
+"""Three changes to Streamlit's script runner, for which 1.69 has no option."""
 
 import threading
 from functools import cache
 from typing import Any
 
+from streamlit.proto.ClientState_pb2 import ClientState
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunner, get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 
 
 @cache
-def finish_callbacks() -> None:
+def protect_input() -> None:
+    _finish_callbacks()
+    _skip_ticks_while_running()
+
+
+def _finish_callbacks() -> None:
     """Finish a message's callbacks before looking at the next message.
 
     Streamlit abandons them when another arrives. The click is then lost, or half applied.
@@ -27,6 +34,20 @@ def finish_callbacks() -> None:
             del requests["on_scriptrunner_yield"]
 
     SafeSessionState.on_script_will_rerun = run_all_callbacks  # type: ignore[assignment, method-assign]
+
+
+def _skip_ticks_while_running() -> None:
+    """Ignore a page's timer while its script runs. The next tick will do as well.
+
+    Streamlit merges the tick into the waiting request, whose page and link it then replaces.
+    """
+    request_rerun = AppSession.request_rerun
+
+    def request_unless_running(session: AppSession, state: ClientState | None) -> None:
+        if not (state and state.is_auto_rerun and session._scriptrunner):
+            request_rerun(session, state)
+
+    AppSession.request_rerun = request_unless_running  # type: ignore[assignment, method-assign]
 
 
 def hold_scripts_until(event: threading.Event) -> None:
