@@ -88,6 +88,7 @@ class Client:
 
     async def leave_amid_ticks(self, page):
         """Asks for another page, with this one's timer still sending right behind."""
+        await self._request(fragment=self._timer.fragment_id, is_tick=True)  # It is drawing.
         old = self._page, self._page_hash
         self._page, self._page_hash = page, ""
         await self._request()
