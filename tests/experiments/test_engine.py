@@ -209,7 +209,7 @@ def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
         return JobResult([], seconds=seconds)
 
     monkeypatch.setattr(executors, "execute", execute)
-    monkeypatch.setattr("htla.experiments.engine.experiment.time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr("htla.experiments.engine.progress.time.monotonic", lambda: clock[0])
     running, seen = experiment(seeds=3), []
     running.run(on_progress=seen.append)
     assert seen[0] == (0, 12, None)
