@@ -31,20 +31,19 @@ def main() -> None:
     now = time.monotonic()
     history = st.session_state.setdefault("history", SettingHistory(view.data, view.setting(), now))
     runs = ViewRuns(view, history.compared_with(view, now))
-    if view.round > runs.last_round:
-        session.change(round=runs.last_round)
     live.await_first(live.request(runs.works, runs.neighbours()), lambda: runs.works[0].results)
 
     @st.fragment  # So that a Step redraws nothing else.
     def show_round() -> None:
-        if not runs.are_for(view):
+        if not runs.are_current():
             st.rerun()
         round_results.show(runs)
         round_results.show_savings(runs)
-        round_details.show(runs.curves, view.round)
+        round_details.show(runs.curves, runs.round)
         with st.container(horizontal=True):
             csv_button(lambda: curves_of(runs.curves).records, "results")
-            report_button(runs.saving, disabled=not runs.saving.complete)
+            # A redraw would discard the report's file, so it waits for the last one.
+            report_button(runs.saving, disabled=not all(work.complete for work in runs.works))
 
     show_round()
     st.caption(

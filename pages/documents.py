@@ -12,7 +12,7 @@ from htla import datasets
 from htla.config import LearnerConfig
 from htla.dashboard import site
 from htla.dashboard.components import project_view, uploads
-from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session
 from htla.dashboard.state.view import UPLOAD
 from htla.datasets.corpus import TABLE_COLUMNS, Row
@@ -126,7 +126,7 @@ def choose_use(name: str, rows: Sequence[Row]) -> None:
     by_word = st.checkbox("Prefer shorter documents, since we pay by the word")
     encoder = embeddings.on_disk() and st.checkbox("Use the pretrained encoder too", value=True)
     config = LearnerConfig(encoder=encoder, pay="word" if by_word else "document")
-    if st.button("Start the project", type="primary"):
+    if clicked("Start the project", "start", type="primary"):
         store = project_storage.new_file()
         create(store, rows, ProjectSettings(name, offer_labelled=offer_labelled, learner=config))
         open_project(project_storage.register(store))

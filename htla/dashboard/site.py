@@ -61,9 +61,10 @@ def _navigate() -> None:
     sections, state = _sections(), st.session_state
     page = st.navigation(sections, position="top")
     session.read_url(page.url_path)
-    if "destination" in state:
-        path, pages = state.pop("destination"), chain(*sections.values())
-        st.switch_page(next((other for other in pages if other.url_path == path), page))
+    for other in chain(*sections.values()):
+        if state.get("destination") == other.url_path != page.url_path:
+            st.switch_page(other)
+    state.pop("destination", None)  # Only now, since other input may restart the page before.
     if state.get("page") != page.url_path:
         live.withdraw()
         state.page = page.url_path

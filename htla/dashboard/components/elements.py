@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable
+from typing import Any
 from uuid import uuid4
 
 import pandas as pd
@@ -35,6 +36,13 @@ def warn(messages: Iterable[str]) -> None:
             st.warning(message)
 
 
+def clicked(label: str, key: str, **more: Any) -> bool:
+    """Like `st.button`, but the click is kept if other input restarts the page before this line."""
+    flag = f"clicked-{key}"
+    st.button(label, key=key, on_click=st.session_state.update, args=({flag: True},), **more)
+    return bool(st.session_state.pop(flag, False))
+
+
 def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
     """A button that saves the records, with the file sent in the page.
 
@@ -54,7 +62,7 @@ def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
 def download_corpus_button(title: str, files: CorpusFiles | None) -> None:
     """A button that downloads a corpus, some of which are hundreds of megabytes."""
     label = f"Download {escape_markdown(title)}"
-    if not (files and st.button(label, key=f"get:{files.paths[-1]}", icon=":material/download:")):
+    if not (files and clicked(label, f"get:{files.paths[-1]}", icon=":material/download:")):
         return
     bar = st.progress(0.0, "Connecting…")
 
@@ -75,7 +83,7 @@ def download_corpus_button(title: str, files: CorpusFiles | None) -> None:
 def encoder_button() -> None:
     if not embeddings.installed():
         st.caption(f"To compare with a pretrained encoder too, run `{embeddings.INSTALL}`.")
-    elif not embeddings.on_disk() and st.button("Download the encoder (0.5 GB)"):
+    elif not embeddings.on_disk() and clicked("Download the encoder (0.5 GB)", "get-encoder"):
         with st.spinner("Downloading…"):
             embeddings.load()
         st.rerun()

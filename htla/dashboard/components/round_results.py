@@ -31,18 +31,18 @@ def show(runs: ViewRuns) -> None:
             means,
             budget=runs.budget,
             references=runs.saving.result().references if runs.saving.complete else {},
-            shown_round=view.round,
+            shown_round=runs.round,
             before=curves_of(runs.before).means if runs.before else None,
             before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
             simulated=run.splits.corpus.simulated,
         )
         plot(figure, "accuracy", "Accuracy against the number of translated pairs", CHART_HEIGHT)
         browser_input.stepper(
-            "round", view.round, runs.last_round, browser_input.PLAYER, noun="Round"
+            "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
         )
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
-        answer = summaries.curve_summary(records[records["round"] <= view.round])
+        answer = summaries.curve_summary(records[records["round"] <= runs.round])
         with st.container(key="answer"), st.container(key="reading"):
             st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
@@ -74,7 +74,7 @@ def _change(runs: ViewRuns) -> None:
     if runs.before:
         strategies = dict.fromkeys([view.strategy[-1], view.strategy[0]])
         before, after = curves_of(runs.before).records, curves_of(runs.curves).records
-        effect = summaries.change_summary(before, after, list(strategies), view.round)
+        effect = summaries.change_summary(before, after, list(strategies), runs.round)
         st.markdown(f"**{runs.changes}.** {effect or 'No accuracy to compare yet.'}")
     elif pinned:
         st.markdown("**Pinned.** Move a slider to compare with this setting.")
@@ -101,7 +101,7 @@ def _model(runs: ViewRuns) -> None:
         widgets.button("Use the paper's model", {"model": DMMC})
         return
     paper, refined = curves_of(runs.curves).records, curves_of(runs.refined).records
-    lead = summaries.refined_summary(paper, refined, view.strategy[-1], view.round)
+    lead = summaries.refined_summary(paper, refined, view.strategy[-1], runs.round)
     st.markdown(f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}")
     widgets.button("Use the refined model", {"model": LearnerConfig.model})
 
@@ -114,9 +114,9 @@ def show_savings(runs: ViewRuns) -> None:
         st.caption("Choose Random and an active strategy to see the gain and the saving.")
         return
     records = curves_of(runs.curves).records
-    savings = runs.saving.result().savings(view.round) if runs.saving.complete else {}
+    savings = runs.saving.result().savings(runs.round) if runs.saving.complete else {}
     for name, column in zip(active, st.columns(len(active)), strict=True):
-        gained, saved = gain(records, name, view.round), savings.get(name)
+        gained, saved = gain(records, name, runs.round), savings.get(name)
         with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
             st.markdown(f"**{STRATEGIES[name].title}** against Random")
             left, right = st.columns(2)

@@ -20,7 +20,7 @@ class ViewRuns:
     """A view's curves and savings, the refined model's curve, and the other setting's curves."""
 
     def __init__(self, view: View, other: RunSetting | None) -> None:
-        self._view = replace(view)
+        self._view, self._chosen = replace(view), view
         self.curves, self.saving = shared.run(ActiveRun, view), shared.run(SavingRun, view)
         self.before = shared.run(ActiveRun, view.with_setting(other)) if other else None
         self.changes = view.changes_from(other, view.data) if other else ""
@@ -35,9 +35,14 @@ class ViewRuns:
         first = [shared.run(ActiveRun, replace(each, seeds=1)) for each in (view, *refined)]
         self.works = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
 
-    def are_for(self, view: View) -> bool:
+    @property
+    def round(self) -> int:
+        """The round to show. The view keeps its own, in case a smaller k reaches it again."""
+        return min(self._chosen.round, self.last_round)
+
+    def are_current(self) -> bool:
         """Whether the view is still the same, but for the round and the strategy that it shows."""
-        return replace(view, round=self._view.round, look=self._view.look) == self._view
+        return replace(self._chosen, round=self._view.round, look=self._view.look) == self._view
 
     def drawable(self) -> list[object]:
         """A value that changes whenever there is more to draw."""

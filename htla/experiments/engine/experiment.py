@@ -36,7 +36,7 @@ class Experiment:
         self.results: dict[Job, JobResult] = {}
         self.complete = False
         self._requests: list[Request] = []
-        self._pending: dict[Job, None] = {}  # In order of priority.
+        self._pending: dict[Job, Job | None] = {}  # By priority, each with its `previous`.
         self._timings, self._lock = Timings(), threading.RLock()
         self._add(requests)
         requested = tuple((job, *tags.items()) for job, tags, _ in self._requests)
@@ -76,8 +76,8 @@ class Experiment:
     def recall(self, cache: Cache | None) -> None:
         """Take what the cache has of the jobs asked for so far, computing nothing."""
         with self._lock:
-            for job in list(self._pending):
-                if job.previous not in self._pending:
+            for job, previous in list(self._pending.items()):
+                if previous not in self._pending:
                     self._recall_job(job, cache)
 
     def next_job(
@@ -86,8 +86,8 @@ class Experiment:
         """The most urgent job that can start, and that the cache lacks. It may be a follow-up."""
         while not self.complete:
             with self._lock:
-                for job in list(self._pending):
-                    can_start = not (job.previous in self._pending or is_running(job))
+                for job, previous in list(self._pending.items()):
+                    can_start = not (previous in self._pending or is_running(job))
                     if can_start and not self._recall_job(job, cache):
                         return job
                 if self._pending:
@@ -124,7 +124,7 @@ class Experiment:
         self._requests += added
         for job, _, _ in sorted(added, key=lambda request: request.priority):
             if job not in self._pending and job not in self.results:
-                self._pending[job] = None
+                self._pending[job] = job.previous
                 self._timings.expect(job)
 
     def _compute_pending(
