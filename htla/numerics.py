@@ -3,6 +3,7 @@
 from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -38,6 +39,11 @@ class Stream(IntEnum):
 
 def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
     return np.random.default_rng([seed, stream.value])
+
+
+def single(array: Any) -> Any:
+    """A dense or sparse array in float32, which halves the time of its products."""
+    return array.astype(np.float32, copy=False)
 
 
 def rbf(left: Floats, right: Floats, width: float) -> Floats:

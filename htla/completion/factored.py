@@ -5,18 +5,20 @@ is at least that optimum's rank. See docs/method.md.
 """
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
-from scipy.linalg import block_diag
+from scipy.linalg.lapack import dpstrf
 
 from htla.completion import sparsity
 from htla.completion.matrix import BlockMatrix, truncated_svd
-from htla.completion.objective import MajorizationPoint, Problem
+from htla.completion.objective import Problem
 from htla.completion.solution import Completion, LeftSVD, StepCallback
-from htla.numerics import Floats
+from htla.numerics import Floats, single
 
 INITIAL_HUBER_WIDTH = 0.15  # The Huber width δ, as a fraction of the mean |X| at μ = 0.
 MIN_START_VALUE = 0.01  # A column at zero is a saddle, so none starts below this fraction of γ.
+SINGLE_PRECISION_TOLERANCE = 1e-5  # A smaller change of F needs double precision to be seen.
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,10 @@ def solve(
         vectors, values = truncated_svd(problem.matrix.values, rank, approximate=True)
         start = LeftSVD(vectors, values - problem.gamma)
     a = start.vectors * np.sqrt(np.maximum(start.values, MIN_START_VALUE * problem.gamma))
-    minimizer = _Minimizer(problem, a, *problem.column_step(a), stopping.max_sweeps, on_step)
+    rough, a = problem.in_single_precision(), single(a)
+    minimizer = _Minimizer(rough, a, *rough.column_step(a), stopping.max_sweeps, on_step)
+    minimizer.sweep_until(max(10 * stopping.tolerance, SINGLE_PRECISION_TOLERANCE))
+    minimizer.problem, minimizer.b = problem, minimizer.b.astype(float)
     converged = _minimize_smooth_terms(minimizer, stopping)
     if problem.mu and problem.improves_on_zero(minimizer.value):
         converged = _minimize_all_terms(minimizer, stopping)
@@ -69,15 +74,17 @@ class _Minimizer:
         last_a, last_b, steps_since_restart = self.a, self.b, 0
         while len(self.history) < self.max_sweeps:
             if self.on_step:
-                self.on_step(self.a, self.b)
+                self.on_step(np.asarray(self.a, float), np.asarray(self.b, float))
             momentum = steps_since_restart / (steps_since_restart + 3)
             extrapolated_b = self.b + momentum * (self.b - last_b)
-            a_point = b_point = None
             if huber_width:
-                a_point = MajorizationPoint(self.a + momentum * (self.a - last_a), huber_width)
-                b_point = MajorizationPoint(extrapolated_b, huber_width)
-            a = self.problem.row_step(extrapolated_b, a_point)
-            b, value = self.problem.column_step(a, b_point)
+                extrapolated_a = self.a + momentum * (self.a - last_a)
+                l1 = partial(sparsity.majorizer, mu=self.problem.mu, width=huber_width)
+                a = self.problem.row_step(extrapolated_b, l1(extrapolated_a, extrapolated_b))
+                b, value = self.problem.column_step(a, l1(extrapolated_b, a))
+            else:
+                a = self.problem.row_step(extrapolated_b)
+                b, value = self.problem.column_step(a)
             decrease = self.value - value
             self.history.append(min(value, self.value))
             if decrease < 0 and steps_since_restart:
@@ -94,7 +101,6 @@ def _minimize_smooth_terms(minimizer: _Minimizer, stopping: StoppingCriteria) ->
     """Alternate full sweeps and subspace solves, until a sweep can add nothing to a solve."""
     # The pairs' contribution to F does not grow with the corpus, so this is per document.
     inner_tolerance = stopping.tolerance / len(minimizer.a)
-    minimizer.sweep_until(10 * stopping.tolerance)
     while True:
         subspace = Subspace(minimizer.problem, minimizer.b)
         start = subspace.coefficients
@@ -138,8 +144,8 @@ class Subspace:
         # A root's rows are orthogonal, so this is its pseudo-inverse, and V_c = B_c · inverse.
         self._inverses = [root.T / np.square(root).sum(axis=1) for root in roots]
 
-        blocks = zip(matrix.halves(), self._halves, strict=True)
-        values = np.hstack([block @ half for block, half in blocks]) @ block_diag(*self._inverses)
+        blocks = zip(matrix.halves(), self._halves, self._inverses, strict=True)
+        values = np.hstack([block @ half @ inverse for block, half, inverse in blocks])
         projected = replace(matrix, values=values, source_columns=len(roots[0]))
         self._projected = replace(problem, matrix=projected)
         self.problem = replace(problem, matrix=_compress_rows(projected))
@@ -155,7 +161,7 @@ class Subspace:
 def _compress_rows(matrix: BlockMatrix) -> BlockMatrix:
     """The equivalent small matrix: at μ = 0, only each row pattern's Gram matrix matters."""
     joined = np.column_stack([matrix.values, matrix.contrast])
-    roots = [_gram_root(joined[rows]) for rows in matrix.patterns]
+    roots = [_fewest_rows(joined[rows]) for rows in matrix.patterns]
     first_pair, first_target, _ = np.cumsum([len(root) for root in roots])
     rows = np.vstack(roots)
     return replace(
@@ -167,8 +173,14 @@ def _compress_rows(matrix: BlockMatrix) -> BlockMatrix:
     )
 
 
+def _fewest_rows(rows: Floats) -> Floats:
+    """Rows with the same Gram matrix, by pivoted Cholesky, since it may be singular."""
+    root, pivots, rank, _ = dpstrf(rows.T @ rows)
+    return np.asarray(np.triu(root[:rank])[:, np.argsort(pivots)])
+
+
 def _gram_root(rows: Floats) -> Floats:
-    """The fewest rows with the same Gram matrix. It may be singular, hence eigh."""
+    """Orthogonal rows with the same Gram matrix, but for its negligible directions."""
     eigenvalues, eigenvectors = np.linalg.eigh(rows.T @ rows)
     nonzero = eigenvalues > 1e-12 * eigenvalues[-1]
     return np.asarray((eigenvectors[:, nonzero] * np.sqrt(eigenvalues[nonzero])).T)

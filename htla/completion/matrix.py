@@ -45,8 +45,25 @@ class BlockMatrix:
     @cached_property
     def patterns(self) -> tuple[Indices, Indices, Indices]:
         """The rows that observe the source half only, both halves, and the target half only."""
-        source_only = np.setdiff1d(np.arange(self.source_rows), self.pairs)
+        source_only = np.delete(np.arange(self.source_rows), self.pairs)
         return source_only, self.pairs, np.arange(self.source_rows, self.values.shape[0])
+
+    @cached_property
+    def contrasts_by_pattern(self) -> tuple[Floats, Floats]:
+        """For each pattern, u with zeros in the other patterns' rows, and its squared length."""
+        contrasts = np.zeros((3, len(self.contrast)), self.contrast.dtype)
+        for contrast, rows in zip(contrasts, self.patterns, strict=True):
+            contrast[rows] = self.contrast[rows]
+        return contrasts, np.square(contrasts, dtype=float).sum(axis=1)
+
+    @cached_property
+    def transposed(self) -> sparse.csc_array | Floats:
+        return self.values.T
+
+    @property
+    def languages(self) -> tuple[slice, slice]:
+        """The source language's columns, and the target language's."""
+        return slice(self.source_columns), slice(self.source_columns, None)
 
     @property
     def contrast_scale(self) -> float:

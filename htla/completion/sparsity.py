@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from htla.numerics import Floats
 
-TILE_ROWS, TILE_COLUMNS = 256, 512  # Half a megabyte: a tile stays in the processor's cache.
+TILE_ROWS, TILE_COLUMNS = 256, 256  # A quarter of a megabyte: a tile stays in the cache.
 NEAR_ZERO = 1e-4  # For rows of unit length. Neither solver gives exact zeros.
 SAMPLED_ROWS = 200
 
@@ -20,6 +20,24 @@ SAMPLED_ROWS = 200
 class Norms(NamedTuple):
     l1: float
     smoothing_gap: float  # Σ|x| − ⟨W, X⟩: times μ, it bounds what the smoothing costs in F.
+
+
+class Quadratic(NamedTuple):
+    """A stand-in for the L1 term: `½ Σ wᵢ·yᵢᵀ H yᵢ − ⟨rhs, Y⟩ + constant`, in one factor's rows."""
+
+    rhs: Floats
+    hessian: Floats
+    constant: float = 0.0
+    weights: Floats | None = None  # Only B's rows may have them. None is all ones.
+
+
+def majorizer(moving: Floats, fixed: Floats, mu: float, width: float) -> Quadratic:
+    """`μ⟨W, X − X₀⟩ + (μ/2δ)‖X − X₀‖²` above the term's value at `X₀ = moving fixedᵀ`."""
+    smoothed, gradient = huber(moving, fixed, width)
+    hessian = mu / width * (fixed.T @ fixed)
+    proximal = moving @ hessian
+    constant = mu * smoothed + np.vdot(proximal / 2 - mu * gradient, moving)
+    return Quadratic(proximal - mu * gradient, hessian, float(constant))
 
 
 def tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
@@ -49,7 +67,7 @@ def norms(left: Floats, right: Floats, width: float = 1.0) -> Norms:
     for _, _, tile in tiles(left / width, right):
         magnitudes = np.abs(tile, out=tile)
         l1 += float(magnitudes.sum())
-        clipped = np.minimum(magnitudes, 1, out=magnitudes)
+        clipped = magnitudes.clip(0, 1, out=magnitudes)
         gap += float(np.vdot(clipped, 1 - clipped))
     return Norms(width * l1, width * gap)
 
