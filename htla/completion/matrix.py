@@ -11,6 +11,8 @@ from scipy.sparse.linalg import svds
 
 from htla.numerics import Floats, Indices
 
+MAX_GRAM_SIZE = 700  # Up to it, a dense Gram matrix gives singular values sooner than ARPACK.
+
 
 @dataclass(frozen=True)
 class BlockMatrix:
@@ -91,11 +93,24 @@ class BlockMatrix:
 
 
 def _scatter_rows(rows: sparse.csr_array, positions: Indices, height: int) -> sparse.csr_array:
-    count = len(positions)
-    selector = sparse.csr_array(
-        (np.ones(count), (positions, np.arange(count))), shape=(height, count)
-    )
-    return selector @ rows
+    order = np.argsort(positions)
+    rows, row_ends = rows[order], np.zeros(height + 1, rows.indptr.dtype)
+    row_ends[positions[order] + 1] = rows.indptr[1:]
+    np.maximum.accumulate(row_ends, out=row_ends)
+    return sparse.csr_array((rows.data, rows.indices, row_ends), shape=(height, rows.shape[1]))
+
+
+def singular_values(matrix: sparse.csr_array, count: int) -> Floats:
+    """At most `count` singular values, the largest first."""
+    if min(matrix.shape) > MAX_GRAM_SIZE:
+        return truncated_svd(matrix, count)[1]
+    squares = np.linalg.eigvalsh(_short_gram(matrix))
+    return np.asarray(np.sqrt(np.maximum(squares[::-1][:count], 0)))
+
+
+def _short_gram(matrix: sparse.csr_array) -> Floats:
+    wide = matrix.shape[0] <= matrix.shape[1]
+    return np.asarray((matrix @ matrix.T if wide else matrix.T @ matrix).toarray())
 
 
 def truncated_svd(
@@ -108,8 +123,7 @@ def truncated_svd(
     if min(matrix.shape) <= 2 * rank:
         # ARPACK needs more room than this, and the Gram matrix of the short side is small.
         wide = matrix.shape[0] <= matrix.shape[1]
-        gram = matrix @ matrix.T if wide else matrix.T @ matrix
-        basis = np.linalg.eigh(gram.toarray())[1]
+        basis = np.linalg.eigh(_short_gram(matrix))[1]
         left, values, _ = np.linalg.svd(
             basis * np.linalg.norm(matrix.T @ basis, axis=0) if wide else matrix @ basis,
             full_matrices=False,

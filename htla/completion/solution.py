@@ -9,7 +9,7 @@ from scipy import sparse
 
 from htla.completion import sparsity
 from htla.completion.objective import Problem
-from htla.numerics import Floats
+from htla.numerics import Floats, single
 
 # Singular values only approach zero, so the rank counts those above this fraction of the largest.
 RANK_THRESHOLD = 0.01
@@ -31,6 +31,10 @@ class LeftSVD(NamedTuple):
         roots = np.sqrt(np.maximum(eigenvalues, 0))
         vectors, values, _ = np.linalg.svd(a @ (eigenvectors * roots), full_matrices=False)
         return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
+
+    def rounded(self) -> "LeftSVD":
+        """With vectors that single precision holds exactly, which halves a checkpoint."""
+        return self._replace(vectors=np.ascontiguousarray(single(self.vectors), dtype=float))
 
     @property
     def latent(self) -> Floats:

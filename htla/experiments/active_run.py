@@ -1,12 +1,11 @@
 """The strategies' rounds: each buys k translations from the oracle, refits, and is scored."""
 
-import io
 import math
 import time
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,6 @@ from htla.experiments.engine.job import Checkpoint, Job, JobResult
 from htla.experiments.splits import PROVENANCE, Split, Splits
 from htla.features.text import count_words
 from htla.models.svm import LatentSVM
-from htla.numerics import Floats
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
@@ -57,12 +55,12 @@ class ActiveRunJob(Job):
         if not task.pool:
             return JobResult([], final=True)
         if checkpoint is None:  # The earlier rounds are then replayed, to the same state.
-            checkpoint = {"batches": [], "words": 0, "svd": None}
+            checkpoint = {"batches": [], "words": 0, "model": None}
             for round_ in range(1, self.round):
                 earlier = replace(self, round=round_)
                 checkpoint = earlier.compute(splits, checkpoint, on_step).checkpoint
         assert checkpoint
-        learner = self._restore(split, checkpoint["batches"], checkpoint["svd"])
+        learner = self._restore(split, checkpoint["batches"], checkpoint["model"])
         featurized.source_svm(self.config.rank)  # All strategies share it, so it is on no clock.
 
         started = time.perf_counter()
@@ -99,23 +97,18 @@ class ActiveRunJob(Job):
             anchors = map_layout.anchor_positions(featurized, self.config.rank)
             positions = map_layout.positions(learner.svm, featurized.labels, anchors)
             details["positions"] = positions.round(4).tolist()
-        svd = learner.warm_start and [_encode(array) for array in learner.warm_start]
-        checkpoint = {"batches": batches, "words": words, "svd": svd}
+        checkpoint = {"batches": batches, "words": words, "model": _encode_model(learner)}
         return JobResult([record], details, checkpoint, len(learner.translations) == len(task.pool))
 
     def _restore(
-        self, split: Split, batches: list[list[str]], svd: list[str] | None
+        self, split: Split, batches: list[list[str]], model: dict[str, Any] | None
     ) -> ActiveLearner:
         featurized, oracle, _ = split
         rows = {id_: row for row, id_ in enumerate(featurized.task.ids)}
         bought = oracle.translate(id_ for batch in batches for id_ in batch)
         translations = {rows[id_]: text for id_, text in bought.items()}
         learner = ActiveLearner(featurized, self.config, self.seed, translations)
-        if not svd:
-            return learner
-        warm_start = LeftSVD(*map(_decode, svd))
-        svm = LatentSVM.fit(warm_start.latent, featurized.labels)
-        return replace(learner, svm=svm, warm_start=warm_start)
+        return _with_model(learner, model) if model else learner
 
 
 @dataclass(frozen=True)
@@ -144,15 +137,27 @@ def _fit(
     return _Fit(learner, accuracy, time.perf_counter() - started)
 
 
-def _encode(array: Floats) -> str:
-    """The array as text, with its bits and its memory order, on which rounding depends."""
-    file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return b64encode(file.getvalue()).decode()
+def _encode_model(learner: ActiveLearner) -> dict[str, Any] | None:
+    """The warm start and the SVM as JSON, with no bit lost."""
+    svd, svm = learner.warm_start, learner.svm
+    if not (svd and svm):
+        return None
+    return {
+        "vectors": b64encode(svd.vectors.astype("<f4").tobytes()).decode(),
+        "values": svd.values.tolist(),
+        "weights": svm.weights.tolist(),
+        "intercepts": svm.intercepts.tolist(),
+    }
 
 
-def _decode(text: str) -> Floats:
-    return np.asarray(np.load(io.BytesIO(b64decode(text)), allow_pickle=False))
+def _with_model(learner: ActiveLearner, model: dict[str, Any]) -> ActiveLearner:
+    values, weights, intercepts = (
+        np.array(model[name]) for name in ("values", "weights", "intercepts")
+    )
+    vectors = np.frombuffer(b64decode(model["vectors"]), "<f4").reshape(-1, len(values))
+    svd, labels = LeftSVD(vectors.astype(float), values), learner.featurized.labels
+    svm = LatentSVM(svd.latent, len(labels), np.unique(labels[labels != ""]), weights, intercepts)
+    return replace(learner, svm=svm, warm_start=svd)
 
 
 class ActiveRun(Experiment):

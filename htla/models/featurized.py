@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.matrix import BlockMatrix, singular_values, truncated_svd
 from htla.config import CompletionConfig
 from htla.datasets.task import Task
 from htla.features.languages import Features, featurize_languages
@@ -59,9 +59,11 @@ class FeaturizedTask:
     @cached_property
     def spectrum(self) -> Floats:
         """The leading singular values of M with no pairs, down to the one that `auto` takes."""
-        values = self.matrix({}).values
-        index = min(MAX_AUTO_GAMMA_INDEX, max(min(values.shape) // DOCUMENTS_PER_FACTOR, 4))
-        spectrum = truncated_svd(values, index)[1]
+        blocks = self.source_features, self.target.features()  # M is then block diagonal.
+        shape = np.add(*(block.shape for block in blocks))
+        index = min(MAX_AUTO_GAMMA_INDEX, max(min(shape) // DOCUMENTS_PER_FACTOR, 4))
+        values = np.concatenate([singular_values(block, index) for block in blocks])
+        spectrum = -np.sort(-values)[:index]
         return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
 
     @property

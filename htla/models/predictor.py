@@ -31,7 +31,7 @@ class Predictor:
         self._featurized, self._translations = featurized, translations
         self._svm, self._summary, self._svd, self._refined = svm, summary, svd, None
         self._encoder: tuple[ZeroShotClassifier, float] | None = None
-        self.classes: Labels = svm.classifier.classes_
+        self.classes: Labels = svm.classes
         if config.model == DMMC:
             self.target_scores = svm.scores(svm.latent[svm.source_rows :])
             return

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from htla.numerics import Floats, Labels
@@ -17,25 +16,30 @@ class LatentSVM:
 
     latent: Floats  # Z: the source documents' rows, then the target documents' if it has them.
     source_rows: int
-    classifier: LinearSVC
+    classes: Labels
+    weights: Floats  # A row for each class, or one row if there are two.
+    intercepts: Floats
 
     @classmethod
     def fit(cls, latent: Floats, labels: Labels) -> "LatentSVM":
         """Fit on the labelled rows. `labels` has an entry for each source row, "" for none."""
         labelled = np.flatnonzero(labels != "")
+        classes, codes = np.unique(labels[labelled], return_inverse=True)
         # The primal solver finds the same optimum as the dual one, and draws no random numbers.
-        classifier = LinearSVC(dual=False).fit(normalize(latent[labelled]), labels[labelled])
-        return cls(latent, len(labels), classifier)
-
-    @property
-    def weights(self) -> Floats:
-        return np.asarray(self.classifier.coef_)
+        svm = LinearSVC(dual=False).fit(_unit_rows(latent[labelled]), codes)
+        return cls(latent, len(labels), classes, np.ascontiguousarray(svm.coef_), svm.intercept_)
 
     def scores(self, latent: Floats) -> Floats:
-        return class_scores(self.classifier, normalize(latent))
+        return _per_class(_unit_rows(latent) @ self.weights.T + self.intercepts)
 
     def predict_targets(self) -> Labels:
-        return np.asarray(self.classifier.predict(normalize(self.latent[self.source_rows :])))
+        return np.asarray(self.classes[self.scores(self.latent[self.source_rows :]).argmax(axis=1)])
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    """As scikit-learn's `normalize`, whose checks take ten times as long as the work."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.asarray(rows / np.where(lengths < 10 * np.finfo(float).eps, 1, lengths)[:, None])
 
 
 def predict_targets(latent: Floats, labels: Labels) -> Labels | None:
@@ -53,5 +57,8 @@ def fit_word_svm(rows: sparse.csr_array, labels: Labels, **options: Any) -> Line
 
 def class_scores(classifier: LinearSVC, rows: sparse.csr_array | Floats) -> Floats:
     """The decision function with a column for each class, also where there are only two."""
-    scores = classifier.decision_function(rows)
-    return np.asarray(scores if scores.ndim == 2 else np.column_stack([-scores, scores]) / 2)
+    return _per_class(classifier.decision_function(rows).reshape(rows.shape[0], -1))
+
+
+def _per_class(scores: Floats) -> Floats:
+    return scores if scores.shape[1] > 1 else np.hstack([-scores, scores]) / 2

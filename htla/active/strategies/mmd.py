@@ -14,6 +14,7 @@ from htla.numerics import Floats, median_width, rbf
 
 MAX_STEPS = 5_000
 TOLERANCE = 1e-7
+MAX_NEWTON_STEPS = 5
 
 
 def select(query: Query) -> Selection:
@@ -53,10 +54,10 @@ def removal_weights(
     if k == len(linear_term) or lipschitz < 1e-12:
         return weights
 
-    steps_since_restart = 0
+    steps_since_restart, shift = 0, 0.0
     for _ in range(MAX_STEPS):
-        gradient = kernel_matvec(extrapolated) - linear_term
-        previous, weights = weights, _project_capped_simplex(extrapolated - gradient / lipschitz, k)
+        point = extrapolated - (kernel_matvec(extrapolated) - linear_term) / lipschitz
+        previous, (weights, shift) = weights, _project_capped_simplex(point, k, shift)
         if np.abs(weights - extrapolated).max() < TOLERANCE:
             break
         overshot = (extrapolated - weights) @ (weights - previous) > 0
@@ -67,12 +68,24 @@ def removal_weights(
     return weights
 
 
-def _project_capped_simplex(point: Floats, total: int) -> Floats:
-    """The nearest vector with entries in [0, 1] and this sum: `clip(point − shift, 0, 1)`."""
+def _project_capped_simplex(point: Floats, total: int, guess: float) -> tuple[Floats, float]:
+    """The nearest vector with entries in [0, 1] and this sum, `clip(point − shift, 0, 1)`; and
+    that shift. From a close guess, Newton's method finds it without sorting.
+    """
+    shift = guess
+    for _ in range(MAX_NEWTON_STEPS):
+        shifted = point - shift
+        clipped = shifted.clip(0, 1)
+        excess = float(clipped.sum()) - total
+        if abs(excess) < 1e-13 * total:
+            return clipped, shift
+        shift += excess / max(np.count_nonzero(clipped == shifted), 1)
+
     # The sum is piecewise linear in the shift, and bends where an entry meets 0 or 1.
     breakpoints = np.concatenate([point, point - 1])
     order = np.argsort(-breakpoints)
     breakpoints = breakpoints[order]
     slopes = np.cumsum(np.where(order < len(point), 1, -1))
     sums = np.concatenate([[0], np.cumsum(slopes[:-1] * -np.diff(breakpoints))])
-    return np.asarray(np.clip(point - np.interp(total, sums, breakpoints), 0, 1))
+    shift = float(np.interp(total, sums, breakpoints))
+    return (point - shift).clip(0, 1), shift

@@ -1,10 +1,12 @@
 """A job: the unit that is computed, cached and counted in the progress."""
 
+import sys
 import time
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from htla.completion.solution import StepCallback
 from htla.experiments.splits import Splits
@@ -44,6 +46,12 @@ def execute(
 ) -> JobResult:
     """A job's result in this process, timed, and with the same BLAS threads everywhere."""
     started = time.perf_counter()
-    with threadpool_limits(BLAS_THREADS):
+    with _thread_pools(len(sys.modules)).limit(limits=BLAS_THREADS):
         result = job.compute(splits, checkpoint, on_step)
     return result._replace(seconds=time.perf_counter() - started)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(imported_modules: int) -> ThreadpoolController:
+    """Finding the libraries is slow, and only an import can add one."""
+    return ThreadpoolController()
