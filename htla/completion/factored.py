@@ -11,7 +11,9 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from htla.completion import sparsity
-from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.anderson import Anderson
+from htla.completion.local_model import LocalModel
+from htla.completion.matrix import BlockMatrix, starting_svd
 from htla.completion.objective import Problem
 from htla.completion.solution import Completion, LeftSVD, StepCallback
 from htla.numerics import Floats, single
@@ -19,6 +21,12 @@ from htla.numerics import Floats, single
 INITIAL_HUBER_WIDTH = 0.15  # The Huber width δ, as a fraction of the mean |X| at μ = 0.
 MIN_START_VALUE = 0.01  # A column at zero is a saddle, so none starts below this fraction of γ.
 SINGLE_PRECISION_TOLERANCE = 1e-5  # A smaller change of F needs double precision to be seen.
+MAX_SINGLE_CONDITION = 1e3  # So do steps whose systems may be worse conditioned than this.
+# The range of μ/δ, the majoriser's damping, in which local models pay. Below it, the majoriser
+# is as good. Above it, the L1 term changes X too much for them.
+LOCAL_DAMPING = 0.1, 8.0
+MAX_L1_PULL = 4  # On `μ‖W‖/γ`. The steps of a local model may grow by this factor.
+MAX_LOCAL_MODELS = 50
 
 
 @dataclass(frozen=True)
@@ -44,16 +52,20 @@ def solve(
     vocabulary changes.
     """
     if start is None:
-        vectors, values = truncated_svd(problem.matrix.values, rank, approximate=True)
+        vectors, values = starting_svd(problem.matrix.values, rank)
         start = LeftSVD(vectors, values - problem.gamma)
     a = start.vectors * np.sqrt(np.maximum(start.values, MIN_START_VALUE * problem.gamma))
-    rough, a = problem.in_single_precision(), single(a)
+    rough = problem
+    if (1 + problem.lam) * start.values.max() < MAX_SINGLE_CONDITION * problem.gamma:
+        rough, a = problem.in_single_precision(), single(a)
     minimizer = _Minimizer(rough, a, *rough.column_step(a), stopping.max_sweeps, on_step)
-    minimizer.sweep_until(max(10 * stopping.tolerance, SINGLE_PRECISION_TOLERANCE))
-    minimizer.problem, minimizer.b = problem, minimizer.b.astype(float)
-    converged = _minimize_smooth_terms(minimizer, stopping)
-    if problem.mu and problem.improves_on_zero(minimizer.value):
-        converged = _minimize_all_terms(minimizer, stopping)
+    converged = rough is not problem and _minimize_by_local_models(minimizer, problem, stopping)
+    if not converged:
+        minimizer.sweep_until(max(10 * stopping.tolerance, SINGLE_PRECISION_TOLERANCE))
+        minimizer.problem, minimizer.b = problem, minimizer.b.astype(float)
+        converged = _minimize_smooth_terms(minimizer, stopping)
+        if problem.mu and problem.improves_on_zero(minimizer.value):
+            converged = _minimize_all_terms(minimizer, stopping)
     return Completion.of(problem, minimizer.a, minimizer.b, minimizer.history, converged)
 
 
@@ -126,6 +138,50 @@ def _minimize_all_terms(minimizer: _Minimizer, stopping: StoppingCriteria) -> bo
         if minimizer.problem.mu * gap <= stopping.smoothing * minimizer.value:
             return True
         huber_width /= 3
+
+
+def _minimize_by_local_models(
+    minimizer: _Minimizer, problem: Problem, stopping: StoppingCriteria
+) -> bool:
+    """Minimise all the terms at once, with one pass over X for each accelerated step.
+
+    Nothing guarantees that this converges. If it does not, the minimizer keeps its factors.
+    """
+    pull = problem.mu * np.sqrt(len(minimizer.a) * len(minimizer.b)) / problem.gamma
+    if not (0 < pull < MAX_L1_PULL and problem.improves_on_zero(minimizer.value)):
+        return False
+    huber_width = INITIAL_HUBER_WIDTH * sparsity.typical_magnitude(minimizer.a, minimizer.b)
+    if not LOCAL_DAMPING[0] * huber_width < problem.mu < LOCAL_DAMPING[1] * huber_width:
+        return False
+
+    huber_width /= 3  # A finer smoothing hardly slows these steps, so the first is skipped.
+    factors, rows = np.vstack([minimizer.a, minimizer.b]), len(minimizer.a)
+    anderson, last_value, last_step = Anderson(factors.size), np.inf, np.inf
+    for _ in range(min(MAX_LOCAL_MODELS, minimizer.max_sweeps)):
+        a, b = np.split(factors.astype(float), [rows])
+        if minimizer.on_step:
+            minimizer.on_step(a, b)
+        trial = LocalModel(factors[:rows], factors[rows:], problem.mu, huber_width)
+        value = problem.smooth_value(a, b) + trial.value
+        decrease, tolerance = last_value - value, stopping.tolerance / 10 * value
+        minimizer.history.append(min(value, last_value))
+        if decrease >= -tolerance:
+            model, accepted, last_value = trial, factors, value
+            too_smooth = model.smoothing_gap > stopping.smoothing * value
+            # A long step can end at the same height by chance, so it must be short too.
+            if not too_smooth and max(decrease, problem.gamma * last_step / 16) <= tolerance:
+                minimizer.a, minimizer.b = a, b
+                return True
+        elif anderson.count > 1:
+            anderson.count = 0  # The mixture overshot, so take the plain step.
+        else:
+            return False
+
+        improved = np.vstack(model.improve(minimizer.problem))
+        factors, last_step = anderson.next_input(accepted, improved)
+        if too_smooth and 0 <= decrease < model.smoothing_gap:
+            huber_width, last_value, anderson.count = huber_width / 3, np.inf, 0
+    return False
 
 
 class Subspace:

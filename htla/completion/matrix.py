@@ -1,10 +1,13 @@
 """The block matrix M, whose missing halves are to be completed."""
 
+import hashlib
+import threading
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import svds
@@ -12,6 +15,7 @@ from scipy.sparse.linalg import svds
 from htla.numerics import Floats, Indices
 
 MAX_GRAM_SIZE = 700  # Up to it, a dense Gram matrix gives singular values sooner than ARPACK.
+MAX_STARTS_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -134,3 +138,14 @@ def truncated_svd(
     left, values, _ = svds(operand, rank, tol=0.1 * approximate, return_singular_vectors="u", rng=0)
     order = np.argsort(-values)
     return left[:, order].astype(float), values[order].astype(float)
+
+
+def _content_key(matrix: sparse.csr_array, rank: int) -> tuple[object, ...]:
+    arrays = matrix.data, matrix.indices, matrix.indptr
+    return rank, matrix.shape, *(hashlib.sha256(array.tobytes()).digest() for array in arrays)
+
+
+@cached(LRUCache(MAX_STARTS_BYTES, lambda svd: svd[0].nbytes), _content_key, threading.Lock())
+def starting_svd(matrix: sparse.csr_array, rank: int) -> tuple[Floats, Floats]:
+    """An approximate SVD, kept because every γ, μ and λ start from it. No caller may mutate it."""
+    return truncated_svd(matrix, rank, approximate=True)

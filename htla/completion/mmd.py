@@ -40,6 +40,8 @@ class MMDTerm:
         return 2 / (self.kernel_width or 1) ** 2
 
     def value(self, rows: Floats) -> float:
+        if self.kernel_width is None:
+            return float(np.square(self.contrast @ rows).sum())
         return self.within(rows).value - self.between(rows).value
 
     def within(self, rows: Floats) -> ValueAndGradient:

@@ -38,7 +38,8 @@ def complete(
         return ssgd.solve(penalized, rank, schedule, rng, config.nonnegative, on_step)
 
     bound = config.mmd_bound
-    return solve(config.lam) if bound is None else solve_with_mmd_bound(solve, bound)
+    completion = solve(config.lam) if bound is None else solve_with_mmd_bound(solve, bound)
+    return replace(completion, svd=completion.svd.rounded())
 
 
 def _kernel_width(matrix: BlockMatrix, config: CompletionConfig) -> float | None:

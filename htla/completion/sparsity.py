@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from htla.numerics import Floats
+from htla.numerics import Floats, single
 
 TILE_ROWS, TILE_COLUMNS = 256, 256  # A quarter of a megabyte: a tile stays in the cache.
 NEAR_ZERO = 1e-4  # For rows of unit length. Neither solver gives exact zeros.
@@ -41,7 +41,7 @@ def majorizer(moving: Floats, fixed: Floats, mu: float, width: float) -> Quadrat
 
 
 def tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[np.float32]]]:
-    left32, right32 = left.astype(np.float32), right.astype(np.float32)
+    left32, right32 = single(left), single(right)
     for first_row in range(0, len(left), TILE_ROWS):
         rows = slice(first_row, first_row + TILE_ROWS)
         for first_column in range(0, len(right), TILE_COLUMNS):
@@ -51,7 +51,7 @@ def tiles(left: Floats, right: Floats) -> Iterator[tuple[slice, slice, NDArray[n
 
 def huber(left: Floats, right: Floats, width: float) -> tuple[float, Floats]:
     """The smoothed L1 norm of `left rightᵀ`, and its gradient `W right` in `left`."""
-    right32 = right.astype(np.float32)
+    right32 = single(right)
     gradient = np.zeros_like(left)
     squared_slopes = 0.0
     for rows, columns, tile in tiles(left / width, right):
@@ -74,6 +74,16 @@ def norms(left: Floats, right: Floats, width: float = 1.0) -> Norms:
 
 def fraction_near_zero(left: Floats, right: Floats) -> float:
     """The fraction of negligible entries in `left rightᵀ`, over evenly spaced rows."""
-    sample = left[:: -(-len(left) // SAMPLED_ROWS)]
+    sample = _sample(left)
     near_zero = sum(np.count_nonzero(abs(tile) < NEAR_ZERO) for _, _, tile in tiles(sample, right))
     return float(near_zero / (len(sample) * len(right)))
+
+
+def typical_magnitude(left: Floats, right: Floats) -> float:
+    """The mean magnitude of the entries of `left rightᵀ`, over evenly spaced rows."""
+    sample = _sample(left)
+    return norms(sample, right).l1 / (len(sample) * len(right))
+
+
+def _sample(rows: Floats) -> Floats:
+    return rows[:: -(-len(rows) // SAMPLED_ROWS)]

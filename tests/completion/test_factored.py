@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from htla.completion import sparsity
+from htla.completion import factored, sparsity
+from htla.completion.anderson import Anderson
 from htla.completion.factored import StoppingCriteria, Subspace, solve
-from htla.completion.matrix import BlockMatrix, truncated_svd
+from htla.completion.local_model import LocalModel
+from htla.completion.matrix import BlockMatrix, singular_values, starting_svd, truncated_svd
 from htla.completion.objective import Problem
 from htla.completion.solution import LeftSVD
 from htla.datasets.task import make_task
@@ -139,6 +141,81 @@ def test_tiles_give_what_the_dense_matrix_gives():
     assert sparsity.norms(left, right, width) == pytest.approx(
         (abs(x).sum(), (abs(x) - slopes * x).sum()), rel=1e-4
     )
+
+
+def test_a_local_model_has_the_dense_value_and_gradients():
+    rng = np.random.default_rng(0)
+    a, b = (rng.normal(size=(rows, 4)).astype(np.float32) for rows in (300, 700))
+    x, mu, width = a.astype(float) @ b.T, 0.1, 0.8
+    slopes, model = np.clip(x / width, -1, 1), LocalModel(a, b, mu, width)
+    huber = np.where(abs(x) < width, x**2 / (2 * width), abs(x) - width / 2).sum()
+    assert model.value == pytest.approx(mu * huber, rel=1e-5)
+    assert model.smoothing_gap == pytest.approx(mu * (abs(x) - slopes * x).sum(), rel=1e-4)
+    np.testing.assert_allclose(model.a_gradient, mu * slopes @ b, atol=1e-3)
+    np.testing.assert_allclose(model.b_gradient, mu * slopes.T @ a, atol=1e-3)
+
+
+def test_a_column_step_gives_each_term_its_own_curvature():
+    rng, matrix = np.random.default_rng(0), block_matrix(1)
+    values, width = matrix.values.toarray(), matrix.values.shape[1]
+    a, rhs, weights = rng.normal(size=(19, 3)), rng.normal(size=(width, 3)), rng.random(width)
+    l1 = sparsity.Quadratic(rhs, a.T @ a, weights=weights)
+    b, _ = Problem(matrix, 0.5, lam=2).column_step(a, l1)
+    x, u = a @ b.T, matrix.contrast
+    in_x = matrix.mask(np.arange(width)) * (x - values) + 2 * np.outer(u, u @ x) + weights * x
+    np.testing.assert_allclose(in_x.T @ a + 0.5 * b, rhs, atol=1e-10)
+
+
+def test_anderson_mixing_solves_a_slow_linear_iteration():
+    rates, x, anderson = np.array([0.95, 0.8, -0.5]), np.zeros(3), Anderson(3)
+    for _ in range(12):
+        x, _ = anderson.next_input(x, rates * x + 1)
+    np.testing.assert_allclose(x, 1 / (1 - rates), rtol=1e-3)
+
+
+@pytest.fixture(scope="module")
+def sparse_problem():
+    task, oracle, _ = make_task(small_rows())
+    featurized, bought = FeaturizedTask(task), task.pool[:10]
+    texts = oracle.translate(task.ids[row] for row in bought).values()
+    matrix = featurized.matrix(dict(zip(bought, texts, strict=True)))
+    return Problem(matrix, featurized.auto_gamma, mu=1e-3, lam=1)
+
+
+def test_local_models_end_as_low_as_the_majoriser_in_fewer_steps(sparse_problem, monkeypatch):
+    steps = []
+    quick = solve(sparse_problem, 60, on_step=lambda a, b: steps.append(a @ b.T))
+    monkeypatch.setattr(factored, "MAX_LOCAL_MODELS", 0)
+    plain = solve(sparse_problem, 60)
+    best = solve(sparse_problem, 60, stopping=StoppingCriteria(1e-9, 1e-5, 5_000))
+    assert quick.converged
+    assert quick.objective <= plain.objective
+    assert len(steps) == len(quick.history) < len(plain.history)
+    x = best.a @ best.b.T
+    assert np.linalg.norm(steps[-1] - x) < 0.03 * np.linalg.norm(x)
+
+
+def test_the_majoriser_takes_over_if_local_models_do_not_converge(sparse_problem, monkeypatch):
+    monkeypatch.setattr(factored, "MAX_LOCAL_MODELS", 0)
+    plain = solve(sparse_problem, 60)
+    monkeypatch.setattr(factored, "MAX_LOCAL_MODELS", 2)
+    rescued = solve(sparse_problem, 60)
+    assert (rescued.converged, rescued.objective) == (True, plain.objective)
+    assert len(rescued.history) == len(plain.history) + 2
+
+
+def test_a_kept_start_belongs_to_one_matrix_and_rank():
+    first = block_matrix(1).values
+    for matrix, rank in [(first, 3), (first, 4), (2 * first, 4), (first, 3)]:
+        expected = np.linalg.svd(matrix.toarray(), compute_uv=False)[:rank]
+        np.testing.assert_allclose(starting_svd(matrix, rank)[1], expected, rtol=0.05)
+
+
+@pytest.mark.parametrize("shape", [(60, 40), (3, 40), (710, 720)])
+def test_singular_values_match_the_dense_ones(shape):
+    matrix = sparse.random_array(shape, density=0.2, format="csr", rng=0)
+    expected = np.linalg.svd(matrix.toarray(), compute_uv=False)[:5]
+    np.testing.assert_allclose(singular_values(matrix, 5), expected)
 
 
 @pytest.mark.parametrize("mu", [0, 1e-4])

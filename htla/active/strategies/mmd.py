@@ -79,7 +79,7 @@ def _project_capped_simplex(point: Floats, total: int, guess: float) -> tuple[Fl
         excess = float(clipped.sum()) - total
         if abs(excess) < 1e-13 * total:
             return clipped, shift
-        shift += excess / max(np.count_nonzero(clipped == shifted), 1)
+        shift += excess / max(int(np.count_nonzero(clipped == shifted)), 1)
 
     # The sum is piecewise linear in the shift, and bends where an entry meets 0 or 1.
     breakpoints = np.concatenate([point, point - 1])
