@@ -1,5 +1,6 @@
 """Every ratio of speed, within one run and on one thread. Run nothing else meanwhile."""
 
+import argparse
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -142,16 +143,22 @@ def growth() -> Iterator[Ratio]:
         yield Ratio("A batch, 100,000 documents", "10,000 documents", ours, theirs, 12, True, unit)
 
 
+def small_solves() -> Iterator[Ratio]:
+    yield from whole_solves("NusaX", JAVANESE)
+    yield from whole_solves("Reuters", "reuters:FR")
+
+
+# Growth comes first, since a child's peak memory starts from this process's.
+PARTS = {"growth": growth, "solves": small_solves, "rounds": large_rounds}
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, help="measure this part alone")
+    only = parser.parse_args().only
     os.environ["OMP_NUM_THREADS"] = "1"  # For the programs that this one starts.
     with threadpool_limits(1):
-        # Growth comes first, since a child's peak memory starts from this process's.
-        ratios = [*growth()]
-        ratios[:0] = (
-            *whole_solves("NusaX", JAVANESE),
-            *whole_solves("Reuters", "reuters:FR"),
-            *large_rounds(),
-        )
+        parts = {name: [*part()] for name, part in PARTS.items() if only in (None, name)}
+    ratios = [ratio for name in ("solves", "rounds", "growth") for ratio in parts.get(name, [])]
     header = ["Work", "Against", "Ours", "Theirs", "Ratio", "Target"]
     table("Speed", header, [each.cells() for each in ratios])
     verdicts(
