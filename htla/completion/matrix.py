@@ -42,6 +42,7 @@ class BlockMatrix:
         source = _scatter_rows(source, np.arange(source_rows), height)
         target = _scatter_rows(target, np.append(np.arange(source_rows, height), pairs), height)
         values = sparse.hstack([source, target], format="csr")
+        values.sort_indices()  # Or SciPy would later, in place, and so change the rounding.
         sizes = np.array([source_rows, height - source_rows])
         contrast = np.repeat([1, -1] / sizes, sizes)
         contrast /= np.linalg.norm(contrast)
