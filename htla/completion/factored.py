@@ -22,9 +22,10 @@ INITIAL_HUBER_WIDTH = 0.15  # The Huber width δ, as a fraction of the mean |X| 
 MIN_START_VALUE = 0.01  # A column at zero is a saddle, so none starts below this fraction of γ.
 SINGLE_PRECISION_TOLERANCE = 1e-5  # A smaller change of F needs double precision to be seen.
 MAX_SINGLE_CONDITION = 1e3  # So do steps whose systems may be worse conditioned than this.
-# The range of μ/δ, the majoriser's damping, in which local models pay. Below it, the majoriser
-# is as good. Above it, the L1 term changes X too much for them.
-LOCAL_DAMPING = 0.1, 8.0
+# Local models spare the passes over X that the majoriser's damping μ/δ costs, but add work for
+# each row of the factors. They pay where the damping, times X's entries for each row, is this high.
+MIN_DAMPED_ENTRIES = 400
+MAX_DAMPING = 8  # Beyond it, the L1 term changes X too much for them.
 MAX_L1_PULL = 4  # On `μ‖W‖/γ`. The steps of a local model may grow by this factor.
 MAX_LOCAL_MODELS = 50
 
@@ -147,15 +148,17 @@ def _minimize_by_local_models(
 
     Nothing guarantees that this converges. If it does not, the minimizer keeps its factors.
     """
-    pull = problem.mu * np.sqrt(len(minimizer.a) * len(minimizer.b)) / problem.gamma
+    rows, columns = len(minimizer.a), len(minimizer.b)
+    pull = problem.mu * np.sqrt(rows * columns) / problem.gamma
     if not (0 < pull < MAX_L1_PULL and problem.improves_on_zero(minimizer.value)):
         return False
     huber_width = INITIAL_HUBER_WIDTH * sparsity.typical_magnitude(minimizer.a, minimizer.b)
-    if not LOCAL_DAMPING[0] * huber_width < problem.mu < LOCAL_DAMPING[1] * huber_width:
+    min_damping = MIN_DAMPED_ENTRIES * (rows + columns) / (rows * columns)
+    if not min_damping * huber_width < problem.mu < MAX_DAMPING * huber_width:
         return False
 
     huber_width /= 3  # A finer smoothing hardly slows these steps, so the first is skipped.
-    factors, rows = np.vstack([minimizer.a, minimizer.b]), len(minimizer.a)
+    factors = np.vstack([minimizer.a, minimizer.b])
     anderson, last_value, last_step = Anderson(factors.size), np.inf, np.inf
     for _ in range(min(MAX_LOCAL_MODELS, minimizer.max_sweeps)):
         a, b = np.split(factors.astype(float), [rows])

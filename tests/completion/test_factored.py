@@ -173,8 +173,9 @@ def test_anderson_mixing_solves_a_slow_linear_iteration():
     np.testing.assert_allclose(x, 1 / (1 - rates), rtol=1e-3)
 
 
-@pytest.fixture(scope="module")
-def sparse_problem():
+@pytest.fixture
+def sparse_problem(monkeypatch):
+    monkeypatch.setattr(factored, "MIN_DAMPED_ENTRIES", 0)  # Or X would be too small for them.
     task, oracle, _ = make_task(small_rows())
     featurized, bought = FeaturizedTask(task), task.pool[:10]
     texts = oracle.translate(task.ids[row] for row in bought).values()
