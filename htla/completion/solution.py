@@ -33,7 +33,7 @@ class LeftSVD(NamedTuple):
         return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
 
     def rounded(self) -> "LeftSVD":
-        """With vectors that single precision holds exactly, which halves a checkpoint."""
+        """With vectors rounded to single precision: all that the next round may depend on."""
         return self._replace(vectors=np.ascontiguousarray(single(self.vectors), dtype=float))
 
     @property

@@ -38,8 +38,7 @@ def complete(
         return ssgd.solve(penalized, rank, schedule, rng, config.nonnegative, on_step)
 
     bound = config.mmd_bound
-    completion = solve(config.lam) if bound is None else solve_with_mmd_bound(solve, bound)
-    return replace(completion, svd=completion.svd.rounded())
+    return solve(config.lam) if bound is None else solve_with_mmd_bound(solve, bound)
 
 
 def _kernel_width(matrix: BlockMatrix, config: CompletionConfig) -> float | None:

@@ -138,7 +138,7 @@ def _fit(
 
 
 def _encode_model(learner: ActiveLearner) -> dict[str, Any] | None:
-    """The warm start and the SVM as JSON, with no bit lost."""
+    """The warm start and the SVM as JSON, with every bit that the next round depends on."""
     svd, svm = learner.warm_start, learner.svm
     if not (svd and svm):
         return None
