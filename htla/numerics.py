@@ -46,6 +46,17 @@ def single(array: Any) -> Any:
     return array.astype(np.float32, copy=False)
 
 
+def pack(matrix: Floats) -> bytes:
+    """The leading six bytes of each entry, which hold about eleven digits."""
+    return np.ascontiguousarray(matrix, "<f8").view("V2,V6")["f1"].tobytes()
+
+
+def unpack(packed: bytes, columns: int) -> Floats:
+    entries = np.zeros(len(packed) // 6, "V2,V6")
+    entries["f1"] = np.frombuffer(packed, "V6")
+    return np.asarray(entries.view("<f8").reshape(-1, columns), float)
+
+
 def rbf(left: Floats, right: Floats, width: float) -> Floats:
     """`exp(−‖x − y‖² / 2σ²)` for each row x of `left` and y of `right`, in one allocation."""
     left, right = left / width, right / width

@@ -98,11 +98,11 @@ class ActiveLearner:
         translations = {**self.translations, **translations}
         matrix = featurized.matrix(translations)
         completion = complete(matrix, config, self.seed, self.warm_start, on_step)
-        zero, latent = completion.is_zero, completion.svd.rounded().latent
+        zero = completion.is_zero
         return replace(
             self,
             translations=translations,
-            svm=None if zero else LatentSVM.fit(latent, featurized.labels),
+            svm=None if zero else LatentSVM.fit(completion.latent, featurized.labels),
             summary=completion.summary(),
             warm_start=None if zero else completion.svd,
         )

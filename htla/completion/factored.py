@@ -55,7 +55,7 @@ def solve(
     if start is None:
         vectors, values = starting_svd(problem.matrix.values, rank)
         start = LeftSVD(vectors, values - problem.gamma)
-    a = start.rounded().vectors * np.sqrt(np.maximum(start.values, MIN_START_VALUE * problem.gamma))
+    a = start.vectors * np.sqrt(np.maximum(start.values, MIN_START_VALUE * problem.gamma))
     rough = problem
     if (1 + problem.lam) * start.values.max() < MAX_SINGLE_CONDITION * problem.gamma:
         rough, a = problem.in_single_precision(), single(a)

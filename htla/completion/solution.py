@@ -9,7 +9,7 @@ from scipy import sparse
 
 from htla.completion import sparsity
 from htla.completion.objective import Problem
-from htla.numerics import Floats, single
+from htla.numerics import Floats, pack, unpack
 
 # Singular values only approach zero, so the rank counts those above this fraction of the largest.
 RANK_THRESHOLD = 0.01
@@ -30,11 +30,8 @@ class LeftSVD(NamedTuple):
         eigenvalues, eigenvectors = np.linalg.eigh(b.T @ b)
         roots = np.sqrt(np.maximum(eigenvalues, 0))
         vectors, values, _ = np.linalg.svd(a @ (eigenvectors * roots), full_matrices=False)
+        vectors = unpack(pack(vectors), len(values))  # So that a checkpoint loses nothing.
         return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
-
-    def rounded(self) -> "LeftSVD":
-        """With vectors rounded to single precision: all that the next round may depend on."""
-        return self._replace(vectors=np.ascontiguousarray(single(self.vectors), dtype=float))
 
     @property
     def latent(self) -> Floats:

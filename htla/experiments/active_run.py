@@ -19,6 +19,7 @@ from htla.experiments.engine.job import Checkpoint, Job, JobResult
 from htla.experiments.splits import PROVENANCE, Split, Splits
 from htla.features.text import count_words
 from htla.models.svm import LatentSVM
+from htla.numerics import pack, unpack
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
@@ -138,12 +139,12 @@ def _fit(
 
 
 def _encode_model(learner: ActiveLearner) -> dict[str, Any] | None:
-    """The warm start and the SVM as JSON, with every bit that the next round depends on."""
+    """The warm start and the SVM as JSON, with no bit lost."""
     svd, svm = learner.warm_start, learner.svm
     if not (svd and svm):
         return None
     return {
-        "vectors": b64encode(svd.vectors.astype("<f4").tobytes()).decode(),
+        "vectors": b64encode(pack(svd.vectors)).decode(),
         "values": svd.values.tolist(),
         "weights": svm.weights.tolist(),
         "intercepts": svm.intercepts.tolist(),
@@ -154,8 +155,8 @@ def _with_model(learner: ActiveLearner, model: dict[str, Any]) -> ActiveLearner:
     values, weights, intercepts = (
         np.array(model[name]) for name in ("values", "weights", "intercepts")
     )
-    vectors = np.frombuffer(b64decode(model["vectors"]), "<f4").reshape(-1, len(values))
-    svd, labels = LeftSVD(vectors.astype(float), values), learner.featurized.labels
+    vectors = unpack(b64decode(model["vectors"]), len(values))
+    svd, labels = LeftSVD(vectors, values), learner.featurized.labels
     svm = LatentSVM(svd.latent, len(labels), np.unique(labels[labels != ""]), weights, intercepts)
     return replace(learner, svm=svm, warm_start=svd)
 
