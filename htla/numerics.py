@@ -3,6 +3,7 @@
 from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import psutil
@@ -38,6 +39,22 @@ class Stream(IntEnum):
 
 def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
     return np.random.default_rng([seed, stream.value])
+
+
+def single(array: Any) -> Any:
+    """A dense or sparse array in float32, which halves the time of its products."""
+    return array.astype(np.float32, copy=False)
+
+
+def pack(matrix: Floats) -> bytes:
+    """The leading six bytes of each entry, which hold about eleven digits."""
+    return np.ascontiguousarray(matrix, "<f8").view("V2,V6")["f1"].tobytes()
+
+
+def unpack(packed: bytes, columns: int) -> Floats:
+    entries = np.zeros(len(packed) // 6, "V2,V6")
+    entries["f1"] = np.frombuffer(packed, "V6")
+    return np.asarray(entries.view("<f8").reshape(-1, columns), float)
 
 
 def rbf(left: Floats, right: Floats, width: float) -> Floats:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from htla.completion import sparsity
 from htla.completion.objective import Problem
-from htla.numerics import Floats
+from htla.numerics import Floats, pack, unpack
 
 # Singular values only approach zero, so the rank counts those above this fraction of the largest.
 RANK_THRESHOLD = 0.01
@@ -30,6 +30,7 @@ class LeftSVD(NamedTuple):
         eigenvalues, eigenvectors = np.linalg.eigh(b.T @ b)
         roots = np.sqrt(np.maximum(eigenvalues, 0))
         vectors, values, _ = np.linalg.svd(a @ (eigenvectors * roots), full_matrices=False)
+        vectors = unpack(pack(vectors), len(values))  # So that a checkpoint loses nothing.
         return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
 
     @property
