@@ -31,7 +31,7 @@ def main() -> None:
     now = time.monotonic()
     history = st.session_state.setdefault("history", SettingHistory(view.data, view.setting(), now))
     runs = ViewRuns(view, history.compared_with(view, now))
-    live.await_first(live.request(runs.works, runs.neighbours()), lambda: runs.works[0].results)
+    live.await_first(live.request(runs.works, runs.neighbours()), runs.has_a_point)
 
     @st.fragment  # So that a Step redraws nothing else.
     def show_round() -> None:

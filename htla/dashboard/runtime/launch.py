@@ -2,8 +2,10 @@
 
 import multiprocessing
 import sys
+from collections.abc import Callable
 from functools import cache
 from multiprocessing import forkserver
+from types import ModuleType
 from typing import Any
 
 
@@ -18,3 +20,14 @@ def process_context() -> Any:
     forkserver.set_forkserver_preload(["htla.dashboard.runtime.calls"])
     forkserver.ensure_running()
     return multiprocessing.get_context("forkserver")
+
+
+def start_process(target: Callable[..., None], *arguments: Any) -> Any:
+    """A running process, which has not imported the page that Streamlit made `__main__`."""
+    process = process_context().Process(target=target, args=arguments, daemon=True)
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        process.start()
+    finally:
+        sys.modules["__main__"] = main
+    return process

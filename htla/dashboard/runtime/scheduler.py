@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from htla.dashboard.runtime import worker
 from htla.dashboard.runtime.demand import Call, Demand, Task
-from htla.dashboard.runtime.launch import process_context
+from htla.dashboard.runtime.launch import start_process
 from htla.dashboard.runtime.worker import Interruption, Order, Stage
 from htla.numerics import BLAS_THREADS
 
@@ -45,10 +45,8 @@ class _Worker:
     """The server's end of one worker process."""
 
     def __init__(self) -> None:
-        context = process_context()
-        self.connection, theirs = context.Pipe()
-        self.process = context.Process(target=worker.serve, args=[theirs], daemon=True)
-        self.process.start()
+        self.connection, theirs = Pipe()
+        self.process = start_process(worker.serve, theirs)
         theirs.close()
         self.assignment: _Assignment | None = None
         self.interrupted = False

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
@@ -71,8 +72,7 @@ def serve(connection: Connection) -> None:
     """The process's main loop. It answers each order with its result or its exception."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, it is the server that stops us.
     threading.Thread(target=_exit_with_server, daemon=True).start()
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
+    _lower_priority()
     os.environ["OMP_NUM_THREADS"] = "1"  # For the encoder, which is loaded after BLAS is limited.
     threadpool_limits(BLAS_THREADS)
     corpora: LRUCache[str, Splits] = LRUCache(MAX_CORPORA)
@@ -97,6 +97,14 @@ def _answer(order: Order, context: Context, corpora: LRUCache[str, Splits]) -> A
     except Exception as error:
         log.exception("A fit failed.")
         return RuntimeError(str(error) or type(error).__name__)  # Which can always be pickled.
+
+
+def _lower_priority() -> None:
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+        with suppress(OSError):  # Linux may weigh sessions first, and their processes only then.
+            os.setsid()
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 def _exit_with_server() -> None:

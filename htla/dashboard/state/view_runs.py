@@ -44,6 +44,10 @@ class ViewRuns:
         """Whether the view is still the same, but for the round and the strategy that it shows."""
         return replace(self._chosen, round=self._view.round, look=self._view.look) == self._view
 
+    def has_a_point(self) -> bool:
+        """Whether the strategy that the sentences are about has its first round."""
+        return bool(self.works[0].rounds(self._view.strategy[-1]))
+
     def drawable(self) -> list[object]:
         """A value that changes whenever there is more to draw."""
         runs = list(filter(None, (self.curves, self.before, self.refined)))
