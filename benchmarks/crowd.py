@@ -91,14 +91,17 @@ async def crowd(url: str, links: list[str]) -> list[list[float]]:
 
 async def memory_over_settings(url: str, server: psutil.Process) -> list[float]:
     """Gigabytes after every fifty settings, each computed to its end for a new visitor."""
-    sizes = []
-    for number in range(1, SETTINGS + 1):
+
+    async def visit(number: int) -> None:
         noise = f"&data=sim:en-de&noise={number / 1_000}" * (number % 10 == 0)
-        link = f"{own_setting()}&seeds=1&rounds=4&strategy=mmd,design{noise}"
+        link = f"{own_setting()}&seeds=1&rounds=4&strategy=design{noise}"
         async with connect_client(url, link) as visitor:
-            await visitor.open()
-            await visitor.settle()
-        if number % 50 == 0:
+            await keep_ticking(visitor)
+
+    sizes = []
+    for first in range(0, SETTINGS, 5):
+        await asyncio.gather(*map(visit, range(first, first + 5)))
+        if (first + 5) % 50 == 0:
             sizes.append(memory(server))
     return sizes
 

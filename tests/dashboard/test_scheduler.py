@@ -1,11 +1,13 @@
 """The worker processes, and how visitors share them."""
 
+import time
+
 import pandas as pd
 import pytest
 
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.dashboard.runtime.demand import Call, Demand
-from htla.dashboard.runtime.scheduler import Scheduler
+from htla.dashboard.runtime.scheduler import LONG_SECONDS, Scheduler
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
@@ -72,6 +74,20 @@ def test_a_newcomer_is_served_while_endless_fits_go_on(visit, scheduler, tmp_pat
     assert not newcomer.error
     assert [starts(log) for log in logs[:2]] == [1, 1]  # The oldest were never interrupted.
     assert len(scheduler.workers) == 3
+
+
+def test_long_tasks_leave_the_spare_worker_free(visit, scheduler, tmp_path):
+    logs = [tmp_path / f"{number}.log" for number in range(6)]
+    for first, second in zip(logs[:3], logs[3:], strict=True):
+        visit(*(Call(tasks.endless, (log,), affinity=first) for log in (first, second)))
+    until(lambda: all(map(starts, logs[:3])))
+    time.sleep(LONG_SECONDS)  # Which makes them long ones.
+    for log in logs[:3]:
+        log.unlink()
+    until(lambda: sum(map(starts, logs[3:])) >= 2)
+    newcomer = visit(Call(tasks.process_id, ()))
+    until(lambda: not newcomer.running)
+    assert sum(map(starts, logs[3:])) == 2
 
 
 def test_a_fit_stops_when_its_last_visitor_leaves(visit, scheduler, tmp_path):

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 MAX_CORES = 8  # One thread cannot keep more workers busy.
 USAGE_SECONDS = 10  # How long it takes a visitor's usage to fade to 1/e.
-LONG_SECONDS = 0.3  # A task that has run this long is not about to end.
+LONG_SECONDS = 0.5  # A task that has run this long is not about to end.
 POLL_SECONDS = 0.2
 DIED = "A worker process died, perhaps for lack of memory."
 
@@ -147,12 +147,12 @@ class Scheduler:
             self._bury(sender)
             return
         assert sender.assignment
-        task, demand, speculative, _ = sender.assignment
+        task, demand, speculative, started = sender.assignment
         if isinstance(answer, Stage):
             assert isinstance(task.work, Call)
             task.work.stage = answer.title
             return
-        sender.assignment = None
+        sender.assignment, demand.slow = None, time.monotonic() - started > LONG_SECONDS
         if not isinstance(answer, Exception):
             task.finish(answer)
         elif not isinstance(answer, Interruption):
@@ -183,14 +183,18 @@ class Scheduler:
         served = {assignment.demand for assignment in assignments}
         busy = {assignment.task.key for assignment in assignments}
         running = sorted((each for each in demands if each.running), key=lambda each: each.usage)
+        # Long tasks get the cores' workers only, so that the spare one is soon free again.
+        full_of_slow = sum(assignment.demand.slow for assignment in assignments) >= self.cores
+        unserved = [each for each in running if each not in served]
+        for_spare = [each for each in unserved if not (each.slow and full_of_slow)]
         for demand in running:
-            demand.queued = demand not in served and len(assignments) > self.cores
+            demand.queued = demand in unserved and len(assignments) >= self.cores
         if len(assignments) > self.cores:
-            self._make_room([demand for demand in running if demand.queued], busy)
+            self._make_room([demand for demand in for_spare if not demand.slow], busy)
             return False
-        for demand in running:
-            has_turn = len(assignments) < self.cores or demand not in served
-            if has_turn and self._start(demand, busy):
+        for demand in running if len(assignments) < self.cores else for_spare:
+            if self._start(demand, busy):
+                demand.queued = False
                 return True
         # Speculation leaves a core free, for the next click.
         if any(each.running for each in running) or len(assignments) >= max(self.cores - 1, 1):
