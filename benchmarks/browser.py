@@ -1,4 +1,4 @@
-"""English to Javanese in a real browser: a sweep's first point, five rounds, Back, and a slider."""
+"""English to Javanese in a real browser: a sweep's first point, and the README's picture."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from playwright.sync_api import Page, expect, sync_playwright
 
 from benchmarks.report import table, verdicts
-from tests.support.driver import HTLA, Rounds, Visitor, serving, walk_through
+from tests.support.driver import HTLA, Rounds, Visitor, serving
 
 _DRAWN = """([title, points]) => {
     const chart = document.querySelector('.st-key-sweep .js-plotly-plot');
@@ -47,34 +47,26 @@ def sweeps(page: Page, url: str) -> dict[str, bool]:
     return {"an open page shows a sweep's first point in about a second": max(firsts[1:]) < 1.5}
 
 
-def rounds(page: Page, url: str, picture: str | None) -> None:
-    curves = walk_through(Rounds(page, url))
-    if picture:
-        shown = Rounds(page, url)
-        shown.button("Play").click()
-        shown.curve(5)
-        page.mouse.move(0, 0)
-        page.wait_for_timeout(2_000)
-        page.screenshot(path=picture)
-    steps = ["Step to round 5", "Back", "λ slider to 0"]
-    table(
-        "Active (ours), as drawn on the page",
-        ["After", "Mean accuracy in %, by round"],
-        [[s, " ".join(f"{100 * a:.1f}" for a in c)] for s, c in zip(steps, curves, strict=True)],
-    )
+def photograph(page: Page, url: str, path: str) -> dict[str, bool]:
+    opening = Rounds(page, url)
+    opening.sees("Random needs")  # The saving is the last thing to be computed.
+    page.wait_for_timeout(2_000)
+    page.screenshot(path=path)
+    return {}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--screenshot", help="where to save a picture of round 5")
+    parser.add_argument(
+        "--screenshot", help="where to save a picture of the opening, and do no more"
+    )
     picture = parser.parse_args().screenshot
     expect.set_options(timeout=180_000)
     with tempfile.TemporaryDirectory() as cache, sync_playwright() as playwright:
         os.environ["HTLA_CACHE"] = cache
         with serving([*HTLA, "--data", "nusax:english-javanese"], folder=None) as url:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1440, "height": 826})
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
             page.set_default_timeout(180_000)
-            targets = sweeps(page, url)
-            rounds(page, url, picture)
+            targets = photograph(page, url, picture) if picture else sweeps(page, url)
     verdicts(targets)

@@ -1,7 +1,5 @@
 """One round of the first seed: the documents that it bought, and the map of the shared space."""
 
-import time
-
 import pandas as pd
 import streamlit as st
 
@@ -14,17 +12,11 @@ from htla.experiments.map_layout import anchor_positions
 from htla.io.records import plural
 from htla.reporting.charts.shared_space import map_chart
 
-# These take the browser longer than the chart above them, so it gets a moment to paint that first.
-PAINT_SECONDS = 0.25
-
 
 def show(run: ActiveRun, round_: int) -> None:
     strategy = controls.choose_look("Look inside the first seed of")
     if not run.finished_seeds() or not (rounds := run.rounds(strategy)[:round_]):
         return
-    if st.session_state.get("details") != (shown := (run, strategy, round_)):
-        time.sleep(PAINT_SECONDS)
-        st.session_state.details = shown
     left, right = st.columns([3, 2])
     with left:
         st.markdown(f"**Translated in round {len(rounds)}**")
