@@ -90,6 +90,19 @@ def test_long_tasks_leave_the_spare_worker_free(visit, scheduler, tmp_path):
     assert sum(map(starts, logs[3:])) == 2
 
 
+@pytest.mark.parametrize("heavy", [2, 3])
+def test_a_visitor_with_long_tasks_is_not_starved_by_endless_ones(visit, tmp_path, heavy):
+    def long_task(name):
+        return Call(tasks.pause, (1.2 * LONG_SECONDS,), affinity=name)
+
+    for log in (tmp_path / f"{number}.log" for number in range(heavy)):
+        visit(long_task(log), Call(tasks.endless, (log,), affinity=log))
+        until(lambda log=log: starts(log))
+    newcomer = visit(*(long_task("newcomer") for _ in range(2)))
+    until(lambda: not newcomer.running)
+    assert not newcomer.error
+
+
 def test_a_fit_stops_when_its_last_visitor_leaves(visit, scheduler, tmp_path):
     call, present = Call(tasks.endless, (log := tmp_path / "log",)), {"first", "second"}
     for name in present:

@@ -20,6 +20,10 @@ def endless(context, log):
     return "finished"
 
 
+def pause(context, seconds):
+    time.sleep(seconds)
+
+
 def refuse(context):
     raise InputError("The cause.")
 

@@ -60,7 +60,7 @@ class Demand:
         self.deaths: list[Hashable] = []  # The keys of the tasks whose worker died.
         self.usage = 0.0  # The workers' seconds, of which older ones count less.
         self.speculative_seconds = 0.0
-        self.slow = False  # Whether its last task was a long one.
+        self.task_seconds = 0.0  # How long its last task ran.
         self.queued = False  # Whether it has a task ready, and no worker.
         self._speculative, self._started = iter(speculative), list[Experiment]()
 

@@ -152,7 +152,7 @@ class Scheduler:
             assert isinstance(task.work, Call)
             task.work.stage = answer.title
             return
-        sender.assignment, demand.slow = None, time.monotonic() - started > LONG_SECONDS
+        sender.assignment, demand.task_seconds = None, time.monotonic() - started
         if not isinstance(answer, Exception):
             task.finish(answer)
         elif not isinstance(answer, Interruption):
@@ -183,14 +183,14 @@ class Scheduler:
         served = {assignment.demand for assignment in assignments}
         busy = {assignment.task.key for assignment in assignments}
         running = sorted((each for each in demands if each.running), key=lambda each: each.usage)
-        # Long tasks get the cores' workers only, so that the spare one is soon free again.
-        full_of_slow = sum(assignment.demand.slow for assignment in assignments) >= self.cores
         unserved = [each for each in running if each not in served]
-        for_spare = [each for each in unserved if not (each.slow and full_of_slow)]
+        # Long tasks get the cores' workers only, so that the spare one is soon free again.
+        long_tasks = sum(each.demand.task_seconds > LONG_SECONDS for each in assignments)
+        for_spare = self._quick(unserved) if long_tasks >= self.cores else unserved
         for demand in running:
             demand.queued = demand in unserved and len(assignments) >= self.cores
         if len(assignments) > self.cores:
-            self._make_room([demand for demand in for_spare if not demand.slow], busy)
+            self._make_room(self._quick(unserved), busy)
             return False
         for demand in running if len(assignments) < self.cores else for_spare:
             if self._start(demand, busy):
@@ -201,6 +201,12 @@ class Scheduler:
             return False
         by_turn = sorted(demands, key=lambda each: each.speculative_seconds)
         return any(self._start(demand, busy, speculative=True) for demand in by_turn)
+
+    def _quick(self, demands: list[Demand]) -> list[Demand]:
+        """Those whose tasks are short, or short beside every running one, so that none starves."""
+        latest = max(assignment.started for assignment in self._assignments.values())
+        limit = max(LONG_SECONDS, (time.monotonic() - latest) / 2)
+        return [demand for demand in demands if demand.task_seconds <= limit]
 
     def _make_room(self, queued: list[Demand], busy: set[Hashable]) -> None:
         """If every worker is on a long task, the latest gives way. The others always finish."""
