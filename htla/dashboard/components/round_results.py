@@ -79,7 +79,7 @@ def _change(runs: ViewRuns) -> None:
         strategies = dict.fromkeys([view.strategy[-1], view.strategy[0]])
         before, after = curves_of(runs.before).records, curves_of(runs.curves).records
         effect = summaries.change_summary(before, after, list(strategies), runs.round)
-        st.markdown(f"**{runs.changes}.** {effect or 'No accuracy to compare yet.'}")
+        st.markdown(f"**Changed {runs.changes}.** {effect or 'No accuracy to compare yet.'}")
     elif pinned:
         st.markdown("**Pinned.** Move a slider to compare with this setting.")
     else:
