@@ -1,7 +1,5 @@
 """The main page's chart and sentences, which are redrawn as results arrive."""
 
-import time
-
 import streamlit as st
 
 from htla.active.strategies import BASELINE, STRATEGIES
@@ -16,7 +14,6 @@ from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 
 CHART_HEIGHT = 350
-PAINT_SECONDS = 0.2  # The browser would lay out the rest of the page before it paints the chart.
 
 
 def show(runs: ViewRuns) -> None:
@@ -43,7 +40,6 @@ def show(runs: ViewRuns) -> None:
         browser_input.stepper(
             "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
         )
-    time.sleep(PAINT_SECONDS)
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
         answer = summaries.curve_summary(records[records["round"] <= runs.round])
