@@ -13,7 +13,9 @@ from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
-from htla.projects.batch_import import BatchRow
+from htla.io.grids import Place
+from htla.projects import edits
+from htla.projects.batch_import import Batch, BatchRow
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
 from htla.projects.state import ProjectSettings
@@ -54,7 +56,8 @@ def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple
             )
             for k in batches:
                 batch = project.next_batch(k, lambda _: None).rows
-                project.add("", [BatchRow(0, id_, source, texts[id_]) for id_, source, *_ in batch])
+                filled = [BatchRow(Place(0), id_, source, texts[id_]) for id_, source, *_ in batch]
+                edits.add(project.store, Batch("", filled))
             labels = {
                 id_: label
                 for id_, _, label, _ in project.predictions(

@@ -85,7 +85,7 @@ def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
 
 
 def geometric(ratios: list[float]) -> str:
-    mean, low, high, _ = np.exp(estimate(np.log(ratios)))
+    mean, low, high, _ = np.exp(estimate(np.log(ratios), (-np.inf, np.inf)))
     return f"{mean:.1f}× ({low:.1f} to {high:.1f})"
 
 

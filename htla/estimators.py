@@ -203,12 +203,14 @@ class CrossLanguageClassifier(_Classifier):
                 featurized = FeaturizedTask(task, languages)
             else:
                 raise InputError("Give both languages as text, or both as features.")
-        self._duplicate_keys = keys
+        self._duplicate_keys, self._proposed = keys, set[int]()
+        indexed = (each for each in (X, y) if isinstance(each, pd.Series | pd.DataFrame))
+        self._index = next((each.index for each in indexed), None)
         self._n_features = _count_features(sources), _count_features(targets)
         seed = ExperimentConfig(seed=self.random_state).seed
         self._learner = ActiveLearner(featurized, config, seed)
         self._predictor: Predictor | None = None
-        return self.receive(translations) if translations else self
+        return self if translations is None or not len(translations) else self.receive(translations)
 
     def propose(self, k: int = ExperimentConfig.k) -> Indices:
         """Choose the documents to translate next. The choice only changes after `receive`.
@@ -235,6 +237,7 @@ class CrossLanguageClassifier(_Classifier):
         duplicates = [row for row, key in enumerate(self._duplicate_keys) if key in bought]
         with threadpool_limits(BLAS_THREADS):
             ids, _ = self._learner.propose(self.strategy, ExperimentConfig(k).k, (), duplicates)
+        self._proposed.update(map(int, ids))
         return np.array(ids, dtype=np.intp)
 
     def receive(self, translations: Mapping[int, Any]) -> Self:
@@ -243,7 +246,8 @@ class CrossLanguageClassifier(_Classifier):
         Parameters
         ----------
         translations : mapping of int to str, or to an array of shape (n_target_features,)
-            By row of the `X` given to `fit`. A row's earlier translation is replaced.
+            By position in the `X` given to `fit`. A row's earlier translation is replaced.
+            A pandas Series may have the index of `X` instead, as `column.iloc[rows]` does.
 
         Returns
         -------
@@ -252,7 +256,8 @@ class CrossLanguageClassifier(_Classifier):
         Raises
         ------
         InputError
-            If a translation is malformed or the completion is zero. The estimator is unchanged.
+            If a translation is malformed, a Series could mean other rows, or the completion is
+            zero. The estimator is unchanged.
 
         Examples
         --------
@@ -264,6 +269,8 @@ class CrossLanguageClassifier(_Classifier):
         check_is_fitted(self, "_learner")
         if not hasattr(translations, "items"):
             raise InputError("Give the translations as a mapping from rows of X to documents.")
+        if isinstance(translations, pd.Series):
+            translations = translations.set_axis(self._rows_of(translations.index))
         pairs, n_source = {}, len(self._duplicate_keys)
         for row, given in translations.items():
             if not (isinstance(row, int | np.integer) and 0 <= row < n_source):
@@ -309,6 +316,24 @@ class CrossLanguageClassifier(_Classifier):
         return self._fitted_predictor().latent(
             self._check_documents("X", X, source=source), source=source
         )
+
+    def _rows_of(self, index: pd.Index) -> tuple[Any, ...]:
+        """The rows that a Series means. Its index may hold positions, or labels from that of X."""
+        positions, n_source = tuple(index), len(self._duplicate_keys)
+        if self._index is None:  # X may have come from a shuffled table, as a list.
+            readings = {positions} if not self._proposed or self._proposed >= set(index) else set()
+        else:
+            readings = {positions} if index.isin(range(n_source)).all() else set()
+            if index.isin(self._index).all():
+                readings.add(tuple(self._index.get_indexer_for(index)))
+            if len(readings) > 1:
+                readings = {rows for rows in readings if self._proposed >= set(rows)}
+        if len(readings) != 1 or len(rows := readings.pop()) != len(index):
+            raise InputError(
+                "The index of these translations does not tell which rows of X they belong to. "
+                "Give them by position, as in dict(zip(rows, translations))."
+            )
+        return rows
 
     def _scores(self, X: Any) -> Floats:
         return self._fitted_predictor().scores(self._check_documents("X", X))
@@ -542,7 +567,7 @@ class WeightingClassifier(_Classifier):
         if len(classes) < 2:
             raise InputError(f"y must have two classes or more, and has {len(classes)}.")
         self._features = featurize_texts(texts, self.weighting.by_ngrams)
-        counts = self._features.term_counts().counts
+        counts = self._features.occurrences()
         if not counts.nnz:
             raise InputError("The texts have no words.")
         self.coef_ = ClassStatistics.of(counts, codes).weights(self.weighting)
@@ -552,7 +577,7 @@ class WeightingClassifier(_Classifier):
     def _scores(self, X: Iterable[str]) -> Floats:
         check_is_fitted(self)
         texts = _check_texts(X)
-        counts = self._features.term_counts(texts).counts[-len(texts) :, : self.coef_.shape[1]]
+        counts = self._features.occurrences(texts)[-len(texts) :, : self.coef_.shape[1]]
         return np.asarray(normalized_counts(counts) @ self.coef_.T)
 
 

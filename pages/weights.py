@@ -62,9 +62,12 @@ def get_corpus(name: str) -> Corpus | None:
             download_corpus_button(source.title, source.files)
             return None
         return load_corpus(name)
-    if sheet := uploads.upload("A table of labels and texts", "topics-upload", topics.COLUMNS):
+    uploads.receive("A table of labels and texts", "topics")
+    if sheet := uploads.understand("topics", topics.COLUMNS):
         with uploads.reported():
-            return topics.corpus_from_sheet(f"./{sheet.name}", sheet)
+            documents = topics.parse_topics(sheet)
+            uploads.warn(documents.notices)
+            return topics.corpus_from_rows(f"./{sheet.name}", documents.rows)
     return None
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from htla.active.strategies import BASELINE
 from htla.analysis.intervals import (
+    ACCURACY,
     BootstrapInterval,
     Estimate,
     bootstrap_weights,
@@ -117,7 +118,7 @@ def _estimate_cost(
         if random.accuracy[:, 0].mean() <= goals[0] + 1e-12:
             with np.errstate(invalid="ignore"):
                 saved = BootstrapInterval.of(random_costs / costs, seeds)
-    accuracy, cost = estimate(point.accuracy), BootstrapInterval.of(costs, seeds)
+    accuracy, cost = estimate(point.accuracy, ACCURACY), BootstrapInterval.of(costs, seeds)
     pairs, words = point.pairs.mean(), point.words.mean()
     return CostEstimate(strategy, bound, accuracy, cost, pairs, words, saved)
 
@@ -125,7 +126,7 @@ def _estimate_cost(
 def cost_curves(records: pd.DataFrame, query: CostQuery) -> pd.DataFrame:
     """Mean accuracy against mean cost, for each strategy and round."""
     rows = [
-        (name, cost.mean(), *estimate(accuracy))
+        (name, cost.mean(), *estimate(accuracy, ACCURACY))
         for name, curves in _curves(records, query).items()
         for cost, accuracy in zip(curves.cost.T, curves.accuracy.T, strict=True)
     ]

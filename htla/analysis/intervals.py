@@ -18,6 +18,8 @@ from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
 
 BOOTSTRAP_RESAMPLES = 2_000
+# The possible values of an accuracy, and of a difference between two.
+ACCURACY, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)
 
 
 class Estimate(NamedTuple):
@@ -33,8 +35,8 @@ class Estimate(NamedTuple):
         return not (self.low > 0 or self.high < 0)
 
 
-def estimate(values: pd.Series | Floats) -> Estimate:
-    """The mean of the values that are not NaN, with its 95% interval."""
+def estimate(values: pd.Series | Floats, possible: tuple[float, float] = DIFFERENCE) -> Estimate:
+    """The mean of the values that are not NaN, with its 95% interval cut to what is possible."""
     samples = np.asarray(values, dtype=float)
     samples = samples[~np.isnan(samples)]
     count = len(samples)
@@ -42,12 +44,13 @@ def estimate(values: pd.Series | Floats) -> Estimate:
         return Estimate(float(samples[0]) if count else np.nan, np.nan, np.nan, count)
     margin = stdtrit(count - 1, 0.975) * samples.std(ddof=1) / np.sqrt(count)
     mean = float(samples.mean())
-    return Estimate(mean, float(mean - margin), float(mean + margin), count)
+    low, high = max(mean - margin, possible[0]), min(mean + margin, possible[1])
+    return Estimate(mean, float(low), float(high), count)
 
 
-def seed_interval(values: pd.Series) -> Estimate:
+def seed_interval(values: pd.Series, possible: tuple[float, float] = DIFFERENCE) -> Estimate:
     """An `estimate` with no interval if the seeds agree, as on a fixed split with all its pairs."""
-    interval = estimate(values)
+    interval = estimate(values, possible)
     varies = interval.high - interval.low > 1e-9
     return interval if varies else interval._replace(low=np.nan, high=np.nan)
 
@@ -79,7 +82,13 @@ def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
         if counts[point] == strategies:
             groups[names[row]][rounds[row]].append(row)
     rows = [
-        (name, round_, pairs[group].mean(), words[group].mean(), *estimate(accuracies[group]))
+        (
+            name,
+            round_,
+            pairs[group].mean(),
+            words[group].mean(),
+            *estimate(accuracies[group], ACCURACY),
+        )
         for name, curve in groups.items()
         for round_, group in sorted(curve.items())
     ]
@@ -191,7 +200,7 @@ def group_means(
 ) -> pd.DataFrame:
     """Each group's mean accuracy with its interval, and the means of some other `fields`."""
     groups = on_shared_seeds(records).groupby(list(by), sort=False)
-    rows = [(*key, *seed_interval(accuracies)) for key, accuracies in groups["accuracy"]]
+    rows = [(*key, *seed_interval(accuracies, ACCURACY)) for key, accuracies in groups["accuracy"]]
     means = pd.DataFrame(rows, columns=[*by, "accuracy", "low", "high", "seeds"])
     return means.join(groups[list(fields)].mean().reset_index(drop=True))
 

@@ -1,21 +1,19 @@
 """The `htla` command. Results go to standard output, and all else to standard error."""
 
-import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from htla.cli import stdout
 from htla.cli.parser import build_parser
 from htla.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="htla: %(message)s")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:
+        stdout.check_writes()
         arguments = build_parser().parse_args(argv)
         if arguments.opening and arguments.command:
             raise InputError("--data goes after the command's name.")
@@ -24,14 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Imported only now, since the libraries behind a command take seconds to load.
         module = import_module(f"htla.cli.{arguments.module}")
         getattr(module, arguments.command or "dashboard")(arguments)
-        sys.stdout.flush()
     except InputError as error:
         print(f"htla: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has left, as `head` does. This keeps Python's last flush quiet too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader has left, as `head` does.
         return 141
     return 0

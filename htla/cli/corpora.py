@@ -13,8 +13,8 @@ from htla.cli import output
 from htla.config import ExperimentConfig
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.storage import search_folders
-from htla.errors import InputError
-from htla.io.writing import save, table_bytes, table_text
+from htla.io.saving import check_writable, save
+from htla.io.writing import table_bytes, table_text
 from htla.options import load_corpus
 
 
@@ -45,8 +45,7 @@ def export(arguments: argparse.Namespace) -> None:
     out: Path | None = arguments.out
     if out is None:
         sys.stdout.write(table_text(TABLE_COLUMNS, rows))
-    elif out.exists() and Path(corpus.spec).exists() and out.samefile(corpus.spec):
-        raise InputError(f"{out} is the input too: writing the split there would destroy it.")
     else:
+        check_writable(out, corpus.spec)
         save(out, table_bytes(out.name, TABLE_COLUMNS, rows).removeprefix(codecs.BOM_UTF8))
     output.tell(f"{corpus.title}. {corpus.credit}")

@@ -27,7 +27,7 @@ from htla.experiments.active_run import ActiveRun
 from htla.experiments.reproduction import paper_experiments, tasks_on_disk
 from htla.experiments.splits import PROVENANCE, Splits
 from htla.io.records import to_csv
-from htla.io.writing import save
+from htla.io.saving import check_writable, save
 from htla.numerics import BLAS_THREADS
 from htla.options import build_comparison, build_run, build_sweep, read_options
 from htla.reporting import comparison_text, html, summaries, warnings, weighting_text
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     if report_path:
         if report_path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"A report's name must end in .html, unlike {report_path}.")
-        output.check_writable(report_path)
+        check_writable(report_path, arguments.data)
 
     records = output.run_with_progress(experiment, arguments)
     records = records[records["round"] <= arguments.rounds]  # A saving runs random further.
@@ -133,7 +133,7 @@ def meta(arguments: argparse.Namespace) -> None:
     if arguments.save:
         if not forms or arguments.save.suffix.lower() != ".json":
             raise InputError("--save takes a .json file, and needs linear or kernel in --method.")
-        output.check_writable(arguments.save)
+        check_writable(arguments.save, arguments.data, arguments.learn_on)
     with output.download_bar() as progress:
         corpus = topics.load(arguments.data, progress, read_options(options))
         if arguments.learn_on:
@@ -168,7 +168,7 @@ def reproduce(arguments: argparse.Namespace) -> None:
     plan, tuning = ExperimentConfig.from_options(vars(arguments)), TuningConfig(arguments.tuning)
     tasks = parse_choices("task", arguments.data or tasks_on_disk(), published.TASKS)
     out: Path = arguments.out
-    output.check_writable(out / "report.html")
+    check_writable(out / "report.html")
     output.tell(f"Running {', '.join(tasks)}: {len(tasks)} of the paper's {len(published.TASKS)}.")
 
     sections, all_records = [], defaultdict(list)

@@ -1,18 +1,15 @@
 """What the commands print and write: records, messages, progress and files."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import pandas as pd
 from tqdm import tqdm
 
 from htla.datasets import Corpus
 from htla.datasets.download import DownloadProgress
-from htla.errors import InputError
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.engine.progress import Progress
 from htla.io.records import to_csv, to_json, to_table
@@ -29,6 +26,10 @@ def tell(*messages: str) -> None:
         print(f"htla: {message}", file=sys.stderr)
 
 
+def warn(*notices: str) -> None:
+    tell(*(f"Warning: {notice}" for notice in notices))
+
+
 def print_heading(corpus: Corpus, records: pd.DataFrame) -> None:
     first = records.iloc[0]
     print(
@@ -40,18 +41,6 @@ def print_heading(corpus: Corpus, records: pd.DataFrame) -> None:
 def warn_of_unused_kernel(arguments: argparse.Namespace) -> None:
     if (arguments.kernel, arguments.solver) == ("rbf", "factored"):
         tell("--kernel rbf changes nothing here: the factored solver is always linear.")
-
-
-def check_writable(path: Path) -> None:
-    """Make the file's folder, and fail before hours go into what the file is to hold."""
-    existed = os.path.lexists(path)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.open("a").close()
-    except OSError as error:
-        raise InputError(f"Could not write {path}: {error.strerror}.") from None
-    if not existed:
-        path.unlink()
 
 
 @contextmanager

@@ -50,7 +50,9 @@ class Parser(argparse.ArgumentParser):
         group = self.add_argument_group("for a file that leaves these open")
         group.add_argument("--encoding", help="such as cp1251 or shift_jis")
         group.add_argument("--delimiter", help="one character, or comma, semicolon, tab, bar")
-        group.add_argument("--sheet", help="the title of one of a workbook's sheets")
+        group.add_argument(
+            "--sheet", help="the title of a workbook's sheet, or several with commas"
+        )
         group.add_argument("--columns", help="other names, as in source=English,target=German")
 
     def add_format(self) -> None:
@@ -147,6 +149,15 @@ def _project(parser: Parser) -> None:
     add.add_argument("--replace", action="store_true", help="take new versions of translations")
     skip = action("skip", "Never offer these documents again.")
     skip.add_argument("ids", nargs="+", metavar="ID")
+    skip.add_argument("--undo", action="store_true", help="put them back in the pool")
+    withdraw = action("withdraw", "Take back an addition, whose text stays on record, or a batch.")
+    what = withdraw.add_mutually_exclusive_group()
+    what.add_argument(
+        "addition", type=int, nargs="?", metavar="N", help="as `history` lists it (the last)"
+    )
+    what.add_argument("--batch", action="store_true", help="the open batch instead")
+    withdraw.add_argument("--undo", action="store_true", help="let it count again")
+    action("history", "List the additions of translations.").add_format()
     action("status", "Show what is bought, and whether more is likely to help.").add_format()
     predict = action("predict", "Label the target documents, or new ones.", reads=True, writes=True)
     predict.add_argument(

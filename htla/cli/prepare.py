@@ -12,6 +12,7 @@ from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
+from htla.io.saving import check_writable
 from htla.teaching import inspection
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson import LessonRun
@@ -21,7 +22,7 @@ def prepare(corpus: datasets.Corpus | None) -> None:
     """Compute on every core, for a dashboard that opens on this corpus or on its default."""
     corpus = corpus or datasets.load(datasets.first_on_disk())
     execution = argparse.Namespace(jobs=-1, scheduler=None, cache=True)
-    output.check_writable(Cache().folder / "prepared")
+    check_writable(Cache().folder / "prepared")
     for title, experiments in _experiments(corpus):
         output.tell(f"Preparing {title}.")
         for experiment in experiments:

@@ -1,10 +1,8 @@
 """The `project` command, and its actions."""
 
 import argparse
-import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -15,15 +13,17 @@ from htla.cli import output
 from htla.config import ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.table import read_new_documents, read_table
 from htla.errors import InputError
-from htla.io.files import AUTO_DETECT, File
+from htla.io.files import File
 from htla.io.records import plural
-from htla.io.writing import save, table_bytes
+from htla.io.saving import check_writable, is_replaceable, mark_replaceable, save
+from htla.io.writing import table_bytes
 from htla.numerics import BLAS_THREADS
 from htla.options import read_options
-from htla.projects import advice, batch_import
+from htla.projects import advice, edits
+from htla.projects.batch_import import holds_unadded_work, read_batch, unoffered_notice
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.state import ProjectSettings, Table, export_table, status_counts
+from htla.projects.state import ProjectSettings, Table, export_table, history_table, status_counts
 
 PROGRESS_SECONDS = 3.0
 
@@ -44,9 +44,11 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     settings = ProjectSettings(
         data.name, arguments.strategy, seed, arguments.offer_labelled, config
     )
-    create(project.store, read_table(File.from_path(data), read_options(vars(arguments))), settings)
+    documents = read_table(File.from_path(data), read_options(vars(arguments)))
+    output.warn(*documents.notices)
+    create(project.store, documents.rows, settings)
     status = status_counts(project.store.read())
-    output.tell(f"Made {project.store.name}. {advice.counts_summary(status)}")
+    output.tell(f"Made {project.store.name}. {advice.counts_summary(status)}", documents.summary())
     if not (status["pool"] or status["pairs"]):
         output.tell(
             "Every source document has a label, so none is offered without --offer-labelled."
@@ -60,16 +62,38 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
-    batch_rows = batch_import.read_batch(
-        File.from_path(arguments.file), read_options(vars(arguments))
-    )
-    imported = project.add(str(arguments.file), batch_rows, arguments.replace)
-    output.tell(*(f"Warning: {warning}" for warning in imported.warnings), imported.summary())
+    file = File.from_path(arguments.file)
+    batch = read_batch(file, read_options(vars(arguments)))
+    try:
+        result, addition = edits.add(project.store, batch, arguments.replace)
+    except InputError:
+        output.warn(*batch.notices)  # One of them may be the cause.
+        raise
+    if not result.notices:
+        mark_replaceable(arguments.file, file.content)
+    output.warn(*result.notices)
+    if result.unoffered:
+        undo = f"`htla project withdraw PATH {addition}` takes it back."
+        output.warn(f"{unoffered_notice(file.name, result.unoffered)} {undo}")
+    output.tell(result.summary())
+
+
+def _withdraw(project: Project, arguments: argparse.Namespace) -> None:
+    if arguments.batch:
+        output.tell(edits.withdraw_batch(project.store, undo=arguments.undo))
+    else:
+        output.tell(edits.withdraw(project.store, arguments.addition, undo=arguments.undo))
+
+
+def _history(project: Project, arguments: argparse.Namespace) -> None:
+    header, rows = history_table(project.store.read())
+    output.show(pd.DataFrame(rows, columns=header), arguments.format)
 
 
 def _skip(project: Project, arguments: argparse.Namespace) -> None:
-    project.skip(arguments.ids)
-    output.tell(f"Skipped {plural(len(set(arguments.ids)), 'document')}.")
+    edits.skip(project.store, arguments.ids, undo=arguments.undo)
+    count = plural(len(set(arguments.ids)), "document")
+    output.tell(f"Back in the pool: {count}." if arguments.undo else f"Skipped {count}.")
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
@@ -83,8 +107,13 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
-    data, options = arguments.data, read_options(vars(arguments))
-    new = read_new_documents(File.from_path(data), options) if data else []
+    new = []
+    if arguments.data:
+        documents = read_new_documents(
+            File.from_path(arguments.data), read_options(vars(arguments))
+        )
+        output.warn(*documents.notices)
+        new = documents.rows
     _write(project.predictions(_StageReporter(), new), arguments)
 
 
@@ -94,7 +123,7 @@ def _export(project: Project, arguments: argparse.Namespace) -> None:
 
 _ACTIONS = {
     "new": _new, "next": _next, "add": _add, "skip": _skip, "status": _status,
-    "predict": _predict, "export": _export,
+    "predict": _predict, "export": _export, "withdraw": _withdraw, "history": _history,
 }  # fmt: skip
 
 
@@ -106,23 +135,14 @@ def _write(table: Table, arguments: argparse.Namespace) -> None:
 
 
 def _check_out(store: ProjectFile, out: Path, data: Path | None) -> None:
-    """Refuse an `--out` that would destroy something paid for, before any work is done."""
+    """Refuse an `--out` that holds something paid for, before any work is done."""
     state = store.read()
     table_bytes(out.name, ["id"], [])
-    if not os.path.lexists(out):
-        output.check_writable(out)
-    if not out.is_file():
-        return
-    file = File.from_path(out)
-    if file.content.startswith(b"SQLite format") or (data and data.exists() and out.samefile(data)):
-        raise InputError(f"{out} is a project or the input, and is left as it is.")
-    batch_rows = []
-    with suppress(InputError):  # Then it is no batch.
-        batch_rows = batch_import.read_batch(file, AUTO_DETECT)
-    stored = {text for versions in state.versions.values() for text in versions}
-    if any(row.source and row.target and row.target not in stored for row in batch_rows):
+    check_writable(out, data)
+    if out.is_file() and not is_replaceable(out) and holds_unadded_work(state, File.from_path(out)):
         raise InputError(
-            f"{out} holds translations that are not in the project. Add it, or write elsewhere."
+            f"{out} holds translations that are not in the project, and is left as it is. "
+            "Add it, or write elsewhere."
         )
 
 

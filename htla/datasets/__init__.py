@@ -63,7 +63,8 @@ def load(
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
-        return corpus_from_rows(spec, read_table(File.from_path(Path(spec)), read_options))
+        documents = read_table(File.from_path(Path(spec)), read_options)
+        return corpus_from_rows(spec, documents.for_simulation().logged())
     family, pair = find(spec)
     if pair.files:
         pair.files.fetch(progress)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
-import platformdirs
-
 from htla.datasets.download import DownloadError, DownloadProgress, download, unpack
 from htla.errors import InputError
+from htla.io.files import cache_folder
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,6 @@ class ArchiveUpstream:
     url: str
     names: tuple[str, ...]  # What a user's copy may be called; a download takes the first.
     paths: frozenset[str]  # The files of every pair, so that it is unpacked only once.
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("HTLA_CACHE") or platformdirs.user_cache_dir("htla")).expanduser()
 
 
 def search_folders() -> list[Path]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from htla.datasets.corpus import Row, fixed_content
 from htla.datasets.download import DownloadProgress
 from htla.datasets.readers import aligned
 from htla.datasets.storage import CorpusFiles, FileUpstream, find_file
-from htla.datasets.table import parse_rows
+from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
+from htla.io.grids import format_places
 from htla.io.sheets import Sheet
 
 R52 = "r52"
@@ -92,15 +94,15 @@ def load(
                 f"{DEFAULT_TOPICS}."
             )
         sheet = Sheet.read(File.from_path(Path(spec)), COLUMNS, read_options)
-        return corpus_from_sheet(spec, sheet)
+        return corpus_from_rows(spec, parse_topics(sheet).logged())
     if dataset.files:
         dataset.files.fetch(progress)
     content = fixed_content(dataset.read())
     return Corpus(spec, dataset.title, dataset.credit, ("", ""), dataset.simulated, content)
 
 
-def corpus_from_sheet(spec: str, sheet: Sheet) -> Corpus:
-    content = fixed_content(_labelled_rows(sheet))
+def corpus_from_rows(spec: str, rows: Sequence[Row]) -> Corpus:
+    content = fixed_content(rows)
     return Corpus(spec, Path(spec).name, "Your own table.", ("", ""), False, content)
 
 
@@ -121,11 +123,20 @@ def with_learning_corpus(learning: Corpus, corpus: Corpus) -> Corpus:
     )
 
 
-def _labelled_rows(sheet: Sheet) -> list[Row]:
+def parse_topics(sheet: Sheet) -> Documents:
+    """The labelled texts of a table with the columns `label, text`."""
     sheet.require(COLUMNS)
-    title = sheet.read_options.column_title
-    mapped = sheet.with_columns({"id": "", "source": title("text"), "label": title("label")})
-    return [row for row in parse_rows(mapped, ["source", "label"]) if row.label]
+    mapped = sheet.with_columns({"id": "", "source": sheet.options.column_title("text")})
+    documents = parse_rows(mapped, ["source", "label"])
+    labelled = [bool(row.label) for row in documents.rows]
+    if unlabelled := [at for at, has in zip(documents.places, labelled, strict=True) if not has]:
+        where = format_places(unlabelled)
+        documents.notices.append(f"{sheet.name}, {where}: a text with no label, which is left out.")
+    return documents._replace(
+        rows=list(compress(documents.rows, labelled)),
+        places=list(compress(documents.places, labelled)),
+        left_out=documents.left_out + len(unlabelled),
+    )
 
 
 def _read_sib200(code: str) -> list[Row]:
@@ -135,7 +146,7 @@ def _read_sib200(code: str) -> list[Row]:
 
 def _read_r52() -> list[Row]:
     if table := find_file("r52.csv"):
-        return _labelled_rows(Sheet.read(File.from_path(table), COLUMNS, AUTO_DETECT))
+        return parse_topics(Sheet.read(File.from_path(table), COLUMNS, AUTO_DETECT)).logged()
     lines = _R52_FILES.local_paths()[0].read_text(encoding="utf-8", errors="replace").splitlines()
     # Upstream's file starts with three lines of column names and types.
     cells = [line.partition("\t") for line in lines[3:] if line.strip()]

@@ -25,6 +25,11 @@ def idf(document_frequency: Any, n_documents: int) -> Floats:
     return np.asarray(1 + np.log((1 + n_documents) / (1 + document_frequency)))
 
 
+def sublinear(counts: Floats) -> Floats:
+    """`1 + log(count)`, with the sign of a negative one."""
+    return np.asarray(np.sign(counts) * (1 + np.log(abs(counts))))
+
+
 @dataclass(frozen=True)
 class TermCounts:
     """One language's documents as counts of every term seen so far."""
@@ -76,7 +81,7 @@ class TermCounts:
     def is_weighted(self) -> bool:
         """Whether the documents are bags whose numbers are weights already, and not counts."""
         values = self.counts.data
-        return self.analyzer is parse_bag and bool(np.any(values != np.rint(values)))
+        return self.analyzer is parse_bag and bool(np.any(values != np.rint(abs(values))))
 
     def features(self, language: str, n_new: int = 0) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length.
@@ -93,7 +98,7 @@ class TermCounts:
         rows = (self.counts[-n_new:] if n_new else self.counts)[:, columns]
         if not fitted.is_weighted():
             weights = idf(fitted.document_frequency()[columns], fitted.counts.shape[0])
-            rows.data = (1 + np.log(rows.data)) * weights[rows.indices]
+            rows.data = sublinear(rows.data) * weights[rows.indices]
         return sparse.csr_array(normalize(rows, copy=False))
 
     def vocabulary(self) -> list[str]:
@@ -102,6 +107,6 @@ class TermCounts:
         return [terms[column] for column in self._selected_columns()]
 
     def _selected_columns(self) -> Indices:
-        totals = np.bincount(self.counts.indices, self.counts.data, minlength=len(self.terms))
+        totals = np.bincount(self.counts.indices, abs(self.counts.data), minlength=len(self.terms))
         frequent = np.flatnonzero(self.document_frequency() >= MIN_DOCUMENT_FREQUENCY)
         return frequent[np.argsort(-totals[frequent], kind="stable")[:MAX_TERMS]]

@@ -1,15 +1,18 @@
 """Sentence embeddings from a pretrained multilingual encoder, which is an optional extra."""
 
+import math
 import os
 import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
+from sklearn.preprocessing import normalize
 
 from htla.errors import InputError
 from htla.features.text import is_bag
@@ -18,6 +21,7 @@ from htla.numerics import Floats
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 INSTALL = 'pip install ".[encoder]"'
 MAX_CACHED_TEXTS = 50_000
+SPARE_TOKENS = 4  # A word that a cut divides can take more tokens than before.
 
 # Every seed and round embeds the same texts again.
 _cache: LRUCache[str, Floats] = LRUCache(MAX_CACHED_TEXTS)
@@ -65,7 +69,28 @@ def embed(texts: Sequence[str]) -> Floats:
         # A copy, since the cache may be too small for all of one call's texts.
         vectors = {text: _cache[text] for text in texts if text in _cache}
         if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
-            encoded = load().encode(new, normalize_embeddings=True)
-            for text, vector in zip(new, encoded, strict=True):
+            for text, vector in zip(new, _encode(new), strict=True):
                 vectors[text] = _cache[text] = vector
     return np.array([vectors[text] for text in texts], dtype=float)
+
+
+def _encode(texts: Sequence[str]) -> Floats:
+    """The mean embedding of each text's pieces, since the encoder reads only so many tokens."""
+    model = load()
+    pieces = [_pieces(model, text) for text in texts]
+    vectors = model.encode(list(chain(*pieces)), normalize_embeddings=True)
+    starts = np.cumsum([0, *map(len, pieces[:-1])])
+    return np.asarray(normalize(np.add.reduceat(vectors, starts)))
+
+
+def _pieces(model: Any, text: str) -> list[str]:
+    """The text in the fewest pieces of equal length that the encoder reads whole."""
+    tokenizer = model.tokenizer
+    tokens = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+    offsets = tokens["offset_mapping"]
+    room = model.max_seq_length - tokenizer.num_special_tokens_to_add()
+    if len(offsets) <= room:
+        return [text]
+    count = math.ceil(len(offsets) / (room - SPARE_TOKENS))
+    cuts = [offsets[len(offsets) * piece // count][0] for piece in range(1, count)]
+    return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]

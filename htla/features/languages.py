@@ -44,6 +44,10 @@ class TextFeatures:
         words, ngrams = self._vectorizer.counts(added)
         return replace(ngrams, counts=words.counts @ ngrams.counts)
 
+    def occurrences(self, added: Sequence[str] = ()) -> sparse.csr_array:
+        """The counts for a term weighting, which takes logarithms and so drops a weight's sign."""
+        return abs(self.term_counts(added).counts)
+
     @cached_property
     def _vectorizer(self) -> NgramVectorizer:
         return NgramVectorizer.fit(self.words, self.source._vectorizer if self.source else None)

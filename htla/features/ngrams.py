@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from htla.features.counts import TermCounts, idf
+from htla.features.counts import TermCounts, idf, sublinear
 from htla.features.text import char_ngrams, parse_bag
 from htla.numerics import Floats, Indices
 
@@ -88,7 +88,7 @@ class NgramVectorizer:
         return replace(self, words=words, ngrams=ngrams, norms=norms, source_columns=columns)
 
     def _factors(self, words: sparse.csr_array, ngrams: sparse.csr_array) -> NgramMatrix:
-        counts = words.data.copy() if self.weighted else 1 + np.log(words.data)
+        counts = words.data.copy() if self.weighted else sublinear(words.data)
         weights = ngrams.data * self.idf_weights.take(ngrams.indices, mode="clip")
         return NgramMatrix(_with_values(words, counts), _with_values(ngrams, weights))
 

@@ -7,19 +7,23 @@ from functools import lru_cache
 import regex
 
 from htla.errors import InputError
+from htla.features.spelling import normalize
 
 _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
-_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
+# Punctuation that needs no space after it: Ethiopic, Tibetan, CJK, Indic, Arabic, N'Ko and others.
+_SEPARATORS = r"፠-፨་-༔、-〃〈-】！（），：；？・।॥،؛؟۔߸߹։᱾᱿။၊។៕"
 # `regex` counts combining marks as word characters; `re` would cut Hindi at its vowel signs.
 _TOKEN = regex.compile(
     rf"(?V1)([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
 )
-_UNSPACED_CHARACTER = regex.compile(rf"[{_IDEOGRAPHIC}{_UNSPACED}]")
+_UNSPACED_CHARACTER = regex.compile(rf"(?V1)[{_IDEOGRAPHIC}{_UNSPACED}]")
 _BILLED_WORD = regex.compile(
-    rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X|\w[^\s{_IDEOGRAPHIC}{_UNSPACED}]*"
+    rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X"
+    rf"|[\w--\p{{M}}--\p{{Cf}}][^\s{_IDEOGRAPHIC}{_UNSPACED}{_SEPARATORS}]*"
 )
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
-_BAG = regex.compile(r"(?:[^ ]*:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
+_BAG = regex.compile(r"(?:[^ ]*:-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
 
 
 def fold_text(text: str) -> str:
@@ -37,12 +41,13 @@ def _ngrams(text: str, min_n: int, max_n: int) -> list[str]:
 def word_counts(text: str) -> Counter[str]:
     """Count a text's words. In scripts without spaces, character n-grams stand in for them."""
     terms: list[str] = []
-    normalized = unicodedata.normalize("NFKC", text).casefold()
-    for ideographic, unspaced, word in _TOKEN.findall(normalized):
+    for ideographic, unspaced, word in _TOKEN.findall(normalize(text)):
         if word:
             terms.append(word)
+        elif ideographic:
+            terms += _ngrams(ideographic, 1, 2)
         else:
-            terms += _ngrams(ideographic, 1, 2) if ideographic else _ngrams(unspaced, 3, 5)
+            terms += _ngrams(unspaced, 2, 4) or [unspaced]
     return Counter(terms)
 
 
@@ -70,9 +75,10 @@ def parse_bag(text: str) -> dict[str, float]:
 
 
 def count_words(text: str) -> int:
-    """The number of words to pay for. Scripts without spaces are billed by the character."""
+    """The number of words to pay for. Unspaced scripts count characters, and Tibetan syllables."""
     if is_bag(text):
         numbers = [number for term, number in parse_bag(text).items() if _TOKEN.search(term)]
         # Weights hide how often a word occurred, so each counts once.
-        return int(sum(numbers)) if all(map(float.is_integer, numbers)) else len(numbers)
+        are_counts = all(number.is_integer() and number >= 0 for number in numbers)
+        return int(sum(numbers)) if are_counts else len(numbers)
     return len(_BILLED_WORD.findall(text))

@@ -4,9 +4,12 @@ import re
 import unicodedata
 from decimal import Decimal
 
+import regex
+
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe escapes it.
 _FORMULA = re.compile(r"'*[=+\-@]")
 _INVISIBLE = "\ufeff\u200b\x1a\0"
+_BLANK = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]*")
 _GROUPED_NUMBER = re.compile(r"[-+]?\d{1,3}(?:[,. '\u00a0\u202f]\d{3})+")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,3})?")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -15,6 +18,16 @@ _DATE = re.compile(
     rf"|\d{{1,4}}[-. ]*{_MONTH}[-\d ]*|{_MONTH}[- ]?\d{{1,4}}"
 )
 EXCEL_DIGITS = 15
+# A failed formula's value, by its shape, since each language has its own names: #N/A, #WERT!.
+_ERROR = regex.compile(
+    r"#[¡¿]?\p{Lu}[\p{Lu}/0_.]*[!?]|#\p{Lu}+[/_][\p{Lu}_]+|#{3,}|(?:Err|Fehler|Erreur) ?: ?[57]\d\d"
+    r"|#(?:NV|NB|BRAK|YOK|HIÁNYZIK|NEDOSTUPNÝ|PYTHON)"
+)
+# What an online spreadsheet shows while its translation formula runs. The list is model-written.
+_LOADING = regex.compile(
+    r"(?i)(?:loading|wird geladen|laden|chargement(?: en cours)?|cargando|carregando|a carregar"
+    r"|caricamento(?: in corso)?|memuat|ładuję|загрузка|yükleniyor) ?(?:\.\.\.|…)"
+)
 
 
 def escape_formula(cell: str) -> str:
@@ -25,9 +38,24 @@ def clean(cell: str) -> str:
     """The cell without stray spaces or a formula escape, with LF line ends and composed accents."""
     cell = cell.strip().strip(_INVISIBLE).strip().replace("\r\n", "\n").replace("\r", "\n")
     if not cell.isascii():
+        if _BLANK.fullmatch(cell):
+            return ""
         # NFC also takes a few letters apart, which would only change the user's text.
         cell = min(cell, unicodedata.normalize("NFC", cell), key=len)
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def is_error(cell: str) -> bool:
+    """Whether a cell has a formula's error in place of a value."""
+    return bool(_ERROR.fullmatch(cell))
+
+
+def is_failed_translation(target: str, source: str) -> bool:
+    """Whether a formula left an error or a placeholder, for a source that is nothing like one."""
+    return any(
+        pattern.fullmatch(target) and not pattern.fullmatch(source)
+        for pattern in (_ERROR, _LOADING)
+    )
 
 
 def could_be_reformatted(cell: str, original: str) -> bool:

@@ -1,80 +1,97 @@
-"""Detecting a file's encoding, and mojibake in text that was decoded wrongly before."""
+"""Turning bytes into text, and recognizing text that an earlier program's encoding ruined."""
 
-import io
-import json
-import logging
 from contextlib import suppress
+from typing import NamedTuple
 
+import chardet
+import ftfy
 import regex
-from charset_normalizer import from_bytes
 
 from htla.errors import InputError
 
-log = logging.getLogger(__name__)
-
-WINDOWS_1252 = "windows-1252"
-_NON_ASCII_RUN = regex.compile(rb"[\x80-\xff]+")
+# ASCII would pass for these by chance, and no spreadsheet saves them.
+_NEVER = ["utf-7", "hz"]
+_QUOTED_CHARACTERS = 60
+_WHOLE_TEXT = ftfy.TextFixerConfig(decode_inconsistent_utf8=False, fix_c1_controls=False)
 _REPLACED_LETTERS = regex.compile(r"\?\?|\w\?\w")
-# The bytes behind each character of Windows-1252, whose five gaps Windows reads as Latin-1.
-_TO_BYTE = {ord(bytes([n]).decode(WINDOWS_1252, "ignore") or chr(n)): n for n in range(0x80, 0xA0)}
+_FINAL_MARKS = regex.compile(r"(?<=[\p{L}\p{M}])\?++(?!\w)")
+_LOST_LETTER = regex.compile(r"\ufffd|\p{L}\?+\p{Ll}|^\?+\p{L}|^\?{4}")
 
 
-def detect_encoding(name: str, content: bytes, given: str | None) -> str:
-    """An encoding that decodes all of `content`: a BOM's, the given one, UTF-8 or Windows-1252."""
-    encoding: str = json.detect_encoding(content)  # By a byte-order mark or zero bytes, or UTF-8.
-    if given and encoding == "utf-8":
-        encoding = given
+class Decoding(NamedTuple):
+    """The encoding that a file was read in, and the one that it seemed to have."""
+
+    used: str
+    guessed: str
+
+    def mends(self, earlier: str, text: str) -> bool:
+        """Whether `earlier` is this very text, as a wrong guess of the encoding read it."""
+        for wrong in (self.guessed, "cp1252"):  # The latter was once the only guess.
+            with suppress(UnicodeError):
+                if earlier.encode(wrong) == text.encode(self.used):
+                    return True
+        return False
+
+
+def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding, list[str]]:
+    """The text, its encoding, and a notice if that was a guess. A BOM outranks the `given` one."""
+    # Our tables often open with so much English that the detector would see nothing else.
+    lines = (line for line in content.splitlines() if not line.isascii())
+    sample = content if b"\0" in content else b"\n".join(lines)
+    found = chardet.detect(
+        sample, prefer_superset=True, compat_names=False, exclude_encodings=_NEVER
+    )
+    guessed = found["encoding"] or "utf-8"
+    encoding = guessed if guessed.startswith(("utf-8-", "utf-16", "utf-32")) else given or guessed
     try:
-        # As the reader will decode it. Some codecs give lone surrogates, which nothing can store.
-        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
-        text.encode()
-    except (LookupError, ValueError) as error:
-        if not isinstance(error, UnicodeDecodeError):
-            raise InputError(
-                f"{name} is not in an encoding called {given!r}. Check --encoding."
-            ) from None
+        text = content.decode(encoding)
+        text.encode()  # Some codecs give lone surrogates, which nothing can store.
+    except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        if given or encoding != "utf-8" or not _is_windows_1252(content):
-            raise InputError(
-                f"{name}, line {line} is not {encoding.upper()} text. Save the file as CSV UTF-8, "
-                f"or name its encoding with --encoding{_suggestion(content)}."
-            ) from None
-        log.warning("%s is read as Windows-1252. If its accents look wrong, give --encoding.", name)
-        encoding, text = WINDOWS_1252, content.decode(WINDOWS_1252)
+        raise InputError(
+            f"{name}, line {line} is not {encoding.upper().removesuffix('-SIG')} text. "
+            "Save the file as CSV UTF-8, or name its encoding with --encoding."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{name} is not in an encoding called {given!r}. Check --encoding."
+        ) from None
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as CSV UTF-8 or as .xlsx.")
-    return encoding
+    is_guess = not (given or encoding.startswith("utf") or text.isascii())
+    return text, Decoding(encoding, guessed), [_quote(name, text, encoding)] if is_guess else []
 
 
-def _is_windows_1252(content: bytes) -> bool:
-    """Whether non-ASCII bytes come as Western accents do: in short runs, seldom valid UTF-8.
-
-    A detector's first choice among the Latin code pages is little better than a guess.
-    """
-    runs = _NON_ASCII_RUN.findall(content)
-    in_long_runs = sum(len(run) for run in runs if len(run) > 3)
-    utf8_runs = sum(run.decode(errors="ignore").encode() == run for run in runs)
-    decodable = "\ufffd" not in content.decode(WINDOWS_1252, "replace")
-    return decodable and in_long_runs <= 0.2 * sum(map(len, runs)) and utf8_runs <= 0.1 * len(runs)
-
-
-def _suggestion(content: bytes) -> str:
-    best = from_bytes(content[:1_000_000]).best()
-    return f" (perhaps {best.encoding})" if best and best.encoding != "utf_8" else ""
+def _quote(name: str, text: str, encoding: str) -> str:
+    lines = enumerate(regex.split(r"\r\n?|\n", text), start=1)
+    number, line = next(entry for entry in lines if not entry[1].isascii())
+    first = next(index for index, character in enumerate(line) if not character.isascii())
+    start = max(min(first - 20, len(line) - _QUOTED_CHARACTERS), 0)
+    return (
+        f"{name} is read as {encoding}, which is a guess. Line {number} then has "
+        f"{line[start : start + _QUOTED_CHARACTERS]!r}. If that is wrong, give --encoding."
+    )
 
 
 def is_mojibake(text: str) -> bool:
-    """Whether an earlier program replaced the text's letters, or misread its UTF-8."""
+    """Whether an earlier program replaced many of the text's letters, or misread its UTF-8."""
     if "?" in text or "\ufffd" in text:
-        words = text.split()
+        letters = sum(map(str.isalpha, text))
+        # A sentence may end in any number of question marks.
+        words = _words(_FINAL_MARKS.sub("", text).rstrip("?!. " if letters else ""))
         replaced = sum("\ufffd" in word for word in words)
-        # A link may have a question mark inside, and a sentence may end in several.
-        damaged = [word for word in words if "/" not in word and _REPLACED_LETTERS.search(word)]
-        marks, letters = sum(word.count("?") for word in damaged), sum(map(str.isalpha, text))
-        inner = sum(not word.endswith("?") and not word.startswith("?") for word in damaged)
+        damaged = [word for word in words if _REPLACED_LETTERS.search(word)]
+        marks = sum(word.count("?") for word in damaged)
+        inner = sum(not word.startswith("?") for word in damaged)
         if replaced > 0.02 * len(words) or marks > letters or inner > max(0.15 * len(words), 1):
             return True
-    if not text.isascii():
-        with suppress(UnicodeError):
-            return bool(text.translate(_TO_BYTE).encode("latin-1").decode())
-    return False
+    return not text.isascii() and ftfy.fix_encoding(text, _WHOLE_TEXT) != text
+
+
+def has_lost_letters(text: str) -> bool:
+    """Whether question marks stand where letters would, as after saving in a narrow encoding."""
+    return ("?" in text or "\ufffd" in text) and any(map(_LOST_LETTER.search, _words(text)))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in text.split() if "/" not in word]  # A link may have a question mark.

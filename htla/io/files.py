@@ -2,10 +2,13 @@
 
 import gzip
 import io
+import os
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+import platformdirs
 
 from htla.errors import InputError
 
@@ -14,7 +17,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELL = 1_000_000  # Characters.
 
-Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
+SQLITE_SIGNATURE = b"SQLite format 3\0"  # How a project file starts.
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,9 @@ class ReadOptions:
 
     encoding: str | None = None
     delimiter: str | None = None
-    sheet: str | None = None
+    sheet: str | tuple[str, ...] | None = None  # A string may list several, with commas.
     columns: tuple[tuple[str, str], ...] = ()  # Our name for a column, and the file's.
+    header_lines: tuple[tuple[str, int], ...] = ()  # By sheet. Line 0 says that there is no header.
 
     def column_title(self, name: str) -> str:
         """The file's title for our column. An empty one says that the file has none."""
@@ -61,6 +65,10 @@ class File(NamedTuple):
                 return compressed.read()
         except (OSError, EOFError, zlib.error):
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from None
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("HTLA_CACHE") or platformdirs.user_cache_dir("htla")).expanduser()
 
 
 def check_size(name: str, size: int) -> None:

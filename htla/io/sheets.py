@@ -1,187 +1,229 @@
-"""Reading any supported file as a header and rows, with its format and header detected."""
+"""Any supported file as one table: its sheets and their headers, and what is left unused."""
 
-import io
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import islice
+from functools import cached_property
 
 from htla.errors import InputError
-from htla.features.text import fold_text
-from htla.io import delimited
-from htla.io.cells import clean
-from htla.io.encodings import detect_encoding
-from htla.io.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS, File, Line, ReadOptions
+from htla.io import delimited, workbooks
+from htla.io.files import SQLITE_SIGNATURE, File, ReadOptions
+from htla.io.grids import (
+    Book,
+    Grid,
+    Line,
+    Place,
+    column_letter,
+    find_header,
+    first_few,
+    format_places,
+    title_key,
+)
 
-HEADER_SEARCH_ROWS = 30
-_SEP_LINE = re.compile(r'(?i)"?sep=(.)"?\W*')
-_JSON_START = re.compile(r'[\[{]\s*($|["{])')
 
-OpenRows = Callable[[], Iterator[Line]]
+def read_book(file: File, names: Sequence[str], options: ReadOptions) -> Book:
+    """Read a file in whatever format it has. Our column `names` help to tell which."""
+    content = file.decompressed()
+    if content.startswith(SQLITE_SIGNATURE):
+        raise InputError(f"{file.name} is a project file or another database, and not a table.")
+    if content.startswith(workbooks.SIGNATURES):
+        book = workbooks.read_workbook(file.name, content)
+    else:
+        book = delimited.read_text(file.name, content, _title_keys(names, options), options)
+    if not (grids := [grid for grid in book.grids if grid.lines]):
+        raise InputError(f"{file.name} is empty.")
+    return replace(book, grids=grids)
+
+
+def _title_keys(names: Sequence[str], options: ReadOptions) -> set[str]:
+    return {title_key(options.column_title(name)) for name in names} - {""}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One grid's header, and the rows under it."""
+
+    grid: Grid
+    header_line: int
+    header: list[str]
+    body: list[Line]
+
+    @classmethod
+    def of(cls, grid: Grid, names: Sequence[str], options: ReadOptions) -> "Part":
+        start = dict(options.header_lines).get(grid.title)
+        if start is None:
+            start = grid.lines[find_header(grid.lines, _title_keys(names, options))[1]][0]
+        header = next((cells for line, cells in grid.lines if line == start), None)
+        header = header or [""] * max(len(cells) for _, cells in grid.lines)
+        body = [(line, cells) for line, cells in grid.lines if line > start and cells != header]
+        return cls(grid, start, header, body)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """A title for each column. One with none, or with another's, goes by its letter."""
+        counts = Counter(map(title_key, self.header))
+        return [
+            title if title and counts[title_key(title)] == 1 else f"Column {column_letter(index)}"
+            for index, title in enumerate(self.header)
+        ]
+
+    def columns(self, title: str) -> list[int]:
+        key = title_key(title)
+        return [
+            index
+            for index, pair in enumerate(zip(self.header, self.titles, strict=True))
+            if key and key in map(title_key, pair)
+        ]
+
+    def filled(self, column: int) -> list[int]:
+        """The lines that have text in this column."""
+        return [line for line, cells in self.body if any(cells[column : column + 1])]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table's header, and the rows under it as cleaned text."""
+    """A table as cleaned text. It may stack several sheets, whose columns then match by title."""
 
-    name: str
-    description: str  # The detected format, in words.
-    header: list[str]
-    lines: list[Line]
-    read_options: ReadOptions
+    book: Book
+    parts: list[Part]
+    options: ReadOptions
 
     @classmethod
-    def read(cls, file: File, names: Sequence[str], read_options: ReadOptions) -> "Sheet":
-        """Read a file. Its header is the row that has the most of these column names."""
-        wanted = {fold_text(read_options.column_title(name)) for name in names}
-        content = file.decompressed()
-        if content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise InputError(
-                f"{file.name} is an old or password-protected Excel file. Save it as .xlsx or CSV."
-            )
-        reader = _read_workbook if content.startswith(b"PK\x03\x04") else _read_text
-        description, lines = reader(file.name, content, wanted, read_options)
-        if not lines:
-            raise InputError(f"{file.name} is empty.")
-        start = _find_header(lines[:HEADER_SEARCH_ROWS], wanted)[1]
-        header = lines[start][1]
-        body = [line for line in lines[start + 1 :] if line[1] != header]
-        return cls(file.name, description, header, body, read_options)
+    def read(
+        cls,
+        file: File,
+        names: Sequence[str],
+        options: ReadOptions,
+        optional: Collection[str] = ("id",),
+    ) -> "Sheet":
+        return cls.of(read_book(file, names, options), names, options, optional)
+
+    @classmethod
+    def of(
+        cls,
+        book: Book,
+        names: Sequence[str],
+        options: ReadOptions,
+        optional: Collection[str] = ("id",),
+    ) -> "Sheet":
+        """The sheet that has these columns of ours, or else all the sheets that have some."""
+        if options.sheet and not book.decoding:
+            grids = _named_grids(book, options.sheet)
+            return cls(book, [Part.of(grid, names, options) for grid in grids], options)
+        visible = [grid for grid in book.grids if not grid.hidden] or book.grids
+        parts = [Part.of(grid, names, options) for grid in visible]
+        found = [{n for n in names if part.columns(options.column_title(n))} for part in parts]
+        needed = set(names) - set(optional)
+        ranks = [len(own) * (own >= needed) for own in found]
+        if ranks.count(max(ranks)) > 1 and max(ranks):
+            raise _which_sheet(book)
+        kept = (
+            [rank == max(ranks) for rank in ranks]
+            if max(ranks)
+            else [own & needed for own in found]
+        )
+        return cls(
+            book, [part for part, keep in zip(parts, kept, strict=True) if keep] or parts, options
+        )
+
+    @property
+    def name(self) -> str:
+        return self.book.name
+
+    @property
+    def titles(self) -> list[str]:
+        titles = (title for part in self.parts for title in part.titles)
+        return list({title_key(title): title for title in titles}.values())
 
     def with_columns(self, columns: Mapping[str, str]) -> "Sheet":
         """A copy that uses these titles for our columns. An empty one says the file has none."""
-        options = replace(self.read_options, columns=tuple(columns.items()))
-        return replace(self, read_options=options)
+        merged = tuple({**dict(self.options.columns), **columns}.items())
+        return replace(self, options=replace(self.options, columns=merged))
 
-    def column(self, name: str) -> int | None:
-        """The index of the column with this name of ours, or None."""
-        title = self.read_options.column_title(name)
-        indices = [i for i, cell in enumerate(self.header) if fold_text(cell) == fold_text(title)]
-        if len(indices) > 1:
-            raise InputError(f"{self.name} has more than one {title!r} column.")
-        return indices[0] if indices and title else None
+    def has(self, name: str) -> bool:
+        return any(self._indices(part, [name]) for part in self.parts)
 
     def require(self, names: Sequence[str]) -> None:
         for name in names:
-            if self.column(name) is None:
+            if not self.has(name):
+                titles = ", ".join(title for part in self.parts for title in part.header)
                 raise InputError(
-                    f"{self.name} has no {self.read_options.column_title(name) or name!r} column: "
-                    f"its header reads {', '.join(self.header)[:60]!r}. Name the right one with "
+                    f"{self.name} has no {self.options.column_title(name) or name!r} column: "
+                    f"its header reads {titles[:60]!r}. Name the right one with "
                     f"--columns {name}=NAME."
                 )
 
     def records(
-        self, required: Sequence[str], optional: Sequence[str] = ()
-    ) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's line number and cells by name, without optional columns that are absent."""
-        titles = dict(self.read_options.columns)
-        self.require([*required, *filter(titles.get, optional)])
-        names = *required, *optional
-        indices = {name: i for name in names if (i := self.column(name)) is not None}
-        for line, cells in self.lines:
-            if any(cells[len(self.header) :]):
-                raise InputError(
-                    f"{self.name}, line {line}: {len(cells)} cells under {len(self.header)} "
-                    "columns. Put text that holds the separator in double quotes."
-                )
-            yield line, {name: "".join(cells[i : i + 1]) for name, i in indices.items()}
+        self, required: Sequence[str], optional: Sequence[str] = (), spanning: Collection[str] = ()
+    ) -> Iterator[tuple[Place, dict[str, str]]]:
+        """Each row's place and cells by name, without the columns that its sheet lacks.
+
+        In the `spanning` columns, a merged cell counts for every row that it covers.
+        """
+        self.require([*required, *filter(dict(self.options.columns).get, optional)])
+        for part in self.parts:
+            indices = self._indices(part, [*required, *optional])
+            for line, cells in part.body:
+                if any(cells[len(part.header) :]):
+                    raise InputError(
+                        f"{self.name}, line {line}: {len(cells)} cells under {len(part.header)} "
+                        "columns. Put text that holds the separator in double quotes."
+                    )
+                record = {name: "".join(cells[i : i + 1]) for name, i in indices.items()}
+                for name in indices.keys() & spanning:
+                    record[name] = part.grid.merged.get((line, indices[name]), record[name])
+                yield self._place(part, line), record
+
+    def notices(self, names: Sequence[str]) -> list[str]:
+        """What was a guess, and the place of all text outside these columns of ours."""
+        unused = []
+        for part in self.parts:
+            above = [line for line, _ in part.grid.lines if line < part.header_line]
+            if above:
+                unused.append(f"{self._lines(part, above)}, above the header")
+            used = self._indices(part, names).values()
+            for column, title in enumerate(part.header):
+                if column not in used and (lines := part.filled(column)):
+                    called = (
+                        f"the column {title[:30]!r}" if title else f"column {column_letter(column)}"
+                    )
+                    unused.append(f"{called} ({self._lines(part, lines)})")
+        read = {part.grid.title for part in self.parts}
+        unused += [
+            f"the {'hidden ' * grid.hidden}sheet {grid.title!r}"
+            for grid in self.book.grids
+            if grid.title not in read
+        ]
+        notice = f"{self.name} has text that is not used: {'; '.join(unused)}."
+        return self.book.notices + [notice] * bool(unused)
+
+    def _indices(self, part: Part, names: Sequence[str]) -> dict[str, int]:
+        indices: dict[str, int] = {}
+        for name in names:
+            title = self.options.column_title(name)
+            if len(columns := part.columns(title)) > 1:
+                raise InputError(f"{self.name} has more than one {title!r} column.")
+            if columns:
+                indices[name] = columns[0]
+        return indices
+
+    def _place(self, part: Part, line: int) -> Place:
+        return Place(line, part.grid.title if len(self.parts) > 1 else "")
+
+    def _lines(self, part: Part, lines: Sequence[int]) -> str:
+        return format_places([self._place(part, line) for line in lines])
 
 
-def _read_workbook(
-    name: str, content: bytes, wanted: set[str], read_options: ReadOptions
-) -> tuple[str, list[Line]]:
-    from htla.io import workbooks
-
-    sheets = workbooks.read_sheets(name, content)
-    if read_options.sheet:
-        titles = [title for title in sheets if fold_text(title) == fold_text(read_options.sheet)]
-    else:
-        scores = {title: _header_score(name, rows, wanted) for title, rows in sheets.items()}
-        best = max(scores.values(), default=(0, 0))
-        titles = [title for title, score in scores.items() if score[0] == best[0] and score[1]]
-        titles = titles or list(sheets)[:1]
-    if len(titles) != 1:
-        raise InputError(
-            f"{name} has the sheets {', '.join(map(repr, sheets))[:100]}. Choose one with --sheet."
-        )
-    return f"Excel, sheet {titles[0]!r}", list(_clean_rows(name, sheets[titles[0]]))
+def _named_grids(book: Book, titles: str | tuple[str, ...]) -> list[Grid]:
+    grids = {title_key(grid.title): grid for grid in book.grids}
+    if isinstance(titles, str):
+        titles = (titles,) if title_key(titles) in grids else tuple(titles.split(","))
+    keys = dict.fromkeys(map(title_key, titles))
+    if not keys.keys() <= grids.keys():
+        raise _which_sheet(book)
+    return [grids[key] for key in keys]
 
 
-def _read_text(
-    name: str, content: bytes, wanted: set[str], read_options: ReadOptions
-) -> tuple[str, list[Line]]:
-    encoding = detect_encoding(name, content, read_options.encoding)
-    description = encoding.upper().removesuffix("-SIG")
-
-    def open_text() -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(content), encoding)
-
-    first = next(filter(None, map(str.strip, open_text())), "")
-    if _JSON_START.match(first):
-        lines = list(_clean_rows(name, partial(delimited.json_rows, name, open_text)))
-        return f"JSON Lines, {description}", lines
-
-    sep_line = _SEP_LINE.fullmatch(next(open_text(), "").rstrip("\n"))
-    given = read_options.delimiter or (sep_line and sep_line[1])
-    delimiter = given or _detect_delimiter(name, open_text, wanted)
-    if len(delimiter) != 1 or delimiter in '"\r\n ':
-        raise InputError(f"{delimiter!r} cannot separate cells. Name another with --delimiter.")
-    titles = {char: f"separated by {title}s" for title, char in delimited.DELIMITERS.items()}
-    description = f"{description} text, {titles.get(delimiter, 'in one column')}"
-    rows = partial(delimited.csv_rows, name, open_text, delimiter)
-    try:
-        lines = list(_clean_rows(name, rows))
-    except delimited.QuoteError:
-        if delimiter not in ("\t", delimited.NO_DELIMITER):
-            raise
-        lines = list(_clean_rows(name, partial(rows, quoted=False)))
-    return description, lines[bool(sep_line) :]
-
-
-def _detect_delimiter(name: str, open_text: delimited.OpenText, wanted: set[str]) -> str:
-    """The delimiter under which the first rows look most like the wanted table."""
-
-    def score(delimiter: str) -> tuple[int, int]:
-        return _header_score(name, partial(delimited.csv_rows, name, open_text, delimiter), wanted)
-
-    # With no wanted name to go by, one column is the last resort.
-    one_column = score(delimited.NO_DELIMITER)[0], 1
-    best = max(delimited.DELIMITERS.values(), key=score)
-    return best if score(best) > one_column else delimited.NO_DELIMITER
-
-
-def _header_score(name: str, rows: OpenRows, wanted: set[str]) -> tuple[int, int]:
-    """The number of wanted names in the header, and the header's width."""
-    lines: list[Line] = []
-    with suppress(InputError):  # The full read reports it, if this candidate wins.
-        lines.extend(islice(_clean_rows(name, rows), HEADER_SEARCH_ROWS))
-    if not lines:
-        return 0, 0
-    matches, start = _find_header(lines, wanted)
-    return matches, len(lines[start][1])
-
-
-def _find_header(lines: list[Line], wanted: set[str]) -> tuple[int, int]:
-    """The header's number of wanted names, and its index. With none, it is the first full row."""
-    matches = [len(wanted.intersection(map(fold_text, cells))) for _, cells in lines]
-    if any(matches):
-        return max(matches), matches.index(max(matches))
-    widths = [sum(map(bool, cells)) for _, cells in lines]
-    median_width = sorted(widths)[len(widths) // 2]
-    return 0, next(index for index, width in enumerate(widths) if width >= median_width)
-
-
-def _clean_rows(name: str, rows: OpenRows) -> Iterator[Line]:
-    """The non-blank rows, cleaned and checked against the limits."""
-    count = 0
-    for line, cells in rows():
-        if any(cells[MAX_COLUMNS:]):
-            raise InputError(f"{name}, line {line} is beyond the limit of {MAX_COLUMNS:,} columns.")
-        if max(map(len, cells), default=0) > MAX_CELL:
-            raise InputError(delimited.cell_too_long(name, line))
-        if any(cells := [cell and clean(cell) for cell in cells[:MAX_COLUMNS]]):
-            if (count := count + 1) > MAX_ROWS + 1:
-                raise InputError(f"{name} is beyond the limit of {MAX_ROWS:,} rows.")
-            yield line, cells
+def _which_sheet(book: Book) -> InputError:
+    titles = first_few([repr(grid.title) for grid in book.grids])
+    return InputError(f"{book.name} has the sheets {titles}. Choose one or more with --sheet.")

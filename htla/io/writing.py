@@ -4,11 +4,7 @@ import csv
 import gzip
 import io
 import json
-import os
-import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 from htla.errors import InputError
 from htla.io.cells import escape_formula
@@ -43,29 +39,6 @@ def table_bytes(name: str, header: Sequence[str], rows: Rows) -> bytes:
     if name.endswith(".jsonl"):
         records = (dict(zip(header, row, strict=True)) for row in rows)
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-    from htla.io.workbooks import write_workbook
+    from htla.io.xlsx import write_workbook
 
     return write_workbook(header, rows)
-
-
-@contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """A temporary path to write to, which replaces `path` only if the block succeeds."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        yield temporary
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def save(path: Path, content: bytes) -> None:
-    """Write a file atomically, so that a failure leaves any earlier one whole."""
-    try:
-        if path.exists() and not path.is_file():  # Such as a pipe.
-            path.write_bytes(content)
-            return
-        with atomic_write(Path(os.path.realpath(path))) as temporary:
-            temporary.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Could not write {path}: {error.strerror}.") from None

@@ -5,20 +5,22 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from htla.active.strategies import STRATEGIES
 from htla.config import ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
-from htla.io.writing import atomic_write
+from htla.io.saving import atomic_write
 from htla.projects.state import ProjectSettings, ProjectState, Translation
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
-VERSION = 1
+VERSION = 2
 LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
 _SETTINGS_KEYS = "title", "strategy", "seed", "offer_labelled"  # Part of the format.
@@ -34,7 +36,16 @@ _SCHEMA = [
     "added TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
     "CREATE TABLE skips (document INTEGER PRIMARY KEY REFERENCES documents)",
 ]
-_MISTYPED_QUERY = "SELECT 1 FROM translations WHERE typeof(text) || typeof(batch) != 'textinteger'"
+# What version 2 adds. A file stays at version 1, which every release opens, until it needs them.
+_WITHDRAWALS = [
+    "CREATE TABLE withdrawn_translations (number INTEGER PRIMARY KEY REFERENCES translations)",
+    "CREATE TABLE withdrawn_batches (batch INTEGER PRIMARY KEY)",
+]
+_MISTYPED_QUERY = (
+    "SELECT 1 FROM translations "
+    "WHERE typeof(text) || typeof(batch) || typeof(added) != 'textintegertext'"
+)
+_DAMAGE_MESSAGES = "Could not decode", "unsupported file format"  # These have no code of their own.
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is still writing to it, so try again",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -42,6 +53,15 @@ _CAUSES = {
     sqlite3.SQLITE_READONLY: "it or its folder is read-only",
     sqlite3.SQLITE_CANTOPEN: "it cannot be opened, or its folder is read-only or full",
 }
+
+
+def database_uri(path: PurePath) -> str:
+    """The URI that opens an existing database. SQLite refuses a share's server as the host."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _encode_settings(settings: ProjectSettings) -> dict[str, Any]:
@@ -67,13 +87,38 @@ class Transaction:
         self._database.executemany("INSERT INTO offers (batch, document) VALUES (?, ?)", offers)
 
     def add_translations(self, texts: dict[int, str]) -> None:
+        now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
         self._database.executemany(
-            "INSERT INTO translations (document, text, batch) VALUES (?, ?, ?)",
-            [(*entry, len(self.state.batches)) for entry in sorted(texts.items())],
+            "INSERT INTO translations (document, text, batch, added) VALUES (?, ?, ?, ?)",
+            [(*entry, len(self.state.batches), now) for entry in sorted(texts.items())],
         )
 
-    def skip(self, documents: Iterable[int]) -> None:
-        self._database.executemany("INSERT OR IGNORE INTO skips VALUES (?)", zip(documents))
+    def skip(self, documents: Iterable[int], *, undo: bool = False) -> None:
+        self._mark("skips", documents, undo)
+
+    def withdraw(self, numbers: Iterable[int], *, undo: bool = False) -> None:
+        self._upgrade()
+        self._mark("withdrawn_translations", numbers, undo)
+
+    def withdraw_batch(self, *, undo: bool = False) -> None:
+        self._upgrade()
+        self._mark("withdrawn_batches", [len(self.state.batches)], undo)
+
+    def rename(self, title: str) -> None:
+        query = "UPDATE settings SET json = ? WHERE name = 'title'"
+        self._database.execute(query, [json.dumps(title)])
+
+    def _mark(self, table: str, keys: Iterable[int], undo: bool) -> None:
+        insert, delete = (
+            f"INSERT OR IGNORE INTO {table} VALUES (?)",
+            f"DELETE FROM {table} WHERE rowid = ?",
+        )
+        self._database.executemany(delete if undo else insert, zip(keys))
+
+    def _upgrade(self) -> None:
+        if _version(self._database) < 2:
+            for statement in (*_WITHDRAWALS, "PRAGMA user_version = 2"):
+                self._database.execute(statement)
 
 
 class ProjectFile:
@@ -90,7 +135,7 @@ class ProjectFile:
             with atomic_write(self.path) as temporary:
                 with closing(sqlite3.connect(temporary)) as database, database:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                    database.execute(f"PRAGMA user_version = {VERSION}")
+                    database.execute("PRAGMA user_version = 1")
                     database.execute("BEGIN")
                     for table in _SCHEMA:
                         database.execute(table)
@@ -108,6 +153,12 @@ class ProjectFile:
         with self._transaction("BEGIN") as database:
             return self._read_state(database)
 
+    def title(self) -> str:
+        """The title alone, which is quick even for a large project."""
+        with self._transaction("BEGIN") as database, self._content_errors():
+            (text,) = database.execute("SELECT json FROM settings WHERE name = 'title'").fetchone()
+            return str(json.loads(text))
+
     def copy(self) -> bytes:
         """The file's bytes, as a consistent snapshot."""
         with self._transaction("BEGIN") as database:
@@ -123,8 +174,7 @@ class ProjectFile:
         with self._input_errors():
             if not self.path.is_file():
                 raise InputError(f"{self.name} is no project file. `htla project new` makes one.")
-            uri = f"{self.path.resolve().as_uri()}?mode=rw"
-            connection = sqlite3.connect(uri, LOCK_TIMEOUT_SECONDS, uri=True)
+            connection = sqlite3.connect(database_uri(self.path), LOCK_TIMEOUT_SECONDS, uri=True)
             with closing(connection) as database, database:
                 database.execute("PRAGMA synchronous = EXTRA")
                 database.execute(begin)
@@ -146,7 +196,7 @@ class ProjectFile:
         # Nothing but our own tables, so that no view or trigger in a stranger's file can run.
         schema = database.execute("SELECT sql FROM sqlite_master WHERE type != 'index'")
         if (
-            {sql for (sql,) in schema} != set(_SCHEMA)
+            {sql for (sql,) in schema} != set(_SCHEMA + _WITHDRAWALS * (version == 2))
             or self.path.stat().st_size < pages * page_size
             or database.execute("PRAGMA quick_check").fetchall() != [("ok",)]
             or database.execute("PRAGMA foreign_key_check").fetchall()
@@ -156,17 +206,20 @@ class ProjectFile:
 
     def _read_state(self, database: sqlite3.Connection) -> ProjectState:
         query = database.execute
-        try:
+        with self._content_errors():
             stored = {name: json.loads(text) for name, text in query("SELECT * FROM settings")}
             digest = stored.pop("digest")
             settings = _decode_settings(stored)
             rows = tuple(Row(*row) for _, *row in query("SELECT * FROM documents ORDER BY place"))
             if rows_digest(rows) != digest:
                 raise self._damaged()
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise self._damaged() from None
+
+        def marked(table: str, since: int) -> frozenset[int]:
+            keys = query(f"SELECT * FROM {table}") if _version(database) >= since else ()
+            return frozenset(key for (key,) in keys)
+
         offers = query("SELECT batch, document FROM offers ORDER BY number")
-        translations = query("SELECT document, text, batch FROM translations ORDER BY number")
+        translations = query("SELECT * FROM translations ORDER BY number")
         return ProjectState(
             settings,
             digest,
@@ -175,11 +228,20 @@ class ProjectFile:
                 tuple(index for _, index in batch) for _, batch in groupby(offers, itemgetter(0))
             ),
             tuple(map(Translation._make, translations)),
-            frozenset(document for (document,) in query("SELECT document FROM skips")),
+            marked("skips", 1),
+            marked("withdrawn_translations", 2),
+            marked("withdrawn_batches", 2),
         )
 
     def _damaged(self) -> InputError:
         return InputError(f"{self.name} is damaged or cut short. It is unchanged: restore a copy.")
+
+    @contextmanager
+    def _content_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, KeyError, AttributeError):
+            raise self._damaged() from None
 
     @contextmanager
     def _input_errors(self) -> Iterator[None]:
@@ -187,13 +249,14 @@ class ProjectFile:
         try:
             yield
         except OSError as error:
-            raise InputError(f"Could not write {self.name}: {error.strerror}.") from None
+            raise InputError(f"Could not use {self.name}: {error.strerror}.") from None
         except UnicodeDecodeError:  # SQLite's own message quotes the damage.
             raise self._damaged() from None
         except sqlite3.Error as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == sqlite3.SQLITE_NOTADB:
                 raise InputError(f"{self.name} is not an htla project.") from None
-            if code not in _CAUSES:
+            if code == sqlite3.SQLITE_CORRUPT or str(error).startswith(_DAMAGE_MESSAGES):
                 raise self._damaged() from None
-            raise InputError(f"{self.name} is unchanged: {_CAUSES[code]}.") from None
+            cause = _CAUSES.get(code, f"SQLite reports {str(error)!r}")
+            raise InputError(f"{self.name} is unchanged: {cause}.") from None

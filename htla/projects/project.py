@@ -1,6 +1,6 @@
-"""The operations on a project, which the command line and the dashboard share."""
+"""Creating a project and fitting it, which the command line and the dashboard share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,7 @@ from htla.errors import InputError
 from htla.features.embeddings import embed
 from htla.features.languages import featurize_languages
 from htla.models.featurized import FeaturizedTask
-from htla.projects import batch_import, signals
-from htla.projects.batch_import import BatchRow, ImportResult
+from htla.projects import signals
 from htla.projects.file import ProjectFile
 from htla.projects.state import ProjectSettings, ProjectState, Table, batch_table, status_counts
 
@@ -28,14 +27,19 @@ StageCallback = Callable[[str], StepCallback]
 
 def create(store: ProjectFile, rows: Sequence[Row], settings: ProjectSettings) -> None:
     """Create a project, unless nothing could be learned from its documents."""
+    check_documents(rows)
+    if settings.learner.encoder:
+        embed([next(row.target for row in rows if not row.source)])
+    store.create(rows, settings)
+
+
+def check_documents(rows: Sequence[Row]) -> None:
+    """Raise InputError if nothing could be learned from these rows."""
     task, _, _ = make_task(rows)
     try:  # Words that recur in a sample recur in the whole.
         _require_words(task.sources[:SAMPLE_SIZE], task.targets[:SAMPLE_SIZE])
     except InputError:
         _require_words(task.sources, task.targets)
-    if settings.learner.encoder:
-        embed(task.targets[:1])
-    store.create(rows, settings)
 
 
 def _require_words(sources: Sequence[str], targets: Sequence[str]) -> None:
@@ -55,8 +59,8 @@ class Project:
         """The next `k` documents, outstanding ones first. By default, as many as last time."""
         while True:
             state = self.store.read()
-            last_size = len(state.batches[-1]) if state.batches else ExperimentConfig.k
-            size, batch = last_size if k is None else ExperimentConfig(k=k).k, state.outstanding()
+            size = state.usual_size() if k is None else ExperimentConfig(k=k).k
+            batch = state.outstanding()
             if len(batch) >= size or len(batch) == state.pool_size():
                 return batch_table(state, batch[:size])
             learner = self._learner(state, stage)
@@ -64,27 +68,11 @@ class Project:
             rows = _source_rows(state)
             pending, excluded = ([rows[i] for i in group] for group in (batch, state.excluded))
             picks = learner.propose(state.settings.strategy, size - len(batch), pending, excluded)
-            indices = {row.id: i for i, row in enumerate(state.rows)}
-            batch += [indices[id_] for id_ in picks.ids]
+            batch += [state.index[id_] for id_ in picks.ids]
             with self.store.write() as transaction:
                 if transaction.state == state:  # Else another writer came first: choose again.
                     transaction.add_batch(batch)
                     return batch_table(state, batch)
-
-    def add(self, name: str, rows: Sequence[BatchRow], replace: bool = False) -> ImportResult:
-        with self.store.write() as transaction:
-            result = batch_import.check_batch(transaction.state, name, rows, replace)
-            transaction.add_translations(result.texts)
-        return result
-
-    def skip(self, ids: Iterable[str]) -> None:
-        with self.store.write() as transaction:
-            state = transaction.state
-            indices = {row.id: i for i, row in enumerate(state.rows) if row.source}
-            for id_ in ids:
-                if id_ not in indices or indices[id_] in state.versions:
-                    raise InputError(f"{id_!r} is no document that awaits translation.")
-                transaction.skip([indices[id_]])
 
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:
         """Label the target or `new` documents. A score is a margin, not a probability."""

@@ -7,7 +7,6 @@ from htla.analysis.intervals import (
     gain_over_best_baseline,
     on_shared_seeds,
     paired_anova_p,
-    seed_interval,
 )
 from htla.config import DMMC
 from htla.experiments import published
@@ -29,7 +28,7 @@ def method_table(records: pd.DataFrame) -> pd.DataFrame:
     for name, group in records.groupby("method", sort=False):
         row = {"Method": METHODS[name].title}
         for budget, title in titles.items():
-            row[title] = format_mean(seed_interval(group["accuracy"][group["budget"] == budget]))
+            row[title] = format_mean(group["accuracy"][group["budget"] == budget])
         if paper := published.accuracies(group["data"].iloc[0]):
             row["Published, all pairs"] = f"{100 * paper[name]:.2f}" if name in paper else "-"
         rows.append(row)

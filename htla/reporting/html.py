@@ -17,7 +17,6 @@ from htla.analysis.intervals import (
     learning_curves,
     method_means,
     seed_gains,
-    seed_interval,
     sweep_means,
 )
 from htla.analysis.savings import SavingRun
@@ -67,7 +66,7 @@ def run_report(run: SavingRun, simulation: SimulatorConfig, query: CostQuery | N
 def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
     titled = records.assign(strategy=records["strategy"].map(lambda name: STRATEGIES[name].title))
     groups = titled.groupby(["round", "strategy"], sort=False)["accuracy"]
-    means = groups.apply(lambda accuracies: format_mean(seed_interval(accuracies)))
+    means = groups.apply(format_mean)
     pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
     return pd.concat([pairs, means.unstack()], axis=1)
 

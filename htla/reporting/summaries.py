@@ -7,6 +7,7 @@ import pandas as pd
 
 from htla.active.strategies import BASELINE, STRATEGIES
 from htla.analysis.intervals import (
+    ACCURACY,
     Change,
     Estimate,
     gain,
@@ -139,12 +140,14 @@ def progress_summary(progress: Progress) -> str:
     return f"{text}, about {plural(max(seconds / size, 1), unit)} left"
 
 
-def format_mean(estimate: Estimate) -> str:
-    """A mean accuracy in %, with its margin where there is one."""
-    if not estimate.seeds:
-        return "-"
-    margin = "" if math.isnan(estimate.high) else f" ± {100 * (estimate.high - estimate.mean):.1f}"
-    return f"{100 * estimate.mean:.1f}{margin}"
+def format_mean(accuracies: pd.Series) -> str:
+    """The mean accuracy in %, with its margin, or with its bounds if one of them is cut."""
+    mean, low, high, seeds = seed_interval(accuracies, ACCURACY)
+    if math.isnan(high):
+        return f"{100 * mean:.1f}" if seeds else "-"
+    if low in ACCURACY or high in ACCURACY:
+        return f"{100 * mean:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+    return f"{100 * mean:.1f} ± {100 * (high - mean):.1f}"
 
 
 def format_difference(differences: pd.Series, other: str) -> str:

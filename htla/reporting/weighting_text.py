@@ -42,7 +42,7 @@ def table(records: pd.DataFrame) -> pd.DataFrame:
     scores, rows = _scores(records), []
     for name, gain, low, high, _ in paired_gains(records).itertuples(index=False):
         interval = "" if pd.isna(low) else f" ({format_points(low)} to {format_points(high)})"
-        accuracy = format_mean(seed_interval(scores[name]))
+        accuracy = format_mean(scores[name])
         rows.append((CLASSIFIERS[name].title, accuracy, format_points(gain) + interval))
     return pd.DataFrame(rows, columns=["Method", "Accuracy in %", "Paired difference"])
 

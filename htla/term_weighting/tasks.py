@@ -53,7 +53,8 @@ class TopicCorpus:
         terms = features.term_counts()
         if not terms.recurrence():
             raise InputError("No word appears in two documents, so there is nothing to learn from.")
-        return cls(terms.counts, np.array(labels)[rows], list(terms.terms), features.by_ngrams)
+        counts = features.occurrences()
+        return cls(counts, np.array(labels)[rows], list(terms.terms), features.by_ngrams)
 
     def usable_topics(self, min_documents: int, min_topics: int) -> Labels:
         """The topics that have at least `min_documents`. Fewer than `min_topics` is an error."""

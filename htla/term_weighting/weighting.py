@@ -14,7 +14,7 @@ from scipy import sparse
 
 from htla.errors import InputError
 from htla.io.files import File
-from htla.io.writing import save
+from htla.io.saving import save
 from htla.numerics import Floats, rbf
 from htla.term_weighting.statistics import WordStatistics
 

@@ -28,6 +28,8 @@ from htla.cli import main
 HERE = Path(__file__).parent
 APP, FIXTURES = HERE.parents[1] / "app.py", HERE.parent / "fixtures"
 RELEASED = json.loads((HERE / "5ae85f6.json").read_text(encoding="utf-8"))
+# A wrong result, since corrected: that commit let this accuracy's interval reach 100.4%.
+RELEASED["records"]["summary"][1]["high"] = 1.0
 
 RUN = "run --k 10 --rounds 2 --seeds 2"
 COMMANDS = {

@@ -56,9 +56,14 @@ def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any],
             answered[key] = move["id"]
             on_move(move["place"])
 
-    component = st.components.v2.component(script, js=_source(script), isolate_styles=False)
     data = data | {"answered": answered.get(key, "")}
-    component(key=key, data=data, on_move_change=changed, width="content")
+    component(script)(key=key, data=data, on_move_change=changed, width="content")
+
+
+def component(script: str) -> Callable[..., Any]:
+    """The component that this script defines, by its path from here without `.js`."""
+    name = script.rpartition("/")[2]
+    return st.components.v2.component(name, js=_source(script), isolate_styles=False)
 
 
 @cache

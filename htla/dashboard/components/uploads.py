@@ -1,88 +1,190 @@
 """A visitor's file: how it was understood, and the controls that correct that."""
 
-import logging
 import re
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from logging.handlers import BufferingHandler
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state import waiting_uploads
+from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
 from htla.io.delimited import DELIMITERS
 from htla.io.files import File, ReadOptions
+from htla.io.grids import HEADER_SEARCH_ROWS, Book, title_key
 from htla.io.records import plural
-from htla.io.sheets import Sheet
+from htla.io.sheets import Part, Sheet, read_book
 
-PREVIEW_ROWS = 5
-FORMATS = "CSV, TSV, Excel or JSON Lines, gzipped or not."
+PREVIEW_ROWS = 4
+FORMATS = "Excel, OpenDocument, CSV, TSV or JSON Lines."
 
 
-def upload(label: str, key: str, names: Sequence[str], also: Sequence[str] = ()) -> Sheet | None:
-    """The file, with our `names` mapped to its columns. `also` help to find its header."""
-    if not (file := st.file_uploader(label, key=key, help=FORMATS)):
+def receive(label: str, slot: str, take: Callable[[File], bool] = lambda _: False) -> Upload | None:
+    """The file that waits in this slot, beside a field for another. `take` may claim a new one."""
+    state = st.session_state
+    key = f"{slot}-field-{state.get('received', 0)}"
+
+    def keep() -> None:
+        if given := state[key]:
+            state.received = state.get("received", 0) + 1  # A new key empties the field.
+            if not take(file := File(given.name, given.getvalue())):
+                waiting_uploads.put(slot, file)
+
+    waiting_uploads.renew()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if upload := waiting_uploads.get(slot):
+            name, remove = escape_markdown(upload.file.name), partial(waiting_uploads.remove, slot)
+            st.markdown(f":material/draft: **{name}**", width="content")
+            st.button("Remove", f"{slot}-remove", on_click=remove)
+        visibility: Any = "collapsed" if upload else "visible"
+        st.file_uploader(label, key=key, help=FORMATS, on_change=keep, label_visibility=visibility)
+    return upload
+
+
+def understand(
+    slot: str, names: Sequence[str], optional: Collection[str] = ("id",), **synonyms: str
+) -> Sheet | None:
+    """The slot's file with a preview and its controls. None until it has our columns' `names`."""
+    if not (upload := waiting_uploads.get(slot)):
         return None
-    key, notices, shown = f"{key}-{file.file_id}", st.container(), st.container()
-    with st.expander("Not read correctly?"), st.container(horizontal=True):
-        encoding = st.text_input("Encoding", key=f"{key}-encoding", placeholder="Such as cp1251")
-        delimiter = st.selectbox("Delimiter", DELIMITERS, None, key=f"{key}-delimiter")
-        title = st.text_input("Sheet", key=f"{key}-sheet", placeholder="Its title in the workbook")
-    read_options = ReadOptions(
-        encoding.strip() or None, DELIMITERS.get(delimiter or ""), title or None
+    form = Form(slot)
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row, st.popover("Not read correctly?"):
+        encoding = form.ask(st.text_input, "Encoding", value="", placeholder="Such as cp1251")
+        delimiter = form.select("Delimiter", ["", *DELIMITERS], "", lambda name: name or "Detect")
+    options = ReadOptions(encoding.strip() or None, DELIMITERS.get(delimiter))
+
+    with reported():
+        searched = [*names, *synonyms.values()]
+        book = _book(upload, searched, options)
+        with row:
+            options = replace(options, sheet=_choose_sheets(form, book, searched, optional))
+            parts = Sheet.of(book, searched, options).parts
+            lines = [
+                (part.grid.title, _choose_header(form, part, len(parts) > 1)) for part in parts
+            ]
+        sheet = Sheet.of(book, searched, replace(options, header_lines=tuple(lines)))
+        _preview(sheet)
+        with st.container(horizontal=True):
+            columns = {
+                name: _choose_column(form, sheet, name, synonyms.get(name, "")) for name in names
+            }
+        sheet, titles = sheet.with_columns(columns), list(filter(None, columns.values()))
+        if missing := [name for name in names if name not in optional and not sheet.has(name)]:
+            st.info(f"Choose the column for {' and '.join(missing)}.")
+            warn(book.notices)
+        elif len(set(titles)) < len(titles):
+            st.info("One column is chosen twice.")
+        else:
+            return sheet
+    return None
+
+
+class Form:
+    """Controls whose values are kept with the upload, and so outlast the controls."""
+
+    def __init__(self, slot: str) -> None:
+        upload = waiting_uploads.get(slot)
+        assert upload
+        self._slot, self._upload = slot, upload
+
+    def ask(self, widget: Callable[..., Any], label: str, **more: Any) -> Any:
+        for name in more.keys() & {"value", "default"}:
+            more[name] = self._upload.choices.get(label, more[name])
+        # Other options make another control, which starts from the choice that was kept.
+        key = f"{self._slot}-{self._upload.id}-{label}-{hash(tuple(more.get('options', ())))}"
+
+        def keep() -> None:
+            waiting_uploads.choose(self._slot, {label: st.session_state[key]})
+
+        return widget(escape_markdown(label), key=key, on_change=keep, **more)
+
+    def select(
+        self, label: str, options: list[Any], default: Any, name: Callable[[Any], str]
+    ) -> Any:
+        chosen = self._upload.choices.get(label)
+        index = options.index(chosen if chosen in options else default)
+        return self.ask(st.selectbox, label, options=options, index=index, format_func=name)
+
+
+def _book(upload: Upload, names: Sequence[str], options: ReadOptions) -> Book:
+    if st.session_state.get("book", [None])[0] != (upload.id, options):
+        with st.spinner("Reading the file…"):
+            st.session_state.book = (upload.id, options), read_book(upload.file, names, options)
+    book: Book = st.session_state.book[1]
+    return book
+
+
+def _choose_sheets(
+    form: Form, book: Book, names: Sequence[str], optional: Collection[str]
+) -> tuple[str, ...]:
+    titles = [grid.title for grid in book.grids]
+    if len(titles) == 1:
+        return tuple(titles)
+    try:
+        sheet = Sheet.of(book, names, ReadOptions(), optional)
+        is_complete = all(sheet.has(name) for name in names if name not in optional)
+        grids = [part.grid for part in sheet.parts] if is_complete else book.grids
+        default = [grid.title for grid in grids if not grid.hidden]
+    except InputError:  # Several would do, and only their owner knows which.
+        default = []
+    about = "The rows of all these sheets are read, and their columns match by title."
+    if not (
+        chosen := form.ask(st.multiselect, "Sheets", options=titles, default=default, help=about)
+    ):
+        raise InputError("Choose the sheet to read, or several.")
+    return tuple(chosen)
+
+
+def _choose_header(form: Form, part: Part, is_named: bool) -> int:
+    rows = {
+        line: f"{line}: {', '.join(filter(None, cells))[:60]}"
+        for line, cells in part.grid.lines[:HEADER_SEARCH_ROWS]
+    }
+    if 0 in rows:  # JSON Lines has keys instead.
+        return 0
+    rows[0] = "None"
+    label = "Header row" + f" of {part.grid.title}" * is_named
+    return int(form.select(label, list(rows), part.header_line, rows.__getitem__))
+
+
+def _choose_column(form: Form, sheet: Sheet, name: str, synonym: str) -> str:
+    titles = {title_key(title): title for title in sheet.titles}
+    default = titles.get(name) or titles.get(synonym, "")
+    options = ["", *titles.values()]
+    return str(form.select(f"Column for {name}", options, default, lambda title: title or "None"))
+
+
+def _preview(sheet: Sheet) -> None:
+    """The first rows of each sheet, under the file's own titles."""
+    rows = plural(sum(len(part.body) for part in sheet.parts), "row")
+    st.caption(escape_markdown(f"Read as {sheet.book.description}, with {rows}."))
+    count = max(PREVIEW_ROWS // len(sheet.parts), 1)
+    first = (
+        dict(zip(part.titles, cells, strict=False))
+        for part in sheet.parts
+        for _, cells in part.body[:count]
     )
-
-    with notices, reported():
-        if st.session_state.get("sheet", [None])[0] != (key, read_options):
-            with st.spinner("Reading the file…"):
-                sheet = Sheet.read(File(file.name, file.getvalue()), [*names, *also], read_options)
-            st.session_state.sheet = (key, read_options), sheet
-    if st.session_state.get("sheet", [None])[0] != (key, read_options):
-        return None
-    with shown:
-        return _mapped(st.session_state.sheet[1], f"{key}-{read_options}", names)
+    st.dataframe(pd.DataFrame(first).fillna(""), hide_index=True)
 
 
-def _mapped(sheet: Sheet, key: str, names: Sequence[str]) -> Sheet:
-    st.caption(
-        escape_markdown(f"Read as {sheet.description}, with {plural(len(sheet.lines), 'row')}.")
-    )
-    titles, columns = list(dict.fromkeys(["", *sheet.header])), {}
-    with st.container(horizontal=True):
-        for name in names:
-            index = next((n for n, title in enumerate(titles) if title.casefold() == name), 0)
-            columns[name] = st.selectbox(
-                f"Column for {name}",
-                titles,
-                index,
-                lambda title: title or "None",
-                key=f"{key}-{name}",
-            )
-    return sheet.with_columns(columns)
-
-
-def preview(sheet: Sheet, names: Sequence[str]) -> None:
-    first = replace(sheet, lines=sheet.lines[:PREVIEW_ROWS])
-    st.dataframe(pd.DataFrame(cells for _, cells in first.records([], names)), hide_index=True)
+def warn(notices: Iterable[str]) -> None:
+    for notice in notices:
+        st.warning(escape_markdown(in_page_words(notice)))
 
 
 @contextmanager
 def reported() -> Iterator[None]:
-    """Shows the warnings and the error that the command line would print, to this visitor alone."""
-    handler, thread = BufferingHandler(1_000), threading.get_ident()
-    handler.addFilter(lambda record: record.thread == thread)
-    logging.getLogger("htla").addHandler(handler)
+    """Shows an error here, where its cause is, and lets the rest of the page go on."""
     try:
         yield
     except InputError as error:
         st.error(escape_markdown(in_page_words(str(error))))
-    finally:
-        logging.getLogger("htla").removeHandler(handler)
-    for record in handler.buffer:
-        st.warning(escape_markdown(in_page_words(record.getMessage())))
 
 
 def in_page_words(message: str) -> str:
@@ -94,7 +196,8 @@ def in_page_words(message: str) -> str:
 
 _CONTROLS = {
     r"--columns id=\.": "None as the column for id.",
+    r"--columns source=,target=source": "None as the column for source, and source for target",
     r"--columns (\w+)=NAME": r"“Column for \1”",
-    r"--(encoding|sheet|delimiter)": r"the \1 field under “Not read correctly?”",
+    r"--(encoding|delimiter)": r"the \1 under “Not read correctly?”",
     "--replace": "“Replace earlier translations”",
 }

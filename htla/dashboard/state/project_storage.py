@@ -1,24 +1,50 @@
 """A visitor's projects on the server.
 
-Each has a random name, which only a cookie in that visitor's browser knows. It is never in a
-link, and nothing that a visitor types becomes a path.
+A project's file is named by a random key, which its owner's browser keeps in a cookie. A link has
+only a digest of the key, which opens nothing, and nothing that a visitor types becomes a path.
 """
 
+import hashlib
 import os
 import re
 import secrets
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
 import streamlit as st
 
+from htla.dashboard.state import cookies
 from htla.errors import InputError
+from htla.io.saving import atomic_write
 from htla.projects.file import ProjectFile
-from htla.projects.project import Project
 
-_COOKIE = re.compile(r"htla_project_([0-9a-f]{32})")
-MAX_COOKIE_AGE = 400 * 24 * 3_600  # Seconds; browsers allow no more. Each visit renews it.
+KEY = re.compile(r"[0-9a-f]{32}")
+_COOKIE = "htla_project_"
+_DELETED = "deleted"  # The folder in which a deleted project waits to be restored or erased.
+
+
+@dataclass(frozen=True)
+class StoredProject:
+    store: ProjectFile
+    name: str  # Its title, made distinct from those of the visitor's other projects.
+    changed: float
+
+    @property
+    def key(self) -> str:
+        return self.store.path.stem
+
+    @property
+    def handle(self) -> str:
+        return _handle(self.key)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.store.path.parent != folder()
 
 
 def folder() -> Path:
@@ -26,50 +52,128 @@ def folder() -> Path:
     return Path(os.environ.get("HTLA_PROJECTS") or default).expanduser()
 
 
-def new_file() -> ProjectFile:
-    return _file(secrets.token_hex(16))
+def file_stem(name: str) -> str:
+    """A project's or a table's name as part of a download's."""
+    name = re.sub(r"(?i)(\.(csv|tsv|txt|xlsx?|ods|jsonl|gz|htla))+\b", "", name)
+    return re.sub(r"""[\s\x00-\x1f\\/:*?"'<>|().]+""", "-", name).strip("-")[-60:] or "project"
 
 
-def _file(key: str) -> ProjectFile:
-    return ProjectFile(folder() / f"{key}.htla", "The project")
+def own_keys() -> set[str]:
+    """The keys that this browser holds."""
+    if "project_keys" not in st.session_state:
+        names = (
+            name.removeprefix(_COOKIE) for name in st.context.cookies if name.startswith(_COOKIE)
+        )
+        st.session_state.project_keys = set(filter(KEY.fullmatch, names))
+    keys: set[str] = st.session_state.project_keys
+    return keys
 
 
-def projects() -> dict[str, Project]:
-    """The visitor's projects by key, the one that changed last first."""
-    if "projects" not in st.session_state:
-        keys = (match[1] for name in st.context.cookies if (match := _COOKIE.fullmatch(name)))
-        st.session_state.projects = {key: Project(_file(key)) for key in keys}
-    existing = [item for item in st.session_state.projects.items() if item[1].store.path.exists()]
-    return dict(sorted(existing, key=lambda item: -item[1].store.path.stat().st_mtime))
-
-
-def register(store: ProjectFile) -> str:
-    projects()
-    st.session_state.projects[store.path.stem] = Project(store)
-    return store.path.stem
-
-
-def import_file(content: bytes) -> str:
-    """A project file from elsewhere becomes a new project here."""
-    store = new_file()
-    try:
-        folder().mkdir(parents=True, exist_ok=True)
-        store.path.write_bytes(content)
-        ProjectFile(store.path, "That file").read()
-    except (InputError, OSError) as error:
+def projects() -> dict[str, StoredProject]:
+    """The projects that this visitor may see, by handle and in the order of their names."""
+    paths = [path for key in own_keys() for path in _paths(key)]
+    if st.session_state.get("is_owner"):
+        paths += [*folder().glob("*.htla"), *folder().glob(f"{_DELETED}/*.htla")]
+    found = {}
+    for path in paths:
         with suppress(OSError):
-            store.path.unlink()
-        raise InputError(getattr(error, "strerror", None) or str(error)) from None
-    return register(store)
+            changed = path.stat().st_mtime
+            found[path] = _title(path, changed), changed
+    stems = Counter(file_stem(title) for title, _ in found.values())
+    stored = [
+        StoredProject(
+            ProjectFile(path, "The project"),
+            title + f" ({_handle(path.stem)[:4]})" * (stems[file_stem(title)] > 1),
+            changed,
+        )
+        for path, (title, changed) in found.items()
+    ]
+    return {project.handle: project for project in sorted(stored, key=lambda each: each.name)}
+
+
+def free_title(title: str) -> str:
+    """The title, with a number if one of the visitor's projects has it."""
+    taken = {file_stem(project.name) for project in projects().values()}
+    titles = (title, *(f"{title} ({number})" for number in range(2, len(taken) + 2)))
+    return next((each for each in titles if file_stem(each) not in taken), title)
+
+
+def new_file() -> ProjectFile:
+    return ProjectFile(_paths(secrets.token_hex(16))[0], "The project")
+
+
+def register(key: str) -> str:
+    """Let this browser find the project again. Gives its handle."""
+    if KEY.fullmatch(key):  # The owner may have put files with other names in the folder.
+        own_keys().add(key)
+    return _handle(key)
+
+
+def enter_key(text: str) -> str:
+    key = re.sub(r"[\s-]", "", text).lower()
+    if not (KEY.fullmatch(key) and any(path.exists() for path in _paths(key))):
+        raise InputError("No project on this server has that key.")
+    return register(key)
+
+
+def import_file(name: str, content: bytes) -> str:
+    """A project file from elsewhere becomes a new project here."""
+    path = new_file().path
+    with _disk_errors(), atomic_write(path) as temporary:
+        folder().mkdir(parents=True, exist_ok=True)
+        temporary.write_bytes(content)
+        ProjectFile(temporary, name).read()
+    return register(path.stem)
+
+
+def set_deleted(key: str, deleted: bool) -> None:
+    old, new = _paths(key) if deleted else reversed(_paths(key))
+    with _disk_errors():
+        new.parent.mkdir(exist_ok=True)
+        if old.exists() and new.exists():
+            raise InputError(f"{new.name} is both in use and deleted. Erase or rename one of them.")
+        for suffix in (".htla", ".htla-journal"):
+            with suppress(FileNotFoundError):
+                old.with_suffix(suffix).rename(new.with_suffix(suffix))
+
+
+def erase(key: str) -> None:
+    """Remove a deleted project for good."""
+    with _disk_errors():
+        for suffix in (".htla", ".htla-journal"):
+            _paths(key)[1].with_suffix(suffix).unlink(missing_ok=True)
+    st.session_state.setdefault("erased_keys", set()).add(key)
 
 
 def write_cookies() -> None:
-    """Have the browser keep a cookie for each project that is there, and for no other."""
-    existing = projects()
-    lines = (
-        f'document.cookie = "htla_project_{key}=1; path=/; samesite=lax; '
-        f'max-age={MAX_COOKIE_AGE * (key in existing)}";'
-        for key in st.session_state.projects
-    )
-    with st.container(key="cookies"):
-        st.html(f"<script>{''.join(lines)}</script>", unsafe_allow_javascript=True)
+    """Renew the browser's keys. One with no file stays, since another server may have that."""
+    erased = st.session_state.get("erased_keys", ())
+    cookies.write("keys", {_COOKIE + key: "1" * (key not in erased) for key in sorted(own_keys())})
+
+
+def _paths(key: str) -> tuple[Path, Path]:
+    return folder() / f"{key}.htla", folder() / _DELETED / f"{key}.htla"
+
+
+def _handle(key: str) -> str:
+    return hashlib.sha256(os.fsencode(key)).hexdigest()[:10]
+
+
+def _title(path: Path, changed: float) -> str:
+    try:
+        return _read_title(path, changed)
+    except InputError:
+        return "A project that does not open"
+
+
+@lru_cache(maxsize=1_000)
+def _read_title(path: Path, _changed: float) -> str:
+    return ProjectFile(path).title()
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Could not change the folder of projects: {error.strerror}.") from None

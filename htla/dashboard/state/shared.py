@@ -15,10 +15,10 @@ from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.opening import Run
 from htla.dashboard.state.view import View
-from htla.datasets.storage import cache_folder
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
+from htla.io.files import cache_folder
 
 AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
 Value = TypeVar("Value")

@@ -38,6 +38,7 @@ from htla.term_weighting.classifiers import LEARNED_FORMS
 
 TABLE = "table"  # Stands for the table that the server was started on.
 UPLOAD = "upload"  # And this for the one that the visitor uploaded.
+NEW_PROJECT = "new"
 MAX_VALUE_LENGTH = 400
 NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
@@ -213,6 +214,8 @@ class View(RunSetting):
     form: str = _choice("kernel", LEARNED_FORMS)
     topic: int = _number(1, 1, 20)
     question: str = _choice("accuracy", QUESTIONS)
+    # Your documents
+    project: str = _matching(rf"[0-9a-f]{{10}}|{NEW_PROJECT}")
 
     def setting(self) -> RunSetting:
         return RunSetting(

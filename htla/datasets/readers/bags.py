@@ -1,6 +1,7 @@
 """Webis-CLS-10 and multilingual Reuters: archives of bags of words, one document a line."""
 
 import codecs
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def _read_bags(path: Path, pop_label: PopLabel) -> list[Document]:
 def _is_entry(field: str) -> bool:
     _, colon, number = field.rpartition(":")
     try:
-        return bool(colon) and float(number) >= 0
+        return bool(colon) and math.isfinite(float(number))
     except ValueError:
         return False
 
@@ -111,7 +112,7 @@ def _reuters_pair(view: str) -> LanguagePair | None:
 
 
 def _read_reuters(files: CorpusFiles) -> CorpusContent:
-    """Lines of `LABEL index:weight …`, already weighted, with no word list."""
+    """Lines of `LABEL index:weight …`, already weighted and signed, with no word list."""
     rows = _read_parallel(
         files.local_paths(), lambda fields: "" if ":" in fields[0] else fields.pop(0)
     )

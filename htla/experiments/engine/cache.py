@@ -16,10 +16,10 @@ from typing import Any
 import diskcache
 from cachetools import LRUCache
 
-from htla.datasets.storage import cache_folder
 from htla.experiments.engine.job import Checkpoint, Job
 from htla.experiments.splits import Splits
 from htla.features import embeddings
+from htla.io.files import cache_folder
 
 log = logging.getLogger(__name__)
 

@@ -38,7 +38,7 @@ def fit_with_weighting(
     """
     source, target = inputs.featurized.source, inputs.featurized.target
     assert isinstance(source, TextFeatures) and isinstance(target, TextFeatures)
-    counts = target.term_counts(texts_by_row(inputs.translations)).counts
+    counts = target.occurrences(texts_by_row(inputs.translations))
     pair_labels = _pair_labels(inputs)
     first_pair = counts.shape[0] - len(pair_labels)
     # The target documents' labels are unknown, so any training class stands in for them.
@@ -46,7 +46,7 @@ def fit_with_weighting(
     task = FewShotTask.of(counts, labels, np.arange(first_pair, len(labels)), np.arange(first_pair))
 
     labelled = np.flatnonzero(inputs.labels != "")
-    n_classes, source_counts = len(set(inputs.labels[labelled])), source.term_counts().counts
+    n_classes, source_counts = len(set(inputs.labels[labelled])), source.occurrences()
     if len(labelled) <= n_classes:
         raise InputError("A weighting cannot be learned from one document a class.")
     n_train = max(min(len(pair_labels), len(labelled) // 2), n_classes)

@@ -120,14 +120,17 @@ def scatter(
 
 def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) -> Trace:
     """The line of mean accuracies, with their 95% intervals as whiskers."""
-    margins = means["high"] - means["accuracy"]
+    whiskers = {
+        "array": (means["high"] - means["accuracy"]).tolist(),
+        "arrayminus": (means["accuracy"] - means["low"]).tolist(),
+    }
     return scatter(
         x,
         means["accuracy"],
         name=name,
         line=style.line(),
         marker={"symbol": style.symbol, "size": 10},
-        error_y={"array": margins.tolist(), "visible": True, "thickness": 1.2},
+        error_y={**whiskers, "visible": True, "thickness": 1.2},
         text=interval_texts(means),
         hovertemplate="%{y:.1%} (%{text})",
         showlegend=True,

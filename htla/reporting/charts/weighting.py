@@ -44,11 +44,15 @@ def gain_chart(gains: pd.DataFrame, *, simulated: bool) -> go.Figure:
             y=[CLASSIFIERS[name].title],
             name=CLASSIFIERS[name].title,
             marker={"color": STYLES[name].colour(), "symbol": STYLES[name].symbol, "size": 12},
-            error_x={"array": [100 * (high - gain)], "color": STYLES[name].colour()},
+            error_x={
+                "array": [100 * (high - gain)],
+                "arrayminus": [100 * (gain - low)],
+                "color": STYLES[name].colour(),
+            },
             hovertemplate="%{x:+.1f} points<extra></extra>",
             showlegend=False,
         )
-        for name, gain, _, high, _ in gains.itertuples(index=False)
+        for name, gain, low, high, _ in gains.itertuples(index=False)
     ]
     xaxis = {"title": "Points of accuracy over the best baseline", "zerolinewidth": 2}
     return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis={"autorange": "reversed"})

@@ -1,0 +1,35 @@
+"""A project's tables as files that carry its name."""
+
+from functools import partial
+
+import streamlit as st
+
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state.project_storage import StoredProject, file_stem
+from htla.errors import InputError
+from htla.io.writing import table_bytes
+from htla.io.xlsx import check_cells
+from htla.projects.state import Table
+
+
+def stem(project: StoredProject, what: str) -> str:
+    return f"{file_stem(project.name)}-{what}"
+
+
+def buttons(project: StoredProject, what: str, table: Table, label: str) -> None:
+    kinds = {"Excel": "xlsx", "CSV": "csv"}
+    try:
+        check_cells(table.rows)
+    except InputError as error:
+        del kinds["Excel"]
+        st.info(escape_markdown(str(error)))
+    with st.container(horizontal=True):
+        for kind, suffix in kinds.items():
+            name = f"{stem(project, what)}.{suffix}"
+            st.download_button(
+                f"{label} as {kind}",
+                partial(table_bytes, name, *table),
+                name,
+                on_click="ignore",
+                icon=":material/download:",
+            )

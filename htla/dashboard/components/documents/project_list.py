@@ -1,0 +1,95 @@
+"""Finding a project: the visitor's list, a key from elsewhere, or a project file."""
+
+from collections.abc import Mapping
+from functools import partial
+from operator import attrgetter
+
+import streamlit as st
+
+from htla.dashboard.components import browser_input
+from htla.dashboard.components.documents import receipts
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state import owner, project_storage, session
+from htla.dashboard.state.project_storage import StoredProject
+from htla.dashboard.state.view import NEW_PROJECT
+from htla.io.files import File
+
+Projects = Mapping[str, StoredProject]
+
+
+def check_owner() -> bool:
+    """Find out whether the visitor sits at this computer. Gives whether that is settled."""
+    state = st.session_state
+    with st.container(key="unseen-owner"):
+        if not owner.may_be_local():
+            return True
+        mount = browser_input.component("documents/owner_check")
+        answer = mount(
+            key="owner", data={"port": owner.secret_port()}, on_secret_change=lambda: None
+        )
+    state.is_owner = state.get("is_owner") or owner.is_secret(answer.secret)
+    return bool(state.is_owner or answer.secret)
+
+
+def current(projects: Projects) -> StoredProject | None:
+    """The project that the link names. A bare link gets this browser's latest."""
+    view = session.current_view()
+    if not view.project:
+        own = (each for each in projects.values() if each.key in project_storage.own_keys())
+        latest = max(
+            (each for each in own if not each.is_deleted), key=attrgetter("changed"), default=None
+        )
+        session.change(project=latest.handle if latest else "")
+    if project := projects.get(view.project):
+        project_storage.register(project.key)
+    return project
+
+
+def open_project(handle: str) -> None:
+    receipts.clear()
+    session.change(project=handle)
+
+
+def sidebar(projects: Projects) -> None:
+    if not projects:
+        return
+    with st.sidebar:
+        st.button("New project", icon=":material/add:", on_click=open_project, args=(NEW_PROJECT,))
+        _buttons([project for project in projects.values() if not project.is_deleted])
+        if deleted := [project for project in projects.values() if project.is_deleted]:
+            with st.expander("Deleted"):
+                _buttons(deleted)
+        if st.session_state.get("is_owner"):
+            folder = escape_markdown(str(project_storage.folder()))
+            st.caption(f"These are all the projects on this computer. Their files are in {folder}")
+
+
+def _buttons(projects: list[StoredProject]) -> None:
+    for project in projects:
+        st.button(
+            escape_markdown(project.name),
+            key=f"open-{project.handle}",
+            on_click=partial(open_project, project.handle),
+            type="primary" if project.handle == session.current_view().project else "secondary",
+            width="stretch",
+        )
+
+
+def take_file(file: File) -> bool:
+    """For callbacks: open an uploaded project file as a new project."""
+
+    def take() -> str:
+        open_project(project_storage.import_file(file.name, file.content))
+        return f"{file.name} is now a project here."
+
+    receipts.act(take)
+    return True
+
+
+def key_form() -> None:
+    def enter() -> None:
+        open_project(project_storage.enter_key(st.session_state.project_key))
+
+    with st.form("key", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Project key", key="project_key", placeholder="From the project's Keep step")
+        st.form_submit_button("Open", on_click=receipts.act, args=(enter,))

@@ -1,0 +1,140 @@
+"""Starting a project, or a simulation, from an uploaded table."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from htla import datasets
+from htla.config import ExperimentConfig, LearnerConfig
+from htla.dashboard.components import uploads
+from htla.dashboard.components.documents import project_list
+from htla.dashboard.components.documents.receipts import Receipt
+from htla.dashboard.components.elements import clicked, escape_markdown
+from htla.dashboard.state import project_storage, session, waiting_uploads
+from htla.dashboard.state.view import UPLOAD
+from htla.datasets.corpus import TABLE_COLUMNS, Row
+from htla.datasets.table import Documents, parse_table
+from htla.errors import InputError
+from htla.features import embeddings
+from htla.io.files import SQLITE_SIGNATURE, File
+from htla.io.records import plural
+from htla.io.writing import table_bytes
+from htla.projects.project import check_documents, create
+from htla.projects.state import ProjectSettings
+
+SLOT = "table"
+INTRO = (
+    "Upload labelled documents in one language and unlabelled ones in another. htla chooses "
+    "what is worth translating, you or your translator type it in, and htla labels the rest."
+)
+SIMULATIONS = {"": "Active rounds", "compare": "Compare methods", "sensitivity": "Sensitivity"}
+# The least that can start a project: two classes, and words that recur in each language.
+TEMPLATE = {
+    "Labelled documents": [("A good book", "", "positive"), ("A dull book", "", "negative")],
+    "Ones that could be translated": [("A good film", "", ""), ("A dull film", "", "")],
+    "A pair that you already own": [("Too dull", "Zu langweilig", "")],
+    "Documents to be labelled": [("", "Das Buch ist gut", ""), ("", "Das Buch ist langweilig", "")],
+}
+
+
+def show() -> None:
+    intro = st.empty()
+    if not uploads.receive("A table of your documents, or a project file", SLOT, _take_project):
+        intro.markdown(INTRO)
+        _explain_table()
+        with st.expander("Go on with a project from another browser, by its key"):
+            project_list.key_form()
+    elif sheet := uploads.understand(SLOT, TABLE_COLUMNS):
+        with uploads.reported():
+            _choose_use(parse_table(sheet))
+
+
+def _take_project(file: File) -> bool:
+    is_project = file.content.startswith(SQLITE_SIGNATURE) or file.name.endswith(".htla")
+    return is_project and project_list.take_file(file)
+
+
+def _explain_table() -> None:
+    kinds = [kind * (not n) for kind, rows in TEMPLATE.items() for n in range(len(rows))]
+    cells = (cells for rows in TEMPLATE.values() for cells in rows)
+    rows = [Row(str(number), *row) for number, row in enumerate(cells, start=1)]
+    st.table(pd.DataFrame(rows, index=kinds))
+    st.caption(
+        f"{uploads.FORMATS} The columns may have your own names. A few hundred labelled documents "
+        "are a good start. Uploads and projects are kept on the computer that runs this dashboard."
+    )
+    st.download_button(
+        "Download this as a template",
+        partial(table_bytes, "template.xlsx", TABLE_COLUMNS, rows),
+        "htla-template.xlsx",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _choose_use(documents: Documents) -> None:
+    rows, simulated = documents.rows, documents.for_simulation()
+    labelled = sum(bool(row.source and row.label) for row in rows)
+    pairs = sum(bool(row.source and row.target) for row in rows)
+    pool = sum(bool(row.source and not row.target and not row.label) for row in rows)
+    targets = sum(not row.source for row in rows)
+    st.markdown(
+        f"**{labelled:,} labelled, {pool:,} awaiting translation, {plural(pairs, 'pair')}, "
+        f"{targets:,} to be labelled.** {escape_markdown(documents.summary())}"
+    )
+    uploads.warn(simulated.notices)
+    obstacle = _obstacle(rows)
+    corpus = datasets.corpus_from_rows(f"./{documents.name}", simulated.rows)
+    can_simulate = pairs and not _obstacle(corpus.content.split(ExperimentConfig.seed))
+    if not obstacle:
+        _project_form(documents, has_pool=bool(pool))
+    elif can_simulate:
+        st.info(f"This table cannot start a project. {escape_markdown(obstacle)}")
+    else:
+        raise InputError(obstacle)
+    if can_simulate:
+        st.markdown("Simulate on its pairs, with each translation held back until it is bought:")
+        with st.container(horizontal=True):
+            for path, title in SIMULATIONS.items():
+                st.button(f"Open in {title}", on_click=_open_simulation, args=(path, corpus))
+
+
+def _obstacle(rows: Sequence[Row]) -> str:
+    try:
+        check_documents(rows)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _project_form(documents: Documents, has_pool: bool) -> None:
+    form = uploads.Form(SLOT)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_started = clicked("Start the project", "start", type="primary")
+        labelled = form.ask(
+            st.checkbox, "Let labelled documents be translated too", value=not has_pool
+        )
+        by_word = form.ask(
+            st.checkbox, "Prefer shorter documents, since we pay by the word", value=False
+        )
+        encoder = embeddings.on_disk() and form.ask(
+            st.checkbox, "Use the pretrained encoder too", value=True
+        )
+    if is_started:
+        config = LearnerConfig(encoder=encoder, pay="word" if by_word else "document")
+        store, title = project_storage.new_file(), project_storage.free_title(documents.name)
+        settings = ProjectSettings(title, offer_labelled=labelled, learner=config)
+        create(store, documents.rows, settings)
+        project_list.open_project(project_storage.register(store.path.stem))
+        waiting_uploads.remove(SLOT)
+        made = f"The project is made. {documents.summary()}"
+        st.session_state.receipt = Receipt(made, documents.notices)
+        st.rerun()
+
+
+def _open_simulation(path: str, corpus: datasets.Corpus) -> None:
+    session.tables()[UPLOAD] = corpus
+    session.current_view().move_to(UPLOAD)
+    session.go(path)

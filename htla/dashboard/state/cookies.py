@@ -1,0 +1,18 @@
+"""Cookies, which Streamlit can read but only a script in the page can write."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+MAX_AGE = 400 * 24 * 3_600  # Seconds; browsers allow no more. Each visit renews it.
+
+
+def write(key: str, cookies: Mapping[str, str]) -> None:
+    """Set these cookies, and remove those with no value. Nothing here is escaped."""
+    lines = (
+        f'document.cookie = "{name}={value}; path=/; samesite=lax; '
+        f'max-age={MAX_AGE * bool(value)}";'
+        for name, value in cookies.items()
+    )
+    with st.container(key=f"unseen-{key}"):
+        st.html(f"<script>{''.join(lines)}</script>", unsafe_allow_javascript=True)

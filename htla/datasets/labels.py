@@ -1,0 +1,111 @@
+"""Which labels are one class, and whether a table's classes look right."""
+
+import ast
+import difflib
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+
+import regex
+
+from htla.datasets.corpus import Row
+from htla.features.spelling import normalize
+from htla.io.grids import first_few
+
+CLASSES_SHOWN = 12
+MIN_JUDGED = 6  # With fewer labelled documents, classes of one document are no surprise.
+_PLACEHOLDERS = {"?", "n/a", "na", "nan", "null", "tbd", "todo"}
+# Cyrillic, Greek and Turkish letters that look like Latin ones, in one case or the other.
+_LOOKALIKES = str.maketrans("авекмнорстухіјѕοı‘’“”„", 'abekmhopctyxijsoi\'\'"""')
+_NUMBER = regex.compile(r"\+?(-?)0*(\d+)(?:[.,]0{1,2}|([.,]\d+))?")
+
+
+def label_key(label: str) -> str:
+    """A key that is equal for two spellings of one label."""
+    key = regex.sub(r"[\p{Pd}−]", "-", normalize(label).translate(_LOOKALIKES))
+    key = " ".join(regex.sub(r"(?<=\p{L})[-_](?=\p{L})|\p{Cc}", " ", key).split())
+    key = regex.sub(r"^([\"'])(.+)\1$", r"\2", regex.sub(r"(?<=\w)\.$", "", key))
+    if number := _NUMBER.fullmatch(key):
+        return "".join(number.groups("")).replace(",", ".")
+    return key
+
+
+def resolve(cells: Sequence[str]) -> dict[str, str | None]:
+    """Each label cell's class, in its commonest spelling. None if the cell holds several."""
+    entries = {cell: _list_entries(cell) for cell in dict.fromkeys(cells)}
+    commonest: dict[str, str] = {}
+    for label, _ in Counter(label for cell in cells for label in entries[cell]).most_common():
+        commonest.setdefault(label_key(label), label)
+
+    def class_of(labels: list[str]) -> str | None:
+        keys = set(map(label_key, labels))
+        if len(keys) > 1 or any(_joins_classes(key, commonest) for key in keys):
+            return None
+        return commonest[keys.pop()] if keys else ""
+
+    return {cell: class_of(labels) for cell, labels in entries.items()}
+
+
+def _list_entries(cell: str) -> list[str]:
+    """The labels in a cell. Annotation tools write a list, in JSON's or Python's way."""
+    if cell.startswith("["):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(entries := ast.literal_eval(cell), list):
+                return [label for entry in entries if (label := str(entry).strip())]
+    return [cell] if cell else []
+
+
+def _joins_classes(key: str, classes: Collection[str]) -> bool:
+    """Whether this is `pos#food` beside `pos`, and not one name such as `food, drink and fuel`."""
+    for separators, enough in ((r"[#|;]", any), (r"(?<!\d),|,(?!\d)|[/+&]", all)):
+        parts = [label_key(part) for part in regex.split(separators, key)]
+        if len(parts) > 1 and all(parts) and enough(part in classes for part in parts):
+            return True
+    return False
+
+
+def class_counts(labels: Iterable[str]) -> str:
+    counts = Counter(labels).most_common()
+    return first_few([f"{_shown(label)} ({count:,})" for label, count in counts], CLASSES_SHOWN)
+
+
+def doubts(rows: Sequence[Row]) -> list[str]:
+    """What looks wrong with the labels, a sentence for each kind."""
+    counts = Counter(row.label for row in rows if row.source and row.label)
+    if counts.total() >= MIN_JUDGED and len(counts) > counts.total() / 2:
+        return [
+            f"The labels look wrong: {counts.total():,} labelled documents have {len(counts):,} "
+            "different ones, and a class needs several documents. Check that the label column "
+            "is the right one, or name it with --columns label=NAME."
+        ]
+    targets = dict.fromkeys(row.label for row in rows if row.label and not row.source)
+    kinds = {
+        "Only one document each has the label": [
+            repr(label) for label, n in counts.items() if n == 1 and counts.total() >= MIN_JUDGED
+        ],
+        "These labels may be misspelt": _near_misses(counts),
+        "These count as classes, though they may mean that there is no label": [
+            repr(label) for label in counts if label_key(label) in _PLACEHOLDERS
+        ],
+        "Only target documents have these labels, so they are never predicted": [
+            repr(label) for label in targets if label not in counts
+        ],
+    }
+    return [f"{kind}: {first_few(labels)}." for kind, labels in kinds.items() if labels]
+
+
+def _near_misses(counts: Counter[str]) -> list[str]:
+    """Labels that are nearly a much commoner one."""
+    common = counts.most_common(100)
+    return [
+        f"{label!r} for {match!r}"
+        for label, count in counts.items()
+        if not regex.search(r"\d", label)
+        for match in difflib.get_close_matches(
+            label, [c for c, n in common if n >= 3 * count], 1, 0.8
+        )
+    ]
+
+
+def _shown(label: str) -> str:
+    return " ".join(label[:30].split())
