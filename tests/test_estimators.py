@@ -119,3 +119,34 @@ def test_features_in_any_container_give_one_result():
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call(CrossLanguageClassifier())
+
+
+TABLE = pd.DataFrame(SOURCES)
+INDEXED = {
+    "shuffled": TABLE.sample(frac=1, random_state=0),
+    "filtered": TABLE.iloc[3:],
+    "named": TABLE.set_index("id"),
+    "plain": TABLE,
+}
+
+
+@pytest.mark.parametrize("kind", INDEXED)
+def test_a_series_reaches_its_own_documents_by_index_or_by_position(kind):
+    table = INDEXED[kind]
+    for by_index in (True, False):
+        estimator = CrossLanguageClassifier(model="dmmc").fit(
+            table.source, table.label, target=TEXTS
+        )
+        rows = estimator.propose(10)
+        given = table.target.iloc[rows]
+        estimator.receive(given if by_index else pd.Series(list(given), rows))
+        assert estimator._learner.translations == dict(zip(rows, given, strict=True))
+
+
+def test_a_series_that_could_mean_other_documents_is_refused():
+    table, estimator = INDEXED["shuffled"], CrossLanguageClassifier(model="dmmc")
+    rows = estimator.fit(list(table.source), list(table.label), target=TEXTS).propose(10)
+    with pytest.raises(InputError, match="by position"):
+        estimator.receive(table.target.iloc[rows])
+    with pytest.raises(InputError, match="by position"):
+        estimator.fit(table.source, table.label, target=TEXTS, translations=table.target.iloc[rows])

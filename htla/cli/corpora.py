@@ -13,7 +13,7 @@ from htla.cli import output
 from htla.config import ExperimentConfig
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.storage import search_folders
-from htla.io.saving import check_writable, save
+from htla.io.saving import check_distinct, save
 from htla.io.writing import table_bytes, table_text
 from htla.options import load_corpus
 
@@ -46,6 +46,6 @@ def export(arguments: argparse.Namespace) -> None:
     if out is None:
         sys.stdout.write(table_text(TABLE_COLUMNS, rows))
     else:
-        check_writable(out, corpus.spec)
+        check_distinct(out, corpus.spec)
         save(out, table_bytes(out.name, TABLE_COLUMNS, rows).removeprefix(codecs.BOM_UTF8))
     output.tell(f"{corpus.title}. {corpus.credit}")

@@ -85,6 +85,8 @@ def _encode(texts: Sequence[str]) -> Floats:
 
 def _pieces(model: Any, text: str) -> list[str]:
     """The text in the fewest pieces of equal length that the encoder reads whole."""
+    if len(text.encode()) + SPARE_TOKENS <= (getattr(model, "max_seq_length", 0) or math.inf):
+        return [text]  # A token has at least a byte, and some models have no limit.
     tokenizer = model.tokenizer
     tokens = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
     offsets = tokens["offset_mapping"]

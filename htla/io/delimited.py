@@ -92,21 +92,27 @@ def _read_rows(
 def _detect_delimiter(name: str, text_lines: list[str], wanted: Collection[str]) -> str:
     """The delimiter under which the first rows look most like the wanted table."""
 
-    def score(delimiter: str) -> tuple[int, bool, int]:
+    def score(delimiter: str) -> tuple[int, bool, int, int]:
         lines: list[Line] = []
         with suppress(InputError):  # The full read reports it, if this candidate wins.
             rows = clean_rows(name, _csv_rows(name, text_lines, delimiter))
             lines.extend(islice(rows, HEADER_SEARCH_ROWS))
         if not lines:
-            return 0, False, 0
+            return 0, False, 0, 0
         matches, start = find_header(lines, wanted)
         width, *body = (len(cells) for _, cells in lines[start:])
         # Commas inside a single column give rows of all widths, under a first line that has none.
         is_regular = width > 1 and body.count(width) >= 0.8 * len(body)
-        return matches, is_regular, width if matches or is_regular or not start else 0
+        is_sure = width > 1 or not start  # Further down, a lone "Target" may be a row's only text.
+        return (
+            matches * is_sure,
+            is_regular,
+            matches,
+            width * bool(matches or is_regular or not start),
+        )
 
     # With no wanted name to go by, one column is the last resort.
-    one_column = score(NO_DELIMITER)[0], False, 1
+    one_column = *score(NO_DELIMITER)[:3], 1
     best = max(DELIMITERS.values(), key=score)
     return best if score(best) > one_column else NO_DELIMITER
 

@@ -1,5 +1,6 @@
 """Turning bytes into text, and recognizing text that an earlier program's encoding ruined."""
 
+import codecs
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -9,8 +10,6 @@ import regex
 
 from htla.errors import InputError
 
-# ASCII would pass for these by chance, and no spreadsheet saves them.
-_NEVER = ["utf-7", "hz"]
 _QUOTED_CHARACTERS = 60
 _WHOLE_TEXT = ftfy.TextFixerConfig(decode_inconsistent_utf8=False, fix_c1_controls=False)
 _REPLACED_LETTERS = regex.compile(r"\?\?|\w\?\w")
@@ -35,13 +34,7 @@ class Decoding(NamedTuple):
 
 def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding, list[str]]:
     """The text, its encoding, and a notice if that was a guess. A BOM outranks the `given` one."""
-    # Our tables often open with so much English that the detector would see nothing else.
-    lines = (line for line in content.splitlines() if not line.isascii())
-    sample = content if b"\0" in content else b"\n".join(lines)
-    found = chardet.detect(
-        sample, prefer_superset=True, compat_names=False, exclude_encodings=_NEVER
-    )
-    guessed = found["encoding"] or "utf-8"
+    guessed = _guess(content)
     encoding = guessed if guessed.startswith(("utf-8-", "utf-16", "utf-32")) else given or guessed
     try:
         text = content.decode(encoding)
@@ -60,6 +53,19 @@ def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding,
         raise InputError(f"{name} is not text. Save it as CSV UTF-8 or as .xlsx.")
     is_guess = not (given or encoding.startswith("utf") or text.isascii())
     return text, Decoding(encoding, guessed), [_quote(name, text, encoding)] if is_guess else []
+
+
+def _guess(content: bytes) -> str:
+    # Our tables often open with so much English that the detector would see nothing else.
+    lines = [line for line in content.splitlines() if not line.isascii()]
+    if b"\0" in content:  # UTF-16 has no lines of bytes.
+        sample = content
+    elif 2 * sum(line.decode(errors="ignore").encode() == line for line in lines) >= len(lines):
+        # One stray byte is an error to name, and no reason to garble every other line.
+        return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
+    else:
+        sample = b"\n".join(lines)
+    return chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"] or "utf-8"
 
 
 def _quote(name: str, text: str, encoding: str) -> str:

@@ -12,7 +12,6 @@ from htla.io.encodings import Decoding
 from htla.io.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
 
 HEADER_SEARCH_ROWS = 30
-MAX_TITLE_ROWS = 5
 
 Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
 
@@ -94,12 +93,11 @@ def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, in
     widths = [sum(map(bool, cells)) for _, cells in lines]
     matches, widest = [], 0
     for index, (line, cells) in enumerate(lines):
-        # A few lines that a blank one follows are titles. A cell's own line breaks are no blanks.
-        if 0 < index <= MAX_TITLE_ROWS and line > _next_line(lines[index - 1]):
-            widest = 0
         count = len({title_key(cell) for cell in cells}.intersection(wanted))
-        # Under a row as wide as its own, a cell that reads "Target" or "ID" is only data.
-        is_header = widths[index] > widest or count > 2 or 2 * count > widest
+        # Under a row about as wide as its own, a cell that reads "Target" or "ID" is only data.
+        is_under_title = index == 1 and line > _next_line(lines[0]) and widths[1] >= widest
+        is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
+        is_header = count > 2 or 2 * count > widest or is_wider or is_under_title
         matches.append(count * is_header)
         widest = max(widest, widths[index])
     if any(matches):

@@ -34,6 +34,18 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 def check_writable(path: Path, *inputs: str | Path | None) -> None:
     """Make the file's folder, and fail before hours go into what the file is to hold."""
+    check_distinct(path, *inputs)
+    with _write_errors(path):
+        if not os.path.lexists(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            path.unlink()
+        elif not path.is_fifo():  # Closing a pipe would end it for its reader.
+            path.open("a").close()
+
+
+def check_distinct(path: Path, *inputs: str | Path | None) -> None:
+    """Refuse to write over a project, or over one of the command's inputs."""
     with _write_errors(path):
         if path.is_file():
             with path.open("rb") as file:
@@ -41,12 +53,6 @@ def check_writable(path: Path, *inputs: str | Path | None) -> None:
             given = (each for each in inputs if each and os.path.exists(each))  # noqa: PTH110
             if is_project or any(map(path.samefile, given)):
                 raise InputError(f"{path} is a project or the input, and is left as it is.")
-        elif not os.path.lexists(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch()
-            path.unlink()
-        elif path.is_dir():
-            raise InputError(f"Could not write {path}: it is a folder.")
 
 
 def save(path: Path, content: bytes) -> None:

@@ -76,8 +76,12 @@ class Part:
         ]
 
     def filled(self, column: int) -> list[int]:
-        """The lines that have text in this column."""
-        return [line for line, cells in self.body if any(cells[column : column + 1])]
+        """The lines that have text in this column. A column that only numbers the rows has none."""
+        texts = {
+            line: text for line, cells in self.body if (text := "".join(cells[column : column + 1]))
+        }
+        counters = (list(map(str, range(start, start + len(self.body)))) for start in (0, 1))
+        return [] if list(texts.values()) in counters else list(texts)
 
 
 @dataclass(frozen=True)

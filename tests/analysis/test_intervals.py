@@ -8,6 +8,7 @@ from scipy import stats
 from htla.analysis.intervals import gain, learning_curves, paired_anova_p, paired_change
 from htla.analysis.savings import saving
 from htla.reporting import summaries
+from htla.reporting.charts import style
 
 
 def records(**by_strategy):
@@ -137,3 +138,13 @@ def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():
     flat = rng.normal(size=(1_000, 5, 9)) + 10 * rng.normal(size=(1_000, 5, 1))
     assert stats.kstest([paired_anova_p(table) for table in flat], "uniform").pvalue > 0.01
     assert np.isnan(paired_anova_p(np.tile([0.5, 0.7], (3, 1))))
+
+
+def test_an_interval_is_cut_to_what_is_possible_in_records_sentences_and_charts():
+    table = records(random=[[1.0], [0.7]], design=[[0.1], [0.9]])
+    curve = learning_curves(table).iloc[:1]
+    assert (curve["low"][0], curve["high"][0]) == (0, 1)
+    assert gain(table, "design", 1)[1:3] == (-1, 1)
+    assert summaries.format_mean(table["accuracy"][:2]) == "85.0 (0.0 to 100.0)"
+    whiskers = style.mean_line(curve["pairs"], curve, style.STYLES["random"], "")["error_y"]
+    assert [*whiskers["arrayminus"], *whiskers["array"]] == pytest.approx([0.85, 0.15])

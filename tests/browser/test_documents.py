@@ -1,12 +1,17 @@
 import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
 import htla
-from tests.support.driver import Visitor
-from tests.support.samples import save, small_rows
+from htla.datasets.table import read_table
+from htla.io.files import File
+from tests.support.documents import Translator, stored_project
+from tests.support.office import saved_by_libreoffice
+from tests.support.samples import SPECIMENS, save, small_rows
 from tests.support.translator import hand_back, records, untranslated
 
 ROWS = [
@@ -17,47 +22,34 @@ ROWS = [
 ]
 
 
-def upload(page, label, path):
-    field = page.get_by_test_id("stFileUploader").filter(has_text=label)
-    field.locator("input[type=file]").set_input_files(path)
+OWN_COLUMNS = {"source": "English review", "target": "German review", "label": "Sentiment"}
 
 
-def download(visitor, label, path):
-    with visitor.page.expect_download() as got:
-        visitor.button(label).click()
-    got.value.save_as(path)
-    return path
-
-
-def test_the_whole_job_over_two_visits_and_out_of_a_strangers_reach(page, browser, url, tmp_path):
+def test_the_whole_job_over_two_visits_and_on_from_its_file(page, url, tmp_path):
     run = htla.run(save(ROWS, tmp_path / "all.csv"), strategy="design", k=10, seeds=1)
     table = pd.DataFrame(untranslated(ROWS)).rename(columns={"source": "English"})
     table.to_excel(tmp_path / "mine.xlsx", index=False, startrow=2)
-    visitor, texts = Visitor(page), {row.id: row for row in ROWS}
-    page.goto(f"{url}/documents")
-    upload(page, "A table of your documents", tmp_path / "mine.xlsx")
+    visitor, texts = Translator(page, url), {row.id: row for row in ROWS}
+    visitor.upload(tmp_path / "mine.xlsx")
     visitor.sees("Choose the column for source")
     visitor.choose("Column for source", "English")
     visitor.sees(re.compile("Labels: .*<i>food"))
     visitor.button("Start the project").click()
+    visitor.sees(re.compile("The project is made. Labels: .*<i>food"))
 
     visitor.enter("Documents in the batch", 10)
     for number, picks in enumerate(run["picks"], start=1):
         visitor.button("Choose the next batch").click()
-        visitor.sees(texts[picks[0]].source)
+        visitor.sees("To translate: 10 documents")
         if number == 1:
+            visitor.sees(texts[picks[0]].source)
             for id_ in picks:
-                page.get_by_role("textbox", name=f"Translation of {id_}", exact=True).fill(
-                    texts[id_].target
-                )
-            visitor.button("Save translations").click()
+                visitor.type(id_, texts[id_].target)
         else:
             page.get_by_role("tab", name="By spreadsheet").click()
-            batch = records(download(visitor, "Batch as CSV", tmp_path / "batch.csv"))
-            assert [each["id"] for each in batch] == picks
-            upload(
-                page, "with its targets filled in", hand_back(tmp_path / "back.csv", batch, ROWS)
-            )
+            batch = records(file := visitor.download("Batch as CSV", tmp_path))
+            assert (file.name, [each["id"] for each in batch]) == ("mine-batch.csv", picks)
+            visitor.upload(hand_back(file, batch, ROWS))
             visitor.button("Add the translations").click()
         visitor.sees(f"Bought: {10 * number} pairs")
         if number == 1:
@@ -66,27 +58,195 @@ def test_the_whole_job_over_two_visits_and_out_of_a_strangers_reach(page, browse
     visitor.press("Step", "Progress")
     visitor.sees("held-out translations")
     visitor.press("Step", "Labels")
-    labels = pd.read_excel(download(visitor, "Labels as Excel", tmp_path / "labels.xlsx"))
+    labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path))
     right = [
         texts[id_].label == label for id_, label in zip(labels["id"], labels["label"], strict=True)
     ]
     assert np.mean(right) == run["accuracy"].iloc[-1]
     visitor.press("Step", "Keep")
-    backup = download(visitor, "Project file", tmp_path / "backup.htla")
+    backup = visitor.download("Project file", tmp_path)
+    visitor.button("New project").click()
+    visitor.sees("Download this as a template")
+    visitor.upload(backup)
+    visitor.sees("mine.htla is now a project here")
+    visitor.sees("Bought: 50 pairs")
 
-    with browser.new_context() as context:
-        stranger = Visitor(context.new_page())
-        stranger.page.goto(page.url)
-        stranger.page.get_by_text("Go on with a project file").click()
-        expect(stranger.page.get_by_text("mine.xlsx")).to_have_count(0)
-        upload(stranger.page, "A project from", backup)
-        stranger.sees("Bought: 50 pairs")
+
+def test_every_specimen_table_is_understood(page, url):
+    visitor = Translator(page, url)
+    for path in sorted((SPECIMENS / "own-headers").iterdir()):
+        visitor.upload(path)
+        visitor.sees(path.name)
+        visitor.sees("Choose the column for source and target and label")
+        expect(page.locator("canvas th", has_text="German review")).to_be_attached()
+        for name, title in OWN_COLUMNS.items():
+            visitor.choose(f"Column for {name}", title)
+        visitor.sees("8 labelled, 8 awaiting translation, 0 pairs, 6 to be labelled.")
+    for name, expected in {
+        "tsv-quote-swallows-rows/table.tsv": "Labels: pos (4), neg (4).",
+        "error-cells-as-text/table-na.xlsx": "Labels: neg (4), pos (3).",
+        "merged-labels/table.xlsx": "Labels: pos (4), neg (4).",
+        "list-labels/table.csv": "lines 2, 3: several labels",
+        "list-labels/table.jsonl": "Labels: pos (4), neg (4).",
+        "decimal-comma-labels/table.csv": "Labels: 1 (4), 0 (4).",
+        "wrong-encoding-hint/table.csv": "give the encoding under “Not read correctly?”",
+    }.items():
+        visitor.button("Remove").click()
+        visitor.sees("Download this as a template")
+        visitor.upload(SPECIMENS / name)
+        visitor.sees(expected)
+
+
+def test_every_specimen_batch_is_understood_and_can_be_undone(page, url, tmp_path):
+    tables = ("curly-quotes-in-source", "lowercase-x000d")
+    rows = {
+        row.id: row
+        for name in tables
+        for row in read_table(File.from_path(SPECIMENS / name / "table.csv")).rows
+    }
+    visitor = Translator(page, url, project := stored_project("specimens", list(rows.values())))
+    note = SPECIMENS / "note-beside-row/batch.xlsx"
+    for path, said, text in [
+        (SPECIMENS / "latin-code-pages/cp1250.csv", "is a guess", "Jedzenie było świetne"),
+        (SPECIMENS / "latin-code-pages/lossy.csv", "question marks may stand", None),
+        (SPECIMENS / "ods-called-damaged/batch.ods", "4 new translations", "das Essen ist gut"),
+        (SPECIMENS / "curly-quotes-in-source/batch.xlsx", "2 new", "die „Suite“ ist nicht gut"),
+        (SPECIMENS / "lowercase-x000d/batch.xlsx", "1 new translation", "gut\nschlecht"),
+        (saved_by_libreoffice(Path(shutil.copy(note, tmp_path)), "xls"), "column E (line 3)", None),
+    ]:
+        visitor.upload_batch(path)
+        visitor.sees(said)
+        visitor.button("Add the translations").click()
+        visitor.sees(re.compile(r"Translations: \d added"))
+        assert not text or text in project.texts().values()
+        visitor.button("Undo").click()
+        visitor.sees("Bought: 0 pairs")
+    visitor.upload_batch(SPECIMENS / "error-cells-as-text/batch.xlsx")
+    visitor.sees("Still untranslated: lines 2, 3, 4, 5.")
+    visitor.upload(SPECIMENS / "latin-code-pages/mac_roman.csv")
+    visitor.sees("is a guess")
+    visitor.button("Not read correctly?").click()
+    page.get_by_role("textbox", name="Encoding").fill("mac_roman")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("is a guess")).to_have_count(0)
+    page.keyboard.press("Escape")
+    visitor.button("Add the translations").click()
+    visitor.sees("2 added")
+    assert project.texts()["p1"] == "Das Menü ist schön"
+
+
+def test_an_upload_and_its_choices_wait(page, url, tmp_path):
+    visitor = Translator(page, url, project := stored_project("waiting"))
+    rows = [row for row in small_rows() if row.id in project.batch]
+    visitor.upload_batch(save(rows, tmp_path / "back.csv"))
+    visitor.sees("6 new translations")
+    visitor.button("New project").click()
+    visitor.sees("Download this as a template")
+    visitor.upload(SPECIMENS / "own-headers/title-row.xlsx")
+    visitor.choose("Header row", "None")
+    for name, title in zip(OWN_COLUMNS, "ABC", strict=True):
+        visitor.choose(f"Column for {name}", f"Column {title}")
+    visitor.sees("9 labelled")
+    visitor.go("Corpora")
+    visitor.sees("Webis")
+    visitor.go("Your documents")
+    visitor.sees("9 labelled")
+    page.reload()
+    visitor.sees("9 labelled")
+    visitor.button("waiting").click()
+    visitor.button("Add the translations").click()
+    visitor.sees("Bought: 6 pairs")
+
+
+def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url, tmp_path):
+    older, newer = stored_project("German"), stored_project("French", start=3)
+    visitor = Translator(page, url, newer, older)
+    page.get_by_role("tab", name="By spreadsheet").click()
+    file = visitor.download("Batch as CSV", tmp_path)
+    visitor.button("German").click()
+    visitor.heading("German")
+    page.reload()
+    visitor.heading("German")
+    visitor.upload_batch(hand_back(file, records(file), small_rows()))
+    visitor.sees("the name of a batch from the project “French”")
+    visitor.sees("lines 2, 3, 4: this project never offered")
+    visitor.sees("Does it belong to “German”?")
+    assert not older.texts()
+    visitor.button("Add the translations anyway").dblclick()
+    visitor.sees("Translations: 6 added.")
+    assert (len(older.texts()), newer.texts()) == (6, {})
+
+
+def test_deleting_names_one_project_and_can_be_undone(page, url):
+    doomed, spared = stored_project("doomed"), stored_project("spared")
+    visitor, content = Translator(page, url, doomed, spared), doomed.store.path.read_bytes()
+
+    def delete():
+        visitor.press("Step", "Keep")
+        visitor.button("Delete from this server").click()
+        visitor.sees("Delete doomed?")
+        visitor.button("Delete it").dblclick()
+        visitor.sees("doomed is deleted")
+        assert (doomed.store.path.exists(), spared.store.path.exists()) == (False, True)
+
+    delete()
+    page.reload()
+    visitor.button("Undo").dblclick()
+    visitor.sees("Bought:")
+    assert doomed.store.path.read_bytes() == content
+    delete()
+    visitor.button("Erase for good").click()
+    visitor.button("Erase it").dblclick()
+    visitor.sees("doomed is erased")
+    assert not list(doomed.store.path.parent.rglob(doomed.store.path.name))
+    assert spared.store.path.exists()
+
+
+def test_other_documents_get_their_own_labels_or_none(page, url, tmp_path):
+    visitor = Translator(page, url, stored_project("labels", small_rows()))
+    visitor.press("Step", "Labels")
+    visitor.sees("62 documents of the project labels labelled")
+    page.get_by_text("Label other documents instead").click()
+    (tmp_path / "mine.csv").write_text("Nr,Review\n1,Brot\n2,Ball\n")
+    visitor.upload(tmp_path / "mine.csv")
+    visitor.sees("There are no labels until mine.csv is understood")
+    expect(visitor.button("Labels as CSV")).to_have_count(0)
+    visitor.choose("Column for target", "Review")
+    visitor.sees("2 documents of mine.csv labelled")
+    (tmp_path / "long.csv").write_text(f"text\n{'Brot ' * 7_000}\n")
+    visitor.upload(tmp_path / "long.csv")
+    visitor.sees("1 document of long.csv labelled")
+    visitor.sees("An Excel cell holds only 32,767 characters, and the row with the id '1'")
+    file = visitor.download("Labels as CSV", tmp_path)
+    assert (file.name, records(file)[0]["label"]) == ("labels-labels-long.csv", "food")
+
+
+def test_only_what_can_work_is_offered_and_the_template_starts(page, url, tmp_path):
+    visitor = Translator(page, url)
+    template = visitor.download("Download this as a template", tmp_path)
+    rows = read_table(File.from_path(SPECIMENS / "interval-beyond-100/table.csv")).rows
+    rows[3] = rows[3]._replace(target="")
+    visitor.upload(save(rows, tmp_path / "parallel.csv"))
+    visitor.sees("line 5: a source, target or label is missing, so simulations run on the other 20")
+    visitor.sees("This table cannot start a project")
+    expect(visitor.button("Start the project")).to_have_count(0)
+    visitor.button("Open in Active rounds").click()
+    page.locator(".st-key-accuracy .point").first.wait_for()
+    visitor.go("Your documents")
+    visitor.upload(template)
+    visitor.button("Start the project").click()
+    visitor.button("Choose the next batch").click()
+    visitor.type("3", "Der Film ist gut")
+    visitor.type("4", "Der Film ist langweilig")
+    visitor.sees("Bought: 2 pairs")
+    visitor.press("Step", "Labels")
+    visitor.sees("positive (1), negative (1)")
 
 
 def test_an_uploaded_table_opens_on_the_study_pages_for_its_owner_alone(page, url, tmp_path):
-    visitor = Visitor(page)
+    visitor = Translator(page, url)
     page.goto(f"{url}/documents?seeds=1&method=dmmc&pairs=20")
-    upload(page, "A table of your documents", save(ROWS, tmp_path / "pairs.tsv"))
+    visitor.upload(save(ROWS, tmp_path / "pairs.tsv"))
     visitor.button("Open in Compare methods").click()
     visitor.sees("pairs.tsv")
     for title, chart in {

@@ -96,7 +96,7 @@ def test_without_translations_nothing_can_be_bought(command, tmp_path):
     path.write_bytes(out.encode())
     assert status == 0
     assert "Simulated" in err
-    assert not any(row.source and row.target for row in read_table(File.from_path(path)))
+    assert not any(row.source and row.target for row in read_table(File.from_path(path)).rows)
     for extra in ([], ["--summary"]):
         status, out, err = command("run", "--data", path, "--format", "json", *extra)
         assert (status, json.loads(out)) == (0, [])

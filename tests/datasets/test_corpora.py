@@ -1,4 +1,5 @@
 import hashlib
+import os
 
 import pytest
 from hypothesis import given
@@ -123,3 +124,19 @@ def test_real_files_match_their_checksums_and_can_be_learned(real, spec, sizes, 
 def test_real_bags_of_words_can_be_learned(real, spec, floor):
     real(spec)
     assert htla.run(spec, strategy="random", k=800, rounds=1, seeds=1)["accuracy"].item() > floor
+
+
+def test_reuters_weights_may_be_negative(folders):
+    lay_out(REUTERS, folder := folders[0] / "rcv1rcv2aminigoutte")
+    path = folder / "EN/Index_EN-EN"
+    path.write_bytes(path.read_bytes().replace(b"1:0.5", b"1:-4.991415"))
+    assert Row("1", "1:-4.991415 7:2.25", "4:1.5", "C15") in parallel_rows("reuters:FR")
+
+
+@pytest.mark.slow
+def test_every_method_learns_from_the_signed_reuters_sample(real, monkeypatch):
+    monkeypatch.setenv("HTLA_DATA", f"{os.environ['HTLA_DATA']}/reuters-signed")
+    real("reuters:FR")
+    methods = "svm-sc,kcca,dmmc,refined,svm-sc-g"
+    records = htla.compare("reuters:FR", method=methods, pairs=100, seeds=3)
+    assert records.groupby("method")["accuracy"].mean().min() > 0.5  # Chance is a sixth.

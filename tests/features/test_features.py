@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from types import SimpleNamespace
 
@@ -46,7 +47,11 @@ def test_only_the_most_frequent_terms_are_kept(monkeypatch):
         ("किताब अच्छी है", {"किताब", "अच्छी", "है"}),
         ("我爱书", {"我", "爱", "书", "我爱", "爱书"}),
         ("本をiPadで", {"本", "を", "本を", "ipad", "で"}),
-        ("น้ำดี", {"น้ํ", "้ํา", "ําด", "าดี", "น้ํา", "้ําด", "ําดี", "น้ําด", "้ําดี"}),
+        ("มาดี", {"มา", "าด", "ดี", "มาด", "าดี", "มาดี"}),
+        ("ดี ๑๒ ณ", {"ดี", "12", "ณ"}),
+        ("ល្អ។", {"ល្", "្អ", "ល្អ"}),
+        ("ጥሩ፡ነው።", {"ጥሩ", "ነው"}),
+        ("ཁ་ལག།", {"ཁ", "ལག"}),
         (unicodedata.normalize("NFD", "Café Müller"), {"café", "müller"}),
         ("12 345", {"12", "345"}),
         ("🙂 !", set()),
@@ -138,10 +143,70 @@ def test_embeddings_are_cached_within_a_bound_that_one_call_may_exceed(monkeypat
 
     def encode(texts, normalize_embeddings):
         encoded.append(texts)
-        return [[len(text)] for text in texts]
+        return np.eye(4)[[len(text) for text in texts]]
 
     monkeypatch.setattr(embeddings, "load", lambda: SimpleNamespace(encode=encode))
     monkeypatch.setattr(embeddings, "_cache", LRUCache(2))
-    assert embeddings.embed(["a", "bb", "a", "ccc"]).tolist() == [[1], [2], [1], [3]]
-    assert embeddings.embed(["bb", "a", "ccc"]).tolist() == [[2], [1], [3]]
+    assert embeddings.embed(["a", "bb", "a", "ccc"]).argmax(axis=1).tolist() == [1, 2, 1, 3]
+    assert embeddings.embed(["bb", "a", "ccc"]).argmax(axis=1).tolist() == [2, 1, 3]
     assert encoded == [["a", "bb", "ccc"], ["a"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("الطعام جيد،والغرفة نظيفة", 4), ("Ինչո՞ւ ոչ։Լավ", 3), ("খাবার ভালো।ঘর", 3),
+        ("Еда вкусная", 2),
+        ("खाना अच्छा है।कमरा", 4), ("ምግቡ፡ጥሩ፣ነው።", 3), ("კარგი საჭმელი", 2), ("καλό φαγητό", 2),
+        ("સારું ભોજન", 2), ("ਚੰਗਾ ਖਾਣਾ", 2), ("음식이 맛있다", 2), ("好吃，TV、DVD。", 4),
+        ("צה״ל טוב", 2),
+        ("おいしいパン", 6), ("បាយ\u200bល្អ។", 3), ("ಒಳ್ಳೆಯ ಊಟ", 2), ("ດີ 2026", 2), ("നല്ല ഭക്ഷണം", 2),
+        ("စာပေ။", 2), ("ߒߞߏ߸ߞߊ߲", 2), ("ᱡᱚᱢ ᱵᱮᱥ᱾ᱚᱲᱟᱜ", 3), ("ଭଲ ଖାଦ୍ୟ", 2), ("ශ්\u200dරී ලංකාව", 2),
+        ("நல்ல உணவு", 2), ("మంచి భోజనం", 2), ("ⴰⵣⵓⵍ ⴼⵍⵍⴰⵡⵏ", 2), ("ดี ๒๕๖๙", 2), ("ཁ་ལག་ཞིམ་པོ།", 4),
+        ("می\u200cروم ❤\ufe0f \u200d", 1),
+    ],
+)  # fmt: skip
+def test_the_bill_in_every_script_of_sib_200(text, count):
+    assert count_words(text) == count
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("رکیک", "ركيك", "رکـیک", "رَکیک"), ("می\u200cروم", "میروم"), ("۱۲", "١٢", "१२", "12"),
+        ("și", "şi"), ("İzmir", "izmir"), ("ёлка", "елка"), ("hòa thủy", "hoà thuỷ"),
+        ("oʻzbek", "o'zbek", "o’zbek"), ("അവൻ", "അവന്\u200d"), ("แม่", "เเม่"), ("น้ำ", "นํ้า"),
+        ("Ինչո՞ւ", "ինչու"), ("שָׁלוֹם", "שלום"), ("Zim\u00admer", "Zimmer"), ("ẹ", "e\u0329"),
+        ("បាយ\u200bល្អ", "បាយល្អ"),
+    ],
+)  # fmt: skip
+def test_spellings_that_differ_by_keyboard_are_one_word(spellings):
+    assert word_counts(spellings[0])
+    assert all(word_counts(each) == word_counts(spellings[0]) for each in spellings)
+
+
+def test_signed_weights_keep_their_signs():
+    bags = ["1:-3 2:4", "1:4 2:-3"]
+    source, _ = featurize_languages(bags, bags)
+    for rows in (source.features(), ngram_matrix(source)[0]):
+        np.testing.assert_allclose(rows.toarray(), [[-0.6, 0.8], [0.8, -0.6]])
+    assert count_words(bags[0]) == 2
+
+
+def test_a_long_document_is_embedded_whole_in_pieces_that_the_encoder_can_read(monkeypatch):
+    class Tokenizer:
+        def __call__(self, text, **_):
+            return {"offset_mapping": [word.span() for word in re.finditer(r"\w+", text)]}
+
+        def num_special_tokens_to_add(self):
+            return 2
+
+    def encode(texts, normalize_embeddings):
+        read = [text.split()[:14] for text in texts]
+        return np.array([[words.count("a"), words.count("b")] for words in read], dtype=float)
+
+    model = SimpleNamespace(encode=encode, tokenizer=Tokenizer(), max_seq_length=16)
+    monkeypatch.setattr(embeddings, "load", lambda: model)
+    monkeypatch.setattr(embeddings, "_cache", {})
+    rows = embeddings.embed(["a " * 30 + "b " * 40, "a " * 14])
+    np.testing.assert_allclose(rows, [[0.6, 0.8], [1, 0]])

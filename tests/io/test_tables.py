@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from htla import InputError
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import read_new_documents, read_table
-from htla.io import files, sheets
+from htla.io import files, grids
 from htla.io.cells import could_be_reformatted
 from htla.io.encodings import is_mojibake
 from htla.io.files import File, ReadOptions
-from htla.io.writing import save, table_bytes
+from htla.io.saving import save
+from htla.io.writing import table_bytes
 
 CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
 CELLS = list(csv.reader(io.StringIO(CLEAN)))
@@ -33,7 +34,11 @@ def file_of(content):
 
 
 def read(content, **read_options):
-    return read_table(file_of(content), ReadOptions(**read_options))
+    return read_table(file_of(content), ReadOptions(**read_options)).rows
+
+
+def notices(content, **read_options):
+    return " ".join(read_table(file_of(content), ReadOptions(**read_options)).notices)
 
 
 def separated(delimiter):
@@ -86,7 +91,7 @@ def test_ordinary_ways_of_saving_give_the_same_rows(way):
 
 def test_tabs_with_no_quoting_and_one_column_with_commas():
     assert read('source\ttarget\tlabel\n"Good" book\t\tyes\n')[0].source == '"Good" book'
-    assert read_new_documents(file_of("Text\nja, gut\n")) == [Row("1", "", "ja, gut", "")]
+    assert read_new_documents(file_of("Text\nja, gut\n")).rows == [Row("1", "", "ja, gut", "")]
 
 
 def test_labels_in_another_case_are_one_class():
@@ -95,10 +100,8 @@ def test_labels_in_another_case_are_one_class():
 
 
 def test_each_open_question_names_the_flag_that_settles_it():
-    russian = CLEAN.replace("Schön", "Очень хорошая книга")
     renamed = CLEAN.replace("source", "English")
     for content, flag, read_options, expected in [
-        (russian.encode("cp1251"), "--encoding", {"encoding": "cp1251"}, read(russian)),
         (renamed, "--columns source=", {"columns": (("source", "english"),)}, ROWS),
         (workbook(A=CELLS[:2], B=CELLS), "--sheet", {"sheet": "b"}, ROWS),
     ]:
@@ -108,11 +111,11 @@ def test_each_open_question_names_the_flag_that_settles_it():
     assert read(separated("^"), delimiter="^") == ROWS
 
 
-def test_rows_without_text_or_with_mojibake_are_left_out_with_a_warning(caplog):
-    rows = read(CLEAN + ",,no\n,???? ???,no\nFine,SchÃ¶n,\n")
-    assert rows == [*ROWS, Row("6", "Fine", "", "")]
-    assert "line 6: a row with no text" in caplog.text
-    assert "lines 7, 8: text that a wrong encoding has ruined" in caplog.text
+def test_rows_without_text_or_with_mojibake_are_left_out_with_a_warning():
+    content = CLEAN + ",,no\n,???? ???,no\nFine,SchÃ¶n,\n"
+    assert read(content) == [*ROWS, Row("6", "Fine", "", "")]
+    assert "line 6: a row with no text" in notices(content)
+    assert "lines 7, 8: text that a wrong encoding has ruined" in notices(content)
 
 
 @pytest.mark.parametrize(
@@ -122,6 +125,8 @@ def test_rows_without_text_or_with_mojibake_are_left_out_with_a_warning(caplog):
         ("किताब".encode().decode("latin-1"), True), ("itâ€™s", True),
         ("Really???", False), ("Wie? Was? Nein!", False), ("see a.org/x?y=1 a.org/?z", False),
         ("« Ça va ? »", False), ("NÃO", False), ("?", False),
+        ("Ok???", False), ("Ok ???", False), ("Opo???? ????", False), ("Was??? Nie???", False),
+        ("???", True), ("TV ???? ??????, ???", True), ("РїСЂРёРІРµС‚", True), ("Sch√∂n", True),
     ],
 )  # fmt: skip
 def test_what_counts_as_mojibake(text, expected):
@@ -157,8 +162,9 @@ BAD = {
     "JSON Lines has one on each": '[\n{"source": "a"}\n]',
     "line 1 is not a JSON object": '{"source": ' + "[" * 100_000,
     "damaged or incomplete gzip": gzip.compress(CLEAN.encode())[:-9],
-    "not an Excel workbook": workbook(Data=CELLS)[:-40],
-    "old or password-protected": b"\xd0\xcf\x11\xe0\xa1",
+    "not a workbook": workbook(Data=CELLS)[:-40],
+    "or is damaged": b"\xd0\xcf\x11\xe0\xa1",
+    "is a project file": b"SQLite format 3\0" + bytes(100),
     "is not text": CLEAN + "\0",
     "limit of 1,000,000 characters": CLEAN + "x" * 1_000_001,
     "limit of 1,000 columns": CLEAN + "a," * 2_000,
@@ -181,12 +187,13 @@ def test_the_limits_on_size_and_rows(monkeypatch):
     ]:
         with pytest.raises(InputError, match=cause):
             read(content)
-    monkeypatch.setattr(sheets, "MAX_ROWS", 2)
+    monkeypatch.setattr(grids, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="limit of 2 rows"):
         read(CLEAN)
 
 
 cells = st.text("ab é'\",=+-@\n\t\x01;书0", min_size=1).map(str.strip).filter(bool)
+cells |= st.just("a_x000D_b _x0041_")
 tables = st.lists(
     st.builds(Row, cells, cells, cells, st.sampled_from(["=a", "-1", "'@b"])),
     min_size=1,
@@ -228,3 +235,84 @@ def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
 def test_an_encoding_that_cannot_be_right_is_refused(encoding):
     with pytest.raises(InputError, match="--encoding"):
         read("source,target,label\n\\ud800,,yes", encoding=encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Очень хорошая книга", "cp1251"), ("Jídlo bylo výborné, pokoj příliš malý", "cp1250"),
+        ("Το φαγητό ήταν υπέροχο", "cp1253"), ("الطعام كان لذيذا جدا", "cp1256"),
+        ("อาหารอร่อยมาก", "cp874"), ("この図書館はとても良い", "cp932"),
+        ("음식이 맛있어요", "cp949"), ("Ça coûte 5 €, c’est très cher", "cp1252"),
+    ],
+)  # fmt: skip
+def test_a_code_page_is_found_after_any_amount_of_english_and_the_guess_is_quoted(text, encoding):
+    table = "source,target,label\n" + "Some English words,,yes\n" * 10_000 + f',"{text}",\n' * 3
+    documents = read_table(file_of(table.encode(encoding)))
+    assert documents.rows[-1].target == text
+    assert f"Line 10002 then has ',\"{text}\",'" in documents.notices[0]
+    assert "guess" not in notices(table.encode(encoding), encoding=encoding) + notices(table)
+
+
+def test_all_text_that_is_not_used_is_named_with_its_place():
+    rows = [
+        ["Spring"],
+        [*CELLS[0], "Shop"],
+        [*CELLS[1], "A"],
+        [*CELLS[2], None, "A note"],
+        CELLS[3],
+    ]
+    assert notices(workbook(Data=rows, Old=[["Draft"]])).startswith(
+        "table has text that is not used: line 1, above the header; the column 'Shop' (line 3); "
+        "column E (line 4); the sheet 'Old'."
+    )
+    assert "the column 'note' (line 1)" in notices(
+        SAVED["JSON Lines"].replace("{", '{"note": "x", ', 1)
+    )
+
+
+def test_a_quotation_mark_that_may_have_swallowed_rows_is_named():
+    table = 'source,target,label\n"a good room,,yes\nfine,,yes\na screen of 24",,no\n'
+    assert "line 2: a quotation mark joins" in notices(table)
+    assert "line 2: a quotation mark joins" in notices(
+        table.replace(",,yes\n", "\t\n").replace(",", "\t")
+    )
+    assert len(read(table.replace(",", "\t"))) == 3
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["#N/A", "#NV", "#WERT!", "#¡VALOR!", "#NOM?", "#ЗНАЧ!", "#Н/Д", "#DIV/0!", "#GETTING_DATA",
+     "Err:502", "####", "Loading...", "Wird geladen…"],
+)  # fmt: skip
+def test_a_spreadsheets_error_is_no_translation(cell):
+    assert read(f"{CLEAN}Fine,{cell},\n")[-1] == Row("4", "Fine", "", "")
+    assert "line 6: a spreadsheet's error" in notices(f"{CLEAN}Fine,{cell},\n")
+
+
+def test_text_that_is_only_like_an_error_is_kept():
+    rows = read(f"{CLEAN}Loading...,Wird geladen…,#1\n#love,#Liebe!,#TOP\n")[3:]
+    assert rows == [
+        Row("4", "Loading...", "Wird geladen…", "#1"),
+        Row("5", "#love", "#Liebe!", "#TOP"),
+    ]
+
+
+def test_a_stray_cell_far_from_the_table_is_named_and_fills_no_memory():
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1048576"] = "source"
+    book.save(content)
+    with pytest.raises(InputError, match="far from the table"):
+        read(content.getvalue())
+
+
+@pytest.mark.parametrize(("column", "parallel"), [(None, 20), (1, 19), (2, 19), (3, 19)])
+def test_a_parallel_table_with_a_gap_is_simulated_on_its_complete_rows(column, parallel):
+    rows = [[str(n), f"text {n}", f"Text {n}", "ab"[n % 2]] for n in range(20)]
+    if column:
+        rows[4][column] = ""
+    documents = read_table(file_of(table_bytes("a.csv", TABLE_COLUMNS, rows))).for_simulation()
+    assert [all(row) for row in documents.rows] == [True] * parallel
+    assert ["line 6: a source, target or label" in each for each in documents.notices] == [
+        True
+    ] * bool(column)

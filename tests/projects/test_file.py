@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -106,7 +106,8 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 2"), "format version 2"),
+        (altered("PRAGMA user_version = 3"), "format version 3"),
+        (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
         (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
         (
@@ -136,3 +137,40 @@ def test_a_file_that_is_not_whole_or_not_ours_is_named_and_left_alone(path, comm
 def test_asking_about_a_missing_project_does_not_make_one(tmp_path, command):
     assert command("project", "status", tmp_path / "no.htla")[0] == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_format_1_moves_to_format_2_only_to_withdraw_and_loses_nothing(tmp_path, command):
+    path, out = Path(shutil.copy(FIXTURES / "project-1.htla", tmp_path)), tmp_path / "out.csv"
+
+    def version():
+        with closing(sqlite3.connect(path)) as database:
+            return database.execute("PRAGMA user_version").fetchone()[0]
+
+    before = ProjectFile(path).read()
+    assert command("project", "withdraw", path, 99)[0] == 2
+    assert version() == 1
+    assert command("project", "withdraw", path)[0] == 0
+    assert version() == 2
+    assert ProjectFile(path).read().translations == [t for a in before.additions[:-1] for t in a]
+    assert command("project", "withdraw", path, "--undo")[0] == 0
+    assert ProjectFile(path).read() == before
+    command("project", "export", path, "--out", out)
+    assert records(out) == records(FIXTURES / "project-1.csv")
+
+
+def test_a_network_share_is_a_path_and_never_a_host(path, tmp_path, monkeypatch):
+    """Only Windows has such shares, so here the same name belongs to a local file."""
+    share = PureWindowsPath("//server/share/100% #1?.htla")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(sqlite3.OperationalError, match="authority"):
+        sqlite3.connect(share.as_uri(), uri=True)
+    shutil.copy(path, str(share))
+    with closing(sqlite3.connect(file.database_uri(share), uri=True)) as database:
+        assert database.execute("SELECT count(*) FROM documents").fetchone() == (len(small_rows()),)
+    assert ProjectFile(Path(f"/{path}")).read().rows
+
+
+def test_an_error_that_says_nothing_of_the_content_is_not_called_damage(path, command, monkeypatch):
+    monkeypatch.setattr(file, "database_uri", lambda _: "file:x?vfs=absent")
+    status, _, errors = command("project", "status", path)
+    assert (status, "damaged" in errors, "no such vfs" in errors) == (2, False, True)

@@ -10,6 +10,8 @@ import pytest
 
 import htla
 from htla.datasets.corpus import Row
+from htla.projects import edits
+from htla.projects.file import ProjectFile
 from tests.support.samples import save, small_rows
 from tests.support.translator import hand_back, records, untranslated
 
@@ -149,7 +151,6 @@ def test_adding_twice_changes_nothing_and_replacing_keeps_the_old(job):
         ({"id": "99999"}, "the id '99999' is unknown"),
         ({"source": "Another text"}, "the source does not match"),
         ({"target": "???? ??"}, "the target is text that a wrong encoding has ruined"),
-        ({"target": "#NAME?"}, "the target is a spreadsheet's error"),
         ({"id": POOL[0].id, "source": ""}, f"the id '{POOL[0].id}' has another translation on"),
         ({"id": ROWS[-1].id}, f"the id '{ROWS[-1].id}' is a target document"),
     ],
@@ -238,3 +239,69 @@ def test_without_pairs_status_works_and_predict_says_why_not(job):
         2,
         "htla: Nothing links the languages yet: add some translations first.\n",
     )
+
+
+def test_an_addition_is_withdrawn_and_restored_and_its_text_stays_on_record(job):
+    job.new()
+    first = job.batch(12)
+    job.add(first[:10])
+    labels = job.table("predict")
+    job.add(first[8:], [row._replace(target="Wrong language") for row in POOL], "--replace")
+    assert job.table("predict") != labels
+
+    assert "Addition 2 (4 translations) is withdrawn" in job.run("withdraw")[2]
+    assert job.table("predict") == labels
+    assert (job.status()["bought"], job.batch(2)) == (10, first[10:])
+    kept = [entry["id"] for entry in job.table("export") if "Wrong" in entry["replaced"]]
+    assert set(kept) == set(ids(first[8:]))
+    history = json.loads(job.run("history", "--format", "json")[1])
+    assert [(each["translations"], each["withdrawn"]) for each in history] == [(10, 0), (4, 4)]
+
+    job.run("withdraw", 1)
+    assert job.status()["bought"] == 0
+    assert job.run("withdraw")[::2] == (2, "htla: There is no addition to withdraw.\n")
+    job.run("withdraw", 1, "--undo")
+    assert job.table("predict") == labels
+
+
+def test_a_batch_and_a_skip_are_taken_back(job):
+    job.new()
+    assert job.run("withdraw", "--batch")[0] == 2
+    first = job.batch(50)
+    job.add(first[:1])
+    job.run("withdraw", "--batch")
+    assert (job.status()["outstanding"], job.status()["bought"]) == (0, 1)
+    assert "never offered" not in job.add(first[1:2])[2]
+    second = job.table("next")
+    assert len(second) == 20
+
+    job.run("skip", second[0]["id"])
+    assert job.run("skip", "--undo", second[1]["id"])[0] == 2
+    assert job.run("skip", "--undo", second[0]["id"])[0] == 0
+    assert job.table("next") == second
+
+
+def test_a_batch_that_was_never_offered_is_added_with_the_way_back(job):
+    job.new()
+    status, _, errors = job.run("add", save(POOL[:2], job.out))
+    assert status == 0
+    assert "lines 2, 3: this project never offered" in errors
+    assert "project withdraw PATH 1" in errors
+
+
+def test_typed_text_is_taken_as_typed_and_no_version_is_lost(job):
+    job.new()
+    store, id_ = ProjectFile(job.path), POOL[0].id
+
+    def texts():
+        state = store.read()
+        return state.current(state.index[id_]), state.on_record[state.index[id_]]
+
+    assert edits.enter(store, id_, "'=Opo???? ????", "") == ""
+    assert edits.enter(store, id_, "'=Opo???? ????", "") == ""  # Sent twice.
+    assert "saved elsewhere" in edits.enter(store, id_, "#N/A", "")
+    assert "changed elsewhere" in edits.enter(store, id_, "'=Opo???? ????", "")  # Sent late.
+    assert "changed elsewhere" in edits.enter(store, id_, "", "an older text")
+    assert texts() == ("#N/A", ["'=Opo???? ????"])
+    edits.enter(store, id_, "", "#N/A")
+    assert texts() == ("", ["'=Opo???? ????", "#N/A"])

@@ -30,8 +30,9 @@ def kept_busy(url, visitors=2):
 
 
 @asynccontextmanager
-async def connect_client(url, path):
-    async with connect(_stream(url), max_size=None, proxy=None, ping_interval=None) as socket:
+async def connect_client(url, path, headers=None):
+    options = {"max_size": None, "proxy": None, "ping_interval": None}
+    async with connect(_stream(url), additional_headers=headers, **options) as socket:
         yield Client(socket, path)
 
 

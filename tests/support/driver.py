@@ -16,11 +16,11 @@ _CHART = ".st-key-accuracy .js-plotly-plot"
 
 
 @contextmanager
-def serving(command, folder, port_flag="--port"):
+def serving(command, folder, port_flag="--port", port=0):
     """Gives the address of the dashboard that this command starts in this folder."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     with subprocess.Popen([*command, port_flag, str(port)], cwd=folder, env=environment) as process:
         try:

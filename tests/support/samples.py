@@ -16,6 +16,7 @@ from htla.io.writing import table_bytes
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
+SPECIMENS = FIXTURES / "inputs"
 
 
 @cache

@@ -1,0 +1,49 @@
+import pytest
+
+from htla.datasets.corpus import Row
+from htla.datasets.labels import doubts, resolve
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["pos", "POS", "pos.", "p\u200bos", "po\u00ads", "\u200epos", "pоs", "ｐｏｓ", '"pos"'],
+        ["pos", '["pos"]', "['Pos']", '["pos", "POS"]'],
+        ["very good", "very\u00a0good", "very  good", "Very_Good", "very–good", "very\ngood"],
+        ["1", "1.0", "1,0", "1,00", "01", "+1", "١", "[1]"],
+        ["-0.5", "−0,5", "–0.5"],
+        ["kızgın", "KIZGIN"],
+        ["نیک", "نيك"],
+        ["❤", "❤\ufe0f"],
+    ],
+)
+def test_spellings_of_one_class(spellings):
+    assert set(resolve(spellings).values()) == {spellings[0]}
+
+
+def test_classes_that_differ_stay_apart():
+    cells = ["1", "-1", "10", "1.1", "1.10", "1,000", "+", "-", "C", "C#", "C++", "[draft]", "food",
+             "food, drink and fuel", "ROOM#PRICE", "ROOM#SIZE", "1,5", "5", "да", "дб"]  # fmt: skip
+    assert list(resolve(cells).values()) == cells
+
+
+def test_a_cell_with_no_label_or_with_several():
+    several = ["pos#food", "food|pos", "pos, neg", "neg/pos", '["pos", "food"]']
+    classes = resolve(["pos", "neg", "[]", '[""]', *several])
+    assert list(classes.values()) == ["pos", "neg", "", "", *[None] * len(several)]
+
+
+@pytest.mark.parametrize(
+    ("labels", "target", "expected"),
+    [
+        (["positive", "negative"] * 5, "positive", ""),
+        (list(map(str, range(350))), "", "350 labelled documents have 350 different ones"),
+        (["positive"] * 8 + ["postive"] * 2, "", "'postive' for 'positive'"),
+        (["a", "b"] * 5 + ["c"], "", "Only one document each has the label: 'c'"),
+        (["a", "b", "nan"] * 5, "", "there is no label: 'nan'"),
+        (["good", "bad"] * 5, "gut", "never predicted: 'gut'"),
+    ],
+)
+def test_labels_that_look_wrong(labels, target, expected):
+    found = doubts([*(Row("", "text", "", label) for label in labels), Row("", "", "Text", target)])
+    assert [expected in doubt for doubt in found] == [True] * bool(expected)
