@@ -319,15 +319,15 @@ class CrossLanguageClassifier(_Classifier):
 
     def _rows_of(self, index: pd.Index) -> tuple[Any, ...]:
         """The rows that a Series means. Its index may hold positions, or labels from that of X."""
-        positions, n_source = tuple(index), len(self._duplicate_keys)
-        if self._index is None:  # X may have come from a shuffled table, as a list.
-            readings = {positions} if not self._proposed or self._proposed >= set(index) else set()
-        else:
-            readings = {positions} if index.isin(range(n_source)).all() else set()
-            if index.isin(self._index).all():
-                readings.add(tuple(self._index.get_indexer_for(index)))
-            if len(readings) > 1:
-                readings = {rows for rows in readings if self._proposed >= set(rows)}
+        positions, own = tuple(index), self._index
+        readings = {positions} if index.isin(range(len(self._duplicate_keys))).all() else set()
+        if own is not None and index.isin(own).all():
+            readings.add(tuple(own.get_indexer_for(index)))
+            is_ambiguous = len(readings) > 1
+        else:  # X may be a list from a shuffled table, or a part of the Series' own table.
+            is_ambiguous = bool(self._proposed) if own is None else index.isin(own).any()
+        if is_ambiguous:
+            readings = {rows for rows in readings if self._proposed >= set(rows)}
         if len(readings) != 1 or len(rows := readings.pop()) != len(index):
             raise InputError(
                 "The index of these translations does not tell which rows of X they belong to. "

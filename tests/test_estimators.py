@@ -150,3 +150,5 @@ def test_a_series_that_could_mean_other_documents_is_refused():
         estimator.receive(table.target.iloc[rows])
     with pytest.raises(InputError, match="by position"):
         estimator.fit(table.source, table.label, target=TEXTS, translations=table.target.iloc[rows])
+    with pytest.raises(InputError, match="by position"):  # It has rows that X has not.
+        estimator.fit(TABLE.source[3:], Y[3:], target=TEXTS, translations=TABLE.source[:10])

@@ -2,11 +2,13 @@
 
 import ast
 import difflib
+import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import regex
+from ftfy.fixes import fix_surrogates
 
 from htla.datasets.corpus import Row
 from htla.features.spelling import normalize
@@ -48,10 +50,11 @@ def resolve(cells: Sequence[str]) -> dict[str, str | None]:
 
 def _list_entries(cell: str) -> list[str]:
     """The labels in a cell. Annotation tools write a list, in JSON's or Python's way."""
-    if cell.startswith("["):
+    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(entries := ast.literal_eval(cell), list):
-                return [label for entry in entries if (label := str(entry).strip())]
+            if isinstance(entries := parse(cell), list):
+                labels = (fix_surrogates(str(each)).strip() for each in entries if each is not None)
+                return list(filter(None, labels))
     return [cell] if cell else []
 
 
@@ -96,10 +99,10 @@ def doubts(rows: Sequence[Row]) -> list[str]:
 
 def _near_misses(counts: Counter[str]) -> list[str]:
     """Labels that are nearly a much commoner one."""
-    common = counts.most_common(100)
+    common = counts.most_common(300)  # Every two are compared.
     return [
         f"{label!r} for {match!r}"
-        for label, count in counts.items()
+        for label, count in common
         if not regex.search(r"\d", label)
         for match in difflib.get_close_matches(
             label, [c for c, n in common if n >= 3 * count], 1, 0.8

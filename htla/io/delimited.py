@@ -9,6 +9,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from ftfy.fixes import fix_surrogates
+
 from htla.errors import InputError
 from htla.io.encodings import decode
 from htla.io.files import MAX_CELL, MAX_COLUMNS, ReadOptions
@@ -49,12 +51,8 @@ def read_text(name: str, content: bytes, wanted: Collection[str], options: ReadO
     delimiter = given or _detect_delimiter(name, text_lines, wanted)
     if len(delimiter) != 1 or delimiter in '"\r\n ':
         raise InputError(f"{delimiter!r} cannot separate cells. Name another with --delimiter.")
-    lines, joined = _read_rows(name, text_lines, delimiter, wanted)
-    if joined:
-        notices.append(
-            f"{name}, {format_places(joined)}: a quotation mark joins the next lines into one "
-            "cell, though they look like rows. If they are, remove the mark."
-        )
+    lines, doubt = _read_rows(name, text_lines, delimiter, wanted)
+    notices += [f"{name}, {doubt}"] * bool(doubt)
     titles = {char: f"separated by {title}s" for title, char in DELIMITERS.items()}
     description = f"{encoding} text, {titles.get(delimiter, 'in one column')}"
     return Book(name, description, [Grid(lines)], notices, decoding)
@@ -62,8 +60,8 @@ def read_text(name: str, content: bytes, wanted: Collection[str], options: ReadO
 
 def _read_rows(
     name: str, text_lines: list[str], delimiter: str, wanted: Collection[str]
-) -> tuple[list[Line], list[Place]]:
-    """The rows, and the places where a quoted cell may have swallowed others."""
+) -> tuple[list[Line], str]:
+    """The rows, and a notice if a quoted cell may have swallowed others."""
 
     def read(*, quoted: bool) -> list[Line]:
         return list(clean_rows(name, _csv_rows(name, text_lines, delimiter, quoted=quoted)))
@@ -73,7 +71,7 @@ def _read_rows(
     except _QuoteError:
         if delimiter not in ("\t", NO_DELIMITER):  # These often have no quoting.
             raise
-        return read(quoted=False), []
+        return read(quoted=False), ""
 
     width = len(lines[find_header(lines, wanted)[1]][1]) if lines else 0
     joined = []
@@ -81,12 +79,17 @@ def _read_rows(
         if width > 1 and (breaks := sum(cell.count("\n") for cell in cells)):
             counts = [text.count(delimiter) + 1 for text in text_lines[line - 1 : line + breaks]]
             if set(counts) == {width} and delimiter == "\t":
-                return read(quoted=False), []
+                notice = "a quotation mark would join rows, so every such mark is read as text."
+                return read(quoted=False), f"line {line}: {notice}"
             # Commas are common in text, and tabs are not.
             has_tabs = delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells)
             if has_tabs or min(counts) >= width:
                 joined.append(Place(line))
-    return lines, joined
+    notice = (
+        f"{format_places(joined)}: a quotation mark joins the next lines into one cell, though "
+        "they look like rows. If they are, remove the mark."
+    )
+    return lines, notice * bool(joined)
 
 
 def _detect_delimiter(name: str, text_lines: list[str], wanted: Collection[str]) -> str:
@@ -171,6 +174,6 @@ def _objects(name: str, text_lines: list[str]) -> Iterator[tuple[int, dict[str, 
 
 
 def _cell(value: object) -> str:
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value)
-    # JSON can spell a lone surrogate, which no other format can hold.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if not isinstance(value, str):
+        value = "" if value is None else json.dumps(value, ensure_ascii=False)
+    return fix_surrogates(value)  # JSON can spell a lone one, which no other format can hold.

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import chardet
 import ftfy
 import regex
+from ftfy.badness import is_bad
 
 from htla.errors import InputError
 
 _QUOTED_CHARACTERS = 60
 _WHOLE_TEXT = ftfy.TextFixerConfig(decode_inconsistent_utf8=False, fix_c1_controls=False)
+_SEQUENCE = regex.compile(r"[^\x00-\x7f]{2}")
 _REPLACED_LETTERS = regex.compile(r"\?\?|\w\?\w")
 _FINAL_MARKS = regex.compile(r"(?<=[\p{L}\p{M}])\?++(?!\w)")
 _LOST_LETTER = regex.compile(r"\ufffd|\p{L}\?+\p{Ll}|^\?+\p{L}|^\?{4}")
@@ -91,7 +93,11 @@ def is_mojibake(text: str) -> bool:
         inner = sum(not word.startswith("?") for word in damaged)
         if replaced > 0.02 * len(words) or marks > letters or inner > max(0.15 * len(words), 1):
             return True
-    return not text.isascii() and ftfy.fix_encoding(text, _WHOLE_TEXT) != text
+    # ftfy is slow, and misread UTF-8 shows from its first sequence of bytes on.
+    if text.isascii() or not (first := _SEQUENCE.search(text)):
+        return False
+    sample = text[max(first.start() - 5, 0) : first.end() + 80]
+    return is_bad(sample) and ftfy.fix_encoding(text, _WHOLE_TEXT) != text
 
 
 def has_lost_letters(text: str) -> bool:

@@ -142,7 +142,8 @@ class Sheet:
     def with_columns(self, columns: Mapping[str, str]) -> "Sheet":
         """A copy that uses these titles for our columns. An empty one says the file has none."""
         merged = tuple({**dict(self.options.columns), **columns}.items())
-        return replace(self, options=replace(self.options, columns=merged))
+        used = [part for part in self.parts if any(part.columns(title) for _, title in merged)]
+        return Sheet(self.book, used or self.parts, replace(self.options, columns=merged))
 
     def has(self, name: str) -> bool:
         return any(self._indices(part, [name]) for part in self.parts)

@@ -14,6 +14,7 @@ from htla.datasets.labels import doubts, resolve
         ["-0.5", "−0,5", "–0.5"],
         ["kızgın", "KIZGIN"],
         ["نیک", "نيك"],
+        ["🙂", '["\\ud83d\\ude42", null]', "['\\ud83d\\ude42']"],
         ["❤", "❤\ufe0f"],
     ],
 )

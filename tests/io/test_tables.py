@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 
 from htla import InputError
 from htla.datasets.corpus import TABLE_COLUMNS, Row
-from htla.datasets.table import read_new_documents, read_table
+from htla.datasets.table import parse_table, read_new_documents, read_table
 from htla.io import files, grids
 from htla.io.cells import could_be_reformatted
 from htla.io.encodings import is_mojibake
 from htla.io.files import File, ReadOptions
 from htla.io.saving import save
+from htla.io.sheets import Sheet
 from htla.io.writing import table_bytes
 
 CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
@@ -316,3 +317,14 @@ def test_a_parallel_table_with_a_gap_is_simulated_on_its_complete_rows(column, p
     assert ["line 6: a source, target or label" in each for each in documents.notices] == [
         True
     ] * bool(column)
+
+
+def test_a_sheet_with_none_of_the_chosen_columns_is_named_as_unused():
+    content = workbook(About=[["Read me"]], Data=[["English", "German", "Class"], *CELLS[1:]])
+    sheet = Sheet.read(file_of(content), TABLE_COLUMNS, ReadOptions())
+    assert sheet.titles == ["Read me", "English", "German", "Class"]
+    documents = parse_table(
+        sheet.with_columns({"source": "English", "target": "German", "label": "Class"})
+    )
+    assert documents.rows == ROWS
+    assert "not used: the sheet 'About'" in documents.notices[0]

@@ -20,6 +20,10 @@ class Outbox {
   notes = new Map();
   restored = new Set();
 
+  constructor(root, onChange) {
+    Object.assign(this, { root, onChange });
+  }
+
   put(key, edit) {
     this.edits.set(key, edit);
     this.notes.delete(key);
@@ -43,6 +47,8 @@ class Outbox {
     if (!this.waiting.length) return;
     this.send("outbox", { edits: this.waiting.map((edit) => ({ ...edit })), attempt: Math.random() });
     this.timer = setTimeout(() => {
+      // On another page nothing would answer. The next update sends it.
+      if (!this.root.isConnected) return (this.visit = undefined);
       this.late = true;
       this.flush(Math.min(2 * patience, 4 * PATIENCE));
       this.onChange();
@@ -158,15 +164,20 @@ class Field {
 }
 
 class Editor {
-  outbox = new Outbox();
   fields = new Map();
   root = Object.assign(document.createElement("div"), { className: "editor" });
   list = make(this.root, "div");
-  bar = make(this.root, "div", { role: "status" });
+  bar = make(this.root, "div");
+  count = make(this.bar, "output");
+  retry = make(this.bar, "button", { textContent: "Try again" });
+  outbox = new Outbox(this.root, () => this.draw());
 
   constructor() {
-    this.outbox.onChange = () => this.draw();
-    addEventListener("online", () => this.outbox.flush());
+    this.retry.onclick = () => {
+      for (const key of this.outbox.edits.keys()) this.outbox.submit(key);
+      this.outbox.flush();
+      this.draw();
+    };
   }
 
   update(parent, data, send) {
@@ -197,10 +208,11 @@ class Editor {
     const unsaved = [...edits.values()].filter((edit) => edit.error || (late && edit.token)).length;
     const rows = [...this.fields.values()].filter(({ row }) => !row.skipped);
     const saved = rows.filter(({ row, key }) => row.text && !edits.has(key)).length;
-    this.bar.className = `editor-bar ${unsaved ? "unsaved" : ""}`;
+    this.bar.className = `editor-foot editor-bar ${unsaved ? "unsaved" : ""}`;
     this.bar.hidden = !unsaved && !rows.length;
-    this.bar.textContent = unsaved
-      ? `Not saved: ${unsaved}. The text stays in this browser, and is sent again.`
+    this.retry.hidden = !unsaved;
+    this.count.textContent = unsaved
+      ? `Not saved: ${unsaved}. The text stays in this browser until it is.`
       : `${saved} of ${rows.length} saved. Ctrl+Enter goes to the next field.`;
   }
 }

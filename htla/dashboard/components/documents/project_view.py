@@ -187,6 +187,8 @@ def _delete_button(project: StoredProject) -> None:
 def _deleted(project: StoredProject) -> None:
     def erase() -> Receipt:
         project_storage.erase(project.key)
+        for kind in ("batch", "new"):
+            waiting_uploads.remove(f"{kind}-{project.handle}")
         project_list.open_project(NEW_PROJECT)
         return Receipt(f"{project.name} is erased.")
 
