@@ -1,6 +1,7 @@
 """The `project` command, and its actions."""
 
 import argparse
+import shlex
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -73,7 +74,7 @@ def _add(project: Project, arguments: argparse.Namespace) -> None:
         mark_replaceable(arguments.file, file.content)
     output.warn(*result.notices)
     if result.unoffered:
-        undo = f"`htla project withdraw PATH {addition}` takes it back."
+        undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
         output.warn(f"{unoffered_notice(file.name, result.unoffered)} {undo}")
     output.tell(result.summary())
 

@@ -286,7 +286,7 @@ def test_a_batch_that_was_never_offered_is_added_with_the_way_back(job):
     status, _, errors = job.run("add", save(POOL[:2], job.out))
     assert status == 0
     assert "lines 2, 3: this project never offered" in errors
-    assert "project withdraw PATH 1" in errors
+    assert f"project withdraw {job.path} 1" in errors
 
 
 def test_typed_text_is_taken_as_typed_and_no_version_is_lost(job):
