@@ -28,8 +28,8 @@ from htla.experiments.engine.executors import Workers
 from htla.experiments.engine.experiment import Experiment, ProgressCallback
 from htla.experiments.splits import Splits, parse_budget, parse_budgets
 from htla.experiments.sweep import sweep
-from htla.io.delimited import DELIMITERS
 from htla.io.files import ReadOptions
+from htla.io.formats.delimited import DELIMITERS
 from htla.models.methods import METHODS
 
 Options = Mapping[str, Any]

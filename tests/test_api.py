@@ -14,7 +14,7 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES
 from htla.cli.parser import build_parser
 from htla.config import SimulatorConfig
-from htla.io.delimited import DELIMITERS
+from htla.io.formats.delimited import DELIMITERS
 from htla.models.methods import METHODS
 from htla.term_weighting.classifiers import CLASSIFIERS
 from tests.support.samples import save, small_rows

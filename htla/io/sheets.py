@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from htla.errors import InputError
-from htla.io import delimited, workbooks
 from htla.io.files import SQLITE_SIGNATURE, File, ReadOptions
+from htla.io.formats import delimited, workbooks
 from htla.io.grids import (
     Book,
     Grid,
@@ -116,19 +116,16 @@ class Sheet:
             return cls(book, [Part.of(grid, names, options) for grid in grids], options)
         visible = [grid for grid in book.grids if not grid.hidden] or book.grids
         parts = [Part.of(grid, names, options) for grid in visible]
-        found = [{n for n in names if part.columns(options.column_title(n))} for part in parts]
         needed = set(names) - set(optional)
-        ranks = [len(own) * (own >= needed) for own in found]
-        if ranks.count(max(ranks)) > 1 and max(ranks):
+        found = [
+            (part, {n for n in names if part.columns(options.column_title(n))}) for part in parts
+        ]
+        if not (complete := [(part, len(own)) for part, own in found if own >= needed]):
+            return cls(book, [part for part, own in found if own & needed] or parts, options)
+        most = max(count for _, count in complete)
+        if len(best := [part for part, count in complete if count == most]) > 1:
             raise _which_sheet(book)
-        kept = (
-            [rank == max(ranks) for rank in ranks]
-            if max(ranks)
-            else [own & needed for own in found]
-        )
-        return cls(
-            book, [part for part, keep in zip(parts, kept, strict=True) if keep] or parts, options
-        )
+        return cls(book, best, options)
 
     @property
     def name(self) -> str:

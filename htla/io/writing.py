@@ -39,6 +39,6 @@ def table_bytes(name: str, header: Sequence[str], rows: Rows) -> bytes:
     if name.endswith(".jsonl"):
         records = (dict(zip(header, row, strict=True)) for row in rows)
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-    from htla.io.xlsx import write_workbook
+    from htla.io.formats.xlsx import write_workbook
 
     return write_workbook(header, rows)

@@ -58,6 +58,10 @@ def test_a_restart_in_mid_typing(page, tmp_path):
         translator.type(first, "Eins")
         translator.sees("1 of 6 saved")
         translator.field(second).fill("Zw")
+    page.get_by_role("dialog").get_by_role(
+        "button", name="Close"
+    ).click()  # Streamlit's own notice.
+    translator.field(second).press("End")
     page.keyboard.type("ei")
     translator.field(third).fill("Dr")
     translator.sees("Not saved yet: the server does not answer")

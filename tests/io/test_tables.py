@@ -244,7 +244,8 @@ def test_an_encoding_that_cannot_be_right_is_refused(encoding):
         ("Очень хорошая книга", "cp1251"), ("Jídlo bylo výborné, pokoj příliš malý", "cp1250"),
         ("Το φαγητό ήταν υπέροχο", "cp1253"), ("الطعام كان لذيذا جدا", "cp1256"),
         ("อาหารอร่อยมาก", "cp874"), ("この図書館はとても良い", "cp932"),
-        ("음식이 맛있어요", "cp949"), ("Ça coûte 5 €, c’est très cher", "cp1252"),
+        ("음식이 맛있어요", "cp949"), ("Viel Spaß", "cp1252"),
+        ("Ça coûte 5 €, c’est très cher", "cp1252"),
     ],
 )  # fmt: skip
 def test_a_code_page_is_found_after_any_amount_of_english_and_the_guess_is_quoted(text, encoding):

@@ -14,8 +14,8 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
-from htla.io.delimited import DELIMITERS
 from htla.io.files import File, ReadOptions
+from htla.io.formats.delimited import DELIMITERS
 from htla.io.grids import HEADER_SEARCH_ROWS, Book, title_key
 from htla.io.records import plural
 from htla.io.sheets import Part, Sheet, read_book
@@ -54,6 +54,7 @@ def understand(
         return None
     form = Form(slot)
     row = st.container(horizontal=True, vertical_alignment="bottom")
+    choices = row.container(horizontal=True)
     with row, st.popover("Not read correctly?"):
         encoding = form.ask(st.text_input, "Encoding", value="", placeholder="Such as cp1251")
         delimiter = form.select("Delimiter", ["", *DELIMITERS], "", lambda name: name or "Detect")
@@ -62,7 +63,7 @@ def understand(
     with reported():
         searched = [*names, *synonyms.values()]
         book = _book(upload, searched, options)
-        with row:
+        with choices:
             options = replace(options, sheet=_choose_sheets(form, book, searched, optional))
             parts = Sheet.of(book, searched, options).parts
             lines = [
@@ -135,7 +136,9 @@ def _choose_sheets(
         default = []
     about = "The rows of all these sheets are read, and their columns match by title."
     if not (
-        chosen := form.ask(st.multiselect, "Sheets", options=titles, default=default, help=about)
+        chosen := form.ask(
+            st.multiselect, "Sheets", options=titles, default=default, help=about, wrap=True
+        )
     ):
         raise InputError("Choose the sheet to read, or several.")
     return tuple(chosen)

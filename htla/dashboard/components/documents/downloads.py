@@ -7,8 +7,8 @@ import streamlit as st
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.errors import InputError
+from htla.io.formats.xlsx import check_cells
 from htla.io.writing import table_bytes
-from htla.io.xlsx import check_cells
 from htla.projects.state import Table
 
 

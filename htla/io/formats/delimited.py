@@ -107,12 +107,8 @@ def _detect_delimiter(name: str, text_lines: list[str], wanted: Collection[str])
         # Commas inside a single column give rows of all widths, under a first line that has none.
         is_regular = width > 1 and body.count(width) >= 0.8 * len(body)
         is_sure = width > 1 or not start  # Further down, a lone "Target" may be a row's only text.
-        return (
-            matches * is_sure,
-            is_regular,
-            matches,
-            width * bool(matches or is_regular or not start),
-        )
+        is_table = bool(matches or is_regular or not start)
+        return matches * is_sure, is_regular, matches, width * is_table
 
     # With no wanted name to go by, one column is the last resort.
     one_column = *score(NO_DELIMITER)[:3], 1

@@ -17,8 +17,8 @@ from python_calamine import (
 
 from htla.errors import InputError
 from htla.io.files import check_size
+from htla.io.formats.markup import Markup, Range, read_markup
 from htla.io.grids import Book, Grid, clean_rows, first_few
-from htla.io.markup import Markup, Range, read_markup
 
 _ZIP = b"PK\x03\x04"
 SIGNATURES = _ZIP, b"\xd0\xcf\x11\xe0"

@@ -1,0 +1,1 @@
+"""The file formats: text and workbooks in, and .xlsx out."""
