@@ -12,6 +12,7 @@ from htla.io.encodings import Decoding
 from htla.io.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
 
 HEADER_SEARCH_ROWS = 30
+MAX_LONE_TITLES = 2  # The lines above a single column's header.
 
 Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
 
@@ -97,7 +98,8 @@ def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, in
         # Under a row about as wide as its own, a cell that reads "Target" or "ID" is only data.
         is_under_title = index == 1 and line > _next_line(lines[0]) and widths[1] >= widest
         is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
-        is_header = count > 2 or 2 * count > widest or is_wider or is_under_title
+        is_mostly_ours = 2 * count > widest and (count > 1 or index <= MAX_LONE_TITLES)
+        is_header = count > 2 or is_mostly_ours or is_wider or is_under_title
         matches.append(count * is_header)
         widest = max(widest, widths[index])
     if any(matches):

@@ -329,3 +329,10 @@ def test_a_sheet_with_none_of_the_chosen_columns_is_named_as_unused():
     )
     assert documents.rows == ROWS
     assert "not used: the sheet 'About'" in documents.notices[0]
+
+
+@pytest.mark.parametrize("word", ["Target", "ID", "text"])
+def test_a_document_in_a_single_column_is_not_taken_for_its_header(word):
+    file = file_of(f"Review\nGut\nSchlecht\n{word}\nSchön\n")
+    assert Sheet.read(file, ("id", "target", "text"), ReadOptions()).titles == ["Review"]
+    assert len(read_new_documents(file_of("Reviews\n\ntext\nGut\n")).rows) == 1

@@ -12,6 +12,7 @@ import streamlit as st
 
 from htla.dashboard.state import cookies, project_storage
 from htla.io.files import File
+from htla.io.saving import atomic_write
 
 KEPT_DAYS = 7
 _COOKIE = "htla_browser"
@@ -39,7 +40,8 @@ def put(slot: str, file: File) -> None:
     upload = st.session_state.uploads[slot] = Upload(file)
     with suppress(OSError):  # Then it waits for this visit alone.
         _folder().mkdir(parents=True, exist_ok=True)
-        _path(slot, f".{upload.id}").write_bytes(file.content)
+        with atomic_write(_path(slot, f".{upload.id}")) as temporary:
+            temporary.write_bytes(file.content)
     choose(slot, {})
 
 
