@@ -12,8 +12,8 @@ from htla.projects.state import Table
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
-GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.4, 1.7, 1.9  # In points, from twice the pairs.
-AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.8  # Agreement minus accuracy, in points.
+GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.3, 1.7, 2.0  # In points, from twice the pairs.
+AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in points.
 CORRELATION = 0.34
 
 
