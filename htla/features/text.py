@@ -19,7 +19,7 @@ _TOKEN = regex.compile(
 )
 _UNSPACED_CHARACTER = regex.compile(rf"(?V1)[{_IDEOGRAPHIC}{_UNSPACED}]")
 _BILLED_WORD = regex.compile(
-    rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X"
+    rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X\p{{M}}*"  # Some Burmese vowel signs are outside \X.
     rf"|[\w--\p{{M}}--\p{{Cf}}][^\s{_IDEOGRAPHIC}{_UNSPACED}{_SEPARATORS}]*"
 )
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
