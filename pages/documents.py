@@ -3,7 +3,7 @@
 import streamlit as st
 
 from htla.dashboard import site
-from htla.dashboard.components.documents import project_list, project_view, receipts, start
+from htla.dashboard.components.documents import editor, project_list, project_view, receipts, start
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import project_storage, session
 from htla.dashboard.state.view import NEW_PROJECT
@@ -18,7 +18,9 @@ def main() -> None:
     st.subheader(escape_markdown(project.name) if project else "Your documents", anchor=False)
     if project:
         project_view.show(project)
-    elif session.current_view().project in ("", NEW_PROJECT):
+        return
+    editor.finish_saving()
+    if session.current_view().project in ("", NEW_PROJECT):
         receipts.show()
         start.show()
     elif is_settled:

@@ -10,6 +10,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from htla.dashboard.components.documents import editor
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.runtime import live, patches
 from htla.dashboard.state import session
@@ -78,9 +79,12 @@ def _navigate() -> None:
         if state.invalid_parameters:
             names = ", ".join(f"`{name}`" for name in state.invalid_parameters)
             st.warning(f"This link has an unusable value for {names}. The default is used instead.")
+        if page.url_path != "documents":
+            editor.finish_saving()
     if toast := state.pop("toast", ""):
         st.toast(toast)
-    page.run()
+    with patches.dropping_old_fragments():
+        page.run()
 
 
 def _sections() -> dict[str, list[st.Page]]:

@@ -259,3 +259,27 @@ def test_an_uploaded_table_opens_on_the_study_pages_for_its_owner_alone(page, ur
         visitor.sees("Your own table")
     page.goto(f"{url}/lessons?data=upload")  # A new session, like anyone else with the link.
     visitor.sees("unusable value for")
+
+
+def test_the_specimens_in_other_scripts(page, url, tmp_path):
+    def start(folder):
+        page.goto(f"{url}/documents?project=new")
+        visitor.upload(SPECIMENS / folder / "table.csv")
+        visitor.button("Start the project").click()
+        visitor.sees("The project is made")
+
+    visitor, scores = Translator(page, url), {}
+    for folder in ("persian-spellings", "short-thai-words"):
+        start(folder)
+        visitor.press("Step", "Labels")
+        page.get_by_text("Label other documents instead").click()
+        visitor.upload(SPECIMENS / folder / "new.csv")
+        visitor.sees("3 documents of new.csv labelled")
+        labels = records(visitor.download("Labels as CSV", tmp_path))
+        scores[folder] = [float(record["score"]) for record in labels]
+    (persian, arabic, unknown), (good, _, no_thai) = scores.values()
+    assert persian == arabic != unknown
+    assert good > 3 * no_thai
+    start("word-count-amharic-tibetan")
+    visitor.button("Choose the next batch").click()
+    visitor.sees("To translate: 2 documents, 17 words.")

@@ -126,3 +126,12 @@ def test_work_stops_when_its_visitor_leaves(folders, tmp_path):
 
     with serving(HTLA, tmp_path) as url:
         assert not asyncio.run(leave(url))
+
+
+def test_a_late_tick_draws_nothing_on_a_page_that_stopped_early(url):
+    async def visit():
+        async with connect_client(url, "?mu=0.001&seeds=30&rank=77") as client:
+            await client.open()
+            return await client.leave_with_a_late_tick("data=cls:books-de")
+
+    assert asyncio.run(visit()) == []

@@ -98,6 +98,18 @@ class Client:
             await self._request(fragment=self._timer.fragment_id, is_tick=True)
         await self._until_quiet()
 
+    async def leave_with_a_late_tick(self, query):
+        """Opens this page with other settings. Gives what the old timer's last tick then draws."""
+        timer, self.query = self._timer, query
+        await self._request(is_history=True)
+        await self._finish()
+        count = len(self.seen)
+        await self._request(fragment=timer.fragment_id, is_tick=True)
+        await asyncio.sleep(timer.interval)
+        await self._request()
+        await self._until_quiet()
+        return self.seen[count : -len(self.elements)]
+
     async def _until_quiet(self):
         await self._finish()
         with suppress(TimeoutError):
@@ -110,12 +122,12 @@ class Client:
         await self._request(widgets, fragment)
         await self._finish()
 
-    async def _request(self, widgets=(), fragment="", is_tick=False):
+    async def _request(self, widgets=(), fragment="", is_tick=False, is_history=False):
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_name = self.query, self._page
         state.page_script_hash, state.fragment_id = self._page_hash, fragment
-        state.is_auto_rerun = is_tick
+        state.is_auto_rerun, state.is_history_navigation = is_tick, is_history
         state.widget_states.widgets.extend(widgets)
         await self._socket.send(request.SerializeToString())
 

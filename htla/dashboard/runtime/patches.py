@@ -1,12 +1,14 @@
-"""Three changes to Streamlit's script runner, for which 1.69 has no option."""
+"""Changes to Streamlit's script runner, for which 1.69 has no option."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.app_session import AppSession
-from streamlit.runtime.scriptrunner import ScriptRunner, get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunner, StopException, get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 
 
@@ -48,6 +50,21 @@ def _skip_ticks_while_running() -> None:
             request_rerun(session, state)
 
     AppSession.request_rerun = request_unless_running  # type: ignore[assignment, method-assign]
+
+
+@contextmanager
+def dropping_old_fragments() -> Iterator[None]:
+    """Forget the last page's fragments when this one ends in `st.stop`, as when it runs through.
+
+    Otherwise a late tick draws one where it no longer fits, and the browser stops drawing.
+    """
+    try:
+        yield
+    except StopException:
+        context = get_script_run_ctx()
+        assert context
+        context.fragment_storage.clear(new_fragment_ids=context.shared.new_fragment_ids.snapshot())
+        raise
 
 
 def hold_scripts_until(event: threading.Event) -> None:

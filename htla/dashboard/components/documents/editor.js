@@ -47,7 +47,7 @@ class Outbox {
     if (!this.waiting.length) return;
     this.send("outbox", { edits: this.waiting.map((edit) => ({ ...edit })), attempt: Math.random() });
     this.timer = setTimeout(() => {
-      // On another page nothing would answer. The next update sends it.
+      // With no component nothing would answer. The next update sends it.
       if (!this.root.isConnected) return (this.visit = undefined);
       this.late = true;
       this.flush(Math.min(2 * patience, 4 * PATIENCE));
@@ -181,6 +181,7 @@ class Editor {
   }
 
   update(parent, data, send) {
+    if (this.root.parentNode !== parent) this.outbox.visit = undefined; // So that it sends again.
     this.outbox.update(data, send);
     const kept = new Map();
     for (const row of data.rows) {

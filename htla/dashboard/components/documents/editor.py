@@ -29,6 +29,13 @@ def show(
     browser_input.component("documents/editor")(key="editor", data=data, on_outbox_change=_save)
 
 
+def finish_saving() -> None:
+    """Where there are no fields, go on saving. A change of page can overtake an edit."""
+    if "visit" in st.session_state:
+        with st.container(key="unseen-outbox"):
+            show()
+
+
 def _row(state: ProjectState, document: int) -> dict[str, Any]:
     row, text = state.rows[document], state.current(document)
     earlier = [each for each in dict.fromkeys(state.on_record.get(document, ())) if each != text]
