@@ -20,9 +20,9 @@ log = logging.getLogger(__name__)
 REQUIRED = ("source", "target", "label")
 NEW_COLUMNS = ("id", "target", "text")
 MOJIBAKE = "text that a wrong encoding has ruined"
-ERROR_VALUE = "a spreadsheet's error in place of text"
+ERROR_LEFT_OUT = "a spreadsheet's error in place of text, which is left out"
 LOST_LETTERS = "question marks may stand for letters that were lost when the file was saved"
-_RUINED, _FAILED = (f"{cause}, which is left out" for cause in (MOJIBAKE, ERROR_VALUE))
+_RUINED = f"{MOJIBAKE}, which is left out"
 STRAY_TARGETS = 0.02  # Up to this share, a parallel table's rows without a source are only gaps.
 
 
@@ -132,12 +132,12 @@ def _usable(row: Row) -> tuple[Row, str]:
     if is_mojibake(row.source) or is_mojibake(row.label):
         return nothing, _RUINED
     if is_error(row.source):
-        return nothing, _FAILED
+        return nothing, ERROR_LEFT_OUT
     problem = LOST_LETTERS if has_lost_letters(row.source) or has_lost_letters(row.target) else ""
     if is_error(row.label):
-        row, problem = row._replace(label=""), _FAILED
+        row, problem = row._replace(label=""), ERROR_LEFT_OUT
     if is_failed_translation(row.target, row.source):
-        row, problem = row._replace(target=""), _FAILED
+        row, problem = row._replace(target=""), ERROR_LEFT_OUT
     if is_mojibake(row.target):
         row, problem = row._replace(target=""), _RUINED
     return row, problem

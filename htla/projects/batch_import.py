@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from htla.datasets.table import ERROR_VALUE, LOST_LETTERS, MOJIBAKE
+from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
 from htla.errors import InputError
 from htla.features.spelling import normalize
 from htla.features.text import fold_text
@@ -88,7 +88,7 @@ def check_batch(state: ProjectState, batch: Batch, replace: bool) -> ImportResul
             document = matcher.find(row)
             source = state.rows[document].source
             if is_failed_translation(row.target, source):
-                doubts[f"{ERROR_VALUE}, which is left out"].append(row.place)
+                doubts[ERROR_LEFT_OUT].append(row.place)
             elif row.target:
                 _check_text(row, by_document.setdefault(document, row))
                 if not replace:

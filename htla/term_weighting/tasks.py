@@ -53,7 +53,7 @@ class TopicCorpus:
         terms = features.term_counts()
         if not terms.recurrence():
             raise InputError("No word appears in two documents, so there is nothing to learn from.")
-        counts = features.occurrences()
+        counts = abs(terms.counts)  # A weighting takes logarithms, so it drops a weight's sign.
         return cls(counts, np.array(labels)[rows], list(terms.terms), features.by_ngrams)
 
     def usable_topics(self, min_documents: int, min_topics: int) -> Labels:

@@ -15,7 +15,7 @@ from htla.dashboard.state.project_storage import StoredProject
 from htla.errors import InputError
 from htla.io.records import plural
 from htla.projects import advice, batch_import, edits
-from htla.projects.state import ProjectState, batch_table
+from htla.projects.state import ProjectState, Table, batch_table
 
 MAX_BATCH = 1_000
 TABS = "Type them here", "By spreadsheet"
@@ -32,7 +32,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
         return
 
     batch, slot = batch_table(state, state.outstanding()), f"batch-{project.handle}"
-    _batch_controls(project, state)
+    _batch_controls(project, state, batch)
     here, by_file = st.tabs(TABS, default=TABS[bool(waiting_uploads.get(slot))])
     with here:
         if not state.open_batch:
@@ -47,9 +47,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
                 _confirm(project, state, slot, batch_import.parse_batch(sheet))
 
 
-def _batch_controls(project: StoredProject, state: ProjectState) -> None:
-    outstanding, store = state.outstanding(), project.store
-    key = f"{project.handle}-{len(state.batches)}"
+def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -> None:
+    store, key = project.store, f"{project.handle}-{len(state.batches)}"
 
     def resize() -> None:
         size = st.session_state[f"size-{key}"]
@@ -63,15 +62,15 @@ def _batch_controls(project: StoredProject, state: ProjectState) -> None:
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not (outstanding or state.pool_size()):
+        if not (batch.rows or state.pool_size()):
             st.markdown(advice.EMPTY_POOL)
             return
         size = min(state.usual_size(), MAX_BATCH)
         st.number_input("Documents in the batch", 1, MAX_BATCH, size, key=f"size-{key}", width=180)
-        if outstanding:
+        if batch.rows:
             receipts.button("Resize the batch", f"resize-{key}", resize)
             receipts.button("Withdraw the batch", f"withdraw-{key}", withdraw)
-            st.markdown(f"**{advice.batch_summary(batch_table(state, outstanding))}**")
+            st.markdown(f"**{advice.batch_summary(batch)}**")
         else:
             receipts.button("Choose the next batch", f"next-{key}", resize, primary=True)
 
