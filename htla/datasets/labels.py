@@ -72,6 +72,10 @@ def class_counts(labels: Iterable[str]) -> str:
     return first_few([f"{_shown(label)} ({count:,})" for label, count in counts], CLASSES_SHOWN)
 
 
+def source_classes(rows: Iterable[Row]) -> str:
+    return class_counts(row.label for row in rows if row.source and row.label) or "none"
+
+
 def doubts(rows: Sequence[Row]) -> list[str]:
     """What looks wrong with the labels, a sentence for each kind."""
     counts = Counter(row.label for row in rows if row.source and row.label)

@@ -36,9 +36,8 @@ class Documents(NamedTuple):
     left_out: int
 
     def summary(self) -> str:
-        classes = [row.label for row in self.rows if row.source and row.label]
         return (
-            f"Labels: {labels.class_counts(classes) or 'none'}. "
+            f"Labels: {labels.source_classes(self.rows)}. "
             f"Left out: {plural(self.left_out, 'row') if self.left_out else 'no row'}."
         )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import regex
 
+from htla.datasets.labels import source_classes
 from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
 from htla.errors import InputError
 from htla.features.spelling import normalize
@@ -49,6 +50,7 @@ class ImportResult(NamedTuple):
     untranslated: list[Place]
     unoffered: list[Place]  # New translations of documents that were in none of the batches.
     notices: list[str]
+    classes: str
 
     def summary(self) -> str:
         added = len(self.texts) - self.replaced
@@ -56,7 +58,7 @@ class ImportResult(NamedTuple):
         parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
         summary = f"Translations: {parts}." if parts else "No translation, so nothing changed."
         left = f" Still untranslated: {format_places(self.untranslated)}."
-        return summary + left * bool(self.untranslated)
+        return f"{summary}{left * bool(self.untranslated)} The project's labels: {self.classes}."
 
 
 def read_batch(file: File, options: ReadOptions) -> Batch:
@@ -117,6 +119,7 @@ def check_batch(state: ProjectState, batch: Batch, replace: bool) -> ImportResul
             *batch.notices,
             *(f"{batch.name}, {format_places(at)}: {doubt}." for doubt, at in doubts.items()),
         ],
+        classes=source_classes(state.rows),
     )
 
 

@@ -173,7 +173,7 @@ def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url,
     visitor.sees("Does it belong to “German”?")
     assert not older.texts()
     visitor.button("Add the translations anyway").dblclick()
-    visitor.sees("Translations: 6 added.")
+    visitor.sees("Translations: 6 added. The project's labels: ")
     assert (len(older.texts()), newer.texts()) == (6, {})
 
 

@@ -1,6 +1,7 @@
 """The whole job through the command line."""
 
 import json
+from collections import Counter
 from functools import partial
 from types import SimpleNamespace
 
@@ -17,6 +18,8 @@ from tests.support.translator import hand_back, records, untranslated
 
 ROWS = small_rows()
 POOL = [row for row in ROWS if row.source and row.target]
+COUNTS = Counter(row.label for row in untranslated(ROWS) if row.source and row.label).most_common()
+LABELS = "The project's labels: " + ", ".join(f"{label} ({count})" for label, count in COUNTS)
 
 
 @pytest.fixture
@@ -134,7 +137,7 @@ def test_adding_twice_changes_nothing_and_replacing_keeps_the_old(job):
     batch = job.batch(3)
     job.add(batch)
     before = job.path.read_bytes()
-    assert job.add(batch) == (0, "", "htla: Translations: 3 already there.\n")
+    assert job.add(batch) == (0, "", f"htla: Translations: 3 already there. {LABELS}.\n")
     other = [row._replace(target="=Anders") for row in POOL]
     status, _, errors = job.add(batch[:1], other)
     assert (status, "--replace" in errors, job.path.read_bytes()) == (2, True, before)
@@ -182,7 +185,7 @@ def test_a_workbook_comes_back_with_its_ids_turned_into_numbers(job, tmp_path):
     assert batch["id"].dtype == int
     assert list(batch["source"]) == [rows[number].source for number in batch["id"]]
     batch.assign(target=[rows[number].target for number in batch["id"]]).to_csv(job.out)
-    assert job.run("add", job.out)[2] == "htla: Translations: 4 added.\n"
+    assert job.run("add", job.out)[2] == f"htla: Translations: 4 added. {LABELS}.\n"
 
 
 def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_them_too(
