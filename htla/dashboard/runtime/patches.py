@@ -8,7 +8,12 @@ from typing import Any
 
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.app_session import AppSession
-from streamlit.runtime.scriptrunner import ScriptRunner, StopException, get_script_run_ctx
+from streamlit.runtime.scriptrunner import (
+    ScriptRunner,
+    ScriptRunnerEvent,
+    StopException,
+    get_script_run_ctx,
+)
 from streamlit.runtime.state import SafeSessionState
 
 
@@ -16,6 +21,7 @@ from streamlit.runtime.state import SafeSessionState
 def protect_input() -> None:
     _finish_callbacks()
     _skip_ticks_while_running()
+    _deliver_finished_runs()
 
 
 def _finish_callbacks() -> None:
@@ -50,6 +56,23 @@ def _skip_ticks_while_running() -> None:
             request_rerun(session, state)
 
     AppSession.request_rerun = request_unless_running  # type: ignore[assignment, method-assign]
+
+
+def _deliver_finished_runs() -> None:
+    """Send all that a finished script drew, even when the next one has already started.
+
+    Streamlit drops the rest. A fragment then has no place in the browser, which stops drawing.
+    With `runner.fastReruns` off, scripts never overlap, so their events stay in order.
+    """
+    handle = AppSession._handle_scriptrunner_event_on_event_loop
+
+    def handle_as_current(
+        session: AppSession, sender: ScriptRunner | None, event: ScriptRunnerEvent, *details: Any
+    ) -> None:
+        is_end = event == ScriptRunnerEvent.SHUTDOWN  # That one would forget the next script.
+        handle(session, sender if is_end else session._scriptrunner, event, *details)
+
+    AppSession._handle_scriptrunner_event_on_event_loop = handle_as_current  # type: ignore[assignment, method-assign]
 
 
 @contextmanager
