@@ -6,11 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=90_000)
 
-# With no graphics card, one spinner keeps half a core busy.
+# With no graphics card, one spinner keeps half a core busy. And Playwright scrolls a growing
+# expander to a field that no person could see yet, which then closes that field's menu.
 _NO_ANIMATION = """
     const still = new CSSStyleSheet();
     still.replaceSync("*, ::before, ::after { animation: none !important; }");
     document.adoptedStyleSheets = [still];
+    const animate = Element.prototype.animate;
+    Element.prototype.animate = function (frames) { return animate.call(this, frames, 0); };
 """
 
 

@@ -85,14 +85,29 @@ def test_a_double_click_buys_or_undoes_one_batch(visit, page):
 def test_a_click_on_a_running_heat_map_counts_even_across_a_redraw(visit, page):
     cells = "document.querySelectorAll('.st-key-sweep .point').length"
     visitor = visit("sensitivity?param=lam&versus=rank&seeds=30&at=20&mu=0.0001", " done")
-    page.locator(".st-key-sweep .point").first.wait_for()
-    x, y, drawn = page.evaluate(f"""() => {{
-        const box = document.querySelector('.st-key-sweep .point').getBoundingClientRect();
-        return [box.x + box.width / 2, box.y + box.height / 2, {cells}];
-    }}""")
+    x, y, drawn = page.wait_for_function(f"""() => {{
+        const box = document.querySelector('.st-key-sweep .point')?.getBoundingClientRect();
+        return box?.width && [box.x + box.width / 2, box.y + box.height / 2, {cells}];
+    }}""").json_value()
     page.mouse.move(x, y)
     page.mouse.down()
     page.wait_for_function(f"{cells} > {drawn}")
     page.mouse.up()
     visitor.sees("From the Sensitivity page: λ =")
     visitor.reaches(model="dmmc")
+
+
+def test_a_click_counts_while_a_redraw_has_left_the_chart_blank(page, url):
+    page.goto(f"{url}/sensitivity?param=lam&seeds=2&at=20")
+    visitor = Visitor(page)
+    visitor.sees(re.compile(r"All \d+ done"))
+    visitor.sees("Means of 2 seeds")
+    x, y = page.wait_for_function("""() => {
+        const point = document.querySelector('.st-key-sweep .point');
+        const box = point?.getBoundingClientRect();
+        return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
+    }""").json_value()
+    blank = page.add_style_tag(content=".js-plotly-plot svg { display: none; }")
+    page.mouse.click(x, y)
+    blank.evaluate("style => style.remove()")
+    visitor.sees("From the Sensitivity page: λ = 0")

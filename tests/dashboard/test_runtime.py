@@ -135,3 +135,16 @@ def test_a_late_tick_draws_nothing_on_a_page_that_stopped_early(url):
             return await client.leave_with_a_late_tick("data=cls:books-de")
 
     assert asyncio.run(visit()) == []
+
+
+def test_a_step_that_arrives_again_after_the_next_one_counts_once(url):
+    async def visit():
+        async with connect_client(url, "?seeds=2&rounds=4") as client:
+            await client.open()
+            await client.settle()
+            first = await client.move(1)
+            await client.move(1)
+            await client.send(first)
+            return parse_qs(client.query)["round"]
+
+    assert asyncio.run(visit()) == ["3"]

@@ -64,11 +64,12 @@ class Client:
         await self.settle()
 
     async def move(self, by):
-        """Presses Step or Back, as the browser's own stepper would."""
+        """Presses Step or Back, as the browser's own stepper would. Gives what it sent."""
         stepper = self.showing("bidi_component")[-1]
         move = {"id": str(uuid4()), "place": json.loads(stepper.json)["place"] + by}
         state = WidgetState(id=stepper.id, json_value=json.dumps({"move": move}))
         await self._run([state], self._fragments[stepper.id])
+        return state
 
     async def send(self, *widgets):
         await self._run(widgets)

@@ -48,15 +48,15 @@ def on_point_click(chart: str, callback: Callable[[list[Any]], None]) -> None:
 
 
 def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any], None]) -> None:
-    answered = st.session_state.setdefault("answered", {})
+    answered = st.session_state.setdefault("answered", {}).setdefault(key, [""])
 
     def changed() -> None:
         move = st.session_state.get(key, {}).get("move")
-        if move and move["id"] != answered.get(key):
-            answered[key] = move["id"]
+        if move and move["id"] not in answered:
+            answered.append(move["id"])
             on_move(move["place"])
 
-    data = data | {"answered": answered.get(key, "")}
+    data = data | {"answered": answered[-1]}
     component(script)(key=key, data=data, on_move_change=changed, width="content")
 
 

@@ -25,6 +25,7 @@ def escape_markdown(text: str) -> str:
 def plot(figure: go.Figure, key: str, description: str, height: int = 380) -> None:
     with st.container(key=f"figure-{key}"):
         config = {"displaylogo": False}
+        figure.update_layout(height=height)  # Or each redraw starts at Plotly's height, and jumps.
         st.plotly_chart(figure, key=key, height=height, alt=description, config=config)
         st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
 

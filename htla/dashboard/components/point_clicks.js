@@ -3,29 +3,37 @@
 const REACH = 40; // Pixels from a point.
 const SLIP = 10; // Pixels between press and release. More is a drag.
 
+// A redraw leaves the chart blank for a moment. A press then counts on the drawing that follows.
+async function nearestPoint(chart, { clientX, clientY }) {
+  const before = chart.getBoundingClientRect();
+  const shown = (selector) => [...chart.querySelectorAll(selector)].filter((each) => each.getClientRects().length);
+  while (chart.isConnected && !shown(".subplot").length) await new Promise(requestAnimationFrame);
+  const shift = chart.getBoundingClientRect().y - before.y;
+  const points = shown(".scatterlayer .point").map((point) => {
+    const { x, y, width, height } = point.getBoundingClientRect();
+    const away = Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY - shift);
+    return { values: point.__data__.data, away };
+  });
+  return points.filter(({ away }) => away < REACH).sort((a, b) => a.away - b.away)[0];
+}
+
 export default function ({ parentElement, data, setStateValue }) {
   parentElement.stopListening?.();
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
-  const distance = (event, x, y) => Math.hypot(event.clientX - x, event.clientY - y);
   let pressed;
 
   addEventListener("pointerdown", (event) => {
     const chart = event.target.closest(`.st-key-figure-${data.chart}`);
     const inPlot = chart && !event.button && !event.target.closest(".modebar, .legend, .save");
-    const points = [...(inPlot ? chart.querySelectorAll(".scatterlayer .point") : [])].map((point) => {
-      const { x, y, width, height } = point.getBoundingClientRect();
-      return { values: point.__data__.data, away: distance(event, x + width / 2, y + height / 2) };
-    });
-    const [nearest] = points.filter(({ away }) => away < REACH).sort((a, b) => a.away - b.away);
-    pressed = nearest && { ...nearest, x: event.clientX, y: event.clientY };
+    pressed = inPlot && { point: nearestPoint(chart, event), x: event.clientX, y: event.clientY };
   }, options);
 
-  addEventListener("pointerup", (event) => {
-    if (pressed && distance(event, pressed.x, pressed.y) < SLIP) {
-      setStateValue("move", { id: `${Math.random()}`, place: pressed.values });
-    }
+  addEventListener("pointerup", async ({ clientX, clientY }) => {
+    const click = pressed && Math.hypot(clientX - pressed.x, clientY - pressed.y) < SLIP && pressed;
     pressed = undefined;
+    const point = click && (await click.point);
+    if (point) setStateValue("move", { id: `${Math.random()}`, place: point.values });
   }, options);
 
   return (parentElement.stopListening = () => listening.abort());
