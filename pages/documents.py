@@ -15,6 +15,7 @@ def main() -> None:
     project = project_list.current(projects)
     project_storage.write_cookies()
     project_list.sidebar(projects)
+    editor.hide_other_fields(project.handle if project else "")
     st.subheader(escape_markdown(project.name) if project else "Your documents", anchor=False)
     if project:
         project_view.show(project)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from scipy import stats
 
 import htla
+from htla.dashboard.state.comparison import DWELL_SECONDS
 from htla.reporting.summaries import format_points
 from tests.support.driver import HTLA, Rounds, serving
 
@@ -116,6 +117,7 @@ def test_a_pin_stays_the_comparison_and_a_released_link_to_two_pins_opens(page, 
     for key, lam in {"Home": 0, "ArrowRight": 0.001}.items():
         rounds.slider("Language matching λ").press(key)
         expect(change).to_contain_text(f"λ from 1 to {lam}")
+        page.wait_for_timeout(1_000 * DWELL_SECONDS)  # Sooner, and the slider only passed through.
     assert pinned in rounds.lines("Pinned setting")
     rounds.button("Unpin").click()
     expect(change).to_contain_text("λ from 0 to 0.001")

@@ -1,5 +1,7 @@
 """Nothing that a translator types is lost, and the page says truly whether it is saved."""
 
+import sqlite3
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,17 +17,17 @@ def translator(page, url):
 
 
 def test_each_field_is_kept_whichever_way_it_is_left(page, url):
-    other, project = stored_project("other"), stored_project("reviews")
+    other, project = stored_project("left for"), stored_project("typed in")  # Listed among others.
     translator = Translator(page, url, project, other)
     first, second, third, fourth, *_ = project.batch
     translator.field(first).fill("Opo???? ????")
     translator.press("Step", "Keep")
     translator.press("Step", "Translate")
     translator.field(second).fill("'=Zwei\nZeilen")
-    translator.button("other").click()
-    translator.heading("other")
-    translator.button("reviews").click()
-    translator.heading("reviews")
+    translator.button(other.title).click()
+    translator.heading(other.title)
+    translator.button(project.title).click()
+    translator.heading(project.title)
     translator.field(third).fill("#N/A")
     translator.go("Corpora")
     until(lambda: len(project.texts()) == 3)
@@ -36,6 +38,20 @@ def test_each_field_is_kept_whichever_way_it_is_left(page, url):
     typed = ["Opo???? ????", "'=Zwei\nZeilen", "#N/A", "Half a sent"]
     assert (project.texts(), other.texts()) == (dict(zip(project.batch, typed, strict=False)), {})
     expect(translator.field(second)).to_have_value(typed[1])
+
+
+def test_one_projects_fields_never_stand_under_anothers_name(page, url):
+    project, slow = stored_project("quick to read"), stored_project("slow to read")
+    translator = Translator(page, url, project, slow)
+    (field := translator.field(project.batch[0])).wait_for()
+    with closing(sqlite3.connect(slow.store.path)) as connection:
+        connection.execute("BEGIN EXCLUSIVE")
+        translator.button(slow.title).click()
+        translator.heading(slow.title)
+        assert not field.is_visible()
+    translator.type(slow.batch[0], "Eins")
+    translator.sees("1 of 6 saved")
+    assert (project.texts(), slow.texts()) == ({}, {slow.batch[0]: "Eins"})
 
 
 def test_typing_on_while_a_slow_line_saves_loses_no_letter(translator, page):

@@ -93,6 +93,7 @@ class Field {
   constructor(project, { id, source }, outbox) {
     Object.assign(this, { project, id, outbox, key: `${project}:${id}` });
     this.element = Object.assign(document.createElement("div"), { className: "editor-row" });
+    this.element.dataset.project = project;
     make(this.element, "p", { textContent: source, dir: "auto" });
     const side = make(this.element, "div");
     this.area = make(side, "textarea", { dir: "auto", ariaLabel: `Translation of ${id}` });

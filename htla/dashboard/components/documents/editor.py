@@ -29,6 +29,11 @@ def show(
     browser_input.component("documents/editor")(key="editor", data=data, on_outbox_change=_save)
 
 
+def hide_other_fields(handle: str) -> None:
+    """Streamlit would show the last project's fields until this one has been read."""
+    st.html(f'<style>.editor-row:not([data-project="{handle}"]) {{ display: none; }}</style>')
+
+
 def finish_saving() -> None:
     """Where there are no fields, go on saving. A change of page can overtake an edit."""
     if "visit" in st.session_state:
