@@ -73,6 +73,7 @@ def class_counts(labels: Iterable[str]) -> str:
 
 
 def source_classes(rows: Iterable[Row]) -> str:
+    """The source documents' classes with their counts, as text."""
     return class_counts(row.label for row in rows if row.source and row.label) or "none"
 
 

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.support.client import kept_busy
 from tests.support.driver import Visitor
 
+POINTS = "document.querySelectorAll('.st-key-sweep .point')"
+
 
 @pytest.fixture
 def visit(page, url):
@@ -82,16 +84,20 @@ def test_a_double_click_buys_or_undoes_one_batch(visit, page):
     visitor.reaches(picks="P3")
 
 
-def test_a_click_on_a_running_heat_map_counts_even_across_a_redraw(visit, page):
-    cells = "document.querySelectorAll('.st-key-sweep .point').length"
-    visitor = visit("sensitivity?param=lam&versus=rank&seeds=30&at=20&mu=0.0001", " done")
-    x, y, drawn = page.wait_for_function(f"""() => {{
-        const box = document.querySelector('.st-key-sweep .point')?.getBoundingClientRect();
-        return box?.width && [box.x + box.width / 2, box.y + box.height / 2, {cells}];
+def first_point(page):
+    """The centre of the sweep's first point, and the number of points in that same drawing."""
+    return page.wait_for_function(f"""() => {{
+        const box = {POINTS}[0]?.getBoundingClientRect();
+        return box?.width && [box.x + box.width / 2, box.y + box.height / 2, {POINTS}.length];
     }}""").json_value()
+
+
+def test_a_click_on_a_running_heat_map_counts_even_across_a_redraw(visit, page):
+    visitor = visit("sensitivity?param=lam&versus=rank&seeds=30&at=20&mu=0.0001", " done")
+    x, y, drawn = first_point(page)
     page.mouse.move(x, y)
     page.mouse.down()
-    page.wait_for_function(f"{cells} > {drawn}")
+    page.wait_for_function(f"{POINTS}.length > {drawn}")
     page.mouse.up()
     visitor.sees("From the Sensitivity page: λ =")
     visitor.reaches(model="dmmc")
@@ -102,11 +108,7 @@ def test_a_click_counts_while_a_redraw_has_left_the_chart_blank(page, url):
     visitor = Visitor(page)
     visitor.sees(re.compile(r"All \d+ done"))
     visitor.sees("Means of 2 seeds")
-    x, y = page.wait_for_function("""() => {
-        const point = document.querySelector('.st-key-sweep .point');
-        const box = point?.getBoundingClientRect();
-        return box?.width && [box.x + box.width / 2, box.y + box.height / 2];
-    }""").json_value()
+    x, y, _ = first_point(page)
     blank = page.add_style_tag(content=".js-plotly-plot svg { display: none; }")
     page.mouse.click(x, y)
     blank.evaluate("style => style.remove()")

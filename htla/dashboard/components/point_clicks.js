@@ -29,11 +29,13 @@ export default function ({ parentElement, data, setStateValue }) {
     pressed = inPlot && { point: nearestPoint(chart, event), x: event.clientX, y: event.clientY };
   }, options);
 
-  addEventListener("pointerup", async ({ clientX, clientY }) => {
-    const click = pressed && Math.hypot(clientX - pressed.x, clientY - pressed.y) < SLIP && pressed;
+  addEventListener("pointerup", ({ clientX, clientY }) => {
+    if (pressed && Math.hypot(clientX - pressed.x, clientY - pressed.y) < SLIP) {
+      pressed.point.then((point) => {
+        if (point) setStateValue("move", { id: `${Math.random()}`, place: point.values });
+      });
+    }
     pressed = undefined;
-    const point = click && (await click.point);
-    if (point) setStateValue("move", { id: `${Math.random()}`, place: point.values });
   }, options);
 
   return (parentElement.stopListening = () => listening.abort());

@@ -30,7 +30,7 @@ def show(
 
 
 def hide_other_fields(handle: str) -> None:
-    """Streamlit would show the last project's fields until this one has been read."""
+    """Hide every other project's fields, which Streamlit shows until this one has been read."""
     st.html(f'<style>.editor-row:not([data-project="{handle}"]) {{ display: none; }}</style>')
 
 
