@@ -28,12 +28,16 @@ SEEDS = range(1_000, 1_010)
 def kills() -> dict[str, bool]:
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
         moments = np.random.default_rng(0).random(100)
-        outcomes = Counter(kill_while_adding(Path(folder), small_rows(), moments))
+        outcomes = Counter(kill_while_adding(Path(folder), small_rows(), moments, labels=True))
     rows = [
         ["Yes" if inside else "No", f"{share:.0%}", n]
         for (inside, share), n in sorted(outcomes.items())
     ]
-    table("Killed 100 times in `add`", ["Inside the write", "Of the file was there", "Times"], rows)
+    table(
+        "Killed 100 times in an `add` that migrates the file",
+        ["Inside the write", "Of the file was there", "Times"],
+        rows,
+    )
     return {
         "every kill left all of the file or none": all(share in (0, 1) for _, share in outcomes),
         "some kills fell inside the write": any(inside for inside, _ in outcomes),
@@ -60,7 +64,7 @@ def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple
                 edits.add(project.store, Batch("", filled))
             labels = {
                 id_: label
-                for id_, _, label, _ in project.predictions(
+                for id_, _, label, *_ in project.predictions(
                     lambda _: None, [] if inside is targets else queried
                 ).rows
             }

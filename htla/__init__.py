@@ -10,13 +10,14 @@ from htla.errors import InputError
 
 if TYPE_CHECKING:
     from htla.api import compare, run, sweep
-    from htla.estimators import CrossLanguageClassifier, WeightingClassifier
+    from htla.estimators import CrossLanguageClassifier, WeightingClassifier, load_project
 
 __all__ = [
     "CrossLanguageClassifier",
     "InputError",
     "WeightingClassifier",
     "compare",
+    "load_project",
     "run",
     "sweep",
 ]
@@ -26,7 +27,8 @@ def __getattr__(name: str) -> Any:
     # On first use, since SciPy, pandas and scikit-learn take seconds to import.
     if name not in __all__:
         raise AttributeError(f"module 'htla' has no attribute {name!r}")
-    return getattr(import_module("htla.estimators" if name[0].isupper() else "htla.api"), name)
+    is_experiment = name in ("compare", "run", "sweep")
+    return getattr(import_module("htla.api" if is_experiment else "htla.estimators"), name)
 
 
 def __dir__() -> list[str]:

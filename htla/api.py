@@ -1,7 +1,7 @@
 """The library's functions. Each gives the records of the command with its name."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import pandas as pd
@@ -45,10 +45,13 @@ def run(
     encoder: bool = False,
     pay: str = LearnerConfig.pay,
     without: str = LearnerConfig.without,
+    labels: int = LearnerConfig.labels,
+    class_shares: str | Mapping[str, float] | None = None,
     overlap: float | None = None,
     topic_shift: float | None = None,
     noise: float | None = None,
     scan_errors: float | None = None,
+    skew: float | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     sheet: str | None = None,
@@ -100,7 +103,13 @@ def run(
     without : str, default "nothing"
         A part to leave out of the refined model: "themes", "pairs", "sentences", "strings" or
         "self-training".
-    overlap, topic_shift, noise, scan_errors : float, optional
+    labels : int, default 0
+        The number of random target documents whose labels are bought before round 1. They give
+        the target's class shares and teach the classifier, and are not scored.
+    class_shares : mapping of str to float, or str, optional
+        The target's class shares, as in ``{"a": 0.7, "b": 0.3}`` or "a=0.7,b=0.3". Classes that
+        are not named divide the rest. With no shares and no labels, the source's are assumed.
+    overlap, topic_shift, noise, scan_errors, skew : float, optional
         The simulator's controls, from 0 to 1. By default, those of the simulated pair.
     encoding, delimiter, sheet : str, optional
         How to read a table, as in "cp1251", "semicolon" and "Sheet2". By default, detected.
@@ -117,8 +126,9 @@ def run(
     -------
     pandas.DataFrame of shape (n_strategies * seeds * rounds, n_fields)
         A row for each ``strategy``, ``seed`` and ``round``: the ``pairs`` and ``words`` bought so
-        far, the round's ``picks``, and the ``accuracy`` on the target documents, which is NaN
-        where they have no labels. The other fields describe the settings, the data and the fit.
+        far, the round's ``picks``, and the ``accuracy`` and ``macro_f1`` on the target documents,
+        which are NaN where they have no labels. The other fields describe the settings, the data
+        and the fit.
 
     Raises
     ------
@@ -161,6 +171,7 @@ def compare(
     topic_shift: float | None = None,
     noise: float | None = None,
     scan_errors: float | None = None,
+    skew: float | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     sheet: str | None = None,
@@ -187,7 +198,7 @@ def compare(
         The first seed, and the number of consecutive seeds.
     gamma, mu, lam, rank, solver, kernel, width, mmd_bound, nonnegative, passes, step
         DMMC's parameters, as in `run`.
-    overlap, topic_shift, noise, scan_errors, encoding, delimiter, sheet, columns
+    overlap, topic_shift, noise, scan_errors, skew, encoding, delimiter, sheet, columns
         The simulator's controls and how to read a table, as in `run`.
     jobs, scheduler, cache
         Where to compute and whether to keep results, as in `run`. The cache is on by default.
@@ -236,6 +247,7 @@ def sweep(
     topic_shift: float | None = None,
     noise: float | None = None,
     scan_errors: float | None = None,
+    skew: float | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
     sheet: str | None = None,
@@ -265,7 +277,7 @@ def sweep(
         The first seed, and the number of consecutive seeds.
     gamma, mu, lam, rank, solver, kernel, width, mmd_bound, nonnegative, passes, step
         DMMC's parameters, as in `run`. Those that are not varied stay fixed.
-    overlap, topic_shift, noise, scan_errors, encoding, delimiter, sheet, columns
+    overlap, topic_shift, noise, scan_errors, skew, encoding, delimiter, sheet, columns
         The simulator's controls and how to read a table, as in `run`.
     jobs, scheduler, cache
         Where to compute and whether to keep results, as in `run`. The cache is on by default.

@@ -3,8 +3,9 @@
 It imports no library, so that `htla --help` is quick.
 """
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
 
@@ -24,7 +25,15 @@ DEFAULT_CLASSIFIERS = (
 )  # fmt: skip
 COMPARISON_PAIRS, SWEEP_PAIRS, TEST_TASKS = "50,200,all", 100, 300
 PROJECT_STRATEGY = "design"
+SAMPLE_SIZE = 100  # The target documents that a project hands out to be labelled.
+TABLE_LABELS = {  # The uses of target labels that come in a table.
+    "score": "Only score with them",
+    "learn": "Learn from them",
+    "sample": "They are a random sample: learn from them, and score by cross-validation",
+}
 PROJECT_OPTIONS = "gamma", "mu", "lam", "rank", "model", "encoder", "pay"
+
+ClassShares = tuple[tuple[str, float], ...]  # Classes by name, each with its share of the target.
 
 
 def parse_list(given: object) -> list[str]:
@@ -41,6 +50,29 @@ def parse_choices(kind: str, given: object, known: Iterable[str]) -> tuple[str, 
         if name not in known:
             raise InputError(f"Unknown {kind} {name!r}: choose from {', '.join(known)}.")
     return tuple(dict.fromkeys(names))
+
+
+def parse_shares(given: object) -> ClassShares:
+    """Class shares from a mapping, or from text such as `a=0.7,b=30%`. Nothing gives none."""
+    if given is None or (isinstance(given, str | tuple) and given in ("", "none", ())):
+        return ()
+    try:
+        if isinstance(given, str):
+            # A class may have commas in its name, so an entry ends only after a number.
+            entries = re.findall(r"\s*(.+?)\s*=\s*([\d.e+-]+)\s*(%?)\s*(?:[,;]|$)|(.+)", given)
+            given = [(name, float(text) / (100 if sign else 1)) for name, text, sign, _ in entries]
+        pairs: Any = given.items() if hasattr(given, "items") else given
+        shares = tuple((str(name), float(share)) for name, share in pairs)
+    except (ValueError, TypeError):
+        raise InputError("Class shares are written as in a=0.7,b=0.3 or a=70%.") from None
+    for name, share in shares:
+        if not 0 <= share <= 1:
+            raise InputError(f"The share of {name!r} must be from 0 to 1 or 100%, not {share:g}.")
+    return shares
+
+
+def format_shares(shares: ClassShares) -> str | None:
+    return ",".join(f"{name}={share:g}" for name, share in shares) or None
 
 
 class Option(NamedTuple):
@@ -89,7 +121,7 @@ class Config:
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        return {member.name: member.metadata["option"] for member in fields(cls)}
+        return {member.name: member.metadata["option"] for member in fields(cls) if member.metadata}
 
     @classmethod
     def from_options(cls, given: Mapping[str, Any]) -> Self:
@@ -182,6 +214,17 @@ class LearnerConfig(CompletionConfig):
         ("nothing", "themes", "pairs", "sentences", "strings", "self-training"), "Left out",
         "A part to take out of the refined model, to see what it contributes.",
     )  # fmt: skip
+    labels: int = _option(
+        0, 0, 1_000_000, "Labels bought",
+        "How many random target documents are labelled before round 1. They show the target's "
+        "class shares and teach the classifier, and are not scored.", whole=True,
+    )  # fmt: skip
+    class_shares: ClassShares = ()
+
+    @classmethod
+    def from_options(cls, given: Mapping[str, Any]) -> Self:
+        shares = parse_shares(given.get("class_shares"))
+        return replace(super().from_options(given), class_shares=shares)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -275,6 +318,11 @@ class SimulatorConfig(Config):
     scan_errors: float | None = _option(
         None, 0, 1, "Scanning errors",
         "The share of letters that are misread in all target-language text, as in scanned books.",
+    )  # fmt: skip
+    skew: float | None = _option(
+        None, 0, 1, "Class skew",
+        "The share of target writers who all take one topic, while the others choose as usual. "
+        "It moves the target's class shares away from the source's.",
     )  # fmt: skip
 
 

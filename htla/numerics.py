@@ -35,6 +35,7 @@ class Stream(IntEnum):
     PROBING = 4
     LEARNING_TASKS = 5
     TEST_TASKS = 6
+    LABELS = 7
 
 
 def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
@@ -44,6 +45,11 @@ def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
 def single(array: Any) -> Any:
     """A dense or sparse array in float32, which halves the time of its products."""
     return array.astype(np.float32, copy=False)
+
+
+def rms(values: Floats) -> float:
+    """The root mean square, which is never quite zero."""
+    return max(float(np.sqrt(np.square(values).mean())), 1e-9)
 
 
 def pack(matrix: Floats) -> bytes:

@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import htla
 from htla import CrossLanguageClassifier, InputError
+from htla.datasets.task import sample_order
 from tests.support.samples import ROOT, save, small_rows
 
 SOURCES = [row for row in small_rows() if row.source]
@@ -152,3 +153,42 @@ def test_a_series_that_could_mean_other_documents_is_refused():
         estimator.fit(table.source, table.label, target=TEXTS, translations=table.target.iloc[rows])
     with pytest.raises(InputError, match="by position"):  # It has rows that X has not.
         estimator.fit(TABLE.source[3:], Y[3:], target=TEXTS, translations=TABLE.source[:10])
+
+
+def test_labels_in_the_estimator_give_the_accuracy_of_a_run_and_a_probability(tmp_path):
+    table = save(small_rows(), tmp_path / "a.csv")
+    run = htla.run(table, strategy="random", k=100, rounds=1, seeds=1, labels=25)
+    rows, others = np.split(sample_order(0, len(TEXTS)), [25])
+    estimator = fitted().receive_labels({row: TRUTH[row] for row in rows})
+    texts, truth = np.array(TEXTS)[others], np.array(TRUTH)[others]
+    assert estimator.score(texts, truth) == pytest.approx(run["accuracy"][0])
+    probabilities = estimator.predict_proba(texts)
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+    assert list(estimator.classes_[probabilities.argmax(axis=1)]) == list(estimator.predict(texts))
+    assert (
+        pickle.loads(pickle.dumps(estimator)).predict_proba(texts).tolist()
+        == probabilities.tolist()
+    )
+
+
+def test_class_shares_name_the_users_own_classes():
+    y = [{"": None, "food": 10}.get(label, 9) for label in Y]
+    estimator = fitted(y, class_shares={10: 0.8})
+    assert (
+        np.mean(estimator.predict(TEXTS) == 10)
+        > 0.7
+        > 0.4
+        > np.mean(fitted(y).predict(TEXTS) == 10)
+    )
+    assert clone(estimator).class_shares == {10: 0.8}
+    with pytest.raises(InputError, match="'11' is no class"):
+        fitted(y, class_shares={11: 0.8})
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [({0: "fod"}, "nearest is 'food'"), ({62: "food"}, "no row of target"), (["food"], "mapping")],
+)
+def test_a_bad_label_names_its_cause(labels, cause):
+    with pytest.raises(InputError, match=cause):
+        fitted().receive_labels(labels)

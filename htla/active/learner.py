@@ -4,8 +4,10 @@
 between them. The learner is immutable, so an interrupted round leaves nothing half done.
 """
 
+from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +19,11 @@ from htla.completion.solvers import complete
 from htla.config import LearnerConfig
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
+from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM
-from htla.numerics import Indices, Stream, seeded_rng
+from htla.models.training import Trainer
+from htla.numerics import Indices, Stream, pack, seeded_rng, unpack
 
 
 class Proposal(NamedTuple):
@@ -72,13 +76,22 @@ class ActiveLearner:
             width=self.config.width,
         )
 
-    def predictor(self) -> Predictor | None:
-        """The fitted classifier; None before the first pairs, and while the completion is zero."""
-        if not (self.svm and self.summary and self.warm_start):
-            return None
-        return Predictor(
-            self.featurized, self.config, self.translations, self.svm, self.summary, self.warm_start
-        )
+    @cached_property
+    def trainer(self) -> Trainer:
+        assert self.svm
+        return Trainer(self.featurized, self.config, self.translations, self.svm)
+
+    def predictor(self, labels: TargetLabels = NO_LABELS) -> Predictor | None:
+        """The fitted classifier; None before the first fit, and while the completion is zero.
+
+        Target labels reach neither the completion nor the picks.
+        """
+        return self.predictor_of(self.trainer.fit(labels)) if self.svm else None
+
+    def predictor_of(self, classifier: LinearClassifier) -> Predictor:
+        assert self.summary and self.warm_start
+        completion = self.config.class_shares, self.summary, self.warm_start
+        return Predictor(self.featurized, self.translations, *completion, classifier)
 
     def receive(
         self, translations: Mapping[str, str], on_step: StepCallback = None
@@ -96,7 +109,7 @@ class ActiveLearner:
         """Like `receive`, but by row, and for any source document."""
         featurized, config = self.featurized, self.featurized.resolve(self.config)
         translations = {**self.translations, **translations}
-        matrix = featurized.matrix(translations)
+        matrix = featurized.matrix(translations, self.config.class_shares)
         completion = complete(matrix, config, self.seed, self.warm_start, on_step)
         zero = completion.is_zero
         return replace(
@@ -106,3 +119,31 @@ class ActiveLearner:
             summary=completion.summary(),
             warm_start=None if zero else completion.svd,
         )
+
+    def completed(self, on_step: StepCallback = None) -> "ActiveLearner":
+        """The learner with a completion, even without pairs. Labels alone can then teach it."""
+        return self if self.summary else self.refit({}, on_step)
+
+    def encode_fit(self) -> dict[str, Any]:
+        """The completion and the SVM as JSON, with no bit lost."""
+        assert self.summary
+        svd, svm, encoded = self.warm_start, self.svm, {"summary": list(self.summary)}
+        if not (svd and svm):
+            return encoded
+        return encoded | {
+            "vectors": b64encode(pack(svd.vectors)).decode(),
+            "values": svd.values.tolist(),
+            "weights": svm.weights.tolist(),
+            "intercepts": svm.intercepts.tolist(),
+        }
+
+    def with_fit(self, encoded: dict[str, Any]) -> "ActiveLearner":
+        """The learner with an encoded fit to its translations, which is then not made again."""
+        summary = CompletionSummary(*encoded["summary"])
+        if summary.zero:
+            return replace(self, svm=None, summary=summary, warm_start=None)
+        values, *svm = (np.array(encoded[name]) for name in ("values", "weights", "intercepts"))
+        svd = LeftSVD(unpack(b64decode(encoded["vectors"]), len(values)), values)
+        labels = self.featurized.labels
+        fitted = LatentSVM(svd.latent, len(labels), np.unique(labels[labels != ""]), *svm)
+        return replace(self, svm=fitted, summary=summary, warm_start=svd)

@@ -17,6 +17,7 @@ from htla.analysis.intervals import (
     gain,
     learning_curves,
 )
+from htla.datasets.metrics import METRICS
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.experiment import Request
 from htla.experiments.engine.job import Job
@@ -94,11 +95,15 @@ def first_crossing(budgets: Floats, curves: Floats, goals: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class RunResult:
-    """A run's records, and its reference accuracies by their captions."""
+    """A run's records, and its reference scores by metric and caption."""
 
     extended: pd.DataFrame  # The records, with the further rounds of random that savings need.
     rounds: int  # As planned. The pool may have run out sooner.
-    references: dict[str, float]
+    reference_scores: dict[str, dict[str, float]]
+
+    @property
+    def references(self) -> dict[str, float]:
+        return self.reference_scores["accuracy"]
 
     @property
     def records(self) -> pd.DataFrame:
@@ -141,7 +146,8 @@ class SavingRun(ActiveRun):
     def _first_requests(self) -> Iterable[Request]:
         yield from super()._first_requests()
         self._random_rounds = self._rounds
-        seeds = self.plan.seed_range[: 1 if self.splits.corpus.content.fixed else None]
+        is_fixed = self.splits.corpus.content.fixed and not self.config.labels
+        seeds = self.plan.seed_range[: 1 if is_fixed else None]
         self._references = [ReferenceJob(seed, self.config) for seed in seeds]
         yield from (Request(job, {}, (math.inf,)) for job in self._references)
 
@@ -170,16 +176,17 @@ class SavingRun(ActiveRun):
         return self._result()
 
     def _result(self) -> RunResult:
-        return RunResult(self.records(), self.plan.rounds, self._reference_lines())
+        references = {metric: self._reference_lines(metric) for metric in METRICS}
+        return RunResult(self.records(), self.plan.rounds, references)
 
-    def _reference_lines(self) -> dict[str, float]:
+    def _reference_lines(self, metric: str) -> dict[str, float]:
         details = [self.results[job].details for job in self._references if job in self.results]
         if not details:
             return {}
-        references = pd.DataFrame(details, dtype=float)
+        references = pd.json_normalize(details).astype(float)
         caveat = "" if references["converged"].all() else " (not converged)"
         lines = {
-            "Always the commonest class": references["majority"].mean(),
-            f"Whole pool translated{caveat}": references["whole_pool"].mean(),
+            "Always the commonest class": references[f"majority.{metric}"].mean(),
+            f"Whole pool translated{caveat}": references[f"whole_pool.{metric}"].mean(),
         }
         return {caption: height for caption, height in lines.items() if pd.notna(height)}

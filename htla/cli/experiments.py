@@ -35,10 +35,12 @@ from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 from htla.term_weighting.learning import learn
 
 TABLE_FIELDS = [
-    "strategy", "seed", "round", "pairs", "words", "accuracy", "converged", "seconds", "picks",
+    "strategy", "seed", "round", "pairs", "words", "accuracy", "macro_f1", "converged", "seconds",
+    "picks",
 ]  # fmt: skip
 SUMMARY_SETTINGS = [
     "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
+    "labels", "class_shares",
 ]  # fmt: skip
 MAX_TASKS = 100_000
 

@@ -55,6 +55,13 @@ class Parser(argparse.ArgumentParser):
         )
         group.add_argument("--columns", help="other names, as in source=English,target=German")
 
+    def add_class_shares(self) -> None:
+        self.add_argument(
+            "--class-shares",
+            metavar="SHARES",
+            help="the target's, if you know them, as in a=0.7,b=0.3. Other classes divide the rest",
+        )
+
     def add_format(self) -> None:
         self.add_argument("--format", choices=FORMATS, default="table")
 
@@ -72,6 +79,14 @@ class Parser(argparse.ArgumentParser):
             help=f"keep results on disk, to resume a stopped run ({'on' if cache else 'off'})",
         )
         self.add_format()
+
+
+class _InPlaceOf(argparse.Action):
+    """Stores a flag that stands in for the required one in `const`."""
+
+    def __call__(self, _: object, namespace: object, value: object, *flag: object) -> None:
+        self.const.required = False
+        setattr(namespace, self.dest, value)
 
 
 def _value_type(option: config.Option) -> dict[str, Any]:
@@ -132,8 +147,31 @@ def _project(parser: Parser) -> None:
             command.add_read_options()
         return command
 
-    new = action("new", "Make a project from a table. It never overwrites.", reads=True)
-    new.add_argument("--data", type=Path, required=True, metavar="TABLE", help="your documents")
+    def add_files(command: Parser, **more: Any) -> None:
+        sides = {"source": "documents with their labels", "target": "documents to be labelled"}
+        for side, about in sides.items():
+            command.add_argument(f"--{side}", type=Path, metavar="FILE", help=about, **more)
+
+    def add_label_settings(command: Parser, default: str | None) -> None:
+        command.add_class_shares()
+        uses = "; ".join(f"{name}: {use.lower()}" for name, use in config.TABLE_LABELS.items())
+        about = f"the use of target labels that come with the documents. {uses}"
+        command.add_argument(
+            "--table-labels", choices=config.TABLE_LABELS, default=default, help=about
+        )
+
+    def add_new_class(command: Parser) -> None:
+        about = "accept this label as a new class; may be repeated"
+        command.add_argument("--new-class", action="append", default=[], metavar="NAME", help=about)
+
+    new = action(
+        "new", "Make a project from two files, or one table. It never overwrites.", reads=True
+    )
+    new.usage = "%(prog)s PATH (--source FILE --target FILE | --data TABLE) [options]"
+    about = "one table with both languages"
+    data = new.add_argument("--data", type=Path, required=True, metavar="TABLE", help=about)
+    add_files(new, action=_InPlaceOf, const=data)
+    add_label_settings(new, "score")
     new.add_argument(
         "--strategy", default=config.PROJECT_STRATEGY, help="as for `htla run` (%(default)s)"
     )
@@ -144,9 +182,27 @@ def _project(parser: Parser) -> None:
     action("next", "Write the documents to translate next.", writes=True).add_argument(
         "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
     )
-    add = action("add", "Take a batch back, whole or in part.", reads=True)
-    add.add_argument("file", type=Path, metavar="FILE", help="the batch, with targets filled in")
-    add.add_argument("--replace", action="store_true", help="take new versions of translations")
+    action(
+        "label", "Write a random sample of target documents to label.", writes=True
+    ).add_argument(
+        "--k", type=int, metavar="N", help=f"how many (those still open, or {config.SAMPLE_SIZE})"
+    )
+    add = action("add", "Take translations or labels back, whole or in part.", reads=True)
+    add.add_argument(
+        "file", type=Path, metavar="FILE", help="a sheet of ours filled in, or id, label"
+    )
+    add.add_argument("--replace", action="store_true", help="take new versions, and keep the old")
+    add.add_argument(
+        "--random", action="store_true", help="you drew these labels' documents at random"
+    )
+    add_new_class(add)
+    extend = action("extend", "Add more documents.", reads=True)
+    add_files(extend)
+    add_new_class(extend)
+    settings = action("set", "Change or show the settings. `--class-shares none` takes them back.")
+    add_label_settings(settings, None)
+    about = "whether labelled documents are offered for translation"
+    settings.add_argument("--offer-labelled", action=argparse.BooleanOptionalAction, help=about)
     skip = action("skip", "Never offer these documents again.")
     skip.add_argument("ids", nargs="+", metavar="ID")
     skip.add_argument("--undo", action="store_true", help="put them back in the pool")
@@ -157,8 +213,8 @@ def _project(parser: Parser) -> None:
     )
     what.add_argument("--batch", action="store_true", help="the open batch instead")
     withdraw.add_argument("--undo", action="store_true", help="let it count again")
-    action("history", "List the additions of translations.").add_format()
-    action("status", "Show what is bought, and whether more is likely to help.").add_format()
+    action("history", "List the additions of translations and labels.").add_format()
+    action("status", "Show the score, what is assumed, and what to buy next.").add_format()
     predict = action("predict", "Label the target documents, or new ones.", reads=True, writes=True)
     predict.add_argument(
         "--data", type=Path, metavar="TABLE", help="new documents, in a column named target"
@@ -170,6 +226,7 @@ def _run(parser: Parser) -> None:
     parser.add_data()
     parser.add_names("--strategy", config.DEFAULT_STRATEGIES)
     parser.add_options(["k", "rounds", *LearnerConfig.options()])
+    parser.add_class_shares()
     parser.add_argument(
         "--summary",
         action="store_true",

@@ -11,20 +11,31 @@ from threadpoolctl import threadpool_limits
 
 from htla.active.strategies import STRATEGIES
 from htla.cli import output
-from htla.config import ExperimentConfig, LearnerConfig, parse_choices
-from htla.datasets.table import read_new_documents, read_table
+from htla.config import ExperimentConfig, LearnerConfig, format_shares, parse_choices, parse_shares
+from htla.datasets import language_files
+from htla.datasets.table import Documents, read_new_documents, read_table
 from htla.errors import InputError
 from htla.io.files import File
-from htla.io.records import plural
+from htla.io.grids import first_few
+from htla.io.records import plural, to_table
 from htla.io.saving import check_writable, is_replaceable, mark_replaceable, save
 from htla.io.writing import table_bytes
 from htla.numerics import BLAS_THREADS
 from htla.options import read_options
 from htla.projects import advice, edits
-from htla.projects.batch_import import holds_unadded_work, read_batch, unoffered_notice
+from htla.projects.batch_import import ImportOptions, read_batch, unadded_work, unoffered_notice
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.state import ProjectSettings, Table, export_table, history_table, status_counts
+from htla.projects.scoring import SCORE_FIELDS
+from htla.projects.state import ProjectSettings
+from htla.projects.tables import (
+    Table,
+    class_table,
+    confusion_table,
+    export_table,
+    history_table,
+    label_counts,
+)
 
 PROGRESS_SECONDS = 3.0
 
@@ -41,19 +52,60 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     project.store.require_absent()
     parse_choices("strategy", [arguments.strategy], STRATEGIES)
     config = LearnerConfig.from_options(vars(arguments))
-    seed, data = ExperimentConfig(seed=arguments.seed).seed, arguments.data
-    settings = ProjectSettings(
-        data.name, arguments.strategy, seed, arguments.offer_labelled, config
-    )
-    documents = read_table(File.from_path(data), read_options(vars(arguments)))
+    seed, offer = ExperimentConfig(seed=arguments.seed).seed, arguments.offer_labelled
+    if arguments.data and not (arguments.source or arguments.target):
+        documents = read_table(File.from_path(arguments.data), read_options(vars(arguments)))
+    elif arguments.source and arguments.target and not arguments.data:
+        documents = language_files.merge([], _read_files(arguments, is_new=True))
+        offer = offer or all(row.label for row in documents.rows if row.source)
+    else:
+        raise InputError("Give either --source and --target, or --data.")
     output.warn(*documents.notices)
+    title = (arguments.data or arguments.target).name
+    settings = ProjectSettings(
+        title, arguments.strategy, seed, offer, config, arguments.table_labels
+    )
     create(project.store, documents.rows, settings)
-    status = status_counts(project.store.read())
-    output.tell(f"Made {project.store.name}. {advice.counts_summary(status)}", documents.summary())
-    if not (status["pool"] or status["pairs"]):
+    state = project.store.read()
+    output.tell(f"Made {project.store.name}. {advice.counts_summary(state)}", documents.summary())
+    if not offer and state.pool_size() + len(state.versions) < advice.ENOUGH_PAIRS:
         output.tell(
-            "Every source document has a label, so none is offered without --offer-labelled."
+            "Few source documents lack a label, and the others are offered for translation only "
+            "after `htla project set --offer-labelled`."
         )
+
+
+def _read_files(arguments: argparse.Namespace, *, is_new: bool) -> list[Documents]:
+    paths = {side: path for side in language_files.SIDES if (path := getattr(arguments, side))}
+    files = {side: File.from_path(path) for side, path in paths.items()}
+    return language_files.read(files, read_options(vars(arguments)), is_new=is_new)
+
+
+def _extend(project: Project, arguments: argparse.Namespace) -> None:
+    if not (files := _read_files(arguments, is_new=False)):
+        raise InputError("Give --source, --target or both.")
+    added = edits.extend(project.store, files, arguments.new_class)
+    output.warn(*added.notices)
+    output.tell(f"Added {added.sizes()}. {advice.counts_summary(project.store.read())}")
+
+
+def _set(project: Project, arguments: argparse.Namespace) -> None:
+    shares = None if arguments.class_shares is None else parse_shares(arguments.class_shares)
+    changes = {name: getattr(arguments, name) for name in ("table_labels", "offer_labelled")}
+    edits.configure(project.store, shares, **changes)
+    settings = project.store.read().settings
+    output.tell(
+        f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "
+        f"The table's target labels: {settings.table_labels}. Labelled documents are "
+        f"{'' if settings.offer_labelled else 'not '}offered for translation."
+    )
+
+
+def _label(project: Project, arguments: argparse.Namespace) -> None:
+    sample = edits.draw_sample(project.store, arguments.k)
+    _write(sample, arguments)
+    classes = f" The classes: {first_few(sample.classes, 50)}." * bool(sample.rows)
+    output.tell(advice.sample_summary(sample) + classes)
 
 
 def _next(project: Project, arguments: argparse.Namespace) -> None:
@@ -65,12 +117,13 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
 def _add(project: Project, arguments: argparse.Namespace) -> None:
     file = File.from_path(arguments.file)
     batch = read_batch(file, read_options(vars(arguments)))
+    options = ImportOptions(arguments.replace, arguments.new_class, arguments.random)
     try:
-        result, addition = edits.add(project.store, batch, arguments.replace)
+        result, addition = edits.add(project.store, batch, options)
     except InputError:
         output.warn(*batch.notices)  # One of them may be the cause.
         raise
-    if not result.notices:
+    if not (result.notices or "predicted" in batch.columns):
         mark_replaceable(arguments.file, file.content)
     output.warn(*result.notices)
     if result.unoffered:
@@ -87,8 +140,7 @@ def _withdraw(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _history(project: Project, arguments: argparse.Namespace) -> None:
-    header, rows = history_table(project.store.read())
-    output.show(pd.DataFrame(rows, columns=header), arguments.format)
+    output.show(history_table(project.store.read()).frame(), arguments.format)
 
 
 def _skip(project: Project, arguments: argparse.Namespace) -> None:
@@ -98,13 +150,26 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
-    status = project.status(_StageReporter())
-    summaries = advice.status_summaries(status)
-    if arguments.format == "table":
-        print(advice.counts_summary(status), *summaries, sep="\n\n")
+    status, state = project.status(_StageReporter()), project.store.read()
+    summaries = advice.status_summaries(state, status)
+    if arguments.format != "table":
+        status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
+        status["buy"] = advice.next_purchase(state, status).buy
+        # New fields go last, so that a script can still count the columns of the CSV.
+        later = {*label_counts(state), *SCORE_FIELDS, "shares", "buy"} - {"accuracy"}
+        fields = sorted(status, key=lambda name: name in later)
+        output.show(pd.DataFrame([status], columns=fields), arguments.format)
         return
-    status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
-    output.show(pd.DataFrame([status]), arguments.format)
+    print(advice.counts_summary(state), *summaries, sep="\n\n")
+    if status["scored"]:
+        print(f"\n{to_table(class_table(status))}")
+        print(
+            "The confusion matrix, with a row for each true class and a column for each predicted:"
+        )
+        confusion = confusion_table(status)
+        numbers = range(1, len(confusion) + 1)
+        names = [f"{number}. {name}" for number, name in zip(numbers, confusion.index, strict=True)]
+        print(pd.DataFrame(confusion.to_numpy(), names, numbers).to_string())
 
 
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
@@ -115,7 +180,10 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
         )
         output.warn(*documents.notices)
         new = documents.rows
-    _write(project.predictions(_StageReporter(), new), arguments)
+    predictions = project.predictions(_StageReporter(), new)
+    _write(predictions, arguments)
+    output.tell(advice.review_summary(predictions.frame()))
+    output.warn(*filter(None, [advice.assumption(project.store.read())]))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:
@@ -125,14 +193,15 @@ def _export(project: Project, arguments: argparse.Namespace) -> None:
 _ACTIONS = {
     "new": _new, "next": _next, "add": _add, "skip": _skip, "status": _status,
     "predict": _predict, "export": _export, "withdraw": _withdraw, "history": _history,
+    "label": _label, "extend": _extend, "set": _set,
 }  # fmt: skip
 
 
 def _write(table: Table, arguments: argparse.Namespace) -> None:
     if arguments.out:
-        save(arguments.out, table_bytes(arguments.out.name, *table))
+        save(arguments.out, table.file(arguments.out.name))
     else:
-        output.show(pd.DataFrame(table.rows, columns=table.header), arguments.format)
+        output.show(table.frame(), arguments.format)
 
 
 def _check_out(store: ProjectFile, out: Path, data: Path | None) -> None:
@@ -140,9 +209,13 @@ def _check_out(store: ProjectFile, out: Path, data: Path | None) -> None:
     state = store.read()
     table_bytes(out.name, ["id"], [])
     check_writable(out, data)
-    if out.is_file() and not is_replaceable(out) and holds_unadded_work(state, File.from_path(out)):
+    if (
+        out.is_file()
+        and not is_replaceable(out)
+        and (work := unadded_work(state, File.from_path(out)))
+    ):
         raise InputError(
-            f"{out} holds translations that are not in the project, and is left as it is. "
+            f"{out} holds {work} that are not in the project, and is left as it is. "
             "Add it, or write elsewhere."
         )
 

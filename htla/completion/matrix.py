@@ -30,11 +30,17 @@ class BlockMatrix:
     source_columns: int
     pairs: Indices  # The source rows whose target half is known too.
     contrast: Floats  # The unit vector u: `Xᵀu` is the scaled gap between the languages' means.
+    contrast_scale: float  # ‖e‖², by which the MMD term is divided.
     squared_norm: float
 
     @classmethod
-    def assemble(cls, source: Any, target: Any, pairs: Any) -> "BlockMatrix":
-        """Build M. `target` has the target documents' rows, then one row for each of `pairs`."""
+    def assemble(
+        cls, source: Any, target: Any, pairs: Any, weights: Floats | None = None
+    ) -> "BlockMatrix":
+        """Build M. `target` has the target documents' rows, then one row for each of `pairs`.
+
+        `weights` are those of the source rows in their mean, and add up to 1.
+        """
         source, target = (sparse.csr_array(half, dtype=float) for half in (source, target))
         pairs = np.asarray(pairs, dtype=np.intp)
         source_rows, source_columns = source.shape
@@ -45,9 +51,13 @@ class BlockMatrix:
         values.sort_indices()  # Or SciPy would later, in place, and so change the rounding.
         sizes = np.array([source_rows, height - source_rows])
         contrast = np.repeat([1, -1] / sizes, sizes)
-        contrast /= np.linalg.norm(contrast)
+        if weights is not None:
+            contrast[:source_rows] = weights
+        length = float(np.linalg.norm(contrast))
         squared_norm = float(np.square(values.data).sum())
-        return cls(values, source_rows, source_columns, pairs, contrast, squared_norm)
+        return cls(
+            values, source_rows, source_columns, pairs, contrast / length, length**2, squared_norm
+        )
 
     @cached_property
     def patterns(self) -> tuple[Indices, Indices, Indices]:
@@ -71,11 +81,6 @@ class BlockMatrix:
     def languages(self) -> tuple[slice, slice]:
         """The source language's columns, and the target language's."""
         return slice(self.source_columns), slice(self.source_columns, None)
-
-    @property
-    def contrast_scale(self) -> float:
-        """‖e‖², by which the MMD term is divided."""
-        return 1 / self.source_rows + 1 / (len(self.contrast) - self.source_rows)
 
     def mask(self, columns: Indices) -> NDArray[np.bool_]:
         """These columns of the observation mask P."""

@@ -37,7 +37,9 @@ class MMDTerm:
     @property
     def curvature(self) -> float:
         """A bound on the spectral norm of either part's Hessian."""
-        return 2 / (self.kernel_width or 1) ** 2
+        halves = (abs(self.contrast[half]) for half in self._halves)
+        unevenness = max(weights.max() / weights.mean() for weights in halves)
+        return float(2 * unevenness / (self.kernel_width or 1) ** 2)
 
     def value(self, rows: Floats) -> float:
         if self.kernel_width is None:
@@ -61,12 +63,12 @@ class MMDTerm:
     def _block(self, rows: Floats, x_rows: slice, y_rows: slice) -> tuple[float, Floats, Floats]:
         """`Σ |u_i u_j| k(x_i, y_j)` over one block of K, and its gradients in x and in y."""
         x, y = rows[x_rows], rows[y_rows]
-        weight = abs(self.contrast[x_rows][0] * self.contrast[y_rows][0])
+        u, v = abs(self.contrast[x_rows]), abs(self.contrast[y_rows])
         if not self.kernel_width:
-            x_sum, y_sum = x.sum(axis=0), y.sum(axis=0)
-            gradients = np.tile(weight * y_sum, (len(x), 1)), np.tile(weight * x_sum, (len(y), 1))
-            return float(weight * x_sum @ y_sum), *gradients
-        kernel, scale = rbf(x, y, self.kernel_width), weight / self.kernel_width**2
+            return float((u @ x) @ (v @ y)), np.outer(u, v @ y), np.outer(v, u @ x)
+        kernel, scale = rbf(x, y, self.kernel_width), self.kernel_width**-2
+        kernel *= u[:, None]
+        kernel *= v
         row_sums = kernel.sum(axis=1)
         x_gradient = scale * (kernel @ y - row_sums[:, None] * x)
         y_gradient = (
@@ -74,7 +76,7 @@ class MMDTerm:
             if x_rows == y_rows
             else scale * (kernel.T @ x - kernel.sum(axis=0)[:, None] * y)
         )
-        return float(weight * row_sums.sum()), x_gradient, y_gradient
+        return float(row_sums.sum()), x_gradient, y_gradient
 
 
 def project(rows: Floats, mmd_term: MMDTerm, weight: float) -> Floats:

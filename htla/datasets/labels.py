@@ -11,8 +11,9 @@ import regex
 from ftfy.fixes import fix_surrogates
 
 from htla.datasets.corpus import Row
+from htla.errors import InputError
 from htla.features.spelling import normalize
-from htla.io.grids import first_few
+from htla.io.grids import Place, first_few
 
 CLASSES_SHOWN = 12
 MIN_JUDGED = 6  # With fewer labelled documents, classes of one document are no surprise.
@@ -48,6 +49,37 @@ def resolve(cells: Sequence[str]) -> dict[str, str | None]:
     return {cell: class_of(labels) for cell, labels in entries.items()}
 
 
+def spellings(cells: Sequence[str], classes: Sequence[str]) -> dict[str, str | None]:
+    """As `resolve`, but a label that is one of these classes takes that class's spelling."""
+    known = {label_key(name): name for name in reversed(dict.fromkeys(classes))}
+    resolved = resolve([*cells, *known.values()]).items()
+    return {cell: name and known.get(label_key(name), name) for cell, name in resolved}
+
+
+class UnknownClasses(InputError):
+    """Labels that are no class, and that the user may yet accept as new ones."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
+def require_classes(
+    file: str, labels: Iterable[tuple[Place | None, str]], classes: Sequence[str]
+) -> None:
+    """Raise UnknownClasses if any of these labels, each with its place if it has one, is new."""
+    if not (unknown := [(place, label) for place, label in labels if label not in classes]):
+        return
+    (place, _), names = unknown[0], list(dict.fromkeys(label for _, label in unknown))
+    others = f", and neither is {first_few([repr(_shown(name)) for name in names[1:]])}"
+    raise UnknownClasses(
+        f"{file}{f', {place}' if place else ''}: {unknown_class(names[0], classes)}"
+        f"{others * bool(names[1:])}. Correct it, or accept a new class with --new-class NAME. "
+        "Nothing was added.",
+        names,
+    )
+
+
 def _list_entries(cell: str) -> list[str]:
     """The labels in a cell. Annotation tools write a list, in JSON's or Python's way."""
     for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
@@ -65,6 +97,15 @@ def _joins_classes(key: str, classes: Collection[str]) -> bool:
         if len(parts) > 1 and all(parts) and enough(part in classes for part in parts):
             return True
     return False
+
+
+def unknown_class(label: str, classes: Sequence[str]) -> str:
+    """A clause that says that this is no class, and which one may be meant."""
+    by_key = {label_key(name): name for name in classes}
+    if nearest := difflib.get_close_matches(label_key(label), by_key, 1):
+        return f"{_shown(label)!r} is no class (the nearest is {by_key[nearest[0]]!r})"
+    listed = first_few([repr(_shown(name)) for name in classes], CLASSES_SHOWN)
+    return f"{_shown(label)!r} is no class (they are {listed})"
 
 
 def class_counts(labels: Iterable[str]) -> str:

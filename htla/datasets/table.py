@@ -41,6 +41,10 @@ class Documents(NamedTuple):
             f"Left out: {plural(self.left_out, 'row') if self.left_out else 'no row'}."
         )
 
+    def sizes(self) -> str:
+        sources = sum(bool(row.source) for row in self.rows)
+        return f"{sources:,} source and {plural(len(self.rows) - sources, 'target document')}"
+
     def for_simulation(self) -> "Documents":
         """The complete rows of a parallel table with gaps, which can then be split by seed."""
         rows = self.rows

@@ -1,6 +1,6 @@
 """One seed's problem, divided into what a learner may see and what it may not.
 
-The learner gets a `Task`. Translations not yet bought stay in the `Oracle`, and target labels
+The learner gets a `Task`. Translations not yet bought stay in the `Oracle`, and such labels
 in the `Scorer`. Neither is ever passed to features, fitting or selection.
 """
 
@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from htla.datasets.corpus import Row
+from htla.datasets.metrics import METRICS, Confusion
 from htla.errors import InputError
 from htla.features.text import fold_text
-from htla.numerics import Labels
+from htla.numerics import Indices, Labels, Stream, seeded_rng
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,39 @@ class Scorer:
         self._labels = np.array(labels)
         self._labelled = self._labels != ""
 
-    def accuracy(self, predictions: Labels) -> float | None:
-        if not self._labelled.any():
-            return None
-        return float(np.mean((predictions == self._labels)[self._labelled]))
+    def sell(self, count: int, seed: int) -> tuple[dict[int, str], "Scorer"]:
+        """The labels of a random sample by target row, and a scorer for the other documents."""
+        if not count:
+            return {}, self
+        order = sample_order(seed, len(self._labels))
+        if count >= len(order := order[self._labelled[order]]):
+            raise InputError(
+                f"{count:,} labels would leave none to score: {len(order):,} target documents "
+                "have one."
+            )
+        rows, rest = order[:count].tolist(), self._labels.copy()
+        rest[rows] = ""
+        return dict(zip(rows, self._labels[rows].tolist(), strict=True)), Scorer(rest.tolist())
 
-    def majority(self) -> float | None:
-        """The majority-class baseline's accuracy on the target documents."""
+    def accuracy(self, predictions: Labels) -> float | None:
+        return self.metrics(predictions)["accuracy"]
+
+    def metrics(self, predictions: Labels | None) -> dict[str, float | None]:
+        """The accuracy and the macro-F1, under their record fields."""
+        if predictions is None or not self._labelled.any():
+            return dict.fromkeys(METRICS)
+        confusion = Confusion.of(self._labels[self._labelled], predictions[self._labelled])
+        return {"accuracy": confusion.accuracy, "macro_f1": confusion.macro_f1}
+
+    def commonest(self) -> Labels:
+        """The predictions of the majority-class baseline."""
         counts = Counter(self._labels[self._labelled])
-        return max(counts.values()) / counts.total() if counts else None
+        return np.full(len(self._labels), max(counts, key=counts.__getitem__, default=""))
+
+
+def sample_order(seed: int, n_target: int) -> Indices:
+    """The target rows in the order of their drawing. Further rows do not reorder earlier ones."""
+    return np.argsort(seeded_rng(seed, Stream.LABELS).random(n_target))
 
 
 def make_task(

@@ -2,37 +2,35 @@
 
 import math
 import time
-from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from htla.active.learner import ActiveLearner
-from htla.completion.solution import LeftSVD, StepCallback
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.completion.solution import StepCallback
+from htla.config import ExperimentConfig, LearnerConfig, format_shares
 from htla.experiments import map_layout
 from htla.experiments.engine.experiment import Experiment, Request
 from htla.experiments.engine.job import Checkpoint, Job, JobResult
 from htla.experiments.splits import PROVENANCE, Split, Splits
 from htla.features.text import count_words
-from htla.models.svm import LatentSVM
-from htla.numerics import pack, unpack
+from htla.models.linear import TargetLabels
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
     "zero", "k", "gamma", "mu", "lam", "rank", *PROVENANCE,
     "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
     "objective", "mmd", "solution_rank", "sparsity", "model", "encoder", "pay", "without",
+    "macro_f1", "labels", "class_shares",
 ]  # fmt: skip
 MAP_SEED = 0  # The only seed whose documents' positions are kept.
 
 
 class _Fit(NamedTuple):
     learner: ActiveLearner
-    accuracy: float | None
+    metrics: dict[str, float | None]
     seconds: float
 
 
@@ -62,7 +60,7 @@ class ActiveRunJob(Job):
                 checkpoint = earlier.compute(splits, checkpoint, on_step).checkpoint
         assert checkpoint
         learner = self._restore(split, checkpoint["batches"], checkpoint["model"])
-        featurized.source_svm(self.config.rank)  # All strategies share it, so it is on no clock.
+        learner.query(self.k)  # All strategies share its classifiers, so they are on no clock.
 
         started = time.perf_counter()
         proposal = learner.propose(self.strategy, self.k)
@@ -70,7 +68,8 @@ class ActiveRunJob(Job):
 
         # Strategies that drew alike, and the seeds of a fixed split, share one fit.
         batches = [*checkpoint["batches"], list(proposal.ids)]
-        seed = self.seed if self.config.solver == "ssgd" else splits.split_seed(self.seed)
+        is_random = self.config.solver == "ssgd" or self.config.labels
+        seed = self.seed if is_random else splits.split_seed(self.seed)
         fit = splits.memoized(
             (self.config, seed, *map(frozenset, batches)),
             lambda: _fit(split, learner, oracle.translate(proposal.ids), on_step),
@@ -85,11 +84,12 @@ class ActiveRunJob(Job):
             "round": self.round,
             "pairs": len(learner.translations),
             "words": words,
-            "accuracy": fit.accuracy,
+            **fit.metrics,
             "picks": list(proposal.ids),
             "seconds": round(selection_seconds + fit.seconds, 4),
             "k": self.k,
             **asdict(self.config),
+            "class_shares": format_shares(self.config.class_shares),
             **learner.summary.record(),
             **task.sizes,
         }
@@ -98,7 +98,7 @@ class ActiveRunJob(Job):
             anchors = map_layout.anchor_positions(featurized, self.config.rank)
             positions = map_layout.positions(learner.svm, featurized.labels, anchors)
             details["positions"] = positions.round(4).tolist()
-        checkpoint = {"batches": batches, "words": words, "model": _encode_model(learner)}
+        checkpoint = {"batches": batches, "words": words, "model": learner.encode_fit()}
         return JobResult([record], details, checkpoint, len(learner.translations) == len(task.pool))
 
     def _restore(
@@ -109,12 +109,12 @@ class ActiveRunJob(Job):
         bought = oracle.translate(id_ for batch in batches for id_ in batch)
         translations = {rows[id_]: text for id_, text in bought.items()}
         learner = ActiveLearner(featurized, self.config, self.seed, translations)
-        return _with_model(learner, model) if model else learner
+        return learner.with_fit(model) if model else learner
 
 
 @dataclass(frozen=True)
 class ReferenceJob(Job):
-    """The accuracies of the commonest class, and of buying the whole pool at once."""
+    """The scores of the commonest class, and of buying the whole pool at once."""
 
     seed: int
     config: LearnerConfig
@@ -124,41 +124,20 @@ class ReferenceJob(Job):
         translations = oracle.translate(featurized.task.ids[row] for row in featurized.task.pool)
         fit = _fit(split, ActiveLearner(featurized, self.config, self.seed), translations, on_step)
         assert fit.learner.summary
-        accuracies = {"majority": scorer.majority(), "whole_pool": fit.accuracy}
-        return JobResult([], accuracies | {"converged": fit.learner.summary.converged})
+        _, scorer = scorer.sell(self.config.labels, self.seed)
+        details = {"majority": scorer.metrics(scorer.commonest()), "whole_pool": fit.metrics}
+        return JobResult([], details | {"converged": fit.learner.summary.converged})
 
 
 def _fit(
     split: Split, learner: ActiveLearner, translations: dict[str, str], on_step: StepCallback
 ) -> _Fit:
     started = time.perf_counter()
+    labels, scorer = split.scorer.sell(learner.config.labels, learner.seed)
     learner = learner.receive(translations, on_step)
-    predictor = learner.predictor()
-    accuracy = split.scorer.accuracy(predictor.labels()) if predictor else None
-    return _Fit(learner, accuracy, time.perf_counter() - started)
-
-
-def _encode_model(learner: ActiveLearner) -> dict[str, Any] | None:
-    """The warm start and the SVM as JSON, with no bit lost."""
-    svd, svm = learner.warm_start, learner.svm
-    if not (svd and svm):
-        return None
-    return {
-        "vectors": b64encode(pack(svd.vectors)).decode(),
-        "values": svd.values.tolist(),
-        "weights": svm.weights.tolist(),
-        "intercepts": svm.intercepts.tolist(),
-    }
-
-
-def _with_model(learner: ActiveLearner, model: dict[str, Any]) -> ActiveLearner:
-    values, weights, intercepts = (
-        np.array(model[name]) for name in ("values", "weights", "intercepts")
-    )
-    vectors = unpack(b64decode(model["vectors"]), len(values))
-    svd, labels = LeftSVD(vectors, values), learner.featurized.labels
-    svm = LatentSVM(svd.latent, len(labels), np.unique(labels[labels != ""]), weights, intercepts)
-    return replace(learner, svm=svm, warm_start=svd)
+    predictor = learner.predictor(TargetLabels(labels, frozenset(labels)))
+    metrics = scorer.metrics(predictor.labels() if predictor else None)
+    return _Fit(learner, metrics, time.perf_counter() - started)
 
 
 class ActiveRun(Experiment):

@@ -15,7 +15,7 @@ from htla.models.tuning import tune_on_pairs
 
 FIELDS = [
     "method", "seed", "pairs", "accuracy", "budget", "tuning", "setting",
-    "converged", "zero", "seconds", *CompletionConfig.options(), *PROVENANCE,
+    "converged", "zero", "seconds", *CompletionConfig.options(), *PROVENANCE, "macro_f1", "labels",
 ]  # fmt: skip
 
 
@@ -41,13 +41,14 @@ class MethodJob(Job):
         else:
             settings = [tune_on_pairs(method, inputs) if self.tuning == "pairs" else method.default]
         results = list(method.fit(inputs, settings))
-        accuracies = [None if labels is None else scorer.accuracy(labels) for labels, _ in results]
+        metrics = [scorer.metrics(predictions) for predictions, _ in results]
         # Only hindsight has a choice left to make here.
-        best = max(range(len(accuracies)), key=lambda index: accuracies[index] or 0)
+        best = max(range(len(metrics)), key=lambda index: metrics[index]["accuracy"] or 0)
         record = {
             "method": self.method,
             "pairs": len(matrix.pairs),
-            "accuracy": accuracies[best],
+            **metrics[best],
+            "labels": 0,
             "tuning": self.tuning,
             "setting": " ".join(f"{name}={value}" for name, value in settings[best].items()),
             "converged": results[best].converged,

@@ -28,7 +28,7 @@ from htla.models.svm import LatentSVM
 FIELDS = [
     "param", "value", "seed", "accuracy", "versus", "versus_value", "pairs",
     "solution_rank", "sparsity", "mmd", "objective", "converged", "zero", "warm", "seconds",
-    "k", *CompletionConfig.options(), *PROVENANCE,
+    "k", *CompletionConfig.options(), *PROVENANCE, "macro_f1", "labels",
 ]  # fmt: skip
 MIN_WARM_GAMMA = 0.95  # As a share of the automatic γ. Further down, the cap tends to bind.
 
@@ -55,7 +55,8 @@ class SweepJob(Job):
         started = time.perf_counter()
         fit = self._active(splits, self.k, on_step) if self.k else self._random(splits, on_step)
         record = {
-            "accuracy": scorer.accuracy(fit.svm.predict_targets()) if fit.svm else None,
+            **scorer.metrics(fit.svm.predict_targets() if fit.svm else None),
+            "labels": 0,
             "pairs": fit.pairs,
             "warm": fit.warm,
             "seconds": round(time.perf_counter() - started, 4),

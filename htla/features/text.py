@@ -22,6 +22,10 @@ _BILLED_WORD = regex.compile(
     rf"(?V1)(?=[{_IDEOGRAPHIC}{_UNSPACED}])\X\p{{M}}*"  # Some Burmese vowel signs are outside \X.
     rf"|[\w--\p{{M}}--\p{{Cf}}][^\s{_IDEOGRAPHIC}{_UNSPACED}{_SEPARATORS}]*"
 )
+# Where words need a dictionary, a few characters stand in for one.
+_SHOWN_WORD = regex.compile(
+    rf"(?V1)([{_IDEOGRAPHIC}]{{1,2}}|(?:(?=[{_UNSPACED}])\X){{1,4}}|[\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
+)
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
 _BAG = regex.compile(r"(?:[^ ]*:-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
 
@@ -55,6 +59,11 @@ def word_counts(text: str) -> Counter[str]:
 def char_ngrams(term: str) -> Counter[str]:
     """The character n-grams of one of `word_counts`' terms."""
     return Counter((term,) if _UNSPACED_CHARACTER.match(term) else _ngrams(f" {term} ", 3, 5))
+
+
+def split_words(text: str) -> list[str]:
+    """Pieces that join up to the text. Every second one is a word, as it was written."""
+    return regex.split(r"(\S+)", text) if is_bag(text) else _SHOWN_WORD.split(text)
 
 
 def sentences(text: str) -> list[str]:

@@ -11,6 +11,7 @@ from htla.io.cells import clean
 from htla.io.encodings import Decoding
 from htla.io.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
 
+CLASS_SHEET = "htla classes"  # The choices of a drop-down list, in a workbook that we wrote.
 HEADER_SEARCH_ROWS = 30
 MAX_LONE_TITLES = 2  # The lines above a single column's header.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from htla.io.cells import escape_formula
 
-_DTYPES = {"accuracy": float, "converged": bool, "zero": bool}
+_DTYPES = {"accuracy": float, "macro_f1": float, "converged": bool, "zero": bool}
 
 
 def to_frame(records: list[dict[str, Any]], fields: Sequence[str]) -> pd.DataFrame:
@@ -30,7 +30,7 @@ def to_csv(records: pd.DataFrame) -> str:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
     return escape_formula(value) if isinstance(value, str) else value
 

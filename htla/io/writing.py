@@ -21,11 +21,14 @@ def table_text(header: Sequence[str], rows: Rows, delimiter: str = ",") -> str:
     return text.getvalue()
 
 
-def table_bytes(name: str, header: Sequence[str], rows: Rows) -> bytes:
-    """The table as a file, in the format of the name's extension, and otherwise as CSV."""
+def table_bytes(name: str, header: Sequence[str], rows: Rows, classes: Sequence[str] = ()) -> bytes:
+    """The table as a file, in the format of the name's extension, and otherwise as CSV.
+
+    A workbook offers the `classes` in its label column.
+    """
     name = name.lower()
     if name.endswith(".gz"):
-        return gzip.compress(table_bytes(name.removesuffix(".gz"), header, rows), mtime=0)
+        return gzip.compress(table_bytes(name.removesuffix(".gz"), header, rows, classes), mtime=0)
     if name.endswith((".xls", ".ods", ".json")):
         raise InputError(f"{name} is in no format that htla writes: .csv, .tsv, .xlsx or .jsonl.")
     if not name.endswith((".xlsx", ".jsonl")):
@@ -41,4 +44,4 @@ def table_bytes(name: str, header: Sequence[str], rows: Rows) -> bytes:
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
     from htla.io.formats.xlsx import write_workbook
 
-    return write_workbook(header, rows)
+    return write_workbook(header, rows, classes)

@@ -7,8 +7,8 @@ from htla.completion.solvers import complete
 from htla.config import LearnerConfig
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.interface import Hyperparameters, MethodInput, MethodResult
-from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM, predict_targets
+from htla.models.training import Trainer
 
 
 def fit(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
@@ -26,10 +26,9 @@ def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Ite
         config, predictions = LearnerConfig.on(resolved, **setting), None
         completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
         if not completion.is_zero:
-            svm, summary = LatentSVM.fit(completion.latent, inputs.labels), completion.summary()
-            predictions = Predictor(
-                featurized, config, inputs.translations, svm, summary, completion.svd
-            ).labels()
+            svm = LatentSVM.fit(completion.latent, inputs.labels)
+            fitted = Trainer(featurized, config, inputs.translations, svm).fit()
+            predictions = fitted.classes[fitted.target_scores.argmax(axis=1)]
         yield MethodResult(predictions, completion.converged)
 
 

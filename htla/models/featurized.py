@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from htla.completion.matrix import BlockMatrix, singular_values, truncated_svd
-from htla.config import CompletionConfig
+from htla.config import ClassShares, CompletionConfig
 from htla.datasets.task import Task
-from htla.features.languages import Features, featurize_languages
+from htla.features.languages import Features, TextFeatures, featurize_languages
 from htla.features.text import count_words
 from htla.models.refined import SourceClassifier
+from htla.models.shares import resolve_shares, source_weights
 from htla.models.svm import LatentSVM, fit_word_svm
 from htla.numerics import Floats
 
@@ -33,13 +34,20 @@ class FeaturizedTask:
         self.labels = np.array(task.labels)
         self.source, self.target = languages or featurize_languages(task.sources, task.targets)
         self.source_features = self.source.features()
-        word_svm = fit_word_svm(self.source_features, self.labels, C=0.3)
-        self.word_scores: Floats = self.source_features @ word_svm.coef_.T
         self._source_svms: dict[int, LatentSVM] = {}
 
-    def matrix(self, translations: Mapping[int, str]) -> BlockMatrix:
+    @property
+    def n_target(self) -> int:
+        is_text = isinstance(self.target, TextFeatures)
+        return len(self.task.targets) if is_text else self.target.features().shape[0]
+
+    def matrix(self, translations: Mapping[int, str], shares: ClassShares = ()) -> BlockMatrix:
+        """M with these pairs. Its MMD compares the target with a source in these class shares."""
         target = self.target.features(texts_by_row(translations))
-        return BlockMatrix.assemble(self.source_features, target, sorted(translations))
+        weights = (
+            source_weights(self.labels, resolve_shares(shares, self.labels)) if shares else None
+        )
+        return BlockMatrix.assemble(self.source_features, target, sorted(translations), weights)
 
     def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
         """The term of each of the matrix's columns."""
@@ -51,6 +59,11 @@ class FeaturizedTask:
     @cached_property
     def _word_counts(self) -> Floats:
         return np.maximum([count_words(text) for text in self.task.sources], 1.0)
+
+    @cached_property
+    def word_scores(self) -> Floats:
+        word_svm = fit_word_svm(self.source_features, self.labels, C=0.3)
+        return np.asarray(self.source_features @ word_svm.coef_.T)
 
     @cached_property
     def source_classifier(self) -> SourceClassifier:

@@ -1,6 +1,7 @@
 """The classifier of one round, for the target documents and for new ones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,70 +9,75 @@ import numpy as np
 
 from htla.completion.objective import Problem
 from htla.completion.solution import CompletionSummary, FoldIn, LeftSVD
-from htla.config import DMMC, LearnerConfig
-from htla.models.encoder import ZeroShotClassifier
+from htla.config import ClassShares
+from htla.features.embeddings import embed
 from htla.models.featurized import FeaturizedTask, texts_by_row
-from htla.models.refined import fit_refined
-from htla.models.svm import LatentSVM
+from htla.models.linear import LinearClassifier
+from htla.models.refined import linked_weights
+from htla.models.svm import unit_rows
 from htla.numerics import Floats, Labels
 
 
+@dataclass(frozen=True)
 class Predictor:
-    """DMMC's SVM or the refined model. Scores have a column for each of `classes`."""
+    """A fitted classifier with its features. Scores have a column for each of its classes."""
 
-    def __init__(
-        self,
-        featurized: FeaturizedTask,
-        config: LearnerConfig,
-        translations: Mapping[int, Any],
-        svm: LatentSVM,
-        summary: CompletionSummary,
-        svd: LeftSVD,
-    ) -> None:
-        self._featurized, self._translations = featurized, translations
-        self._svm, self._summary, self._svd, self._refined = svm, summary, svd, None
-        self._encoder: tuple[ZeroShotClassifier, float] | None = None
-        self.classes: Labels = svm.classes
-        if config.model == DMMC:
-            self.target_scores = svm.scores(svm.latent[svm.source_rows :])
-            return
-        task, languages = featurized.task, (featurized.source, featurized.target)
-        pairs = {row: (task.sources[row], translations[row]) for row in sorted(translations)}
-        self._refined = fit_refined(
-            featurized.source_classifier, languages, pairs, svm.latent, config.without
-        )
-        if config.encoder:
-            classifier = ZeroShotClassifier.of(task)
-            self._encoder = classifier, classifier.blend_weight(task, translations)
-        self.target_scores = self._blend_encoder(self._refined.target_scores, task.targets)
+    featurized: FeaturizedTask
+    translations: Mapping[int, Any]
+    class_shares: ClassShares
+    summary: CompletionSummary
+    svd: LeftSVD
+    classifier: LinearClassifier
+
+    @property
+    def target_scores(self) -> Floats:
+        return self.classifier.target_scores
 
     def labels(self, scores: Floats | None = None) -> Labels:
         """The predicted labels for these scores; by default, for the target documents."""
         scores = self.target_scores if scores is None else scores
-        return np.asarray(self.classes[scores.argmax(axis=1)])
+        return np.asarray(self.classifier.classes[scores.argmax(axis=1)])
 
     def scores(self, documents: Sequence[Any]) -> Floats:
         """The class scores of new target-language documents, each independent of the others."""
-        latent = self.latent(documents)
-        if self._refined:
-            return self._blend_encoder(self._refined.scores(list(documents), latent), documents)
-        return self._svm.scores(latent)
+        fitted = self.classifier
+        scores = unit_rows(self.latent(documents)) @ fitted.latent_weights + fitted.offset
+        if fitted.ngram_weights.size:
+            added = [*texts_by_row(self.translations), *documents]
+            rows, links = self.featurized.target.ngram_matrix(added)
+            unseen = linked_weights(fitted.transfer_weights, links[len(fitted.ngram_weights) :])
+            weights = np.vstack([fitted.ngram_weights, unseen])
+            scores += rows.take_rows(slice(-len(documents), None)).matmat(weights)
+        if fitted.encoder_weights.size:
+            scores += embed(documents) @ fitted.encoder_weights
+        return np.asarray(scores)
 
     def latent(self, documents: Sequence[Any], *, source: bool = False) -> Floats:
         """The latent rows of new documents."""
         source_map, target_map = self._fold_ins
         if source:
-            return source_map.transform(self._featurized.source.features(new=documents))
-        translations = texts_by_row(self._translations)
-        return target_map.transform(self._featurized.target.features(translations, documents))
+            return source_map.transform(self.featurized.source.features(new=documents))
+        translations = texts_by_row(self.translations)
+        return target_map.transform(self.featurized.target.features(translations, documents))
 
-    def _blend_encoder(self, scores: Floats, documents: Sequence[str]) -> Floats:
-        if not self._encoder:
-            return scores
-        classifier, weight = self._encoder
-        return (1 - weight) * scores + weight * classifier.scores(documents)
+    def coverage(self, labelled: Iterable[int], new: Sequence[Any] = ()) -> Floats:
+        """The share of each target or `new` document's n-gram weight that anything has taught.
+
+        An n-gram is taught by a translation, a `labelled` target row or the source language.
+        """
+        n_target, n_pairs = len(self.target_scores), len(self.translations)
+        rows, links = self.featurized.target.ngram_matrix([*texts_by_row(self.translations), *new])
+        is_taught = (links >= 0) & bool(self.classifier.ngram_weights.size)
+        teachers = rows.take_rows(
+            np.array([*labelled, *range(n_target, n_target + n_pairs)], np.intp)
+        )
+        is_taught[teachers.ngrams.indices] = True
+        rows = rows.take_rows(slice(n_target + n_pairs, None) if new else slice(n_target))
+        magnitudes = rows._replace(words=abs(rows.words))
+        taught, total = magnitudes.matmat(np.column_stack([is_taught, np.ones(len(links))])).T
+        return np.asarray(taught / np.where(total > 0, total, 1))
 
     @cached_property
     def _fold_ins(self) -> tuple[FoldIn, FoldIn]:
-        matrix, summary = self._featurized.matrix(self._translations), self._summary
-        return FoldIn.per_language(Problem(matrix, summary.gamma, lam=summary.lam), self._svd)
+        matrix, summary = self.featurized.matrix(self.translations, self.class_shares), self.summary
+        return FoldIn.per_language(Problem(matrix, summary.gamma, lam=summary.lam), self.svd)

@@ -5,7 +5,6 @@ that labels new documents too. See docs/method.md.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +16,12 @@ from sklearn.preprocessing import normalize
 from htla.features.languages import Features, TextFeatures
 from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
-from htla.numerics import Floats, Indices, Labels
+from htla.models.linear import LinearClassifier, widen
+from htla.models.shares import MIN_SHARE, matching_offsets
+from htla.numerics import Floats, Indices, Labels, rms
 
 SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 1.0, 2.0
+LABEL_PENALTY = 0.3
 SHARED_NGRAM_WEIGHT = 0.9  # How much of its weight an n-gram keeps in the other language.
 LATENT_WEIGHT = 0.3  # The completion's weight in the initial scores. The n-grams have the rest.
 SELF_TRAINING_ROUNDS, SELF_TRAINING_WEIGHT, INVERSE_TEMPERATURE = 3, 3.0, 2.0
@@ -47,28 +49,15 @@ class SourceClassifier(NamedTuple):
         offset = scores.mean(axis=0)
         return cls(classes, labelled, one_hot, weights, offset, scores - offset)
 
-    def transfer_weights(self, links: Indices) -> Floats:
-        """The weights of another language's n-grams, where this one has the same strings."""
-        return np.asarray(self.weights[links] * (links >= 0)[:, None])
+    def widened(self, classes: Labels) -> "SourceClassifier":
+        """The same classifier, with columns of zeros for classes that the source lacks."""
+        arrays = (widen(array, self.classes, classes) for array in self[2:])
+        return SourceClassifier(classes, self.labelled, *arrays)
 
 
-@dataclass(frozen=True)
-class RefinedClassifier:
-    source_classifier: SourceClassifier
-    target: Features
-    translations: list[Any]  # Of the pairs and their sentences, whose n-grams are columns too.
-    ngram_weights: Floats
-    transfer_scale: float  # Of the source classifier's weights, for n-grams unseen in the target.
-    latent_weights: Floats
-    offset: Floats
-    target_scores: Floats
-
-    def scores(self, documents: list[Any], latent: Floats) -> Floats:
-        rows, links = self.target.ngram_matrix([*self.translations, *documents])
-        unseen = self.source_classifier.transfer_weights(links[len(self.ngram_weights) :])
-        weights = np.vstack([self.ngram_weights, self.transfer_scale * unseen])
-        ngram_scores = rows.take_rows(slice(-len(documents), None)).matmat(weights)
-        return np.asarray(ngram_scores + normalize(latent) @ self.latent_weights + self.offset)
+def linked_weights(weights: Floats, links: Indices) -> Floats:
+    """The weights of another language's n-grams, where the source has the same strings."""
+    return np.asarray(weights[links] * (links >= 0)[:, None])
 
 
 def fit_refined(
@@ -77,8 +66,15 @@ def fit_refined(
     pairs: Mapping[int, tuple[Any, Any]],
     latent: Floats,
     without: str,
-) -> RefinedClassifier:
-    """Fit the model. `pairs` has both texts by source row, and `without` names a part to ablate."""
+    labels: tuple[Indices, Indices],
+    target_shares: Floats | None,
+    trust: float,
+) -> LinearClassifier:
+    """Fit the model. `pairs` has both texts by source row, and `without` names a part to ablate.
+
+    `labels` has target rows and their classes. They correct the scores, which first shrink to
+    the share `trust` of themselves. With no `target_shares`, the source's are assumed.
+    """
     source, target = languages
     pair_scores, one_hot = source_classifier.scores[list(pairs)], source_classifier.one_hot
     priors, n_target = one_hot.mean(axis=0), len(latent) - len(source_classifier.scores)
@@ -91,56 +87,62 @@ def fit_refined(
 
     # N-grams: start from the shared strings, and correct them until translations score as their
     # sources do.
-    transfer_scale = SHARED_NGRAM_WEIGHT * (without != "strings")
-    ngram_weights = transfer_scale * source_classifier.transfer_weights(links)
-    offset = np.zeros(len(priors))
+    transfer_weights = SHARED_NGRAM_WEIGHT * (without != "strings") * source_classifier.weights
+    ngram_weights, offset = linked_weights(transfer_weights, links), np.zeros(len(priors))
     if pairs and without != "pairs":
         translated = rows.take_rows(slice(n_target, None))
         texts = [text for text, _ in sentence_pairs]
         y = np.vstack([pair_scores, _sentence_scores(source_classifier, source, texts)])
         ngram_weights += ridge(translated, y - translated.matmat(ngram_weights), PAIR_PENALTY)
         offset = (y - translated.matmat(ngram_weights)).mean(axis=0)
+    scores = documents.matmat(ngram_weights)[:n_target] + offset
 
     # Latent factors.
     latent = normalize(latent)
     latent_weights, centre = dense_ridge(latent[source_classifier.labelled], one_hot)
     blend = LATENT_WEIGHT * (without != "themes")
-    latent_weights = blend * latent_weights
-    ngram_weights, transfer_scale = (1 - blend) * ngram_weights, (1 - blend) * transfer_scale
-    offset = (1 - blend) * offset - centre @ latent_weights
+    model = LinearClassifier(
+        source_classifier.classes,
+        (1 - blend) * scores + blend * (latent[-n_target:] - centre) @ latent_weights,
+        (1 - blend) * offset - blend * centre @ latent_weights,
+        blend * latent_weights,
+        (1 - blend) * ngram_weights,
+        (1 - blend) * transfer_weights,
+    )
+    model = _standardized(model)
 
-    ngram_scores = documents.matmat(ngram_weights)[:n_target]
-    scores = ngram_scores + latent[-n_target:] @ latent_weights + offset
-    # Like the MMD term, this assumes that both languages have similar class priors.
-    shift = scores.sum(axis=0) / (n_target + PRIOR_DOCUMENTS)
-    scale = 1 / rms(scores - shift)
-    scores = initial_scores = scale * (scores - shift)
-    ngram_weights, latent_weights = scale * ngram_weights, scale * latent_weights
-    transfer_scale, offset = scale * transfer_scale, scale * (offset - shift)
+    def plus(model: LinearClassifier, update: Floats, update_scores: Floats) -> LinearClassifier:
+        scores = model.target_scores + update_scores[:n_target]
+        return model._replace(target_scores=scores, ngram_weights=model.ngram_weights + update)
+
+    # Target labels.
+    labelled, known = labels[0], np.eye(len(priors))[labels[1]]
+    if len(labelled):
+        model = model.scaled(trust * SCORE_RMS)
+        errors = known - model.target_scores[labelled]
+        update = ridge(documents.take_rows(labelled), errors, LABEL_PENALTY)
+        model = _standardized(plus(model, update, documents.matmat(update)))
 
     # Self-training: an n-gram gains weight for the class predicted for its documents.
     if without != "self-training":
-        pair_scores = pair_scores / rms(source_classifier.scores)
+        initial, pair_scores = model, pair_scores / rms(source_classifier.scores)
         for _ in range(SELF_TRAINING_ROUNDS):
-            pseudo_labels = _pseudo_labels(np.vstack([scores / rms(scores), pair_scores]), priors)
+            pseudo_labels = _pseudo_labels(model.target_scores, pair_scores, priors, target_shares)
+            pseudo_labels[labelled] = known
             update = ridge(documents, pseudo_labels, SELF_TRAINING_PENALTY)
             update_scores = documents.matmat(update)
             shift = update_scores.mean(axis=0)
             scale = SELF_TRAINING_WEIGHT / rms(update_scores - shift)
-            scores = initial_scores + scale * (update_scores[:n_target] - shift)
-        ngram_weights, offset = ngram_weights + scale * update, offset - scale * shift
+            model = plus(initial, scale * update, scale * update_scores).shifted(-scale * shift)
 
-    scale = SCORE_RMS / rms(scores)
-    return RefinedClassifier(
-        source_classifier,
-        target,
-        translations,
-        scale * ngram_weights,
-        scale * transfer_scale,
-        scale * latent_weights,
-        scale * offset + priors,
-        scale * scores + priors,
-    )
+    return model.scaled(SCORE_RMS / rms(model.target_scores)).shifted(priors)
+
+
+def _standardized(model: LinearClassifier) -> LinearClassifier:
+    """The model with the target's scores centred, which assumes the source's class shares."""
+    scores = model.target_scores
+    model = model.shifted(-scores.sum(axis=0) / (len(scores) + PRIOR_DOCUMENTS))
+    return model.scaled(1 / rms(model.target_scores))
 
 
 def ridge(rows: NgramMatrix, y: Floats, penalty: float, tolerance: float = 1e-2) -> Floats:
@@ -188,14 +190,23 @@ def _sentence_scores(
     return rows.matmat(source_classifier.weights) - source_classifier.offset
 
 
-def _pseudo_labels(scores: Floats, priors: Floats) -> Floats:
-    """Class probabilities, rescaled towards the labelled documents' class priors."""
+def _pseudo_labels(
+    scores: Floats, pair_scores: Floats, priors: Floats, target_shares: Floats | None
+) -> Floats:
+    """Class probabilities for the target documents and then the pairs, in the expected shares."""
+    scores = scores / rms(scores)
+    if target_shares is None:
+        return _towards_priors(np.vstack([scores, pair_scores]), priors)
+    scores += matching_offsets(scores, target_shares, INVERSE_TEMPERATURE)
+    probabilities = softmax(INVERSE_TEMPERATURE * scores, axis=1)
+    if not len(pair_scores):
+        return np.asarray(probabilities)
+    return np.vstack([probabilities, _towards_priors(pair_scores, priors)])
+
+
+def _towards_priors(scores: Floats, priors: Floats) -> Floats:
     probabilities = softmax(INVERSE_TEMPERATURE * scores, axis=1)
     for _ in range(3):
-        probabilities *= priors / probabilities.mean(axis=0)
+        probabilities *= np.maximum(priors, MIN_SHARE) / probabilities.mean(axis=0)
         probabilities /= probabilities.sum(axis=1, keepdims=True)
     return np.asarray(probabilities)
-
-
-def rms(scores: Floats) -> float:
-    return max(float(np.sqrt(np.square(scores).mean())), 1e-9)

@@ -1,12 +1,14 @@
 """Linear SVMs, trained on the labelled source documents."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
+from htla.models.linear import LinearClassifier
 from htla.numerics import Floats, Labels
 
 
@@ -26,17 +28,29 @@ class LatentSVM:
         labelled = np.flatnonzero(labels != "")
         classes, codes = np.unique(labels[labelled], return_inverse=True)
         # The primal solver finds the same optimum as the dual one, and draws no random numbers.
-        svm = LinearSVC(dual=False).fit(_unit_rows(latent[labelled]), codes)
+        svm = LinearSVC(dual=False).fit(unit_rows(latent[labelled]), codes)
         return cls(latent, len(labels), classes, np.ascontiguousarray(svm.coef_), svm.intercept_)
 
+    def with_targets(self, labels: Labels, target_labels: Mapping[int, str]) -> "LatentSVM":
+        """The SVM refitted on the source's `labels` and on these, which are by target row."""
+        if not target_labels:
+            return self
+        added = [target_labels.get(row, "") for row in range(len(self.latent) - len(labels))]
+        return replace(self.fit(self.latent, np.append(labels, added)), source_rows=len(labels))
+
+    def as_linear(self) -> LinearClassifier:
+        scores, offset = self.scores(self.latent[self.source_rows :]), self.intercepts[None]
+        weights = _per_class(self.weights.T)
+        return LinearClassifier(self.classes, scores, _per_class(offset)[0], weights)
+
     def scores(self, latent: Floats) -> Floats:
-        return _per_class(_unit_rows(latent) @ self.weights.T + self.intercepts)
+        return _per_class(unit_rows(latent) @ self.weights.T + self.intercepts)
 
     def predict_targets(self) -> Labels:
         return np.asarray(self.classes[self.scores(self.latent[self.source_rows :]).argmax(axis=1)])
 
 
-def _unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats) -> Floats:
     """As scikit-learn's `normalize`, whose checks take ten times as long as the work."""
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return np.asarray(rows / np.where(lengths < 10 * np.finfo(float).eps, 1, lengths)[:, None])

@@ -1,26 +1,49 @@
-"""A project's status in words, with the reliability of each signal.
+"""A project's status in words: its score, what it assumes, and what to buy next.
 
-The figures are those of `benchmarks/signals.py`, which also checks that they are still right.
+The figures are those of `benchmarks/signals.py` and `benchmarks/purchases.py`, which also check
+that they are still right.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+import pandas as pd
+from scipy.stats import binomtest
+
+from htla.config import SAMPLE_SIZE, ExperimentConfig
+from htla.io.grids import first_few
 from htla.io.records import plural
+from htla.models.calibration import MIN_LABELS
+from htla.projects import scoring
 from htla.projects.signals import MIN_PAIRS
-from htla.projects.state import Table
+from htla.projects.state import ProjectState
+from htla.projects.tables import Table, status_counts
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
 GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.3, 1.7, 2.0  # In points, from twice the pairs.
 AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in points.
 CORRELATION = 0.34
+ENOUGH_PAIRS = 60
+# With a labelled sample, the points from 40 more pairs, and from 100 more labels.
+GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (9.9, 9.9), (9.9, 9.9)
+MAX_UNSAMPLED = 0.15
+TO_LABEL = "`htla project label`"
+
+Status = Mapping[str, Any]
 
 
-def counts_summary(status: Mapping[str, Any]) -> str:
+class Advice(NamedTuple):
+    buy: str | None  # "labels" or "translations".
+    reason: str
+
+
+def counts_summary(state: ProjectState) -> str:
+    status, n_labels = status_counts(state), len(state.label_versions)
     initial = status["pairs"] - status["bought"]
+    labels = f", {plural(n_labels, 'label')}" * bool(n_labels)
     return (
-        f"Bought: {plural(status['bought'], 'pair')}, {plural(status['words'], 'word')}. "
+        f"Bought: {plural(status['bought'], 'pair')}, {plural(status['words'], 'word')}{labels}. "
         + f"Owned from the start: {plural(initial, 'pair')}. " * bool(initial)
         + f"Left to translate: {status['pool']:,}, of which {status['outstanding']:,} are in the "
         f"open batch. Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
@@ -35,26 +58,164 @@ def batch_summary(batch: Table) -> str:
     return f"To translate: {plural(len(batch.rows), 'document')}, {words}."
 
 
-def more_may_help(status: Mapping[str, Any]) -> bool | None:
+def sample_summary(sample: Table) -> str:
+    if not sample.rows:
+        return "Every target document has a label, or is skipped."
+    return (
+        f"To label: {plural(len(sample.rows), 'document')}, drawn at random. Label them all, "
+        "since leaving out the hard ones would flatter the score."
+    )
+
+
+def review_summary(predictions: pd.DataFrame) -> str:
+    """How many of a `prediction_table` are flagged, and how far its probabilities hold."""
+    flagged = predictions["review"]
+    text = (
+        f"To review: {flagged.sum():,} of {len(flagged):,}, whose probability is under "
+        f"{scoring.REVIEW_BELOW:.0%} or which share nothing with what was learnt."
+    )
+    if "rough" in predictions["basis"].to_numpy():
+        return (
+            f"{text} The probabilities are rough until {MIN_LABELS} random labels calibrate them."
+        )
+    return f"{text} The probabilities are calibrated on your sample."
+
+
+def assumption(state: ProjectState) -> str:
+    """What is assumed of the class shares and how to check it; nothing if they are known."""
+    if state.settings.learner.class_shares or len(state.target_labels.sample) >= MIN_LABELS:
+        return ""
+    labels = pd.Series([state.rows[i].label or None for i in state.sources])
+    table = " If the table's target labels are a random sample, say so with --table-labels sample."
+    return (
+        "htla assumes that the target documents have the classes in the source's shares: "
+        f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. If they do not, "
+        "the labels can be worse than always guessing one class. To check, label a random sample "
+        f"with {TO_LABEL}, or give the shares with `htla project set --class-shares`."
+        + table
+        * bool(state.test_labels)
+    )
+
+
+def format_percentages(shares: Mapping[str, float]) -> str:
+    ranked = sorted(shares.items(), key=lambda entry: -entry[1])
+    return first_few([f"{' '.join(name[:30].split())} {share:.0%}" for name, share in ranked], 7)
+
+
+def score_summary(status: Status) -> str:
+    return (
+        f"Accuracy: {status['accuracy']:.1%} (95% interval {status['accuracy_low']:.1%} to "
+        f"{status['accuracy_high']:.1%}). Macro-F1: {status['macro_f1']:.1%}. Always giving the "
+        f"commonest class: {status['majority']:.1%}. {score_origin(status)} {review_gain(status)}"
+    )
+
+
+def score_origin(status: Status) -> str:
+    counts = {
+        "of the random sample, each by a fit that never saw it": status["sampled"],
+        "from your table, which count as far as they are typical": status["scored"]
+        - status["sampled"],
+    }
+    origins = (f"{plural(count, 'label')} {origin}" for origin, count in counts.items() if count)
+    return f"Scored on {', and '.join(origins)}."
+
+
+def review_gain(status: Status) -> str:
+    share, accuracy = scoring.REVIEW_SHARES[4], status["reviewed_accuracy"][4]
+    return f"Correcting the least certain {share:.0%} would make the accuracy {accuracy:.0%}."
+
+
+def shares_summary(status: Status) -> str:
+    if not (status["shares"] and (status["class_shares"] or status["sampled"])):
+        return ""
+    origin = "as you gave them" if status["class_shares"] else "estimated from the sample"
+    return f"Class shares, {origin}: {format_percentages(status['shares'])}."
+
+
+def warnings(state: ProjectState, status: Status) -> list[str]:
+    """Why the labels or their score may not be what they seem."""
+    messages = []
+    if status["converged"] is False:
+        messages.append("The solver did not converge, so the figures may be off.")
+    if status["scored"] and not status["beats_majority"]:
+        verdict = "no better" if status["accuracy"] <= status["majority"] else "not clearly better"
+        messages.append(
+            f"The model is {verdict} than always giving the commonest class: "
+            f"{status['accuracy']:.1%} against {status['majority']:.1%}."
+        )
+    if status["sampled"] and status["awaiting_label"]:
+        messages.append(
+            f"The sample lacks {plural(status['awaiting_label'], 'label')}. If those documents "
+            "are the hard ones, the score is too high."
+        )
+    if state.unsampled_share() > MAX_UNSAMPLED:
+        messages.append(
+            "The sample has too few of the documents that came later, so the score and the class "
+            "shares may not hold for those."
+        )
+    if status["class_shares"] and (name := _contradicted_class(state, status["shares"] or {})):
+        messages.append(f"The sample contradicts the share that you gave for {name!r}.")
+    return [*messages, *filter(None, [assumption(state)])]
+
+
+def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str | None:
+    sample = [state.target_labels.labels[row] for row in state.target_labels.sample]
+    p = {c: binomtest(sample.count(c), len(sample), s).pvalue for c, s in shares.items() if sample}
+    worst = min(p, key=p.__getitem__, default=None)
+    return worst if worst and p[worst] * len(p) < 0.01 else None
+
+
+def next_purchase(state: ProjectState, status: Status) -> Advice:
+    can_label = any(not (state.current(i) or i in state.skipped) for i in state.targets)
+    if status["pairs"] < MIN_PAIRS and status["pool"]:
+        reason = f"the languages need a link, and {ExperimentConfig.k} pairs are a good start"
+        return Advice("translations", f"Buy translations next: {reason}.")
+    if can_label and (reason := _need_of_labels(state, status)):
+        return Advice("labels", f"Buy labels next, with {TO_LABEL}: {reason}.")
+    is_few = status["pairs"] < ENOUGH_PAIRS
+    by_pairs, by_labels = GAINS_WITH_FEW_PAIRS if is_few else GAINS_WITH_ENOUGH_PAIRS
+    evidence = (
+        f"On our benchmarks, from {ExperimentConfig.k if is_few else ENOUGH_PAIRS} pairs and "
+        f"{SAMPLE_SIZE} labels, 40 more pairs added {by_pairs:.1f} points of accuracy, and "
+        f"{SAMPLE_SIZE} more labels {by_labels:.1f}."
+    )
+    if status["pool"] and (is_few or not can_label):
+        reason = "you have few" if is_few else "every target document has its label"
+        return Advice("translations", f"Buy translations next: {reason}. {evidence}")
+    if can_label:
+        reason = "they cost less than translations, and narrow the interval too"
+        return Advice("labels", f"To do better, buy labels next: {reason}. {evidence}")
+    return Advice(None, "There is nothing left to buy.")
+
+
+def _need_of_labels(state: ProjectState, status: Status) -> str:
+    if status["awaiting_label"]:
+        return "the sample is not finished"
+    if not status["sampled"]:
+        score = "" if status["scored"] else "give a score, "
+        return f"{SAMPLE_SIZE} of them {score}show the class shares and calibrate the probabilities"
+    if state.unsampled_share() > MAX_UNSAMPLED:
+        return "the next sample takes in the documents that came later"
+    if status["sampled"] < SAMPLE_SIZE:
+        return f"with fewer than {SAMPLE_SIZE}, the score and the class shares are loose"
+    return ""
+
+
+def more_may_help(status: Status) -> bool | None:
     return None if status["changed"] is None else bool(status["changed"] >= CHANGED_THRESHOLD)
 
 
-def status_summaries(status: Mapping[str, Any]) -> list[str]:
-    sentences = []
-    if status["converged"] is False:
-        sentences.append("The solver did not converge, so the figures below may be off.")
-    if status["accuracy"] is not None:
-        sentences.append(
-            f"Accuracy on the target documents that you labelled: {status['accuracy']:.1%}."
-        )
+def signal_summaries(status: Status) -> list[str]:
+    """What the label-free signals say, unless there is a real score."""
+    if status["scored"]:
+        return []
     if (likely := more_may_help(status)) is None:
         if status["pairs"] >= MIN_PAIRS:
-            return [*sentences, "The completion is zero: γ or μ erases every word."]
-        return [*sentences, f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
+            return ["The completion is zero: γ or μ erases every word."]
+        return [f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
     verdict = "are likely to help" if likely else "are likely to add little"
     side, gain = ("over", GAIN_ABOVE) if likely else ("under", GAIN_BELOW)
     return [
-        *sentences,
         f"More pairs {verdict}: the later half of yours changed {status['changed']:.0%} of the "
         f"labels. On our benchmarks, with {side} {CHANGED_THRESHOLD:.0%} changed, "
         f"twice the pairs added {gain:.1f} points of accuracy on average, give or take "
@@ -64,4 +225,15 @@ def status_summaries(status: Mapping[str, Any]) -> list[str]:
         f"{AGREEMENT_BIAS:.0f} points above the accuracy, give or take {AGREEMENT_ERROR:.0f} "
         f"(correlation {CORRELATION:.2f}). "
         "It did not rise with the accuracy from batch to batch, so do not read it as progress.",
+    ]
+
+
+def status_summaries(state: ProjectState, status: Status) -> list[str]:
+    """All of the above, a paragraph each."""
+    cautions = (f"Warning: {message}" for message in warnings(state, status))
+    paragraphs = status["scored"] and score_summary(status), *cautions, shares_summary(status)
+    return [
+        *filter(None, paragraphs),
+        next_purchase(state, status).reason,
+        *signal_summaries(status),
     ]

@@ -1,30 +1,35 @@
-"""Reading a translated batch, and checking it against the project."""
+"""Reading a returned sheet of translations or labels, and checking it against the project."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 import regex
 
-from htla.datasets.labels import source_classes
+from htla.datasets.labels import label_key, require_classes, source_classes, spellings
 from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
 from htla.errors import InputError
-from htla.features.spelling import normalize
 from htla.features.text import fold_text
-from htla.io.cells import could_be_reformatted, is_error, is_failed_translation
+from htla.io.cells import is_error, is_failed_translation
 from htla.io.encodings import Decoding, has_lost_letters, is_mojibake
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.grids import Place, format_places
 from htla.io.sheets import Sheet, read_book
+from htla.projects.matching import DocumentMatcher, match_key
 from htla.projects.state import ProjectState
+from htla.projects.tables import PREDICTION_COLUMNS
 
-COLUMNS = "id", "source", "target"
-OPTIONAL = ("source",)
-_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]")
-_AUTOCORRECTED = str.maketrans({"©": "c", "®": "r"})
+COLUMNS = "id", "source", "target", "label"
+OPTIONAL = COLUMNS[1:]
 _INNER_MARK = regex.compile(r"\p{L}\?+[ ,]+\p{Ll}")
+_TYPED_OVER = " If translations were typed over the sources, give --columns source=,target=source."
+_OTHER_TEXT = " If the file does belong to this project, give --columns target=."
+_NOT_RANDOM = (
+    "that is not from the random sample, so it teaches the classifier, but counts for neither the "
+    "class shares nor the score. If you drew these at random yourself, add them with --random"
+)
 
 
 class BatchRow(NamedTuple):
@@ -32,6 +37,7 @@ class BatchRow(NamedTuple):
     id: str
     source: str  # May be empty.
     target: str
+    label: str = ""  # Empty too if it is only our own prediction.
 
 
 class Batch(NamedTuple):
@@ -41,24 +47,39 @@ class Batch(NamedTuple):
     rows: list[BatchRow]
     notices: tuple[str, ...] = ()
     decoding: Decoding | None = None
+    columns: Collection[str] = COLUMNS[:3]  # Those of ours that it has.
+
+
+class ImportOptions(NamedTuple):
+    replace: bool = False
+    new_classes: Sequence[str] = ()
+    random: bool = False  # Whether the labelled documents were drawn at random.
 
 
 class ImportResult(NamedTuple):
-    texts: dict[int, str]  # The new translations, by document.
-    replaced: int
-    unchanged: int
+    texts: dict[int, str]  # The new translations and labels, by document.
+    counts: dict[str, tuple[int, int, int]]  # For each kind: added, replaced and already there.
     untranslated: list[Place]
     unoffered: list[Place]  # New translations of documents that were in none of the batches.
+    draws: list[int]  # The documents that join the random sample.
+    unlabelled: int  # Of the sample, afterwards.
     notices: list[str]
     classes: str
 
     def summary(self) -> str:
-        added = len(self.texts) - self.replaced
-        counts = {"added": added, "replaced": self.replaced, "already there": self.unchanged}
-        parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items() if count)
-        summary = f"Translations: {parts}." if parts else "No translation, so nothing changed."
-        left = f" Still untranslated: {format_places(self.untranslated)}."
-        return f"{summary}{left * bool(self.untranslated)} The project's labels: {self.classes}."
+        sentences = []
+        for kind, counts in self.counts.items():
+            outcomes = zip(counts, ("added", "replaced", "already there"), strict=True)
+            if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in outcomes if count):
+                sentences.append(f"{kind.capitalize()}s: {parts}.")
+        sentences = sentences or [f"No {' or '.join(self.counts)}, so nothing changed."]
+        if self.untranslated:
+            sentences.append(f"Still untranslated: {format_places(self.untranslated)}.")
+        if "label" in self.counts and self.unlabelled:
+            sentences.append(f"Still to label in the sample: {self.unlabelled:,}.")
+        if "translation" in self.counts:
+            sentences.append(f"The project's labels: {self.classes}.")
+        return " ".join(sentences)
 
 
 def read_batch(file: File, options: ReadOptions) -> Batch:
@@ -66,13 +87,31 @@ def read_batch(file: File, options: ReadOptions) -> Batch:
 
 
 def parse_batch(sheet: Sheet) -> Batch:
-    records = sheet.records(["id", "target"], OPTIONAL)
-    rows = [BatchRow(place, *(cells.get(name, "") for name in COLUMNS)) for place, cells in records]
-    notices = sheet.notices([*COLUMNS, "words"] if _counts_words(sheet) else COLUMNS)
-    if textless := [row.place for row in rows if row.id and not (row.source or row.target)]:
+    columns = [name for name in (*COLUMNS, "predicted") if sheet.has(name)]
+    sheet.require(["id", "label" if "label" in columns else "target"])
+    if "label" in columns and sheet.has("score") and "predicted" not in columns:
+        raise InputError(
+            f"{sheet.name} looks like predictions, which nothing may be learnt from. Keep only "
+            "the rows that a person has checked, and only their id and label."
+        )
+    rows, textless = [], []
+    for place, cells in sheet.records(["id"], [*OPTIONAL, "predicted"], spanning=["label"]):
+        row = BatchRow(place, *(cells.get(name, "") for name in COLUMNS))
+        if label_key(row.label) == label_key(cells.get("predicted", "")):
+            row = row._replace(label="")
+        if row.source or row.target or row.label:
+            rows.append(row)
+        elif row.id and "target" in columns:
+            textless.append(place)
+    ours = [
+        *COLUMNS,
+        *["words"] * _counts_words(sheet),
+        *PREDICTION_COLUMNS * sheet.has("predicted"),
+    ]
+    notices = sheet.notices(ours)
+    if textless:
         notices.append(f"{sheet.name}, {format_places(textless)}: a row with no text.")
-    rows = [row for row in rows if row.source or row.target]
-    return Batch(sheet.name, rows, tuple(notices), sheet.book.decoding)
+    return Batch(sheet.name, rows, tuple(notices), sheet.book.decoding, columns)
 
 
 def _counts_words(sheet: Sheet) -> bool:
@@ -81,85 +120,129 @@ def _counts_words(sheet: Sheet) -> bool:
     return all(count.isdecimal() for count in counts if count)
 
 
-def check_batch(state: ProjectState, batch: Batch, replace: bool) -> ImportResult:
+def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> ImportResult:
     """What the rows would add to the project. Raises InputError if any one of them is wrong."""
-    matcher, by_document = _DocumentMatcher(state), dict[int, BatchRow]()
-    problems, untranslated, doubts = [], [], defaultdict(list)
-    for row in batch.rows:
-        try:
-            document = matcher.find(row)
-            source = state.rows[document].source
-            if is_failed_translation(row.target, source):
-                doubts[ERROR_LEFT_OUT].append(row.place)
-            elif row.target:
-                _check_text(row, by_document.setdefault(document, row))
-                if not replace:
-                    _check_unreplaced(state.current(document), row, batch.decoding)
-                if doubt := _doubt(source, row.target):
-                    doubts[doubt].append(row.place)
-                continue
-            if not state.current(document):
-                untranslated.append(row.place)
-        except InputError as error:
-            problems.append((row.place, error))
-    if problems:
-        (place, cause), *others = problems
+    check = _Check(state, batch, options)
+    translation_rows, label_rows = _divide(state, batch)
+    for rows, take in ((translation_rows, check.take_translation), (label_rows, check.take_label)):
+        for row in rows:
+            try:
+                take(row)
+            except InputError as error:
+                check.problems.append((row.place, error))
+    if check.problems:
+        (place, cause), *others = check.problems
         also = f" See {format_places([place for place, _ in others])} too." * bool(others)
         raise InputError(f"{batch.name}, {place}: {cause}{also} Nothing was added.")
+    labels = {i: entry for i, entry in check.taken.items() if not state.rows[i].source}
+    require_classes(batch.name, labels.values(), check.classes)
 
-    new = {i: row.target for i, row in by_document.items() if state.current(i) != row.target}
-    known = {*chain(*state.batches), *state.versions}
+    new = {i: text for i, (_, text) in check.taken.items() if state.current(i) != text}
+    undrawn = sorted(labels.keys() - set(state.drawn))
+    if not options.random and "predicted" not in batch.columns:
+        check.doubts[_NOT_RANDOM] = [labels[i][0] for i in undrawn if not state.current(i)]
+
+    def counts(documents: Collection[int]) -> tuple[int, int, int]:
+        changed = [state.current(i) for i in documents if i in new]
+        return changed.count(""), sum(map(bool, changed)), len(documents) - len(changed)
+
+    has_labels = bool(label_rows) or "target" not in batch.columns
+    kinds = (
+        {"translation": counts(check.taken.keys() - labels)}
+        if translation_rows or not has_labels
+        else {}
+    )
+    known = {*chain(*state.batches), *state.versions, *labels}
+    doubts = (
+        f"{batch.name}, {format_places(at)}: {what}." for what, at in check.doubts.items() if at
+    )
     return ImportResult(
         texts=new,
-        replaced=len(new.keys() & state.versions.keys()),
-        unchanged=len(by_document) - len(new),
-        untranslated=untranslated,
-        unoffered=[by_document[i].place for i in new if i not in known],
-        notices=[
-            *batch.notices,
-            *(f"{batch.name}, {format_places(at)}: {doubt}." for doubt, at in doubts.items()),
-        ],
+        counts=kinds | ({"label": counts(labels)} if has_labels else {}),
+        untranslated=check.untranslated,
+        unoffered=[check.taken[i][0] for i in new if i not in known],
+        draws=undrawn if options.random else [],
+        unlabelled=len(set(state.awaiting_label()) - labels.keys()),
+        notices=[*batch.notices, *doubts],
         classes=source_classes(state.rows),
     )
 
 
-def unoffered_notice(name: str, places: list[Place]) -> str:
-    return (
-        f"{name}, {format_places(places)}: this project never offered that for translation, "
-        "so the file may belong to another project."
+def _divide(state: ProjectState, batch: Batch) -> tuple[list[BatchRow], list[BatchRow]]:
+    """The rows that are for translations, and those that are for labels."""
+    if "label" not in batch.columns:
+        return batch.rows, []
+    ids, texts = (
+        {getattr(state.rows[i], name) for i in state.targets} for name in ("id", "target")
     )
 
+    def is_target(row: BatchRow) -> bool:
+        return not row.source and (row.id in ids or row.target in texts or not row.target)
 
-def holds_unadded_work(state: ProjectState, file: File) -> bool:
-    """Whether any sheet is a batch with a source or a target that the project does not have."""
-    known = {"", *(row.target for row in state.rows), *(entry.text for entry in state.history)}
-    with suppress(InputError):  # Then it is no table.
-        book = read_book(file, COLUMNS, AUTO_DETECT)
-        for grid in book.grids:
-            sheet = Sheet.of(book, COLUMNS, ReadOptions(sheet=(grid.title,)))
-            if all(map(sheet.has, COLUMNS)):
-                for _, cells in sheet.records(COLUMNS):
-                    id_, source, target = (cells[name] for name in COLUMNS)
-                    own = state.rows[state.index[id_]].source if id_ in state.index else source
-                    is_new = source and target not in known and not is_error(target)
-                    if is_new or (source and _match_key(source) != _match_key(own)):
-                        return True
-    return False
+    if "source" not in batch.columns and any(map(is_target, batch.rows)):
+        return [], batch.rows
+    return [row for row in batch.rows if not is_target(row)], list(filter(is_target, batch.rows))
 
 
-def _check_text(row: BatchRow, first: BatchRow) -> None:
-    if first.target != row.target:
-        raise InputError(f"the id {row.id!r} has another translation on {first.place}.")
-    if is_mojibake(row.target):
-        raise InputError(f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx.")
+class _Check:
+    """What a file's rows hold, and what is wrong with them, as they are taken one by one."""
 
+    def __init__(self, state: ProjectState, batch: Batch, options: ImportOptions) -> None:
+        self._state, self._batch, self._replace = state, batch, options.replace
+        self._sources, self._targets = (DocumentMatcher(state, side) for side in COLUMNS[1:3])
+        self.classes = [*state.classes, *options.new_classes]
+        self._spelling = spellings([row.label for row in batch.rows], self.classes)
+        self.taken: dict[int, tuple[Place, str]] = {}
+        self.problems: list[tuple[Place, InputError]] = []
+        self.untranslated: list[Place] = []
+        self.doubts: dict[str, list[Place]] = defaultdict(list)
 
-def _check_unreplaced(current: str, row: BatchRow, decoding: Decoding | None) -> None:
-    if current not in ("", row.target) and not (decoding and decoding.mends(current, row.target)):
-        raise InputError(
-            f"the id {row.id!r} has another translation already. --replace takes the new one, "
-            "and keeps the old one on record."
-        )
+    def take_translation(self, row: BatchRow) -> None:
+        document = self._sources.find(row.id, row.source, _TYPED_OVER * (not row.target))
+        source = self._state.rows[document].source
+        if row.label and self._spelling[row.label] != self._state.rows[document].label:
+            self.doubts["a source document's label, which is not used"].append(row.place)
+        if is_failed_translation(row.target, source):
+            self.doubts[ERROR_LEFT_OUT].append(row.place)
+        elif row.target:
+            if is_mojibake(row.target):
+                raise InputError(
+                    f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx."
+                )
+            self._take(document, row, row.target, "translation")
+            if doubt := _doubt(source, row.target):
+                self.doubts[doubt].append(row.place)
+            return
+        if not self._state.current(document):
+            self.untranslated.append(row.place)
+
+    def take_label(self, row: BatchRow) -> None:
+        if is_error(row.label):
+            self.doubts[ERROR_LEFT_OUT].append(row.place)
+        elif (label := self._spelling[row.label]) is None:
+            self.doubts["several labels in one cell, which are left out"].append(row.place)
+        elif label:
+            # A label outlasts a code page that has ruined the text beside it.
+            is_legible = not (is_mojibake(row.target) or has_lost_letters(row.target))
+            document = self._targets.find(row.id, row.target * is_legible, _OTHER_TEXT)
+            is_the_tables = (
+                label == self._state.rows[document].label and "source" in self._batch.columns
+            )
+            if not is_the_tables or self._state.current(document):
+                self._take(document, row, label, "label")
+
+    def _take(self, document: int, row: BatchRow, text: str, kind: str) -> None:
+        place, first = self.taken.setdefault(document, (row.place, text))
+        if first != text:
+            raise InputError(f"the id {row.id!r} has another {kind} on {place}.")
+        current, decoding = self._state.current(document), self._batch.decoding
+        if not (
+            self._replace or current in ("", text) or (decoding and decoding.mends(current, text))
+        ):
+            raise InputError(
+                f"the id {row.id!r} has another {kind} already. --replace takes the new one, "
+                "and keeps the old one on record."
+            )
 
 
 def _doubt(source: str, target: str) -> str:
@@ -169,55 +252,32 @@ def _doubt(source: str, target: str) -> str:
     return LOST_LETTERS if is_lossy else ""
 
 
-class _DocumentMatcher:
-    def __init__(self, state: ProjectState) -> None:
-        self._rows, self._by_id = state.rows, state.index
-        self._by_text: dict[str, list[int]] = defaultdict(list)
-
-    def find(self, row: BatchRow) -> int:
-        """The row's document. If a spreadsheet reformatted the id, the source text confirms it."""
-        exact = self._by_id.get(row.id)
-        if exact is not None and self._source_matches(exact, row):
-            return exact
-        matches = [
-            i
-            for i in self._candidates(row)
-            if could_be_reformatted(row.id, self._rows[i].id) and self._source_matches(i, row)
-        ]
-        if matches and (row.source or len(matches) == 1):
-            return matches[0]
-        if exact is None:
-            raise InputError(f"the id {row.id!r} is unknown.")
-        if not self._rows[exact].source:
-            raise InputError(f"the id {row.id!r} is a target document, with nothing to translate.")
-        raise InputError(
-            f"the source does not match the id {row.id!r}, whose text starts "
-            f"{self._rows[exact].source[:40]!r}."
-            + " If translations were typed over the sources, give --columns source=,target=source."
-            * (not row.target)
-        )
-
-    def _source_matches(self, document: int, row: BatchRow) -> bool:
-        source = self._rows[document].source
-        if not (source and row.source):
-            return bool(source)
-        if _match_key(source) == _match_key(row.source):
-            return True
-        # Saving in a code page turns an emoji or a foreign name into question marks.
-        rest, returned = (
-            _match_key(text.encode("ascii", "ignore").decode()) for text in (source, row.source)
-        )
-        return "?" in row.source and rest == returned and 2 * len(rest) > len(_match_key(source))
-
-    def _candidates(self, row: BatchRow) -> Iterable[int]:
-        if not row.source:
-            return range(len(self._rows))
-        if not self._by_text:
-            for i, document in enumerate(self._rows):
-                self._by_text[_match_key(document.source)].append(i)
-        return self._by_text[_match_key(row.source)]
+def unoffered_notice(name: str, places: list[Place]) -> str:
+    return (
+        f"{name}, {format_places(places)}: this project never offered that for translation, "
+        "so the file may belong to another project."
+    )
 
 
-def _match_key(text: str) -> str:
-    """The text's letters and digits, since autocorrect changes quotes, dashes, dots and case."""
-    return _NOT_A_LETTER.sub("", normalize(text).translate(_AUTOCORRECTED)) or fold_text(text)
+def unadded_work(state: ProjectState, file: File) -> str:
+    """What any sheet has that the project lacks: "translations", "labels" or nothing."""
+    known = {"", *(row.target for row in state.rows), *(entry.text for entry in state.history)}
+    with suppress(InputError):  # Then it is no table, or has only predictions.
+        book = read_book(file, COLUMNS, AUTO_DETECT)
+        for grid in book.grids:
+            sheet = Sheet.of(book, COLUMNS, ReadOptions(sheet=(grid.title,)))
+            if sheet.has("predicted") or not (sheet.has("id") and sheet.has("target")):
+                continue
+            for _, id_, source, target, label in parse_batch(sheet).rows:
+                document = state.index.get(id_)
+                own = source if document is None else state.rows[document].source
+                is_new = source and target not in known and not is_error(target)
+                if is_new or (source and match_key(source) != match_key(own)):
+                    return "translations"
+                if label and not own and document is not None:
+                    given = [state.current(document), state.rows[document].label]
+                    if label_key(label) not in map(
+                        label_key, given + state.on_record.get(document, [])
+                    ):
+                        return "labels"
+    return ""

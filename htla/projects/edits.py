@@ -1,58 +1,140 @@
-"""Changes to a project that need no fit. Each is one transaction, and each can be undone."""
+"""Changes to a project that need no fit. Each is one transaction."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
 
+from htla.config import ClassShares, ExperimentConfig
+from htla.datasets import language_files
+from htla.datasets.labels import require_classes, spellings
+from htla.datasets.table import Documents
+from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.io.files import MAX_CELL
 from htla.io.records import plural
-from htla.projects.batch_import import Batch, ImportResult, check_batch
+from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
+from htla.projects.project import check_shares
 from htla.projects.state import ProjectState
+from htla.projects.tables import Table, sample_table
+
+PLAIN = ImportOptions()
 
 
-def add(store: ProjectFile, batch: Batch, replace: bool = False) -> tuple[ImportResult, int | None]:
+def add(
+    store: ProjectFile, batch: Batch, options: ImportOptions = PLAIN
+) -> tuple[ImportResult, int | None]:
     """What the batch added, and the number of that addition if it added anything."""
     with store.write() as transaction:
-        result = check_batch(transaction.state, batch, replace)
-        transaction.add_translations(result.texts)
+        result = check_batch(transaction.state, batch, options)
+        transaction.add_entries(result.texts)
+        transaction.add_draws(result.draws, new_sample=not transaction.state.awaiting_label())
     return result, len(transaction.state.additions) + 1 if result.texts else None
 
 
-def enter(store: ProjectFile, id_: str, text: str, seen: str) -> str:
-    """Save a translation as it was typed over the text `seen`. Gives a note on any conflict.
+def enter(
+    store: ProjectFile, id_: str, text: str, seen: str, new_classes: Sequence[str] = ()
+) -> str:
+    """Save a translation or a label as it was entered over `seen`. Gives a note on any conflict.
 
-    No text withdraws the translation. The same entry again changes nothing.
+    No text withdraws it. The same entry again changes nothing.
     """
     text = text.strip()
     if len(text) > MAX_CELL:
         raise InputError(f"A translation may have up to {MAX_CELL:,} characters.")
     with store.write() as transaction:
         state = transaction.state
-        document = _source_document(state, id_)
-        current = state.current(document)
+        document = _document(state, id_)
+        current, entries = (
+            state.current(document),
+            [e for e in state.entries if e.document == document],
+        )
         if text == current:
             return ""
         if current != seen and text in ("", *state.on_record.get(document, ())):
             return "It was changed elsewhere meanwhile, and that version counts."
+        is_source = bool(state.rows[document].source)
         if text:
-            transaction.add_translations({document: text})
-        elif state.rows[document].target:
-            raise InputError("This pair came with the table. It can be corrected, but not removed.")
+            if not is_source and text not in (*state.classes, *new_classes):
+                raise InputError(f"{text!r} is no class of this project.")
+            transaction.add_entries({document: text})
+        elif len((state.versions if is_source else state.label_versions)[document]) > len(entries):
+            what = "pair" if is_source else "label"
+            raise InputError(
+                f"This {what} came with the table. It can be corrected, but not removed."
+            )
         else:
-            transaction.withdraw(t.number for t in state.translations if t.document == document)
+            transaction.withdraw(entries)
     return "It replaces a version that was saved elsewhere." if current not in ("", seen) else ""
+
+
+def draw_sample(store: ProjectFile, k: int | None) -> Table:
+    """The documents of the open sample that lack a label. With none, a new sample is drawn.
+
+    A `k` above the open sample's size enlarges it.
+    """
+    with store.write() as transaction:
+        state = transaction.state
+        size = state.usual_sample_size() if k is None else ExperimentConfig(k=k).k
+        waiting, taken = state.awaiting_label(), {*state.drawn, *state.label_versions}
+        order = (
+            state.targets[row] for row in sample_order(state.settings.seed, len(state.targets))
+        )
+        missing = max(size - (len(state.samples[-1]) if waiting else 0), 0)
+        draws = list(islice((i for i in order if i not in taken), missing))
+        transaction.add_draws(draws, new_sample=not waiting)
+    return sample_table(state, (waiting + draws)[: k or None])
+
+
+def check_extension(
+    state: ProjectState, files: Sequence[Documents], new_classes: Sequence[str]
+) -> Documents:
+    """The documents that these files would add."""
+    added, classes = language_files.merge(state.rows, files), [*state.classes, *new_classes]
+    spelling = spellings([row.label for row in added.rows], classes)
+    rows = [row._replace(label=spelling[row.label] or "") for row in added.rows]
+    is_learnt = state.settings.table_labels != "score"
+    labels = [(None, row.label) for row in rows if row.label and (row.source or is_learnt)]
+    require_classes(" and ".join(file.name for file in files), labels, classes)
+    return added._replace(rows=rows)
+
+
+def extend(
+    store: ProjectFile, files: Sequence[Documents], new_classes: Sequence[str] = ()
+) -> Documents:
+    with store.write() as transaction:
+        if (added := check_extension(transaction.state, files, new_classes)).rows:
+            transaction.add_documents(added.rows)
+    return added
+
+
+def configure(store: ProjectFile, class_shares: ClassShares | None = None, **changes: Any) -> None:
+    """Change these fields of the settings. None leaves one as it is."""
+    with store.write() as transaction:
+        state = transaction.state
+        settings = state.settings._replace(**{k: v for k, v in changes.items() if v is not None})
+        if class_shares is not None:
+            settings = settings._replace(
+                learner=replace(settings.learner, class_shares=class_shares)
+            )
+            check_shares(state.rows, settings)
+        if settings != state.settings:
+            transaction.configure(settings)
 
 
 def skip(store: ProjectFile, ids: Iterable[str], *, undo: bool = False) -> None:
     with store.write() as transaction:
         state = transaction.state
         for id_ in ids:
-            document = _source_document(state, id_)
+            document = _document(state, id_)
             if undo and document not in state.skipped:
                 raise InputError(f"{id_!r} is not skipped.")
-            if not undo and document in state.versions:
-                raise InputError(f"{id_!r} is no document that awaits translation.")
-            transaction.skip([document], undo=undo)
+            is_offered = state.rows[document].source or document in state.drawn
+            if not undo and (state.current(document) or not is_offered):
+                raise InputError(f"{id_!r} is no document that awaits translation or a label.")
+            transaction.skip(document, undo=undo)
 
 
 def withdraw(store: ProjectFile, addition: int | None = None, *, undo: bool = False) -> str:
@@ -60,7 +142,7 @@ def withdraw(store: ProjectFile, addition: int | None = None, *, undo: bool = Fa
     with store.write() as transaction:
         state = transaction.state
         changes = {
-            number: [entry.number for entry in entries if (entry.number in state.withdrawn) == undo]
+            number: [entry for entry in entries if (entry.number in state.withdrawn) == undo]
             for number, entries in enumerate(state.additions, start=1)
         }
         if addition is None:
@@ -70,7 +152,8 @@ def withdraw(store: ProjectFile, addition: int | None = None, *, undo: bool = Fa
         if addition not in changes:
             raise InputError(f"There is no addition {addition}. The project has {len(changes):,}.")
         transaction.withdraw(changes[addition], undo=undo)
-    what = f"Addition {addition} ({plural(len(state.additions[addition - 1]), 'translation')})"
+    documents = (entry.document for entry in state.additions[addition - 1])
+    what = f"Addition {addition} ({describe(state, documents)})"
     return f"{what} counts again." if undo else f"{what} is withdrawn. Its text stays on record."
 
 
@@ -92,12 +175,16 @@ def shrink_batch(store: ProjectFile, size: int) -> None:
 
 
 def rename(store: ProjectFile, title: str) -> None:
-    if title := " ".join(title.split()):
-        with store.write() as transaction:
-            transaction.rename(title)
+    configure(store, title=" ".join(title.split()) or None)
 
 
-def _source_document(state: ProjectState, id_: str) -> int:
-    if id_ not in state.index or not state.rows[state.index[id_]].source:
-        raise InputError(f"{id_!r} is no document that awaits translation.")
+def describe(state: ProjectState, documents: Iterable[int], adjective: str = "") -> str:
+    """The entries for these documents in words, as in "3 translations and 1 label"."""
+    kinds = Counter("translation" if state.rows[i].source else "label" for i in documents)
+    return " and ".join(plural(count, adjective + kind) for kind, count in kinds.items())
+
+
+def _document(state: ProjectState, id_: str) -> int:
+    if id_ not in state.index:
+        raise InputError(f"{id_!r} is no document of this project.")
     return state.index[id_]

@@ -6,26 +6,27 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
 from htla.active.strategies import STRATEGIES
-from htla.config import ExperimentConfig, LearnerConfig, parse_choices
+from htla.config import TABLE_LABELS, ExperimentConfig, LearnerConfig, parse_choices, parse_shares
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.io.saving import atomic_write
-from htla.projects.state import ProjectSettings, ProjectState, Translation
+from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
-VERSION = 2
+VERSION = 3
 LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
 _SETTINGS_KEYS = "title", "strategy", "seed", "offer_labelled"  # Part of the format.
-# An opened file's schema is compared with these as text.
-_SCHEMA = [
+# What each version adds. An opened file's schema is compared with these as text. A file stays at
+# the lowest version that holds it, so that as many releases as possible open it.
+_VERSION_1 = [
     "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE documents (place INTEGER PRIMARY KEY, id TEXT NOT NULL, "
     "source TEXT NOT NULL, target TEXT NOT NULL, label TEXT NOT NULL)",
@@ -36,15 +37,21 @@ _SCHEMA = [
     "added TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP)",
     "CREATE TABLE skips (document INTEGER PRIMARY KEY REFERENCES documents)",
 ]
-# What version 2 adds. A file stays at version 1, which every release opens, until it needs them.
-_WITHDRAWALS = [
+_VERSION_2 = [
     "CREATE TABLE withdrawn_translations (number INTEGER PRIMARY KEY REFERENCES translations)",
     "CREATE TABLE withdrawn_batches (batch INTEGER PRIMARY KEY)",
 ]
-_MISTYPED_QUERY = (
-    "SELECT 1 FROM translations "
-    "WHERE typeof(text) || typeof(batch) || typeof(added) != 'textintegertext'"
-)
+_VERSION_3 = [
+    "CREATE TABLE labels (number INTEGER PRIMARY KEY, "
+    "document INTEGER NOT NULL REFERENCES documents, text TEXT NOT NULL, batch INTEGER NOT NULL, "
+    "added TEXT NOT NULL)",
+    "CREATE TABLE withdrawn_labels (number INTEGER PRIMARY KEY REFERENCES labels)",
+    "CREATE TABLE draws (number INTEGER PRIMARY KEY, sample INTEGER NOT NULL, "
+    "document INTEGER NOT NULL REFERENCES documents)",
+    "CREATE TABLE extensions (first INTEGER PRIMARY KEY REFERENCES documents, "
+    "batch INTEGER NOT NULL)",
+]
+_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3
 _DAMAGE_MESSAGES = "Could not decode", "unsupported file format"  # These have no code of their own.
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is still writing to it, so try again",
@@ -64,16 +71,40 @@ def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _encode_settings(settings: ProjectSettings) -> dict[str, Any]:
+def _upgrade(database: sqlite3.Connection, version: int) -> None:
+    """Migrate the file, within the transaction that needs this version."""
+    if (current := _version(database)) < version:
+        for statement in chain(*_VERSIONS[current:version], [f"PRAGMA user_version = {version}"]):
+            database.execute(statement)
+
+
+def _write_settings(database: sqlite3.Connection, settings: ProjectSettings) -> None:
     stored = {key: getattr(settings, key) for key in _SETTINGS_KEYS}
-    return stored | {"learner": settings.learner_options()}
+    stored["learner"] = settings.learner_options()
+    if settings.learner.class_shares or settings.table_labels != "score" or _version(database) >= 3:
+        _upgrade(database, 3)
+        stored["class_shares"] = settings.learner.class_shares
+        stored["table_labels"] = settings.table_labels
+    entries = [(name, json.dumps(value)) for name, value in stored.items()]
+    database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", entries)
 
 
 def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
-    settings = ProjectSettings(learner=LearnerConfig(**stored.pop("learner")), **stored)
-    ExperimentConfig(seed=settings.seed)  # Each of these two raises on a bad value.
+    shares = parse_shares(stored.pop("class_shares", None))
+    learner = LearnerConfig(**stored.pop("learner"), class_shares=shares)
+    settings = ProjectSettings(learner=learner, **stored)
+    ExperimentConfig(seed=settings.seed)  # Each of these raises on a bad value.
     parse_choices("strategy", [settings.strategy], STRATEGIES)
+    parse_choices("use", [settings.table_labels], TABLE_LABELS)
     return settings
+
+
+def _write_documents(database: sqlite3.Connection, rows: Sequence[Row], first: int = 0) -> None:
+    """Store the rows from this place on, and the digest of them all."""
+    numbered = ((place, *rows[place]) for place in range(first, len(rows)))
+    database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
+    digest = json.dumps(rows_digest(rows))
+    database.execute("INSERT OR REPLACE INTO settings VALUES ('digest', ?)", [digest])
 
 
 class Transaction:
@@ -86,39 +117,55 @@ class Transaction:
         offers = [(len(self.state.batches) + 1, document) for document in documents]
         self._database.executemany("INSERT INTO offers (batch, document) VALUES (?, ?)", offers)
 
-    def add_translations(self, texts: dict[int, str]) -> None:
-        now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
-        self._database.executemany(
-            "INSERT INTO translations (document, text, batch, added) VALUES (?, ?, ?, ?)",
-            [(*entry, len(self.state.batches), now) for entry in sorted(texts.items())],
-        )
+    def add_draws(self, documents: Iterable[int], *, new_sample: bool) -> None:
+        for document in documents:
+            _upgrade(self._database, 3)
+            draw = len(self.state.samples) + new_sample, document
+            self._database.execute("INSERT INTO draws (sample, document) VALUES (?, ?)", draw)
 
-    def skip(self, documents: Iterable[int], *, undo: bool = False) -> None:
-        self._mark("skips", documents, undo)
+    def add_entries(self, texts: dict[int, str]) -> None:
+        """One addition: translations of source documents, and labels of target ones."""
+        state, now = self.state, datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S.%f")
+        first = state.history[-1].number + 1 if state.history else 1
+        for number, (document, text) in enumerate(sorted(texts.items()), start=first):
+            values = number, document, text, len(state.batches), now
+            query = f"INSERT INTO {self._table(document)} VALUES (?, ?, ?, ?, ?)"
+            self._database.execute(query, values)
 
-    def withdraw(self, numbers: Iterable[int], *, undo: bool = False) -> None:
-        self._upgrade()
-        self._mark("withdrawn_translations", numbers, undo)
+    def add_documents(self, rows: Sequence[Row]) -> None:
+        _upgrade(self._database, 3)
+        extension = Extension(len(self.state.rows), len(self.state.batches))
+        _write_documents(self._database, [*self.state.rows, *rows], extension.first)
+        self._database.execute("INSERT INTO extensions VALUES (?, ?)", extension)
+
+    def skip(self, document: int, *, undo: bool = False) -> None:
+        self._mark("skips", document, undo)
+
+    def withdraw(self, entries: Iterable[Entry], *, undo: bool = False) -> None:
+        _upgrade(self._database, 2)
+        for entry in entries:
+            self._mark(f"withdrawn_{self._table(entry.document)}", entry.number, undo)
 
     def withdraw_batch(self, *, undo: bool = False) -> None:
-        self._upgrade()
-        self._mark("withdrawn_batches", [len(self.state.batches)], undo)
+        _upgrade(self._database, 2)
+        self._mark("withdrawn_batches", len(self.state.batches), undo)
 
-    def rename(self, title: str) -> None:
-        query = "UPDATE settings SET json = ? WHERE name = 'title'"
-        self._database.execute(query, [json.dumps(title)])
+    def configure(self, settings: ProjectSettings) -> None:
+        _write_settings(self._database, settings)
 
-    def _mark(self, table: str, keys: Iterable[int], undo: bool) -> None:
+    def _table(self, document: int) -> str:
+        """The table of this document's entries, which the file then has."""
+        if self.state.rows[document].source:
+            return "translations"
+        _upgrade(self._database, 3)
+        return "labels"
+
+    def _mark(self, table: str, key: int, undo: bool) -> None:
         insert, delete = (
             f"INSERT OR IGNORE INTO {table} VALUES (?)",
             f"DELETE FROM {table} WHERE rowid = ?",
         )
-        self._database.executemany(delete if undo else insert, zip(keys))
-
-    def _upgrade(self) -> None:
-        if _version(self._database) < 2:
-            for statement in (*_WITHDRAWALS, "PRAGMA user_version = 2"):
-                self._database.execute(statement)
+        self._database.execute(delete if undo else insert, [key])
 
 
 class ProjectFile:
@@ -129,20 +176,15 @@ class ProjectFile:
 
     def create(self, rows: Sequence[Row], settings: ProjectSettings) -> None:
         self.require_absent()
-        stored = _encode_settings(settings) | {"digest": rows_digest(rows)}
         with self._input_errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(self.path) as temporary:
                 with closing(sqlite3.connect(temporary)) as database, database:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                    database.execute("PRAGMA user_version = 1")
                     database.execute("BEGIN")
-                    for table in _SCHEMA:
-                        database.execute(table)
-                    entries = [(name, json.dumps(value)) for name, value in stored.items()]
-                    database.executemany("INSERT INTO settings VALUES (?, ?)", entries)
-                    numbered = ((index, *row) for index, row in enumerate(rows))
-                    database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
+                    _upgrade(database, 1)
+                    _write_settings(database, settings)
+                    _write_documents(database, rows)
                 self.path.touch(exist_ok=False)  # Fails if another writer took the name meanwhile.
 
     def require_absent(self) -> None:
@@ -196,11 +238,10 @@ class ProjectFile:
         # Nothing but our own tables, so that no view or trigger in a stranger's file can run.
         schema = database.execute("SELECT sql FROM sqlite_master WHERE type != 'index'")
         if (
-            {sql for (sql,) in schema} != set(_SCHEMA + _WITHDRAWALS * (version == 2))
+            {sql for (sql,) in schema} != set(chain(*_VERSIONS[: max(version, 1)]))
             or self.path.stat().st_size < pages * page_size
             or database.execute("PRAGMA quick_check").fetchall() != [("ok",)]
             or database.execute("PRAGMA foreign_key_check").fetchall()
-            or database.execute(_MISTYPED_QUERY).fetchall()
         ):
             raise self._damaged()
 
@@ -214,23 +255,33 @@ class ProjectFile:
             if rows_digest(rows) != digest:
                 raise self._damaged()
 
-        def marked(table: str, since: int) -> frozenset[int]:
-            keys = query(f"SELECT * FROM {table}") if _version(database) >= since else ()
-            return frozenset(key for (key,) in keys)
+        def table(name: str, since: int) -> list[Any]:
+            is_there = max(_version(database), 1) >= since
+            return query(f"SELECT * FROM {name} ORDER BY rowid").fetchall() if is_there else []
 
-        offers = query("SELECT batch, document FROM offers ORDER BY number")
-        translations = query("SELECT * FROM translations ORDER BY number")
+        def marked(name: str, since: int) -> frozenset[int]:
+            return frozenset(key for (key,) in table(name, since))
+
+        def grouped(name: str, since: int) -> tuple[tuple[int, ...], ...]:
+            groups = groupby(table(name, since), itemgetter(1))
+            return tuple(tuple(document for *_, document in group) for _, group in groups)
+
+        history = list(map(Entry._make, table("translations", 1) + table("labels", 3)))
+        extensions = tuple(map(Extension._make, table("extensions", 3)))
+        for record in (*history, *extensions):
+            if list(map(type, record)) != list(type(record).__annotations__.values()):
+                raise self._damaged()
         return ProjectState(
             settings,
             digest,
             rows,
-            tuple(
-                tuple(index for _, index in batch) for _, batch in groupby(offers, itemgetter(0))
-            ),
-            tuple(map(Translation._make, translations)),
+            grouped("offers", 1),
+            tuple(sorted(history)),
             marked("skips", 1),
-            marked("withdrawn_translations", 2),
+            marked("withdrawn_translations", 2) | marked("withdrawn_labels", 3),
             marked("withdrawn_batches", 2),
+            grouped("draws", 3),
+            extensions,
         )
 
     def _damaged(self) -> InputError:

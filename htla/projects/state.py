@@ -1,27 +1,31 @@
 """A project's state at one moment. A document is identified by its index in `rows`."""
 
-import json
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from htla.config import PROJECT_OPTIONS, PROJECT_STRATEGY, ExperimentConfig, LearnerConfig
-from htla.datasets.corpus import TABLE_COLUMNS, Row
+from htla.config import (
+    PROJECT_OPTIONS,
+    PROJECT_STRATEGY,
+    SAMPLE_SIZE,
+    ExperimentConfig,
+    LearnerConfig,
+)
+from htla.datasets.corpus import Row
 from htla.features.text import count_words, fold_text
+from htla.models.linear import TargetLabels
 
 
 class ProjectSettings(NamedTuple):
-    """The settings that are fixed when a project is created."""
-
     title: str
     strategy: str = PROJECT_STRATEGY
     seed: int = ExperimentConfig.seed
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()
+    table_labels: str = "score"  # One of `config.TABLE_LABELS`.
 
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label
@@ -30,12 +34,19 @@ class ProjectSettings(NamedTuple):
         return {name: getattr(self.learner, name) for name in PROJECT_OPTIONS}
 
 
-class Translation(NamedTuple):
+class Entry(NamedTuple):
+    """One version of a source document's translation, or of a target document's label."""
+
     number: int
     document: int
     text: str
-    batch: int  # The latest batch when the translation arrived.
-    added: str  # The time in UTC, which the translations of one addition share.
+    batch: int  # The latest batch when it arrived.
+    added: str  # The time in UTC, which the entries of one addition share.
+
+
+class Extension(NamedTuple):
+    first: int  # The first of the documents that it added.
+    batch: int  # The latest batch when they arrived.
 
 
 @dataclass(frozen=True)
@@ -44,17 +55,23 @@ class ProjectState:
     digest: str
     rows: tuple[Row, ...]  # As they were given.
     batches: tuple[tuple[int, ...], ...]
-    history: tuple[Translation, ...]  # As they arrived. None is ever removed.
+    history: tuple[Entry, ...]  # As they arrived. None is ever removed.
     skipped: frozenset[int]
-    withdrawn: frozenset[int]  # The numbers of the translations that do not count.
+    withdrawn: frozenset[int]  # The numbers of the entries that do not count.
     withdrawn_batches: frozenset[int]
+    samples: tuple[tuple[int, ...], ...]  # The target documents that were drawn to be labelled.
+    extensions: tuple[Extension, ...]
 
     @cached_property
-    def translations(self) -> list[Translation]:
+    def entries(self) -> list[Entry]:
         return [entry for entry in self.history if entry.number not in self.withdrawn]
 
     @cached_property
-    def additions(self) -> list[list[Translation]]:
+    def translations(self) -> list[Entry]:
+        return [entry for entry in self.entries if self.rows[entry.document].source]
+
+    @cached_property
+    def additions(self) -> list[list[Entry]]:
         """The history in the groups that arrived together. Addition 1 is the first."""
         return [list(group) for _, group in groupby(self.history, attrgetter("added"))]
 
@@ -64,6 +81,14 @@ class ProjectState:
         return {row.id: i for i, row in enumerate(self.rows)}
 
     @cached_property
+    def sources(self) -> list[int]:
+        return [i for i, row in enumerate(self.rows) if row.source]
+
+    @cached_property
+    def targets(self) -> list[int]:
+        return [i for i, row in enumerate(self.rows) if not row.source]
+
+    @cached_property
     def versions(self) -> dict[int, list[str]]:
         """Each pair's translations, the current one last."""
         versions = {i: [row.target] for i, row in enumerate(self.rows) if row.source and row.target}
@@ -71,13 +96,24 @@ class ProjectState:
             versions.setdefault(entry.document, []).append(entry.text)
         return versions
 
+    @cached_property
+    def label_versions(self) -> dict[int, list[str]]:
+        """The target documents' labels that may be learnt from, the current one last."""
+        from_table = self.targets if self.settings.table_labels != "score" else ()
+        versions = {i: [label] for i in from_table if (label := self.rows[i].label)}
+        for entry in self.entries:
+            if not self.rows[entry.document].source:
+                versions.setdefault(entry.document, []).append(entry.text)
+        return versions
+
     def current(self, document: int) -> str:
-        return self.versions.get(document, [""])[-1]
+        """A source document's translation, or a target document's label."""
+        return (self.versions.get(document) or self.label_versions.get(document, [""]))[-1]
 
     @cached_property
     def on_record(self) -> dict[int, list[str]]:
         """Each document's texts that no longer count, being replaced or withdrawn."""
-        texts = {document: versions[:-1] for document, versions in self.versions.items()}
+        texts = {i: versions[:-1] for i, versions in (self.versions | self.label_versions).items()}
         for entry in self.history:
             if entry.number in self.withdrawn:
                 texts.setdefault(entry.document, []).append(entry.text)
@@ -97,17 +133,21 @@ class ProjectState:
         return sum(count_words(self.rows[document].source) for document in self.bought)
 
     def rounds(self) -> list[dict[int, str]]:
-        """The pairs by batch, whatever the parts and the order in which a batch came back."""
+        """The pairs by batch, whatever the parts and the order in which a batch came back.
+
+        New documents void the earlier fits, so the batches before them make up one round.
+        """
+        first = self.extensions[-1].batch if self.extensions else 0
         by_batch: dict[int, dict[int, str]] = defaultdict(dict)
         for document in sorted(self.versions):
-            by_batch[self.bought.get(document, 0)][document] = self.versions[document][-1]
+            by_batch[max(self.bought.get(document, 0), first)][document] = self.current(document)
         return [by_batch[batch] for batch in sorted(by_batch)]
 
     @cached_property
     def excluded(self) -> set[int]:
         """The documents never to offer: those translated or skipped, and their duplicates."""
         texts = {fold_text(self.rows[i].source) for i in (*self.versions, *self.skipped)}
-        return {i for i, row in enumerate(self.rows) if texts and fold_text(row.source) in texts}
+        return {i for i in self.sources if texts and fold_text(self.rows[i].source) in texts}
 
     @property
     def open_batch(self) -> tuple[int, ...]:
@@ -125,57 +165,47 @@ class ProjectState:
 
     def pool_size(self) -> int:
         """The number of distinct texts that could still be translated."""
-        rows = (row for i, row in enumerate(self.rows) if row.source and i not in self.excluded)
+        rows = (self.rows[i] for i in self.sources if i not in self.excluded)
         return len({fold_text(row.source) for row in rows if self.settings.in_pool(row)})
 
+    @cached_property
+    def classes(self) -> list[str]:
+        """The source's classes, and any that a target label has added."""
+        labels = (self.rows[i].label for i in self.sources)
+        return sorted({*labels, *map(self.current, self.label_versions)} - {""})
 
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
+    @cached_property
+    def drawn(self) -> list[int]:
+        """The target documents that count as drawn at random, labelled or not."""
+        from_table = self.targets if self.settings.table_labels == "sample" else ()
+        return list(
+            dict.fromkeys(chain((i for i in from_table if self.rows[i].label), *self.samples))
+        )
 
+    def awaiting_label(self) -> list[int]:
+        return [i for i in self.drawn if not (self.current(i) or i in self.skipped)]
 
-def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
-    rows = (state.rows[index] for index in documents)
-    cells = [(row.id, row.source, "", count_words(row.source)) for row in rows]
-    return Table(("id", "source", "target", "words"), cells)
+    def usual_sample_size(self) -> int:
+        return len(self.samples[-1]) if self.awaiting_label() else SAMPLE_SIZE
 
+    @cached_property
+    def target_labels(self) -> TargetLabels:
+        labels = {row: label for row, i in enumerate(self.targets) if (label := self.current(i))}
+        drawn = set(self.drawn)
+        return TargetLabels(labels, frozenset(row for row in labels if self.targets[row] in drawn))
 
-def export_table(state: ProjectState) -> Table:
-    """The project in the table format, with each document's state in further columns."""
-    states = dict.fromkeys(state.outstanding(), "outstanding")
-    states |= dict.fromkeys(state.skipped, "skipped") | dict.fromkeys(state.versions, "owned")
-    states |= dict.fromkeys(state.bought, "bought")
-    rows = []
-    for index, row in enumerate(state.rows):
-        earlier, current = state.on_record.get(index), state.current(index) or row.target
-        replaced = json.dumps(earlier, ensure_ascii=False) if earlier else ""
-        extra_cells = states.get(index, ""), state.bought.get(index, ""), replaced
-        rows.append((*row._replace(target=current), *extra_cells))
-    return Table((*TABLE_COLUMNS, "state", "batch", "replaced"), rows)
+    @cached_property
+    def test_labels(self) -> dict[int, str]:
+        """By target row, the table's labels that are for scoring only."""
+        documents = ((row, i) for row, i in enumerate(self.targets) if not self.current(i))
+        return {row: label for row, i in documents if (label := self.rows[i].label)}
 
+    def unsampled_share(self) -> float:
+        """How far the sample under-represents the documents that came later, as a share."""
+        sample = [self.targets[row] for row in self.target_labels.sample]
 
-def history_table(state: ProjectState) -> Table:
-    """Each addition, with how many of its translations are withdrawn and its first one."""
-    rows = []
-    for number, entries in enumerate(state.additions, start=1):
-        first, withdrawn = entries[0], sum(entry.number in state.withdrawn for entry in entries)
-        sample = state.rows[first.document].id, " ".join(first.text[:40].split())
-        rows.append((number, first.added[:19], len(entries), withdrawn, *sample))
-    return Table(("addition", "time", "translations", "withdrawn", "id", "target"), rows)
+        def share(documents: list[int], first: int) -> float:
+            return sum(i >= first for i in documents) / len(documents)
 
-
-def status_counts(state: ProjectState) -> dict[str, Any]:
-    return {
-        "pairs": len(state.versions),
-        "bought": len(state.bought),
-        "words": state.words_bought,
-        "outstanding": len(state.outstanding()),
-        "skipped": len(state.skipped - state.versions.keys()),
-        "labelled": sum(bool(row.source and row.label) for row in state.rows),
-        "pool": state.pool_size(),
-        "target": sum(not row.source for row in state.rows),
-        "digest": state.digest,
-        "strategy": state.settings.strategy,
-        "seed": state.settings.seed,
-        **state.settings.learner_options(),
-    }
+        firsts = (first for first, _ in self.extensions if sample)
+        return max((share(self.targets, i) - share(sample, i) for i in firsts), default=0.0)

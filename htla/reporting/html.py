@@ -20,7 +20,7 @@ from htla.analysis.intervals import (
     sweep_means,
 )
 from htla.analysis.savings import SavingRun
-from htla.config import SimulatorConfig
+from htla.config import SimulatorConfig, format_shares
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS, Axis
 from htla.io.records import plural
@@ -79,6 +79,8 @@ def _settings_table(run: SavingRun, simulation: SimulatorConfig) -> pd.DataFrame
             value = getattr(config, name)
             if config is run.plan or name in _MAIN_OPTIONS or value != option.default:
                 rows.append((option.title, option.unset if value is None else str(value)))
+    if shares := format_shares(run.config.class_shares):
+        rows.append(("Class shares", shares))
     return pd.DataFrame(rows, columns=["Setting", "Value"])
 
 
@@ -92,6 +94,8 @@ def _command(run: SavingRun, simulation: SimulatorConfig) -> str:
             value = getattr(config, name)
             if config is run.plan or value != option.default:
                 words.append(f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}")
+    if shares := format_shares(run.config.class_shares):
+        words.append(f"--class-shares={shares}")
     return shlex.join([*words, "--report=report.html"])
 
 

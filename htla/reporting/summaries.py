@@ -19,6 +19,7 @@ from htla.analysis.savings import Saving
 from htla.experiments.engine.progress import Progress
 from htla.io.records import plural
 
+_ACHIEVES = {"accuracy": "labels {} correctly", "macro_f1": "has a macro-F1 of {}"}
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
 
@@ -72,7 +73,7 @@ def _saving_interval(saving: Saving) -> str:
     return f" ({span}, but too few seeds to be sure)" if saving.seeds < 5 else f" ({span})"
 
 
-def curve_summary(records: pd.DataFrame) -> str:
+def curve_summary(records: pd.DataFrame, metric: str = "accuracy") -> str:
     """The learning curves' last round in one sentence, or "" if nothing has an accuracy."""
     if (curves := learning_curves(records)).empty:
         return ""
@@ -81,7 +82,7 @@ def curve_summary(records: pd.DataFrame) -> str:
     pairs = plural(last["pairs"].iloc[0], "translation")
     lead, *others = (name for name in reversed(STRATEGIES) if name in last.index)
     accuracy = last["accuracy"].map("{:.1%}".format)
-    sentence = f"With {pairs}, {STRATEGIES[lead].title} labels {accuracy[lead]} correctly"
+    sentence = f"With {pairs}, {STRATEGIES[lead].title} {_ACHIEVES[metric].format(accuracy[lead])}"
     if BASELINE in others:
         others.remove(BASELINE)
         gained = gain(records, lead, round_)
@@ -105,12 +106,15 @@ def change_summary(
     return f"{_budget(change)}: {', and '.join(effects)}."
 
 
-def refined_summary(paper: pd.DataFrame, refined: pd.DataFrame, strategy: str, round_: int) -> str:
+def refined_summary(
+    paper: pd.DataFrame, refined: pd.DataFrame, strategy: str, round_: int, metric: str = "accuracy"
+) -> str:
     """The refined model against the paper's on the same pairs, or "" if nothing shows it."""
     if not (change := paired_change(paper, refined, strategy, round_)):
         return ""
+    verb = "labels" if metric == "accuracy" else "has a macro-F1 of"
     return (
-        f"With the same {plural(change.pairs, 'translation')}, our refined one labels "
+        f"With the same {plural(change.pairs, 'translation')}, our refined one {verb} "
         f"{change.accuracy:.1%}: {_points(change.estimate)} ({_uncertainty(change.estimate)})."
     )
 

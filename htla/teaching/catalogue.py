@@ -9,6 +9,7 @@ _PAIRS_TITLE = "Translated pairs"
 _LOW_OVERLAP = SimulatorConfig(overlap=0.1)
 _SIMULATIONS = {"Different words": _LOW_OVERLAP, "Shared words": SimulatorConfig()}
 _TRANSFER_METHODS = {"Pairs alone": "svm-sc", "Across tasks": "svm-sc-g", "Across languages": None}
+_MATCHING = {"λ = 0": (0.0, 0), "λ = 1": (1.0, 0), "λ = 1, with labels": (1.0, 30)}
 
 LESSONS = {
     "no-pairs": Lesson(
@@ -152,5 +153,30 @@ LESSONS = {
         conclusions.transfer,
         "weights",
         seeds=10,
+    ),
+    "shares": Lesson(
+        "When the shares differ",
+        "Matching (λ) assumes that both languages write about each topic equally often. Now ever "
+        "more German writers take the same topic, until it has seven texts in ten. We keep 100 "
+        "pairs, and run matching off, on, and on with the **labels** of 30 random German texts, "
+        "which are then not scored.",
+        "When most German texts share one topic, what will matching do, without the labels?",
+        ("Still help", "Nothing that we can measure", "Hurt"),
+        "German writers who take the same topic, in %",
+        tuple(
+            Condition(
+                line,
+                percent,
+                100,
+                CompletionConfig(lam=lam),
+                SimulatorConfig(skew=percent / 100 or None),
+                labels=labels,
+            )
+            for line, (lam, labels) in _MATCHING.items()
+            for percent in (0, 30, 60)
+        ),
+        conclusions.shares,
+        "",
+        {"skew": 0.6, "labels": 30, "round": 5},
     ),
 }

@@ -132,3 +132,14 @@ def transfer(scores: pd.DataFrame) -> Conclusion:
         f"{format_difference(tasks - alone, 'the pairs alone')}, and "
         f"transfer across languages is {format_difference(languages - alone, 'them')}.",
     )
+
+
+def shares(scores: pd.DataFrame) -> Conclusion:
+    most = scores.xs(scores.columns.get_level_values("x").max(), axis=1, level="x")
+    off, on, labelled = most["λ = 0"], most["λ = 1"], most["λ = 1, with labels"]
+    return Conclusion(
+        _direction(on - off),
+        f"At the most uneven shares, matching gives {format_difference(on - off, 'no matching')}. "
+        f"With the labels it reaches {labelled.mean():.1%}, which is "
+        f"{format_difference(labelled - on, 'matching alone')}.",
+    )

@@ -9,7 +9,8 @@ import pandas as pd
 
 from htla import datasets
 from htla.active.strategies import BASELINE
-from htla.config import CompletionConfig, SimulatorConfig, TuningConfig
+from htla.config import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig, TuningConfig
+from htla.experiments.active_run import ActiveRunJob
 from htla.experiments.comparison import MethodJob
 from htla.experiments.engine.experiment import Experiment, Request
 from htla.experiments.engine.job import Job
@@ -32,10 +33,14 @@ class Condition(NamedTuple):
     simulation: SimulatorConfig = datasets.DEFAULT_SIMULATION
     strategy: str = BASELINE
     method: str | None = None  # Another than DMMC.
+    labels: int = 0
 
     def job(self, seed: int) -> Job:
         if self.method:
             return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.config)
+        if self.labels:
+            config = LearnerConfig.on(self.config, model=DMMC, labels=self.labels)
+            return ActiveRunJob(self.strategy, seed, self.pairs, 1, config)
         k = None if self.strategy == BASELINE else K
         return SweepJob(seed, self.pairs, self.config, k, self.strategy)
 

@@ -55,9 +55,9 @@ def test_the_whole_job_over_two_visits_and_on_from_its_file(page, url, tmp_path)
         if number == 1:
             page.reload()
 
-    visitor.press("Step", "Progress")
-    visitor.sees("held-out translations")
-    visitor.press("Step", "Labels")
+    visitor.press("Step", "Score")
+    visitor.sees("Scored on 62 labels from your table")
+    visitor.press("Step", "Results")
     labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path))
     right = [
         texts[id_].label == label for id_, label in zip(labels["id"], labels["label"], strict=True)
@@ -204,7 +204,7 @@ def test_deleting_names_one_project_and_can_be_undone(page, url):
 
 def test_other_documents_get_their_own_labels_or_none(page, url, tmp_path):
     visitor = Translator(page, url, stored_project("labels", small_rows()))
-    visitor.press("Step", "Labels")
+    visitor.press("Step", "Results")
     visitor.sees("62 documents of the project labels labelled")
     page.get_by_text("Label other documents instead").click()
     (tmp_path / "mine.csv").write_text("Nr,Review\n1,Brot\n2,Ball\n")
@@ -239,7 +239,7 @@ def test_only_what_can_work_is_offered_and_the_template_starts(page, url, tmp_pa
     visitor.type("3", "Der Film ist gut")
     visitor.type("4", "Der Film ist langweilig")
     visitor.sees("Bought: 2 pairs")
-    visitor.press("Step", "Labels")
+    visitor.press("Step", "Results")
     visitor.sees("positive (1), negative (1)")
 
 
@@ -271,7 +271,7 @@ def test_the_specimens_in_other_scripts(page, url, tmp_path):
     visitor, scores = Translator(page, url), {}
     for folder in ("persian-spellings", "short-thai-words"):
         start(folder)
-        visitor.press("Step", "Labels")
+        visitor.press("Step", "Results")
         page.get_by_text("Label other documents instead").click()
         visitor.upload(SPECIMENS / folder / "new.csv")
         visitor.sees("3 documents of new.csv labelled")

@@ -111,7 +111,7 @@ class TestContract:
         method, (inputs, scorer) = PAPER_METHODS[name], make_inputs(100)
         (result,) = method.fit(inputs, [method.default])
         assert result.converged
-        assert scorer.accuracy(result.predictions) > scorer.majority() + 0.1
+        assert scorer.accuracy(result.predictions) > scorer.accuracy(scorer.commonest()) + 0.1
         assert method.default in method.grid
 
     @pytest.mark.parametrize("count", [1, 2])

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 import pytest
 
+import htla
 from htla.projects import file
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
@@ -20,6 +21,11 @@ from tests.support.translator import adding, kill_while_adding, records, untrans
 POOL = [row for row in small_rows() if row.source and row.target]
 
 
+def version_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
 @pytest.fixture
 def path(tmp_path, command):
     table = save(untranslated(small_rows()), tmp_path / "in.csv")
@@ -27,21 +33,66 @@ def path(tmp_path, command):
     return tmp_path / "job.htla"
 
 
-def test_a_project_of_format_1_opens_whole(tmp_path, command):
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_project_of_each_format_opens_whole_and_reading_leaves_it_as_it_is(
+    tmp_path, command, version
+):
     """The fixture is never made again: it stands for the files that users have."""
-    path, out = shutil.copy(FIXTURES / "project-1.htla", tmp_path), tmp_path / "out.csv"
+    fixture = FIXTURES / f"project-{version}.htla"
+    path, out = Path(shutil.copy(fixture, tmp_path)), tmp_path / "out.csv"
+    assert version_of(path) == version
     assert command("project", "export", path, "--out", out)[0] == 0
-    assert records(out) == records(FIXTURES / "project-1.csv")
+    assert records(out) == records(fixture.with_suffix(".csv"))
     settings = ProjectFile(Path(path)).read().settings
     assert (settings.strategy, settings.seed, settings.learner.lam) == ("design", 7, 2)
-    for action in ("status", "predict", "next"):
+    for action in ("status", "predict", "history", "set"):
         assert command("project", action, path)[0] == 0
+    htla.load_project(path)
+    assert path.read_bytes() == fixture.read_bytes()
+    assert command("project", "next", path)[0] == 0
+
+
+def test_the_fixture_of_format_3_has_all_that_the_format_adds():
+    state = ProjectFile(FIXTURES / "project-3.htla").read()
+    assert (state.settings.learner.class_shares, state.settings.table_labels) == (
+        (("food", 0.4),),
+        "learn",
+    )
+    assert [len(sample) for sample in state.samples] == [6]
+    assert (len(state.awaiting_label()), len(state.target_labels.sample)) == (0, 6)
+    assert (len(state.extensions), len(state.withdrawn)) == (1, 1)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("change", ["label", "extend", "set"])
+def test_a_migration_to_format_3_keeps_all_and_happens_whole_or_not_at_all(
+    tmp_path, command, monkeypatch, version, change
+):
+    path = Path(shutil.copy(FIXTURES / f"project-{version}.htla", tmp_path))
+    (more := tmp_path / "more.csv").write_text("text\nDas Brot ist frisch\n")
+    flags = {"label": [], "extend": ["--target", more], "set": ["--class-shares", "food=0.5"]}[
+        change
+    ]
+    content, before = path.read_bytes(), ProjectFile(path).read()
+    with monkeypatch.context() as patch:
+        patch.setattr(file, "_VERSIONS", (*file._VERSIONS[:2], [*file._VERSION_3, "no statement"]))
+        assert command("project", change, path, *flags)[0] == 2
+    assert path.read_bytes() == content
+
+    assert command("project", change, path, *flags)[0] == 0
+    after = ProjectFile(path).read()
+    assert (version_of(path), after.rows[: len(before.rows)]) == (3, before.rows)
+    for name in ("history", "batches", "skipped", "withdrawn", "versions"):
+        assert getattr(after, name) == getattr(before, name)
 
 
 @pytest.mark.slow
-def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path):
+@pytest.mark.parametrize("migrating", [False, True])
+def test_killed_while_adding_it_holds_all_of_the_file_or_none(tmp_path, migrating):
     rows = [row for row in small_rows() if row not in POOL[25:]]
-    outcomes = list(kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4)))
+    outcomes = list(
+        kill_while_adding(tmp_path, rows, np.random.default_rng(0).random(4), migrating)
+    )
     assert {share for _, share in outcomes} <= {0, 1}
 
 
@@ -106,8 +157,9 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 3"), "format version 3"),
+        (altered("PRAGMA user_version = 4"), "format version 4"),
         (altered("PRAGMA user_version = 2"), "damaged"),
+        (altered("PRAGMA user_version = 3"), "damaged"),
         (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
         (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
         (
@@ -142,15 +194,11 @@ def test_asking_about_a_missing_project_does_not_make_one(tmp_path, command):
 def test_format_1_moves_to_format_2_only_to_withdraw_and_loses_nothing(tmp_path, command):
     path, out = Path(shutil.copy(FIXTURES / "project-1.htla", tmp_path)), tmp_path / "out.csv"
 
-    def version():
-        with closing(sqlite3.connect(path)) as database:
-            return database.execute("PRAGMA user_version").fetchone()[0]
-
     before = ProjectFile(path).read()
     assert command("project", "withdraw", path, 99)[0] == 2
-    assert version() == 1
+    assert version_of(path) == 1
     assert command("project", "withdraw", path)[0] == 0
-    assert version() == 2
+    assert version_of(path) == 2
     assert ProjectFile(path).read().translations == [t for a in before.additions[:-1] for t in a]
     assert command("project", "withdraw", path, "--undo")[0] == 0
     assert ProjectFile(path).read() == before

@@ -2,8 +2,6 @@
 
 import json
 from collections import Counter
-from functools import partial
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,38 +11,14 @@ import htla
 from htla.datasets.corpus import Row
 from htla.projects import edits
 from htla.projects.file import ProjectFile
+from htla.projects.tables import PREDICTION_COLUMNS
 from tests.support.samples import save, small_rows
-from tests.support.translator import hand_back, records, untranslated
+from tests.support.translator import hand_back, untranslated
 
 ROWS = small_rows()
 POOL = [row for row in ROWS if row.source and row.target]
 COUNTS = Counter(row.label for row in untranslated(ROWS) if row.source and row.label).most_common()
 LABELS = "The project's labels: " + ", ".join(f"{label} ({count})" for label, count in COUNTS)
-
-
-@pytest.fixture
-def job(tmp_path, command):
-    path, out = tmp_path / "job.htla", tmp_path / "out.csv"
-
-    def run(action, *more):
-        return command("project", action, path, *more)
-
-    def table(action, *more):
-        status, _, errors = run(action, "--out", out, *more)
-        assert status == 0, errors
-        return records(out)
-
-    def new(rows=None, *more):
-        return run("new", "--data", save(rows or untranslated(ROWS), tmp_path / "in.csv"), *more)
-
-    def add(batch, rows=ROWS, *more):
-        return run("add", hand_back(tmp_path / "back.csv", batch, rows), *more)
-
-    def status():
-        return json.loads(run("status", "--format", "json")[1])[0]
-
-    batch = partial(table, "next", "--k")
-    return SimpleNamespace(**{name: value for name, value in locals().items() if name != "command"})
 
 
 def ids(batch):
@@ -194,7 +168,7 @@ def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_t
     job.new()
     job.add(job.batch(30))
     labels = job.table("predict")
-    assert list(labels[0]) == ["id", "target", "label", "score"]
+    assert list(labels[0]) == ["id", "target", "label", *PREDICTION_COLUMNS]
     new = job.table("predict", "--data", save(ROWS[-20:], tmp_path / "new.jsonl"))
     assert [entry["label"] for entry in new] == [entry["label"] for entry in labels[-20:]]
 

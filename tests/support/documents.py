@@ -68,8 +68,11 @@ class Translator(Visitor):
         self.field(id_).fill(text)
         self.field(id_).blur()
 
-    def upload(self, path):
-        field = self.page.get_by_test_id("stFileUploader")
+    def upload(self, path, side=None):
+        """Into the field for this side's file, or else into the other one."""
+        fields = self.page.get_by_test_id("stFileUploader")
+        place = f".st-key-file-{side} *" if side else ":not([class*='st-key-file-'] *)"
+        field = fields.and_(self.page.locator(place))
         field.wait_for()
         field.locator("input[type=file]").set_input_files(path)
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from htla import datasets
 from htla.completion.matrix import BlockMatrix
+from htla.config import SimulatorConfig
 from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
@@ -23,6 +24,13 @@ SPECIMENS = FIXTURES / "inputs"
 def small_rows():
     """A quarter of a simulated split: 88 labelled, 100 pool and 62 target documents."""
     return tuple(datasets.load("sim:en-de").content.split(0)[::4])
+
+
+@cache
+def skewed_rows():
+    """All 250 simulated target documents, of which seven in ten have one topic."""
+    rows = datasets.load("sim:en-de", SimulatorConfig(skew=0.6)).content.split(0)
+    return tuple(row for place, row in enumerate(rows) if not row.source or place % 2)
 
 
 def corpus_of(rows):

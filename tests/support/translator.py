@@ -5,12 +5,32 @@ import multiprocessing
 import time
 
 from htla.cli import main
+from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
 from tests.support.samples import save
 
 
 def untranslated(rows):
     return [row._replace(target="") if row.source else row for row in rows]
+
+
+def as_a_user_has_them(rows):
+    """With no translation, and no label on a target document."""
+    return [row if row.source else row._replace(label="") for row in untranslated(rows)]
+
+
+def two_files(rows, folder):
+    """Two workbooks with their owners' columns, whose ids both count from 1."""
+    english = [(row.source, row.label) for row in rows if row.source and row.label]
+    german = [("2026-01-05", row.target) for row in rows if not row.source]
+    tables = {
+        "english.xlsx": (["No.", "Review", "Topic"], english),
+        "german.xlsx": (["Ticket ID", "Received", "Nachricht"], german),
+    }
+    for name, (header, cells) in tables.items():
+        numbered = [(number, *row) for number, row in enumerate(cells, start=1)]
+        (folder / name).write_bytes(table_bytes(name, header, numbered))
+    return [folder / name for name in tables]
 
 
 def records(path):
@@ -44,8 +64,10 @@ def adding(project, file):
     return process
 
 
-def kill_while_adding(folder, rows, moments):
-    """For each moment from 0 to 1: whether it fell inside the write, and the pairs bought after.
+def kill_while_adding(folder, rows, moments, labels=False):
+    """For each moment from 0 to 1: whether it fell inside the write, and the share added after.
+
+    With `labels` in the file, the write also migrates the project to format 3.
 
     Every other kill is timed from the start of the write, which is a small part of the command.
     """
@@ -54,6 +76,10 @@ def kill_while_adding(folder, rows, moments):
     assert main(["project", "new", str(project), "--data", str(table)]) == 0
     # Long texts, so that the write takes a while.
     pairs = [row._replace(target=row.target * 500) for row in rows if row.source and row.target]
+    if labels:
+        classes = sorted({row.label for row in rows if row.source and row.label})
+        targets = (row for row in rows if not row.source)
+        pairs += [row._replace(label=classes[row.label == classes[0]]) for row in targets]
     file, empty = save(pairs, folder / "batch.csv"), project.read_bytes()
 
     def start(until_writing):
@@ -76,7 +102,8 @@ def kill_while_adding(folder, rows, moments):
         time.sleep(moment * spans[number % 2])
         process.kill()
         process.join()
-        inside, bought = journal.exists(), len(ProjectFile(project).read().bought)
+        inside, bought = journal.exists(), len(ProjectFile(project).read().entries)
+        assert bought or project.read_bytes() == empty
         assert main(["project", "add", str(project), str(file)]) == 0
-        assert len(ProjectFile(project).read().translations) == len(pairs)
+        assert len(ProjectFile(project).read().entries) == len(pairs)
         yield inside, bought / len(pairs)

@@ -60,10 +60,10 @@ def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any],
     component(script)(key=key, data=data, on_move_change=changed, width="content")
 
 
-def component(script: str) -> Callable[..., Any]:
-    """The component that this script defines, by its path from here without `.js`."""
-    name = script.rpartition("/")[2]
-    return st.components.v2.component(name, js=_source(script), isolate_styles=False)
+def component(*scripts: str) -> Callable[..., Any]:
+    """The component that the last script defines. Each is a path from here without `.js`."""
+    name, source = scripts[-1].rpartition("/")[2], "\n".join(map(_source, scripts))
+    return st.components.v2.component(name, js=source, isolate_styles=False)
 
 
 @cache

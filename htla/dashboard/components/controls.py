@@ -98,6 +98,7 @@ def _choose_more(spectrum: Floats) -> None:
     with st.container(horizontal=True):
         widgets.number("rounds")
         widgets.number("seeds")
+    widgets.number("labels", step=10)
     choose_named("strategy", "Strategies", STRATEGIES)
     widgets.segments("model", titles=MODELS, **widgets.label_and_help("model"))
     choose_parameters(spectrum, ["rank"])

@@ -10,6 +10,7 @@ from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
 from htla.dashboard.state.view_runs import ViewRuns, curves_of
+from htla.datasets.metrics import METRICS
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 
@@ -23,26 +24,31 @@ def show(runs: ViewRuns) -> None:
         return live.request(runs.works).running, runs.drawable()
 
     drawn = on_timer, _ = news()
-    records, means = curves_of(run)
+    records, means = curves_of(run, metric := view.metric)
+    references = runs.saving.result().reference_scores[metric] if runs.saving.complete else {}
     # The chart is drawn before the text above it, since that is what a visitor waits for.
     above, (left, right) = st.container(), st.columns([7, 3])
     with left:
         figure = accuracy_chart(
             means,
             budget=runs.budget,
-            references=runs.saving.result().references if runs.saving.complete else {},
+            references=references,
             shown_round=runs.round,
-            before=curves_of(runs.before).means if runs.before else None,
+            before=curves_of(runs.before, metric).means if runs.before else None,
             before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
             simulated=run.splits.corpus.simulated,
+            metric=metric,
         )
-        plot(figure, "accuracy", "Accuracy against the number of translated pairs", CHART_HEIGHT)
-        browser_input.stepper(
-            "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
-        )
+        about = f"{METRICS[metric]} against the number of translated pairs"
+        plot(figure, "accuracy", about, CHART_HEIGHT)
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            browser_input.stepper(
+                "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
+            )
+            widgets.menu("metric", "Measure", METRICS, label_visibility="collapsed", width=130)
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
-        answer = summaries.curve_summary(records[records["round"] <= runs.round])
+        answer = summaries.curve_summary(records[records["round"] <= runs.round], metric)
         with st.container(key="answer"), st.container(key="reading"):
             st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
@@ -73,7 +79,7 @@ def _change(runs: ViewRuns) -> None:
     pinned = view.pin_b or view.pin_a
     if runs.before:
         strategies = dict.fromkeys([view.strategy[-1], view.strategy[0]])
-        before, after = curves_of(runs.before).records, curves_of(runs.curves).records
+        before, after = (curves_of(run, view.metric).records for run in (runs.before, runs.curves))
         effect = summaries.change_summary(before, after, list(strategies), runs.round)
         st.markdown(f"**Changed {runs.changes}.** {effect or 'No accuracy to compare yet.'}")
     elif pinned:
@@ -100,8 +106,8 @@ def _model(runs: ViewRuns) -> None:
         )
         widgets.button("Use the paper's model", {"model": DMMC})
         return
-    paper, refined = curves_of(runs.curves).records, curves_of(runs.refined).records
-    lead = summaries.refined_summary(paper, refined, view.strategy[-1], runs.round)
+    paper, refined = (curves_of(run, view.metric).records for run in (runs.curves, runs.refined))
+    lead = summaries.refined_summary(paper, refined, view.strategy[-1], runs.round, view.metric)
     st.markdown(f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}")
     widgets.button("Use the refined model", {"model": LearnerConfig.model})
 
@@ -115,10 +121,11 @@ def show_savings(runs: ViewRuns) -> None:
         return
     records = curves_of(runs.curves).records
     savings = runs.saving.result().savings(runs.round) if runs.saving.complete else {}
+    unit = ", in accuracy" * (view.metric != "accuracy")
     for name, column in zip(active, st.columns(len(active)), strict=True):
         gained, saved = gain(records, name, runs.round), savings.get(name)
         with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
-            st.markdown(f"**{STRATEGIES[name].title}** against Random")
+            st.markdown(f"**{STRATEGIES[name].title}** against Random{unit}")
             left, right = st.columns(2)
             left.metric(
                 "Gain in points",

@@ -47,9 +47,15 @@ def receive(label: str, slot: str, take: Callable[[File], bool] = lambda _: Fals
 
 
 def understand(
-    slot: str, names: Sequence[str], optional: Collection[str] = ("id",), **synonyms: str
+    slot: str,
+    names: Sequence[str],
+    optional: Collection[str] = ("id",),
+    guess: Callable[[Sheet], Sheet] = lambda sheet: sheet,
 ) -> Sheet | None:
-    """The slot's file with a preview and its controls. None until it has our columns' `names`."""
+    """The slot's file with a preview and its controls. None until it has our columns' `names`.
+
+    The controls start from the header and the columns that `guess` gives.
+    """
     if not (upload := waiting_uploads.get(slot)):
         return None
     form = Form(slot)
@@ -61,19 +67,21 @@ def understand(
     options = ReadOptions(encoding.strip() or None, DELIMITERS.get(delimiter))
 
     with reported():
-        searched = [*names, *synonyms.values()]
+        searched = [*names, "text"] if "source" not in names else names
         book = _book(upload, searched, options)
         with choices:
-            options = replace(options, sheet=_choose_sheets(form, book, searched, optional))
-            parts = Sheet.of(book, searched, options).parts
+            options = replace(options, sheet=_choose_sheets(form, book, names, optional))
+            parts = guess(Sheet.of(book, searched, options)).parts
             lines = [
                 (part.grid.title, _choose_header(form, part, len(parts) > 1)) for part in parts
             ]
         sheet = Sheet.of(book, searched, replace(options, header_lines=tuple(lines)))
         _preview(sheet)
         with st.container(horizontal=True):
+            guessed = guess(sheet).options
             columns = {
-                name: _choose_column(form, sheet, name, synonyms.get(name, "")) for name in names
+                name: _choose_column(form, sheet, name, guessed.column_title(name))
+                for name in names
             }
         sheet, titles = sheet.with_columns(columns), list(filter(None, columns.values()))
         if missing := [name for name in names if name not in optional and not sheet.has(name)]:
@@ -114,11 +122,10 @@ class Form:
 
 
 def _book(upload: Upload, names: Sequence[str], options: ReadOptions) -> Book:
-    if st.session_state.get("book", [None])[0] != (upload.id, options):
+    if options not in upload.books:
         with st.spinner("Reading the file…"):
-            st.session_state.book = (upload.id, options), read_book(upload.file, names, options)
-    book: Book = st.session_state.book[1]
-    return book
+            upload.books = {options: read_book(upload.file, names, options)}
+    return upload.books[options]
 
 
 def _choose_sheets(
@@ -156,9 +163,9 @@ def _choose_header(form: Form, part: Part, is_named: bool) -> int:
     return int(form.select(label, list(rows), part.header_line, rows.__getitem__))
 
 
-def _choose_column(form: Form, sheet: Sheet, name: str, synonym: str) -> str:
+def _choose_column(form: Form, sheet: Sheet, name: str, guessed: str) -> str:
     titles = {title_key(title): title for title in sheet.titles}
-    default = titles.get(name) or titles.get(synonym, "")
+    default = titles.get(title_key(guessed), "")
     options = ["", *titles.values()]
     return str(form.select(f"Column for {name}", options, default, lambda title: title or "None"))
 
@@ -202,5 +209,11 @@ _CONTROLS = {
     r"--columns source=,target=source": "None as the column for source, and source for target",
     r"--columns (\w+)=NAME": r"“Column for \1”",
     r"--(encoding|delimiter)": r"the \1 under “Not read correctly?”",
-    "--replace": "“Replace earlier translations”",
+    r"--columns target=\.": "None as the column for target.",
+    "--replace": "“Replace earlier versions”",
+    "--random": "“I drew these at random”",
+    "accept a new class with --new-class NAME": "tick “Accept the new classes”",
+    "with `htla project label`": "under “Label a sample”",
+    "with `htla project set --class-shares`": "under “Score”",
+    "with --table-labels sample": "under “Score”",
 }

@@ -29,6 +29,7 @@ from htla.config import (
 )
 from htla.dashboard.state import scales
 from htla.datasets import simulator
+from htla.datasets.metrics import METRICS
 from htla.datasets.topics import names as topic_names
 from htla.experiments.splits import ALL
 from htla.models.methods import METHODS
@@ -121,6 +122,8 @@ class RunSetting:
     topic_shift: float | None = _number(None, 0.0, 1.0)
     noise: float | None = _number(None, 0.0, 1.0)
     scan_errors: float | None = _number(None, 0.0, 1.0)
+    skew: float | None = _number(None, 0.0, 1.0)
+    labels: int = _number(LearnerConfig.labels, 0, 1_000)
 
     def completion_config(self) -> CompletionConfig:
         """The parameters for the pages that select nothing, and so need no kernel."""
@@ -128,7 +131,10 @@ class RunSetting:
 
     def learner_config(self, data: str) -> LearnerConfig:
         given = self.gamma, self.mu, self.lam, self.rank
-        return LearnerConfig(*given, kernel=self.kernel_on(data), model=self.model, pay=self.pay)
+        kernel = self.kernel_on(data)
+        return LearnerConfig(
+            *given, kernel=kernel, model=self.model, pay=self.pay, labels=self.labels
+        )
 
     def kernel_on(self, data: str) -> str:
         return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
@@ -150,6 +156,7 @@ class RunSetting:
         values |= {"k": self.k, "γ": self.gamma or "auto", "μ": self.mu, "λ": self.lam}
         values |= {"the rank cap": self.rank, "the kernel": self.kernel_on(data)}
         values |= {"the model": MODELS[self.model], "the unit paid for": self.pay}
+        values |= {"the labels bought": self.labels}
         return {name.replace("_", " "): _text(value) for name, value in values.items()}
 
 
@@ -172,6 +179,7 @@ class View(RunSetting):
     strategy: tuple[str, ...] = _choices(DEFAULT_STRATEGIES, STRATEGIES)
     rounds: int = _number(ExperimentConfig.rounds, 1, 50)
     round: int = _number(1, 1, 50)
+    metric: str = _choice("accuracy", METRICS)
     look: str | None = _choice(None, STRATEGIES)
     pin_a: RunSetting | None = _field(None, _pin)
     pin_b: RunSetting | None = _field(None, _pin)

@@ -41,8 +41,9 @@ class ViewRuns:
         return min(self._chosen.round, self.last_round)
 
     def are_current(self) -> bool:
-        """Whether the view is still the same, but for the round and the strategy that it shows."""
-        return replace(self._chosen, round=self._view.round, look=self._view.look) == self._view
+        """Whether the view is still the same, but for which of its results it shows."""
+        shown = {name: getattr(self._view, name) for name in ("round", "look", "metric")}
+        return replace(self._chosen, **shown) == self._view
 
     def has_a_point(self) -> bool:
         """Whether the strategy that the sentences are about has its first round."""
@@ -67,16 +68,21 @@ class Curves(NamedTuple):
     means: pd.DataFrame
 
 
-_drawn: WeakKeyDictionary[ActiveRun, tuple[object, Curves]] = WeakKeyDictionary()
+_drawn: WeakKeyDictionary[ActiveRun, dict[str, tuple[object, Curves]]] = WeakKeyDictionary()
 
 
-def curves_of(run: ActiveRun) -> Curves:
-    """A run's finished seeds, or as much as there is of its first. All points share their seeds."""
-    drawable, (drawn, curves) = _drawable(run), _drawn.get(run, (None, None))
+def curves_of(run: ActiveRun, metric: str = "accuracy") -> Curves:
+    """A run's finished seeds, or as much as there is of its first. All points share their seeds.
+
+    The metric takes the place of the accuracy, which is what the analysis reads.
+    """
+    by_metric = _drawn.setdefault(run, {})
+    drawable, (drawn, curves) = _drawable(run), by_metric.get(metric, (None, None))
     if drawable != drawn or not curves:
         records = run.records(_shown_seeds(run) or [run.plan.seed])
+        records["accuracy"] = records[metric]
         curves = Curves(records, learning_curves(records))
-        _drawn[run] = drawable, curves
+        by_metric[metric] = drawable, curves
     return curves
 
 

@@ -11,7 +11,8 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.state import cookies, project_storage
-from htla.io.files import File
+from htla.io.files import File, ReadOptions
+from htla.io.grids import Book
 from htla.io.saving import atomic_write
 
 KEPT_DAYS = 7
@@ -23,6 +24,7 @@ class Upload:
     file: File
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     choices: dict[str, Any] = field(default_factory=dict)
+    books: dict[ReadOptions, Book] = field(default_factory=dict)  # The latest reading.
 
 
 def get(slot: str) -> Upload | None:

@@ -25,7 +25,7 @@ _PAIRS = {
 def controls(name: str, overrides: SimulatorConfig) -> SimulatorConfig:
     """The pair's default controls, with those overrides that are not None."""
     given = {key: value for key, value in asdict(overrides).items() if value is not None}
-    return replace(_PAIRS[name][2], **{"scan_errors": 0.0} | given)
+    return replace(_PAIRS[name][2], **{"scan_errors": 0.0, "skew": 0.0} | given)
 
 
 def _pair(name: str) -> LanguagePair | None:
@@ -51,6 +51,7 @@ def _sample(
     topic_shift: float,
     noise: float,
     scan_errors: float,
+    skew: float,
 ) -> list[Row]:
     # One stream a part, so that moving one control leaves the other parts as they were.
     source_rng, target_rng, noise_rng, scan_rng = (
@@ -58,7 +59,7 @@ def _sample(
         for number in seeded_rng(seed, Stream.SIMULATOR).integers(2**62, size=4)
     )
     source = DocumentGenerator(target=False, overlap=overlap, shift=topic_shift)
-    target = DocumentGenerator(target=True, overlap=overlap, shift=topic_shift)
+    target = DocumentGenerator(target=True, overlap=overlap, shift=topic_shift, skew=skew)
 
     rows = []
     for number in range(1, N_LABELLED + 1):

@@ -32,7 +32,7 @@ def lexicon() -> list[Concept]:
 class DocumentGenerator:
     """Samples documents from one language's distributions of topics and words."""
 
-    def __init__(self, *, target: bool, overlap: float, shift: float) -> None:
+    def __init__(self, *, target: bool, overlap: float, shift: float, skew: float = 0.0) -> None:
         # Fixed, because the distributions belong to the language pair and not to a sample.
         pair_rng = random.Random(0)
         self._shift = shift if target else 0.0
@@ -53,7 +53,9 @@ class DocumentGenerator:
 
         self._topics = sorted({topic for topic, _ in groups} - {GENERAL})
         count = len(self._topics)
-        self._topic_weights = self._interpolate([1 / count] * count, _zipf(count))
+        weights = self._interpolate([1 / count] * count, _zipf(count))
+        self._topic_weights = [(1 - skew) * weight for weight in weights]
+        self._topic_weights[0] += skew
 
     def _interpolate(self, base: list[float], shifted: list[float]) -> list[float]:
         return [(1 - self._shift) * a + self._shift * b for a, b in zip(base, shifted, strict=True)]

@@ -18,7 +18,7 @@ from python_calamine import (
 from htla.errors import InputError
 from htla.io.files import check_size
 from htla.io.formats.markup import Markup, Range, read_markup
-from htla.io.grids import Book, Grid, clean_rows, first_few
+from htla.io.grids import CLASS_SHEET, Book, Grid, clean_rows, first_few
 
 _ZIP = b"PK\x03\x04"
 SIGNATURES = _ZIP, b"\xd0\xcf\x11\xe0"
@@ -40,7 +40,7 @@ def read_workbook(name: str, content: bytes) -> Book:
                 hidden=sheet.visible != SheetVisibleEnum.Visible,
             )
             for sheet in workbook.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.name != CLASS_SHEET
         ]
     notice = f"{name} has text that is not used: {first_few(markup.notes)}."
     return Book(name, "a workbook", grids, [notice] if markup.notes else [])

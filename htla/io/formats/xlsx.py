@@ -8,9 +8,10 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from htla.errors import InputError
-from htla.io.grids import column_letter
+from htla.io.grids import CLASS_SHEET, column_letter
 
 MAX_EXCEL_CELL = 32_767  # Excel's own limit.
 # What XML cannot hold, and an underscore that would read as the start of an escape.
@@ -27,7 +28,9 @@ def check_cells(rows: Iterable[Sequence[object]]) -> None:
             )
 
 
-def write_workbook(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+def write_workbook(
+    header: Sequence[str], rows: Iterable[Sequence[object]], classes: Sequence[str] = ()
+) -> bytes:
     """An .xlsx file. Even empty text cells are formatted as text, so typed input stays text."""
     rows = [header, *rows]
     check_cells(rows)
@@ -35,7 +38,7 @@ def write_workbook(header: Sequence[str], rows: Iterable[Sequence[object]]) -> b
     sheet, wrapped = book.create_sheet("htla"), Alignment(wrap_text=True, vertical="top")
     sheet.freeze_panes = "A2"
     for column, name in enumerate(header):
-        width = 70 if name in ("source", "target") else 14
+        width = {"source": 70, "target": 70, "label": 24}.get(name, 14)
         sheet.column_dimensions[column_letter(column)].width = width
 
     def cell(value: Any) -> Any:
@@ -45,11 +48,31 @@ def write_workbook(header: Sequence[str], rows: Iterable[Sequence[object]]) -> b
         text_cell.data_type, text_cell.number_format, text_cell.alignment = "s", "@", wrapped
         return text_cell
 
+    if classes:
+        # On a sheet, since a list in the rule itself holds only 255 characters and no comma.
+        listing = book.create_sheet(CLASS_SHEET)
+        listing.sheet_state = "hidden"
+        for name in classes:
+            listing.append([cell(name)])
+        sheet.data_validations.append(_drop_down(header.index("label"), len(rows), len(classes)))
     for row in rows:
         sheet.append([cell(value) for value in row])
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def _drop_down(column: int, last_row: int, n_classes: int) -> DataValidation:
+    letter = column_letter(column)
+    return DataValidation(
+        type="list",
+        formula1=f"'{CLASS_SHEET}'!$A$1:$A${n_classes}",
+        sqref=f"{letter}2:{letter}{max(last_row, 2)}",
+        allow_blank=True,
+        showErrorMessage=True,
+        errorStyle="warning",
+        error="This is none of the project's classes. Keep it only if you mean a new class.",
+    )
 
 
 def _escape(value: object) -> str:

@@ -11,7 +11,7 @@ from htla.active.strategies import STRATEGIES
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import accuracy_layout
+from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout
 from htla.reporting.charts.style import GREEN, STYLES, Trace
 
 DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
@@ -27,6 +27,7 @@ def accuracy_chart(
     before: pd.DataFrame | None = None,
     before_name: str = "",
     simulated: bool = False,
+    metric: str = "accuracy",
 ) -> go.Figure:
     """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly.
 
@@ -42,7 +43,7 @@ def accuracy_chart(
         traces + style.strategy_traces(curves[is_shown], "pairs"),
         simulated=simulated,
         **_pairs_layout(budget),
-        **accuracy_layout(pd.concat([curves, before]), references),
+        **accuracy_layout(pd.concat([curves, before]), references, AXIS_TITLES[metric]),
     )
 
 

@@ -11,12 +11,16 @@ MIN_FILL = 0.62  # The data's share of the axis.
 MARGIN = 0.1  # Above and below, as a share of the data's span.
 MIN_SEEDS = 5  # With fewer, an interval is so wide that it would flatten the curves.
 LONE_POINT_SPAN = 0.04
+AXIS_TITLES = {
+    "accuracy": "Target documents labelled correctly",
+    "macro_f1": "Mean F1 of the classes (macro-F1)",
+}
 
 
 def accuracy_layout(
     means: pd.DataFrame,
     references: Mapping[str, float] | None = None,
-    title: str = "Target documents labelled correctly",
+    title: str = AXIS_TITLES["accuracy"],
 ) -> dict[str, Any]:
     """A figure's vertical axis for these means. A reference that is far off becomes a note."""
     references = references or {}

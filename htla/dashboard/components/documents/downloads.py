@@ -8,8 +8,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.errors import InputError
 from htla.io.formats.xlsx import check_cells
-from htla.io.writing import table_bytes
-from htla.projects.state import Table
+from htla.projects.tables import Table
 
 
 def stem(project: StoredProject, what: str) -> str:
@@ -28,7 +27,7 @@ def buttons(project: StoredProject, what: str, table: Table, label: str) -> None
             name = f"{stem(project, what)}.{suffix}"
             st.download_button(
                 f"{label} as {kind}",
-                partial(table_bytes, name, *table),
+                partial(table.file, name),
                 name,
                 on_click="ignore",
                 icon=":material/download:",

@@ -1,4 +1,4 @@
-"""The fields in which translations are typed. The browser's side is `editor.js`."""
+"""The fields for translations and labels. The browser's side is `editor.js`."""
 
 import secrets
 from collections.abc import Sequence
@@ -14,7 +14,11 @@ from htla.projects.state import ProjectState
 
 
 def show(
-    handle: str = "", state: ProjectState | None = None, documents: Sequence[int] = ()
+    handle: str = "",
+    state: ProjectState | None = None,
+    documents: Sequence[int] = (),
+    *,
+    as_card: bool = False,
 ) -> None:
     """Fields for a project's documents. With none, it still saves what the browser has kept."""
     data = {
@@ -24,14 +28,24 @@ def show(
         ],
         "project": handle,
         "rows": [_row(state, document) for document in documents] if state else [],
+        "classes": list(dict.fromkeys([*state.classes, *new_classes(handle)])) if state else [],
+        "as_card": as_card,
         "answers": st.session_state.get("edit_answers", {}),
     }
-    browser_input.component("documents/editor")(key="editor", data=data, on_outbox_change=_save)
+    mount = browser_input.component("documents/outbox", "documents/card", "documents/editor")
+    mount(key="editor", data=data, on_outbox_change=_save)
+
+
+def new_classes(handle: str) -> list[str]:
+    """The classes that the visitor has added to a project's buttons."""
+    names: list[str] = st.session_state.setdefault("new_classes", {}).setdefault(handle, [])
+    return names
 
 
 def hide_other_fields(handle: str) -> None:
     """Hide every other project's fields, which Streamlit shows until this one has been read."""
-    st.html(f'<style>.editor-row:not([data-project="{handle}"]) {{ display: none; }}</style>')
+    others = f'.editor [data-project]:not([data-project="{handle}"])'
+    st.html(f"<style>{others} {{ display: none; }}</style>")
 
 
 def finish_saving() -> None:
@@ -47,7 +61,8 @@ def _row(state: ProjectState, document: int) -> dict[str, Any]:
     is_skipped = document in state.skipped and not text
     return {
         "id": row.id,
-        "source": row.source,
+        "source": row.source or row.target,
+        "takes_label": not row.source,
         "text": text,
         "earlier": earlier,
         "skipped": is_skipped,
@@ -72,6 +87,7 @@ def _apply(
         if "skip" in edit:
             edits.skip(project.store, [edit["id"]], undo=not edit["skip"])
             return {"note": ""}
-        return {"note": edits.enter(project.store, edit["id"], edit["text"], edit["seen"])}
+        entry = edit["id"], edit["text"], edit["seen"], new_classes(project.handle)
+        return {"note": edits.enter(project.store, *entry)}
     except InputError as error:
         return {"error": str(error)}

@@ -1,4 +1,4 @@
-"""Starting a project, or a simulation, from an uploaded table."""
+"""Starting a project, or a simulation, from two uploaded files or one table."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,11 +9,12 @@ import streamlit as st
 from htla import datasets
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import project_list
+from htla.dashboard.components.documents import file_pair, project_list
 from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
 from htla.dashboard.state.view import UPLOAD
+from htla.datasets import language_files
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import Documents, parse_table
 from htla.errors import InputError
@@ -24,10 +25,11 @@ from htla.io.writing import table_bytes
 from htla.projects.project import check_documents, create
 from htla.projects.state import ProjectSettings
 
-SLOT = "table"
+SLOT, PAIR_SLOT = "table", "start"
 INTRO = (
     "Upload labelled documents in one language and unlabelled ones in another. htla chooses "
-    "what is worth translating, you or your translator type it in, and htla labels the rest."
+    "what is worth translating, you or your translator type it in, and htla labels the rest. "
+    "A small sample that you label tells how well."
 )
 SIMULATIONS = {"": "Active rounds", "compare": "Compare methods", "sensitivity": "Sensitivity"}
 # The least that can start a project: two classes, and words that recur in each language.
@@ -41,14 +43,40 @@ TEMPLATE = {
 
 def show() -> None:
     intro = st.empty()
-    if not uploads.receive("A table of your documents, or a project file", SLOT, _take_project):
+    if not waiting_uploads.get(SLOT):
+        files = file_pair.receive(PAIR_SLOT, _take_project, is_new=True)
+        if file_pair.waiting(PAIR_SLOT):
+            with uploads.reported():
+                _start_from_files(files or [])
+            return
+    if not uploads.receive(
+        "Or one table with both languages, or a project file", SLOT, _take_project
+    ):
         intro.markdown(INTRO)
+        st.caption(
+            f"{uploads.FORMATS} The columns may have your own names. A few hundred labelled "
+            "documents are a good start. Uploads and projects are kept on the computer that runs "
+            "this dashboard."
+        )
         _explain_table()
         with st.expander("Go on with a project from another browser, by its key"):
             project_list.key_form()
     elif sheet := uploads.understand(SLOT, TABLE_COLUMNS):
         with uploads.reported():
             _choose_use(parse_table(sheet))
+
+
+def _start_from_files(files: Sequence[Documents]) -> None:
+    if len(files) < 2:
+        if file_pair.waiting(PAIR_SLOT) < 2:
+            st.info("Now upload the other file.")
+        return
+    documents = language_files.merge([], files)
+    st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
+    uploads.warn(documents.notices)
+    check_documents(documents.rows)
+    has_pool = any(row.source and not row.label for row in documents.rows)
+    _project_form(documents, f"source-{PAIR_SLOT}", has_pool=has_pool)
 
 
 def _take_project(file: File) -> bool:
@@ -61,10 +89,6 @@ def _explain_table() -> None:
     cells = (cells for rows in TEMPLATE.values() for cells in rows)
     rows = [Row(str(number), *row) for number, row in enumerate(cells, start=1)]
     st.table(pd.DataFrame(rows, index=kinds))
-    st.caption(
-        f"{uploads.FORMATS} The columns may have your own names. A few hundred labelled documents "
-        "are a good start. Uploads and projects are kept on the computer that runs this dashboard."
-    )
     st.download_button(
         "Download this as a template",
         partial(table_bytes, "template.xlsx", TABLE_COLUMNS, rows),
@@ -89,7 +113,7 @@ def _choose_use(documents: Documents) -> None:
     corpus = datasets.corpus_from_rows(f"./{documents.name}", simulated.rows)
     can_simulate = pairs and not _obstacle(corpus.content.split(ExperimentConfig.seed))
     if not obstacle:
-        _project_form(documents, has_pool=bool(pool))
+        _project_form(documents, SLOT, has_pool=bool(pool))
     elif can_simulate:
         st.info(f"This table cannot start a project. {escape_markdown(obstacle)}")
     else:
@@ -109,8 +133,8 @@ def _obstacle(rows: Sequence[Row]) -> str:
     return ""
 
 
-def _project_form(documents: Documents, has_pool: bool) -> None:
-    form = uploads.Form(SLOT)
+def _project_form(documents: Documents, slot: str, has_pool: bool) -> None:
+    form = uploads.Form(slot)
     with st.container(horizontal=True, vertical_alignment="center"):
         is_started = clicked("Start the project", "start", type="primary")
         labelled = form.ask(
@@ -129,6 +153,7 @@ def _project_form(documents: Documents, has_pool: bool) -> None:
         create(store, documents.rows, settings)
         project_list.open_project(project_storage.register(store.path.stem))
         waiting_uploads.remove(SLOT)
+        file_pair.remove(PAIR_SLOT)
         made = f"The project is made. {documents.summary()}"
         st.session_state.receipt = Receipt(made, documents.notices)
         st.rerun()

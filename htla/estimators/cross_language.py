@@ -1,91 +1,46 @@
-"""The scikit-learn estimators."""
+"""The estimator for two languages, from documents or from a project."""
 
 import hashlib
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
-from htla.config import ExperimentConfig, LearnerConfig, SamplingConfig, parse_choices
+from htla.config import ClassShares, ExperimentConfig, LearnerConfig, parse_choices
+from htla.datasets.labels import unknown_class
 from htla.datasets.task import Task
 from htla.errors import InputError
-from htla.features.languages import VectorFeatures, featurize_texts
+from htla.estimators.base import Classifier
+from htla.features.languages import VectorFeatures
 from htla.features.text import fold_text
+from htla.models import calibration
 from htla.models.featurized import FeaturizedTask
+from htla.models.linear import NO_LABELS, TargetLabels
 from htla.models.predictor import Predictor
-from htla.numerics import BLAS_THREADS, Floats, Indices, Stream, seeded_rng
-from htla.term_weighting.classifiers import LEARNED_FORMS
-from htla.term_weighting.learning import learn
-from htla.term_weighting.statistics import ClassStatistics
-from htla.term_weighting.tasks import TopicCorpus
-from htla.term_weighting.weighting import Weighting, normalized_counts
+from htla.models.shares import resolve_shares
+from htla.numerics import BLAS_THREADS, Floats, Indices
+from htla.projects.file import ProjectFile
+from htla.projects.fits import Fits
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Predictions from the `classes_` and the `_scores` of either estimator."""
-
-    def decision_function(self, X: Any) -> Floats:
-        """Compute class scores, which are not probabilities.
-
-        Parameters
-        ----------
-        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
-            Documents of the kind that `fit` was given, in its target language if it had one.
-
-        Returns
-        -------
-        scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
-            With two classes, one score for each document, positive for `classes_[1]`.
-
-        Examples
-        --------
-        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
-        >>> (model.receive({2: "gut", 3: "übel"}).decision_function(["gut", "übel"]) > 0).tolist()
-        [False, True]
-        """
-        scores: Floats = self._scores(X)
-        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
-
-    def predict(self, X: Any) -> Any:
-        """Predict the class of each document.
-
-        Parameters
-        ----------
-        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
-            Documents, as for `decision_function`.
-
-        Returns
-        -------
-        labels : ndarray of shape (n_documents,)
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).predict(["a car"]).tolist()
-        ['vehicle']
-        """
-        best = self._scores(X).argmax(axis=1)  # First, since it checks that there was a fit.
-        return self.classes_[best]
-
-
-class CrossLanguageClassifier(_Classifier):
+class CrossLanguageClassifier(Classifier):
     """Learn from labelled documents in one language to label those in another.
 
     The languages are linked by translated documents, called pairs. `fit` takes the documents,
-    `propose` chooses which to translate, and `receive` learns from their translations. The other
-    methods take new documents, and need no refit.
+    `propose` chooses which to translate, and `receive` learns from their translations.
+    `receive_labels` learns from labels of target documents. The other methods take new documents,
+    and need no refit.
 
     Parameters
     ----------
@@ -105,6 +60,9 @@ class CrossLanguageClassifier(_Classifier):
         and the `encoder` extra.
     pay : {"document", "word"}, default="document"
         The unit of a translation's price. With "word", "design" prefers shorter documents.
+    class_shares : mapping of label to float, optional
+        The target's class shares, if they are known. Classes that are not named divide the rest.
+        With neither these nor `receive_labels`, the shares of `y` are assumed.
     strategy : {"design", "mmd", "random"}, default="design"
         How `propose` chooses: by optimal experimental design, by the paper's rule, or uniformly.
     random_state : int, default=0
@@ -149,17 +107,18 @@ class CrossLanguageClassifier(_Classifier):
         model: str = LearnerConfig.model,
         encoder: bool = LearnerConfig.encoder,
         pay: str = LearnerConfig.pay,
+        class_shares: Mapping[Any, float] | None = None,
         strategy: str = "design",
         random_state: int = ExperimentConfig.seed,
     ) -> None:
         self.gamma, self.mu, self.lam, self.rank = gamma, mu, lam, rank
-        self.model, self.encoder, self.pay = model, encoder, pay
+        self.model, self.encoder, self.pay, self.class_shares = model, encoder, pay, class_shares
         self.strategy, self.random_state = strategy, random_state
 
     def fit(
         self, X: Any, y: Any, *, target: Any, translations: Mapping[int, Any] | None = None
     ) -> Self:
-        """Take both languages' documents, and forget any earlier translations.
+        """Take both languages' documents, and forget any earlier translations and labels.
 
         Parameters
         ----------
@@ -190,6 +149,7 @@ class CrossLanguageClassifier(_Classifier):
         sources, targets = _as_documents("X", X), _as_documents("target", target)
         keys = _duplicate_keys(sources)
         labels = self._encode_labels(y, len(keys))
+        config = replace(config, class_shares=self._encode_shares(config.class_shares, labels))
         unlabelled = [row for row, label in enumerate(labels) if not label] or range(len(keys))
         pool = tuple(sorted({keys[row]: row for row in reversed(unlabelled)}.values()))
         ids = tuple(map(str, range(len(keys))))
@@ -203,14 +163,19 @@ class CrossLanguageClassifier(_Classifier):
                 featurized = FeaturizedTask(task, languages)
             else:
                 raise InputError("Give both languages as text, or both as features.")
-        self._duplicate_keys, self._proposed = keys, set[int]()
-        indexed = (each for each in (X, y) if isinstance(each, pd.Series | pd.DataFrame))
-        self._index = next((each.index for each in indexed), None)
-        self._n_features = _count_features(sources), _count_features(targets)
         seed = ExperimentConfig(seed=self.random_state).seed
-        self._learner = ActiveLearner(featurized, config, seed)
-        self._predictor: Predictor | None = None
+        self._start(ActiveLearner(featurized, config, seed), keys)
+        self._index, self._target_index = _index_of(X, y), _index_of(target)
+        self._n_features = _count_features(sources), _count_features(targets)
         return self if translations is None or not len(translations) else self.receive(translations)
+
+    def _start(self, learner: ActiveLearner, duplicate_keys: list[object]) -> None:
+        self._learner, self._labels, self._duplicate_keys = learner, NO_LABELS, duplicate_keys
+        self._proposed, self._skipped = set[int](), set[int]()
+        self._index = self._target_index = None
+        self._n_features = None, None
+        self._predictor: Predictor | None = None
+        self._scale: float | None = None  # From scores to probabilities.
 
     def propose(self, k: int = ExperimentConfig.k) -> Indices:
         """Choose the documents to translate next. The choice only changes after `receive`.
@@ -233,12 +198,15 @@ class CrossLanguageClassifier(_Classifier):
         [2, 3]
         """
         check_is_fitted(self, "_learner")
-        bought = {self._duplicate_keys[row] for row in self._learner.translations}
+        bought = {
+            self._duplicate_keys[row] for row in (*self._learner.translations, *self._skipped)
+        }
         duplicates = [row for row, key in enumerate(self._duplicate_keys) if key in bought]
         with threadpool_limits(BLAS_THREADS):
             ids, _ = self._learner.propose(self.strategy, ExperimentConfig(k).k, (), duplicates)
-        self._proposed.update(map(int, ids))
-        return np.array(ids, dtype=np.intp)
+        rows = {id_: row for row, id_ in enumerate(self._learner.featurized.task.ids)}
+        self._proposed.update(proposed := [rows[id_] for id_ in ids])
+        return np.array(proposed, dtype=np.intp)
 
     def receive(self, translations: Mapping[int, Any]) -> Self:
         """Add translations, and refit.
@@ -279,15 +247,97 @@ class CrossLanguageClassifier(_Classifier):
             document = [given] if isinstance(given, str) else array.reshape(1, -1)
             (pairs[int(row)],) = self._check_documents(f"The translation of row {row}", document)
         if pairs:
-            with threadpool_limits(BLAS_THREADS):
-                learner = self._learner.refit(pairs)
-                predictor = learner.predictor()
-            if not predictor:
-                raise InputError("The completion is zero: gamma or mu erases every word.")
-            if learner.summary and not learner.summary.converged:
-                warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=2)
-            self._learner, self._predictor = learner, predictor
+            self._refit(pairs, self._labels)
         return self
+
+    def receive_labels(self, labels: Mapping[int, Any], *, random: bool = True) -> Self:
+        """Add labels of target documents, and refit. They do not change what `propose` chooses.
+
+        Parameters
+        ----------
+        labels : mapping of int to label
+            By position in the `target` given to `fit`. A row's earlier label is replaced.
+        random : bool, default=True
+            Whether these documents were drawn at random. Only then do their labels estimate the
+            class shares and calibrate `predict_proba`. Pass False for any that you chose.
+
+        Returns
+        -------
+        self : CrossLanguageClassifier
+
+        Raises
+        ------
+        InputError
+            If a row is no target document, or a label is not in `classes_`. The estimator is
+            unchanged.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
+        >>> model.receive_labels({0: "+", 1: "-"}).predict(["gut", "übel"]).tolist()
+        ['+', '-']
+        """
+        check_is_fitted(self, "_learner")
+        if not hasattr(labels, "items"):
+            raise InputError("Give the labels as a mapping from rows of target to labels.")
+        n_target, index = self._learner.featurized.n_target, self._target_index
+        is_reindexed = index is not None and not index.equals(pd.RangeIndex(n_target))
+        if is_reindexed and isinstance(labels, pd.Series):
+            raise InputError("Give these labels by position, as in dict(zip(rows, labels)).")
+        added, codes = {}, dict(zip(self.classes_.tolist(), self._codes, strict=True))
+        for row, label in labels.items():
+            if not (isinstance(row, int | np.integer) and 0 <= row < n_target):
+                raise InputError(f"{row!r} is no row of target, which has {n_target:,}.")
+            if not isinstance(label, Hashable) or label not in codes:
+                raise InputError(f"{unknown_class(str(label), list(map(str, codes)))}.")
+            added[int(row)] = codes[label]
+        if added:
+            sample = self._labels.sample.union(added if random else ())
+            self._refit({}, TargetLabels({**self._labels.labels, **added}, sample))
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Estimate the probability of each class.
+
+        They are calibrated by cross-validation on the random labels from `receive_labels`. Without
+        those they are rough, and far too sure if the class shares differ from those assumed.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents in the target language, of the kind that `fit` was given.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_documents, n_classes)
+            In the order of `classes_`.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
+        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
+        >>> (model.receive({2: "gut", 3: "übel"}).predict_proba(["gut"]) > 0.5).tolist()
+        [[True, False]]
+        """
+        scores = self._scores(X)
+        if self._scale is None:
+            with threadpool_limits(BLAS_THREADS):
+                classifier = self._fitted_predictor().classifier
+                _, self._scale = self._trainer.calibrate(classifier, self._labels)
+        return calibration.probabilities(scores, self._scale)
+
+    def _refit(self, pairs: Mapping[int, Any], labels: TargetLabels) -> None:
+        with threadpool_limits(BLAS_THREADS):
+            learner = self._learner.refit(pairs) if pairs else self._learner
+            completed = learner.completed()
+            predictor = completed.predictor(labels)
+        if not predictor:
+            raise InputError("The completion is zero: gamma or mu erases every word.")
+        if not predictor.summary.converged:
+            warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=3)
+        self._learner, self._trainer = learner, completed.trainer
+        self._predictor, self._labels, self._scale = predictor, labels, None
 
     def transform(self, X: Any, *, language: Literal["source", "target"] = "target") -> Floats:
         """Project documents into the latent space that both languages share.
@@ -355,8 +405,19 @@ class CrossLanguageClassifier(_Classifier):
         if len(classes) < 2:
             raise InputError(f"y must have two classes or more, and has {len(classes)}.")
         self.classes_, labels = classes, np.full(count, "", dtype=object)
-        labels[labelled] = [f"{code:09}" for code in codes]
+        self._codes = [f"{code:09}" for code in range(len(classes))]
+        labels[labelled] = [self._codes[code] for code in codes]
         return tuple(labels)
+
+    def _encode_shares(self, given: ClassShares, labels: tuple[str, ...]) -> ClassShares:
+        if not given:
+            return ()
+        names = dict(zip(self._codes, map(str, self.classes_.tolist()), strict=True))
+        named = np.array([names.get(code, "") for code in labels])
+        shares = dict(
+            zip(sorted(names.values()), resolve_shares(given, named).tolist(), strict=True)
+        )
+        return tuple((code, shares[name]) for code, name in names.items())
 
     def _check_documents(self, name: str, data: Any, *, source: bool = False) -> list[Any]:
         documents, n_features = _as_documents(name, data), self._n_features[not source]
@@ -366,6 +427,65 @@ class CrossLanguageClassifier(_Classifier):
         if isinstance(documents, list):
             return documents
         return [documents[row : row + 1] for row in range(documents.shape[0])]
+
+
+def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
+    """Open a project as a fitted estimator, which labels new documents as the project does.
+
+    The file is only read. Whatever the estimator receives later stays out of it.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that ``htla project new`` or the dashboard made.
+
+    Returns
+    -------
+    estimator : CrossLanguageClassifier
+        Its rows are the project's source documents, and its target ones, each in their order.
+
+    Raises
+    ------
+    InputError
+        If the file is no project, or has neither a translation nor a target label yet.
+
+    Examples
+    --------
+    >>> import subprocess, sys
+    >>> rows = ["source,target,label", "good food,gut,+", "bad food,übel,-"]
+    >>> rows += [",gut Brot,", ",übel Brot,"]
+    >>> _ = Path("table.csv").write_text("\\n".join(rows), encoding="utf-8")
+    >>> command = "htla project new reviews.htla --data table.csv"
+    >>> _ = subprocess.run([sys.executable, "-m", *command.split()], capture_output=True)
+    >>> load_project("reviews.htla").predict(["sehr gut", "sehr übel"]).tolist()
+    ['+', '-']
+    """
+    fits = Fits(state := ProjectFile(Path(path)).read(), lambda _: None)
+    settings = state.settings
+    options: dict[str, Any] = settings.learner_options() | {
+        "gamma": settings.learner.gamma or "auto"
+    }
+    estimator = CrossLanguageClassifier(
+        **options,
+        class_shares=dict(settings.learner.class_shares) or None,
+        strategy=settings.strategy,
+        random_state=settings.seed,
+    )
+    with threadpool_limits(BLAS_THREADS):
+        predictor, scale = fits.predictor, fits.target.scale
+    estimator._start(fits.learner, _duplicate_keys(list(predictor.featurized.task.sources)))
+    estimator._predictor, estimator._scale, estimator._labels = (
+        predictor,
+        scale,
+        state.target_labels,
+    )
+    estimator._skipped = {fits.source_rows[i] for i in state.excluded}
+    estimator.classes_, estimator._codes = np.array(state.classes), state.classes
+    return estimator
+
+
+def _index_of(*tables: Any) -> pd.Index | None:
+    return next((each.index for each in tables if isinstance(each, pd.Series | pd.DataFrame)), None)
 
 
 def _as_documents(name: str, data: Any) -> Any:
@@ -401,194 +521,3 @@ def _duplicate_keys(documents: Any) -> list[object]:
     spans = map(slice, documents.indptr[:-1], documents.indptr[1:])
     entries = (documents.indices[span].tobytes() + documents.data[span].tobytes() for span in spans)
     return [hashlib.sha256(entry).digest() for entry in entries]
-
-
-class WeightingClassifier(_Classifier):
-    """Classify texts from a few examples a class, with a term weighting learned on other topics.
-
-    Get one from `learn` or `load`, then `fit` it to the classes at hand.
-
-    Parameters
-    ----------
-    weighting : Weighting
-        The learned weight function g.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
-    coef_ : ndarray of shape (n_classes, n_terms)
-        θ, the weight of each term of the training texts in each class.
-
-    Notes
-    -----
-    Class k scores `Σ_i θ_ki x_i`, where x is `log(1 + count)` at unit length and `θ_ki = g(u_ki)`
-    is a function of term i's training statistics in class k. As in [1]_, `g(u) = βᵀφ(u)` minimises
-    the mean softmax loss on the test documents of many small tasks, plus `penalty·‖β‖²`.
-
-    References
-    ----------
-    .. [1] C. B. Do and A. Y. Ng, "Transfer Learning for Text Classification", NIPS 2005.
-
-    Examples
-    --------
-    >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-    >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-    >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
-    >>> model.score(["an apple", "a car"], ["fruit", "vehicle"])
-    1.0
-    """
-
-    def __init__(self, weighting: Weighting) -> None:
-        self.weighting = weighting
-
-    @classmethod
-    def learn(
-        cls,
-        X: Iterable[str],
-        y: Any,
-        *,
-        form: str = "kernel",
-        random_state: int = ExperimentConfig.seed,
-        classes: int = SamplingConfig.classes,
-        train: int = SamplingConfig.train,
-        test: int = SamplingConfig.test,
-        learning_tasks: int = SamplingConfig.learning_tasks,
-        penalty: float | None = None,
-    ) -> Self:
-        """Learn the weight function g from small tasks sampled from labelled texts.
-
-        Parameters
-        ----------
-        X : iterable of str, of length n_texts
-            Texts on any topics. Two topics or more need `train + test` different texts each.
-        y : array-like of shape (n_texts,)
-            Their topics.
-        form : {"kernel", "linear"}, default="kernel"
-            The features φ: an RBF kernel's Nyström features, or products of the statistics.
-        random_state : int, default=0
-            The seed of the sampled tasks.
-        classes, train, test : int, default=10, 2 and 1
-            The classes in a task, and the training and test texts in each class.
-        learning_tasks : int, default=300
-            The number of tasks.
-        penalty : float, optional
-            The weight of the ℓ2 penalty. By default, it is tuned on the tasks.
-
-        Returns
-        -------
-        classifier : WeightingClassifier
-            It is not yet fitted.
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, penalty=0.1)
-        >>> model.weighting.penalty
-        0.1
-        """
-        (form,) = parse_choices("form", [form], LEARNED_FORMS)
-        config = SamplingConfig(classes, train, test, learning_tasks, penalty)
-        texts = _check_texts(X)
-        topics = TopicCorpus.of(texts, list(map(str, _check_labels(y, texts))))
-        rng = seeded_rng(ExperimentConfig(seed=random_state).seed, Stream.LEARNING_TASKS)
-        usable = topics.usable_topics(config.train + config.test, 2)
-        tasks = topics.sample(usable, config, config.learning_tasks, rng)
-        return cls(learn(tasks, form, config.penalty, by_ngrams=topics.by_ngrams))
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Load a weight function that `save` or `htla meta --save` wrote.
-
-        Parameters
-        ----------
-        path : str or path-like
-            The JSON file. A damaged one, or a later format, raises `InputError`.
-
-        Returns
-        -------
-        classifier : WeightingClassifier
-            It is not yet fitted.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> with TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/g.json")
-        ...     loaded = WeightingClassifier.load(f"{folder}/g.json")
-        >>> loaded.fit(texts, topics).predict(["sun"]).tolist()
-        [0]
-        """
-        return cls(Weighting.load(path))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Save the weight function, and nothing of the texts that it was learned from or fitted to.
-
-        Parameters
-        ----------
-        path : str or path-like
-            The JSON file to write.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> with TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/g.json")
-        """
-        self.weighting.save(path)
-
-    def fit(self, X: Iterable[str], y: Any) -> Self:
-        """Compute each class's term weights from labelled texts. g itself does not change.
-
-        Parameters
-        ----------
-        X : iterable of str, of length n_texts
-            The training texts. One for each class is enough.
-        y : array-like of shape (n_texts,)
-            Their labels, in two classes or more.
-
-        Returns
-        -------
-        self : WeightingClassifier
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).classes_.tolist()
-        ['fruit', 'vehicle']
-        """
-        texts = _check_texts(X)
-        classes, codes = np.unique(_check_labels(y, texts), return_inverse=True)
-        if len(classes) < 2:
-            raise InputError(f"y must have two classes or more, and has {len(classes)}.")
-        self._features = featurize_texts(texts, self.weighting.by_ngrams)
-        counts = self._features.occurrences()
-        if not counts.nnz:
-            raise InputError("The texts have no words.")
-        self.coef_ = ClassStatistics.of(counts, codes).weights(self.weighting)
-        self.classes_ = classes
-        return self
-
-    def _scores(self, X: Iterable[str]) -> Floats:
-        check_is_fitted(self)
-        texts = _check_texts(X)
-        counts = self._features.occurrences(texts)[-len(texts) :, : self.coef_.shape[1]]
-        return np.asarray(normalized_counts(counts) @ self.coef_.T)
-
-
-def _check_texts(X: Iterable[str]) -> list[str]:
-    texts = list(X)
-    if isinstance(X, str) or not texts or not all(isinstance(entry, str) for entry in texts):
-        raise InputError("X must be a list of texts.")
-    return texts
-
-
-def _check_labels(y: Any, texts: list[str]) -> Any:
-    if np.shape(y) != (len(texts),):
-        raise InputError(f"y must have one entry for each of the {len(texts):,} texts.")
-    return np.asarray(y)

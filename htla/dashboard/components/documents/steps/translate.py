@@ -4,18 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import downloads, editor, receipts
+from htla.dashboard.components.documents import downloads, editor, receipts, returned
 from htla.dashboard.components.documents.receipts import Receipt
-from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.runtime.demand import Call
-from htla.dashboard.state import project_storage, waiting_uploads
+from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
-from htla.errors import InputError
-from htla.io.records import plural
-from htla.projects import advice, batch_import, edits
-from htla.projects.state import ProjectState, Table, batch_table
+from htla.projects import advice, edits
+from htla.projects.state import ProjectState
+from htla.projects.tables import Table, batch_table
 
 MAX_BATCH = 1_000
 TABS = "Type them here", "By spreadsheet"
@@ -41,10 +38,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
     with by_file:
         if batch.rows:
             downloads.buttons(project, "batch", batch, "Batch")
-        uploads.receive("The batch, with its targets filled in", slot)
-        if sheet := uploads.understand(slot, batch_import.COLUMNS, batch_import.OPTIONAL):
-            with uploads.reported():
-                _confirm(project, state, slot, batch_import.parse_batch(sheet))
+        title = "The batch, with its targets filled in"
+        returned.receive(project, state, slot, title, ("id", "source", "target"))
 
 
 def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -> None:
@@ -64,6 +59,9 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not (batch.rows or state.pool_size()):
             st.markdown(advice.EMPTY_POOL)
+            if not state.settings.offer_labelled:
+                offer = partial(edits.configure, store, offer_labelled=True)
+                receipts.button("Offer the labelled documents too", f"offer-{key}", offer)
             return
         size = min(state.usual_size(), MAX_BATCH)
         st.number_input("Documents in the batch", 1, MAX_BATCH, size, key=f"size-{key}", width=180)
@@ -78,38 +76,3 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
 def _cancel(project: StoredProject) -> None:
     st.session_state.choosing.pop(project.handle, None)
     live.withdraw()
-
-
-def _confirm(
-    project: StoredProject, state: ProjectState, slot: str, batch: batch_import.Batch
-) -> None:
-    """Say what the file would add, and ask whether it is this project's if that is in doubt."""
-    about = "The old ones stay on record."
-    replace = uploads.Form(slot).ask(
-        st.checkbox, "Replace earlier translations", value=False, help=about
-    )
-    try:
-        result = batch_import.check_batch(state, batch, replace)
-    except InputError:
-        uploads.warn(batch.notices)  # One of them may be the cause.
-        raise
-    doubts = [
-        f"{batch.name} has the name of a batch from the project “{other.name}”."
-        for other in project_storage.projects().values()
-        if other.handle != project.handle and batch.name.startswith(downloads.stem(other, "batch"))
-    ]
-    if result.unoffered:
-        doubts.append(batch_import.unoffered_notice(batch.name, result.unoffered))
-    uploads.warn([*result.notices, *doubts])
-    if not result.texts:
-        st.info(escape_markdown(result.summary()))
-        return
-    question = f"**Does it belong to “{escape_markdown(project.name)}”?** " * bool(doubts)
-    st.markdown(f"{question}It has {plural(len(result.texts), 'new translation')}.")
-    label = "Add the translations" + " anyway" * bool(doubts)
-    if clicked(label, f"add-{slot}", type="secondary" if doubts else "primary"):
-        result, addition = edits.add(project.store, batch, replace)
-        undo = partial(edits.withdraw, project.store, addition) if addition else None
-        st.session_state.receipt = Receipt(result.summary(), result.notices, undo)
-        waiting_uploads.remove(slot)
-        st.rerun()

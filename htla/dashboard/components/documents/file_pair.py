@@ -1,0 +1,41 @@
+"""Two uploads side by side: one language's documents in each."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from htla.dashboard.components import uploads
+from htla.dashboard.state import waiting_uploads
+from htla.datasets import language_files
+from htla.datasets.language_files import SIDES
+from htla.datasets.table import Documents
+from htla.io.files import File
+
+TITLES = {"source": "Documents with their labels", "target": "Documents to be labelled"}
+
+
+def receive(
+    slot: str, take: Callable[[File], bool] = lambda _: False, *, is_new: bool
+) -> list[Documents] | None:
+    """The documents of the files that wait. None while one of them is not understood."""
+    files: list[Documents] = []
+    for side, column in zip(SIDES, st.columns(2), strict=True):
+        optional = ["id"] if is_new and side == "source" else ["id", "label"]
+        with column, st.container(key=f"file-{side}"), uploads.reported():
+            uploads.receive(TITLES[side], f"{side}-{slot}", take)
+            guess = partial(language_files.guess, side=side)
+            if sheet := uploads.understand(
+                f"{side}-{slot}", ("text", "label", "id"), optional, guess
+            ):
+                files.append(language_files.parse(sheet, side))
+    return files if len(files) == waiting(slot) else None
+
+
+def waiting(slot: str) -> int:
+    return sum(bool(waiting_uploads.get(f"{side}-{slot}")) for side in SIDES)
+
+
+def remove(slot: str) -> None:
+    for side in SIDES:
+        waiting_uploads.remove(f"{side}-{slot}")

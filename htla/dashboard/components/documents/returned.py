@@ -1,0 +1,85 @@
+"""A sheet of translations or labels that comes back: what it would add, and adding it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TypeVar
+
+import streamlit as st
+
+from htla.dashboard.components import uploads
+from htla.dashboard.components.documents import downloads
+from htla.dashboard.components.documents.receipts import Receipt
+from htla.dashboard.components.elements import clicked, escape_markdown
+from htla.dashboard.state import project_storage, waiting_uploads
+from htla.dashboard.state.project_storage import StoredProject
+from htla.datasets.labels import UnknownClasses
+from htla.errors import InputError
+from htla.projects import batch_import, edits
+from htla.projects.batch_import import Batch, ImportOptions
+from htla.projects.state import ProjectState
+
+Checked = TypeVar("Checked")
+
+
+def receive(
+    project: StoredProject, state: ProjectState, slot: str, title: str, columns: Sequence[str]
+) -> None:
+    """An upload with these three columns, of which the text in the middle may be missing."""
+    uploads.receive(title, slot)
+    if sheet := uploads.understand(slot, columns, columns[1:2]):
+        with uploads.reported():
+            _confirm(project, state, slot, batch_import.parse_batch(sheet))
+
+
+def with_new_classes(
+    key: str, check: Callable[[Sequence[str]], Checked]
+) -> tuple[Checked, Sequence[str]]:
+    """The check's result, and the new classes in it, which the visitor must accept first."""
+    try:
+        return check(()), ()
+    except UnknownClasses as error:
+        key = f"classes-{key}-{hash(tuple(error.names))}"
+        if not st.checkbox("Accept the new classes", key=key):
+            raise
+        st.caption(escape_markdown(f"New: {', '.join(error.names)}"))
+        return check(error.names), error.names
+
+
+def _confirm(project: StoredProject, state: ProjectState, slot: str, batch: Batch) -> None:
+    """Say what the file would add, and ask whether it is this project's if that is in doubt."""
+    form, has_labels = uploads.Form(slot), "label" in batch.columns
+    with st.container(horizontal=True):
+        about = "The old ones stay on record."
+        replace = form.ask(st.checkbox, "Replace earlier versions", value=False, help=about)
+        random = has_labels and form.ask(st.checkbox, "I drew these at random", value=False)
+    try:
+        result, classes = with_new_classes(
+            slot,
+            lambda new: batch_import.check_batch(state, batch, ImportOptions(replace, new, random)),
+        )
+    except InputError:
+        uploads.warn(batch.notices)  # One of them may be the cause.
+        raise
+    doubts = [
+        f"{batch.name} has the name of a {what} from the project “{other.name}”."
+        for other in project_storage.projects().values()
+        for what in ("batch", "sample")
+        if other.handle != project.handle and batch.name.startswith(downloads.stem(other, what))
+    ]
+    if result.unoffered:
+        doubts.append(batch_import.unoffered_notice(batch.name, result.unoffered))
+    uploads.warn([*result.notices, *doubts])
+    if not (result.texts or result.draws):
+        st.info(escape_markdown(result.summary()))
+        return
+    question = f"**Does it belong to “{escape_markdown(project.name)}”?** " * bool(doubts)
+    news = edits.describe(state, result.texts or result.draws, "new ")
+    st.markdown(f"{question}It has {news}.")
+    kinds = " and ".join(f"{kind}s" for kind in result.counts)
+    label = f"Add the {kinds}" + " anyway" * bool(doubts)
+    if clicked(label, f"add-{slot}", type="secondary" if doubts else "primary"):
+        result, addition = edits.add(project.store, batch, ImportOptions(replace, classes, random))
+        undo = partial(edits.withdraw, project.store, addition) if addition else None
+        st.session_state.receipt = Receipt(result.summary(), result.notices, undo)
+        waiting_uploads.remove(slot)
+        st.rerun()

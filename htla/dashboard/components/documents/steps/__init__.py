@@ -1,0 +1,1 @@
+"""The steps of an open project. Each has a `show(project, state)`."""

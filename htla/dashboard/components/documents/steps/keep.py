@@ -1,0 +1,48 @@
+"""Keeping a project: its key, its file, its name, and deleting it."""
+
+from functools import partial
+
+import streamlit as st
+
+from htla.dashboard.components.documents import downloads, receipts
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state import project_storage
+from htla.dashboard.state.project_storage import StoredProject, file_stem
+from htla.projects import edits
+from htla.projects.state import ProjectState
+from htla.projects.tables import export_table
+
+
+def show(project: StoredProject, state: ProjectState) -> None:
+    if st.session_state.get("is_owner"):
+        st.markdown("The project is this file, which `htla project` opens too:")
+        st.code(str(project.store.path), None, wrap_lines=True)
+    if project_storage.KEY.fullmatch(project.key):
+        st.markdown(
+            "**Keep this key.** It opens the project in any other browser, under **New project**. "
+            "Whoever has it can read and change the project."
+        )
+        st.container(key="project-key").code(project.key, None, width="content")
+    with st.container(horizontal=True):
+        name = f"{file_stem(project.name)}.htla"
+        st.download_button(
+            "Project file", project.store.copy, name, type="primary", on_click="ignore"
+        )
+        downloads.buttons(project, "everything", export_table(state), "Everything")
+
+    key = f"name-{project.handle}"
+
+    def rename() -> None:
+        edits.rename(project.store, st.session_state[key])
+
+    title = state.settings.title
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Name", title, 80, key, on_change=receipts.act, args=(rename,), width=400)
+        delete_button(project)
+
+
+def delete_button(project: StoredProject) -> None:
+    with st.popover("Delete from this server"):
+        st.markdown(f"Delete **{escape_markdown(project.name)}**? You can undo that.")
+        delete = partial(project_storage.set_deleted, project.key, True)
+        receipts.button("Delete it", f"delete-{project.handle}", delete)

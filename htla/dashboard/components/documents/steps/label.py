@@ -1,0 +1,70 @@
+"""The random sample: drawing it, and taking its labels, clicked or in a file."""
+
+import streamlit as st
+
+from htla.dashboard.components.documents import downloads, editor, receipts, returned
+from htla.dashboard.state import waiting_uploads
+from htla.dashboard.state.project_storage import StoredProject
+from htla.datasets.labels import spellings
+from htla.errors import InputError
+from htla.projects import advice, edits
+from htla.projects.state import ProjectState
+from htla.projects.tables import sample_table
+
+MAX_SAMPLE = 1_000
+TABS = "Label them here", "By spreadsheet"
+
+
+def show(project: StoredProject, state: ProjectState) -> None:
+    sample, slot = sample_table(state, state.awaiting_label()), f"labels-{project.handle}"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _draw_controls(project, state)
+    here, by_file = st.tabs(TABS, default=TABS[bool(waiting_uploads.get(slot))])
+    with here:
+        latest = state.samples[-1] if state.samples else ()
+        editor.show(
+            project.handle,
+            state,
+            list(dict.fromkeys([*latest, *state.awaiting_label()])),
+            as_card=True,
+        )
+        if latest:
+            _class_form(project, state)
+        else:
+            st.caption("The sample's documents will stand here, one at a time.")
+    with by_file:
+        if sample.rows:
+            downloads.buttons(project, "sample", sample, "Sample")
+        title = "The sample with its labels, or results with corrections"
+        returned.receive(project, state, slot, title, ("id", "target", "label"))
+
+
+def _draw_controls(project: StoredProject, state: ProjectState) -> None:
+    key = f"sample-{project.handle}-{len(state.samples)}"
+
+    def draw() -> str | None:
+        sample = edits.draw_sample(project.store, st.session_state[key])
+        return None if sample.rows else advice.sample_summary(sample)
+
+    size = min(state.usual_sample_size(), MAX_SAMPLE)
+    st.number_input("Documents in the sample", 1, MAX_SAMPLE, size, key=key, width=180)
+    if waiting := state.awaiting_label():
+        receipts.button("Enlarge the sample", f"enlarge-{key}", draw)
+        st.markdown(advice.sample_summary(sample_table(state, waiting)))
+    else:
+        receipts.button("Draw a sample", f"draw-{key}", draw, primary=not state.samples)
+        st.markdown("Its labels give a score, show the class shares and teach the classifier.")
+
+
+def _class_form(project: StoredProject, state: ProjectState) -> None:
+    def add() -> None:
+        typed, accepted = st.session_state.new_class.strip(), editor.new_classes(project.handle)
+        name = spellings([typed], known := [*state.classes, *accepted])[typed]
+        if not name or name in known:
+            raise InputError(f"{name!r} is a class already." if name else "Give one name.")
+        accepted.append(name)
+
+    with st.popover("A class is missing"), st.form("class", clear_on_submit=True, border=False):
+        st.text_input("The new class", key="new_class", max_chars=80)
+        st.caption("No source document has it, so it is learnt from your labels alone.")
+        st.form_submit_button("Add the class", on_click=receipts.act, args=(add,))

@@ -1,0 +1,115 @@
+"""The predicted labels, the list to review, and the words behind one label."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from htla.dashboard.components import uploads
+from htla.dashboard.components.documents import computed, downloads
+from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.state import waiting_uploads
+from htla.dashboard.state.project_storage import StoredProject, file_stem
+from htla.datasets.corpus import Row
+from htla.datasets.labels import class_counts
+from htla.datasets.table import parse_rows, with_text_as_target
+from htla.features.text import split_words
+from htla.io.records import plural
+from htla.models.explanation import Explanation
+from htla.projects import advice
+from htla.projects.state import ProjectState
+
+MAX_ROWS_SHOWN = 1_000
+WORDS_NAMED = 5
+SHOWN_COLUMNS = ["target", "label", "probability", "review"]
+
+
+def show(project: StoredProject, state: ProjectState) -> None:
+    if not (state.versions or state.label_versions):
+        st.info("Nothing links the languages yet: add some translations first.")
+        return
+    slot, above = f"new-{project.handle}", st.container()
+    is_open = bool(waiting_uploads.get(slot))
+    with (above if is_open else st.container()).expander("Label other documents instead", is_open):
+        upload = uploads.receive("New target documents", slot)
+        sheet = uploads.understand(slot, ("id", "target"), guess=with_text_as_target)
+    with above:
+        if not upload:
+            _predictions(project, state)
+        elif not sheet:
+            st.info(f"There are no labels until {escape_markdown(upload.file.name)} is understood.")
+        else:
+            with uploads.reported():
+                documents = parse_rows(sheet, ["target"])
+                uploads.warn(documents.notices)
+                _predictions(project, state, documents.name, documents.rows)
+
+
+def _predictions(
+    project: StoredProject, state: ProjectState, name: str = "", new: Sequence[Row] = ()
+) -> None:
+    if not (table := computed.result(project, state, "predictions", new=new)):
+        return
+    predictions = table.frame()
+    origin = escape_markdown(f"of {name}" if name else f"of the project {project.name}")
+    counts = escape_markdown(class_counts(predictions["label"]))
+    st.markdown(
+        f"**{plural(len(predictions), 'document')} {origin} labelled:** {counts}. "
+        + advice.review_summary(predictions)
+    )
+    uploads.warn(filter(None, [advice.assumption(state)]))
+    ranked = predictions.sort_values(["review", "probability"], ascending=[False, True])
+    flagged = table._replace(rows=[table.rows[row] for row in ranked.index[ranked["review"]]])
+    suffix = f"-{file_stem(name)}" if name else ""
+    with st.container(horizontal=True):
+        downloads.buttons(project, f"labels{suffix}", table, "Labels")
+        if flagged.rows:
+            downloads.buttons(project, f"review{suffix}", flagged, "Review list")
+
+    left, right = st.columns([3, 2], gap="medium")
+    shown = ranked.head(MAX_ROWS_SHOWN)
+    probability = st.column_config.NumberColumn(format="%.2f")
+    chosen = left.dataframe(
+        shown[SHOWN_COLUMNS],
+        height=280,
+        hide_index=True,
+        column_config={
+            "target": st.column_config.TextColumn(width=330),
+            "probability": probability,
+        },
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"results-{hash(tuple(shown['id']))}",
+    ).selection.rows
+    limit = f", up to {MAX_ROWS_SHOWN:,}" * (len(shown) < len(ranked))
+    left.caption(
+        f"The least certain come first{limit}. Tick a row to see why it got its label."
+        + " Correct a downloaded list, and upload it under Label a sample." * (not name)
+    )
+    row = shown.iloc[chosen[0] if chosen else 0]
+    with right.container(border=True, key="explanation"):
+        if explanation := computed.result(project, state, "explanation", text=row["target"]):
+            _explain(row["target"], explanation, is_given=row["basis"] == "person")
+
+
+def _explain(text: str, explanation: Explanation, *, is_given: bool) -> None:
+    label, other, effects = explanation
+    largest = max(map(abs, effects.values()), default=0) or 1
+    deciding = [word for word in effects if effects[word] > largest / 10][:WORDS_NAMED]
+    reason = f"Mostly for: {', '.join(deciding)}" if deciding else "No word speaks for it"
+    st.markdown(
+        "A person gave this label. The model says " * is_given
+        + f"**{escape_markdown(label)}** rather than {escape_markdown(f'{other}. {reason}.')}"
+    )
+
+    def marked(piece: str) -> str:
+        effect = effects.get(piece.casefold(), 0) / largest
+        colour = f"rgba({'0, 114, 178' if effect > 0 else '213, 94, 0'}, {abs(effect) / 2:.2f})"
+        return (
+            f'<span style="background: {colour}">{escape(piece)}</span>'
+            if effect
+            else escape(piece)
+        )
+
+    st.html(f'<p class="explained" dir="auto">{"".join(map(marked, split_words(text)))}</p>')
+    st.caption("Without a blue word the label's lead would shrink, and without an orange one grow.")

@@ -1,0 +1,207 @@
+"""A file of one language's documents, with its owner's own column names and ids.
+
+Its side is "source" or "target", which is also our name for its column of text.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+import regex
+
+from htla.datasets import labels
+from htla.datasets.corpus import Row
+from htla.datasets.table import Documents, parse_rows
+from htla.errors import InputError
+from htla.features.text import count_words
+from htla.io.files import File, ReadOptions
+from htla.io.grids import first_few, format_places, title_key
+from htla.io.records import plural
+from htla.io.sheets import Part, Sheet, read_book
+
+SIDES = "source", "target"
+SEARCHED = "id", "text", "label", *SIDES
+MAX_TITLE_WORDS = 4
+JUDGED_ROWS = 2_000
+_ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
+_LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag")
+
+
+def read(files: Mapping[str, File], options: ReadOptions, *, is_new: bool) -> list[Documents]:
+    """Each side's documents. A column that the options name must be in one file at least."""
+    sheets = {side: _sheet(file, options) for side, file in files.items()}
+    for name, title in options.columns:
+        candidates = [sheets[name]] if name in sheets else list(sheets.values())
+        if title and candidates and not any(sheet.has(name) for sheet in candidates):
+            candidates[0].require([name])
+    return [_read(guess(sheet, side), side, options, is_new) for side, sheet in sheets.items()]
+
+
+def _sheet(file: File, options: ReadOptions) -> Sheet:
+    """The file's table. `--sheet` may name the other file's sheets too."""
+    book = read_book(file, SEARCHED, options)
+    if isinstance(options.sheet, str):
+        named = set(map(title_key, [options.sheet, *options.sheet.split(",")]))
+        own = tuple(grid.title for grid in book.grids if title_key(grid.title) in named)
+        options = replace(options, sheet=own or None)
+    return Sheet.of(book, SEARCHED, options, optional=SEARCHED)
+
+
+def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Documents:
+    if side == "source" and is_new and not sheet.has("label"):
+        raise InputError(
+            f"It is not clear which column of {sheet.name} has the labels: its columns are "
+            f"{first_few(list(map(repr, sheet.titles)), 10)}. Name it with --columns label=NAME."
+        )
+    documents = parse(sheet, side)
+    guesses = [
+        f"the {name} from the column {title!r}"
+        for name in ("id", "text", "label")
+        if (title := sheet.options.column_title(name))
+        and title_key(title) not in SEARCHED
+        and title not in dict(options.columns).values()
+    ]
+    notice = f"{sheet.name}: took {' and '.join(guesses)}. --columns names others."
+    return documents._replace(notices=[notice] * bool(guesses) + documents.notices)
+
+
+def guess(sheet: Sheet, side: str) -> Sheet:
+    """The sheet with a column for the text, the label and the id, where its options name none."""
+    given = dict(sheet.options.columns)
+    if not sheet.options.header_lines and not any(map(sheet.has, SEARCHED)):
+        sheet = _without_false_header(sheet, side)
+    columns = {title: _cells(sheet.parts, title) for title in sheet.titles}
+    titles = {title_key(title): title for title in columns}
+
+    def named(name: str) -> str:
+        return titles.get(title_key(given.get(name, name)), "")
+
+    id_, label = named("id"), named("label")
+    if "id" not in given and not id_:
+        ids = (
+            t for t, cells in columns.items() if _ID_TITLE.search(title_key(t)) and _are_ids(cells)
+        )
+        id_ = next(ids, "")
+    others = [title for title in columns if title not in (id_, label) and any(columns[title])]
+    if not (text := named(side) or named("text")):
+        if not others:
+            raise InputError(f"{sheet.name} has no column of text.")
+        text = max(others, key=lambda title: _letters(columns[title]))
+    if side == "source" and "label" not in given and not label:
+        fitting = [title for title in others if title != text and _are_labels(columns[title])]
+        likely = [title for title in fitting if _LABEL_TITLE.search(title_key(title))] or fitting
+        label = likely[0] if len(likely) == 1 else ""
+    chosen = {"id": id_, "text": text, "label": label}
+    return replace(sheet, options=replace(sheet.options, columns=tuple(chosen.items())))
+
+
+def _without_false_header(sheet: Sheet, side: str) -> Sheet:
+    """The sheet with no header, if its first row reads like the rows under it."""
+
+    def is_data(part: Part) -> bool:
+        if side == "target":
+            return max(map(count_words, part.header)) > MAX_TITLE_WORDS
+        cells = zip(part.header, part.titles, strict=True)
+        return any(cell and cell in _cells([part], title) for cell, title in cells)
+
+    lines = tuple((p.grid.title, 0) for p in sheet.parts if p.header_line == 1 and is_data(p))
+    options = replace(sheet.options, header_lines=lines)
+    return Sheet(sheet.book, [Part.of(p.grid, SEARCHED, options) for p in sheet.parts], options)
+
+
+def _cells(parts: Sequence[Part], title: str) -> list[str]:
+    return [
+        "".join(cells[column : column + 1])
+        for part in parts
+        for column in part.columns(title)[:1]
+        for _, cells in part.body[:JUDGED_ROWS]
+    ]
+
+
+def _letters(cells: Collection[str]) -> int:
+    """How much text a column has. Repeats, addresses and codes count for nothing."""
+    prose = (regex.sub(r"(?a)[!-~]*[\d@/_][!-~]*", "", cell) for cell in set(cells))
+    return sum(len(regex.sub(r"\P{L}+", "", cell).encode()) for cell in prose)
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    return all(cells) and len(set(cells)) == len(cells)
+
+
+def _are_labels(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return 2 <= len(set(filled)) <= max(len(filled) / 2, 2)
+
+
+def parse(sheet: Sheet, side: str) -> Documents:
+    """The usable rows. If the file has no ids, neither have they."""
+    sheet = sheet.with_columns({side: sheet.options.column_title("text")})
+    documents = parse_rows(sheet, [side, "label"] if sheet.has("label") else [side])
+    if sheet.has("id"):
+        return documents
+    return documents._replace(rows=[row._replace(id="") for row in documents.rows])
+
+
+def merge(existing: Sequence[Row], files: Sequence[Documents]) -> Documents:
+    """The files' rows that are not among the existing ones, with free ids and classes spelt alike.
+
+    The target's ids go first, since its owner needs those to look up the labels.
+    """
+    taken, notices = {row.id for row in existing}, [n for file in files for n in file.notices]
+    added: dict[int, list[Row]] = {}
+    for place, file in sorted(enumerate(files), key=lambda entry: bool(entry[1].rows[0].source)):
+        side = "source" if file.rows[0].source else "target"
+        own = [row for row in existing if bool(row.source) == (side == "source")]
+        is_new = _are_new(file.rows, own)
+        if repeats := [at for at, new in zip(file.places, is_new, strict=True) if not new]:
+            notices.append(f"{file.name}, {format_places(repeats)}: the project has that already.")
+        rows = [row for row, new in zip(file.rows, is_new, strict=True) if new]
+        added[place] = _with_free_ids(rows, side, len(own), taken)
+        changes = [
+            (a.id, b.id) for a, b in zip(rows, added[place], strict=True) if a.id not in ("", b.id)
+        ]
+        if changes:
+            notices.append(
+                f"{file.name}: {plural(len(changes), 'id')} in use already got a prefix, as "
+                f"{changes[0][0]!r} became {changes[0][1]!r}."
+            )
+    rows = [row for place in sorted(added) for row in added[place]]
+    known = [row.label for row in existing] or [row.label for row in rows if row.source]
+    spelling = labels.spellings([row.label for row in rows], known)
+    rows = [row._replace(label=spelling[row.label] or "") for row in rows]
+    earlier = labels.doubts(existing)
+    notices += [doubt for doubt in labels.doubts([*existing, *rows]) if doubt not in earlier]
+    return Documents(files[-1].name, rows, [], notices, sum(file.left_out for file in files))
+
+
+def _are_new(rows: Sequence[Row], existing: Sequence[Row]) -> list[bool]:
+    """Whether each row is new, so that a file that has grown can be given again."""
+    ids = {(row.source or row.target, id_) for row in existing for id_ in _given_ids(row.id)}
+    copies = Counter(row.source or row.target for row in existing)
+
+    def is_new(id_: str, text: str) -> bool:
+        copies[text] -= 1
+        return (text, id_) not in ids if id_ else copies[text] < 0
+
+    return [is_new(row.id, row.source or row.target) for row in rows]
+
+
+def _given_ids(id_: str) -> set[str]:
+    return {id_, regex.sub(r"^(?:source|target)\d*-", "", id_)}
+
+
+def _with_free_ids(rows: Sequence[Row], side: str, n_existing: int, taken: set[str]) -> list[Row]:
+    """Rows keep their own ids where they can, and are numbered if they have none."""
+    auto = "source-" * (side == "source")
+    wanted = [row.id or f"{auto}{number}" for number, row in enumerate(rows, start=n_existing + 1)]
+    clashes = taken.intersection(wanted)
+    taken.update(wanted)
+
+    def free(id_: str) -> str:
+        ids = (f"{side}{number if number > 1 else ''}-{id_}" for number in count(1))
+        taken.add(id_ := next(each for each in ids if each not in taken))
+        return id_
+
+    ids = [free(id_) if id_ in clashes else id_ for id_ in wanted]
+    return [row._replace(id=id_) for row, id_ in zip(rows, ids, strict=True)]

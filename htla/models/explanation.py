@@ -1,0 +1,32 @@
+"""The words that decided a document's label, found by leaving each one out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.features.text import split_words
+from htla.models.predictor import Predictor
+
+MAX_WORDS = 300  # Distinct ones. Each costs a scoring of the whole text.
+
+
+class Explanation(NamedTuple):
+    label: str
+    runner_up: str
+    effects: dict[str, float]  # By how much each word raises the label's lead, the most first.
+
+
+def explain(predictor: Predictor, text: str) -> Explanation:
+    pieces = split_words(text)
+    words = list(dict.fromkeys(word.casefold() for word in pieces[1::2]))[:MAX_WORDS]
+    scores = predictor.scores([text, *(_without(pieces, word) for word in words)])
+    best, second = np.argsort(-scores[0], kind="stable")[:2]
+    leads = scores[:, best] - scores[:, second]
+    effects = sorted(zip(words, (leads[0] - leads[1:]).tolist(), strict=True), key=lambda e: -e[1])
+    label, runner_up = predictor.classifier.classes[[best, second]].tolist()
+    return Explanation(label, runner_up, dict(effects))
+
+
+def _without(pieces: Sequence[str], word: str) -> str:
+    return "".join(" " if piece.casefold() == word else piece for piece in pieces)

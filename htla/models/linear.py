@@ -1,0 +1,58 @@
+"""The form that every fitted model has, and the target labels that it may learn from."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.numerics import Floats, Indices, Labels
+
+UNUSED = np.empty((0, 0))
+
+
+class LinearClassifier(NamedTuple):
+    """Plain arrays with a column for each class. A model leaves the weights that it lacks empty."""
+
+    classes: Labels
+    target_scores: Floats
+    offset: Floats
+    latent_weights: Floats  # For a latent row of unit length.
+    ngram_weights: Floats = UNUSED  # For the n-grams of the target documents and the translations.
+    transfer_weights: Floats = UNUSED  # For any other n-gram, by its column in the source language.
+    encoder_weights: Floats = UNUSED
+
+    def shifted(self, offsets: Floats) -> "LinearClassifier":
+        scores = self.target_scores + offsets
+        return self._replace(target_scores=scores, offset=self.offset + offsets)
+
+    def scaled(self, factor: float) -> "LinearClassifier":
+        return LinearClassifier(self.classes, *(factor * array for array in self[1:]))
+
+
+class TargetLabels(NamedTuple):
+    """The labels that were bought, by target row."""
+
+    labels: Mapping[int, str] = {}
+    sample: frozenset[int] = frozenset()  # The rows among them that were drawn at random.
+
+    def without(self, rows: Indices) -> "TargetLabels":
+        kept = self.labels.keys() - set(rows.tolist())
+        return TargetLabels({row: self.labels[row] for row in kept}, self.sample & kept)
+
+    def encoded(self, classes: Labels, *, sample: bool = False) -> tuple[Indices, Indices]:
+        """The rows in order, of all or of the sample, and the column of each one's class."""
+        rows = sorted(self.sample if sample else self.labels)
+        columns = {name: column for column, name in enumerate(classes.tolist())}
+        return np.array(rows, np.intp), np.array([columns[self.labels[i]] for i in rows], np.intp)
+
+
+NO_LABELS = TargetLabels()
+
+
+def widen(values: Floats, classes: Labels, wider: Labels, fill: float = 0.0) -> Floats:
+    """Values with a last axis over `classes`, as values over these sorted `wider` ones."""
+    if len(classes) == len(wider):
+        return values
+    widened = np.full((*values.shape[:-1], len(wider)), fill)
+    widened[..., np.searchsorted(wider, classes)] = values
+    return widened

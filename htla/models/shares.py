@@ -1,0 +1,135 @@
+"""The target's class shares: as a user gives them, or estimated from a random sample's labels.
+
+A slope is the inverse temperature that turns standardised class scores into probabilities.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+
+from htla.config import ClassShares
+from htla.datasets.labels import label_key, unknown_class
+from htla.errors import InputError
+from htla.numerics import Floats, Indices, Labels, rms
+
+MIN_SHARE = 1e-6
+SUM_TOLERANCE = 0.021  # So that shares may be rounded.
+SLOPE, SLOPE_SPREAD, MIN_SLOPE = 1.75, 1.4, 0.2  # The slope's Gaussian prior, and its floor.
+OFFSET_SPREADS = (
+    0.2,
+    0.5,
+    1.0,
+    2.0,
+    4.0,
+)  # How far the log odds may be off, a priori equally likely.
+PRIOR_WEIGHT = 0.1  # Of the source's shares beside the predicted ones, so that no class has none.
+MAX_MATCHING_STEPS = 200
+
+
+def resolve_shares(given: ClassShares, labels: Labels) -> Floats:
+    """The share of each class of `labels`. Those not named divide the rest as the labels do."""
+    classes, counts = np.unique(labels[labels != ""], return_counts=True)
+    names = classes.tolist()
+    columns = {label_key(name): column for column, name in enumerate(names)}
+    shares = np.full(len(names), np.nan)
+    for name, share in given:
+        column = names.index(name) if name in names else columns.get(label_key(name))
+        if column is None:
+            raise InputError(f"The class shares are wrong: {unknown_class(name, names)}.")
+        if not np.isnan(shares[column]):
+            raise InputError(f"The class shares name {names[column]!r} twice.")
+        shares[column] = share
+    total, unnamed = np.nansum(shares), np.isnan(shares)
+    if total > 1 + SUM_TOLERANCE or (total < 1 - SUM_TOLERANCE and not unnamed.any()):
+        raise InputError(f"The class shares must add up to 1, and add up to {total:g}.")
+    shares[unnamed] = max(1 - total, 0) * counts[unnamed] / counts[unnamed].sum()
+    return normalize_shares(shares)
+
+
+def normalize_shares(weights: Floats) -> Floats:
+    shares = np.maximum(weights / weights.sum(), MIN_SHARE)
+    return np.asarray(shares / shares.sum())
+
+
+def source_weights(labels: Labels, shares: Floats) -> Floats:
+    """Weights that give the source documents these class shares, as evenly as they can.
+
+    An unlabelled document's class is unknown, so the labelled ones make up the difference.
+    """
+    labelled = labels != ""
+    _, codes, counts = np.unique(labels[labelled], return_inverse=True, return_counts=True)
+    priors = counts / counts.sum()
+    even = (shares / priors).min()
+    weights = np.full(len(labels), even / len(labels))
+    weights[labelled] += ((shares - even * priors) / counts)[codes]
+    return weights
+
+
+def matching_offsets(scores: Floats, shares: Floats, slope: float) -> Floats:
+    """The offsets with which the documents' mean probabilities are these shares (Sinkhorn)."""
+    centre = scores.mean(axis=0)
+    scale = slope / rms(scores - centre)
+    likelihoods, odds = softmax(scale * (scores - centre), axis=1), shares.copy()
+    for _ in range(MAX_MATCHING_STEPS):
+        means = odds * (1 / (likelihoods @ odds) @ likelihoods) / len(scores)
+        if np.allclose(means, shares, rtol=1e-3, atol=0):
+            break
+        odds *= shares / means
+    logits = np.log(odds)
+    return np.asarray((logits - logits.mean()) / scale - centre)
+
+
+class ShareEstimate(NamedTuple):
+    shares: Floats
+    slope: float  # How well the scores tell the classes apart.
+
+
+def estimate_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indices) -> ShareEstimate:
+    """The shares, from the scores of all documents and the classes of a random sample's `rows`.
+
+    Counting the sample's labels would be worse than the `priors` where classes are many. So a
+    logistic regression learns only how far the scores are off, which is nothing if they are right.
+    """
+    predicted = np.bincount(scores.argmax(axis=1), minlength=len(priors)) / len(scores)
+    expected = normalize_shares(predicted + PRIOR_WEIGHT * priors)
+    scores = scores - scores.mean(axis=0)
+    scores /= rms(scores)
+    pilot, _ = _logistic_fit(scores[rows], codes, np.log(expected), OFFSET_SPREADS[-2])
+    slope = max(pilot[0], MIN_SLOPE)
+    offsets = slope * matching_offsets(scores, expected, slope)
+    fits, evidence = zip(
+        *(_logistic_fit(scores[rows], codes, offsets, spread) for spread in OFFSET_SPREADS),
+        strict=True,
+    )
+    slope, *offsets = softmax(evidence) @ np.array(fits)
+    probabilities = softmax(slope * scores + offsets, axis=1)
+    probabilities[rows] = np.eye(len(priors))[codes]
+    return ShareEstimate(normalize_shares(probabilities.sum(axis=0)), max(slope, MIN_SLOPE))
+
+
+def _logistic_fit(
+    scores: Floats, codes: Indices, offsets: Floats, spread: float
+) -> tuple[Floats, float]:
+    """The likeliest slope and offsets under Gaussian priors, and Laplace's log evidence."""
+    one_hot, mean = np.eye(len(offsets))[codes], np.append(SLOPE, offsets)
+    precision = np.append(SLOPE_SPREAD, np.full(len(offsets), spread)) ** -2.0
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        logs = log_softmax(point[0] * scores + point[1:], axis=1)
+        errors, pull = np.exp(logs) - one_hot, precision * (point - mean)
+        gradient = np.append(np.vdot(errors, scores), errors.sum(axis=0)) + pull
+        return pull @ (point - mean) / 2 - np.vdot(logs, one_hot), gradient
+
+    def hessian(point: Floats) -> Floats:
+        p = softmax(point[0] * scores + point[1:], axis=1)
+        by_slope = p * (scores - (p * scores).sum(axis=1, keepdims=True))
+        matrix = np.diag(precision)
+        matrix[0, 0] += np.vdot(by_slope, scores)
+        matrix[0, 1:] = matrix[1:, 0] = by_slope.sum(axis=0)
+        matrix[1:, 1:] += np.diag(p.sum(axis=0)) - p.T @ p
+        return matrix
+
+    best = minimize(loss, mean, jac=True, hess=hessian, method="trust-exact")
+    return best.x, (np.log(precision).sum() - np.linalg.slogdet(best.hess)[1]) / 2 - best.fun

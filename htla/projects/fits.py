@@ -1,0 +1,155 @@
+"""A project's fits, kept in the cache as plain arrays. Losing one costs only time.
+
+They are not in the project's file, since commands that only read must leave that as it is.
+"""
+
+import hashlib
+import io
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from htla.active.learner import ActiveLearner
+from htla.completion.solution import StepCallback
+from htla.datasets.task import make_task
+from htla.errors import InputError
+from htla.experiments.engine.cache import Store
+from htla.io.files import cache_folder
+from htla.models.featurized import FeaturizedTask
+from htla.models.linear import UNUSED, LinearClassifier
+from htla.models.predictor import Predictor
+from htla.models.training import FOLDS
+from htla.numerics import Floats, Labels
+from htla.projects import signals
+from htla.projects.state import ProjectState
+
+MAX_BYTES = 1_000_000_000
+
+# Called with the title of each stage. It returns the solver's callback, which may raise to stop.
+StageCallback = Callable[[str], StepCallback]
+
+
+class ZeroCompletion(InputError):
+    def __init__(
+        self, message: str = "The completion is zero: γ or μ erases every word. Lower it."
+    ):
+        super().__init__(message)
+
+
+class TargetFit(NamedTuple):
+    """All that is known of the target documents, so that labelling them needs no features."""
+
+    classes: Labels
+    scores: Floats
+    coverage: Floats
+    held_out: Floats  # The sample's cross-validated scores.
+    shares: Floats
+    scale: float  # From scores to probabilities.
+    converged: bool
+
+
+class Fits:
+    """The fits to one state of a project. Each is computed only if the cache lacks it."""
+
+    def __init__(
+        self, state: ProjectState, stage: StageCallback, earlier: "Fits | None" = None
+    ) -> None:
+        self.state, self._stage = state, stage
+        self._store = Store(cache_folder() / "fits", MAX_BYTES)
+        self._task_key = _digest(state.digest, state.settings.offer_labelled)
+        self._featurized: FeaturizedTask | None = None
+        if earlier and earlier._task_key == self._task_key:
+            self._featurized = earlier._featurized
+
+        self.source_rows = {i: row for row, i in enumerate(state.sources)}
+        # With labels alone, there is one round without pairs.
+        rounds = state.rounds() or [{}] * bool(state.label_versions)
+        self._rounds = [{self.source_rows[i]: pairs[i] for i in pairs} for pairs in rounds]
+        start = _digest(state.digest, repr(state.settings.learner))
+        self._round_keys = list(accumulate(self._rounds, _digest, initial=start))
+        labels = state.target_labels
+        self._key = _digest(self._round_keys[-1], labels.labels, sorted(labels.sample))
+
+    def untrained(self) -> ActiveLearner:
+        settings = self.state.settings
+        if not self._featurized:
+            self._stage(f"Counting the words of {len(self.state.rows):,} documents")
+            self._featurized = FeaturizedTask(make_task(self.state.rows, settings.in_pool)[0])
+        return ActiveLearner(self._featurized, settings.learner, settings.seed)
+
+    @cached_property
+    def learner(self) -> ActiveLearner:
+        """The learner after the same warm starts as in `htla run`, so that both pick alike."""
+        learner, rounds, done = self.untrained(), self._rounds, len(self._rounds)
+        while done and not (stored := self._store.get(self._round_keys[done])):
+            done -= 1
+        if done:
+            pairs = {row: text for pairs in rounds[:done] for row, text in pairs.items()}
+            learner = replace(learner, translations=pairs).with_fit(stored)
+        for number, pairs in enumerate(rounds[done:], start=done + 1):
+            learner = learner.refit(pairs, self._stage(f"Fitting round {number} of {len(rounds)}"))
+            self._store.put(self._round_keys[number], learner.encode_fit())
+        return learner
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        if not self._rounds:
+            raise InputError("Nothing links the languages yet: add some translations first.")
+        if not self.learner.svm:
+            raise ZeroCompletion
+
+        def fit() -> LinearClassifier:
+            self._stage("Fitting the classifier")
+            return self.learner.trainer.fit(self.state.target_labels)
+
+        return self.learner.predictor_of(LinearClassifier(**self._arrays("classifier", fit)))
+
+    @cached_property
+    def target(self) -> TargetFit:
+        def fit() -> TargetFit:
+            predictor, labels = self.predictor, self.state.target_labels
+            trainer, (classes, scores, *_) = self.learner.trainer, predictor.classifier
+            held_out, scale = trainer.calibrate(predictor.classifier, labels, self._on_fold)
+            return TargetFit(
+                classes,
+                scores,
+                predictor.coverage(labels.labels),
+                held_out,
+                trainer.target_shares(labels).shares,
+                scale,
+                predictor.summary.converged,
+            )
+
+        return TargetFit(**self._arrays("target", fit))
+
+    def signals(self) -> signals.Signals | None:
+        if len(self.state.versions) < signals.MIN_PAIRS:
+            return None
+        key = f"signals {self._round_keys[-1]}"
+        if (stored := self._store.get(key)) is None:
+            self._store.put(key, stored := signals.measure(self.learner, self._stage) or ())
+        return signals.Signals(*stored) if stored else None
+
+    def _on_fold(self, fold: int) -> None:
+        if on_step := self._stage(f"Cross-validating, fold {fold} of {FOLDS}"):
+            on_step(UNUSED, UNUSED)  # No solver runs here, so this is the place to stop.
+
+    def _arrays(
+        self, name: str, fit: Callable[[], LinearClassifier | TargetFit]
+    ) -> Mapping[str, Any]:
+        key = f"{name} {self._key}"
+        if (stored := self._store.get(key)) is None:
+            np.savez(archive := io.BytesIO(), **fit()._asdict())
+            self._store.put(key, stored := b64encode(archive.getbuffer()).decode())
+        with np.load(io.BytesIO(b64decode(stored))) as arrays:
+            return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()

@@ -1,0 +1,124 @@
+"""How good a project's labels are, and which of them a person should review."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import ndtri
+from scipy.stats import binomtest
+
+from htla.datasets.corpus import Row
+from htla.datasets.metrics import Confusion
+from htla.io.records import plain_records
+from htla.models import calibration
+from htla.numerics import Floats, Labels
+from htla.projects.fits import TargetFit
+from htla.projects.state import ProjectState
+from htla.projects.tables import PREDICTION_COLUMNS, Table
+
+REVIEW_BELOW = 0.6  # The probability under which a label is flagged.
+MIN_COVERAGE = 0.05  # Under it, a document shares no more with what was learnt than chance gives.
+REVIEW_SHARES = np.linspace(0, 1, 21)
+SCORE_FIELDS = (
+    "scored", "accuracy", "accuracy_low", "accuracy_high", "macro_f1", "majority",
+    "beats_majority", "by_class", "confusion", "reviewed_accuracy",
+)  # fmt: skip
+
+
+class HeldOut(NamedTuple):
+    """The documents that can be scored: each was labelled by a fit that never saw its label."""
+
+    truth: Labels
+    predictions: Labels
+    probabilities: Floats
+    others: int  # The target documents that have no label at all.
+
+    @classmethod
+    def of(cls, state: ProjectState, fit: TargetFit) -> "HeldOut":
+        labels, tests = state.target_labels, state.test_labels
+        truth = [*(labels.labels[row] for row in sorted(labels.sample)), *tests.values()]
+        scores = np.vstack([fit.held_out, fit.scores[list(tests)]])
+        top = calibration.probabilities(scores, fit.scale).max(axis=1) if truth else np.empty(0)
+        others = len(state.targets) - len(labels.labels) - len(tests)
+        return cls(np.array(truth), fit.classes[scores.argmax(axis=1)], top, others)
+
+    def record(self) -> dict[str, Any]:
+        """The fields of `SCORE_FIELDS`."""
+        if not len(self.truth):
+            return dict.fromkeys(SCORE_FIELDS) | {"scored": 0}
+        confusion, is_right = (
+            Confusion.of(self.truth, self.predictions),
+            self.truth == self.predictions,
+        )
+        low, high = accuracy_interval(confusion.accuracy, len(is_right), self.others)
+        names, totals = confusion.classes.tolist(), confusion.counts.sum(axis=1)
+        by_class = {"class": names, "documents": totals, "precision": confusion.precision}
+
+        # A sign test on the documents that only one of the two gets right.
+        is_commonest = self.truth == names[totals.argmax()]
+        wins, losses = int(np.sum(is_right > is_commonest)), int(np.sum(is_right < is_commonest))
+        rows = (dict(zip(names, row, strict=True)) for row in confusion.counts.tolist())
+        return {
+            "scored": len(is_right),
+            "accuracy": confusion.accuracy,
+            "accuracy_low": low,
+            "accuracy_high": high,
+            "macro_f1": confusion.macro_f1,
+            "majority": confusion.majority,
+            "beats_majority": bool(wins > losses and binomtest(wins, wins + losses).pvalue < 0.05),
+            "by_class": plain_records(pd.DataFrame(by_class | {"recall": confusion.recall})),
+            "confusion": dict(zip(names, rows, strict=True)),
+            "reviewed_accuracy": review_curve(self.probabilities, is_right.astype(float)),
+        }
+
+
+def accuracy_interval(accuracy: float, scored: int, others: int) -> tuple[float, float]:
+    """Wilson's 95% interval, for the accuracy on the `others` or else on documents like these.
+
+    The others are a finite sample too, which widens it. Fewer than were scored count as that many.
+    """
+    count, z = 1 / (1 / scored + bool(others) / max(others, scored)), ndtri(0.975)
+    centre = (count * accuracy + z**2 / 2) / (count + z**2)
+    margin = z * np.sqrt(count * accuracy * (1 - accuracy) + z**2 / 4) / (count + z**2)
+    return float(np.clip(centre - margin, 0, accuracy)), float(
+        np.clip(centre + margin, accuracy, 1)
+    )
+
+
+def needs_review(probabilities: Floats, coverage: Floats) -> NDArray[np.bool_]:
+    return (probabilities < REVIEW_BELOW) | (coverage < MIN_COVERAGE)
+
+
+def review_curve(probabilities: Floats, rightness: Floats) -> list[float]:
+    """The accuracy once each of `REVIEW_SHARES` is corrected, the least probable labels first."""
+    errors = np.append(0, np.cumsum(1 - rightness[np.argsort(probabilities, kind="stable")]))
+    mended = np.interp(REVIEW_SHARES, np.linspace(0, 1, len(errors)), errors)
+    return list((1 - (errors[-1] - mended) / len(rightness)).round(4).tolist())
+
+
+def basis(state: ProjectState) -> str:
+    is_calibrated = len(state.target_labels.sample) >= calibration.MIN_LABELS
+    return "calibrated" if is_calibrated else "rough"
+
+
+def prediction_table(
+    state: ProjectState, fit: TargetFit, documents: Sequence[Row], known: Sequence[str]
+) -> Table:
+    """A row for each of the fit's documents. Where a person's label is `known`, that counts."""
+    margins = np.diff(np.sort(fit.scores, axis=1)[:, -2:]).round(4).ravel()
+    top = calibration.probabilities(fit.scores, fit.scale).max(axis=1).round(4)
+    flags, how = needs_review(top, fit.coverage), basis(state)
+    columns = (
+        each.tolist() for each in (fit.classes[fit.scores.argmax(axis=1)], margins, top, flags)
+    )
+    rows = [
+        (row.id, row.target, given, margin, 1.0, False, "person", "")
+        if given
+        else (row.id, row.target, label, margin, probability, flag, how, label)
+        for row, given, label, margin, probability, flag in zip(
+            documents, known, *columns, strict=True
+        )
+    ]
+    return Table(("id", "target", "label", *PREDICTION_COLUMNS), rows, state.classes)

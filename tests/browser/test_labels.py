@@ -1,0 +1,164 @@
+"""From two spreadsheets to labels, a score and a list to review."""
+
+import json
+import random
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import htla
+from htla.datasets.corpus import Row
+from htla.datasets.simulator.generator import DocumentGenerator
+from htla.datasets.simulator.grammar import render
+from htla.io.writing import table_bytes
+from tests.support.documents import Translator, stored_project
+from tests.support.driver import Rounds, until
+from tests.support.samples import skewed_rows
+from tests.support.translator import as_a_user_has_them, records, two_files
+
+ROWS = [row._replace(label=row.label and f"<i>*{row.label}*") for row in skewed_rows()]
+CLASSES = sorted({row.label for row in ROWS} - {""})
+TRUTH = {row.target: row.label for row in ROWS if not row.source}
+
+
+def labels_of(project):
+    state = project.store.read()
+    return {state.rows[i].id: state.current(i) for i in state.label_versions}
+
+
+def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tmp_path, command):
+    generator, rng = DocumentGenerator(target=False, overlap=0.85, shift=0), random.Random(0)
+    drawn = (generator.document(rng) for _ in range(300))
+    sources = [
+        Row("", render(text, "en"), render(text, "de"), f"<i>*{topic}*") for text, topic in drawn
+    ]
+    english, german = two_files([*sources, *(row for row in ROWS if not row.source)], tmp_path)
+    visitor = Translator(page, url)
+    visitor.upload(english, "source")
+    visitor.sees("Now upload the other file")
+    visitor.upload(german, "target")
+    visitor.sees(f"{len(sources)} source and 250 target documents")
+    visitor.button("Start the project").click()
+
+    visitor.enter("Documents in the batch", 60)
+    visitor.button("Choose the next batch").click()
+    visitor.sees("To translate: 60 documents")
+    page.get_by_role("tab", name="By spreadsheet").click()
+    batch, translations = (
+        pd.read_excel(file := visitor.download("Batch as Excel", tmp_path)),
+        {row.source: row.target for row in sources},
+    )
+    batch.assign(target=batch["source"].map(translations)).to_excel(file, index=False)
+    visitor.upload(file)
+    visitor.button("Add the translations").click()
+    visitor.sees("Bought: 60 pairs")
+    for step in ("Score", "Results"):
+        visitor.press("Step", step)
+        visitor.sees("Buy labels next" if step == "Score" else "The probabilities are rough")
+        visitor.sees("htla assumes that the target documents have the classes in the source's")
+
+    visitor.press("Step", "Label a sample")
+    visitor.button("Draw a sample").click()
+    for _ in range(10):
+        text = page.locator(".editor-card p").text_content()
+        page.keyboard.press(str(CLASSES.index(TRUTH[text]) + 1))
+    visitor.sees("10 of 100 saved")
+    page.get_by_role("tab", name="By spreadsheet").click()
+    sample = pd.read_excel(file := visitor.download("Sample as Excel", tmp_path))
+    sample.assign(label=sample["target"].map(TRUTH)).to_excel(file, index=False)
+    visitor.upload(file)
+    visitor.sees("It has 90 new labels")
+    visitor.button("Add the labels").click()
+    visitor.sees(re.compile("Bought: .* 100 labels"))
+
+    visitor.press("Step", "Keep")
+    status = json.loads(
+        command(
+            "project", "status", visitor.download("Project file", tmp_path), "--format", "json"
+        )[1]
+    )[0]
+    visitor.press("Step", "Score")
+    expect(page.locator(".st-key-headline")).to_contain_text(f"{status['accuracy']:.1%}")
+    assert visitor.traces("review")["The least certain first"] == status["reviewed_accuracy"]
+
+    visitor.press("Step", "Results")
+    visitor.sees("calibrated on your sample")
+    visitor.sees(re.compile(r"<i>\*\w+\* rather than <i>"))
+    labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path))
+    guessed = labels[labels["basis"] != "person"]
+    accuracy = (guessed["label"] == guessed["target"].map(TRUTH)).mean()
+    assert (
+        status["majority"] < accuracy
+        and status["accuracy_low"] < accuracy < status["accuracy_high"]
+    )
+    review = records(visitor.download("Review list as CSV", tmp_path))
+    assert sorted(int(row["id"]) for row in review) == labels["id"][labels["review"]].tolist()
+    expect(page.locator(".explained")).to_have_text(review[0]["target"])
+
+
+def test_a_label_is_clicked_skipped_corrected_and_given_a_new_class(page, url):
+    visitor = Translator(page, url, project := stored_project("card", as_a_user_has_them(ROWS)))
+    visitor.press("Step", "Label a sample")
+    visitor.enter("Documents in the sample", 4)
+    visitor.button("Draw a sample").click()
+    visitor.sees("0 of 4 saved")
+    state = project.store.read()
+    first, second, third, fourth = (state.rows[i].id for i in state.samples[0])
+
+    visitor.button(CLASSES[1]).dblclick()
+    visitor.sees("1 of 4 saved")
+    visitor.button("Skip: it has no class").click()
+    visitor.sees("1 of 3 saved")
+    visitor.button("A class is missing").click()
+    page.get_by_role("textbox", name="The new class").press_sequentially("spam 1")
+    visitor.button("Add the class").click()
+    visitor.button("spam 1").wait_for()
+    page.keyboard.press("Escape")
+    visitor.lag()
+    for key in ("6", "ArrowLeft", "ArrowLeft", "ArrowLeft", "3", "1"):
+        page.keyboard.press(key)
+    until(lambda: labels_of(project) == {first: CLASSES[2], third: "spam 1", fourth: CLASSES[0]})
+    visitor.sees("The sample is done")
+
+    page.reload()
+    visitor.press("Step", "Saved")
+    visitor.sees(f"On record: {CLASSES[1]}")
+    visitor.button(f"Undo the skip of {second}").click()
+    page.get_by_label(f"Label of {first}", exact=True).select_option(CLASSES[4])
+    until(lambda: labels_of(project)[first] == CLASSES[4] and not project.store.read().skipped)
+
+
+def test_more_documents_an_unknown_class_and_known_shares(page, url, tmp_path):
+    visitor = Translator(page, url, project := stored_project("more", as_a_user_has_them(ROWS)))
+    (more := tmp_path / "more.csv").write_bytes(
+        table_bytes("a.csv", ["Text", "Art"], [("A song", "music"), ("Bread", CLASSES[0])])
+    )
+    visitor.press("Step", "Add documents")
+    visitor.upload(more, "source")
+    visitor.sees("'music' is no class")
+    expect(visitor.button("Add the documents")).to_have_count(0)
+    page.get_by_text("Accept the new classes", exact=True).click()
+    visitor.button("Add the documents").click()
+    visitor.sees("Added 2 source and 0 target documents")
+    assert "music" in project.store.read().classes
+
+    visitor.press("Step", "Score")
+    for text, answer in (("musik=0.5", "the nearest is 'music'"), ("music=50%", None)):
+        page.get_by_role("textbox", name="Class shares").fill(text)
+        page.keyboard.press("Enter")
+        if answer:
+            visitor.sees(answer)
+    expect(page.get_by_text("htla assumes")).to_have_count(0)
+    assert project.store.read().settings.learner.class_shares == (("music", 0.5),)
+
+
+def test_the_main_chart_shows_macro_f1_with_labels_on_a_skewed_target(page, url):
+    settings = {"strategy": "design", "rounds": 1, "seeds": 3, "skew": 0.6, "labels": 30}
+    visitor, run = Rounds(page, url, data="sim:en-de", **settings), htla.run(**settings)
+    assert visitor.curve(1) == pytest.approx([run["accuracy"].mean()], abs=1e-4)
+    visitor.choose("Measure", "Macro-F1")
+    visitor.sees(f"has a macro-F1 of {run['macro_f1'].mean():.1%}")
+    visitor.reaches(metric="macro_f1")
+    assert visitor.curve(1) == pytest.approx([run["macro_f1"].mean()], abs=1e-4)

@@ -1,0 +1,120 @@
+"""Two files in place of one table, and more documents later."""
+
+import pytest
+
+from htla.io.writing import table_bytes
+from htla.projects.file import ProjectFile
+from tests.support.samples import small_rows
+from tests.support.translator import as_a_user_has_them, two_files
+
+ROWS = small_rows()
+ENGLISH = [(row.source, row.label) for row in ROWS if row.source and row.label]
+GERMAN = [row.target for row in ROWS if not row.source]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, header, rows):
+        (tmp_path / name).write_bytes(table_bytes(name, header, rows))
+        return tmp_path / name
+
+    return write
+
+
+def stored(job):
+    rows = ProjectFile(job.path).read().rows
+    return [(row.source, row.label) for row in rows if row.source], [
+        r.target for r in rows if r.target
+    ]
+
+
+def test_two_workbooks_are_taken_as_they_are(job, tmp_path):
+    english, german = two_files(ROWS, tmp_path)
+    status, _, errors = job.run("new", "--source", english, "--target", german)
+    assert (status, stored(job)) == (0, (ENGLISH, GERMAN))
+    assert "the text from the column 'Review' and the label from the column 'Topic'" in errors
+    assert "'1' became 'source-1'" in errors
+    ids = [row["id"] for row in job.table("export")]
+    assert (ids[len(ENGLISH) :], len(set(ids))) == ([str(n + 1) for n in range(62)], len(ids))
+    assert len(job.batch(5)) == 5
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "flags"),
+    [
+        (["text", "label"], lambda text, label, n: (text, label), []),
+        (["Thema", "Inhalt"], lambda text, label, n: (label, text), []),
+        (
+            ["url", "lang", "body", "Category"],
+            lambda text, label, n: (f"https://a.example/{'x' * 900}/{n}", "ab"[n % 2], text, label),
+            [],
+        ),
+        (["A", "B", "C"], lambda text, label, n: (text, n % 2, label), ["--columns", "label=C"]),
+        (
+            ["A", "B", "label"],
+            lambda text, label, n: (2 * text, text, label),
+            ["--columns", "source=B"],
+        ),
+        (None, lambda text, label, n: (text, label), []),
+    ],
+)
+def test_the_columns_are_found_or_named(job, write, header, cells, flags):
+    rows = [cells(*row, n) for n, row in enumerate(ENGLISH)]
+    source = write("en.csv", header or rows[0], rows if header else rows[1:])
+    target = write("de.csv", ["Nachricht" if header else GERMAN[0]], zip(GERMAN[not header :]))
+    assert job.run("new", "--source", source, "--target", target, *flags)[0] == 0
+    assert stored(job) == (ENGLISH, GERMAN)
+
+
+def test_what_is_unclear_is_asked_about(job, write):
+    source = write("en.csv", ["A", "B", "C"], [(*row, n % 2) for n, row in enumerate(ENGLISH)])
+    files = "--source", source, "--target", write("de.csv", ["text"], zip(GERMAN))
+    for flags, cause in (
+        (files, "--columns label=NAME"),
+        ((*files, "--columns", "label=B,target=Q"), "de.csv has no 'Q' column"),
+        (files[:2], "either --source and --target, or --data"),
+        ((*files, "--data", source), "either --source and --target, or --data"),
+        ((), "--data"),
+    ):
+        status, _, errors = job.run("new", *flags)
+        assert (status, errors.count("\n"), cause in errors, job.path.exists()) == (
+            2,
+            1,
+            True,
+            False,
+        )
+
+
+def test_more_documents_lose_nothing_and_never_share_an_id(job, write):
+    job.new(as_a_user_has_them(ROWS[:-40]))
+    for _ in range(2):
+        job.add(job.batch(10))
+    job.label({row["id"]: "food" for row in job.table("label", "--k", 20)})
+    open_batch, before = job.batch(5), job.table("export")
+
+    more = write("more.csv", ["id", "text"], [(ROWS[n].id, t) for n, t in enumerate(GERMAN[-40:])])
+    assert "Added 0 source and 40 target documents" in job.run("extend", "--target", more)[2]
+    after = job.table("export")
+    assert (after[: len(before)], len({row["id"] for row in after})) == (before, len(before) + 40)
+    assert [row["target"] for row in job.table("predict")] == GERMAN
+    assert job.batch(5) == open_batch
+    assert "too few of the documents that came later" in job.status()["reading"]
+    job.label({row["id"]: "food" for row in job.table("label", "--k", 25)})
+    assert "came later" not in job.status()["reading"]
+
+    content = job.path.read_bytes()
+    assert "has that already" in job.run("extend", "--target", more)[2]
+    assert job.path.read_bytes() == content
+    grown = write("all.csv", ["text"], zip([*GERMAN, GERMAN[0], "Ganz neu"]))
+    assert "and 2 target documents" in job.run("extend", "--target", grown)[2]
+
+
+def test_more_source_documents_keep_the_classes_spelling_and_ask_about_a_new_one(job, write):
+    job.new()
+    more = write("more.csv", ["text", "label"], [("Fresh bread", "FOOD"), ("A song", "music")])
+    assert "'music' is no class" in job.run("extend", "--source", more)[2]
+    assert job.run("extend", "--source", more, "--new-class", "music")[0] == 0
+    assert stored(job)[0][-2:] == [("Fresh bread", "food"), ("A song", "music")]
+    pool = job.status()["pool"]
+    job.run("extend", "--source", write("pool.csv", ["text"], [["Old bread"]]))
+    assert job.status()["pool"] == pool + 1
