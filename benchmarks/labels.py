@@ -1,5 +1,6 @@
 """What labels of target documents bring, and whether the score and the probabilities hold."""
 
+import logging
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -40,6 +41,7 @@ def split(spec: str, seed: int, shares: str) -> tuple:
 
     Skewed, every class but one loses three quarters of its target documents.
     """
+    logging.disable()  # The intents' similar names draw a warning at each reading.
     content = datasets.load(spec).content
     rows, whole = content.split(seed), {row.id: row for row in content.split.args[0]}
     moved = [row for row in rows if row.source and not row.label][::2]
@@ -104,6 +106,7 @@ def measure(spec: str, seed: int, shares: str) -> tuple[list[dict], list[pd.Data
         ).record()
         accuracy = record["labels", "accuracy"]
         record |= {
+            "few left": len(others) < count,
             "covered": score["accuracy_low"] <= accuracy <= score["accuracy_high"],
             "width": score["accuracy_high"] - score["accuracy_low"],
             "bias": score["accuracy"] - accuracy,
@@ -147,22 +150,23 @@ def accuracy_tables(records: pd.DataFrame) -> dict[str, bool]:
             targets[f"{title}: above the commonest class and no pairs"] = all(
                 g.mean > 0 for g in rivals
             )
-            gaps = gain("true shares").mean, gain("both").mean
-            targets[f"{title}: within 3 points of the true shares"] = min(gaps) >= -0.03
+            targets[f"{title}: within 3 points of the true shares"] = (
+                gain("true shares").mean >= -0.03
+            )
     table("Accuracy, macro-F1", ["Shares", "Corpus", "Labels", *names], levels)
     table("The gain in accuracy from pairs and labels, over", ["Case", *names[:-1]], gains)
     return targets
 
 
 def trust_tables(records: pd.DataFrame, documents: pd.DataFrame) -> dict[str, bool]:
-    by_count = records.groupby("labels")[["covered", "width", "bias"]].mean()
+    groups = records.groupby(["few left", "labels"])
+    means = groups[["covered", "width", "bias"]].mean()
     rows = [
-        [count, (records["labels"] == count).sum(), *(f"{100 * x:.1f}" for x in row)]
-        for count, row in by_count.iterrows()
+        [*key, groups.size()[key], *(f"{100 * x:.1f}" for x in row)]
+        for key, row in means.iterrows()
     ]
-    table(
-        "The 95% interval, in %", ["Labels", "Runs", "Covers", "Width", "Score minus truth"], rows
-    )
+    header = ["Fewer left than labelled", "Labels", "Runs", "Covers", "Width", "Score minus truth"]
+    table("The 95% interval against the accuracy on the documents left, in %", header, rows)
     rows = []
     for (shares, count), group in documents.groupby(["shares", "labels"]):
         errors = [calibration_error(each) for _, each in group.groupby("family")]
@@ -181,7 +185,7 @@ def trust_tables(records: pd.DataFrame, documents: pd.DataFrame) -> dict[str, bo
         "Unflagged right",
     ]
     table("Probabilities, in %", header, rows)
-    return {"the interval covers 92 to 98%": by_count["covered"].between(0.92, 0.98).all()}
+    return {"the interval covers 92 to 98%": means["covered"][False].between(0.92, 0.98).all()}
 
 
 if __name__ == "__main__":

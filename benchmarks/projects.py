@@ -1,10 +1,15 @@
-"""A project under fire, and on other scripts."""
+"""A project under fire, on other scripts, and after many batches."""
 
 import contextlib
 import io
+import os
+import shutil
+import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,12 +18,14 @@ from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
+from htla.cli import main
 from htla.io.grids import Place
 from htla.projects import edits
 from htla.projects.batch_import import Batch, BatchRow
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
 from htla.projects.state import ProjectSettings
+from tests.support.driver import HTLA
 from tests.support.samples import small_rows
 from tests.support.translator import kill_while_adding, untranslated
 
@@ -44,10 +51,16 @@ def kills() -> dict[str, bool]:
     }
 
 
+def translate(project: Project, k: int, rows: list) -> None:
+    texts, batch = {row.id: row.target for row in rows}, project.next_batch(k, lambda _: None).rows
+    filled = [BatchRow(Place(0), id_, source, texts[id_]) for id_, source, *_ in batch]
+    edits.add(project.store, Batch("", filled))
+
+
 def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple[float, float]:
     """On the project's own target documents; and on new ones, from a project with other ones."""
     rows = datasets.load(spec).content.split(seed)
-    texts, targets = {row.id: row.target for row in rows}, [row for row in rows if not row.source]
+    targets = [row for row in rows if not row.source]
     queried, scores = targets[::2], []
     for inside in (targets, targets[1::2]):
         with tempfile.TemporaryDirectory() as folder:
@@ -59,9 +72,7 @@ def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple
                 project.store, untranslated(sources + inside), ProjectSettings("", strategy, seed)
             )
             for k in batches:
-                batch = project.next_batch(k, lambda _: None).rows
-                filled = [BatchRow(Place(0), id_, source, texts[id_]) for id_, source, *_ in batch]
-                edits.add(project.store, Batch("", filled))
+                translate(project, k, rows)
             labels = {
                 id_: label
                 for id_, _, label, *_ in project.predictions(
@@ -91,6 +102,50 @@ def scripts() -> dict[str, bool]:
     return targets
 
 
+def seconds(folder: Path, action: str) -> np.ndarray:
+    """The least of five times for a command on a copy of the folder: whole, and without imports."""
+    copy, times = folder.with_name("copy"), []
+    line = ["project", action, str(copy / "p")]
+    for run in [
+        lambda: subprocess.run([*HTLA, *line], check=True, capture_output=True),
+        lambda: main(line),
+    ] * 5:
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(folder, copy)
+        with (
+            mock.patch.dict(os.environ, HTLA_CACHE=str(copy)),
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
+            started = time.perf_counter()
+            run()
+            times.append(time.perf_counter() - started)
+    return np.reshape(times, (-1, 2)).min(axis=0)
+
+
+def many_batches() -> dict[str, bool]:
+    """Each command, straight after a batch of ten has come back."""
+    rows, times = datasets.load(JAVANESE).content.split(SEEDS[0]), {}
+    with tempfile.TemporaryDirectory() as parent:
+        folder, actions = Path(parent, "project"), ("next", "status", "predict")
+        with mock.patch.dict(os.environ, HTLA_CACHE=str(folder)):
+            project = Project(ProjectFile(folder / "p"))
+            create(project.store, untranslated(rows), ProjectSettings(""))
+            for number in range(1, 31):
+                translate(project, 10, rows)
+                if number in (2, 30):
+                    times[number] = {action: seconds(folder, action) for action in actions}
+    ratios = {action: times[30][action] / times[2][action] for action in actions}
+    cells = [
+        [a, *(f"{x:.2f}" for x in (times[2][a][0], times[30][a][0], *ratios[a]))] for a in actions
+    ]
+    table("Seconds", ["Command", "2 batches", "30 batches", "Ratio", "Without imports"], cells)
+    return {
+        f"`{action}` costs at most 1.5 times as much": ratios[action][0] <= 1.5
+        for action in actions
+    }
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
-        verdicts(kills() | scripts())
+        verdicts(many_batches() | kills() | scripts())

@@ -5,7 +5,7 @@ import streamlit as st
 from htla.dashboard import site
 from htla.dashboard.components.documents import editor, project_list, project_view, receipts, start
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import project_storage, session
+from htla.dashboard.state import project_storage, session, waiting_uploads
 from htla.dashboard.state.view import NEW_PROJECT
 
 
@@ -14,6 +14,7 @@ def main() -> None:
     projects = project_storage.projects()
     project = project_list.current(projects)
     project_storage.write_cookies()
+    waiting_uploads.renew()
     project_list.sidebar(projects)
     editor.hide_other_fields(project.handle if project else "")
     st.subheader(escape_markdown(project.name) if project else "Your documents", anchor=False)

@@ -11,7 +11,7 @@ from htla.dashboard import site
 from htla.dashboard.components import layout, uploads, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import session, shared, waiting_uploads
 from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
 from htla.datasets import Corpus, topics
 from htla.experiments import weighting
@@ -62,6 +62,7 @@ def get_corpus(name: str) -> Corpus | None:
             download_corpus_button(source.title, source.files)
             return None
         return load_corpus(name)
+    waiting_uploads.renew()
     uploads.receive("A table of labels and texts", "topics")
     if sheet := uploads.understand("topics", topics.COLUMNS):
         with uploads.reported():

@@ -150,7 +150,7 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
-    status, state = project.status(_StageReporter()), project.store.read()
+    status, state = project.status(_StageReporter()), project.fitted_state
     summaries = advice.status_summaries(state, status)
     if arguments.format != "table":
         status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
@@ -183,7 +183,7 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
-    output.warn(*filter(None, [advice.assumption(project.store.read())]))
+    output.warn(*filter(None, [advice.assumption(project.fitted_state)]))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:

@@ -14,7 +14,6 @@ from htla.datasets import labels
 from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError
-from htla.features.text import count_words
 from htla.io.files import File, ReadOptions
 from htla.io.grids import first_few, format_places, title_key
 from htla.io.records import plural
@@ -22,7 +21,7 @@ from htla.io.sheets import Part, Sheet, read_book
 
 SIDES = "source", "target"
 SEARCHED = "id", "text", "label", *SIDES
-MAX_TITLE_WORDS = 4
+MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
 JUDGED_ROWS = 2_000
 _ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag")
@@ -100,14 +99,24 @@ def _without_false_header(sheet: Sheet, side: str) -> Sheet:
     """The sheet with no header, if its first row reads like the rows under it."""
 
     def is_data(part: Part) -> bool:
-        if side == "target":
-            return max(map(count_words, part.header)) > MAX_TITLE_WORDS
-        cells = zip(part.header, part.titles, strict=True)
-        return any(cell and cell in _cells([part], title) for cell, title in cells)
+        columns = list(zip(part.header, (_cells([part], t) for t in part.titles), strict=True))
+        if side == "source":
+            return any(first and first in rest for first, rest in columns)
+        # A survey's question is as long as a document, but its neighbours give it away.
+        if any(all(map(_has_digit, rest)) and not _has_digit(first) for first, rest in columns):
+            return False
+        return any(
+            len(c.split()) > MAX_TITLE_WORDS or len(c.encode()) > MAX_TITLE_BYTES
+            for c in part.header
+        )
 
     lines = tuple((p.grid.title, 0) for p in sheet.parts if p.header_line == 1 and is_data(p))
     options = replace(sheet.options, header_lines=lines)
     return Sheet(sheet.book, [Part.of(p.grid, SEARCHED, options) for p in sheet.parts], options)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
 
 
 def _cells(parts: Sequence[Part], title: str) -> list[str]:

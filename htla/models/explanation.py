@@ -8,7 +8,7 @@ import numpy as np
 from htla.features.text import split_words
 from htla.models.predictor import Predictor
 
-MAX_WORDS = 300  # Distinct ones. Each costs a scoring of the whole text.
+MAX_CHARACTERS = 1_000_000  # Each word costs a scoring of the whole text, so later words get none.
 
 
 class Explanation(NamedTuple):
@@ -19,7 +19,8 @@ class Explanation(NamedTuple):
 
 def explain(predictor: Predictor, text: str) -> Explanation:
     pieces = split_words(text)
-    words = list(dict.fromkeys(word.casefold() for word in pieces[1::2]))[:MAX_WORDS]
+    words = list(dict.fromkeys(word.casefold() for word in pieces[1::2]))
+    del words[MAX_CHARACTERS // max(len(text), 1) :]
     scores = predictor.scores([text, *(_without(pieces, word) for word in words)])
     best, second = np.argsort(-scores[0], kind="stable")[:2]
     leads = scores[:, best] - scores[:, second]

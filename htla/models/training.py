@@ -16,7 +16,8 @@ from htla.models.refined import fit_refined
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats, Labels
 
-FOLDS = 5
+# Fewer folds understate the accuracy more, and each fold costs a fit to all the documents.
+FOLDS, FEW_FOLDS, MANY_DOCUMENTS = 10, 5, 5_000
 # Offsets at the fitted slope would maximise accuracy, and hardly ever predict a rare class.
 EXTRA_SLOPE = 0.4
 
@@ -59,7 +60,7 @@ class Trainer:
         self,
         classifier: LinearClassifier,
         labels: TargetLabels,
-        on_fold: Callable[[int], None] = lambda _: None,
+        on_fold: Callable[[int, int], None] = lambda *_: None,
     ) -> tuple[Floats, float]:
         """The sample's scores, each by a fit that never saw its label; and from those, the factor
         that turns the classifier's scores into logits.
@@ -67,12 +68,13 @@ class Trainer:
         classes = classifier.classes
         rows, codes = labels.encoded(classes, sample=True)
         scores = np.empty((len(rows), len(classes)))
-        for fold in range(min(FOLDS, len(rows))):
-            on_fold(fold + 1)
-            fitted = self.fit(labels.without(rows[fold::FOLDS]))
-            held_out = fitted.target_scores[rows[fold::FOLDS]]
+        folds = min(FOLDS if self.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS, len(rows))
+        for fold in range(folds):
+            on_fold(fold + 1, folds)
+            fitted = self.fit(labels.without(rows[fold::folds]))
+            held_out = fitted.target_scores[rows[fold::folds]]
             lowest = fitted.target_scores.min()
-            scores[fold::FOLDS] = widen(held_out, fitted.classes, classes, lowest)
+            scores[fold::folds] = widen(held_out, fitted.classes, classes, lowest)
         return scores, calibration.fit_scale(classifier.target_scores, scores, codes)
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.stats import binomtest
 
-from htla.config import SAMPLE_SIZE, ExperimentConfig
+from htla.config import SAMPLE_SIZE
 from htla.io.grids import first_few
 from htla.io.records import plural
 from htla.models.calibration import MIN_LABELS
@@ -24,7 +24,7 @@ CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs te
 GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.3, 1.7, 2.0  # In points, from twice the pairs.
 AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in points.
 CORRELATION = 0.34
-ENOUGH_PAIRS = 60
+FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
 GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (9.9, 9.9), (9.9, 9.9)
 MAX_UNSAMPLED = 0.15
@@ -167,24 +167,24 @@ def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str
 
 def next_purchase(state: ProjectState, status: Status) -> Advice:
     can_label = any(not (state.current(i) or i in state.skipped) for i in state.targets)
-    if status["pairs"] < MIN_PAIRS and status["pool"]:
-        reason = f"the languages need a link, and {ExperimentConfig.k} pairs are a good start"
+    if status["pairs"] < FEW_PAIRS and status["pool"]:
+        reason = f"the languages need a link, and {FEW_PAIRS} pairs are a good start"
         return Advice("translations", f"Buy translations next: {reason}.")
     if can_label and (reason := _need_of_labels(state, status)):
         return Advice("labels", f"Buy labels next, with {TO_LABEL}: {reason}.")
     is_few = status["pairs"] < ENOUGH_PAIRS
     by_pairs, by_labels = GAINS_WITH_FEW_PAIRS if is_few else GAINS_WITH_ENOUGH_PAIRS
     evidence = (
-        f"On our benchmarks, from {ExperimentConfig.k if is_few else ENOUGH_PAIRS} pairs and "
+        f"On our benchmarks, from {FEW_PAIRS if is_few else ENOUGH_PAIRS} pairs and "
         f"{SAMPLE_SIZE} labels, 40 more pairs added {by_pairs:.1f} points of accuracy, and "
         f"{SAMPLE_SIZE} more labels {by_labels:.1f}."
     )
-    if status["pool"] and (is_few or not can_label):
-        reason = "you have few" if is_few else "every target document has its label"
-        return Advice("translations", f"Buy translations next: {reason}. {evidence}")
     if can_label:
         reason = "they cost less than translations, and narrow the interval too"
         return Advice("labels", f"To do better, buy labels next: {reason}. {evidence}")
+    if status["pool"]:
+        reason = "no document is left to label, and only new ones would gain"
+        return Advice("translations", f"To do better, buy translations: {reason}.")
     return Advice(None, "There is nothing left to buy.")
 
 

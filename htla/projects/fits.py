@@ -24,7 +24,6 @@ from htla.io.files import cache_folder
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import UNUSED, LinearClassifier
 from htla.models.predictor import Predictor
-from htla.models.training import FOLDS
 from htla.numerics import Floats, Labels
 from htla.projects import signals
 from htla.projects.state import ProjectState
@@ -136,8 +135,8 @@ class Fits:
             self._store.put(key, stored := signals.measure(self.learner, self._stage) or ())
         return signals.Signals(*stored) if stored else None
 
-    def _on_fold(self, fold: int) -> None:
-        if on_step := self._stage(f"Cross-validating, fold {fold} of {FOLDS}"):
+    def _on_fold(self, fold: int, folds: int) -> None:
+        if on_step := self._stage(f"Cross-validating, fold {fold} of {folds}"):
             on_step(UNUSED, UNUSED)  # No solver runs here, so this is the place to stop.
 
     def _arrays(

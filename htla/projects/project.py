@@ -16,7 +16,7 @@ from htla.models.shares import resolve_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
-from htla.projects.state import ProjectSettings
+from htla.projects.state import ProjectSettings, ProjectState
 from htla.projects.tables import Table, batch_table, label_counts, status_counts
 
 CHECKED_DOCUMENTS = 2_000
@@ -57,6 +57,12 @@ class Project:
     def __init__(self, store: ProjectFile) -> None:
         self.store = store
         self._latest: Fits | None = None
+
+    @property
+    def fitted_state(self) -> ProjectState:
+        """The state that the last result was computed from."""
+        assert self._latest
+        return self._latest.state
 
     def fits(self, stage: StageCallback) -> Fits:
         self._latest = Fits(self.store.read(), stage, self._latest)

@@ -17,6 +17,11 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     if records.empty:
         return [EMPTY_POOL]
     messages = [*_zero(records), *_unconverged(records)]
+    if labels := records["labels"].iloc[0]:
+        messages.append(
+            f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
+            "scored, and no saving or cost counts them."
+        )
     pool = records["pool"]
     exhausted = records[(records["pairs"] == pool) & (pool < records["k"] * rounds)]
     if not exhausted.empty:

@@ -158,7 +158,7 @@ def test_the_main_chart_shows_macro_f1_with_labels_on_a_skewed_target(page, url)
     settings = {"strategy": "design", "rounds": 1, "seeds": 3, "skew": 0.6, "labels": 30}
     visitor, run = Rounds(page, url, data="sim:en-de", **settings), htla.run(**settings)
     assert visitor.curve(1) == pytest.approx([run["accuracy"].mean()], abs=1e-4)
-    visitor.choose("Measure", "Macro-F1")
+    visitor.press("Measure", "Macro-F1")
     visitor.sees(f"has a macro-F1 of {run['macro_f1'].mean():.1%}")
     visitor.reaches(metric="macro_f1")
     assert visitor.curve(1) == pytest.approx([run["macro_f1"].mean()], abs=1e-4)

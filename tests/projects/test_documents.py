@@ -66,6 +66,13 @@ def test_the_columns_are_found_or_named(job, write, header, cells, flags):
     assert stored(job) == (ENGLISH, GERMAN)
 
 
+@pytest.mark.parametrize("title", ["客户留言内容", "What did you think about our service today?"])
+def test_a_long_title_is_no_document(job, write, title):
+    target = write("de.csv", ["When", title], (("5 Jan", text) for text in GERMAN))
+    job.run("new", "--source", write("en.csv", ["a", "b"], ENGLISH), "--target", target)
+    assert stored(job) == (ENGLISH, GERMAN)
+
+
 def test_what_is_unclear_is_asked_about(job, write):
     source = write("en.csv", ["A", "B", "C"], [(*row, n % 2) for n, row in enumerate(ENGLISH)])
     files = "--source", source, "--target", write("de.csv", ["text"], zip(GERMAN))

@@ -41,11 +41,9 @@ def show(runs: ViewRuns) -> None:
         )
         about = f"{METRICS[metric]} against the number of translated pairs"
         plot(figure, "accuracy", about, CHART_HEIGHT)
-        with st.container(horizontal=True, horizontal_alignment="distribute"):
-            browser_input.stepper(
-                "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
-            )
-            widgets.menu("metric", "Measure", METRICS, label_visibility="collapsed", width=130)
+        browser_input.stepper(
+            "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
+        )
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
         answer = summaries.curve_summary(records[records["round"] <= runs.round], metric)
@@ -56,6 +54,7 @@ def show(runs: ViewRuns) -> None:
             _change(runs)
         with st.container(border=True, key="model", gap="xsmall"):
             _model(runs)
+        widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
     with left, st.container(key="status"):
         # Only the status is on the timer, so the charts are redrawn only when they change.
         live.keep_drawing(lambda: _status(runs), on_timer, lambda: news() != drawn)

@@ -35,7 +35,6 @@ def receive(label: str, slot: str, take: Callable[[File], bool] = lambda _: Fals
             if not take(file := File(given.name, given.getvalue())):
                 waiting_uploads.put(slot, file)
 
-    waiting_uploads.renew()
     with st.container(horizontal=True, vertical_alignment="center"):
         if upload := waiting_uploads.get(slot):
             name, remove = escape_markdown(upload.file.name), partial(waiting_uploads.remove, slot)

@@ -64,7 +64,10 @@ def remove(slot: str) -> None:
 
 
 def renew() -> None:
-    """Let the browser find its uploads again, and remove all that have waited too long."""
+    """Let the browser find its uploads again, and remove all that have waited too long.
+
+    A page with uploads calls it once.
+    """
     cookies.write("browser", {_COOKIE: _browser()})
     for path in _folder().glob("[0-9a-f]" * 32 + "-*"):
         with suppress(OSError):

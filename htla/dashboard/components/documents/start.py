@@ -42,17 +42,19 @@ TEMPLATE = {
 
 
 def show() -> None:
-    intro = st.empty()
+    top = st.container()
     if not waiting_uploads.get(SLOT):
         files = file_pair.receive(PAIR_SLOT, _take_project, is_new=True)
         if file_pair.waiting(PAIR_SLOT):
-            with uploads.reported():
-                _start_from_files(files or [])
+            notices = []
+            with top, uploads.reported():  # Above the previews, so that it is in sight.
+                notices = _start_from_files(files or [])
+            uploads.warn(notices)
             return
     if not uploads.receive(
         "Or one table with both languages, or a project file", SLOT, _take_project
     ):
-        intro.markdown(INTRO)
+        top.markdown(INTRO)
         st.caption(
             f"{uploads.FORMATS} The columns may have your own names. A few hundred labelled "
             "documents are a good start. Uploads and projects are kept on the computer that runs "
@@ -66,17 +68,18 @@ def show() -> None:
             _choose_use(parse_table(sheet))
 
 
-def _start_from_files(files: Sequence[Documents]) -> None:
+def _start_from_files(files: Sequence[Documents]) -> list[str]:
+    """Offer to start once both files are understood. Gives the notices about them."""
     if len(files) < 2:
         if file_pair.waiting(PAIR_SLOT) < 2:
             st.info("Now upload the other file.")
-        return
+        return []
     documents = language_files.merge([], files)
     st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
-    uploads.warn(documents.notices)
     check_documents(documents.rows)
     has_pool = any(row.source and not row.label for row in documents.rows)
     _project_form(documents, f"source-{PAIR_SLOT}", has_pool=has_pool)
+    return documents.notices
 
 
 def _take_project(file: File) -> bool:

@@ -74,7 +74,7 @@ def _predictions(
         height=280,
         hide_index=True,
         column_config={
-            "target": st.column_config.TextColumn(width=330),
+            "target": st.column_config.TextColumn(width=250),
             "probability": probability,
         },
         on_select="rerun",
