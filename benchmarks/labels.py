@@ -2,6 +2,7 @@
 
 import logging
 import os
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,7 +77,8 @@ def measure(spec: str, seed: int, shares: str) -> tuple[list[dict], list[pd.Data
 
     records, documents = [], []
     for count in (0, 30, 100):
-        bought, rest = scorer.sell(count, seed)
+        # Languages share their documents, and one sample for them all would be one trial.
+        bought, rest = scorer.sell(count, zlib.crc32(f"{Path(spec).name} {seed} {shares}".encode()))
         labels, rows = TargetLabels(bought, frozenset(bought)), sorted(bought)
         predictor, others = learner.predictor(labels), np.delete(np.arange(len(truth)), rows)
         held_out, scale = learner.trainer.calibrate(predictor.classifier, labels)

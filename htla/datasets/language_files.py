@@ -6,7 +6,7 @@ Its side is "source" or "target", which is also our name for its column of text.
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 
 import regex
 
@@ -15,13 +15,14 @@ from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError
 from htla.io.files import File, ReadOptions
-from htla.io.grids import first_few, format_places, title_key
+from htla.io.grids import first_few, format_places, next_line, title_key
 from htla.io.records import plural
 from htla.io.sheets import Part, Sheet, read_book
 
 SIDES = "source", "target"
 SEARCHED = "id", "text", "label", *SIDES
 MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
+MAX_HEADER_LINE = 8
 JUDGED_ROWS = 2_000
 _ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag")
@@ -69,7 +70,7 @@ def guess(sheet: Sheet, side: str) -> Sheet:
     """The sheet with a column for the text, the label and the id, where its options name none."""
     given = dict(sheet.options.columns)
     if not sheet.options.header_lines and not any(map(sheet.has, SEARCHED)):
-        sheet = _without_false_header(sheet, side)
+        sheet = _with_likely_headers(sheet, side)
     columns = {title: _cells(sheet.parts, title) for title in sheet.titles}
     titles = {title_key(title): title for title in columns}
 
@@ -95,24 +96,32 @@ def guess(sheet: Sheet, side: str) -> Sheet:
     return replace(sheet, options=replace(sheet.options, columns=tuple(chosen.items())))
 
 
-def _without_false_header(sheet: Sheet, side: str) -> Sheet:
-    """The sheet with no header, if its first row reads like the rows under it."""
-
-    def is_data(part: Part) -> bool:
-        columns = list(zip(part.header, (_cells([part], t) for t in part.titles), strict=True))
-        if side == "source":
-            return any(first and first in rest for first, rest in columns)
-        # A survey's question is as long as a document, but its neighbours give it away.
-        if any(all(map(_has_digit, rest)) and not _has_digit(first) for first, rest in columns):
-            return False
-        return any(
-            len(c.split()) > MAX_TITLE_WORDS or len(c.encode()) > MAX_TITLE_BYTES
-            for c in part.header
-        )
-
-    lines = tuple((p.grid.title, 0) for p in sheet.parts if p.header_line == 1 and is_data(p))
+def _with_likely_headers(sheet: Sheet, side: str) -> Sheet:
+    lines = tuple((part.grid.title, _header_line(part, side)) for part in sheet.parts)
     options = replace(sheet.options, header_lines=lines)
     return Sheet(sheet.book, [Part.of(p.grid, SEARCHED, options) for p in sheet.parts], options)
+
+
+def _header_line(part: Part, side: str) -> int:
+    """The line of a header that has none of our names; 0 if the first row reads like the others."""
+    if len(part.header) == 1:  # Its width cannot tell a header from a title, but a gap can.
+        gaps = [below for above, below in pairwise(part.grid.lines) if below[0] > next_line(above)]
+        if len(gaps) == 1 and gaps[0][0] <= MAX_HEADER_LINE and _are_titles(gaps[0][1]):
+            return gaps[0][0]
+    columns = list(zip(part.header, (_cells([part], t) for t in part.titles), strict=True))
+    if side == "source":
+        is_data = any(first and first in rest for first, rest in columns)
+    else:  # A survey's question is as long as a document, but its neighbours give it away.
+        is_data = not _are_titles(part.header) and all(
+            _has_digit(first) for first, rest in columns if all(map(_has_digit, rest))
+        )
+    return 0 if is_data and part.header_line == 1 else part.header_line
+
+
+def _are_titles(cells: Sequence[str]) -> bool:
+    return all(
+        len(c.split()) <= MAX_TITLE_WORDS and len(c.encode()) <= MAX_TITLE_BYTES for c in cells
+    )
 
 
 def _has_digit(cell: str) -> bool:

@@ -97,7 +97,7 @@ def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, in
     for index, (line, cells) in enumerate(lines):
         count = len({title_key(cell) for cell in cells}.intersection(wanted))
         # Under a row about as wide as its own, a cell that reads "Target" or "ID" is only data.
-        is_under_title = index == 1 and line > _next_line(lines[0]) and widths[1] >= widest
+        is_under_title = index == 1 and line > next_line(lines[0]) and widths[1] >= widest
         is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
         is_mostly_ours = 2 * count > widest and (count > 1 or index <= MAX_LONE_TITLES)
         is_header = count > 2 or is_mostly_ours or is_wider or is_under_title
@@ -108,12 +108,12 @@ def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, in
 
     # Titles are narrower than the table, or stand apart from it.
     for index, (row, (below, _)) in enumerate(pairwise(lines)):
-        is_joined = below <= _next_line(row)
+        is_joined = below <= next_line(row)
         if widths[index] == max(widths) or (2 * widths[index] > max(widths) and is_joined):
             return 0, index
     return 0, widths.index(max(widths))
 
 
-def _next_line(row: Line) -> int:
+def next_line(row: Line) -> int:
     line, cells = row
     return line + 1 + sum(cell.count("\n") for cell in cells)

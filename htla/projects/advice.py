@@ -26,7 +26,7 @@ AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in poin
 CORRELATION = 0.34
 FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
-GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (9.9, 9.9), (9.9, 9.9)
+GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.7, 3.6), (0.7, 2.4)
 MAX_UNSAMPLED = 0.15
 TO_LABEL = "`htla project label`"
 

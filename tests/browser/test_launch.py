@@ -39,7 +39,7 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
         "Corpora": page.get_by_text("On disk (0 of 204)"),
         "Lessons": page.get_by_text("You predict a result"),
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
-        "Your documents": page.get_by_text("A table of your documents"),
+        "Your documents": page.get_by_text("Documents with their labels"),
         "Word weights": page.locator(".st-key-functions .point"),
         "Budget": page.locator(".st-key-cost .point"),
         "Slides": page.get_by_role("heading", name="The problem"),

@@ -48,6 +48,11 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
         if number < len(LESSONS):
             visitor.button("Next lesson").press("Enter")
     visitor.button("Explore it yourself").press("Enter")
+    visitor.sees("Every strategy also has 30 target labels")
+    assert query(page)["skew"] == "0.6"
+
+    visit(f"lessons?lesson=transfer&guess=1&step={len(LESSONS['transfer'].steps)}")
+    visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Do and Ng (2005) learn that formula")
 
     visit(f"lessons?lesson=scanning&guess=1&step={len(LESSONS['scanning'].steps)}&seeds=1")

@@ -1,10 +1,13 @@
 """Two files in place of one table, and more documents later."""
 
+import re
+
+import pandas as pd
 import pytest
 
 from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
-from tests.support.samples import small_rows
+from tests.support.samples import ROOT, skewed_rows, small_rows
 from tests.support.translator import as_a_user_has_them, two_files
 
 ROWS = small_rows()
@@ -73,6 +76,12 @@ def test_a_long_title_is_no_document(job, write, title):
     assert stored(job) == (ENGLISH, GERMAN)
 
 
+def test_a_title_above_a_single_column_is_no_document(job, write):
+    target = write("de.csv", ["Messages of the month of May"], [[""], ["Nachricht"], *zip(GERMAN)])
+    errors = job.run("new", "--source", write("en.csv", ["a", "b"], ENGLISH), "--target", target)[2]
+    assert (stored(job), "line 1, above the header" in errors) == ((ENGLISH, GERMAN), True)
+
+
 def test_what_is_unclear_is_asked_about(job, write):
     source = write("en.csv", ["A", "B", "C"], [(*row, n % 2) for n, row in enumerate(ENGLISH)])
     files = "--source", source, "--target", write("de.csv", ["text"], zip(GERMAN))
@@ -125,3 +134,36 @@ def test_more_source_documents_keep_the_classes_spelling_and_ask_about_a_new_one
     pool = job.status()["pool"]
     job.run("extend", "--source", write("pool.csv", ["text"], [["Old bread"]]))
     assert job.status()["pool"] == pool + 1
+
+
+def test_the_readmes_commands_give_labels_a_score_and_rows_to_review(
+    command, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    two_files(skewed_rows(), tmp_path)[1].rename("messages.xlsx")
+    english = pd.read_excel("english.xlsx", engine="calamine")
+    # The translator writes a target document of the same topic, which links the languages too.
+    targets = [row for row in skewed_rows() if not row.source]
+    by_topic, topics = (
+        {row.label: row.target for row in targets},
+        dict(zip(english["Review"], english["Topic"], strict=True)),
+    )
+    answers = {
+        "batch.xlsx": lambda sheet: sheet.assign(target=sheet["source"].map(topics).map(by_topic)),
+        "sample.xlsx": lambda sheet: sheet.assign(
+            label=sheet["target"].map({r.target: r.label for r in targets})
+        ),
+    }
+    printed = ""
+    for line in re.findall(
+        r"^    htla (project [^#\n]*)", (ROOT / "README.md").read_text(), re.MULTILINE
+    ):
+        *_, last = words = line.split()
+        if "add" in words:
+            answers[last](pd.read_excel(last, engine="calamine")).to_excel(last, index=False)
+        status, output, errors = command(*words)
+        assert status == 0, errors
+        printed += output
+    assert "Scored on 100 labels of the random sample" in printed
+    labels = pd.read_excel("labels.xlsx", engine="calamine")
+    assert (len(labels), labels["review"].any(), labels["review"].all()) == (250, True, False)

@@ -15,7 +15,7 @@ SIMULATED = ":orange-badge[Simulated data] "
 
 def choose_corpus() -> Splits:
     """Put the corpus's controls in the sidebar, and give its splits."""
-    with st.sidebar:
+    with st.sidebar.container():  # A table has no pair, and what follows must not move and close.
         controls.choose_data()
     return chosen_splits()
 
