@@ -31,6 +31,7 @@ from htla.experiments.sweep import sweep
 from htla.io.files import ReadOptions
 from htla.io.formats.delimited import DELIMITERS
 from htla.models.methods import METHODS
+from htla.models.shares import check_shares
 
 Options = Mapping[str, Any]
 Run = TypeVar("Run", bound=ActiveRun)
@@ -62,6 +63,7 @@ def build_run(
     plan, config = ExperimentConfig.from_options(options), LearnerConfig.from_options(options)
     # A saving goes back to every seed, where plain rounds finish one before the next.
     splits = Splits(load_corpus(options, progress), keep=1 if kind is ActiveRun else plan.seeds)
+    check_shares(config.class_shares, splits.corpus.content.classes)
     return kind(splits, strategies, plan, config)
 
 

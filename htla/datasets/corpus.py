@@ -37,6 +37,7 @@ class CorpusContent:
     split: Callable[[int], Sequence[Row]]
     fixed: bool  # Whether every seed gives the same split.
     split_key: str = ""  # What else decides the splits, where the digest covers only the first.
+    classes: frozenset[str] = frozenset()  # Of all splits, of which one may lack a rare class.
 
     @property
     def key(self) -> str:
@@ -91,17 +92,25 @@ def rows_digest(rows: Sequence[Row]) -> str:
     return digest.hexdigest()[:16]
 
 
+def classes_of(rows: Sequence[Row]) -> frozenset[str]:
+    return frozenset(row.label for row in rows if row.label)
+
+
 def content_from_rows(rows: Sequence[Row]) -> CorpusContent:
     """Content that is split by seed if all rows are parallel and labelled, and otherwise fixed."""
     if not rows:
         raise InputError("The corpus's files hold no documents.")
     if all(row.source and row.target and row.label for row in rows):
-        return CorpusContent(rows_digest(rows), partial(split_parallel, rows), fixed=False)
+        return CorpusContent(
+            rows_digest(rows), partial(split_parallel, rows), fixed=False, classes=classes_of(rows)
+        )
     return fixed_content(rows)
 
 
 def fixed_content(rows: Sequence[Row]) -> CorpusContent:
-    return CorpusContent(rows_digest(rows), partial(_same_rows, rows), fixed=True)
+    return CorpusContent(
+        rows_digest(rows), partial(_same_rows, rows), fixed=True, classes=classes_of(rows)
+    )
 
 
 def _same_rows(rows: Sequence[Row], seed: int) -> Sequence[Row]:

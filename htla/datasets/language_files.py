@@ -56,13 +56,13 @@ def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Docume
         )
     documents = parse(sheet, side)
     guesses = [
-        f"the {name} from the column {title!r}"
+        f"the {name} from {title!r}"
         for name in ("id", "text", "label")
         if (title := sheet.options.column_title(name))
         and title_key(title) not in SEARCHED
         and title not in dict(options.columns).values()
     ]
-    notice = f"{sheet.name}: took {' and '.join(guesses)}. --columns names others."
+    notice = f"{sheet.name}: took {', '.join(guesses)}. --columns names others."
     return documents._replace(notices=[notice] * bool(guesses) + documents.notices)
 
 

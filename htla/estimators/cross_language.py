@@ -28,7 +28,7 @@ from htla.models import calibration
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, TargetLabels
 from htla.models.predictor import Predictor
-from htla.models.shares import resolve_shares
+from htla.models.shares import check_shares, resolve_shares
 from htla.numerics import BLAS_THREADS, Floats, Indices
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits
@@ -413,6 +413,7 @@ class CrossLanguageClassifier(Classifier):
         if not given:
             return ()
         names = dict(zip(self._codes, map(str, self.classes_.tolist()), strict=True))
+        check_shares(given, names.values())
         named = np.array([names.get(code, "") for code in labels])
         shares = dict(
             zip(sorted(names.values()), resolve_shares(given, named).tolist(), strict=True)

@@ -3,6 +3,7 @@
 A slope is the inverse temperature that turns standardised class scores into probabilities.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,29 +29,45 @@ PRIOR_WEIGHT = 0.1  # Of the source's shares beside the predicted ones, so that 
 MAX_MATCHING_STEPS = 200
 
 
-def resolve_shares(given: ClassShares, labels: Labels) -> Floats:
-    """The share of each class of `labels`. Those not named divide the rest as the labels do."""
-    classes, counts = np.unique(labels[labels != ""], return_counts=True)
-    names = classes.tolist()
-    columns = {label_key(name): column for column, name in enumerate(names)}
-    shares = np.full(len(names), np.nan)
-    for name, share in given:
-        column = names.index(name) if name in names else columns.get(label_key(name))
+def check_shares(given: ClassShares, classes: Iterable[str]) -> None:
+    """Raise InputError unless these are shares of some or all of the classes."""
+    names = sorted(set(classes) - {""})
+    columns = _columns(given, names)
+    for (name, _), column in zip(given, columns, strict=True):
         if column is None:
             raise InputError(f"The class shares are wrong: {unknown_class(name, names)}.")
-        if not np.isnan(shares[column]):
+        if columns.count(column) > 1:
             raise InputError(f"The class shares name {names[column]!r} twice.")
-        shares[column] = share
-    total, unnamed = np.nansum(shares), np.isnan(shares)
-    if total > 1 + SUM_TOLERANCE or (total < 1 - SUM_TOLERANCE and not unnamed.any()):
+    total = sum(share for _, share in given)
+    if total > 1 + SUM_TOLERANCE or (total < 1 - SUM_TOLERANCE and len(given) == len(names)):
         raise InputError(f"The class shares must add up to 1, and add up to {total:g}.")
-    shares[unnamed] = max(1 - total, 0) * counts[unnamed] / counts[unnamed].sum()
-    return normalize_shares(shares)
 
 
-def normalize_shares(weights: Floats) -> Floats:
-    shares = np.maximum(weights / weights.sum(), MIN_SHARE)
-    return np.asarray(shares / shares.sum())
+def resolve_shares(given: ClassShares, labels: Labels) -> Floats:
+    """The share of each class of `labels`. Those not named divide the rest as the labels do.
+
+    A named class that `labels` lack, as a rare one may in a split, is left out.
+    """
+    classes, counts = np.unique(labels[labels != ""], return_counts=True)
+    shares = np.full(len(classes), np.nan)
+    for (_, share), column in zip(given, _columns(given, classes.tolist()), strict=True):
+        if column is not None:
+            shares[column] = share
+    rest, unnamed = max(1 - sum(share for _, share in given), 0), np.isnan(shares)
+    shares[unnamed] = rest * counts[unnamed] / counts[unnamed].sum()
+    return _normalized(shares)
+
+
+def _columns(given: ClassShares, classes: Sequence[str]) -> list[int | None]:
+    by_key = {label_key(name): column for column, name in enumerate(classes)}
+    return [
+        classes.index(name) if name in classes else by_key.get(label_key(name)) for name, _ in given
+    ]
+
+
+def _normalized(weights: Floats) -> Floats:
+    positive = np.maximum(weights, MIN_SHARE)
+    return np.asarray(positive / positive.sum())
 
 
 def source_weights(labels: Labels, shares: Floats) -> Floats:
@@ -93,7 +110,7 @@ def estimate_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indice
     logistic regression learns only how far the scores are off, which is nothing if they are right.
     """
     predicted = np.bincount(scores.argmax(axis=1), minlength=len(priors)) / len(scores)
-    expected = normalize_shares(predicted + PRIOR_WEIGHT * priors)
+    expected = _normalized(predicted + PRIOR_WEIGHT * priors)
     scores = scores - scores.mean(axis=0)
     scores /= rms(scores)
     pilot, _ = _logistic_fit(scores[rows], codes, np.log(expected), OFFSET_SPREADS[-2])
@@ -106,7 +123,7 @@ def estimate_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indice
     slope, *offsets = softmax(evidence) @ np.array(fits)
     probabilities = softmax(slope * scores + offsets, axis=1)
     probabilities[rows] = np.eye(len(priors))[codes]
-    return ShareEstimate(normalize_shares(probabilities.sum(axis=0)), max(slope, MIN_SLOPE))
+    return ShareEstimate(_normalized(probabilities.sum(axis=0)), max(slope, MIN_SLOPE))
 
 
 def _logistic_fit(

@@ -44,11 +44,10 @@ class Trainer:
     def target_shares(self, labels: TargetLabels) -> shares.ShareEstimate:
         """The given shares; else those that the sample shows; else the source's."""
         classes, given = self.classes(labels), self.config.class_shares
-        priors = shares.resolve_shares(given, self.featurized.labels)
-        priors = widen(priors, self.svm.classes, classes, np.nan)
-        counts = np.bincount(labels.encoded(classes)[1], minlength=len(classes))
-        least = counts / self.featurized.n_target
-        priors = shares.normalize_shares(np.where(np.isnan(priors), least, priors))
+        of_new_classes = [each for each in labels.labels.values() if each not in self.svm.classes]
+        priors = shares.resolve_shares(
+            given, np.array([*self.featurized.task.labels, *of_new_classes])
+        )
         if not labels.sample:
             return shares.ShareEstimate(priors, shares.SLOPE)
         scores = self._label_free.target_scores

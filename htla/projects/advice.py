@@ -88,7 +88,8 @@ def assumption(state: ProjectState) -> str:
     labels = pd.Series([state.rows[i].label or None for i in state.sources])
     table = " If the table's target labels are a random sample, say so with --table-labels sample."
     return (
-        "htla assumes that the target documents have the classes in the source's shares: "
+        f"htla {'still largely ' * bool(state.target_labels.sample)}assumes that the target "
+        "documents have the classes in the source's shares: "
         f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. If they do not, "
         "the labels can be worse than always guessing one class. To check, label a random sample "
         f"with {TO_LABEL}, or give the shares with `htla project set --class-shares`."

@@ -8,15 +8,16 @@ from typing import Any
 
 from htla.config import ClassShares, ExperimentConfig
 from htla.datasets import language_files
+from htla.datasets.corpus import classes_of
 from htla.datasets.labels import require_classes, spellings
 from htla.datasets.table import Documents
 from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.io.files import MAX_CELL
 from htla.io.records import plural
+from htla.models.shares import check_shares
 from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
-from htla.projects.project import check_shares
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 
@@ -119,7 +120,7 @@ def configure(store: ProjectFile, class_shares: ClassShares | None = None, **cha
             settings = settings._replace(
                 learner=replace(settings.learner, class_shares=class_shares)
             )
-            check_shares(state.rows, settings)
+            check_shares(class_shares, [*state.classes, *classes_of(state.rows)])
         if settings != state.settings:
             transaction.configure(settings)
 

@@ -60,7 +60,9 @@ class Fits:
         self, state: ProjectState, stage: StageCallback, earlier: "Fits | None" = None
     ) -> None:
         self.state, self._stage = state, stage
-        self._store = Store(cache_folder() / "fits", MAX_BYTES)
+        self._store: Store = (
+            earlier._store if earlier else Store(cache_folder() / "fits", MAX_BYTES)
+        )
         self._task_key = _digest(state.digest, state.settings.offer_labelled)
         self._featurized: FeaturizedTask | None = None
         if earlier and earlier._task_key == self._task_key:

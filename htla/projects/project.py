@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from htla.config import ExperimentConfig
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import Row, classes_of
 from htla.datasets.task import make_task
 from htla.errors import InputError
 from htla.features.embeddings import embed
 from htla.features.languages import featurize_languages
 from htla.models.explanation import Explanation, explain
-from htla.models.shares import resolve_shares
+from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
@@ -26,15 +24,10 @@ _MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 def create(store: ProjectFile, rows: Sequence[Row], settings: ProjectSettings) -> None:
     """Create a project, unless nothing could be learned from its documents."""
     check_documents(rows)
-    check_shares(rows, settings)
+    check_shares(settings.learner.class_shares, classes_of(rows))
     if settings.learner.encoder:
         embed([next(row.target for row in rows if not row.source)])
     store.create(rows, settings)
-
-
-def check_shares(rows: Sequence[Row], settings: ProjectSettings) -> None:
-    labels = np.array([row.label for row in rows if row.source])
-    resolve_shares(settings.learner.class_shares, labels)
 
 
 def check_documents(rows: Sequence[Row]) -> None:

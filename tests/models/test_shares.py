@@ -70,7 +70,15 @@ def test_given_shares(text, expected):
 )
 def test_wrong_shares_name_their_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        shares.resolve_shares(parse_shares(text), LABELS)
+        shares.check_shares(parse_shares(text), LABELS.tolist())
+
+
+def test_a_run_takes_the_share_of_a_class_that_its_split_lacks_and_no_other(tmp_path):
+    rows = [*skewed_rows(), skewed_rows()[-1]._replace(id="rare", label="rare")]
+    table = save(rows, tmp_path / "a.csv")
+    assert htla.run(table, class_shares="food=0.7,rare=0.01", **RUN)["accuracy"][0] > 0.7
+    with pytest.raises(InputError, match="the nearest is 'rare'"):
+        htla.run(table, class_shares="food=0.7,rar=0.01", **RUN)
 
 
 @given(st.integers(0, 999))

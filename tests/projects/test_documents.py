@@ -35,7 +35,7 @@ def test_two_workbooks_are_taken_as_they_are(job, tmp_path):
     english, german = two_files(ROWS, tmp_path)
     status, _, errors = job.run("new", "--source", english, "--target", german)
     assert (status, stored(job)) == (0, (ENGLISH, GERMAN))
-    assert "the text from the column 'Review' and the label from the column 'Topic'" in errors
+    assert "the text from 'Review', the label from 'Topic'" in errors
     assert "'1' became 'source-1'" in errors
     ids = [row["id"] for row in job.table("export")]
     assert (ids[len(ENGLISH) :], len(set(ids))) == ([str(n + 1) for n in range(62)], len(ids))

@@ -49,14 +49,14 @@ def test_a_command_fits_only_what_is_new(grown, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("loss", ["deleted", "damaged"])
-def test_the_results_are_those_with_no_stored_fit(grown, folders, loss):
+def test_the_results_are_those_with_no_stored_fit(grown, folders, loss, monkeypatch, tmp_path):
     content = grown.path.read_bytes()
     with_fits = grown.table("predict"), grown.status(), grown.batch(8)
     grown.path.write_bytes(content)
-    if loss == "deleted":
-        shutil.rmtree(folders[1] / "fits")
-    for path in folders[1].glob("fits/*"):
-        path.write_bytes(path.read_bytes()[:5_000])
+    monkeypatch.setenv("HTLA_CACHE", str(other := tmp_path / "other"))
+    if loss == "damaged":  # A copy, since a real command would have closed the cache by now.
+        for path in shutil.copytree(folders[1] / "fits", other / "fits").iterdir():
+            path.write_bytes(path.read_bytes()[:5_000])
     assert (grown.table("predict"), grown.status(), grown.batch(8)) == with_fits
 
 

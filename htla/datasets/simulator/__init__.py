@@ -6,7 +6,14 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from htla.config import SimulatorConfig
-from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, rows_digest
+from htla.datasets.corpus import (
+    CorpusContent,
+    CorpusFamily,
+    LanguagePair,
+    Row,
+    classes_of,
+    rows_digest,
+)
 from htla.datasets.simulator.generator import DocumentGenerator, add_scan_errors, mistranslate
 from htla.datasets.simulator.grammar import render
 from htla.numerics import Stream, seeded_rng
@@ -40,7 +47,10 @@ def _read(name: str, overrides: SimulatorConfig) -> CorpusContent:
     split: Callable[[int], list[Row]] = partial(
         _sample, language=name.removeprefix("en-"), **settings
     )
-    return CorpusContent(rows_digest(split(0)), split, fixed=False, split_key=f"{name} {settings}")
+    rows, key = split(0), f"{name} {settings}"
+    return CorpusContent(
+        rows_digest(rows), split, fixed=False, split_key=key, classes=classes_of(rows)
+    )
 
 
 def _sample(
