@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -53,7 +54,8 @@ def measured(*arguments: object) -> tuple[float, float]:
 
 def project_costs(count: int) -> dict[str, tuple[float, float]]:
     rows = documents(count)
-    with tempfile.TemporaryDirectory() as name:
+    # With a cache of its own, so that no earlier run's fits are found.
+    with tempfile.TemporaryDirectory() as name, mock.patch.dict(os.environ, HTLA_CACHE=name):
         path, out = Path(name, "large.htla"), Path(name, "out.csv")
         costs = {
             "new": measured("new", path, "--data", save(untranslated(rows), Path(name, "in.csv")))
@@ -62,4 +64,8 @@ def project_costs(count: int) -> dict[str, tuple[float, float]]:
         costs["add"] = measured("add", path, hand_back(out, records(out), rows))
         costs["second next"] = measured("next", path, "--out", out)
         costs["predict"] = measured("predict", path, "--out", out)
+        costs["predict again"] = measured("predict", path, "--out", out)
+        measured("label", path, "--out", out)
+        measured("add", path, save([rows[int(row["id"])] for row in records(out)], out))
+        costs["predict with 100 labels"] = measured("predict", path, "--out", out)
     return costs

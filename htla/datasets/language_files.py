@@ -4,7 +4,7 @@ Its side is "source" or "target", which is also our name for its column of text.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -23,9 +23,9 @@ SIDES = "source", "target"
 SEARCHED = "id", "text", "label", *SIDES
 MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
 MAX_HEADER_LINE = 8
-JUDGED_ROWS = 2_000
+JUDGED_ROWS, JUDGED_CHARACTERS = 500, 200
 _ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
-_LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag")
+_LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag|^target$")
 
 
 def read(files: Mapping[str, File], options: ReadOptions, *, is_new: bool) -> list[Documents]:
@@ -59,7 +59,7 @@ def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Docume
         f"the {name} from {title!r}"
         for name in ("id", "text", "label")
         if (title := sheet.options.column_title(name))
-        and title_key(title) not in SEARCHED
+        and title_key(title) not in (name, side)
         and title not in dict(options.columns).values()
     ]
     notice = f"{sheet.name}: took {', '.join(guesses)}. --columns names others."
@@ -84,7 +84,9 @@ def guess(sheet: Sheet, side: str) -> Sheet:
         )
         id_ = next(ids, "")
     others = [title for title in columns if title not in (id_, label) and any(columns[title])]
-    if not (text := named(side) or named("text")):
+    # A column called source or target may as well hold a channel or a class.
+    by_side = named(side) if side in given or not _are_labels(columns.get(named(side), ())) else ""
+    if not (text := by_side if side in given else named("text") or by_side):
         if not others:
             raise InputError(f"{sheet.name} has no column of text.")
         text = max(others, key=lambda title: _letters(columns[title]))
@@ -133,13 +135,14 @@ def _cells(parts: Sequence[Part], title: str) -> list[str]:
         "".join(cells[column : column + 1])
         for part in parts
         for column in part.columns(title)[:1]
-        for _, cells in part.body[:JUDGED_ROWS]
+        for _, cells in part.body
     ]
 
 
-def _letters(cells: Collection[str]) -> int:
+def _letters(cells: Sequence[str]) -> int:
     """How much text a column has. Repeats, addresses and codes count for nothing."""
-    prose = (regex.sub(r"(?a)[!-~]*[\d@/_][!-~]*", "", cell) for cell in set(cells))
+    openings = {cell[:JUDGED_CHARACTERS] for cell in cells[:JUDGED_ROWS]}
+    prose = (regex.sub(r"(?a)[!-~]*[\d@/_][!-~]*", "", cell) for cell in openings)
     return sum(len(regex.sub(r"\P{L}+", "", cell).encode()) for cell in prose)
 
 

@@ -48,10 +48,8 @@ def enter(
     with store.write() as transaction:
         state = transaction.state
         document = _document(state, id_)
-        current, entries = (
-            state.current(document),
-            [e for e in state.entries if e.document == document],
-        )
+        current = state.current(document)
+        entries = [entry for entry in state.entries if entry.document == document]
         if text == current:
             return ""
         if current != seen and text in ("", *state.on_record.get(document, ())):

@@ -35,10 +35,7 @@ StageCallback = Callable[[str], StepCallback]
 
 
 class ZeroCompletion(InputError):
-    def __init__(
-        self, message: str = "The completion is zero: γ or μ erases every word. Lower it."
-    ):
-        super().__init__(message)
+    """Nothing can be predicted, though `status` still has counts to give."""
 
 
 class TargetFit(NamedTuple):
@@ -103,7 +100,7 @@ class Fits:
         if not self._rounds:
             raise InputError("Nothing links the languages yet: add some translations first.")
         if not self.learner.svm:
-            raise ZeroCompletion
+            raise ZeroCompletion("The completion is zero: γ or μ erases every word. Lower it.")
 
         def fit() -> LinearClassifier:
             self._stage("Fitting the classifier")

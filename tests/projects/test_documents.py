@@ -46,6 +46,7 @@ def test_two_workbooks_are_taken_as_they_are(job, tmp_path):
     ("header", "cells", "flags"),
     [
         (["text", "label"], lambda text, label, n: (text, label), []),
+        (["source", "body", "target"], lambda text, label, n: ("ab"[n % 2], text, label), []),
         (["Thema", "Inhalt"], lambda text, label, n: (label, text), []),
         (
             ["url", "lang", "body", "Category"],
