@@ -12,6 +12,7 @@ from unittest import mock
 import numpy as np
 
 from htla.datasets.corpus import Row
+from htla.projects.file import ProjectFile
 from tests.support.driver import HTLA
 from tests.support.samples import save
 from tests.support.translator import hand_back, records, untranslated
@@ -67,5 +68,6 @@ def project_costs(count: int) -> dict[str, tuple[float, float]]:
         costs["predict again"] = measured("predict", path, "--out", out)
         measured("label", path, "--out", out)
         measured("add", path, save([rows[int(row["id"])] for row in records(out)], out))
+        assert len(ProjectFile(path).read().target_labels.sample) == 100
         costs["predict with 100 labels"] = measured("predict", path, "--out", out)
     return costs

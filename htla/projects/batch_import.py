@@ -192,6 +192,7 @@ class _Check:
         self._sources, self._targets = (DocumentMatcher(state, side) for side in COLUMNS[1:3])
         self.classes = [*state.classes, *options.new_classes]
         self._spelling = spellings([row.label for row in batch.rows], self.classes)
+        self._asked = {*state.drawn, *state.label_versions}
         self.taken: dict[int, tuple[Place, str]] = {}
         self.problems: list[tuple[Place, InputError]] = []
         self.untranslated: list[Place] = []
@@ -225,10 +226,11 @@ class _Check:
             # A label outlasts a code page that has ruined the text beside it.
             is_legible = not (is_mojibake(row.target) or has_lost_letters(row.target))
             document = self._targets.find(row.id, row.target * is_legible, _OTHER_TEXT)
-            is_the_tables = (
-                label == self._state.rows[document].label and "source" in self._batch.columns
+            # An export repeats the table's labels, which that does not make ones to learn from.
+            is_repeat = (
+                "source" in self._batch.columns and label == self._state.rows[document].label
             )
-            if not is_the_tables or self._state.current(document):
+            if not is_repeat or document in self._asked:
                 self._take(document, row, label, "label")
 
     def _take(self, document: int, row: BatchRow, text: str, kind: str) -> None:

@@ -7,11 +7,11 @@ import hashlib
 import io
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -48,6 +48,9 @@ class TargetFit(NamedTuple):
     shares: Floats
     scale: float  # From scores to probabilities.
     converged: bool
+
+
+Arrays = TypeVar("Arrays", LinearClassifier, TargetFit)
 
 
 class Fits:
@@ -106,7 +109,7 @@ class Fits:
             self._stage("Fitting the classifier")
             return self.learner.trainer.fit(self.state.target_labels)
 
-        return self.learner.predictor_of(LinearClassifier(**self._arrays("classifier", fit)))
+        return self.learner.predictor_of(self._stored(LinearClassifier, fit))
 
     @cached_property
     def target(self) -> TargetFit:
@@ -124,7 +127,7 @@ class Fits:
                 predictor.summary.converged,
             )
 
-        return TargetFit(**self._arrays("target", fit))
+        return self._stored(TargetFit, fit)
 
     def signals(self) -> signals.Signals | None:
         if len(self.state.versions) < signals.MIN_PAIRS:
@@ -138,15 +141,23 @@ class Fits:
         if on_step := self._stage(f"Cross-validating, fold {fold} of {folds}"):
             on_step(UNUSED, UNUSED)  # No solver runs here, so this is the place to stop.
 
-    def _arrays(
-        self, name: str, fit: Callable[[], LinearClassifier | TargetFit]
-    ) -> Mapping[str, Any]:
-        key = f"{name} {self._key}"
-        if (stored := self._store.get(key)) is None:
-            np.savez(archive := io.BytesIO(), **fit()._asdict())
-            self._store.put(key, stored := b64encode(archive.getbuffer()).decode())
-        with np.load(io.BytesIO(b64decode(stored))) as arrays:
-            return {name: array if array.ndim else array.item() for name, array in arrays.items()}
+    def _stored(self, kind: type[Arrays], fit: Callable[[], Arrays]) -> Arrays:
+        key = f"{kind.__name__} {self._key}"
+        if stored := self._store.get(key):
+            return kind(*map(_decode, stored))
+        fitted = fit()
+        self._store.put(key, list(map(_encode, fitted)))
+        return fitted
+
+
+def _encode(array: Any) -> str:
+    np.save(content := io.BytesIO(), array, allow_pickle=False)
+    return b64encode(content.getbuffer()).decode()
+
+
+def _decode(text: str) -> Any:
+    array = np.load(io.BytesIO(b64decode(text)))
+    return array if array.ndim else array.item()
 
 
 def _digest(*values: object) -> str:

@@ -15,6 +15,7 @@ from htla.features import embeddings
 from htla.features.ngrams import NgramMatrix
 from htla.models import refined
 from htla.models.featurized import FeaturizedTask
+from htla.models.linear import TargetLabels
 from tests.support.samples import small_rows
 
 
@@ -103,6 +104,20 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
     np.testing.assert_allclose(
         both.scores(learner.featurized.task.targets), both.target_scores, atol=0.01
     )
+
+
+def test_the_encoder_joins_labels_with_a_class_that_it_never_saw(monkeypatch):
+    monkeypatch.setattr(embeddings, "load", partial(FakeEncoder, True))
+    monkeypatch.setattr(embeddings, "_cache", {})
+    learner, _ = fitted_learner(small_rows())
+    labels = TargetLabels({0: "another", 1: "food", 2: "another"}, frozenset({0, 1}))
+    both = replace(learner, config=LearnerConfig(encoder=True)).predictor(labels)
+    assert (both.classifier.classes[0], both.classifier.encoder_weights.shape) == (
+        "another",
+        (16, 6),
+    )
+    scores = both.scores(learner.featurized.task.targets)
+    np.testing.assert_allclose(scores, both.target_scores, atol=0.01)
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, command):

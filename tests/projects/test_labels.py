@@ -106,8 +106,13 @@ def test_the_tables_labels_only_score_until_the_user_says_otherwise(paired):
 
     paired.run("export", "--out", paired.out)
     assert (paired.run("add", paired.out)[0], paired.status()["labels"]) == (0, 0)
+    asked = truth_of(paired.table("label", "--k", 3))
+    assert (
+        "3 added"
+        in paired.run("add", save([row for row in ROWS if row.id in asked], paired.out))[2]
+    )
     paired.run("set", "--table-labels", "learn")
-    assert [paired.status()[name] for name in ("labels", "accuracy")] == [250, None]
+    assert [paired.status()[name] for name in ("labels", "scored")] == [250, 3]
     paired.run("set", "--table-labels", "sample")
     assert status["majority"] < paired.status()["accuracy"] < 0.97
 
