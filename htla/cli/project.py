@@ -26,7 +26,7 @@ from htla.projects import advice, edits
 from htla.projects.batch_import import ImportOptions, read_batch, unadded_work, unoffered_notice
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.scoring import SCORE_FIELDS
+from htla.projects.scoring import SCORE_FIELDS, score
 from htla.projects.state import ProjectSettings
 from htla.projects.tables import (
     Table,
@@ -150,7 +150,7 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
-    status, state = project.status(_StageReporter()), project.fitted_state
+    status, state = project.status(_StageReporter()), project.latest.state
     summaries = advice.status_summaries(state, status)
     if arguments.format != "table":
         status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
@@ -183,7 +183,7 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
-    output.warn(*filter(None, [advice.assumption(project.fitted_state)]))
+    output.warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:

@@ -81,7 +81,7 @@ def review_summary(predictions: pd.DataFrame) -> str:
     return f"{text} The probabilities are calibrated on your sample."
 
 
-def assumption(state: ProjectState) -> str:
+def _assumption(state: ProjectState) -> str:
     """What is assumed of the class shares and how to check it; nothing if they are known."""
     if state.settings.learner.class_shares or len(state.target_labels.sample) >= MIN_LABELS:
         return ""
@@ -133,17 +133,23 @@ def shares_summary(status: Status) -> str:
     return f"Class shares, {origin}: {format_percentages(status['shares'])}."
 
 
+def prediction_warnings(state: ProjectState, score: Status) -> list[str]:
+    """Why not to act on the predictions yet."""
+    messages = []
+    if score["scored"] and not score["beats_majority"]:
+        verdict = "no better" if score["accuracy"] <= score["majority"] else "not clearly better"
+        messages.append(
+            f"The model is {verdict} than always giving the commonest class: "
+            f"{score['accuracy']:.1%} against {score['majority']:.1%}."
+        )
+    return [*messages, *filter(None, [_assumption(state)])]
+
+
 def warnings(state: ProjectState, status: Status) -> list[str]:
     """Why the labels or their score may not be what they seem."""
     messages = []
     if status["converged"] is False:
         messages.append("The solver did not converge, so the figures may be off.")
-    if status["scored"] and not status["beats_majority"]:
-        verdict = "no better" if status["accuracy"] <= status["majority"] else "not clearly better"
-        messages.append(
-            f"The model is {verdict} than always giving the commonest class: "
-            f"{status['accuracy']:.1%} against {status['majority']:.1%}."
-        )
     if status["sampled"] and status["awaiting_label"]:
         messages.append(
             f"The sample lacks {plural(status['awaiting_label'], 'label')}. If those documents "
@@ -156,7 +162,7 @@ def warnings(state: ProjectState, status: Status) -> list[str]:
         )
     if status["class_shares"] and (name := _contradicted_class(state, status["shares"] or {})):
         messages.append(f"The sample contradicts the share that you gave for {name!r}.")
-    return [*messages, *filter(None, [assumption(state)])]
+    return [*prediction_warnings(state, status), *messages]
 
 
 def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str | None:

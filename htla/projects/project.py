@@ -14,7 +14,7 @@ from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
-from htla.projects.state import ProjectSettings, ProjectState
+from htla.projects.state import ProjectSettings
 from htla.projects.tables import Table, batch_table, label_counts, status_counts
 
 CHECKED_DOCUMENTS = 2_000
@@ -52,10 +52,10 @@ class Project:
         self._latest: Fits | None = None
 
     @property
-    def fitted_state(self) -> ProjectState:
-        """The state that the last result was computed from."""
+    def latest(self) -> Fits:
+        """The fits, and the state, that the last result came from."""
         assert self._latest
-        return self._latest.state
+        return self._latest
 
     def fits(self, stage: StageCallback) -> Fits:
         self._latest = Fits(self.store.read(), stage, self._latest)
@@ -94,6 +94,9 @@ class Project:
         fit = fit._replace(scores=predictor.scores(texts), coverage=coverage)
         return scoring.prediction_table(state, fit, new, [""] * len(new))
 
+    def score(self, stage: StageCallback) -> dict[str, Any]:
+        return scoring.score(self.fits(stage))
+
     def explanation(self, text: str, stage: StageCallback) -> Explanation:
         return explain(self.fits(stage).predictor, text)
 
@@ -110,5 +113,5 @@ class Project:
         if signals := fits.signals():
             record |= signals._asdict()
         shares = dict(zip(fit.classes.tolist(), fit.shares.round(4).tolist(), strict=True))
-        record |= scoring.HeldOut.of(state, fit).record()
+        record |= scoring.score(fits)
         return record | {"converged": fit.converged, "shares": shares}

@@ -14,7 +14,7 @@ from htla.datasets.metrics import Confusion
 from htla.io.records import plain_records
 from htla.models import calibration
 from htla.numerics import Floats, Labels
-from htla.projects.fits import TargetFit
+from htla.projects.fits import Fits, TargetFit
 from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS, Table
 
@@ -35,23 +35,9 @@ class HeldOut(NamedTuple):
     probabilities: Floats
     others: int  # The target documents that have no label at all.
 
-    @classmethod
-    def of(cls, state: ProjectState, fit: TargetFit) -> "HeldOut":
-        labels, tests = state.target_labels, state.test_labels
-        truth = [*(labels.labels[row] for row in sorted(labels.sample)), *tests.values()]
-        scores = np.vstack([fit.held_out, fit.scores[list(tests)]])
-        top = calibration.probabilities(scores, fit.scale).max(axis=1) if truth else np.empty(0)
-        others = len(state.targets) - len(labels.labels) - len(tests)
-        return cls(np.array(truth), fit.classes[scores.argmax(axis=1)], top, others)
-
     def record(self) -> dict[str, Any]:
-        """The fields of `SCORE_FIELDS`."""
-        if not len(self.truth):
-            return dict.fromkeys(SCORE_FIELDS) | {"scored": 0}
-        confusion, is_right = (
-            Confusion.of(self.truth, self.predictions),
-            self.truth == self.predictions,
-        )
+        confusion = Confusion.of(self.truth, self.predictions)
+        is_right = self.truth == self.predictions
         low, high = accuracy_interval(confusion.accuracy, len(is_right), self.others)
         names, totals = confusion.classes.tolist(), confusion.counts.sum(axis=1)
         by_class = {"class": names, "documents": totals, "precision": confusion.precision}
@@ -72,6 +58,19 @@ class HeldOut(NamedTuple):
             "confusion": dict(zip(names, rows, strict=True)),
             "reviewed_accuracy": review_curve(self.probabilities, is_right.astype(float)),
         }
+
+
+def score(fits: Fits) -> dict[str, Any]:
+    """The fields of `SCORE_FIELDS`, from the sample and from the table's labels."""
+    state, fit = fits.state, fits.target
+    labels, tests = state.target_labels, state.test_labels
+    truth = [*(labels.labels[row] for row in sorted(labels.sample)), *tests.values()]
+    if not truth:
+        return dict.fromkeys(SCORE_FIELDS) | {"scored": 0}
+    scores = np.vstack([fit.held_out, fit.scores[list(tests)]])
+    top = calibration.probabilities(scores, fit.scale).max(axis=1)
+    others = len(state.targets) - len(labels.labels) - len(tests)
+    return HeldOut(np.array(truth), fit.classes[scores.argmax(axis=1)], top, others).record()
 
 
 def accuracy_interval(accuracy: float, scored: int, others: int) -> tuple[float, float]:

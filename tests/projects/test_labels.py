@@ -84,7 +84,8 @@ def test_labels_that_mean_nothing_get_no_good_score_and_a_warning(paired):
     paired.label({row["id"]: rng.choice(classes) for row in paired.table("label", "--k", 150)})
     status = paired.status()
     assert (status["accuracy"] < 0.32, status["beats_majority"]) == (True, False)
-    assert "better than always giving the commonest class" in status["reading"]
+    for text in (status["reading"], paired.run("predict")[2]):
+        assert "better than always giving the commonest class" in text
 
 
 def test_the_tables_labels_only_score_until_the_user_says_otherwise(paired):

@@ -57,7 +57,9 @@ def _predictions(
         f"**{plural(len(predictions), 'document')} {origin} labelled:** {counts}. "
         + advice.review_summary(predictions)
     )
-    uploads.warn(filter(None, [advice.assumption(state)]))
+    if not (score := computed.result(project, state, "score")):
+        return
+    uploads.warn(advice.prediction_warnings(state, score))
     ranked = predictions.sort_values(["review", "probability"], ascending=[False, True])
     flagged = table._replace(rows=[table.rows[row] for row in ranked.index[ranked["review"]]])
     suffix = f"-{file_stem(name)}" if name else ""
