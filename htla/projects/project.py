@@ -83,11 +83,9 @@ class Project:
         """Label the target or `new` documents."""
         state, fit = (fits := self.fits(stage)).state, fits.target
         if not new:
-            documents, known = (
-                [state.rows[i] for i in state.targets],
-                map(state.current, state.targets),
-            )
-            return scoring.prediction_table(state, fit, documents, list(known))
+            documents = [state.rows[i] for i in state.targets]
+            known = [state.current(i) for i in state.targets]
+            return scoring.prediction_table(state, fit, documents, known)
         predictor, texts = fits.predictor, [row.target for row in new]
         stage("Labelling")
         coverage = predictor.coverage(state.target_labels.labels, texts)

@@ -56,7 +56,7 @@ class HeldOut(NamedTuple):
             "beats_majority": bool(wins > losses and binomtest(wins, wins + losses).pvalue < 0.05),
             "by_class": plain_records(pd.DataFrame(by_class | {"recall": confusion.recall})),
             "confusion": dict(zip(names, rows, strict=True)),
-            "reviewed_accuracy": review_curve(self.probabilities, is_right.astype(float)),
+            "reviewed_accuracy": review_curve(self.probabilities, is_right),
         }
 
 
@@ -81,20 +81,19 @@ def accuracy_interval(accuracy: float, scored: int, others: int) -> tuple[float,
     count, z = 1 / (1 / scored + bool(others) / max(others, scored)), ndtri(0.975)
     centre = (count * accuracy + z**2 / 2) / (count + z**2)
     margin = z * np.sqrt(count * accuracy * (1 - accuracy) + z**2 / 4) / (count + z**2)
-    return float(np.clip(centre - margin, 0, accuracy)), float(
-        np.clip(centre + margin, accuracy, 1)
-    )
+    low, high = np.clip([centre - margin, centre + margin], [0, accuracy], [accuracy, 1])
+    return float(low), float(high)
 
 
 def needs_review(probabilities: Floats, coverage: Floats) -> NDArray[np.bool_]:
     return (probabilities < REVIEW_BELOW) | (coverage < MIN_COVERAGE)
 
 
-def review_curve(probabilities: Floats, rightness: Floats) -> list[float]:
+def review_curve(probabilities: Floats, is_right: NDArray[np.bool_]) -> list[float]:
     """The accuracy once each of `REVIEW_SHARES` is corrected, the least probable labels first."""
-    errors = np.append(0, np.cumsum(1 - rightness[np.argsort(probabilities, kind="stable")]))
+    errors = np.append(0, np.cumsum(~is_right[np.argsort(probabilities, kind="stable")]))
     mended = np.interp(REVIEW_SHARES, np.linspace(0, 1, len(errors)), errors)
-    return list((1 - (errors[-1] - mended) / len(rightness)).round(4).tolist())
+    return list((1 - (errors[-1] - mended) / len(is_right)).round(4).tolist())
 
 
 def basis(state: ProjectState) -> str:

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -18,6 +19,7 @@ from tests.support.driver import Rounds, until
 from tests.support.samples import skewed_rows
 from tests.support.translator import as_a_user_has_them, records, two_files
 
+read_excel = partial(pd.read_excel, engine="calamine")
 ROWS = [row._replace(label=row.label and f"<i>*{row.label}*") for row in skewed_rows()]
 CLASSES = sorted({row.label for row in ROWS} - {""})
 TRUTH = {row.target: row.label for row in ROWS if not row.source}
@@ -47,7 +49,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.sees("To translate: 60 documents")
     page.get_by_role("tab", name="By spreadsheet").click()
     batch, translations = (
-        pd.read_excel(file := visitor.download("Batch as Excel", tmp_path)),
+        read_excel(file := visitor.download("Batch as Excel", tmp_path)),
         {row.source: row.target for row in sources},
     )
     batch.assign(target=batch["source"].map(translations)).to_excel(file, index=False)
@@ -66,7 +68,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
         page.keyboard.press(str(CLASSES.index(TRUTH[text]) + 1))
     visitor.sees("10 of 100 saved")
     page.get_by_role("tab", name="By spreadsheet").click()
-    sample = pd.read_excel(file := visitor.download("Sample as Excel", tmp_path))
+    sample = read_excel(file := visitor.download("Sample as Excel", tmp_path))
     sample.assign(label=sample["target"].map(TRUTH)).to_excel(file, index=False)
     visitor.upload(file)
     visitor.sees("It has 90 new labels")
@@ -86,7 +88,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.press("Step", "Results")
     visitor.sees("calibrated on your sample")
     visitor.sees(re.compile(r"<i>\*\w+\* rather than <i>"))
-    labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path))
+    labels = read_excel(visitor.download("Labels as Excel", tmp_path))
     guessed = labels[labels["basis"] != "person"]
     accuracy = (guessed["label"] == guessed["target"].map(TRUTH)).mean()
     assert (

@@ -274,5 +274,5 @@ def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
 
 
 def test_reviewing_mends_the_least_probable_labels_first():
-    curve = scoring.review_curve(np.array([0.9, 0.2, 0.8, 0.5]), np.array([0.0, 0, 1, 1]))
+    curve = scoring.review_curve(np.array([0.9, 0.2, 0.8, 0.5]), np.array([0, 0, 1, 1], bool))
     assert curve[::5] == [0.5, 0.75, 0.75, 0.75, 1]
