@@ -78,10 +78,12 @@ def measure(spec: str, seed: int, shares: str) -> tuple[list[dict], list[pd.Data
     records, documents = [], []
     for count in (0, 30, 100):
         # Languages share their documents, and one sample for them all would be one trial.
-        bought, rest = scorer.sell(count, zlib.crc32(f"{Path(spec).name} {seed} {shares}".encode()))
+        bought, rest = scorer.reveal_sample(
+            count, zlib.crc32(f"{Path(spec).name} {seed} {shares}".encode())
+        )
         labels, rows = TargetLabels(bought, frozenset(bought)), sorted(bought)
         predictor, others = learner.predictor(labels), np.delete(np.arange(len(truth)), rows)
-        held_out, scale = learner.trainer.calibrate(predictor.classifier, labels)
+        held_out, scale = learner.trainer().calibrate(predictor.classifier, labels)
         top = probabilities(predictor.target_scores, scale).max(axis=1)
         flagged = scoring.needs_review(top, predictor.coverage(bought))
         seen = {"probability": top, "right": predictor.labels() == truth, "flagged": flagged}

@@ -16,7 +16,7 @@ from htla.projects import advice
 
 def measure(spec: str, seed: int) -> dict[str, float]:
     task, oracle, scorer, _ = split(spec, seed, MATCHING)
-    (few, _), (many, rest) = scorer.sell(100, seed), scorer.sell(200, seed)
+    (few, _), (many, rest) = scorer.reveal_sample(100, seed), scorer.reveal_sample(200, seed)
 
     def accuracy(learner: ActiveLearner, labels: dict[int, str]) -> float:
         return rest.accuracy(learner.predictor(TargetLabels(labels, frozenset(labels))).labels())

@@ -22,7 +22,11 @@ def measure(spec: str, seed: int) -> pd.DataFrame:
         proposal = learner.propose("design", pairs - len(learner.translations))
         learner = learner.receive(oracle.translate(proposal.ids))
         predictor = learner.predictor()
-        measured = signals.measure(learner, lambda _: None)._asdict() if pairs < PAIRS[-1] else {}
+        measured = (
+            signals.measure(learner, predictor, lambda _: None)._asdict()
+            if pairs < PAIRS[-1]
+            else {}
+        )
         rows.append(
             {
                 "spec": spec,

@@ -7,7 +7,6 @@ between them. The learner is immutable, so an interrupted round leaves nothing h
 from base64 import b64decode, b64encode
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,7 +75,6 @@ class ActiveLearner:
             width=self.config.width,
         )
 
-    @cached_property
     def trainer(self) -> Trainer:
         assert self.svm
         return Trainer(self.featurized, self.config, self.translations, self.svm)
@@ -86,7 +84,7 @@ class ActiveLearner:
 
         Target labels reach neither the completion nor the picks.
         """
-        return self.predictor_of(self.trainer.fit(labels)) if self.svm else None
+        return self.predictor_of(self.trainer().fit(labels)) if self.svm else None
 
     def predictor_of(self, classifier: LinearClassifier) -> Predictor:
         assert self.summary and self.warm_start
@@ -120,9 +118,9 @@ class ActiveLearner:
             warm_start=None if zero else completion.svd,
         )
 
-    def completed(self, on_step: StepCallback = None) -> "ActiveLearner":
+    def completed(self) -> "ActiveLearner":
         """The learner with a completion, even without pairs. Labels alone can then teach it."""
-        return self if self.summary else self.refit({}, on_step)
+        return self if self.summary else self.refit({})
 
     def encode_fit(self) -> dict[str, Any]:
         """The completion and the SVM as JSON, with no bit lost."""

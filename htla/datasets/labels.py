@@ -71,7 +71,7 @@ def require_classes(
     if not (unknown := [(place, label) for place, label in labels if label not in classes]):
         return
     (place, _), names = unknown[0], list(dict.fromkeys(label for _, label in unknown))
-    others = f", and neither is {first_few([repr(_shown(name)) for name in names[1:]])}"
+    others = f", and neither is {first_few([repr(shortened(name)) for name in names[1:]])}"
     raise UnknownClasses(
         f"{file}{f', {place}' if place else ''}: {unknown_class(names[0], classes)}"
         f"{others * bool(names[1:])}. Correct it, or accept a new class with --new-class NAME. "
@@ -103,14 +103,14 @@ def unknown_class(label: str, classes: Sequence[str]) -> str:
     """A clause that says that this is no class, and which one may be meant."""
     by_key = {label_key(name): name for name in classes}
     if nearest := difflib.get_close_matches(label_key(label), by_key, 1):
-        return f"{_shown(label)!r} is no class (the nearest is {by_key[nearest[0]]!r})"
-    listed = first_few([repr(_shown(name)) for name in classes], CLASSES_SHOWN)
-    return f"{_shown(label)!r} is no class (they are {listed})"
+        return f"{shortened(label)!r} is no class (the nearest is {by_key[nearest[0]]!r})"
+    listed = first_few([repr(shortened(name)) for name in classes], CLASSES_SHOWN)
+    return f"{shortened(label)!r} is no class (they are {listed})"
 
 
 def class_counts(labels: Iterable[str]) -> str:
     counts = Counter(labels).most_common()
-    return first_few([f"{_shown(label)} ({count:,})" for label, count in counts], CLASSES_SHOWN)
+    return first_few([f"{shortened(label)} ({count:,})" for label, count in counts], CLASSES_SHOWN)
 
 
 def source_classes(rows: Iterable[Row]) -> str:
@@ -156,5 +156,5 @@ def _near_misses(counts: Counter[str]) -> list[str]:
     ]
 
 
-def _shown(label: str) -> str:
+def shortened(label: str) -> str:
     return " ".join(label[:30].split())

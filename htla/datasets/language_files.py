@@ -164,10 +164,13 @@ def parse(sheet: Sheet, side: str) -> Documents:
     return documents._replace(rows=[row._replace(id="") for row in documents.rows])
 
 
-def merge(existing: Sequence[Row], files: Sequence[Documents]) -> Documents:
+def merge(
+    existing: Sequence[Row], files: Sequence[Documents], classes: Sequence[str] = ()
+) -> Documents:
     """The files' rows that are not among the existing ones, with free ids and classes spelt alike.
 
-    The target's ids go first, since its owner needs those to look up the labels.
+    These `classes` keep their spelling. The target's ids go first,
+    since its owner needs those to look up the labels.
     """
     taken, notices = {row.id for row in existing}, [n for file in files for n in file.notices]
     added: dict[int, list[Row]] = {}
@@ -188,7 +191,9 @@ def merge(existing: Sequence[Row], files: Sequence[Documents]) -> Documents:
                 f"{changes[0][0]!r} became {changes[0][1]!r}."
             )
     rows = [row for place in sorted(added) for row in added[place]]
-    known = [row.label for row in existing] or [row.label for row in rows if row.source]
+    known = [*classes, *(row.label for row in existing)] or [
+        row.label for row in rows if row.source
+    ]
     spelling = labels.spellings([row.label for row in rows], known)
     rows = [row._replace(label=spelling[row.label] or "") for row in rows]
     earlier = labels.doubts(existing)

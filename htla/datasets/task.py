@@ -50,7 +50,7 @@ class Scorer:
         self._labels = np.array(labels)
         self._labelled = self._labels != ""
 
-    def sell(self, count: int, seed: int) -> tuple[dict[int, str], "Scorer"]:
+    def reveal_sample(self, count: int, seed: int) -> tuple[dict[int, str], "Scorer"]:
         """The labels of a random sample by target row, and a scorer for the other documents."""
         if not count:
             return {}, self

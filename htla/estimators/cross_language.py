@@ -331,12 +331,13 @@ class CrossLanguageClassifier(Classifier):
         with threadpool_limits(BLAS_THREADS):
             learner = self._learner.refit(pairs) if pairs else self._learner
             completed = learner.completed()
-            predictor = completed.predictor(labels)
-        if not predictor:
-            raise InputError("The completion is zero: gamma or mu erases every word.")
+            if not completed.svm:
+                raise InputError("The completion is zero: gamma or mu erases every word.")
+            trainer = completed.trainer()
+            predictor = completed.predictor_of(trainer.fit(labels))
         if not predictor.summary.converged:
             warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=3)
-        self._learner, self._trainer = learner, completed.trainer
+        self._learner, self._trainer = learner, trainer
         self._predictor, self._labels, self._scale = predictor, labels, None
 
     def transform(self, X: Any, *, language: Literal["source", "target"] = "target") -> Floats:
@@ -475,11 +476,8 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
     with threadpool_limits(BLAS_THREADS):
         predictor, scale = fits.predictor, fits.target.scale
     estimator._start(fits.learner, _duplicate_keys(list(predictor.featurized.task.sources)))
-    estimator._predictor, estimator._scale, estimator._labels = (
-        predictor,
-        scale,
-        state.target_labels,
-    )
+    estimator._predictor, estimator._scale = predictor, scale
+    estimator._labels = state.target_labels
     estimator._skipped = {fits.source_rows[i] for i in state.excluded}
     estimator.classes_, estimator._codes = np.array(state.classes), state.classes
     return estimator

@@ -124,7 +124,7 @@ class ReferenceJob(Job):
         translations = oracle.translate(featurized.task.ids[row] for row in featurized.task.pool)
         fit = _fit(split, ActiveLearner(featurized, self.config, self.seed), translations, on_step)
         assert fit.learner.summary
-        _, scorer = scorer.sell(self.config.labels, self.seed)
+        _, scorer = scorer.reveal_sample(self.config.labels, self.seed)
         details = {"majority": scorer.metrics(scorer.commonest()), "whole_pool": fit.metrics}
         return JobResult([], details | {"converged": fit.learner.summary.converged})
 
@@ -133,7 +133,7 @@ def _fit(
     split: Split, learner: ActiveLearner, translations: dict[str, str], on_step: StepCallback
 ) -> _Fit:
     started = time.perf_counter()
-    labels, scorer = split.scorer.sell(learner.config.labels, learner.seed)
+    labels, scorer = split.scorer.reveal_sample(learner.config.labels, learner.seed)
     learner = learner.receive(translations, on_step)
     predictor = learner.predictor(TargetLabels(labels, frozenset(labels)))
     metrics = scorer.metrics(predictor.labels() if predictor else None)

@@ -38,8 +38,8 @@ class FeaturizedTask:
 
     @property
     def n_target(self) -> int:
-        is_text = isinstance(self.target, TextFeatures)
-        return len(self.task.targets) if is_text else self.target.features().shape[0]
+        target = self.target
+        return len(self.task.targets) if isinstance(target, TextFeatures) else target.rows.shape[0]
 
     def matrix(self, translations: Mapping[int, str], shares: ClassShares = ()) -> BlockMatrix:
         """M with these pairs. Its MMD compares the target with a source in these class shares."""

@@ -68,12 +68,12 @@ def fit_refined(
     without: str,
     labels: tuple[Indices, Indices],
     target_shares: Floats | None,
-    trust: float,
+    score_weight: float,
 ) -> LinearClassifier:
     """Fit the model. `pairs` has both texts by source row, and `without` names a part to ablate.
 
-    `labels` has target rows and their classes. They correct the scores, which first shrink to
-    the share `trust` of themselves. With no `target_shares`, the source's are assumed.
+    `labels` has target rows and their classes. They correct the scores, which are first
+    multiplied by `score_weight`. With no `target_shares`, the source's are assumed.
     """
     source, target = languages
     pair_scores, one_hot = source_classifier.scores[list(pairs)], source_classifier.one_hot
@@ -118,7 +118,7 @@ def fit_refined(
     # Target labels.
     labelled, known = labels[0], np.eye(len(priors))[labels[1]]
     if len(labelled):
-        model = model.scaled(trust * SCORE_RMS)
+        model = model.scaled(score_weight * SCORE_RMS)
         errors = known - model.target_scores[labelled]
         update = ridge(documents.take_rows(labelled), errors, LABEL_PENALTY)
         model = _standardized(plus(model, update, documents.matmat(update)))

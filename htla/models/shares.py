@@ -18,13 +18,7 @@ from htla.numerics import Floats, Indices, Labels, rms
 MIN_SHARE = 1e-6
 SUM_TOLERANCE = 0.021  # So that shares may be rounded.
 SLOPE, SLOPE_SPREAD, MIN_SLOPE = 1.75, 1.4, 0.2  # The slope's Gaussian prior, and its floor.
-OFFSET_SPREADS = (
-    0.2,
-    0.5,
-    1.0,
-    2.0,
-    4.0,
-)  # How far the log odds may be off, a priori equally likely.
+OFFSET_SPREADS = 0.2, 0.5, 1.0, 2.0, 4.0  # The offsets' prior standard deviations, equally likely.
 PRIOR_WEIGHT = 0.1  # Of the source's shares beside the predicted ones, so that no class has none.
 MAX_MATCHING_STEPS = 200
 

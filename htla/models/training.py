@@ -35,7 +35,7 @@ class Trainer:
 
     def fit(self, labels: TargetLabels = NO_LABELS) -> LinearClassifier:
         if not (labels.sample or self.config.class_shares):
-            return self._fit(labels) if labels.labels else self._label_free
+            return self._fit(labels) if labels.labels else self.label_free
         target_shares, slope = self.target_shares(labels)
         fitted = self._fit(labels, target_shares, min(slope / shares.SLOPE, 1))
         slope += EXTRA_SLOPE
@@ -50,7 +50,7 @@ class Trainer:
         )
         if not labels.sample:
             return shares.ShareEstimate(priors, shares.SLOPE)
-        scores = self._label_free.target_scores
+        scores = self.label_free.target_scores
         scores = widen(scores, self.svm.classes, classes, scores.mean())
         estimate = shares.estimate_shares(scores, priors, *labels.encoded(classes, sample=True))
         return estimate._replace(shares=priors) if given else estimate
@@ -77,11 +77,11 @@ class Trainer:
         return scores, calibration.fit_scale(classifier.target_scores, scores, codes)
 
     @cached_property
-    def _label_free(self) -> LinearClassifier:
+    def label_free(self) -> LinearClassifier:
         return self._fit(NO_LABELS)
 
     def _fit(
-        self, labels: TargetLabels, target_shares: Floats | None = None, trust: float = 1.0
+        self, labels: TargetLabels, target_shares: Floats | None = None, score_weight: float = 1.0
     ) -> LinearClassifier:
         if self.config.model == DMMC:
             return self.svm.with_targets(self.featurized.labels, labels.labels).as_linear()
@@ -95,7 +95,7 @@ class Trainer:
             self.config.without,
             labels.encoded(classes),
             target_shares,
-            trust,
+            score_weight,
         )
         return self._blend_encoder(refined) if self.config.encoder else refined
 

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from htla.config import SAMPLE_SIZE
+from htla.datasets.labels import shortened
 from htla.io.grids import first_few
 from htla.io.records import plural
 from htla.models.calibration import MIN_LABELS
@@ -100,7 +101,7 @@ def _assumption(state: ProjectState) -> str:
 
 def format_percentages(shares: Mapping[str, float]) -> str:
     ranked = sorted(shares.items(), key=lambda entry: -entry[1])
-    return first_few([f"{' '.join(name[:30].split())} {share:.0%}" for name, share in ranked], 7)
+    return first_few([f"{shortened(name)} {share:.0%}" for name, share in ranked], 7)
 
 
 def score_summary(status: Status) -> str:

@@ -122,16 +122,16 @@ def _counts_words(sheet: Sheet) -> bool:
 
 def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> ImportResult:
     """What the rows would add to the project. Raises InputError if any one of them is wrong."""
-    check = _Check(state, batch, options)
+    check, problems = _Check(state, batch, options), []
     translation_rows, label_rows = _divide(state, batch)
     for rows, take in ((translation_rows, check.take_translation), (label_rows, check.take_label)):
         for row in rows:
             try:
                 take(row)
             except InputError as error:
-                check.problems.append((row.place, error))
-    if check.problems:
-        (place, cause), *others = check.problems
+                problems.append((row.place, error))
+    if problems:
+        (place, cause), *others = problems
         also = f" See {format_places([place for place, _ in others])} too." * bool(others)
         raise InputError(f"{batch.name}, {place}: {cause}{also} Nothing was added.")
     labels = {i: entry for i, entry in check.taken.items() if not state.rows[i].source}
@@ -194,7 +194,6 @@ class _Check:
         self._spelling = spellings([row.label for row in batch.rows], self.classes)
         self._asked = {*state.drawn, *state.label_versions}
         self.taken: dict[int, tuple[Place, str]] = {}
-        self.problems: list[tuple[Place, InputError]] = []
         self.untranslated: list[Place] = []
         self.doubts: dict[str, list[Place]] = defaultdict(list)
 
@@ -226,7 +225,7 @@ class _Check:
             # A label outlasts a code page that has ruined the text beside it.
             is_legible = not (is_mojibake(row.target) or has_lost_letters(row.target))
             document = self._targets.find(row.id, row.target * is_legible, _OTHER_TEXT)
-            # An export repeats the table's labels, which that does not make ones to learn from.
+            # An export repeats the table's labels, and they must stay for scoring only.
             is_repeat = (
                 "source" in self._batch.columns and label == self._state.rows[document].label
             )

@@ -9,7 +9,7 @@ from typing import Any
 from htla.config import ClassShares, ExperimentConfig
 from htla.datasets import language_files
 from htla.datasets.corpus import classes_of
-from htla.datasets.labels import require_classes, spellings
+from htla.datasets.labels import require_classes
 from htla.datasets.table import Documents
 from htla.datasets.task import sample_order
 from htla.errors import InputError
@@ -91,13 +91,12 @@ def check_extension(
     state: ProjectState, files: Sequence[Documents], new_classes: Sequence[str]
 ) -> Documents:
     """The documents that these files would add."""
-    added, classes = language_files.merge(state.rows, files), [*state.classes, *new_classes]
-    spelling = spellings([row.label for row in added.rows], classes)
-    rows = [row._replace(label=spelling[row.label] or "") for row in added.rows]
+    classes = [*state.classes, *new_classes]
+    added = language_files.merge(state.rows, files, classes)
     is_learnt = state.settings.table_labels != "score"
-    labels = [(None, row.label) for row in rows if row.label and (row.source or is_learnt)]
+    labels = [(None, row.label) for row in added.rows if row.label and (row.source or is_learnt)]
     require_classes(" and ".join(file.name for file in files), labels, classes)
-    return added._replace(rows=rows)
+    return added
 
 
 def extend(

@@ -24,6 +24,7 @@ from htla.io.files import cache_folder
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import UNUSED, LinearClassifier
 from htla.models.predictor import Predictor
+from htla.models.training import Trainer
 from htla.numerics import Floats, Labels
 from htla.projects import signals
 from htla.projects.state import ProjectState
@@ -99,6 +100,10 @@ class Fits:
         return learner
 
     @cached_property
+    def _trainer(self) -> Trainer:
+        return self.learner.trainer()
+
+    @cached_property
     def predictor(self) -> Predictor:
         if not self._rounds:
             raise InputError("Nothing links the languages yet: add some translations first.")
@@ -107,7 +112,7 @@ class Fits:
 
         def fit() -> LinearClassifier:
             self._stage("Fitting the classifier")
-            return self.learner.trainer.fit(self.state.target_labels)
+            return self._trainer.fit(self.state.target_labels)
 
         return self.learner.predictor_of(self._stored(LinearClassifier, fit))
 
@@ -115,7 +120,7 @@ class Fits:
     def target(self) -> TargetFit:
         def fit() -> TargetFit:
             predictor, labels = self.predictor, self.state.target_labels
-            trainer, (classes, scores, *_) = self.learner.trainer, predictor.classifier
+            trainer, (classes, scores, *_) = self._trainer, predictor.classifier
             held_out, scale = trainer.calibrate(predictor.classifier, labels, self._on_fold)
             return TargetFit(
                 classes,
@@ -134,7 +139,9 @@ class Fits:
             return None
         key = f"signals {self._round_keys[-1]}"
         if (stored := self._store.get(key)) is None:
-            self._store.put(key, stored := signals.measure(self.learner, self._stage) or ())
+            label_free = self.learner.predictor_of(self._trainer.label_free)
+            stored = signals.measure(self.learner, label_free, self._stage) or ()
+            self._store.put(key, stored)
         return signals.Signals(*stored) if stored else None
 
     def _on_fold(self, fold: int, folds: int) -> None:

@@ -20,10 +20,12 @@ class Signals(NamedTuple):
     changed: float  # The share of the target labels that the later half of the pairs changed.
 
 
-def measure(learner: ActiveLearner, stage: Callable[[str], StepCallback]) -> Signals | None:
+def measure(
+    learner: ActiveLearner, predictor: Predictor, stage: Callable[[str], StepCallback]
+) -> Signals | None:
     """Cross-validate on the pairs; None if there are too few. `stage` is called before each fit."""
     pairs, featurized = list(learner.translations.items()), learner.featurized
-    if len(pairs) < MIN_PAIRS or not (predictor := learner.predictor()):
+    if len(pairs) < MIN_PAIRS:
         return None
 
     def fit(translations: Mapping[int, str], title: str) -> Predictor | None:

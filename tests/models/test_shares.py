@@ -185,7 +185,7 @@ def test_a_run_learns_only_the_labels_that_it_bought_and_scores_only_the_others(
 
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
 def test_a_held_out_score_does_not_depend_on_its_own_label(learner, model):
-    trainer, labels = replace(learner, config=LearnerConfig(model=model)).trainer, sample_of(30)
+    trainer, labels = replace(learner, config=LearnerConfig(model=model)).trainer(), sample_of(30)
     first = min(labels.sample)
     changed = labels._replace(
         labels={**labels.labels, first: next(c for c in TRUTH if c != TRUTH[first])}
@@ -196,7 +196,7 @@ def test_a_held_out_score_does_not_depend_on_its_own_label(learner, model):
 
 
 def test_only_a_random_sample_moves_the_shares(learner):
-    trainer, labels = learner.trainer, sample_of(60)
+    trainer, labels = learner.trainer(), sample_of(60)
     food = learner.svm.classes.tolist().index("food")
     assert trainer.target_shares(labels).shares[food] == pytest.approx(
         np.mean(TRUTH == "food"), abs=0.1

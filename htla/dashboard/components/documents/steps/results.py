@@ -18,6 +18,7 @@ from htla.io.records import plural
 from htla.models.explanation import Explanation
 from htla.projects import advice
 from htla.projects.state import ProjectState
+from htla.reporting.charts.style import BLUE, ORANGE
 
 MAX_ROWS_SHOWN = 1_000
 WORDS_NAMED = 5
@@ -106,12 +107,8 @@ def _explain(text: str, explanation: Explanation, *, is_given: bool) -> None:
 
     def marked(piece: str) -> str:
         effect = effects.get(piece.casefold(), 0) / largest
-        colour = f"rgba({'0, 114, 178' if effect > 0 else '213, 94, 0'}, {abs(effect) / 2:.2f})"
-        return (
-            f'<span style="background: {colour}">{escape(piece)}</span>'
-            if effect
-            else escape(piece)
-        )
+        colour = (BLUE if effect > 0 else ORANGE).colour(round(abs(effect) / 2, 2))
+        return f'<span style="background: {colour}">{escape(piece)}</span>'
 
     st.html(f'<p class="explained" dir="auto">{"".join(map(marked, split_words(text)))}</p>')
     st.caption("Without a blue word the label's lead would shrink, and without an orange one grow.")

@@ -16,6 +16,7 @@ from htla.projects.advice import Status
 from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
 from htla.reporting.charts.review import review_chart
+from htla.reporting.charts.style import BLUE, ORANGE
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
@@ -64,13 +65,11 @@ def _headline(status: Status) -> None:
 
 def _shading(counts: pd.DataFrame) -> pd.DataFrame:
     """Each cell's colour: blue for right and orange for wrong, as deep as its share of the row."""
-    depths = 0.5 * counts.div(counts.sum(axis=1).clip(lower=1), axis=0)
-    colours = np.where(np.eye(len(counts)), "0, 114, 178", "213, 94, 0")
-    return (
-        "background-color: rgba("
-        + pd.DataFrame(colours, *counts.axes)
-        + depths.map(", {:.2f})".format)
+    depths = (0.5 * counts.div(counts.sum(axis=1).clip(lower=1), axis=0)).round(2)
+    colours = depths.map(BLUE.colour).where(
+        np.eye(len(counts), dtype=bool), depths.map(ORANGE.colour)
     )
+    return "background-color: " + colours
 
 
 def _settings(project: StoredProject, state: ProjectState) -> None:
