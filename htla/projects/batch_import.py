@@ -172,12 +172,14 @@ def _divide(state: ProjectState, batch: Batch) -> tuple[list[BatchRow], list[Bat
     """The rows that are for translations, and those that are for labels."""
     if "label" not in batch.columns:
         return batch.rows, []
+    if "target" not in batch.columns:
+        return [], batch.rows
     ids, texts = (
         {getattr(state.rows[i], name) for i in state.targets} for name in ("id", "target")
     )
 
     def is_target(row: BatchRow) -> bool:
-        return not row.source and (row.id in ids or row.target in texts or not row.target)
+        return not row.source and (row.id in ids or row.target in texts)
 
     if "source" not in batch.columns and any(map(is_target, batch.rows)):
         return [], batch.rows

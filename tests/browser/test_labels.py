@@ -114,15 +114,17 @@ def test_a_label_is_clicked_skipped_corrected_and_given_a_new_class(page, url):
     visitor.button("Skip: it has no class").click()
     visitor.sees("1 of 3 saved")
     visitor.button("A class is missing").click()
-    page.get_by_role("textbox", name="The new class").press_sequentially("spam 1")
+    page.get_by_role("textbox", name="The new class").press_sequentially("1 spam")
     visitor.button("Add the class").click()
-    visitor.button("spam 1").wait_for()
+    visitor.button("1 spam").wait_for()
     page.keyboard.press("Escape")
     visitor.lag()
     for key in ("6", "ArrowLeft", "ArrowLeft", "ArrowLeft", "3", "1"):
         page.keyboard.press(key)
-    until(lambda: labels_of(project) == {first: CLASSES[2], third: "spam 1", fourth: CLASSES[0]})
+    until(lambda: labels_of(project) == {first: CLASSES[2], third: "1 spam", fourth: CLASSES[0]})
     visitor.sees("The sample is done")
+    visitor.sees("3 of 3 saved")
+    assert page.locator(".editor-choices span").all_inner_texts() == [*CLASSES, "1 spam"]
 
     page.reload()
     visitor.press("Step", "Saved")

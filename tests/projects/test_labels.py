@@ -214,6 +214,14 @@ def test_one_bad_label_is_named_and_nothing_is_added(job, row, cause):
     assert not ProjectFile(job.path).read().history
 
 
+def test_a_partial_batch_with_a_label_column_and_no_sources_is_still_translations(job):
+    job.new(as_a_user_has_them(ROWS))
+    first, second = (row["id"] for row in job.batch(2))
+    rows = [(first, "Das Brot", "food"), (second, "", "sport")]
+    job.out.write_bytes(table_bytes("a.csv", ["id", "target", "label"], rows))
+    assert "Translations: 1 added. Still untranslated: line 3." in job.run("add", job.out)[2]
+
+
 def test_of_returned_predictions_only_a_persons_changes_are_labels(paired):
     rows = paired.table("predict")
     assert "nothing changed" in paired.run("add", paired.out)[2]

@@ -28,7 +28,7 @@ def show(
         ],
         "project": handle,
         "rows": [_row(state, document) for document in documents] if state else [],
-        "classes": list(dict.fromkeys([*state.classes, *new_classes(handle)])) if state else [],
+        "classes": _classes(handle, state) if state else [],
         "as_card": as_card,
         "answers": st.session_state.get("edit_answers", {}),
     }
@@ -40,6 +40,12 @@ def new_classes(handle: str) -> list[str]:
     """The classes that the visitor has added to a project's buttons."""
     names: list[str] = st.session_state.setdefault("new_classes", {}).setdefault(handle, [])
     return names
+
+
+def _classes(handle: str, state: ProjectState) -> list[str]:
+    """A new class stays last once it is saved, so that no key changes under the visitor's hand."""
+    added = new_classes(handle)
+    return [name for name in state.classes if name not in added] + added
 
 
 def hide_other_fields(handle: str) -> None:
