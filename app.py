@@ -20,11 +20,13 @@ from htla.dashboard.state.view_runs import ViewRuns, curves_of
 def main() -> None:
     view, splits = session.current_view(), layout.choose_corpus()
     source, target = map(escape_markdown, splits.corpus.languages)
+    question = "Does choosing them (Active) beat drawing them by lot (Random)?"
+    if view.buys_words:
+        question = "Do a few well-chosen single words link them for less than whole documents?"
     layout.introduce(
         splits.corpus,
         f"We have labelled {source} documents and want to label {target} ones, but every "
-        "translation that links the two costs money. Does choosing them (Active) beat drawing "
-        "them by lot (Random)?",
+        f"translation that links the two costs money. {question}",
     )
     layout.choose_run(splits)
 
@@ -46,11 +48,12 @@ def main() -> None:
             report_button(runs.saving, disabled=not all(work.complete for work in runs.works))
 
     show_round()
-    st.caption(
-        "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "
-        "and that accounts for part of the gap between them."
-    )
-    layout.credit(splits)
+    if {"mmd", "design"} <= set(view.strategy):
+        st.caption(
+            "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "
+            "and that accounts for part of the gap between them."
+        )
+    layout.credit(splits, runs.curves.lexicon)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -23,9 +23,9 @@ from htla.options import build_comparison, build_run, build_sweep, run_experimen
 
 
 def run(
-    data: str | os.PathLike[str] = DEFAULT_DATA,
+    data: str | os.PathLike[str] | pd.DataFrame = DEFAULT_DATA,
     *,
-    strategy: str | Sequence[str] = DEFAULT_STRATEGIES,
+    strategy: Any = DEFAULT_STRATEGIES,
     k: int = ExperimentConfig.k,
     rounds: int = ExperimentConfig.rounds,
     seed: int = ExperimentConfig.seed,
@@ -47,6 +47,8 @@ def run(
     without: str = LearnerConfig.without,
     labels: int = LearnerConfig.labels,
     class_shares: str | Mapping[str, float] | None = None,
+    lexicon: str | os.PathLike[str] | None = None,
+    term_price: float = LearnerConfig.term_price,
     overlap: float | None = None,
     topic_shift: float | None = None,
     noise: float | None = None,
@@ -64,12 +66,15 @@ def run(
 
     Parameters
     ----------
-    data : str or path-like, default "sim:en-de"
+    data : str, path-like or DataFrame, default "sim:en-de"
         A pair that ``htla corpora`` lists, which is downloaded if need be, or a table's path.
-    strategy : str or sequence of str, default ("random", "mmd", "design")
-        The strategies to compare. "mmd" is the rule of Zhou et al. (2016), and "design" is ours.
+        A DataFrame has a table's columns: ``source``, ``target``, ``label`` and perhaps ``id``.
+    strategy : str, callable, object or a sequence of them, default ("random", "mmd", "design")
+        The strategies to compare. "mmd" is the rule of Zhou et al. (2016), "design" is ours, and
+        "uncertainty" and "coreset" are standard rivals. "words" buys single words, and "mixed"
+        words and then documents. For your own, see `Query`.
     k : int, default 20
-        The number of documents translated in each round.
+        The number of documents or single words translated in each round.
     rounds : int, default 5
         The number of rounds. There are fewer if the pool runs out.
     seed, seeds : int, default 0 and 10
@@ -109,6 +114,12 @@ def run(
     class_shares : mapping of str to float, or str, optional
         The target's class shares, as in ``{"a": 0.7, "b": 0.3}`` or "a=0.7,b=0.3". Classes that
         are not named divide the rest. With no shares and no labels, the source's are assumed.
+    lexicon : str or path-like, optional
+        Who translates single words: a file of word pairs, "gatitos", one of its languages as in
+        "gatitos:fr", or "aligned", which flatters the method. By default the simulator's own list,
+        else GATITOS if it has the language, else "aligned".
+    term_price : float, default 1
+        What a single word costs, in words of running text.
     overlap, topic_shift, noise, scan_errors, skew : float, optional
         The simulator's controls, from 0 to 1. By default, those of the simulated pair.
     encoding, delimiter, sheet : str, optional
@@ -120,15 +131,17 @@ def run(
     scheduler : str, optional
         The address of a Dask cluster to compute on. It needs ``htla[cluster]``.
     cache : bool, default False
-        Whether finished rounds are kept on disk, so that another call goes on from them.
+        Whether finished rounds are kept on disk, so that another call goes on from them. Those
+        of your own strategy never are.
 
     Returns
     -------
     pandas.DataFrame of shape (n_strategies * seeds * rounds, n_fields)
         A row for each ``strategy``, ``seed`` and ``round``: the ``pairs`` and ``words`` bought so
         far, the round's ``picks``, and the ``accuracy`` and ``macro_f1`` on the target documents,
-        which are NaN where they have no labels. The other fields describe the settings, the data
-        and the fit.
+        which are NaN where they have no labels. ``terms`` counts the single words, which count as
+        one in ``pairs`` and ``words``, and at their price in ``cost``. The other fields describe
+        the settings, the data and the fit.
 
     Raises
     ------
@@ -149,7 +162,7 @@ def run(
 
 
 def compare(
-    data: str | os.PathLike[str] = DEFAULT_DATA,
+    data: str | os.PathLike[str] | pd.DataFrame = DEFAULT_DATA,
     *,
     method: str | Sequence[str] = DEFAULT_METHODS,
     pairs: int | str | Sequence[int | str] = COMPARISON_PAIRS,
@@ -184,8 +197,8 @@ def compare(
 
     Parameters
     ----------
-    data : str or path-like, default "sim:en-de"
-        A pair that ``htla corpora`` lists, or a table's path.
+    data : str, path-like or DataFrame, default "sim:en-de"
+        A pair that ``htla corpora`` lists, a table's path, or a DataFrame, as in `run`.
     method : str or sequence of str, default the six of Zhou et al. (2016)
         Any of "svm-sc", "lsi", "opca", "kcca", "tsl" and "dmmc", and of our "refined",
         "svm-sc-g", "encoder" and "refined-encoder".
@@ -223,7 +236,7 @@ def compare(
 
 
 def sweep(
-    data: str | os.PathLike[str] = DEFAULT_DATA,
+    data: str | os.PathLike[str] | pd.DataFrame = DEFAULT_DATA,
     *,
     param: str,
     values: str | Sequence[float] = DEFAULT_GRID,
@@ -260,8 +273,8 @@ def sweep(
 
     Parameters
     ----------
-    data : str or path-like, default "sim:en-de"
-        A pair that ``htla corpora`` lists, or a table's path.
+    data : str, path-like or DataFrame, default "sim:en-de"
+        A pair that ``htla corpora`` lists, a table's path, or a DataFrame, as in `run`.
     param : {"gamma", "mu", "lam", "rank", "k"}
         The parameter to vary. With "k" the "design" strategy buys the pairs, and otherwise they
         are drawn at random.

@@ -220,6 +220,10 @@ class LearnerConfig(CompletionConfig):
         "class shares and teach the classifier, and are not scored.", whole=True,
     )  # fmt: skip
     class_shares: ClassShares = ()
+    term_price: float = _option(
+        1.0, 0.01, 1_000, "Price of a single word",
+        "What a word on its own costs, in words of running text. Agencies often charge more.",
+    )  # fmt: skip
 
     @classmethod
     def from_options(cls, given: Mapping[str, Any]) -> Self:
@@ -249,7 +253,8 @@ class ExperimentConfig(Config):
 
     k: int = _option(
         20, 1, 1_000_000, "Translations a round k",
-        "The budget: how many documents are translated in each round.", whole=True,
+        "The budget: how many documents, or single words, are translated in each round.",
+        whole=True,
     )  # fmt: skip
     rounds: int = _option(5, 1, 10_000, "Rounds", "How many batches are bought.", whole=True)
     seed: int = _option(

@@ -36,10 +36,12 @@ class Stream(IntEnum):
     LEARNING_TASKS = 5
     TEST_TASKS = 6
     LABELS = 7
+    OWN_STRATEGY = 8
+    WORD_LIST = 9
 
 
-def seeded_rng(seed: int, stream: Stream) -> np.random.Generator:
-    return np.random.default_rng([seed, stream.value])
+def seeded_rng(seed: int, stream: Stream, *more: int) -> np.random.Generator:
+    return np.random.default_rng([seed, stream.value, *more])
 
 
 def single(array: Any) -> Any:

@@ -1,5 +1,6 @@
 """From a command's flags, or the same keywords in the library, to what they ask for."""
 
+import logging
 import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -7,7 +8,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from htla import datasets
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import buys_words, parse_strategies
+from htla.active.strategies.own import require_picklable
 from htla.config import (
     CompletionConfig,
     ExperimentConfig,
@@ -17,6 +19,7 @@ from htla.config import (
     parse_choices,
     parse_list,
 )
+from htla.datasets import lexicons
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.download import DownloadProgress
 from htla.errors import InputError
@@ -32,6 +35,8 @@ from htla.io.files import ReadOptions
 from htla.io.formats.delimited import DELIMITERS
 from htla.models.methods import METHODS
 from htla.models.shares import check_shares
+
+log = logging.getLogger(__name__)
 
 Options = Mapping[str, Any]
 Run = TypeVar("Run", bound=ActiveRun)
@@ -50,7 +55,11 @@ def read_options(options: Options) -> ReadOptions:
 
 def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) -> datasets.Corpus:
     simulation = SimulatorConfig.from_options(options)
-    return datasets.load(os.fspath(options["data"]), simulation, progress, read_options(options))
+    data = options["data"]
+    if not isinstance(data, str | os.PathLike | pd.DataFrame):
+        raise InputError(f"data is a name, a path or a DataFrame, not a {type(data).__name__}.")
+    data = data if isinstance(data, pd.DataFrame) else os.fspath(data)
+    return datasets.load(data, simulation, progress, read_options(options))
 
 
 # Each of these checks its settings first, since the corpus may take long to download.
@@ -59,12 +68,19 @@ def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) 
 def build_run(
     options: Options, kind: type[Run], progress: DownloadProgress = lambda *_: None
 ) -> Run:
-    strategies = parse_choices("strategy", options["strategy"], STRATEGIES)
+    strategies = parse_strategies(options["strategy"])
+    if options["jobs"] != 1 or options["scheduler"]:
+        require_picklable(strategies)
     plan, config = ExperimentConfig.from_options(options), LearnerConfig.from_options(options)
     # A saving goes back to every seed, where plain rounds finish one before the next.
     splits = Splits(load_corpus(options, progress), keep=1 if kind is ActiveRun else plan.seeds)
     check_shares(config.class_shares, splits.corpus.content.classes)
-    return kind(splits, strategies, plan, config)
+    name, lexicon = options["lexicon"] and os.fspath(options["lexicon"]), None
+    if buys_words(strategies):
+        lexicon = lexicons.load(splits.corpus, name, progress)
+    elif name:
+        log.warning("The lexicon is not used, since only words and mixed buy single words.")
+    return kind(splits, strategies, plan, config, lexicon)
 
 
 def build_comparison(options: Options, progress: DownloadProgress = lambda *_: None) -> Experiment:

@@ -5,6 +5,7 @@ import streamlit as st
 from htla import datasets
 from htla.dashboard import site
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
+from htla.datasets import gatitos
 from htla.datasets.corpus import CorpusFamily
 
 
@@ -17,6 +18,12 @@ def main() -> None:
     for family in datasets.FAMILIES.values():
         with st.container(border=True):
             show_family(family)
+    with st.container(border=True):
+        present = [code for code in gatitos.CODES if gatitos.files(code).on_disk()]
+        st.markdown(f"**{gatitos.TITLE}.** {gatitos.ABOUT} It translates the single words.")
+        st.caption(f"{gatitos.ATTRIBUTION} A page offers the download when it needs a language.")
+        state = f"On disk ({len(present)} of {len(gatitos.CODES)})"
+        st.markdown(f"**{state}:** {', '.join(present) or 'none'}.")
 
 
 def show_family(family: CorpusFamily) -> None:

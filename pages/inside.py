@@ -3,6 +3,7 @@
 import streamlit as st
 
 from htla.active.strategies import STRATEGIES
+from htla.config import DEFAULT_STRATEGIES
 from htla.dashboard import site
 from htla.dashboard.components import controls, manual_picks, stages, widgets
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
@@ -22,7 +23,7 @@ STAGES = {
     "Result": stages.result,
 }
 NEED_A_MODEL = "Words", "Shared space", "Result"
-BUYERS = {name: strategy.title for name, strategy in STRATEGIES.items()} | {YOU: "You"}
+BUYERS = {name: STRATEGIES[name].title for name in DEFAULT_STRATEGIES} | {YOU: "You"}
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ def main() -> None:
     if not view.strategy:
         st.info("Choose at least one strategy on the Budget page.")
         return
+    layout.require_lexicon()
     run = shared.run(SavingRun, view)
     if not live.wait_for([run]):
         st.caption("These slides are being prepared. From now on they will open at once.")
@@ -39,6 +40,7 @@ def main() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             stepper("slide", number, len(slides), BACK_AND_NEXT, arrows=True)
             source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
+            source += f" {run.lexicon.credit}" if run.lexicon else ""
             st.caption(
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"
             )

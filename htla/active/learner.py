@@ -5,27 +5,39 @@ between them. The learner is immutable, so an interrupted round leaves nothing h
 """
 
 from base64 import b64decode, b64encode
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from htla.active.strategies import STRATEGIES
-from htla.active.strategies.query import Query
+from htla.active.strategies import STRATEGIES, AnyStrategy, buys_words, words
+from htla.active.strategies.interface import StrategyInput
+from htla.active.strategies.own import OwnStrategy, Query
+from htla.active.vocabulary import vocabulary_of
 from htla.completion.solution import CompletionSummary, LeftSVD, StepCallback
 from htla.completion.solvers import complete
-from htla.config import LearnerConfig
+from htla.config import DMMC, LearnerConfig
 from htla.errors import InputError
+from htla.features.words import WORD_PREFIX, word_id
 from htla.models.featurized import FeaturizedTask
+from htla.models.glossary import Glossary, WordPairs
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM
 from htla.models.training import Trainer
-from htla.numerics import Indices, Stream, pack, seeded_rng, unpack
+from htla.numerics import Floats, Indices, Stream, pack, seeded_rng, unpack
+
+SHORTLIST = 20  # The fewest documents that words are weighed against.
+
+Item = int | str  # What can be bought: a source row, or a single word.
 
 
 class Proposal(NamedTuple):
+    items: tuple[Item, ...]
     ids: tuple[str, ...]
     scores: tuple[float, ...]
 
@@ -36,36 +48,77 @@ class ActiveLearner:
     config: LearnerConfig
     seed: int
     translations: Mapping[int, str] = field(default_factory=dict)  # By source row.
+    glossary: Glossary = field(default_factory=dict)
+    known_words: Container[str] | None = None  # All that the translator has. A person has any.
     svm: LatentSVM | None = None  # None before the first pairs, and while the completion is zero.
     summary: CompletionSummary | None = None
-    warm_start: LeftSVD | None = None
+    warm_start: LeftSVD | None = None  # It has the words' rows too, which the SVM lacks.
 
-    def candidates(self) -> Indices:
-        """The pool rows not yet bought, in the one order that the seed gives them."""
+    def candidates(self, taken: Collection[Item] = ()) -> Indices:
+        """The pool rows that are neither bought nor taken, in the order that the seed gives."""
         pool = np.array(self.featurized.task.pool, dtype=np.intp)
         shuffled = seeded_rng(self.seed, Stream.PICKS).permutation(pool)
-        return shuffled[~np.isin(shuffled, list(self.translations))]
+        return shuffled[~np.isin(shuffled, [*self.translations, *_rows(taken)])]
+
+    def word_candidates(self, taken: Collection[Item] = ()) -> list[str]:
+        excluded, known = {*self.glossary, *taken}, self.known_words
+        words = (word for word in vocabulary_of(self.featurized).words if word not in excluded)
+        return [word for word in words if known is None or word in known]
+
+    def is_exhausted(self, strategy: AnyStrategy) -> bool:
+        """Whether nothing is left that this strategy could buy."""
+        buys_documents = isinstance(strategy, OwnStrategy) or STRATEGIES[strategy].select
+        has_documents = buys_documents and len(self.candidates())
+        return not (has_documents or (buys_words([strategy]) and self.word_candidates()))
 
     def propose(
-        self, strategy: str, k: int, pending: Collection[int] = (), skipped: Collection[int] = ()
+        self,
+        strategy: AnyStrategy,
+        k: int,
+        pending: Collection[Item] = (),
+        skipped: Collection[Item] = (),
     ) -> Proposal:
-        """Up to k documents to translate next; none when the pool is empty.
+        """Up to k documents or words to translate next; none when nothing is left.
 
-        The `pending` rows are with the translator, and count as bought.
+        The `pending` ones are with the translator, and count as bought.
         """
-        query = self.query(k, pending, skipped)
-        if not query.k:
-            return Proposal((), ())
-        selection = STRATEGIES[strategy].select(query)
-        ids = tuple(self.featurized.task.ids[row] for row in selection.rows)
-        return Proposal(ids, tuple(selection.scores.tolist()))
+        items: Sequence[Item] = ()
+        scores: Sequence[float] = ()
+        if isinstance(strategy, OwnStrategy):
+            if (given := self.strategy_input(k, pending, skipped)).k:
+                items = strategy.select(self._query(given)).tolist()
+                scores = [0.0] * len(items)
+        elif STRATEGIES[strategy].buys_words:
+            items, scores = self._propose_with_words(strategy, k, pending, skipped)
+        else:
+            items, scores = _select(strategy, self.strategy_input(k, pending, skipped))
+        return Proposal(tuple(items), tuple(map(self.id_of, items)), tuple(scores))
 
-    def query(self, k: int, pending: Collection[int] = (), skipped: Collection[int] = ()) -> Query:
-        candidates = self.candidates()
-        candidates = candidates[~np.isin(candidates, [*pending, *skipped])]
-        return Query(
+    def _propose_with_words(
+        self, strategy: str, k: int, pending: Collection[Item], skipped: Collection[Item]
+    ) -> tuple[Sequence[Item], Sequence[float]]:
+        given = self.strategy_input(max(k, SHORTLIST), pending, skipped)
+        documents, _ = _select(strategy, replace(given, prices=self.featurized.prices("word")))
+        offered = self.word_candidates([*pending, *skipped])
+        known = [*self.glossary, *_words(pending)], given.bought
+        shares_strings = self.config.model != DMMC and self.config.without != "strings"
+        choice = vocabulary_of(self.featurized).word_input(
+            offered, np.array(documents, np.intp), known, self.config.term_price, shares_strings
+        )
+        positions, scores = words.select(choice, k)
+        items: list[Item] = [*offered, *documents]
+        return [items[position] for position in positions], scores
+
+    def id_of(self, item: Item) -> str:
+        return word_id(item) if isinstance(item, str) else self.featurized.task.ids[item]
+
+    def strategy_input(
+        self, k: int, pending: Collection[Item] = (), skipped: Collection[Item] = ()
+    ) -> StrategyInput:
+        candidates = self.candidates([*pending, *skipped])
+        return StrategyInput(
             candidates=candidates,
-            bought=np.array(sorted([*self.translations, *pending]), dtype=np.intp),
+            bought=np.array(sorted([*self.translations, *_rows(pending)]), dtype=np.intp),
             k=min(k, len(candidates)),
             svm=self.svm,
             source_svm=self.featurized.source_svm(self.config.rank),
@@ -75,9 +128,32 @@ class ActiveLearner:
             width=self.config.width,
         )
 
+    def _query(self, given: StrategyInput) -> Query:
+        task, svm = self.featurized.task, given.svm or given.source_svm
+        latent, target_latent = np.split(svm.latent, [svm.source_rows])
+        return Query(
+            k=given.k,
+            candidates=given.candidates,
+            bought=given.bought,
+            translations=MappingProxyType(deepcopy(dict(self.translations))),
+            texts=task.sources,
+            features=self.featurized.source_features,
+            labels=task.labels,
+            classes=svm.classes,
+            scores=svm.scores(latent),
+            latent=latent,
+            target_latent=target_latent,
+            prices=given.prices,
+            rng=seeded_rng(self.seed, Stream.OWN_STRATEGY, len(given.bought)),
+        )
+
+    @cached_property
+    def words(self) -> WordPairs | None:
+        return self.featurized.word_pairs(self.glossary)
+
     def trainer(self) -> Trainer:
         assert self.svm
-        return Trainer(self.featurized, self.config, self.translations, self.svm)
+        return Trainer(self.featurized, self.config, self.translations, self.svm, self.words)
 
     def predictor(self, labels: TargetLabels = NO_LABELS) -> Predictor | None:
         """The fitted classifier; None before the first fit, and while the completion is zero.
@@ -89,34 +165,53 @@ class ActiveLearner:
     def predictor_of(self, classifier: LinearClassifier) -> Predictor:
         assert self.summary and self.warm_start
         completion = self.config.class_shares, self.summary, self.warm_start
-        return Predictor(self.featurized, self.translations, *completion, classifier)
+        return Predictor(self.featurized, self.translations, self.words, *completion, classifier)
 
     def receive(
         self, translations: Mapping[str, str], on_step: StepCallback = None
     ) -> "ActiveLearner":
         """The next learner: with these translations, by id, added and the model refitted."""
-        rows = {self.featurized.task.ids[row]: int(row) for row in self.candidates()}
-        for id_ in translations:
-            if id_ not in rows:
-                raise InputError(f"Document {id_!r} is not awaiting translation.")
-        return self.refit({rows[id_]: text for id_, text in translations.items()}, on_step)
+        return self.refit(self.by_item(translations), on_step)
 
-    def refit(
-        self, translations: Mapping[int, Any], on_step: StepCallback = None
-    ) -> "ActiveLearner":
-        """Like `receive`, but by row, and for any source document."""
-        featurized, config = self.featurized, self.featurized.resolve(self.config)
-        translations = {**self.translations, **translations}
-        matrix = featurized.matrix(translations, self.config.class_shares)
-        completion = complete(matrix, config, self.seed, self.warm_start, on_step)
-        zero = completion.is_zero
+    def by_item(self, translations: Mapping[str, str]) -> dict[Item, str]:
+        """Translations by id, as `refit` takes them. Each must be of something on offer."""
+        items: dict[str, Item] = {self.id_of(row): row for row in self.candidates().tolist()}
+        if any(id_.startswith(WORD_PREFIX) and id_ not in items for id_ in translations):
+            items |= {word_id(word): word for word in self.word_candidates()}
+        for id_ in translations:
+            if id_ not in items:
+                raise InputError(f"Document {id_!r} is not awaiting translation.")
+        return {items[id_]: text for id_, text in translations.items()}
+
+    def with_translations(self, added: Mapping[Any, Any]) -> "ActiveLearner":
+        """The learner with these translations, by source row or by word, and the old fit."""
         return replace(
             self,
-            translations=translations,
-            svm=None if zero else LatentSVM.fit(completion.latent, featurized.labels),
+            translations={**self.translations, **{row: added[row] for row in _rows(added)}},
+            glossary={**self.glossary, **{word: added[word] for word in _words(added)}},
+        )
+
+    def refit(self, added: Mapping[Any, Any], on_step: StepCallback = None) -> "ActiveLearner":
+        """Like `receive`, but for any source row or word."""
+        learner, featurized = self.with_translations(added), self.featurized
+        matrix = featurized.matrix(learner.translations, self.config.class_shares, learner.words)
+        start, n_source = self.warm_start, len(featurized.labels)
+        if start:  # The words' rows change with every round, and start from zero.
+            places = [n_source] * (matrix.source_rows - n_source)
+            start = start._replace(vectors=np.insert(self._documents(start.vectors), places, 0, 0))
+        completion = complete(matrix, featurized.resolve(self.config), self.seed, start, on_step)
+        zero, latent = completion.is_zero, self._documents(completion.latent)
+        return replace(
+            learner,
+            svm=None if zero else LatentSVM.fit(latent, featurized.labels),
             summary=completion.summary(),
             warm_start=None if zero else completion.svd,
         )
+
+    def _documents(self, rows: Floats) -> Floats:
+        """The rows of the matrix, less those of words."""
+        of_words = slice(len(self.featurized.labels), len(rows) - self.featurized.n_target)
+        return np.delete(rows, of_words, axis=0)
 
     def completed(self) -> "ActiveLearner":
         """The learner with a completion, even without pairs. Labels alone can then teach it."""
@@ -143,5 +238,22 @@ class ActiveLearner:
         values, *svm = (np.array(encoded[name]) for name in ("values", "weights", "intercepts"))
         svd = LeftSVD(unpack(b64decode(encoded["vectors"]), len(values)), values)
         labels = self.featurized.labels
-        fitted = LatentSVM(svd.latent, len(labels), np.unique(labels[labels != ""]), *svm)
+        latent = self._documents(svd.latent)
+        fitted = LatentSVM(latent, len(labels), np.unique(labels[labels != ""]), *svm)
         return replace(self, svm=fitted, summary=summary, warm_start=svd)
+
+
+def _rows(items: Iterable[Item]) -> list[int]:
+    return [item for item in items if not isinstance(item, str)]
+
+
+def _words(items: Iterable[Item]) -> list[str]:
+    return [item for item in items if isinstance(item, str)]
+
+
+def _select(strategy: str, given: StrategyInput) -> tuple[list[int], list[float]]:
+    select = STRATEGIES[strategy].select
+    if not (select and given.k):
+        return [], []
+    selection = select(given)
+    return selection.rows.tolist(), selection.scores.tolist()

@@ -21,7 +21,7 @@ from htla.analysis.intervals import (
 from htla.analysis.savings import first_crossing
 from htla.numerics import Floats
 
-UNITS = {"word": "words", "document": "pairs"}  # A priced unit, and the field that counts it.
+UNITS = {"word": "cost", "document": "pairs"}  # A priced unit, and the field that counts it.
 
 
 class CostQuery(NamedTuple):
@@ -45,6 +45,7 @@ class CostEstimate(NamedTuple):
     cost: BootstrapInterval
     pairs: float
     words: float
+    terms: float
     saved: BootstrapInterval | None  # Random's cost for the same accuracy, divided by `cost`.
 
 
@@ -55,6 +56,7 @@ class _Curves(NamedTuple):
     cost: Floats
     pairs: Floats
     words: Floats
+    terms: Floats
 
     def at(self, position: float) -> "_Curves":
         """Each seed's values, interpolated at a fractional round that is counted from 0."""
@@ -71,12 +73,14 @@ def _curves(records: pd.DataFrame, query: CostQuery) -> dict[str, _Curves]:
     scored = scored[scored["seed"].isin(shared_seeds)]
     curves = {}
     for name in scored["strategy"].unique():
-        accuracies = by_seed(scored, name).reindex(columns=range(1, scored["round"].max() + 1))
+        accuracies = by_seed(scored, name)
+        first = min(accuracies.columns[0], 1)
+        accuracies = accuracies.reindex(columns=range(first, scored["round"].max() + 1))
         rounds = accuracies.columns[accuracies.notna().all().cummin()]
         if len(rounds):
             accuracy, units, *counts = (
                 by_seed(scored, name, field)[rounds].to_numpy(float)
-                for field in ("accuracy", UNITS[query.per], "pairs", "words")
+                for field in ("accuracy", UNITS[query.per], "pairs", "words", "terms")
             )
             curves[name] = _Curves(accuracy, query.price * units, *counts)
     return curves
@@ -119,8 +123,8 @@ def _estimate_cost(
             with np.errstate(invalid="ignore"):
                 saved = BootstrapInterval.of(random_costs / costs, seeds)
     accuracy, cost = estimate(point.accuracy, ACCURACY), BootstrapInterval.of(costs, seeds)
-    pairs, words = point.pairs.mean(), point.words.mean()
-    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, saved)
+    pairs, words, terms = point.pairs.mean(), point.words.mean(), point.terms.mean()
+    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, terms, saved)
 
 
 def cost_curves(records: pd.DataFrame, query: CostQuery) -> pd.DataFrame:

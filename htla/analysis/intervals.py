@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from htla.active.strategies import BASELINE
+from htla.active.strategies import BASELINE, buys_words
 from htla.config import DMMC
 from htla.experiments import published
 from htla.experiments.splits import PROVENANCE
@@ -18,6 +18,7 @@ from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
 
 BOOTSTRAP_RESAMPLES = 2_000
+AMOUNTS = "pairs", "words", "terms", "cost"  # The fields that count what was bought.
 # The possible values of an accuracy, and of a difference between two.
 ACCURACY, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)
 
@@ -69,30 +70,35 @@ def paired_anova_p(table: Floats) -> float:
     return float(fdtrc(columns - 1, degrees, f_statistic))
 
 
+def is_by_cost(records: pd.DataFrame) -> bool:
+    """Whether strategies compare by `cost`. A word and a document are not the same purchase."""
+    return buys_words(set(records["strategy"].to_numpy()))
+
+
 def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
-    """Mean accuracy for each strategy and round, over the seeds that every strategy has there."""
+    """Mean accuracy for each strategy and round, over the seeds that every strategy has there.
+
+    By cost, rounds need not match, so a curve goes on where another has nothing left to buy.
+    """
     # In NumPy, since a page waits for this at every redraw.
     scored = records["accuracy"].notna().to_numpy()
-    fields = "strategy", "seed", "round", "pairs", "words", "accuracy"
-    names, seeds, rounds, pairs, words, accuracies = (records[f].to_numpy()[scored] for f in fields)
+    fields = "strategy", "seed", "round", "accuracy"
+    names, seeds, rounds, accuracies = (records[field].to_numpy()[scored] for field in fields)
+    amounts = [records[field].to_numpy()[scored] for field in AMOUNTS]
     points = list(zip(seeds, rounds, strict=True))
     counts, strategies = Counter(points), len(set(names))
+    if is_by_cost(records):
+        points = [(seed, 1) for seed in seeds]
     groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row, point in enumerate(points):
         if counts[point] == strategies:
             groups[names[row]][rounds[row]].append(row)
     rows = [
-        (
-            name,
-            round_,
-            pairs[group].mean(),
-            words[group].mean(),
-            *estimate(accuracies[group], ACCURACY),
-        )
+        (name, round_, *(a[group].mean() for a in amounts), *estimate(accuracies[group], ACCURACY))
         for name, curve in groups.items()
         for round_, group in sorted(curve.items())
     ]
-    columns = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
+    columns = ["strategy", "round", *AMOUNTS, "accuracy", "low", "high", "seeds"]
     return pd.DataFrame(rows, columns=columns)
 
 
@@ -108,9 +114,24 @@ def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd
 
 
 def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
-    """Each seed's accuracy above random's on the same split, averaged over these rounds."""
-    gains = by_seed(records, strategy) - by_seed(records, BASELINE)
+    """Each seed's accuracy above random's on the same split, averaged over these rounds.
+
+    By cost, random is taken at the same cost, and not beyond what it was run for.
+    """
+    by_cost = is_by_cost(records)
+    random = _random_at_cost_of(strategy, records) if by_cost else by_seed(records, BASELINE)
+    gains = by_seed(records, strategy) - random
     return gains.reindex(columns=rounds).mean(axis=1, skipna=False)
+
+
+def _random_at_cost_of(strategy: str, records: pd.DataFrame) -> pd.DataFrame:
+    costs = by_seed(records, strategy, "cost")
+    random = records[records["strategy"] == BASELINE].sort_values("round")
+    accuracies = costs * np.nan
+    for seed, curve in random[random["seed"].isin(costs.index)].groupby("seed"):
+        points = curve["cost"], curve["accuracy"]
+        accuracies.loc[seed] = np.interp(costs.loc[seed], *points, left=np.nan, right=np.nan)
+    return accuracies
 
 
 def gain(records: pd.DataFrame, strategy: str, round_: int) -> Estimate:

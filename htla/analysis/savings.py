@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,22 +16,34 @@ from htla.analysis.intervals import (
     bootstrap_weights,
     by_seed,
     gain,
+    is_by_cost,
     learning_curves,
 )
+from htla.config import LearnerConfig
 from htla.datasets.metrics import METRICS
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.experiment import Request
 from htla.experiments.engine.job import Job
+from htla.experiments.splits import PROVENANCE
 from htla.numerics import Floats
 
 _COMPARISON_FIELDS = [
     "strategy", "round", "gain", "gain_low", "gain_high",
     "saved", "saved_low", "saved_high", "saved_bound",
 ]  # fmt: skip
+CURVE_FIELDS = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
+RESULT_FIELDS = CURVE_FIELDS + _COMPARISON_FIELDS[2:]
+_SETTINGS = [
+    "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
+    "labels", "class_shares",
+]  # fmt: skip
+WORD_FIELDS = ["terms", "cost", "saved_in", "lexicon"]
+# Single words cost less than random's first round, so that is run with these fewer documents too.
+LEAD_IN = 0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140
 
 
 class Saving(NamedTuple):
-    """The pairs that random needs to match a strategy, as a multiple of that strategy's pairs.
+    """What random must buy to match a strategy, as a multiple of what that strategy `spent`.
 
     A multiple is infinite where random has not matched it yet. It is then above `explored`.
     """
@@ -39,9 +52,10 @@ class Saving(NamedTuple):
     low: float
     high: float
     explored: float
-    pairs: float
+    spent: float
     seeds: int
     at_most: bool  # Random matched it in its first round, and might have with fewer pairs.
+    unit: str  # "translation", or "word" of running text.
 
     @property
     def settled(self) -> bool:
@@ -52,23 +66,25 @@ class Saving(NamedTuple):
 def saving(records: pd.DataFrame, strategy: str, round_: int) -> Saving | None:
     """A strategy's saving, with a paired bootstrap over seeds. None if no seed has both curves."""
     active, random = by_seed(records, strategy), by_seed(records, BASELINE)
-    if round_ not in active or round_ not in random:
+    field, unit = ("cost", "word") if is_by_cost(records) else ("pairs", "translation")
+    needed = round_ if field == "pairs" else 1  # The round that random must have reached.
+    if round_ not in active or needed not in random:
         return None
     seeds = active.index.intersection(random.index)
     goals, curve = active[round_].loc[seeds].to_numpy(), random.loc[seeds].to_numpy()
-    usable = ~(np.isnan(goals) | np.isnan(curve[:, :round_]).any(axis=1))
+    usable = ~(np.isnan(goals) | np.isnan(curve[:, random.columns <= needed]).any(axis=1))
     if not usable.any():
         return None
     seeds, goals, rounds = seeds[usable], goals[usable], ~np.isnan(curve[usable]).any(axis=0)
     curve = curve[usable][:, rounds]
-    budgets = by_seed(records, BASELINE, "pairs").loc[seeds].to_numpy()[:, rounds].mean(axis=0)
-    pairs = float(by_seed(records, strategy, "pairs")[round_].loc[seeds].mean())
+    budgets = by_seed(records, BASELINE, field).loc[seeds].to_numpy()[:, rounds].mean(axis=0)
+    spent = float(by_seed(records, strategy, field)[round_].loc[seeds].mean())
 
     weights = bootstrap_weights(len(seeds))
-    ratios = first_crossing(budgets, weights @ curve, weights @ goals) / pairs
+    ratios = first_crossing(budgets, weights @ curve, weights @ goals) / spent
     ratio, low, high = BootstrapInterval.of(ratios, len(seeds))
     at_most = bool(curve[:, 0].mean() > goals.mean() + 1e-12)
-    return Saving(ratio, low, high, budgets[-1] / pairs, pairs, len(seeds), at_most)
+    return Saving(ratio, low, high, budgets[-1] / spent, spent, len(seeds), at_most, unit)
 
 
 def savings_by_strategy(records: pd.DataFrame, round_: int) -> dict[str, Saving]:
@@ -98,6 +114,7 @@ class RunResult:
     """A run's records, and its reference scores by metric and caption."""
 
     extended: pd.DataFrame  # The records, with the further rounds of random that savings need.
+    # Those before its first round, from `LEAD_IN`, have round numbers up to 0.
     rounds: int  # As planned. The pool may have run out sooner.
     reference_scores: dict[str, dict[str, float]]
 
@@ -107,7 +124,7 @@ class RunResult:
 
     @property
     def records(self) -> pd.DataFrame:
-        return self.extended[self.extended["round"] <= self.rounds].reset_index(drop=True)
+        return self.extended[self.extended["round"].between(1, self.rounds)].reset_index(drop=True)
 
     @property
     def last_round(self) -> int:
@@ -117,19 +134,30 @@ class RunResult:
     def strategies(self) -> list[str]:
         return list(self.extended["strategy"].unique())
 
+    def curves(self, metric: str = "accuracy") -> pd.DataFrame:
+        """The planned rounds' `learning_curves`, with the points of random that come before."""
+        records = self.extended[self.extended["round"] <= self.rounds]
+        curves = learning_curves(records.assign(accuracy=records[metric]))
+        return curves[curves["pairs"] > 0]
+
     def savings(self, round_: int) -> dict[str, Saving]:
         return savings_by_strategy(self.extended, round_)
 
     def summary(self) -> pd.DataFrame:
-        """For each strategy and round: its mean, its gain and its saving."""
+        """For each strategy and round: its mean, its gain, its saving and the settings."""
         records = self.records
         rows = [
-            _comparison(records, strategy, round_, saved)
+            _comparison(self.extended, strategy, round_, saved)
             for round_ in range(1, self.last_round + 1)
             for strategy, saved in self.savings(round_).items()
         ]
         comparisons = pd.DataFrame(rows, columns=_COMPARISON_FIELDS)
-        return learning_curves(records).merge(comparisons, how="left")
+        summary = learning_curves(records).merge(comparisons, how="left")
+        settings = records.reindex(index=[0], columns=[*_SETTINGS, "lexicon", "term_price"])
+        summary = summary.assign(
+            **settings.iloc[0], saved_in="words" if is_by_cost(records) else "pairs"
+        )
+        return summary[[*RESULT_FIELDS, *_SETTINGS, *WORD_FIELDS, "term_price"]]
 
 
 def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) -> tuple[object, ...]:
@@ -140,6 +168,14 @@ def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) ->
     return name, round_, gained.mean, gained.low, gained.high, ratio, low, high, bound
 
 
+def _is_outspent(records: pd.DataFrame) -> bool:
+    """Whether a gain at the same cost still lacks its point of random."""
+    if not (is_by_cost(records) and (records["strategy"] == BASELINE).any()):
+        return False
+    highest = records.groupby(["seed", "strategy"])["cost"].max().unstack()
+    return bool((highest.max(axis=1) > highest[BASELINE]).any())
+
+
 class SavingRun(ActiveRun):
     """The rounds, the reference lines, and as many more rounds of random as the savings need."""
 
@@ -148,20 +184,27 @@ class SavingRun(ActiveRun):
         self._random_rounds = self._rounds
         is_fixed = self.splits.corpus.content.fixed and not self.config.labels
         seeds = self.plan.seed_range[: 1 if is_fixed else None]
-        self._references = [ReferenceJob(seed, self.config) for seed in seeds]
+        config = replace(self.config, term_price=LearnerConfig.term_price)
+        self._references = [ReferenceJob(seed, config) for seed in seeds]
         yield from (Request(job, {}, (math.inf,)) for job in self._references)
+        if self.lexicon and BASELINE in self.strategies:
+            sizes = [size for size in LEAD_IN if size < self.plan.k]
+            for seed, (place, size) in product(self.plan.seed_range, enumerate(reversed(sizes))):
+                job = replace(self.job(BASELINE, seed, 1), k=size)
+                yield Request(job, self._tags | {"round": -place}, (seed, math.inf))
 
     def follow_up(self) -> Iterable[Request]:
         """One more round of random, until every saving is settled or every pool is empty."""
         result = self.result()
         rounds = range(result.last_round, 0, -1)
-        if all(saved.settled for round_ in rounds for saved in result.savings(round_).values()):
+        savings = (saved for round_ in rounds for saved in result.savings(round_).values())
+        if all(saved.settled for saved in savings) and not _is_outspent(result.extended):
             return ()
         latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
         if all(self.results[job].final for job in latest):
             return ()
         self._random_rounds += 1
-        return [Request(replace(job, round=self._random_rounds), {}) for job in latest]
+        return [Request(replace(job, round=self._random_rounds), self._tags) for job in latest]
 
     def is_continued(self, job: Job) -> bool:
         is_random = isinstance(job, ActiveRunJob) and job.strategy == BASELINE

@@ -4,6 +4,7 @@ import argparse
 import codecs
 import sys
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from htla import datasets
 from htla.cli import output
 from htla.config import ExperimentConfig
+from htla.datasets import gatitos
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.storage import search_folders
 from htla.io.saving import check_distinct, save
@@ -29,9 +31,18 @@ def corpora(arguments: argparse.Namespace) -> None:
         print(f"\n{family.title}: {family.about}\n  {family.attribution}")
         ready = "Built in" if family.simulated else "On disk"
         for state, on_disk in {ready: True, "To download": False}.items():
-            if specs := " ".join(family_pairs["data"][family_pairs["on_disk"] == on_disk]):
-                line = f"  {state}: {specs}"
-                print(textwrap.fill(line, 100, subsequent_indent="    ", break_on_hyphens=False))
+            _print_list(state, family_pairs["data"][family_pairs["on_disk"] == on_disk])
+    print(
+        f"\n{gatitos.TITLE}, for --lexicon gatitos:CODE: {gatitos.ABOUT}\n  {gatitos.ATTRIBUTION}"
+    )
+    for state, on_disk in {"On disk": True, "To download": False}.items():
+        _print_list(state, (c for c in gatitos.CODES if gatitos.files(c).on_disk() == on_disk))
+
+
+def _print_list(state: str, names: Iterable[str]) -> None:
+    if listed := " ".join(names):
+        line = f"  {state}: {listed}"
+        print(textwrap.fill(line, 100, subsequent_indent="    ", break_on_hyphens=False))
 
 
 def export(arguments: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from htla import datasets
 from htla.analysis.intervals import sweep_means, with_published
-from htla.analysis.savings import SavingRun
+from htla.analysis.savings import RESULT_FIELDS, WORD_FIELDS, SavingRun
 from htla.cli import output
 from htla.config import (
     PAPER_EXPERIMENTS,
@@ -25,7 +25,7 @@ from htla.errors import InputError
 from htla.experiments import grids, published, weighting
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.reproduction import paper_experiments, tasks_on_disk
-from htla.experiments.splits import PROVENANCE, Splits
+from htla.experiments.splits import Splits
 from htla.io.records import to_csv
 from htla.io.saving import check_writable, save
 from htla.numerics import BLAS_THREADS
@@ -37,10 +37,6 @@ from htla.term_weighting.learning import learn
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "macro_f1", "converged", "seconds",
     "picks",
-]  # fmt: skip
-SUMMARY_SETTINGS = [
-    "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
-    "labels", "class_shares",
 ]  # fmt: skip
 MAX_TASKS = 100_000
 
@@ -55,23 +51,27 @@ def run(arguments: argparse.Namespace) -> None:
     if report_path:
         if report_path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"A report's name must end in .html, unlike {report_path}.")
-        check_writable(report_path, arguments.data)
+        check_writable(report_path, arguments.data, arguments.lexicon)
 
     records = output.run_with_progress(experiment, arguments)
-    records = records[records["round"] <= arguments.rounds]  # A saving runs random further.
-    shown = records[TABLE_FIELDS] if as_table else records
+    shown, table_fields, savings = records, TABLE_FIELDS, {}
     if isinstance(experiment, SavingRun):
+        result = experiment.result()
+        shown = records = result.records  # A saving runs random further.
+        savings = result.savings(result.last_round)
         if report_path:
             simulation = SimulatorConfig.from_options(vars(arguments))
             save(report_path, html.run_report(experiment, simulation).encode())
             output.tell(f"Wrote {report_path}.")
         if arguments.summary:
-            settings = {} if as_table or records.empty else records.iloc[0][SUMMARY_SETTINGS]
-            shown = experiment.result().summary().assign(**settings)
+            shown, table_fields = result.summary(), RESULT_FIELDS
+    if as_table:
+        added = [name for name in WORD_FIELDS if experiment.lexicon and name in shown]
+        shown = shown[table_fields + added]
     if as_table and not records.empty:
-        output.print_heading(experiment.splits.corpus, records)
+        output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
     output.show(shown, arguments.format)
-    if as_table and (summary := summaries.curve_summary(records)):
+    if as_table and (summary := summaries.curve_summary(records, savings=savings)):
         print(f"\n{summary}")
     output.tell(*warnings.of_rounds(records, arguments.rounds))
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from htla.datasets import Corpus
 from htla.datasets.download import DownloadProgress
+from htla.datasets.lexicons import Lexicon
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.engine.progress import Progress
 from htla.io.records import to_csv, to_json, to_table
@@ -30,11 +31,14 @@ def warn(*notices: str) -> None:
     tell(*(f"Warning: {notice}" for notice in notices))
 
 
-def print_heading(corpus: Corpus, records: pd.DataFrame) -> None:
-    first = records.iloc[0]
+def print_heading(corpus: Corpus, records: pd.DataFrame, lexicon: Lexicon | None = None) -> None:
+    first, credits = records.iloc[0], [each.credit for each in (corpus, lexicon) if each]
     print(
         f"{corpus.title}: {first['labelled']:,} labelled, {first['pool']:,} pool and "
-        f"{first['target']:,} target documents; digest {first['digest']}.\n{corpus.credit}\n"
+        f"{first['target']:,} target documents; digest {first['digest']}.",
+        *credits,
+        "",
+        sep="\n",
     )
 
 

@@ -160,6 +160,10 @@ def _project(parser: Parser) -> None:
             "--table-labels", choices=config.TABLE_LABELS, default=default, help=about
         )
 
+    def add_glossary(command: Parser) -> None:
+        about = "word pairs that you own already: two columns, or a table with source and target"
+        command.add_argument("--glossary", type=Path, metavar="FILE", help=about)
+
     def add_new_class(command: Parser) -> None:
         about = "accept this label as a new class; may be repeated"
         command.add_argument("--new-class", action="append", default=[], metavar="NAME", help=about)
@@ -173,13 +177,16 @@ def _project(parser: Parser) -> None:
     add_files(new, action=_InPlaceOf, const=data)
     add_label_settings(new, "score")
     new.add_argument(
-        "--strategy", default=config.PROJECT_STRATEGY, help="as for `htla run` (%(default)s)"
+        "--strategy",
+        default=config.PROJECT_STRATEGY,
+        help="as for `htla run`. We recommend mixed, which starts with single words (%(default)s)",
     )
+    add_glossary(new)
     new.add_argument(
         "--offer-labelled", action="store_true", help="let labelled documents be translated too"
     )
-    new.add_options(["seed", *config.PROJECT_OPTIONS])
-    action("next", "Write the documents to translate next.", writes=True).add_argument(
+    new.add_options(["seed", *config.PROJECT_OPTIONS, "term_price"])
+    action("next", "Write the documents or words to translate next.", writes=True).add_argument(
         "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
     )
     action(
@@ -196,11 +203,15 @@ def _project(parser: Parser) -> None:
         "--random", action="store_true", help="you drew these labels' documents at random"
     )
     add_new_class(add)
-    extend = action("extend", "Add more documents.", reads=True)
+    extend = action("extend", "Add more documents, or word pairs.", reads=True)
     add_files(extend)
+    add_glossary(extend)
     add_new_class(extend)
     settings = action("set", "Change or show the settings. `--class-shares none` takes them back.")
     add_label_settings(settings, None)
+    settings.add_argument("--strategy", help="as for `htla run`, from the next batch on")
+    about = config.ALL_OPTIONS["term_price"].help
+    settings.add_argument("--term-price", type=float, metavar="X", help=about)
     about = "whether labelled documents are offered for translation"
     settings.add_argument("--offer-labelled", action=argparse.BooleanOptionalAction, help=about)
     skip = action("skip", "Never offer these documents again.")
@@ -224,9 +235,15 @@ def _project(parser: Parser) -> None:
 
 def _run(parser: Parser) -> None:
     parser.add_data()
-    parser.add_names("--strategy", config.DEFAULT_STRATEGIES)
+    parser.add_names("--strategy", config.DEFAULT_STRATEGIES, "uncertainty, coreset, words, mixed")
     parser.add_options(["k", "rounds", *LearnerConfig.options()])
     parser.add_class_shares()
+    parser.add_argument(
+        "--lexicon",
+        metavar="FILE",
+        help="who translates single words: a file of word pairs, gatitos, gatitos:CODE, or "
+        "aligned, which flatters (the simulator's list, else GATITOS if it can, else aligned)",
+    )
     parser.add_argument(
         "--summary",
         action="store_true",

@@ -2,12 +2,15 @@
 
 import argparse
 from collections.abc import Iterator
+from dataclasses import replace
 
 from htla import datasets
 from htla.analysis.savings import SavingRun
 from htla.cli import output
 from htla.dashboard.state import opening
 from htla.dashboard.state.view import TABLE, View
+from htla.datasets import gatitos
+from htla.datasets.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
@@ -39,6 +42,9 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
 
     view = View(data=data, **opening.OPENING)
     yield f"the opening and its slides, on {corpus.title}", runs(view)
+    words = replace(view, **opening.WORDS_FIRST)
+    if words.lexicon_name() != GATITOS or gatitos.files(gatitos.PAIRS[data]).on_disk():
+        yield "buying words first", [opening.run_of(SavingRun, splits, words)]
     for lesson in LESSONS.values():
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
     yield "the strategies of “Your turn”", [inspection.strategies_run(view.completion_config())]

@@ -13,9 +13,10 @@ from htla.active.strategies import STRATEGIES
 from htla.cli import output
 from htla.config import ExperimentConfig, LearnerConfig, format_shares, parse_choices, parse_shares
 from htla.datasets import language_files
+from htla.datasets.glossary import read_glossary
 from htla.datasets.table import Documents, read_new_documents, read_table
 from htla.errors import InputError
-from htla.io.files import File
+from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.grids import first_few
 from htla.io.records import plural, to_table
 from htla.io.saving import check_writable, is_replaceable, mark_replaceable, save
@@ -35,6 +36,7 @@ from htla.projects.tables import (
     export_table,
     history_table,
     label_counts,
+    term_counts,
 )
 
 PROGRESS_SECONDS = 3.0
@@ -65,10 +67,13 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     settings = ProjectSettings(
         title, arguments.strategy, seed, offer, config, arguments.table_labels
     )
-    create(project.store, documents.rows, settings)
+    create(project.store, documents.rows, settings, _read_glossary(arguments.glossary))
     state = project.store.read()
     output.tell(f"Made {project.store.name}. {advice.counts_summary(state)}", documents.summary())
-    if not offer and state.pool_size() + len(state.versions) < advice.ENOUGH_PAIRS:
+    if (
+        not (offer or settings.buys_words)
+        and state.pool_size() + len(state.versions) < advice.ENOUGH_PAIRS
+    ):
         output.tell(
             "Few source documents lack a label, and the others are offered for translation only "
             "after `htla project set --offer-labelled`."
@@ -81,23 +86,40 @@ def _read_files(arguments: argparse.Namespace, *, is_new: bool) -> list[Document
     return language_files.read(files, read_options(vars(arguments)), is_new=is_new)
 
 
+def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dict[str, str]:
+    if not path:
+        return {}
+    _, entries, notices = read_glossary(File.from_path(path), options)
+    output.warn(*notices)
+    return entries
+
+
 def _extend(project: Project, arguments: argparse.Namespace) -> None:
-    if not (files := _read_files(arguments, is_new=False)):
-        raise InputError("Give --source, --target or both.")
-    added = edits.extend(project.store, files, arguments.new_class)
-    output.warn(*added.notices)
-    output.tell(f"Added {added.sizes()}. {advice.counts_summary(project.store.read())}")
+    if not ((files := _read_files(arguments, is_new=False)) or arguments.glossary):
+        raise InputError("Give --source, --target or both, or --glossary.")
+    options = AUTO_DETECT if files else read_options(vars(arguments))
+    glossary, outcomes = _read_glossary(arguments.glossary, options), []
+    if files:
+        added = edits.extend(project.store, files, arguments.new_class)
+        output.warn(*added.notices)
+        outcomes.append(f"Added {added.sizes()}.")
+    if glossary:
+        outcomes.append(edits.add_glossary(project.store, glossary))
+    output.tell(" ".join([*outcomes, advice.counts_summary(project.store.read())]))
 
 
 def _set(project: Project, arguments: argparse.Namespace) -> None:
     shares = None if arguments.class_shares is None else parse_shares(arguments.class_shares)
-    changes = {name: getattr(arguments, name) for name in ("table_labels", "offer_labelled")}
-    edits.configure(project.store, shares, **changes)
+    if arguments.strategy is not None:
+        parse_choices("strategy", [arguments.strategy], STRATEGIES)
+    names = "table_labels", "offer_labelled", "strategy", "term_price"
+    edits.configure(project.store, shares, **{name: getattr(arguments, name) for name in names})
     settings = project.store.read().settings
     output.tell(
         f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "
         f"The table's target labels: {settings.table_labels}. Labelled documents are "
-        f"{'' if settings.offer_labelled else 'not '}offered for translation."
+        f"{'' if settings.offer_labelled else 'not '}offered for translation. "
+        f"Strategy: {settings.strategy}, with a single word at {settings.learner.term_price:g}."
     )
 
 
@@ -112,6 +134,8 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
     batch = project.next_batch(arguments.k, _StageReporter())
     _write(batch, arguments)
     output.tell(advice.batch_summary(batch))
+    if "example" in batch.header:
+        output.tell(advice.GLOSSARY_HELP)
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
@@ -157,7 +181,8 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
         status["buy"] = advice.next_purchase(state, status).buy
         # New fields go last, so that a script can still count the columns of the CSV.
         later = {*label_counts(state), *SCORE_FIELDS, "shares", "buy"} - {"accuracy"}
-        fields = sorted(status, key=lambda name: name in later)
+        latest = term_counts(state)
+        fields = sorted(status, key=lambda name: (name in latest, name in later))
         output.show(pd.DataFrame([status], columns=fields), arguments.format)
         return
     print(advice.counts_summary(state), *summaries, sep="\n\n")

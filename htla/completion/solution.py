@@ -137,7 +137,7 @@ class FoldIn(NamedTuple):
             return cls(half @ inverse, -contrast * mmd_gradient @ inverse)
 
         source, target = np.split(b, [problem.matrix.source_columns])
-        return fold_in(source, u[: problem.matrix.source_rows].mean()), fold_in(target, u[-1])
+        return fold_in(source, u[u > 0].mean()), fold_in(target, u[-1])
 
     def transform(self, features: sparse.csr_array) -> Floats:
         return np.asarray(features @ self.weights + self.offset)

@@ -7,14 +7,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from htla.config import SimulatorConfig
 from htla.datasets import simulator
-from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
+from htla.datasets.corpus import (
+    TABLE_COLUMNS,
+    CorpusContent,
+    CorpusFamily,
+    LanguagePair,
+    Row,
+    content_from_rows,
+)
 from htla.datasets.download import DownloadProgress
 from htla.datasets.readers import aligned, bags
-from htla.datasets.table import read_table
+from htla.datasets.table import parse_table, read_table
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
+from htla.io.formats.frames import frame_book
+from htla.io.sheets import Sheet
 
 # In the order of the listing, which also decides the corpus that the dashboard opens.
 FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}
@@ -52,14 +63,18 @@ def find(spec: str) -> tuple[CorpusFamily, LanguagePair]:
 
 
 def load(
-    spec: str,
+    spec: str | pd.DataFrame,
     simulation: SimulatorConfig = DEFAULT_SIMULATION,
     progress: DownloadProgress = lambda *_: None,
     read_options: ReadOptions = AUTO_DETECT,
 ) -> Corpus:
-    """Load a named pair, downloading it if need be, or the table at this path."""
-    if simulation != DEFAULT_SIMULATION and not spec.startswith(f"{simulator.FAMILY.name}:"):
+    """Load a named pair, downloading it if need be, the table at this path, or a DataFrame."""
+    is_simulated = isinstance(spec, str) and spec.startswith(f"{simulator.FAMILY.name}:")
+    if simulation != DEFAULT_SIMULATION and not is_simulated:
         raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
+    if not isinstance(spec, str):
+        documents = parse_table(Sheet.of(frame_book(spec), TABLE_COLUMNS, read_options))
+        return corpus_from_rows(documents.name, documents.for_simulation().logged())
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")

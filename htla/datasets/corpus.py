@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -38,6 +38,7 @@ class CorpusContent:
     fixed: bool  # Whether every seed gives the same split.
     split_key: str = ""  # What else decides the splits, where the digest covers only the first.
     classes: frozenset[str] = frozenset()  # Of all splits, of which one may lack a rare class.
+    word_list: Callable[[int], Mapping[str, str]] | None = None  # The simulator's, by seed.
 
     @property
     def key(self) -> str:

@@ -4,7 +4,7 @@ Its side is "source" or "target", which is also our name for its column of text.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
 
@@ -165,14 +165,18 @@ def parse(sheet: Sheet, side: str) -> Documents:
 
 
 def merge(
-    existing: Sequence[Row], files: Sequence[Documents], classes: Sequence[str] = ()
+    existing: Sequence[Row],
+    files: Sequence[Documents],
+    classes: Sequence[str] = (),
+    reserved_ids: Iterable[str] = (),
 ) -> Documents:
     """The files' rows that are not among the existing ones, with free ids and classes spelt alike.
 
     These `classes` keep their spelling. The target's ids go first,
     since its owner needs those to look up the labels.
     """
-    taken, notices = {row.id for row in existing}, [n for file in files for n in file.notices]
+    taken = {*reserved_ids, *(row.id for row in existing)}
+    notices = [notice for file in files for notice in file.notices]
     added: dict[int, list[Row]] = {}
     for place, file in sorted(enumerate(files), key=lambda entry: bool(entry[1].rows[0].source)):
         side = "source" if file.rows[0].source else "target"

@@ -5,7 +5,7 @@ in the `Scorer`. Neither is ever passed to features, fitting or selection.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from htla.datasets.corpus import Row
 from htla.datasets.metrics import METRICS, Confusion
 from htla.errors import InputError
 from htla.features.text import fold_text
+from htla.features.words import word_id
 from htla.numerics import Indices, Labels, Stream, seeded_rng
 
 
@@ -41,6 +42,10 @@ class Oracle:
 
     def translate(self, ids: Iterable[str]) -> dict[str, str]:
         return {id_: self._translations[id_] for id_ in ids}
+
+    def with_words(self, entries: Mapping[str, str]) -> "Oracle":
+        """The translator who knows these single words too."""
+        return Oracle({word_id(word): cell for word, cell in entries.items()} | self._translations)
 
 
 class Scorer:

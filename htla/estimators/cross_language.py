@@ -3,33 +3,35 @@
 import hashlib
 import os
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_array, check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES
+from htla.active.learner import ActiveLearner, Item
+from htla.active.strategies import AnyStrategy, buys_words, parse_strategies
 from htla.config import ClassShares, ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.labels import unknown_class
 from htla.datasets.task import Task
 from htla.errors import InputError
 from htla.estimators.base import Classifier
-from htla.features.languages import VectorFeatures
-from htla.features.text import fold_text
+from htla.features.languages import TextFeatures, VectorFeatures
+from htla.features.text import fold_text, is_word
+from htla.features.words import join_translations, split_translations, word_key
 from htla.models import calibration
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.shares import check_shares, resolve_shares
-from htla.numerics import BLAS_THREADS, Floats, Indices
+from htla.numerics import BLAS_THREADS, Floats
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits
 
@@ -63,8 +65,11 @@ class CrossLanguageClassifier(Classifier):
     class_shares : mapping of label to float, optional
         The target's class shares, if they are known. Classes that are not named divide the rest.
         With neither these nor `receive_labels`, the shares of `y` are assumed.
-    strategy : {"design", "mmd", "random"}, default="design"
-        How `propose` chooses: by optimal experimental design, by the paper's rule, or uniformly.
+    strategy : str, callable or object, default="design"
+        How `propose` chooses: a name as in `run`, or your own, as `Query` describes. "words" and
+        "mixed" propose single words, and need text. We recommend "mixed".
+    term_price : float, default=1.0
+        What a single word costs, in words of running text. "mixed" weighs that.
     random_state : int, default=0
         The seed of random picks, and of the order in which ties are broken.
 
@@ -108,15 +113,22 @@ class CrossLanguageClassifier(Classifier):
         encoder: bool = LearnerConfig.encoder,
         pay: str = LearnerConfig.pay,
         class_shares: Mapping[Any, float] | None = None,
-        strategy: str = "design",
+        strategy: Any = "design",
+        term_price: float = LearnerConfig.term_price,
         random_state: int = ExperimentConfig.seed,
     ) -> None:
         self.gamma, self.mu, self.lam, self.rank = gamma, mu, lam, rank
         self.model, self.encoder, self.pay, self.class_shares = model, encoder, pay, class_shares
-        self.strategy, self.random_state = strategy, random_state
+        self.strategy, self.term_price, self.random_state = strategy, term_price, random_state
 
     def fit(
-        self, X: Any, y: Any, *, target: Any, translations: Mapping[int, Any] | None = None
+        self,
+        X: Any,
+        y: Any,
+        *,
+        target: Any,
+        translations: Mapping[Any, Any] | None = None,
+        glossary: Mapping[str, Any] | None = None,
     ) -> Self:
         """Take both languages' documents, and forget any earlier translations and labels.
 
@@ -131,6 +143,8 @@ class CrossLanguageClassifier(Classifier):
             Unlabelled documents in the target language: text if `X` is text, otherwise features.
         translations : mapping of int to document, optional
             Translations that are already at hand, as `receive` takes them.
+        glossary : mapping of str to str or list of str, optional
+            Words or short phrases whose translations are already at hand.
 
         Returns
         -------
@@ -145,7 +159,7 @@ class CrossLanguageClassifier(Classifier):
         ['+', '-']
         """
         config = LearnerConfig.from_options(self.get_params())
-        parse_choices("strategy", [self.strategy], STRATEGIES)
+        strategy = self._strategy()
         sources, targets = _as_documents("X", X), _as_documents("target", target)
         keys = _duplicate_keys(sources)
         labels = self._encode_labels(y, len(keys))
@@ -163,32 +177,44 @@ class CrossLanguageClassifier(Classifier):
                 featurized = FeaturizedTask(task, languages)
             else:
                 raise InputError("Give both languages as text, or both as features.")
+        if buys_words([strategy]):
+            featurized.texts()  # It refuses features.
         seed = ExperimentConfig(seed=self.random_state).seed
         self._start(ActiveLearner(featurized, config, seed), keys)
         self._index, self._target_index = _index_of(X, y), _index_of(target)
         self._n_features = _count_features(sources), _count_features(targets)
-        return self if translations is None or not len(translations) else self.receive(translations)
+        pairs = {} if translations is None or not len(translations) else self._pairs(translations)
+        if glossary is not None:
+            if not hasattr(glossary, "items"):
+                raise InputError("Give the glossary as a mapping from words to translations.")
+            pairs = {**_word_pairs(glossary.items()), **pairs}
+        return self._learn(pairs)
+
+    def _strategy(self) -> AnyStrategy:
+        (strategy,) = parse_strategies([self.strategy])
+        return strategy
 
     def _start(self, learner: ActiveLearner, duplicate_keys: list[object]) -> None:
         self._learner, self._labels, self._duplicate_keys = learner, NO_LABELS, duplicate_keys
-        self._proposed, self._skipped = set[int](), set[int]()
+        self._proposed, self._skipped = set[Item](), set[Item]()
         self._index = self._target_index = None
         self._n_features = None, None
         self._predictor: Predictor | None = None
         self._scale: float | None = None  # From scores to probabilities.
 
-    def propose(self, k: int = ExperimentConfig.k) -> Indices:
-        """Choose the documents to translate next. The choice only changes after `receive`.
+    def propose(self, k: int = ExperimentConfig.k) -> Any:
+        """Choose what to translate next. The choice only changes after `receive`.
 
         Parameters
         ----------
         k : int, default=20
-            The number of documents.
+            The number of documents or words.
 
         Returns
         -------
         rows : ndarray of int, of shape (n_proposed,)
             Rows of the `X` given to `fit`, best first; fewer than `k` when the pool runs out.
+            With "words" and "mixed", the array holds objects, and a str is a single word.
 
         Examples
         --------
@@ -198,17 +224,41 @@ class CrossLanguageClassifier(Classifier):
         [2, 3]
         """
         check_is_fitted(self, "_learner")
-        bought = {
-            self._duplicate_keys[row] for row in (*self._learner.translations, *self._skipped)
-        }
-        duplicates = [row for row, key in enumerate(self._duplicate_keys) if key in bought]
+        settled, strategy = {*self._learner.translations, *self._skipped}, self._strategy()
+        bought = {self._duplicate_keys[row] for row in settled if isinstance(row, int)}
+        settled.update(row for row, key in enumerate(self._duplicate_keys) if key in bought)
         with threadpool_limits(BLAS_THREADS):
-            ids, _ = self._learner.propose(self.strategy, ExperimentConfig(k).k, (), duplicates)
-        rows = {id_: row for row, id_ in enumerate(self._learner.featurized.task.ids)}
-        self._proposed.update(proposed := [rows[id_] for id_ in ids])
-        return np.array(proposed, dtype=np.intp)
+            items = self._learner.propose(strategy, ExperimentConfig(k).k, (), settled).items
+        self._proposed.update(items)
+        return np.array(items, dtype=object if buys_words([strategy]) else np.intp)
 
-    def receive(self, translations: Mapping[int, Any]) -> Self:
+    def example(self, word: str) -> str:
+        """Find a sentence that shows a translator how a proposed word is used.
+
+        Parameters
+        ----------
+        word : str
+            A word of the source language.
+
+        Returns
+        -------
+        sentence : str
+            From the `X` given to `fit`; empty if none has the word.
+
+        Examples
+        --------
+        >>> english, labels = ["good food", "bad food", "so good", "so bad"], ["+", "-", "+", "-"]
+        >>> model = CrossLanguageClassifier(strategy="words")
+        >>> model = model.fit(english, labels, target=["gut Brot", "übel Brot"])
+        >>> {word: model.example(word) for word in sorted(model.propose(k=2))}
+        {'bad': 'so bad', 'good': 'so good'}
+        >>> model.receive({"good": ["gut", "fein"], "bad": "übel"}).predict(["fein"]).tolist()
+        ['+']
+        """
+        check_is_fitted(self, "_learner")
+        return self._learner.featurized.example(word_key(word))
+
+    def receive(self, translations: Mapping[Any, Any]) -> Self:
         """Add translations, and refit.
 
         Parameters
@@ -216,6 +266,8 @@ class CrossLanguageClassifier(Classifier):
         translations : mapping of int to str, or to an array of shape (n_target_features,)
             By position in the `X` given to `fit`. A row's earlier translation is replaced.
             A pandas Series may have the index of `X` instead, as `column.iloc[rows]` does.
+            A key may also be a word of `X`, with one translation, a list of several, or None.
+            A word with none is not proposed again.
 
         Returns
         -------
@@ -235,19 +287,40 @@ class CrossLanguageClassifier(Classifier):
         [3]
         """
         check_is_fitted(self, "_learner")
+        return self._learn(self._pairs(translations))
+
+    def _pairs(self, translations: Any) -> dict[Any, Any]:
+        """The checked translations, by row or by word. A word with none has an empty one."""
         if not hasattr(translations, "items"):
             raise InputError("Give the translations as a mapping from rows of X to documents.")
-        if isinstance(translations, pd.Series):
+        words = {item for item in self._proposed if isinstance(item, str)}
+        if isinstance(translations, pd.Series) and words.isdisjoint(translations.index):
             translations = translations.set_axis(self._rows_of(translations.index))
-        pairs, n_source = {}, len(self._duplicate_keys)
+        pairs: dict[Any, Any] = _word_pairs(e for e in translations.items() if self._is_word(e[0]))
+        n_source = len(self._duplicate_keys)
         for row, given in translations.items():
+            if self._is_word(row):
+                continue
             if not (isinstance(row, int | np.integer) and 0 <= row < n_source):
                 raise InputError(f"{row!r} is no row of X, which has {n_source:,}.")
             array = given if sparse.issparse(given) else np.asarray(given, dtype=object)
             document = [given] if isinstance(given, str) else array.reshape(1, -1)
             (pairs[int(row)],) = self._check_documents(f"The translation of row {row}", document)
-        if pairs:
-            self._refit(pairs, self._labels)
+        return pairs
+
+    def _is_word(self, key: object) -> bool:
+        source = self._learner.featurized.source
+        if not (isinstance(key, str) and isinstance(source, TextFeatures)):
+            return False
+        return key in self._proposed or (
+            is_word(word := word_key(key)) and word in source.words.terms
+        )
+
+    def _learn(self, pairs: Mapping[Any, Any]) -> Self:
+        blank = {word for word, cell in pairs.items() if isinstance(word, str) and not cell}
+        if translated := {item: given for item, given in pairs.items() if item not in blank}:
+            self._refit(translated, self._labels)
+        self._skipped |= blank
         return self
 
     def receive_labels(self, labels: Mapping[int, Any], *, random: bool = True) -> Self:
@@ -327,7 +400,7 @@ class CrossLanguageClassifier(Classifier):
                 _, self._scale = self._trainer.calibrate(classifier, self._labels)
         return calibration.probabilities(scores, self._scale)
 
-    def _refit(self, pairs: Mapping[int, Any], labels: TargetLabels) -> None:
+    def _refit(self, pairs: Mapping[Any, Any], labels: TargetLabels) -> None:
         with threadpool_limits(BLAS_THREADS):
             learner = self._learner.refit(pairs) if pairs else self._learner
             completed = learner.completed()
@@ -336,7 +409,9 @@ class CrossLanguageClassifier(Classifier):
             trainer = completed.trainer()
             predictor = completed.predictor_of(trainer.fit(labels))
         if not predictor.summary.converged:
-            warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=3)
+            warnings.warn(
+                "The solver did not converge.", ConvergenceWarning, stacklevel=3 + bool(pairs)
+            )
         self._learner, self._trainer = learner, trainer
         self._predictor, self._labels, self._scale = predictor, labels, None
 
@@ -471,6 +546,7 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
         **options,
         class_shares=dict(settings.learner.class_shares) or None,
         strategy=settings.strategy,
+        term_price=settings.learner.term_price,
         random_state=settings.seed,
     )
     with threadpool_limits(BLAS_THREADS):
@@ -478,9 +554,25 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
     estimator._start(fits.learner, _duplicate_keys(list(predictor.featurized.task.sources)))
     estimator._predictor, estimator._scale = predictor, scale
     estimator._labels = state.target_labels
-    estimator._skipped = {fits.source_rows[i] for i in state.excluded}
+    estimator._skipped = {fits.items[i] for i in state.excluded}
     estimator.classes_, estimator._codes = np.array(state.classes), state.classes
     return estimator
+
+
+def _word_pairs(entries: Iterable[tuple[Any, Any]]) -> dict[str, str]:
+    """Each word's translations in one cell, which is empty if it has none."""
+    pairs: dict[str, str] = {}
+    for word, given in entries:
+        cells = [
+            each
+            for each in (given if is_list_like(given) else [given])
+            if pd.isna(each) is not True
+        ]
+        if not (isinstance(word, str) and all(isinstance(cell, str) for cell in cells)):
+            raise InputError(f"{word!r} must be a word, with text, a list of texts or None.")
+        key = word_key(word)
+        pairs[key] = join_translations([pairs.get(key, ""), *filter(split_translations, cells)])
+    return pairs
 
 
 def _index_of(*tables: Any) -> pd.Index | None:

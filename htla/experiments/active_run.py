@@ -4,18 +4,24 @@ import math
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
 import pandas as pd
 
 from htla.active.learner import ActiveLearner
+from htla.active.strategies import AnyStrategy, buys_words, name_of
+from htla.active.vocabulary import MAX_WORDS
 from htla.completion.solution import StepCallback
 from htla.config import ExperimentConfig, LearnerConfig, format_shares
+from htla.datasets.lexicons import Lexicon
+from htla.errors import InputError
 from htla.experiments import map_layout
 from htla.experiments.engine.experiment import Experiment, Request
 from htla.experiments.engine.job import Checkpoint, Job, JobResult
 from htla.experiments.splits import PROVENANCE, Split, Splits
 from htla.features.text import count_words
+from htla.features.words import WORD_PREFIX
 from htla.models.linear import TargetLabels
 
 FIELDS = [
@@ -23,7 +29,7 @@ FIELDS = [
     "zero", "k", "gamma", "mu", "lam", "rank", *PROVENANCE,
     "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
     "objective", "mmd", "solution_rank", "sparsity", "model", "encoder", "pay", "without",
-    "macro_f1", "labels", "class_shares",
+    "macro_f1", "labels", "class_shares", "terms", "cost", "lexicon", "term_price",
 ]  # fmt: skip
 MAP_SEED = 0  # The only seed whose documents' positions are kept.
 
@@ -38,29 +44,38 @@ class _Fit(NamedTuple):
 class ActiveRunJob(Job):
     """One round of one strategy on one seed, warm-started from the round before."""
 
-    strategy: str
+    strategy: AnyStrategy
     seed: int
     k: int
     round: int
     config: LearnerConfig
+    lexicon: Lexicon | None = None
 
     @property
     def previous(self) -> "ActiveRunJob | None":
         return replace(self, round=self.round - 1) if self.round > 1 else None
 
+    @property
+    def is_cached(self) -> bool:
+        # A user's function can change through anything that it reads, and no digest would show it.
+        return isinstance(self.strategy, str)
+
     def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
-        split = featurized, oracle, _ = splits[self.seed]
-        task = featurized.task
-        if not task.pool:
+        featurized = (split := splits[self.seed]).featurized
+        oracle, known_words = splits.translator(self.seed, self.lexicon)
+        learner = ActiveLearner(featurized, self.config, self.seed, known_words=known_words)
+        if learner.is_exhausted(self.strategy):
             return JobResult([], final=True)
         if checkpoint is None:  # The earlier rounds are then replayed, to the same state.
-            checkpoint = {"batches": [], "words": 0, "model": None}
+            checkpoint = {"batches": [], "model": None}
             for round_ in range(1, self.round):
                 earlier = replace(self, round=round_)
                 checkpoint = earlier.compute(splits, checkpoint, on_step).checkpoint
         assert checkpoint
-        learner = self._restore(split, checkpoint["batches"], checkpoint["model"])
-        learner.query(self.k)  # All strategies share its classifiers, so they are on no clock.
+        bought = oracle.translate(chain(*checkpoint["batches"]))
+        learner = learner.with_translations(learner.by_item(bought))
+        learner = learner.with_fit(checkpoint["model"]) if checkpoint["model"] else learner
+        learner.strategy_input(self.k)  # All strategies share its classifiers: no clock runs yet.
 
         started = time.perf_counter()
         proposal = learner.propose(self.strategy, self.k)
@@ -68,22 +83,25 @@ class ActiveRunJob(Job):
 
         # Strategies that drew alike, and the seeds of a fixed split, share one fit.
         batches = [*checkpoint["batches"], list(proposal.ids)]
-        is_random = self.config.solver == "ssgd" or self.config.labels
+        is_random = self.config.solver == "ssgd" or self.config.labels or self.lexicon
         seed = self.seed if is_random else splits.split_seed(self.seed)
         fit = splits.memoized(
-            (self.config, seed, *map(frozenset, batches)),
+            (self.config, seed, self.lexicon, *map(frozenset, batches)),
             lambda: _fit(split, learner, oracle.translate(proposal.ids), on_step),
         )
 
-        learner, sources = fit.learner, dict(zip(task.ids, task.sources, strict=True))
+        learner, sources = fit.learner, featurized.task.sources
         assert learner.summary
-        words = checkpoint["words"] + sum(count_words(sources[id_]) for id_ in proposal.ids)
+        terms = len(learner.glossary)
+        running_words = sum(count_words(sources[row]) for row in learner.translations)
         record = {
-            "strategy": self.strategy,
+            "strategy": name_of(self.strategy),
             "seed": self.seed,
             "round": self.round,
-            "pairs": len(learner.translations),
-            "words": words,
+            "pairs": len(learner.translations) + terms,
+            "words": running_words + terms,
+            "terms": terms,
+            "cost": running_words + terms * float(self.config.term_price),
             **fit.metrics,
             "picks": list(proposal.ids),
             "seconds": round(selection_seconds + fit.seconds, 4),
@@ -91,25 +109,15 @@ class ActiveRunJob(Job):
             **asdict(self.config),
             "class_shares": format_shares(self.config.class_shares),
             **learner.summary.record(),
-            **task.sizes,
+            **featurized.task.sizes,
         }
         details = {"scores": list(proposal.scores), "positions": None}
         if self.seed == MAP_SEED and learner.svm:
             anchors = map_layout.anchor_positions(featurized, self.config.rank)
             positions = map_layout.positions(learner.svm, featurized.labels, anchors)
             details["positions"] = positions.round(4).tolist()
-        checkpoint = {"batches": batches, "words": words, "model": learner.encode_fit()}
-        return JobResult([record], details, checkpoint, len(learner.translations) == len(task.pool))
-
-    def _restore(
-        self, split: Split, batches: list[list[str]], model: dict[str, Any] | None
-    ) -> ActiveLearner:
-        featurized, oracle, _ = split
-        rows = {id_: row for row, id_ in enumerate(featurized.task.ids)}
-        bought = oracle.translate(id_ for batch in batches for id_ in batch)
-        translations = {rows[id_]: text for id_, text in bought.items()}
-        learner = ActiveLearner(featurized, self.config, self.seed, translations)
-        return learner.with_fit(model) if model else learner
+        checkpoint = {"batches": batches, "model": learner.encode_fit()}
+        return JobResult([record], details, checkpoint, learner.is_exhausted(self.strategy))
 
 
 @dataclass(frozen=True)
@@ -146,15 +154,24 @@ class ActiveRun(Experiment):
     def __init__(
         self,
         splits: Splits,
-        strategies: Sequence[str],
+        strategies: Sequence[AnyStrategy],
         plan: ExperimentConfig,
         config: LearnerConfig,
+        lexicon: Lexicon | None = None,  # For the strategies that buy words.
     ) -> None:
-        self.splits, self.strategies = splits, tuple(strategies)
-        self.plan, self.config = plan, config
+        self._strategies = {name_of(strategy): strategy for strategy in strategies}
+        self.splits, self.strategies = splits, tuple(self._strategies)
+        self.plan, self.config, self.lexicon = plan, config, lexicon
+        self._tags = {"lexicon": lexicon and lexicon.name, "term_price": config.term_price}
+        if lexicon and not splits.translator(plan.seed, lexicon)[1]:
+            raise InputError(
+                f"The lexicon ({lexicon.name}) has none of the words that recur in the source "
+                "documents. A file's first column must be in their language."
+            )
         # Pools differ between seeds, but none is larger than a split.
         task = splits[plan.seed].featurized.task
-        self._rounds = min(plan.rounds, math.ceil((len(task.sources) + len(task.targets)) / plan.k))
+        most = len(task.sources) + len(task.targets) + MAX_WORDS * bool(lexicon)
+        self._rounds = min(plan.rounds, math.ceil(most / plan.k))
         super().__init__(splits, self._first_requests(), FIELDS)
         self.key = type(self), self.key, plan
 
@@ -163,10 +180,20 @@ class ActiveRun(Experiment):
         for place, strategy in enumerate(self.strategies):
             for seed in self.plan.seed_range:
                 for round_ in range(1, self._rounds + 1):
-                    yield Request(self.job(strategy, seed, round_), {}, (seed, round_, -place))
+                    job = self.job(strategy, seed, round_)
+                    yield Request(job, self._tags, (seed, round_, -place))
 
     def job(self, strategy: str, seed: int, round_: int) -> ActiveRunJob:
-        return ActiveRunJob(strategy, seed, self.plan.k, round_, self.config)
+        job = ActiveRunJob(self._strategies[strategy], seed, self.plan.k, round_, self.config)
+        if buys_words([strategy]):
+            return replace(job, lexicon=self.lexicon)
+        # The same job at any price of a word, so that the cache has it.
+        return replace(job, config=replace(self.config, term_price=LearnerConfig.term_price))
+
+    def on_offer(self) -> int:
+        """How many documents and words the first seed has to choose from."""
+        _, words = self.splits.translator(self.plan.seed, self.lexicon)
+        return len(self.splits[self.plan.seed].featurized.task.pool) + len(words)
 
     def is_continued(self, job: Job) -> bool:
         return isinstance(job, ActiveRunJob) and job.round < self._rounds
@@ -185,12 +212,13 @@ class ActiveRun(Experiment):
         return [result for job in jobs if (result := self.results.get(job)) and result.records]
 
     def picks(self, result: JobResult) -> pd.DataFrame:
-        """The documents that were bought in one of those rounds."""
-        featurized, oracle, _ = self.splits[self.plan.seed]
-        ids, task = result.records[0]["picks"], featurized.task
-        sources = [task.sources[task.ids.index(id_)] for id_ in ids]
+        """The documents and words that were bought in one of those rounds."""
+        ids, task = result.records[0]["picks"], self.splits[self.plan.seed].featurized.task
+        oracle, _ = self.splits.translator(self.plan.seed, self.lexicon)
+        texts = dict(zip(task.ids, task.sources, strict=True))
+        sources = [texts.get(id_, id_.removeprefix(WORD_PREFIX)) for id_ in ids]
         return pd.DataFrame({"id": ids, "score": result.details["scores"]}).assign(
-            words=[count_words(text) for text in sources],
+            words=[count_words(texts[id_]) if id_ in texts else 1 for id_ in ids],
             source=sources,
             translation=list(oracle.translate(ids).values()),
         )

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple, TypeVar
 from cachetools import LRUCache
 
 from htla.active.learner import ActiveLearner
+from htla.active.vocabulary import vocabulary_of
 from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import Completion
 from htla.config import CompletionConfig, LearnerConfig, parse_list
 from htla.datasets import Corpus
+from htla.datasets.lexicons import Lexicon
 from htla.datasets.task import Oracle, Scorer, make_task
 from htla.errors import InputError
 from htla.io.records import plural
@@ -67,6 +69,20 @@ class Splits:
         with self._memo_lock:
             self._memo[key] = value
         return value
+
+    def translator(self, seed: int, lexicon: Lexicon | None) -> tuple[Oracle, frozenset[str]]:
+        """The seed's oracle with this lexicon's words too, and which words those are."""
+        featurized, oracle, _ = self[seed]
+        if not lexicon:
+            return oracle, frozenset()
+
+        def combine() -> tuple[Oracle, frozenset[str]]:
+            entries = lexicon.entries(featurized.task, oracle, seed)
+            words = vocabulary_of(featurized).words
+            offered = {word: entries[word] for word in words if word in entries}
+            return oracle.with_words(offered), frozenset(offered)
+
+        return self.memoized((lexicon, seed), combine)
 
     def split_seed(self, seed: int) -> int:
         """The lowest seed that has the same split."""

@@ -83,6 +83,10 @@ class TermCounts:
         values = self.counts.data
         return self.analyzer is parse_bag and bool(np.any(values != np.rint(abs(values))))
 
+    def is_numbered(self) -> bool:
+        """Whether the documents are bags of numbered terms, which have no spelling to share."""
+        return self.analyzer is parse_bag and all(map(str.isdecimal, self.terms))
+
     def features(self, language: str, n_new: int = 0) -> sparse.csr_array:
         """Sublinear TF-IDF over the most frequent terms, each row of unit length.
 

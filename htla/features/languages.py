@@ -12,9 +12,11 @@ from sklearn.preprocessing import normalize
 from htla.features.counts import TermCounts
 from htla.features.ngrams import NgramMatrix, NgramVectorizer
 from htla.features.text import parse_bag, word_counts
+from htla.features.words import Speller, example_sentence
 from htla.numerics import Indices
 
 MIN_RECURRENCE = 0.85  # Below it, character n-grams replace words.
+EXAMPLE_DOCUMENTS = 9
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,36 @@ class TextFeatures:
     def occurrences(self, added: Sequence[str] = ()) -> sparse.csr_array:
         """The counts for a term weighting, which takes logarithms and so drops a weight's sign."""
         return abs(self.term_counts(added).counts)
+
+    def as_document(self, words: str) -> str:
+        """A word or a phrase in the form of this language's documents, which may be bags."""
+        is_bag = self.words.analyzer is parse_bag
+        return " ".join(f"{word}:1" for word in words.split()) if is_bag else words
+
+    def documents_with(self, texts: Sequence[str]) -> sparse.csr_array:
+        """For each text, a row with a 1 for each document that has all of its words."""
+        n_documents, n_terms = self.words.counts.shape
+        words = self.words.extended(texts).counts[n_documents:].sign()
+        shared = sparse.csr_array(words[:, :n_terms] @ self._documents_by_term)
+        needed = np.repeat(np.diff(words.indptr), np.diff(shared.indptr))
+        shared.data = (shared.data == needed).astype(float)
+        shared.eliminate_zeros()
+        return shared
+
+    def example(self, word: str, texts: Sequence[str]) -> str:
+        """A sentence with this word, from the `texts` that the features were made of."""
+        rows = np.sort(self.documents_with([self.as_document(word)]).indices)
+        return example_sentence(word, [texts[row] for row in rows[:EXAMPLE_DOCUMENTS]])
+
+    @cached_property
+    def speller(self) -> Speller:
+        terms = [] if self.words.is_numbered() else list(self.words.terms)
+        frequency = self.words.document_frequency()
+        return Speller(sorted(terms, key=lambda term: -frequency[self.words.terms[term]]))
+
+    @cached_property
+    def _documents_by_term(self) -> sparse.csr_array:
+        return sparse.csr_array(abs(self.words.counts).sign().T)
 
     @cached_property
     def _vectorizer(self) -> NgramVectorizer:

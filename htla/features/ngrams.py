@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from htla.features.counts import TermCounts, idf, sublinear
-from htla.features.text import char_ngrams, parse_bag
+from htla.features.text import char_ngrams
 from htla.numerics import Floats, Indices
 
 CHUNK_ROWS = 2_000
@@ -51,8 +51,7 @@ class NgramVectorizer:
 
     @classmethod
     def fit(cls, words: TermCounts, source: "NgramVectorizer | None" = None) -> "NgramVectorizer":
-        # A bag whose terms are only numbered has no spelling, and nothing to share.
-        numbered = words.analyzer is parse_bag and all(map(str.isdecimal, words.terms))
+        numbered = words.is_numbered()
         analyzer = _whole_term if numbered else char_ngrams
         ngrams = TermCounts.empty(analyzer).extended(list(words.terms))
         weighted, document_frequency = words.is_weighted(), np.zeros(len(ngrams.terms) + 1)

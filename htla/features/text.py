@@ -58,7 +58,17 @@ def word_counts(text: str) -> Counter[str]:
 @lru_cache(maxsize=2**14)
 def char_ngrams(term: str) -> Counter[str]:
     """The character n-grams of one of `word_counts`' terms."""
-    return Counter((term,) if _UNSPACED_CHARACTER.match(term) else _ngrams(f" {term} ", 3, 5))
+    return Counter((term,) if is_unspaced(term) else _ngrams(f" {term} ", 3, 5))
+
+
+def is_unspaced(term: str) -> bool:
+    return bool(_UNSPACED_CHARACTER.match(term))
+
+
+def is_word(term: str) -> bool:
+    """Whether a term could go to a translator, unlike a number or a few letters of Thai."""
+    tokens = _TOKEN.findall(term)
+    return term[:1].isalpha() and len(tokens) == 1 and term in (tokens[0][0], tokens[0][2])
 
 
 def split_words(text: str) -> list[str]:

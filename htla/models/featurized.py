@@ -5,12 +5,15 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from htla.completion.matrix import BlockMatrix, singular_values, truncated_svd
 from htla.config import ClassShares, CompletionConfig
 from htla.datasets.task import Task
+from htla.errors import InputError
 from htla.features.languages import Features, TextFeatures, featurize_languages
 from htla.features.text import count_words
+from htla.models.glossary import Glossary, WordPairs
 from htla.models.refined import SourceClassifier
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.svm import LatentSVM, fit_word_svm
@@ -41,13 +44,42 @@ class FeaturizedTask:
         target = self.target
         return len(self.task.targets) if isinstance(target, TextFeatures) else target.rows.shape[0]
 
-    def matrix(self, translations: Mapping[int, str], shares: ClassShares = ()) -> BlockMatrix:
-        """M with these pairs. Its MMD compares the target with a source in these class shares."""
+    def texts(self) -> tuple[TextFeatures, TextFeatures]:
+        """Both languages' features, for a use that needs their words."""
+        if not (isinstance(self.source, TextFeatures) and isinstance(self.target, TextFeatures)):
+            raise InputError("Only texts have words to translate, and these are features.")
+        return self.source, self.target
+
+    def example(self, word: str) -> str:
+        """A sentence of the source documents that has this word."""
+        return self.texts()[0].example(word, self.task.sources)
+
+    def word_pairs(self, glossary: Glossary) -> WordPairs | None:
+        pairs = WordPairs.of(*self.texts(), glossary) if glossary else None
+        return pairs if pairs and pairs.translations else None
+
+    def matrix(
+        self,
+        translations: Mapping[int, str],
+        shares: ClassShares = (),
+        words: WordPairs | None = None,
+    ) -> BlockMatrix:
+        """M with these pairs. Its MMD compares the target with a source in these class shares.
+
+        The words' rows follow the source documents', and count in neither language's mean.
+        """
         target = self.target.features(texts_by_row(translations))
         weights = (
             source_weights(self.labels, resolve_shares(shares, self.labels)) if shares else None
         )
-        return BlockMatrix.assemble(self.source_features, target, sorted(translations), weights)
+        source, pairs, n_source = self.source_features, sorted(translations), len(self.labels)
+        if words:
+            contexts = words.contexts(source, target)
+            source, target = map(sparse.vstack, zip((source, target), contexts, strict=True))
+            pairs += range(n_source, source.shape[0])
+            weights = np.full(n_source, 1 / n_source) if weights is None else weights
+            weights = np.pad(weights, (0, source.shape[0] - n_source))
+        return BlockMatrix.assemble(source, target, pairs, weights)
 
     def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
         """The term of each of the matrix's columns."""

@@ -12,6 +12,7 @@ from htla.completion.solution import CompletionSummary, FoldIn, LeftSVD
 from htla.config import ClassShares
 from htla.features.embeddings import embed
 from htla.models.featurized import FeaturizedTask, texts_by_row
+from htla.models.glossary import WordPairs
 from htla.models.linear import LinearClassifier
 from htla.models.refined import linked_weights
 from htla.models.svm import unit_rows
@@ -24,6 +25,7 @@ class Predictor:
 
     featurized: FeaturizedTask
     translations: Mapping[int, Any]
+    words: WordPairs | None
     class_shares: ClassShares
     summary: CompletionSummary
     svd: LeftSVD
@@ -43,8 +45,7 @@ class Predictor:
         fitted = self.classifier
         scores = unit_rows(self.latent(documents)) @ fitted.latent_weights + fitted.offset
         if fitted.ngram_weights.size:
-            added = [*texts_by_row(self.translations), *documents]
-            rows, links = self.featurized.target.ngram_matrix(added)
+            rows, links = self.featurized.target.ngram_matrix([*self._translated, *documents])
             unseen = linked_weights(fitted.transfer_weights, links[len(fitted.ngram_weights) :])
             weights = np.vstack([fitted.ngram_weights, unseen])
             scores += rows.take_rows(slice(-len(documents), None)).matmat(weights)
@@ -65,8 +66,8 @@ class Predictor:
 
         An n-gram is taught by a translation, a `labelled` target row or the source language.
         """
-        n_target, n_pairs = len(self.target_scores), len(self.translations)
-        rows, links = self.featurized.target.ngram_matrix([*texts_by_row(self.translations), *new])
+        n_target, n_pairs = len(self.target_scores), len(self._translated)
+        rows, links = self.featurized.target.ngram_matrix([*self._translated, *new])
         is_taught = (links >= 0) & bool(self.classifier.ngram_weights.size)
         teachers = rows.take_rows(
             np.array([*labelled, *range(n_target, n_target + n_pairs)], np.intp)
@@ -77,7 +78,12 @@ class Predictor:
         taught, total = magnitudes.matmat(np.column_stack([is_taught, np.ones(len(links))])).T
         return np.asarray(taught / np.where(total > 0, total, 1))
 
+    @property
+    def _translated(self) -> list[Any]:
+        return [*texts_by_row(self.translations), *(self.words.translations if self.words else ())]
+
     @cached_property
     def _fold_ins(self) -> tuple[FoldIn, FoldIn]:
-        matrix, summary = self.featurized.matrix(self.translations, self.class_shares), self.summary
-        return FoldIn.per_language(Problem(matrix, summary.gamma, lam=summary.lam), self.svd)
+        matrix = self.featurized.matrix(self.translations, self.class_shares, self.words)
+        problem = Problem(matrix, self.summary.gamma, lam=self.summary.lam)
+        return FoldIn.per_language(problem, self.svd)

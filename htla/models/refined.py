@@ -16,12 +16,13 @@ from sklearn.preprocessing import normalize
 from htla.features.languages import Features, TextFeatures
 from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
+from htla.models.glossary import WordPairs
 from htla.models.linear import LinearClassifier, widen
 from htla.models.shares import MIN_SHARE, matching_offsets
 from htla.numerics import Floats, Indices, Labels, rms
 
 SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 1.0, 2.0
-LABEL_PENALTY = 0.3
+LABEL_PENALTY, WORD_PENALTY = 0.3, 0.5
 SHARED_NGRAM_WEIGHT = 0.9  # How much of its weight an n-gram keeps in the other language.
 LATENT_WEIGHT = 0.3  # The completion's weight in the initial scores. The n-grams have the rest.
 SELF_TRAINING_ROUNDS, SELF_TRAINING_WEIGHT, INVERSE_TEMPERATURE = 3, 3.0, 2.0
@@ -64,6 +65,7 @@ def fit_refined(
     source_classifier: SourceClassifier,
     languages: tuple[Features, Features],
     pairs: Mapping[int, tuple[Any, Any]],
+    words: WordPairs | None,
     latent: Floats,
     without: str,
     labels: tuple[Indices, Indices],
@@ -82,15 +84,20 @@ def fit_refined(
     if isinstance(source, TextFeatures) and without != "sentences":
         sentence_pairs = [aligned for pair in pairs.values() for aligned in _align_sentences(*pair)]
     translations = [translation for _, translation in (*pairs.values(), *sentence_pairs)]
-    rows, links = target.ngram_matrix(translations)
+    rows, links = target.ngram_matrix([*translations, *(words.translations if words else ())])
+    first_word = n_target + len(translations)
     documents = rows.take_rows(slice(n_target + len(pairs)))
 
     # N-grams: start from the shared strings, and correct them until translations score as their
     # sources do.
     transfer_weights = SHARED_NGRAM_WEIGHT * (without != "strings") * source_classifier.weights
     ngram_weights, offset = linked_weights(transfer_weights, links), np.zeros(len(priors))
+    if words and without != "pairs":
+        translated = rows.take_rows(slice(first_word, None))
+        errors = words.scores(source_classifier.weights) - translated.matmat(ngram_weights)
+        ngram_weights += ridge(translated, errors, WORD_PENALTY, intercept=False)
     if pairs and without != "pairs":
-        translated = rows.take_rows(slice(n_target, None))
+        translated = rows.take_rows(slice(n_target, first_word))
         texts = [text for text, _ in sentence_pairs]
         y = np.vstack([pair_scores, _sentence_scores(source_classifier, source, texts)])
         ngram_weights += ridge(translated, y - translated.matmat(ngram_weights), PAIR_PENALTY)
@@ -145,18 +152,20 @@ def _standardized(model: LinearClassifier) -> LinearClassifier:
     return model.scaled(1 / rms(model.target_scores))
 
 
-def ridge(rows: NgramMatrix, y: Floats, penalty: float, tolerance: float = 1e-2) -> Floats:
-    """The weights of a ridge regression with an intercept, by conjugate gradients on its dual.
+def ridge(
+    rows: NgramMatrix, y: Floats, penalty: float, tolerance: float = 1e-2, intercept: bool = True
+) -> Floats:
+    """The weights of a ridge regression, by conjugate gradients on its dual.
 
     Only the differences between the classes matter, and those take one column fewer.
     """
     contrasts = helmert(y.shape[1])
-    y = (y - y.mean(axis=0)) @ contrasts.T
+    y = (y - intercept * y.mean(axis=0)) @ contrasts.T
 
     def kernel_matvec(flat: Floats) -> Floats:
         dual = flat.reshape(y.shape)
         fitted = rows.matmat(rows.rmatmat(dual))
-        return np.ravel(fitted - fitted.mean(axis=0) + penalty * dual)
+        return np.ravel(fitted - intercept * fitted.mean(axis=0) + penalty * dual)
 
     kernel = LinearOperator((y.size, y.size), kernel_matvec, dtype=float)
     dual, _ = cg(kernel, np.ravel(y), rtol=tolerance, atol=1e-12)

@@ -11,6 +11,7 @@ from htla.config import DMMC, LearnerConfig
 from htla.models import calibration, shares
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
+from htla.models.glossary import WordPairs
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
 from htla.models.refined import fit_refined
 from htla.models.svm import LatentSVM
@@ -28,6 +29,7 @@ class Trainer:
     config: LearnerConfig
     translations: Mapping[int, Any]
     svm: LatentSVM
+    words: WordPairs | None = None
 
     def classes(self, labels: TargetLabels) -> Labels:
         """The source's classes, and any that only target documents have."""
@@ -91,6 +93,7 @@ class Trainer:
             featurized.source_classifier.widened(classes),
             (featurized.source, featurized.target),
             {row: (sources[row], self.translations[row]) for row in sorted(self.translations)},
+            self.words,
             self.svm.latent,
             self.config.without,
             labels.encoded(classes),

@@ -12,15 +12,20 @@ from scipy.stats import binomtest
 
 from htla.config import SAMPLE_SIZE
 from htla.datasets.labels import shortened
+from htla.features.words import WORD_PREFIX
 from htla.io.grids import first_few
 from htla.io.records import plural
 from htla.models.calibration import MIN_LABELS
 from htla.projects import scoring
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
-from htla.projects.tables import Table, status_counts
+from htla.projects.tables import Table, status_counts, term_counts
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
+GLOSSARY_HELP = (
+    "The examples are not to be translated. Give several translations of a word with semicolons, "
+    "or leave it blank if it has none."
+)
 CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
 GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.3, 1.7, 2.0  # In points, from twice the pairs.
 AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in points.
@@ -28,6 +33,7 @@ CORRELATION = 0.34
 FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
 GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.7, 3.6), (0.7, 2.4)
+WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
 MAX_UNSAMPLED = 0.15
 TO_LABEL = "`htla project label`"
 
@@ -43,11 +49,21 @@ def counts_summary(state: ProjectState) -> str:
     status, n_labels = status_counts(state), len(state.label_versions)
     initial = status["pairs"] - status["bought"]
     labels = f", {plural(n_labels, 'label')}" * bool(n_labels)
+    n_terms, cost = len(state.bought.keys() & state.terms.keys()), term_counts(state)["cost"]
+    terms = f" ({plural(n_terms, 'single word')} among them)" * bool(n_terms)
+    priced = f", which cost as much as {cost:,.0f}" * (cost != status["words"])
+    words, open_words = (
+        plural(status["words"], "word"),
+        len({*state.outstanding()} & {*state.terms}),
+    )
     return (
-        f"Bought: {plural(status['bought'], 'pair')}, {plural(status['words'], 'word')}{labels}. "
+        f"Bought: {plural(status['bought'], 'pair')}{terms}, {words}{priced}{labels}. "
         + f"Owned from the start: {plural(initial, 'pair')}. " * bool(initial)
-        + f"Left to translate: {status['pool']:,}, of which {status['outstanding']:,} are in the "
-        f"open batch. Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
+        + f"Left to translate: {status['pool']:,}, of which "
+        f"{status['outstanding'] - open_words:,} are in the open batch"
+        + f", with {plural(open_words, 'single word')}"
+        * bool(open_words)
+        + f". Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
         f"and {status['target']:,} target documents."
     )
 
@@ -55,8 +71,14 @@ def counts_summary(state: ProjectState) -> str:
 def batch_summary(batch: Table) -> str:
     if not batch.rows:
         return EMPTY_POOL
-    words = plural(sum(row[-1] for row in batch.rows), "word")
-    return f"To translate: {plural(len(batch.rows), 'document')}, {words}."
+    frame = batch.frame()
+    if "example" not in frame:
+        words = plural(frame["words"].sum(), "word")
+        return f"To translate: {plural(len(frame), 'document')}, {words}."
+    documents = frame["words"][~frame["id"].str.startswith(WORD_PREFIX)]
+    rest = f" and {plural(len(documents), 'document')} of {plural(documents.sum(), 'word')}"
+    terms = plural(len(frame) - len(documents), "single word")
+    return f"To translate: {terms}{rest * bool(len(documents))}."
 
 
 def sample_summary(sample: Table) -> str:
@@ -175,12 +197,14 @@ def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str
 
 def next_purchase(state: ProjectState, status: Status) -> Advice:
     can_label = any(not (state.current(i) or i in state.skipped) for i in state.targets)
-    if status["pairs"] < FEW_PAIRS and status["pool"]:
-        reason = f"the languages need a link, and {FEW_PAIRS} pairs are a good start"
+    pairs = state.document_pairs + status["terms"] / WORDS_PER_PAIR
+    if pairs < FEW_PAIRS and (status["pool"] or state.settings.buys_words):
+        words = f", or {FEW_PAIRS * WORDS_PER_PAIR} single words," * state.settings.buys_words
+        reason = f"the languages need a link, and {FEW_PAIRS} pairs{words} are a good start"
         return Advice("translations", f"Buy translations next: {reason}.")
     if can_label and (reason := _need_of_labels(state, status)):
         return Advice("labels", f"Buy labels next, with {TO_LABEL}: {reason}.")
-    is_few = status["pairs"] < ENOUGH_PAIRS
+    is_few = pairs < ENOUGH_PAIRS
     by_pairs, by_labels = GAINS_WITH_FEW_PAIRS if is_few else GAINS_WITH_ENOUGH_PAIRS
     evidence = (
         f"On our benchmarks, from {FEW_PAIRS if is_few else ENOUGH_PAIRS} pairs and "
@@ -218,9 +242,10 @@ def signal_summaries(status: Status) -> list[str]:
     if status["scored"]:
         return []
     if (likely := more_may_help(status)) is None:
-        if status["pairs"] >= MIN_PAIRS:
+        if status["pairs"] - status["terms"] >= MIN_PAIRS:
             return ["The completion is zero: γ or μ erases every word."]
-        return [f"It takes {MIN_PAIRS} pairs to judge whether more would help."]
+        pairs = "translated documents" if status["terms"] else "pairs"
+        return [f"It takes {MIN_PAIRS} {pairs} to judge whether more would help."]
     verdict = "are likely to help" if likely else "are likely to add little"
     side, gain = ("over", GAIN_ABOVE) if likely else ("under", GAIN_BELOW)
     return [

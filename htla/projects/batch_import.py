@@ -12,11 +12,13 @@ from htla.datasets.labels import label_key, require_classes, source_classes, spe
 from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
 from htla.errors import InputError
 from htla.features.text import fold_text
+from htla.features.words import join_translations, split_translations
 from htla.io.cells import is_error, is_failed_translation
 from htla.io.encodings import Decoding, has_lost_letters, is_mojibake
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.grids import Place, format_places
 from htla.io.sheets import Sheet, read_book
+from htla.projects.glossary import rows_reached
 from htla.projects.matching import DocumentMatcher, match_key
 from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS
@@ -65,6 +67,7 @@ class ImportResult(NamedTuple):
     unlabelled: int  # Of the sample, afterwards.
     notices: list[str]
     classes: str
+    untranslatable: dict[int, Place]  # The words that came back with no translation.
 
     def summary(self) -> str:
         sentences = []
@@ -73,6 +76,11 @@ class ImportResult(NamedTuple):
             if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in outcomes if count):
                 sentences.append(f"{kind.capitalize()}s: {parts}.")
         sentences = sentences or [f"No {' or '.join(self.counts)}, so nothing changed."]
+        if places := list(self.untranslatable.values()):
+            sentences[0] = sentences[0].replace(", so nothing changed", "")
+            sentences.append(
+                f"Words with no translation, which are skipped: {format_places(places)}."
+            )
         if self.untranslated:
             sentences.append(f"Still untranslated: {format_places(self.untranslated)}.")
         if "label" in self.counts and self.unlabelled:
@@ -106,6 +114,7 @@ def parse_batch(sheet: Sheet) -> Batch:
     ours = [
         *COLUMNS,
         *["words"] * _counts_words(sheet),
+        "example",
         *PREDICTION_COLUMNS * sheet.has("predicted"),
     ]
     notices = sheet.notices(ours)
@@ -164,7 +173,8 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
         draws=undrawn if options.random else [],
         unlabelled=len(set(state.awaiting_label()) - labels.keys()),
         notices=[*batch.notices, *doubts],
-        classes=source_classes(state.rows),
+        classes=source_classes(state.documents),
+        untranslatable={i: at for i, at in check.blank_words.items() if i not in check.taken},
     )
 
 
@@ -197,22 +207,33 @@ class _Check:
         self._asked = {*state.drawn, *state.label_versions}
         self.taken: dict[int, tuple[Place, str]] = {}
         self.untranslated: list[Place] = []
+        self.blank_words: dict[int, Place] = {}
+        self._word_cells: dict[str, list[str]] = defaultdict(list)  # A word may have several rows.
+        for row in batch.rows if state.terms else ():
+            if split_translations(row.target) and not is_failed_translation(row.target, row.source):
+                self._word_cells[row.id].append(row.target)
+        self._reached = set(batch.rows[: rows_reached([row.target for row in batch.rows])])
         self.doubts: dict[str, list[Place]] = defaultdict(list)
 
     def take_translation(self, row: BatchRow) -> None:
         document = self._sources.find(row.id, row.source, _TYPED_OVER * (not row.target))
-        source = self._state.rows[document].source
+        source, is_word = self._state.rows[document].source, document in self._state.terms
         if row.label and self._spelling[row.label] != self._state.rows[document].label:
             self.doubts["a source document's label, which is not used"].append(row.place)
         if is_failed_translation(row.target, source):
             self.doubts[ERROR_LEFT_OUT].append(row.place)
+        elif is_word and not split_translations(row.target) and row in self._reached:
+            if document not in self._state.excluded:
+                self.blank_words[document] = row.place
+            return
         elif row.target:
             if is_mojibake(row.target):
                 raise InputError(
                     f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx."
                 )
-            self._take(document, row, row.target, "translation")
-            if doubt := _doubt(source, row.target):
+            text = join_translations(self._word_cells[row.id]) if is_word else row.target
+            self._take(document, row, text, "translation")
+            if doubt := _doubt("" if is_word else source, row.target):  # A word may be the same.
                 self.doubts[doubt].append(row.place)
             return
         if not self._state.current(document):

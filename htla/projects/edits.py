@@ -1,7 +1,7 @@
 """Changes to a project that need no fit. Each is one transaction."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -13,11 +13,13 @@ from htla.datasets.labels import require_classes
 from htla.datasets.table import Documents
 from htla.datasets.task import sample_order
 from htla.errors import InputError
+from htla.features.words import split_translations
 from htla.io.files import MAX_CELL
 from htla.io.records import plural
 from htla.models.shares import check_shares
 from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
+from htla.projects.glossary import owned_terms
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 
@@ -31,6 +33,8 @@ def add(
     with store.write() as transaction:
         result = check_batch(transaction.state, batch, options)
         transaction.add_entries(result.texts)
+        for word in result.untranslatable:
+            transaction.skip(word)
         transaction.add_draws(result.draws, new_sample=not transaction.state.awaiting_label())
     return result, len(transaction.state.additions) + 1 if result.texts else None
 
@@ -55,6 +59,8 @@ def enter(
         if current != seen and text in ("", *state.on_record.get(document, ())):
             return "It was changed elsewhere meanwhile, and that version counts."
         is_source = bool(state.rows[document].source)
+        if text and document in state.terms and not split_translations(text):
+            raise InputError("That has no word in it. If there is no translation, press Skip.")
         if text:
             if not is_source and text not in (*state.classes, *new_classes):
                 raise InputError(f"{text!r} is no class of this project.")
@@ -92,7 +98,7 @@ def check_extension(
 ) -> Documents:
     """The documents that these files would add."""
     classes = [*state.classes, *new_classes]
-    added = language_files.merge(state.rows, files, classes)
+    added = language_files.merge(state.documents, files, classes, reserved_ids=state.index)
     is_learnt = state.settings.table_labels != "score"
     labels = [(None, row.label) for row in added.rows if row.label and (row.source or is_learnt)]
     require_classes(" and ".join(file.name for file in files), labels, classes)
@@ -108,11 +114,34 @@ def extend(
     return added
 
 
-def configure(store: ProjectFile, class_shares: ClassShares | None = None, **changes: Any) -> None:
+def add_glossary(store: ProjectFile, entries: Mapping[str, str]) -> str:
+    """Add word pairs that are owned already. A word that has a translation keeps it."""
+    with store.write() as transaction:
+        state = transaction.state
+        places = {state.rows[i].source: i for i in state.terms}
+        new = {word: cell for word, cell in entries.items() if word not in places}
+        offered = {
+            i: entries[w] for w, i in places.items() if w in entries and not state.current(i)
+        }
+        transaction.add_terms(owned_terms(new, state.index))
+        transaction.own_terms(offered)
+    kept = len(entries) - len(new) - len(offered)
+    others = f" The project has a translation of the other {kept:,}, and keeps it." * bool(kept)
+    return f"Added {plural(len(new) + len(offered), 'word pair')}.{others}"
+
+
+def configure(
+    store: ProjectFile,
+    class_shares: ClassShares | None = None,
+    term_price: float | None = None,
+    **changes: Any,
+) -> None:
     """Change these fields of the settings. None leaves one as it is."""
     with store.write() as transaction:
         state = transaction.state
         settings = state.settings._replace(**{k: v for k, v in changes.items() if v is not None})
+        if term_price is not None:
+            settings = settings._replace(learner=replace(settings.learner, term_price=term_price))
         if class_shares is not None:
             settings = settings._replace(
                 learner=replace(settings.learner, class_shares=class_shares)
@@ -153,6 +182,14 @@ def withdraw(store: ProjectFile, addition: int | None = None, *, undo: bool = Fa
     documents = (entry.document for entry in state.additions[addition - 1])
     what = f"Addition {addition} ({describe(state, documents)})"
     return f"{what} counts again." if undo else f"{what} is withdrawn. Its text stays on record."
+
+
+def undo_addition(store: ProjectFile, addition: int | None, skipped: Iterable[int]) -> str:
+    """Take back what a sheet added, with the words that it caused to be skipped."""
+    with store.write() as transaction:
+        for word in skipped:
+            transaction.skip(word, undo=True)
+    return withdraw(store, addition) if addition else "Those words are no longer skipped."
 
 
 def withdraw_batch(store: ProjectFile, *, undo: bool = False) -> str:

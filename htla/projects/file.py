@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain, groupby
 from operator import itemgetter
@@ -13,14 +14,21 @@ from typing import Any
 from urllib.parse import quote
 
 from htla.active.strategies import STRATEGIES
-from htla.config import TABLE_LABELS, ExperimentConfig, LearnerConfig, parse_choices, parse_shares
+from htla.config import (
+    DEFAULT_STRATEGIES,
+    TABLE_LABELS,
+    ExperimentConfig,
+    LearnerConfig,
+    parse_choices,
+    parse_shares,
+)
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.io.saving import atomic_write
-from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState
+from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState, Term
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
-VERSION = 3
+VERSION = 4
 LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
 _SETTINGS_KEYS = "title", "strategy", "seed", "offer_labelled"  # Part of the format.
@@ -51,7 +59,10 @@ _VERSION_3 = [
     "CREATE TABLE extensions (first INTEGER PRIMARY KEY REFERENCES documents, "
     "batch INTEGER NOT NULL)",
 ]
-_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3
+_VERSION_4 = [
+    "CREATE TABLE terms (document INTEGER PRIMARY KEY REFERENCES documents, example TEXT NOT NULL)"
+]
+_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4
 _DAMAGE_MESSAGES = "Could not decode", "unsupported file format"  # These have no code of their own.
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another program is still writing to it, so try again",
@@ -81,6 +92,13 @@ def _upgrade(database: sqlite3.Connection, version: int) -> None:
 def _write_settings(database: sqlite3.Connection, settings: ProjectSettings) -> None:
     stored = {key: getattr(settings, key) for key in _SETTINGS_KEYS}
     stored["learner"] = settings.learner_options()
+    is_new_strategy, price = (
+        settings.strategy not in DEFAULT_STRATEGIES,
+        settings.learner.term_price,
+    )
+    if is_new_strategy or price != LearnerConfig.term_price or _version(database) >= 4:
+        _upgrade(database, 4)
+        stored["learner"]["term_price"] = price
     if settings.learner.class_shares or settings.table_labels != "score" or _version(database) >= 3:
         _upgrade(database, 3)
         stored["class_shares"] = settings.learner.class_shares
@@ -99,11 +117,24 @@ def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
     return settings
 
 
-def _write_documents(database: sqlite3.Connection, rows: Sequence[Row], first: int = 0) -> None:
-    """Store the rows from this place on, and the digest of them all."""
-    numbered = ((place, *rows[place]) for place in range(first, len(rows)))
+def _write_rows(database: sqlite3.Connection, rows: Sequence[Row]) -> range:
+    """Append the rows, and give their places."""
+    (first,) = database.execute("SELECT count(*) FROM documents").fetchone()
+    numbered = ((place, *row) for place, row in enumerate(rows, start=first))
     database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
-    digest = json.dumps(rows_digest(rows))
+    return range(first, first + len(rows))
+
+
+def _write_terms(database: sqlite3.Connection, terms: Sequence[Term]) -> range:
+    places = _write_rows(database, [term.row for term in terms])
+    for place, term in zip(places, terms, strict=True):
+        _upgrade(database, 4)
+        database.execute("INSERT INTO terms VALUES (?, ?)", (place, term.example))
+    return places
+
+
+def _write_digest(database: sqlite3.Connection, documents: Sequence[Row]) -> None:
+    digest = json.dumps(rows_digest(documents))
     database.execute("INSERT OR REPLACE INTO settings VALUES ('digest', ?)", [digest])
 
 
@@ -135,8 +166,23 @@ class Transaction:
     def add_documents(self, rows: Sequence[Row]) -> None:
         _upgrade(self._database, 3)
         extension = Extension(len(self.state.rows), len(self.state.batches))
-        _write_documents(self._database, [*self.state.rows, *rows], extension.first)
+        _write_rows(self._database, rows)
+        _write_digest(self._database, [*self.state.documents, *rows])
         self._database.execute("INSERT INTO extensions VALUES (?, ?)", extension)
+
+    def add_terms(self, terms: Sequence[Term]) -> ProjectState:
+        """Give these words rows. The transaction's state then has them."""
+        added = dict(
+            zip(_write_terms(self._database, terms), (t.example for t in terms), strict=True)
+        )
+        rows = self.state.rows + tuple(term.row for term in terms)
+        self.state = replace(self.state, rows=rows, terms={**self.state.terms, **added})
+        return self.state
+
+    def own_terms(self, cells: dict[int, str]) -> None:
+        """Give words that were offered the translations that turn out to be at hand."""
+        updates = ((cell, place) for place, cell in cells.items())
+        self._database.executemany("UPDATE documents SET target = ? WHERE place = ?", updates)
 
     def skip(self, document: int, *, undo: bool = False) -> None:
         self._mark("skips", document, undo)
@@ -174,7 +220,9 @@ class ProjectFile:
     def __init__(self, path: Path, name: str = "") -> None:
         self.path, self.name = path, name or str(path)
 
-    def create(self, rows: Sequence[Row], settings: ProjectSettings) -> None:
+    def create(
+        self, rows: Sequence[Row], settings: ProjectSettings, terms: Sequence[Term] = ()
+    ) -> None:
         self.require_absent()
         with self._input_errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -184,7 +232,9 @@ class ProjectFile:
                     database.execute("BEGIN")
                     _upgrade(database, 1)
                     _write_settings(database, settings)
-                    _write_documents(database, rows)
+                    _write_rows(database, rows)
+                    _write_digest(database, rows)
+                    _write_terms(database, terms)
                 self.path.touch(exist_ok=False)  # Fails if another writer took the name meanwhile.
 
     def require_absent(self) -> None:
@@ -247,17 +297,21 @@ class ProjectFile:
 
     def _read_state(self, database: sqlite3.Connection) -> ProjectState:
         query = database.execute
+
+        def table(name: str, since: int) -> list[Any]:
+            is_there = max(_version(database), 1) >= since
+            return query(f"SELECT * FROM {name} ORDER BY rowid").fetchall() if is_there else []
+
+        terms = {document: str(example) for document, example in table("terms", 4)}
         with self._content_errors():
             stored = {name: json.loads(text) for name, text in query("SELECT * FROM settings")}
             digest = stored.pop("digest")
             settings = _decode_settings(stored)
             rows = tuple(Row(*row) for _, *row in query("SELECT * FROM documents ORDER BY place"))
-            if rows_digest(rows) != digest:
+            documents = [row for place, row in enumerate(rows) if place not in terms]
+            are_words = all(rows[i].source and set(map(type, rows[i])) == {str} for i in terms)
+            if rows_digest(documents) != digest or not are_words:
                 raise self._damaged()
-
-        def table(name: str, since: int) -> list[Any]:
-            is_there = max(_version(database), 1) >= since
-            return query(f"SELECT * FROM {name} ORDER BY rowid").fetchall() if is_there else []
 
         def marked(name: str, since: int) -> frozenset[int]:
             return frozenset(key for (key,) in table(name, since))
@@ -282,6 +336,7 @@ class ProjectFile:
             marked("withdrawn_batches", 2),
             grouped("draws", 3),
             extensions,
+            terms,
         )
 
     def _damaged(self) -> InputError:
@@ -291,7 +346,7 @@ class ProjectFile:
     def _content_errors(self) -> Iterator[None]:
         try:
             yield
-        except (ValueError, TypeError, KeyError, AttributeError):
+        except (ValueError, TypeError, LookupError, AttributeError):
             raise self._damaged() from None
 
     @contextmanager

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from htla.active.learner import ActiveLearner
+from htla.active.learner import ActiveLearner, Item
 from htla.completion.solution import StepCallback
 from htla.datasets.task import make_task
 from htla.errors import InputError
@@ -69,11 +69,12 @@ class Fits:
         if earlier and earlier._task_key == self._task_key:
             self._featurized = earlier._featurized
 
-        self.source_rows = {i: row for row, i in enumerate(state.sources)}
+        self.items: dict[int, Item] = {i: row for row, i in enumerate(state.sources)}
+        self.items |= {i: state.rows[i].source for i in state.terms}
         # With labels alone, there is one round without pairs.
         rounds = state.rounds() or [{}] * bool(state.label_versions)
-        self._rounds = [{self.source_rows[i]: pairs[i] for i in pairs} for pairs in rounds]
-        start = _digest(state.digest, repr(state.settings.learner))
+        self._rounds = [{self.items[i]: pairs[i] for i in pairs} for pairs in rounds]
+        start = _digest(state.digest, repr(replace(state.settings.learner, term_price=1)))
         self._round_keys = list(accumulate(self._rounds, _digest, initial=start))
         labels = state.target_labels
         self._key = _digest(self._round_keys[-1], labels.labels, sorted(labels.sample))
@@ -81,8 +82,8 @@ class Fits:
     def untrained(self) -> ActiveLearner:
         settings = self.state.settings
         if not self._featurized:
-            self._stage(f"Counting the words of {len(self.state.rows):,} documents")
-            self._featurized = FeaturizedTask(make_task(self.state.rows, settings.in_pool)[0])
+            self._stage(f"Counting the words of {len(self.state.documents):,} documents")
+            self._featurized = FeaturizedTask(make_task(self.state.documents, settings.in_pool)[0])
         return ActiveLearner(self._featurized, settings.learner, settings.seed)
 
     @cached_property
@@ -93,7 +94,7 @@ class Fits:
             done -= 1
         if done:
             pairs = {row: text for pairs in rounds[:done] for row, text in pairs.items()}
-            learner = replace(learner, translations=pairs).with_fit(stored)
+            learner = learner.with_translations(pairs).with_fit(stored)
         for number, pairs in enumerate(rounds[done:], start=done + 1):
             learner = learner.refit(pairs, self._stage(f"Fitting round {number} of {len(rounds)}"))
             self._store.put(self._round_keys[number], learner.encode_fit())
@@ -135,7 +136,7 @@ class Fits:
         return self._stored(TargetFit, fit)
 
     def signals(self) -> signals.Signals | None:
-        if len(self.state.versions) < signals.MIN_PAIRS:
+        if self.state.document_pairs < signals.MIN_PAIRS:
             return None
         key = f"signals {self._round_keys[-1]}"
         if (stored := self._store.get(key)) is None:

@@ -20,7 +20,7 @@ class DocumentMatcher:
 
     def __init__(self, state: ProjectState, side: str) -> None:
         self._state, self._side = state, side
-        documents = state.sources if side == "source" else state.targets
+        documents = [*state.sources, *state.terms] if side == "source" else state.targets
         self._texts: dict[int, str] = {i: getattr(state.rows[i], side) for i in documents}
         self._by_text: dict[str, list[int]] = defaultdict(list)
 

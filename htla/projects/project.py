@@ -1,6 +1,6 @@
 """Creating a project, and all that needs its fit. The command line and the dashboard share it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from htla.config import ExperimentConfig
@@ -14,20 +14,26 @@ from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
-from htla.projects.state import ProjectSettings
-from htla.projects.tables import Table, batch_table, label_counts, status_counts
+from htla.projects.glossary import owned_terms
+from htla.projects.state import ProjectSettings, Term
+from htla.projects.tables import Table, batch_table, label_counts, status_counts, term_counts
 
 CHECKED_DOCUMENTS = 2_000
 _MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 
 
-def create(store: ProjectFile, rows: Sequence[Row], settings: ProjectSettings) -> None:
+def create(
+    store: ProjectFile,
+    rows: Sequence[Row],
+    settings: ProjectSettings,
+    glossary: Mapping[str, str] = {},
+) -> None:
     """Create a project, unless nothing could be learned from its documents."""
     check_documents(rows)
     check_shares(settings.learner.class_shares, classes_of(rows))
     if settings.learner.encoder:
         embed([next(row.target for row in rows if not row.source)])
-    store.create(rows, settings)
+    store.create(rows, settings, owned_terms(glossary, {row.id for row in rows}))
 
 
 def check_documents(rows: Sequence[Row]) -> None:
@@ -62,21 +68,30 @@ class Project:
         return self._latest
 
     def next_batch(self, k: int | None, stage: StageCallback) -> Table:
-        """The next `k` documents, outstanding ones first. By default, as many as last time."""
+        """The next `k` documents or words, outstanding ones first. By default, the usual number."""
         while True:
             state = (fits := self.fits(stage)).state
             size = state.usual_size() if k is None else ExperimentConfig(k=k).k
             batch = state.outstanding()
-            if len(batch) >= size or len(batch) == state.pool_size():
+            is_all = not state.settings.buys_words and state.pool_size() == len(
+                {*batch} - {*state.terms}
+            )
+            if len(batch) >= size or is_all:
                 return batch_table(state, batch[:size])
-            learner, rows = fits.learner if state.versions else fits.untrained(), fits.source_rows
+            learner, items = fits.learner if state.versions else fits.untrained(), fits.items
             stage("Choosing the batch")
-            pending, excluded = ([rows[i] for i in group] for group in (batch, state.excluded))
+            pending, excluded = ([items[i] for i in group] for group in (batch, state.excluded))
             picks = learner.propose(state.settings.strategy, size - len(batch), pending, excluded)
-            batch += [state.index[id_] for id_ in picks.ids]
+            terms = [
+                Term(id_, word, example=learner.featurized.example(word))
+                for id_, word in zip(picks.ids, picks.items, strict=True)
+                if isinstance(word, str) and id_ not in state.index
+            ]
             with self.store.write() as transaction:
                 if transaction.state == state:  # Else another writer came first: choose again.
-                    transaction.add_batch(batch)
+                    state = transaction.add_terms(terms)
+                    batch += [state.index[id_] for id_ in picks.ids]
+                    transaction.add_batch(batch * bool(picks.ids))
                     return batch_table(state, batch)
 
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:
@@ -101,6 +116,7 @@ class Project:
     def status(self, stage: StageCallback) -> dict[str, Any]:
         state = (fits := self.fits(stage)).state
         record = status_counts(state) | dict.fromkeys(_MEASURED_FIELDS) | label_counts(state)
+        record |= term_counts(state)
         record |= dict.fromkeys([*scoring.SCORE_FIELDS, "shares"])
         if not (state.versions or state.label_versions):
             return record

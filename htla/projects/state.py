@@ -1,12 +1,14 @@
 """A project's state at one moment. A document is identified by its index in `rows`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from htla.active.strategies import buys_words
 from htla.config import (
     PROJECT_OPTIONS,
     PROJECT_STRATEGY,
@@ -30,6 +32,10 @@ class ProjectSettings(NamedTuple):
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label
 
+    @property
+    def buys_words(self) -> bool:
+        return buys_words([self.strategy])
+
     def learner_options(self) -> dict[str, Any]:
         return {name: getattr(self.learner, name) for name in PROJECT_OPTIONS}
 
@@ -42,6 +48,19 @@ class Entry(NamedTuple):
     text: str
     batch: int  # The latest batch when it arrived.
     added: str  # The time in UTC, which the entries of one addition share.
+
+
+class Term(NamedTuple):
+    """A word or a phrase, before it has a row."""
+
+    id: str
+    word: str
+    owned: str = ""  # Its translations, if it came with them.
+    example: str = ""
+
+    @property
+    def row(self) -> Row:
+        return Row(self.id, self.word, self.owned, "")
 
 
 class Extension(NamedTuple):
@@ -61,6 +80,13 @@ class ProjectState:
     withdrawn_batches: frozenset[int]
     samples: tuple[tuple[int, ...], ...]  # The target documents that were drawn to be labelled.
     extensions: tuple[Extension, ...]
+    # The rows that are single words, each with its example sentence. They are offered, translated
+    # and skipped as documents are, but they are no part of the corpus or of its digest.
+    terms: Mapping[int, str]
+
+    @cached_property
+    def documents(self) -> list[Row]:
+        return [row for i, row in enumerate(self.rows) if i not in self.terms]
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -82,7 +108,7 @@ class ProjectState:
 
     @cached_property
     def sources(self) -> list[int]:
-        return [i for i, row in enumerate(self.rows) if row.source]
+        return [i for i, row in enumerate(self.rows) if row.source and i not in self.terms]
 
     @cached_property
     def targets(self) -> list[int]:
@@ -130,7 +156,14 @@ class ProjectState:
 
     @property
     def words_bought(self) -> int:
-        return sum(count_words(self.rows[document].source) for document in self.bought)
+        return sum(map(self.words_in, self.bought))
+
+    def words_in(self, document: int) -> int:
+        return 1 if document in self.terms else count_words(self.rows[document].source)
+
+    @property
+    def document_pairs(self) -> int:
+        return len(self.versions.keys() - self.terms.keys())
 
     def rounds(self) -> list[dict[int, str]]:
         """The pairs by batch, whatever the parts and the order in which a batch came back.
@@ -146,8 +179,10 @@ class ProjectState:
     @cached_property
     def excluded(self) -> set[int]:
         """The documents never to offer: those translated or skipped, and their duplicates."""
-        texts = {fold_text(self.rows[i].source) for i in (*self.versions, *self.skipped)}
-        return {i for i in self.sources if texts and fold_text(self.rows[i].source) in texts}
+        settled = {*self.versions, *self.skipped}
+        texts = {fold_text(self.rows[i].source) for i in settled - self.terms.keys()}
+        documents = {i for i in self.sources if texts and fold_text(self.rows[i].source) in texts}
+        return documents | (settled & self.terms.keys())
 
     @property
     def open_batch(self) -> tuple[int, ...]:

@@ -8,10 +8,10 @@ import pandas as pd
 
 from htla.config import format_shares
 from htla.datasets.corpus import TABLE_COLUMNS
-from htla.features.text import count_words
 from htla.io.writing import table_bytes
 from htla.projects.state import ProjectState
 
+BATCH_COLUMNS = "id", "source", "target", "words", "example"
 EXPORT_COLUMNS = "state", "batch", "replaced"  # After those of the table format.
 PREDICTION_COLUMNS = "score", "probability", "review", "basis", "predicted"  # After the label.
 
@@ -29,9 +29,10 @@ class Table(NamedTuple):
 
 
 def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
-    rows = (state.rows[index] for index in documents)
-    cells = [(row.id, row.source, "", count_words(row.source)) for row in rows]
-    return Table(("id", "source", "target", "words"), cells)
+    """The sheet for the translator. With any single word, it has a column of examples."""
+    cells = [(*state.rows[i][:2], "", state.words_in(i), state.terms.get(i, "")) for i in documents]
+    width = len(BATCH_COLUMNS) - state.terms.keys().isdisjoint(documents)
+    return Table(BATCH_COLUMNS[:width], [row[:width] for row in cells])
 
 
 def sample_table(state: ProjectState, documents: Sequence[int]) -> Table:
@@ -50,6 +51,8 @@ def export_table(state: ProjectState) -> Table:
     rows = []
     for index, row in enumerate(state.rows):
         earlier = state.on_record.get(index, [])
+        if index in state.terms and not (index in states or earlier):
+            continue  # A word of a withdrawn batch.
         if current := state.current(index):
             if not row.source and row.label not in ("", current, *earlier):
                 earlier = [row.label, *earlier]
@@ -94,6 +97,16 @@ def status_counts(state: ProjectState) -> dict[str, Any]:
         "strategy": state.settings.strategy,
         "seed": state.settings.seed,
         **state.settings.learner_options(),
+    }
+
+
+def term_counts(state: ProjectState) -> dict[str, Any]:
+    price = state.settings.learner.term_price
+    bought = len(state.bought.keys() & state.terms.keys())
+    return {
+        "terms": len(state.versions) - state.document_pairs,
+        "cost": state.words_bought + bought * (price - 1.0),
+        "term_price": price,
     }
 
 

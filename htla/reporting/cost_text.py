@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from htla.active.strategies import BASELINE, STRATEGIES
+from htla.active.strategies import BASELINE, leading_first, title_of
 from htla.analysis.costs import CostEstimate, CostQuery
 from htla.analysis.intervals import BootstrapInterval
 
@@ -26,7 +26,7 @@ def headline(estimates: list[CostEstimate], query: CostQuery) -> str:
     if not estimates:
         return "No strategy has an accuracy, so there is nothing to price."
     by_strategy = {estimate.strategy: estimate for estimate in estimates}
-    main = by_strategy[max(by_strategy, key=list(STRATEGIES).index)]
+    main = by_strategy[leading_first(by_strategy)[0]]
     with_random = BASELINE in by_strategy and main.strategy != BASELINE
     compared = [main, by_strategy[BASELINE]] if with_random else [main]
     if query.target is not None:
@@ -38,14 +38,14 @@ def headline(estimates: list[CostEstimate], query: CostQuery) -> str:
 
 
 def _target_clause(estimate: CostEstimate, query: CostQuery) -> str:
-    title, cost = STRATEGIES[estimate.strategy].title, _money(estimate.cost.value, query)
+    title, cost = title_of(estimate.strategy), _money(estimate.cost.value, query)
     if estimate.bound == "beyond":
         return f"{title} does not get there with the {cost} that was run"
     return f"{title} costs {'at most ' * (estimate.bound == 'first')}{cost}"
 
 
 def _budget_clause(estimate: CostEstimate, query: CostQuery) -> str:
-    title, cost = STRATEGIES[estimate.strategy].title, _money(estimate.cost.value, query)
+    title, cost = title_of(estimate.strategy), _money(estimate.cost.value, query)
     if estimate.bound == "short":
         return f"{title} cannot buy its first batch, which costs {cost}"
     if estimate.bound == "beyond":
@@ -86,14 +86,16 @@ def table(estimates: list[CostEstimate], query: CostQuery) -> pd.DataFrame:
         "short": "Round 1 is over the budget",
         "beyond": "Its last round: the answer lies beyond",
     }
+    has_terms = any(estimate.terms for estimate in estimates)
     rows = [
         {
-            "Strategy": STRATEGIES[estimate.strategy].title,
+            "Strategy": title_of(estimate.strategy),
             "Note": notes.get(estimate.bound or "", ""),
             "Cost": _with_interval(estimate.cost, lambda amount: _money(amount, query)),
             "Accuracy": _with_interval(BootstrapInterval(*estimate.accuracy[:3]), "{:.1%}".format),
-            "Documents": f"{estimate.pairs:,.0f}",
-            "Words": f"{estimate.words:,.0f}",
+            "Documents": f"{estimate.pairs - estimate.terms:,.0f}",
+            "Single words": f"{estimate.terms:,.0f}" if has_terms else "",
+            "Words in all" if has_terms else "Words": f"{estimate.words:,.0f}",
             "Random's cost over this": _with_interval(estimate.saved, _multiple),
         }
         for estimate in estimates

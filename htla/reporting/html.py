@@ -11,16 +11,17 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from htla import datasets
-from htla.active.strategies import BASELINE, STRATEGIES
+from htla.active.strategies import BASELINE, title_of
 from htla.analysis.costs import CostQuery, estimate_costs
 from htla.analysis.intervals import (
+    is_by_cost,
     learning_curves,
     method_means,
     seed_gains,
     sweep_means,
 )
 from htla.analysis.savings import SavingRun
-from htla.config import SimulatorConfig, format_shares
+from htla.config import DEFAULT_STRATEGIES, SimulatorConfig, format_shares
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS, Axis
 from htla.io.records import plural
@@ -57,6 +58,7 @@ def run_report(run: SavingRun, simulation: SimulatorConfig, query: CostQuery | N
         warnings=warnings.of_rounds(records, run.plan.rounds),
         slides=build_slides(run.splits.corpus, result, query),
         tables=tables,
+        lexicon=run.lexicon,
         sizes="" if records.empty else _SIZES.format_map(records.iloc[0]),
         settings=_settings_table(run, simulation),
         command=_command(run, simulation),
@@ -64,11 +66,14 @@ def run_report(run: SavingRun, simulation: SimulatorConfig, query: CostQuery | N
 
 
 def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
-    titled = records.assign(strategy=records["strategy"].map(lambda name: STRATEGIES[name].title))
+    titled = records.assign(strategy=records["strategy"].map(title_of))
     groups = titled.groupby(["round", "strategy"], sort=False)["accuracy"]
     means = groups.apply(format_mean)
+    if is_by_cost(records):
+        costs = titled.groupby(["round", "strategy"], sort=False)["cost"].mean()
+        means += costs.map(lambda cost: f" for {plural(cost, 'word')}")
     pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
-    return pd.concat([pairs, means.unstack()], axis=1)
+    return pd.concat([pairs, means.unstack(fill_value="")], axis=1)
 
 
 def _settings_table(run: SavingRun, simulation: SimulatorConfig) -> pd.DataFrame:
@@ -96,6 +101,8 @@ def _command(run: SavingRun, simulation: SimulatorConfig) -> str:
                 words.append(f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}")
     if shares := format_shares(run.config.class_shares):
         words.append(f"--class-shares={shares}")
+    if run.lexicon:
+        words.append(f"--lexicon={run.lexicon.name}")
     return shlex.join([*words, "--report=report.html"])
 
 
@@ -154,8 +161,8 @@ def _active_subsections(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[Sub
         curves = learning_curves(records)
         chart = accuracy_chart(curves, budget=records["pairs"].max(), references={})
         gains = (
-            f"{strategy.title} is {format_difference(seed_gains(records, name, rounds), 'Random')}."
-            for name, strategy in STRATEGIES.items()
+            f"{title_of(name)} is {format_difference(seed_gains(records, name, rounds), 'Random')}."
+            for name in DEFAULT_STRATEGIES
             if name != BASELINE
         )
         seeds = plural(curves["seeds"].max(), "seed")

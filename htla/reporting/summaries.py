@@ -1,16 +1,17 @@
 """Accuracies, gains and savings in words, computed from the numbers that they describe."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from htla.active.strategies import BASELINE, STRATEGIES
+from htla.active.strategies import BASELINE, leading_first, title_of
 from htla.analysis.intervals import (
     ACCURACY,
     Change,
     Estimate,
     gain,
+    is_by_cost,
     learning_curves,
     paired_change,
     seed_interval,
@@ -51,11 +52,11 @@ def gain_summary(estimate: Estimate, saving: Saving | None) -> str:
 def saving_summary(saving: Saving, subject: str = "these") -> str:
     """How many translations random needs to match a strategy, with the interval."""
     if math.isinf(saving.ratio):
-        needed = f"at least {saving.explored * saving.pairs:,.0f}"
+        needed = f"at least {saving.explored * saving.spent:,.0f}"
     else:
-        needed = f"{'at most ' * saving.at_most}{saving.ratio * saving.pairs:,.0f}"
+        needed = f"{'at most ' * saving.at_most}{saving.ratio * saving.spent:,.0f}"
     return (
-        f"Random needs {needed} translations to match {subject} {saving.pairs:,.0f}"
+        f"Random needs {needed} {saving.unit}s to match {subject} {saving.spent:,.0f}"
         f"{_saving_interval(saving)}."
     )
 
@@ -73,22 +74,41 @@ def _saving_interval(saving: Saving) -> str:
     return f" ({span}, but too few seeds to be sure)" if saving.seeds < 5 else f" ({span})"
 
 
-def curve_summary(records: pd.DataFrame, metric: str = "accuracy") -> str:
-    """The learning curves' last round in one sentence, or "" if nothing has an accuracy."""
+def curve_summary(
+    records: pd.DataFrame, metric: str = "accuracy", savings: Mapping[str, Saving] = {}
+) -> str:
+    """The learning curves' last round in a sentence, or "" if nothing has an accuracy.
+
+    By cost, the curves end far apart, and one of the round's `savings` says more than their ends.
+    """
     if (curves := learning_curves(records)).empty:
         return ""
+    if is_by_cost(records):
+        return _cost_summary(curves, metric, savings)
     round_ = int(curves["round"].max())
     last = curves[curves["round"] == round_].set_index("strategy")
     pairs = plural(last["pairs"].iloc[0], "translation")
-    lead, *others = (name for name in reversed(STRATEGIES) if name in last.index)
+    lead, *others = leading_first(last.index)
     accuracy = last["accuracy"].map("{:.1%}".format)
-    sentence = f"With {pairs}, {STRATEGIES[lead].title} {_ACHIEVES[metric].format(accuracy[lead])}"
+    sentence = f"With {pairs}, {title_of(lead)} {_ACHIEVES[metric].format(accuracy[lead])}"
     if BASELINE in others:
         others.remove(BASELINE)
         gained = gain(records, lead, round_)
         sentence += f" and Random {accuracy[BASELINE]}: {_points(gained)} ({_uncertainty(gained)})"
-    sentence += "".join(f"; {STRATEGIES[name].title} is at {accuracy[name]}" for name in others)
+    sentence += "".join(f"; {title_of(name)} is at {accuracy[name]}" for name in others)
     return f"{sentence}."
+
+
+def _cost_summary(curves: pd.DataFrame, metric: str, savings: Mapping[str, Saving]) -> str:
+    last = curves.groupby("strategy").last()
+    lead, *others = leading_first(last.index)
+    accuracy = last["accuracy"].map("{:.1%}".format)
+    paid = {name: plural(cost, "word") for name, cost in last["cost"].items()}
+    sentence = f"For {paid[lead]}, {title_of(lead)} {_ACHIEVES[metric].format(accuracy[lead])}"
+    if saved := savings.get(lead):
+        return f"{sentence}. {saving_summary(saved)}"
+    ends = (f"; {title_of(name)} pays {paid[name]} for {accuracy[name]}" for name in others)
+    return f"{sentence}{''.join(ends)}."
 
 
 def change_summary(
@@ -97,7 +117,7 @@ def change_summary(
     """What a change of setting did to these strategies' accuracies, or "" if nothing shows it."""
     changes = {name: paired_change(before, after, name, round_) for name in strategies}
     effects = [
-        f"{STRATEGIES[name].title} {_points(change.estimate)} ({_uncertainty(change.estimate)})"
+        f"{title_of(name)} {_points(change.estimate)} ({_uncertainty(change.estimate)})"
         for name, change in changes.items()
         if change
     ]

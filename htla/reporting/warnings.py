@@ -2,10 +2,16 @@
 
 import pandas as pd
 
+from htla.analysis.intervals import is_by_cost
+from htla.datasets.lexicons import ALIGNED
 from htla.experiments.splits import EMPTY_POOL
 from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION
 
+ALIGNED_WARNING = (
+    "No dictionary translates these words: they are aligned from the pool's hidden translations. "
+    "That knows the corpus's own usage, so it flatters buying words."
+)
 _HINDSIGHT = (
     "Best in hindsight: each setting was picked by its accuracy on the target labels, "
     "which no user has."
@@ -22,15 +28,26 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
             f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
             "scored, and no saving or cost counts them."
         )
-    pool = records["pool"]
-    exhausted = records[(records["pairs"] == pool) & (pool < records["k"] * rounds)]
+    if is_aligned(records):
+        messages.append(ALIGNED_WARNING)
+    pool, documents = records["pool"], records["pairs"] - records["terms"]
+    exhausted = records[(documents == pool) & (pool > 0) & (pool < records["k"] * rounds)]
     if not exhausted.empty:
         first = exhausted.iloc[0]
         messages.append(
             f"The pool is empty after round {first['round']}: "
-            f"all {plural(first['pool'], 'document')} in it are translated, so the run ends there."
+            f"all {plural(first['pool'], 'document')} in it are translated, so "
+            f"{'only single words are left' if is_by_cost(records) else 'the run ends there'}."
         )
+    last = records[records["strategy"] == "words"].groupby("seed").last()
+    if not (short := last[last["terms"] < last["k"] * last["round"]]).empty:
+        messages.append(f"Only {plural(short['terms'].iloc[0], 'word')} are on offer.")
     return messages
+
+
+def is_aligned(records: pd.DataFrame) -> bool:
+    """Whether any words came from an alignment, which flatters them."""
+    return bool((records["lexicon"] == ALIGNED).any())
 
 
 def of_comparison(records: pd.DataFrame) -> list[str]:

@@ -9,6 +9,7 @@ _PAIRS_TITLE = "Translated pairs"
 _LOW_OVERLAP = SimulatorConfig(overlap=0.1)
 _SIMULATIONS = {"Different words": _LOW_OVERLAP, "Shared words": SimulatorConfig()}
 _TRANSFER_METHODS = {"Pairs alone": "svm-sc", "Across tasks": "svm-sc-g", "Across languages": None}
+_TEXT_WORDS = 25
 _MATCHING = {"λ = 0": (0.0, 0), "λ = 1": (1.0, 0), "λ = 1, with labels": (1.0, 30)}
 
 LESSONS = {
@@ -178,5 +179,28 @@ LESSONS = {
         conclusions.shares,
         "",
         {"skew": 0.6, "labels": 30, "round": 5},
+    ),
+    "words": Lesson(
+        "Words or texts?",
+        "A translator charges by the word, and most words of a text say nothing of its topic. So "
+        "we could ask for **single words**, such as *bread*, chosen by what they are worth to the "
+        "English classifier. But they come with no context. Against them stand **whole texts** "
+        f"of about {_TEXT_WORDS} words, which Active (ours) chooses.",
+        "For the price of two texts, which will label more German texts?",
+        ("Single words", "They are much the same", "Whole texts"),
+        "Words paid for, roughly",
+        tuple(
+            condition
+            for texts in (1, 2, 4, 8)
+            for words in [texts * _TEXT_WORDS]
+            for condition in (
+                Condition("Whole texts", words, texts, strategy="design"),
+                Condition("Single words", words, words, strategy="words"),
+            )
+        ),
+        conclusions.words,
+        "",
+        {"strategy": ("random", "design", "mixed"), "k": 10, "round": 5},
+        seeds=10,
     ),
 }

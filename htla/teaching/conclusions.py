@@ -143,3 +143,16 @@ def shares(scores: pd.DataFrame) -> Conclusion:
         f"With the labels it reaches {labelled.mean():.1%}, which is "
         f"{format_difference(labelled - on, 'matching alone')}.",
     )
+
+
+def words(scores: pd.DataFrame) -> Conclusion:
+    single, whole = (scores[line].sort_index(axis=1) for line in ("Single words", "Whole texts"))
+    _, asked, *_, half, most = single.columns
+    gain = single[asked] - whole[asked]
+    return Conclusion(
+        _direction(gain),
+        f"For {asked:g} words, single ones give {format_difference(gain, 'whole texts')}. Going "
+        f"from {half:g} to {most:g} adds {format_points((single[most] - single[half]).mean())} "
+        f"points with single words, and {format_points((whole[most] - whole[half]).mean())} with "
+        "texts.",
+    )

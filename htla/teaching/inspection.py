@@ -19,7 +19,7 @@ from htla.active.strategies import BASELINE, STRATEGIES
 from htla.completion.objective import ObjectiveTerms
 from htla.completion.solution import Completion, LeftSVD, StepCallback
 from htla.completion.solvers import complete
-from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
+from htla.config import DEFAULT_STRATEGIES, CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import content_from_rows
 from htla.errors import InputError
 from htla.experiments.active_run import ActiveRun
@@ -47,7 +47,7 @@ def small_splits() -> Splits:
 def strategies_run(config: CompletionConfig) -> ActiveRun:
     """Every strategy's rounds on the small corpus, to compare a user's own picks with."""
     plan = ExperimentConfig(K, ROUNDS)
-    return ActiveRun(small_splits(), tuple(STRATEGIES), plan, LearnerConfig.paper(config))
+    return ActiveRun(small_splits(), DEFAULT_STRATEGIES, plan, LearnerConfig.paper(config))
 
 
 def run_rounds(
@@ -161,9 +161,11 @@ class RoundInspection:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Each strategy's initial score and pick order for the candidates of the next batch."""
-        query, tables = self.learner.query(K), []
-        for name, strategy in STRATEGIES.items():
-            picks = strategy.select(query)
+        query, tables = self.learner.strategy_input(K), []
+        for name in DEFAULT_STRATEGIES:
+            select = STRATEGIES[name].select
+            assert select
+            picks = select(query)
             order = pd.Series(range(1, len(picks.rows) + 1), picks.rows)
             candidates = self.documents.loc[query.candidates, ["id", "source"]]
             tables.append(candidates.assign(strategy=name, score=picks.initial_scores, pick=order))

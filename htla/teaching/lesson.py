@@ -10,6 +10,7 @@ import pandas as pd
 from htla import datasets
 from htla.active.strategies import BASELINE
 from htla.config import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig, TuningConfig
+from htla.datasets import lexicons
 from htla.experiments.active_run import ActiveRunJob
 from htla.experiments.comparison import MethodJob
 from htla.experiments.engine.experiment import Experiment, Request
@@ -38,6 +39,10 @@ class Condition(NamedTuple):
     def job(self, seed: int) -> Job:
         if self.method:
             return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.config)
+        if self.strategy == "words":
+            lexicon = lexicons.load(splits_of(self.simulation).corpus)
+            config = LearnerConfig.paper(self.config)
+            return ActiveRunJob(self.strategy, seed, self.pairs, 1, config, lexicon)
         if self.labels:
             config = LearnerConfig.on(self.config, model=DMMC, labels=self.labels)
             return ActiveRunJob(self.strategy, seed, self.pairs, 1, config)

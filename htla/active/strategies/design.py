@@ -7,34 +7,34 @@ far would predict worst.
 
 import numpy as np
 
-from htla.active.strategies.query import Query, Selection
+from htla.active.strategies.interface import Selection, StrategyInput
 from htla.numerics import Floats
 
 NOISE_VARIANCE = 3.0
 
 
-def select(query: Query) -> Selection:
+def select(given: StrategyInput) -> Selection:
     """Select greedily. A score is the uncertainty that the pick removes, given earlier picks."""
-    svm = query.svm or query.source_svm
-    pool = np.concatenate([query.candidates, query.bought])
+    svm = given.svm or given.source_svm
+    pool = np.concatenate([given.candidates, given.bought])
     latent = _standardize(svm.latent[pool])
     # A word that is too rare for a latent factor in one language may load on one in the other, so
     # a classifier on the words has equal weight.
-    predictions = _standardize(latent @ svm.weights.T), _standardize(query.word_scores[pool])
+    predictions = _standardize(latent @ svm.weights.T), _standardize(given.word_scores[pool])
     class_scores = (predictions[0] + predictions[1]) / 2
 
-    candidates, bought = np.split(latent, [len(query.candidates)])
-    candidate_scores, bought_scores = np.split(class_scores, [len(query.candidates)])
+    candidates, bought = np.split(latent, [len(given.candidates)])
+    candidate_scores, bought_scores = np.split(class_scores, [len(given.candidates)])
     covariance = np.linalg.inv(np.eye(latent.shape[1]) + bought.T @ bought / NOISE_VARIANCE)
     leverage = candidates @ covariance  # Σz for each candidate z.
     residuals = candidate_scores - leverage @ (bought.T @ bought_scores) / NOISE_VARIANCE
 
     # Dividing by the price itself would buy texts too short to link many words.
-    cost_discount = 1 / np.sqrt(query.prices[query.candidates])
+    cost_discount = 1 / np.sqrt(given.prices[given.candidates])
 
     picks: list[int] = []
     scores = []
-    for _ in range(query.k):
+    for _ in range(given.k):
         variances = NOISE_VARIANCE + np.einsum("ij,ij->i", leverage, candidates)
         gains = np.square(residuals).sum(axis=1) / variances * cost_discount
         if not picks:
@@ -46,7 +46,7 @@ def select(query: Query) -> Selection:
         influence = candidates @ leverage[pick] / variances[pick]
         residuals -= np.outer(influence, residuals[pick])
         leverage -= np.outer(influence, leverage[pick])
-    return Selection(query.candidates[picks], np.array(scores), initial_scores)
+    return Selection(given.candidates[picks], np.array(scores), initial_scores)
 
 
 def _standardize(candidates: Floats) -> Floats:

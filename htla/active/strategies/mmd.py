@@ -9,7 +9,7 @@ import numpy as np
 
 from htla import numerics
 from htla.active.strategies import random
-from htla.active.strategies.query import Query, Selection, top_k
+from htla.active.strategies.interface import Selection, StrategyInput, top_k
 from htla.numerics import Floats, median_width, rbf
 
 MAX_STEPS = 5_000
@@ -17,33 +17,33 @@ TOLERANCE = 1e-7
 MAX_NEWTON_STEPS = 5
 
 
-def select(query: Query) -> Selection:
+def select(given: StrategyInput) -> Selection:
     """Select by the score 1 − α, so that the k best are the paper's k smallest α."""
-    if query.svm is None:
-        return random.select(query)
-    latent, k = query.svm.latent, query.k
-    n_source, n_target = query.svm.source_rows, len(latent) - query.svm.source_rows
+    if given.svm is None:
+        return random.select(given)
+    latent, k = given.svm.latent, given.k
+    n_source, n_target = given.svm.source_rows, len(latent) - given.svm.source_rows
     # With β = 1 − α, equation 15 is ½‖Σ β_i φ(z_i) − surplus‖² up to a constant, where the
     # surplus is the sum of all φ(z) with these coefficients.
     coefficients = np.repeat([1, -(n_source - k) / n_target], [n_source, n_target])
-    rows = latent[query.candidates]
-    if query.kernel == "linear":
+    rows = latent[given.candidates]
+    if given.kernel == "linear":
         # Σβ is fixed, so centring changes nothing but the conditioning.
         centre = rows.mean(axis=0)
         rows, surplus = rows - centre, coefficients @ latent - k * centre
         lipschitz = float(np.linalg.norm(rows.T @ rows, 2))
         weights = removal_weights(lambda beta: rows @ (beta @ rows), rows @ surplus, lipschitz, k)
-        return top_k(query, weights)
+        return top_k(given, weights)
 
     numerics.require_memory("The RBF kernel", len(rows), len(latent), 1, "Use the linear kernel.")
-    width = query.width or median_width(latent)
+    width = given.width or median_width(latent)
     linear_term = rbf(rows, latent, width) @ coefficients
     kernel = rbf(rows, rows, width)
     means = kernel.mean(axis=0)
     kernel -= means
     kernel -= (means - means.mean())[:, None]
     lipschitz = float(np.linalg.norm(kernel))  # The Frobenius norm bounds the spectral one.
-    return top_k(query, removal_weights(kernel.dot, linear_term - k * means, lipschitz, k))
+    return top_k(given, removal_weights(kernel.dot, linear_term - k * means, lipschitz, k))
 
 
 def removal_weights(

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from htla.active.strategies.query import Query, Selection, top_k
+from htla.active.strategies.interface import Selection, StrategyInput, top_k
 
 
-def select(query: Query) -> Selection:
+def select(given: StrategyInput) -> Selection:
     """Select the first k of the shuffled candidates. The score is the chance of being drawn."""
-    count = len(query.candidates)
-    return top_k(query, np.full(count, query.k / count))
+    count = len(given.candidates)
+    return top_k(given, np.full(count, given.k / count))

@@ -15,7 +15,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.view import MODELS, TABLE, UPLOAD, limits
-from htla.datasets import simulator
+from htla.datasets import gatitos, lexicons, simulator
 from htla.experiments.splits import ALL, Budget, parse_budget
 from htla.models.methods import Method
 from htla.numerics import Floats
@@ -86,9 +86,11 @@ def choose_parameters(spectrum: Floats, names: Iterable[str] = PARAMETERS) -> No
         )
 
 
-def choose_run(spectrum: Floats) -> None:
+def choose_run(spectrum: Floats, *, with_price: bool) -> None:
     """The controls of everything that decides the strategies' curves."""
     choose_parameters(spectrum, SLIDERS)
+    if with_price and session.current_view().buys_words:
+        widgets.number("term_price", step=0.5, format="%g")
     with st.expander("More"):
         _choose_more(spectrum)
 
@@ -100,6 +102,8 @@ def _choose_more(spectrum: Floats) -> None:
         widgets.number("seeds")
     widgets.number("labels", step=10)
     choose_named("strategy", "Strategies", STRATEGIES)
+    if view.buys_words and view.data in gatitos.PAIRS:
+        _choose_lexicon()
     widgets.segments("model", titles=MODELS, **widgets.label_and_help("model"))
     choose_parameters(spectrum, ["rank"])
     units = {unit: unit.capitalize() for unit in UNITS}
@@ -112,6 +116,12 @@ def _choose_more(spectrum: Floats) -> None:
         help="The paper names none. Each corpus starts on the one that did better on it.",
     )
     choose_simulation()
+
+
+def _choose_lexicon() -> None:
+    titles = {lexicons.GATITOS: gatitos.TITLE, lexicons.ALIGNED: "Alignment"}
+    about = "A dictionary that people wrote, or the pool's own translations, which flatter."
+    widgets.segments("lexicon", "Words are translated by", titles, lexicons.GATITOS, help=about)
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:

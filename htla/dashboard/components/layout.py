@@ -4,9 +4,10 @@ import streamlit as st
 
 from htla import datasets
 from htla.config import ExperimentConfig
-from htla.dashboard.components import controls
+from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
 from htla.dashboard.state import session, shared
+from htla.datasets import gatitos, lexicons
 from htla.experiments.splits import EMPTY_POOL, Splits
 from htla.models.featurized import FeaturizedTask
 
@@ -38,13 +39,29 @@ def first_split(splits: Splits) -> FeaturizedTask:
     return splits[ExperimentConfig.seed].featurized
 
 
-def choose_run(splits: Splits) -> None:
+def choose_run(splits: Splits, *, with_price: bool = True) -> None:
     """Put the strategies' controls in the sidebar. The page stops if there is nothing to run."""
     with st.sidebar:
-        controls.choose_run(first_split(splits).spectrum)
+        controls.choose_run(first_split(splits).spectrum, with_price=with_price)
     if not (session.current_view().strategy and first_split(splits).task.pool):
         st.info(EMPTY_POOL if session.current_view().strategy else "Choose at least one strategy.")
         credit(splits)
+        st.stop()
+    require_lexicon()
+
+
+def require_lexicon() -> None:
+    """The page stops if its words need a download, which takes a click."""
+    view = session.current_view()
+    if view.lexicon_name() != lexicons.GATITOS:
+        return
+    if not (files := gatitos.files(gatitos.PAIRS[view.data])).on_disk():
+        st.info("Single words need this language's dictionary, which is not on this computer yet.")
+        st.caption(f"{gatitos.ABOUT} {gatitos.ATTRIBUTION}")
+        download_corpus_button(gatitos.TITLE, files)
+        widgets.button(
+            "Align the words instead, which flatters them", {"lexicon": lexicons.ALIGNED}
+        )
         st.stop()
 
 
@@ -53,12 +70,12 @@ def introduce(corpus: datasets.Corpus, purpose: str) -> None:
     st.markdown(SIMULATED * corpus.simulated + purpose)
 
 
-def credit(splits: Splits) -> None:
+def credit(splits: Splits, lexicon: lexicons.Lexicon | None = None) -> None:
     """The page's last line: who made the corpus, and its sizes."""
     corpus, sizes = splits.corpus, first_split(splits).task.sizes
     counts = ", ".join(f"{count:,} {role}" for role, count in sizes.items())
     fixed = " It has one fixed split, so seeds vary only the random draws." * corpus.content.fixed
     st.caption(
         f"{escape_markdown(corpus.credit)} Documents: {counts}; digest "
-        f"{corpus.content.digest}.{fixed}"
+        f"{corpus.content.digest}.{fixed} {escape_markdown(lexicon.credit) if lexicon else ''}"
     )

@@ -9,6 +9,7 @@ from htla.dashboard.components.elements import plot
 from htla.dashboard.components.layout import first_split
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.map_layout import anchor_positions
+from htla.features.words import WORD_PREFIX
 from htla.io.records import plural
 from htla.reporting.charts.shared_space import map_chart
 
@@ -27,11 +28,15 @@ def show(run: ActiveRun, round_: int) -> None:
 
 
 def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
+    is_word = picks["id"].str.startswith(WORD_PREFIX)
+    bought = {"single word": is_word.sum(), "document": (~is_word).sum()}
+    counts = " and ".join(plural(count, noun) for noun, count in bought.items() if count)
+    words = "" if is_word.all() else f", {plural(picks['words'].sum(), 'word')}"
     st.dataframe(
-        picks,
+        picks.drop(columns=["id", "words"]) if is_word.all() else picks,
         hide_index=True,
         height=380,
-        row_height=76,
+        row_height=None if is_word.all() else 76,
         column_config={
             "score": st.column_config.NumberColumn(format="%.3f"),
             "source": st.column_config.TextColumn(languages[0], width=200),
@@ -39,7 +44,7 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
         },
     )
     st.caption(
-        f"{plural(len(picks), 'document')}, {plural(picks['words'].sum(), 'word')}. "
+        f"{counts}{words}. "
         f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
         "all."
     )

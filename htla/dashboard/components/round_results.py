@@ -2,14 +2,17 @@
 
 import streamlit as st
 
-from htla.active.strategies import BASELINE, STRATEGIES
+from htla import datasets
+from htla.active.strategies import BASELINE, STRATEGIES, buys_words
 from htla.analysis.intervals import gain
 from htla.config import DMMC, LearnerConfig
 from htla.dashboard.components import browser_input, widgets
 from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import opening, session
+from htla.dashboard.state.view import AXES
 from htla.dashboard.state.view_runs import ViewRuns, curves_of
+from htla.datasets import gatitos
 from htla.datasets.metrics import METRICS
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
@@ -25,7 +28,12 @@ def show(runs: ViewRuns) -> None:
 
     drawn = on_timer, _ = news()
     records, means = curves_of(run, metric := view.metric)
-    references = runs.saving.result().reference_scores[metric] if runs.saving.complete else {}
+    result = runs.saving.result() if runs.saving.complete else None
+    references, by_cost = result.reference_scores[metric] if result else {}, view.axis == "cost"
+    savings = {}
+    if result and view.buys_words:
+        means = result.curves(metric)
+        savings = result.savings(runs.round) if metric == "accuracy" else {}
     # The chart is drawn before the text above it, since that is what a visitor waits for.
     above, (left, right) = st.container(), st.columns([7, 3])
     with left:
@@ -37,16 +45,18 @@ def show(runs: ViewRuns) -> None:
             before=curves_of(runs.before, metric).means if runs.before else None,
             before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
             simulated=run.splits.corpus.simulated,
+            aligned=warnings.is_aligned(records),
             metric=metric,
+            by_cost=by_cost,
         )
-        about = f"{METRICS[metric]} against the number of translated pairs"
-        plot(figure, "accuracy", about, CHART_HEIGHT)
+        x = "cost in words" if by_cost or view.buys_words else "number of translated pairs"
+        plot(figure, "accuracy", f"{METRICS[metric]} against the {x}", CHART_HEIGHT)
         browser_input.stepper(
             "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
         )
     with above:
         warn([] if records.empty else warnings.of_rounds(records, view.rounds))
-        answer = summaries.curve_summary(records[records["round"] <= runs.round], metric)
+        answer = summaries.curve_summary(records[records["round"] <= runs.round], metric, savings)
         with st.container(key="answer"), st.container(key="reading"):
             st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
@@ -54,10 +64,43 @@ def show(runs: ViewRuns) -> None:
             _change(runs)
         with st.container(border=True, key="model", gap="xsmall"):
             _model(runs)
-        widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
+        _choose_purchase()
+        with st.container(horizontal=True, gap="xsmall"):
+            widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
+            if not view.buys_words:
+                widgets.segments("axis", "Horizontal axis", AXES, label_visibility="collapsed")
     with left, st.container(key="status"):
         # Only the status is on the timer, so the charts are redrawn only when they change.
         live.keep_drawing(lambda: _status(runs), on_timer, lambda: news() != drawn)
+
+
+def _choose_purchase() -> None:
+    """The click between buying documents and buying words first."""
+    view = session.current_view()
+
+    def change(**values: object) -> None:
+        st.session_state.pop("history", None)  # So much changes that a comparison would be noise.
+        session.change(**values)
+
+    def move(data: str) -> None:
+        view.move_to(data)
+        session.change()
+
+    if not view.buys_words:
+        label, about = "Buy words first", "We recommend it: single words are the cheapest start."
+        st.button(label, type="primary", help=about, on_click=change, kwargs=opening.WORDS_FIRST)
+        return
+    if view.data not in gatitos.PAIRS and (other := _pair_with_dictionary(view.data)):
+        language = datasets.find(other)[1].target
+        st.button(f"Try {language}, with a real dictionary", on_click=move, args=(other,))
+    st.button("Buy only documents", on_click=change, kwargs=opening.DOCUMENTS_ONLY)
+
+
+def _pair_with_dictionary(data: str) -> str | None:
+    """The first pair of the same corpus that GATITOS has, and preferably one that is on disk."""
+    family = data.partition(":")[0]
+    specs = [spec for spec in gatitos.PAIRS if spec.startswith(f"{family}:")]
+    return next((spec for spec in specs if datasets.find(spec)[1].on_disk()), [*specs, None][0])
 
 
 def _status(runs: ViewRuns) -> None:
@@ -118,23 +161,28 @@ def show_savings(runs: ViewRuns) -> None:
     if BASELINE not in view.strategy or not active:
         st.caption("Choose Random and an active strategy to see the gain and the saving.")
         return
-    records = curves_of(runs.curves).records
-    savings = runs.saving.result().savings(runs.round) if runs.saving.complete else {}
+    records, savings = curves_of(runs.curves).records, {}
+    if runs.saving.complete:
+        records, savings = runs.saving.result().extended, runs.saving.result().savings(runs.round)
     unit = ", in accuracy" * (view.metric != "accuracy")
+    bought, when = (
+        ("words", "at the same cost") if view.buys_words else ("translations", "in this round")
+    )
     for name, column in zip(active, st.columns(len(active)), strict=True):
         gained, saved = gain(records, name, runs.round), savings.get(name)
         with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
-            st.markdown(f"**{STRATEGIES[name].title}** against Random{unit}")
+            aligned = ", with aligned words" * (buys_words([name]) and warnings.is_aligned(records))
+            st.markdown(f"**{STRATEGIES[name].title}** against Random{unit}{aligned}")
             left, right = st.columns(2)
             left.metric(
                 "Gain in points",
                 summaries.format_points(gained.mean) if gained.seeds else None,
-                help="Its accuracy minus Random's in this round, on the same splits and seeds.",
+                help=f"Its accuracy minus Random's {when}, on the same splits and seeds.",
             )
             right.metric(
-                "Translations saved",
+                f"{bought.capitalize()} saved",
                 summaries.format_multiple(saved) if saved and gained.seeds else None,
-                help="How many times as many translations Random needs for the same mean "
+                help=f"How many times as many {bought} Random needs for the same mean "
                 "accuracy. Below 1×, Random needs fewer.",
             )
             if gained.seeds:

@@ -13,11 +13,17 @@ from htla.reporting.html import run_report
 
 
 def cost_query(result: RunResult) -> CostQuery:
-    """The visitor's price and aim. An unset aim is the first strategy's end, or its middle cost."""
+    """The visitor's price and aim. An unset aim is the first strategy's end, or its middle cost.
+
+    With single words it is the last strategy's, since the others go on to far higher costs.
+    """
     view = session.current_view()
-    query = CostQuery(view.price, view.per, CURRENCIES[view.currency])
+    # A price for each document says nothing of a single word's.
+    query = CostQuery(
+        view.price, "word" if view.buys_words else view.per, CURRENCIES[view.currency]
+    )
     curves = costs.cost_curves(result.records, query)
-    first = curves[curves["strategy"] == result.strategies[0]]
+    first = curves[curves["strategy"] == result.strategies[-1 if view.buys_words else 0]]
     if view.aim == "target":
         default = max(math.floor(100 * first["accuracy"].iloc[-1]), 1) if len(first) else 50
         return query._replace(target=(view.target or default) / 100)

@@ -160,7 +160,7 @@ def picks(round_: RoundInspection) -> None:
                 250,
             )
             st.markdown(_why(name, strategy_scores))
-    titles = {name: strategy.title for name, strategy in STRATEGIES.items()}
+    titles = {name: STRATEGIES[name].title for name in scores.groups}
     strategy_scores = scores.get_group(
         widgets.segments("look", "Show the picks of", titles, "design")
     )

@@ -1,11 +1,13 @@
 """What the bare address opens on, and the runs that a view stands for or is likely to lead to."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
+from htla.datasets import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.splits import Splits
 
@@ -13,11 +15,23 @@ Run = TypeVar("Run", bound=ActiveRun)
 
 # Choosing, γ, μ and λ all matter most with the paper's model and below 60 pairs.
 OPENING: dict[str, Any] = {"model": DMMC, "k": 5, "rounds": 12, "round": 12}
+# The same page with single words, against documents that are chosen for their price too.
+WORDS_FIRST: dict[str, Any] = {
+    "strategy": ("random", "design", "mixed"), "model": LearnerConfig.model, "pay": "word",
+    "k": 10, "rounds": 12, "round": 6,
+}  # fmt: skip
+DOCUMENTS_ONLY = OPENING | {"strategy": View.strategy, "pay": View.pay}
 SLIDERS = "k", "gamma", "mu", "lam"
 
 
 def run_of(kind: type[Run], splits: Splits, view: View) -> Run:
-    return kind(splits, view.strategy, plan_of(view), view.learner_config(view.data))
+    lexicon = _lexicon(splits, name) if (name := view.lexicon_name()) else None
+    return kind(splits, view.strategy, plan_of(view), view.learner_config(view.data), lexicon)
+
+
+@lru_cache(maxsize=4)
+def _lexicon(splits: Splits, name: str) -> lexicons.Lexicon:
+    return lexicons.load(splits.corpus, name)
 
 
 def plan_of(view: View) -> ExperimentConfig:

@@ -57,6 +57,7 @@ def run(kind: type[Run], view: View) -> Run:
         view.strategy,
         opening.plan_of(view),
         view.learner_config(view.data),
+        view.lexicon_name(),
     )
     shared = _shared(key, lambda: opening.run_of(kind, splits, view))
     shared.recall(cache())

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from htla import datasets
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import STRATEGIES, buys_words
 from htla.analysis import costs
 from htla.config import (
     DEFAULT_GRID,
@@ -28,7 +28,7 @@ from htla.config import (
     TuningConfig,
 )
 from htla.dashboard.state import scales
-from htla.datasets import simulator
+from htla.datasets import lexicons, simulator
 from htla.datasets.metrics import METRICS
 from htla.datasets.topics import names as topic_names
 from htla.experiments.splits import ALL
@@ -45,6 +45,7 @@ NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
 MODELS = {LearnerConfig.model: "Refined (ours)", DMMC: "DMMC (paper)"}
 TUNINGS = {str(name): str(name).capitalize() for name in TuningConfig.options()["tuning"].choices}
+AXES = {"pairs": "Translations", "cost": "Words"}
 QUESTIONS = {
     "accuracy": "Is it more accurate?",
     "train": "Also with more examples?",
@@ -124,6 +125,7 @@ class RunSetting:
     scan_errors: float | None = _number(None, 0.0, 1.0)
     skew: float | None = _number(None, 0.0, 1.0)
     labels: int = _number(LearnerConfig.labels, 0, 1_000)
+    term_price: float = _number(LearnerConfig.term_price, 0.1, 100.0)
 
     def completion_config(self) -> CompletionConfig:
         """The parameters for the pages that select nothing, and so need no kernel."""
@@ -132,9 +134,8 @@ class RunSetting:
     def learner_config(self, data: str) -> LearnerConfig:
         given = self.gamma, self.mu, self.lam, self.rank
         kernel = self.kernel_on(data)
-        return LearnerConfig(
-            *given, kernel=kernel, model=self.model, pay=self.pay, labels=self.labels
-        )
+        others = {name: getattr(self, name) for name in ("model", "pay", "labels", "term_price")}
+        return LearnerConfig(*given, kernel=kernel, **others)
 
     def kernel_on(self, data: str) -> str:
         return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
@@ -156,7 +157,7 @@ class RunSetting:
         values |= {"k": self.k, "γ": self.gamma or "auto", "μ": self.mu, "λ": self.lam}
         values |= {"the rank cap": self.rank, "the kernel": self.kernel_on(data)}
         values |= {"the model": MODELS[self.model], "the unit paid for": self.pay}
-        values |= {"the labels bought": self.labels}
+        values |= {"the labels bought": self.labels, "the price of a word": self.term_price}
         return {name.replace("_", " "): _text(value) for name, value in values.items()}
 
 
@@ -180,6 +181,8 @@ class View(RunSetting):
     rounds: int = _number(ExperimentConfig.rounds, 1, 50)
     round: int = _number(1, 1, 50)
     metric: str = _choice("accuracy", METRICS)
+    axis: str = _choice("pairs", AXES)
+    lexicon: str | None = _choice(None, (lexicons.GATITOS, lexicons.ALIGNED))
     look: str | None = _choice(None, STRATEGIES)
     pin_a: RunSetting | None = _field(None, _pin)
     pin_b: RunSetting | None = _field(None, _pin)
@@ -189,7 +192,7 @@ class View(RunSetting):
     step: int = _number(1, 1, max(len(lesson.steps) for lesson in LESSONS.values()))
     # Inside a round
     stage: int = _number(1, 1, 7)
-    buyer: str = _choice("design", [*STRATEGIES, inspection.YOU])
+    buyer: str = _choice("design", [*DEFAULT_STRATEGIES, inspection.YOU])
     batch: int = _number(2, 1, inspection.ROUNDS)
     sweep: int | None = _number(None, 0, 10_000)
     document: str = _matching(r"P\d{1,3}")
@@ -225,6 +228,17 @@ class View(RunSetting):
     # Your documents
     project: str = _matching(rf"[0-9a-f]{{10}}|{NEW_PROJECT}")
 
+    @property
+    def buys_words(self) -> bool:
+        return buys_words(self.strategy)
+
+    def lexicon_name(self) -> str | None:
+        """Who translates single words, if any are bought."""
+        name = (
+            self.lexicon if self.lexicon == lexicons.ALIGNED else lexicons.default_name(self.data)
+        )
+        return name if self.buys_words else None
+
     def setting(self) -> RunSetting:
         return RunSetting(
             **{member.name: getattr(self, member.name) for member in fields(RunSetting)}
@@ -236,7 +250,7 @@ class View(RunSetting):
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
         self.data = data
-        for name in ("gamma", "kernel", "target", "budget", *SimulatorConfig.options()):
+        for name in ("gamma", "kernel", "lexicon", "target", "budget", *SimulatorConfig.options()):
             setattr(self, name, None)
 
 

@@ -27,7 +27,7 @@ class ViewRuns:
         refined = [opening.with_refined_model(view)] * (view.model == DMMC)
         self.refined = shared.run(ActiveRun, refined[0]) if refined else None
 
-        pool = len(self.curves.splits[self.curves.plan.seed].featurized.task.pool)
+        pool = self.curves.on_offer()
         self.last_round = min(view.rounds, math.ceil(pool / view.k))
         self.budget = min(view.k * self.last_round, pool)
 
@@ -42,7 +42,7 @@ class ViewRuns:
 
     def are_current(self) -> bool:
         """Whether the view is still the same, but for which of its results it shows."""
-        shown = {name: getattr(self._view, name) for name in ("round", "look", "metric")}
+        shown = {name: getattr(self._view, name) for name in ("round", "look", "metric", "axis")}
         return replace(self._chosen, **shown) == self._view
 
     def has_a_point(self) -> bool:

@@ -1,6 +1,7 @@
 """Simulated language pairs, so that there is something to show with no data and no network."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
@@ -14,8 +15,14 @@ from htla.datasets.corpus import (
     classes_of,
     rows_digest,
 )
-from htla.datasets.simulator.generator import DocumentGenerator, add_scan_errors, mistranslate
+from htla.datasets.simulator.generator import (
+    DocumentGenerator,
+    add_scan_errors,
+    lexicon,
+    mistranslate,
+)
 from htla.datasets.simulator.grammar import render
+from htla.features.words import join_translations, word_key
 from htla.numerics import Stream, seeded_rng
 
 N_LABELLED, N_POOL, N_TARGET = 350, 400, 250
@@ -43,14 +50,22 @@ def _pair(name: str) -> LanguagePair | None:
 
 
 def _read(name: str, overrides: SimulatorConfig) -> CorpusContent:
-    settings = asdict(controls(name, overrides))
-    split: Callable[[int], list[Row]] = partial(
-        _sample, language=name.removeprefix("en-"), **settings
-    )
+    settings, language = asdict(controls(name, overrides)), name.removeprefix("en-")
+    split: Callable[[int], list[Row]] = partial(_sample, language=language, **settings)
+    word_list = partial(_word_list, language, settings["noise"], settings["scan_errors"])
     rows, key = split(0), f"{name} {settings}"
-    return CorpusContent(
-        rows_digest(rows), split, fixed=False, split_key=key, classes=classes_of(rows)
-    )
+    return CorpusContent(rows_digest(rows), split, False, key, classes_of(rows), word_list)
+
+
+def _word_list(language: str, noise: float, scan_errors: float, seed: int) -> dict[str, str]:
+    """Each English word's translations, which go wrong as often as those in a document."""
+    rng = random.Random(int(seeded_rng(seed, Stream.WORD_LIST).integers(2**62)))
+    (mistranslated,) = mistranslate([lexicon()], noise, rng)
+    cells = defaultdict(list)
+    for concept, given in zip(lexicon(), mistranslated, strict=True):
+        word = given[language].split()[-1]  # Without its article.
+        cells[word_key(concept["en"])].append(add_scan_errors(word, scan_errors, rng))
+    return {word: join_translations(each) for word, each in cells.items()}
 
 
 def _sample(

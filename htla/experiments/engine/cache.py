@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 200_000_000, 200_000_000
 MEMORY_SHARE = 0.05  # Of those bounds.
 _PRESENTATION = {"reporting", "cli", "dashboard"}
-_LIBRARIES = "numpy", "regex", "scikit-learn", "scipy"
+_LIBRARIES = "numpy", "rapidfuzz", "regex", "scikit-learn", "scipy"
 
 
 @cache
@@ -53,11 +53,12 @@ class Cache:
 
     def checkpoint_before(self, splits: Splits, job: Job) -> Checkpoint:
         """The checkpoint that this job continues from, if it is still kept."""
-        return self.checkpoints.get(job_key(splits, job.previous)) if job.previous else None
+        previous = job.previous if job.is_cached else None
+        return self.checkpoints.get(job_key(splits, previous)) if previous else None
 
     def keep_checkpoint(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> None:
         """Keep a job's checkpoint in place of the one that it continued from."""
-        if checkpoint:
+        if checkpoint and job.is_cached:
             replacing = job_key(splits, job.previous) if job.previous else None
             self.checkpoints.put(job_key(splits, job), checkpoint, replacing)
 

@@ -36,6 +36,11 @@ class Job(ABC):
         """The job that this one continues, and whose checkpoint it is given if that is kept."""
         return None
 
+    @property
+    def is_cached(self) -> bool:
+        """Whether its `repr` says all that decides the result, so that the cache may keep it."""
+        return True
+
     @abstractmethod
     def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
         """The job's result on the split of its seed."""

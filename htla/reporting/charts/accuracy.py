@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import buys_words, title_of
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
@@ -27,22 +27,28 @@ def accuracy_chart(
     before: pd.DataFrame | None = None,
     before_name: str = "",
     simulated: bool = False,
+    aligned: bool = False,
     metric: str = "accuracy",
+    by_cost: bool = False,
 ) -> go.Figure:
     """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly.
 
+    They stand against the cost in words if that is asked for, or if any strategy buys words.
     The rounds after the shown one are faint dots, so the axes are the same in every round.
     """
+    x = "cost" if by_cost or buys_words(set(curves["strategy"])) else "pairs"
     traces, is_shown = [], curves["round"] <= shown_round
     if before is not None:
         before = before[before["pairs"] <= budget]
         for index, (name, curve) in enumerate(before.groupby("strategy", sort=False)):
-            traces.append(_previous_line(name, curve, before_name, in_legend=index == 0))
-    traces += [_dots(*later) for later in curves[~is_shown].groupby("strategy", sort=False)]
+            traces.append(_previous_line(name, curve, x, before_name, in_legend=index == 0))
+    later = curves[~is_shown].groupby("strategy", sort=False)
+    traces += [_dots(name, curve, x) for name, curve in later]
     return style.figure(
-        traces + style.strategy_traces(curves[is_shown], "pairs"),
+        traces + style.strategy_traces(curves[is_shown], x),
         simulated=simulated,
-        **_pairs_layout(budget),
+        aligned=aligned,
+        **(_cost_layout(pd.concat([curves, before])) if x == "cost" else _pairs_layout(budget)),
         **accuracy_layout(pd.concat([curves, before]), references, AXIS_TITLES[metric]),
     )
 
@@ -52,30 +58,35 @@ def _pairs_layout(budget: int) -> dict[str, Any]:
     return {"hovermode": "x unified", "xaxis": xaxis}
 
 
-def _previous_line(strategy: str, curve: pd.DataFrame, name: str, in_legend: bool) -> Trace:
+def _cost_layout(curves: pd.DataFrame) -> dict[str, Any]:
+    xaxis = style.cost_axis(curves["cost"], "Cost in words") | {"hoverformat": ",.0f"}
+    return {"hovermode": "x", "xaxis": xaxis}
+
+
+def _previous_line(strategy: str, curve: pd.DataFrame, x: str, name: str, in_legend: bool) -> Trace:
     return style.scatter(
-        curve["pairs"],
+        curve[x],
         curve["accuracy"],
         mode="lines" if len(curve) > 1 else "markers",
         name=name,
         line=STYLES[strategy].line(width=1.5, opacity=0.5),
         marker={"symbol": f"{STYLES[strategy].symbol}-open", "size": 8},
-        hovertemplate=f"{STRATEGIES[strategy].title}, before: %{{y:.1%}}<extra></extra>",
+        hovertemplate=f"{title_of(strategy)}, before: %{{y:.1%}}<extra></extra>",
         showlegend=in_legend,
         legendgroup="before",
         legendrank=2_000,
     )
 
 
-def _dots(strategy: str, curve: pd.DataFrame) -> Trace:
+def _dots(strategy: str, curve: pd.DataFrame, x: str) -> Trace:
     return style.scatter(
-        curve["pairs"],
+        curve[x],
         curve["accuracy"],
         mode="markers",
         marker={"color": STYLES[strategy].colour(0.3), "size": 5},
         hoverinfo="skip",
         showlegend=False,
-        legendgroup=STRATEGIES[strategy].title,
+        legendgroup=title_of(strategy),
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import STRATEGIES, title_of
 from htla.config import DMMC
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
 from htla.term_weighting.classifiers import CLASSIFIERS
@@ -51,10 +51,14 @@ _EXTRA_PALETTE = [
 ]
 NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
 _CLASSIFIER_PALETTE = [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _EXTRA_PALETTE[0]]
+_OWN_PALETTE = [
+    style for style in _EXTRA_PALETTE if style != _EXTRA_PALETTE[1]
+]  # Users' strategies.
 _BASELINES = [name for name in PAPER_METHODS if name != DMMC]
 # No chart mixes strategies, methods, weightings and solvers.
 STYLES = {
-    **dict(zip(STRATEGIES, cycle(_PALETTE))),
+    **{"random": NEUTRAL, "mmd": ORANGE, "design": BLUE, "mixed": GREEN},
+    **{"uncertainty": _PALETTE[4], "coreset": _PALETTE[5], "words": _EXTRA_PALETTE[1]},
     **dict(zip(_BASELINES, cycle(style for style in _PALETTE if style != BLUE))),
     DMMC: BLUE,
     **dict(zip(EXTRA_METHODS, cycle(_EXTRA_PALETTE))),
@@ -75,12 +79,13 @@ def figure(
     *,
     simulated: bool,
     hindsight: bool = False,
+    aligned: bool = False,
     caveat_at: Literal["above", "top", "bottom"] = "top",
     annotations: Iterable[dict[str, Any]] = (),
     **layout: Any,
 ) -> go.Figure:
     """A figure in the shared layout. Its caveats go where the data leaves room, on the right."""
-    caveats = caveat_annotations(simulated=simulated, hindsight=hindsight)
+    caveats = caveat_annotations(simulated=simulated, hindsight=hindsight, aligned=aligned)
     if caveat_at == "bottom":
         caveats = [caveat | {"y": 0} for caveat in caveats]
     elif caveat_at == "above":
@@ -89,9 +94,12 @@ def figure(
     return go.Figure(list(traces), LAYOUT | layout | {"annotations": [*annotations, *caveats]})
 
 
-def caveat_annotations(*, simulated: bool, hindsight: bool = False) -> list[dict[str, Any]]:
+def caveat_annotations(
+    *, simulated: bool, hindsight: bool = False, aligned: bool = False
+) -> list[dict[str, Any]]:
     """The caveats as a note inside the figure, so that a saved picture still has them."""
     caveats = ["Simulated data"] * simulated + ["Best in hindsight"] * hindsight
+    caveats += ["Aligned words, which flatter"] * aligned
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False, "opacity": 0.7}
     return [{"text": " · ".join(caveats), **corner}] if caveats else []
 
@@ -161,10 +169,10 @@ def band_and_line(
 
 def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[Trace]:
     """Every strategy's band and line, with the lines on top."""
-    traces = [
-        band_and_line(curve[x_field], curve, STYLES[name], STRATEGIES[name].title)
-        for name, curve in curves.groupby("strategy", sort=False)
-    ]
+    traces, own_styles = [], cycle(_OWN_PALETTE)
+    for name, curve in curves.groupby("strategy", sort=False):
+        style = STYLES[name] if name in STRATEGIES else next(own_styles)
+        traces.append(band_and_line(curve[x_field], curve, style, escape_label(title_of(name))))
     return [band for band, _ in traces] + [line for _, line in traces]
 
 
@@ -195,6 +203,18 @@ def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], d
         "range": [low - margin, high + margin],
         "zeroline": False,
     }
+
+
+def cost_axis(costs: pd.Series, title: str) -> dict[str, Any]:
+    """A logarithmic axis, since single words cost far less than as many documents."""
+    positive = costs[costs > 0].tolist() or [1]
+    low, high = math.log10(min(positive)), math.log10(max(positive))
+    margin = 0.04 * (high - low) or 0.3
+    ticks = [
+        lead * 10.0**power for power in range(int(low) - 2, int(high) + 2) for lead in (1, 2, 5)
+    ]
+    axis = {"type": "log", "tickvals": ticks, "tickformat": ",~r", "zeroline": False}
+    return axis | {"title": f"{title} (logarithmic scale)", "range": [low - margin, high + margin]}
 
 
 def ordinal_axis(values: Sequence[float], title: str, margin: float) -> dict[str, Any]:

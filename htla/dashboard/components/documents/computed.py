@@ -13,7 +13,14 @@ from htla.projects.state import ProjectState
 def result(project: StoredProject, state: ProjectState, method: str, **keywords: Any) -> Any:
     """The result of one of `Project`'s methods, or None and a progress bar while it is computed."""
     store, known = project.store, st.session_state.setdefault("computed", {})
-    inputs = state.digest, state.settings, state.entries, state.skipped, state.samples
+    inputs = (
+        state.digest,
+        state.settings,
+        state.entries,
+        state.skipped,
+        state.samples,
+        state.versions,
+    )
     if known.get(method, [None])[0] != (task := (store.path, inputs, keywords)):
         known[method] = task, Call(calls.on_project, (store, method, keywords), affinity=store.path)
     return live.result_of(known[method][1])

@@ -1,13 +1,17 @@
 // Fields for translations and labels, or a `Card` for a sample. Their edits go to the `Outbox`.
 class Field {
-  constructor(project, { id, source, takes_label }, outbox) {
+  constructor(project, { id, source, example, takes_label }, outbox) {
     Object.assign(this, { project, id, outbox, key: `${project}:${id}` });
     this.element = Object.assign(document.createElement("div"), { className: "editor-row" });
     this.element.dataset.project = project;
-    make(this.element, "p", { textContent: source, dir: "auto" });
+    const isWord = typeof example === "string";
+    const text = make(this.element, "p", { textContent: isWord ? "" : source, dir: "auto" });
+    if (isWord) make(text, "b", { textContent: source });
+    if (example) make(text, "small", { textContent: `As in: ${example}` });
     const side = make(this.element, "div");
     const [tag, what] = takes_label ? ["select", "Label"] : ["textarea", "Translation"];
     this.area = make(side, tag, { dir: "auto", ariaLabel: `${what} of ${id}` });
+    if (isWord) this.area.placeholder = "For several, use semicolons. For none, skip.";
     const foot = make(side, "div", { className: "editor-foot" });
     this.status = make(foot, "output");
     this.skip = make(foot, "button");

@@ -68,6 +68,7 @@ def _row(state: ProjectState, document: int) -> dict[str, Any]:
     return {
         "id": row.id,
         "source": row.source or row.target,
+        "example": state.terms.get(document),
         "takes_label": not row.source,
         "text": text,
         "earlier": earlier,

@@ -58,7 +58,7 @@ def show(project: StoredProject) -> None:
 def _deleted(project: StoredProject) -> None:
     def erase() -> Receipt:
         project_storage.erase(project.key)
-        for kind in ("batch", "labels", "new"):
+        for kind in ("batch", "labels", "new", "glossary"):
             waiting_uploads.remove(f"{kind}-{project.handle}")
         file_pair.remove(project.handle)
         project_list.open_project(NEW_PROJECT)

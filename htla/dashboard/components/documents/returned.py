@@ -14,6 +14,7 @@ from htla.dashboard.state import project_storage, waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.labels import UnknownClasses
 from htla.errors import InputError
+from htla.io.records import plural
 from htla.projects import batch_import, edits
 from htla.projects.batch_import import Batch, ImportOptions
 from htla.projects.state import ProjectState
@@ -69,17 +70,25 @@ def _confirm(project: StoredProject, state: ProjectState, slot: str, batch: Batc
     if result.unoffered:
         doubts.append(batch_import.unoffered_notice(batch.name, result.unoffered))
     uploads.warn([*result.notices, *doubts])
-    if not (result.texts or result.draws):
+    if not (result.texts or result.draws or result.untranslatable):
         st.info(escape_markdown(result.summary()))
         return
     question = f"**Does it belong to “{escape_markdown(project.name)}”?** " * bool(doubts)
     news = edits.describe(state, result.texts or result.draws, "new ")
-    st.markdown(f"{question}It has {news}.")
+    blank = f" {plural(len(result.untranslatable), 'word')} with none will be skipped."
+    st.markdown(
+        f"{question}It has {news or 'no translation'}.{blank * bool(result.untranslatable)}"
+    )
     kinds = " and ".join(f"{kind}s" for kind in result.counts)
     label = f"Add the {kinds}" + " anyway" * bool(doubts)
     if clicked(label, f"add-{slot}", type="secondary" if doubts else "primary"):
         result, addition = edits.add(project.store, batch, ImportOptions(replace, classes, random))
-        undo = partial(edits.withdraw, project.store, addition) if addition else None
+        skipped = list(result.untranslatable)
+        undo = (
+            partial(edits.undo_addition, project.store, addition, skipped)
+            if addition or skipped
+            else None
+        )
         st.session_state.receipt = Receipt(result.summary(), result.notices, undo)
         waiting_uploads.remove(slot)
         st.rerun()

@@ -1,14 +1,20 @@
-"""More documents for a project, in either language."""
+"""More documents for a project, in either language, and word pairs that are owned."""
 
+from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.documents import file_pair, returned
 from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.components.elements import clicked
+from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
+from htla.datasets.glossary import read_glossary
+from htla.datasets.table import Documents
+from htla.io.records import plural
 from htla.projects import edits
 from htla.projects.state import ProjectState
 
@@ -18,8 +24,31 @@ def show(project: StoredProject, state: ProjectState) -> None:
         "Upload either kind, or both. All that you have bought is kept, and a file may repeat "
         "documents that the project has already."
     )
-    if not (files := file_pair.receive(project.handle, is_new=False)):
+    if files := file_pair.receive(project.handle, is_new=False):
+        _confirm(project, state, files)
+    _glossary(project)
+
+
+def _glossary(project: StoredProject) -> None:
+    slot = f"glossary-{project.handle}"
+    title = "Or a glossary that you own: two columns, with a word and its translation"
+    if not (upload := uploads.receive(title, slot)):
         return
+    with uploads.reported():
+        glossary = read_glossary(upload.file)
+        uploads.warn(glossary.notices)
+        st.dataframe(
+            pd.DataFrame(glossary.entries.items(), columns=["Source word", "Translations"]),
+            hide_index=True,
+            height=180,
+        )
+        if clicked(f"Add the {plural(len(glossary.entries), 'word pair')}", f"add-{slot}"):
+            st.session_state.receipt = Receipt(edits.add_glossary(project.store, glossary.entries))
+            waiting_uploads.remove(slot)
+            st.rerun()
+
+
+def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Documents]) -> None:
     with uploads.reported():
         check = partial(edits.check_extension, state, files)
         added, classes = returned.with_new_classes(project.handle, check)

@@ -1,9 +1,12 @@
 """The open batch: choosing it, and taking its translations, typed or in a file."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from htla.active.strategies import STRATEGIES
+from htla.config import ALL_OPTIONS
 from htla.dashboard.components.documents import downloads, editor, receipts, returned
 from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.runtime import calls, live
@@ -15,6 +18,7 @@ from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table
 
 MAX_BATCH = 1_000
+PURCHASES = {"design": "Documents", "mixed": "Words first (recommended)", "words": "Words only"}
 TABS = "Type them here", "By spreadsheet"
 
 
@@ -38,6 +42,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
     with by_file:
         if batch.rows:
             downloads.buttons(project, "batch", batch, "Batch")
+        if "example" in batch.header:
+            st.caption(advice.GLOSSARY_HELP)
         title = "The batch, with its targets filled in"
         returned.receive(project, state, slot, title, ("id", "source", "target"))
 
@@ -57,20 +63,47 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not (batch.rows or state.pool_size()):
+        if not (batch.rows or state.pool_size() or state.settings.buys_words):
             st.markdown(advice.EMPTY_POOL)
             if not state.settings.offer_labelled:
                 offer = partial(edits.configure, store, offer_labelled=True)
                 receipts.button("Offer the labelled documents too", f"offer-{key}", offer)
             return
         size = min(state.usual_size(), MAX_BATCH)
-        st.number_input("Documents in the batch", 1, MAX_BATCH, size, key=f"size-{key}", width=180)
+        items = "Words or documents" if state.settings.buys_words else "Documents in the batch"
+        st.number_input(items, 1, MAX_BATCH, size, key=f"size-{key}", width=180)
         if batch.rows:
             receipts.button("Resize the batch", f"resize-{key}", resize)
             receipts.button("Withdraw the batch", f"withdraw-{key}", withdraw)
             st.markdown(f"**{advice.batch_summary(batch)}**")
         else:
             receipts.button("Choose the next batch", f"next-{key}", resize, primary=True)
+            _choose_strategy(project, state)
+
+
+def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
+    settings, key = state.settings, f"{project.handle}-{hash(state.settings)}"
+    titles = {settings.strategy: STRATEGIES[settings.strategy].title} | PURCHASES
+
+    def store(name: str) -> Callable[[], None]:
+        return lambda: edits.configure(project.store, **{name: st.session_state[f"{name}-{key}"]})
+
+    index, changed = list(titles).index(settings.strategy), store("strategy")
+    st.selectbox("Buy", titles, index, titles.__getitem__, f"strategy-{key}", on_change=changed, width=260)
+    if settings.strategy == "mixed":
+        option = ALL_OPTIONS["term_price"]
+        st.number_input(
+            option.title,
+            float(option.low),
+            float(option.high),
+            float(settings.learner.term_price),
+            0.5,
+            "%g",
+            f"term_price-{key}",
+            option.help,
+            store("term_price"),
+            width=190,
+        )
 
 
 def _cancel(project: StoredProject) -> None:

@@ -10,7 +10,7 @@ from htla.numerics import Floats, Indices
 
 
 @dataclass(frozen=True)
-class Query:
+class StrategyInput:
     """A strategy's whole input. Rows are positions among the source documents."""
 
     candidates: Indices  # Not yet bought, in an order that the seed shuffled: ties go to the first.
@@ -32,6 +32,6 @@ class Selection(NamedTuple):
     initial_scores: Floats  # Every candidate's score before the first pick.
 
 
-def top_k(query: Query, scores: Floats) -> Selection:
-    order = np.argsort(-scores, kind="stable")[: query.k]
-    return Selection(query.candidates[order], scores[order], scores)
+def top_k(given: StrategyInput, scores: Floats) -> Selection:
+    order = np.argsort(-scores, kind="stable")[: given.k]
+    return Selection(given.candidates[order], scores[order], scores)

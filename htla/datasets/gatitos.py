@@ -1,0 +1,60 @@
+"""GATITOS: dictionaries from English, and the pairs of our corpora that they go with."""
+
+from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
+from htla.errors import InputError
+from htla.io.files import ReadOptions
+
+TITLE = "GATITOS"
+ABOUT = "4,000 English words and phrases, translated by people into 173 languages."
+ATTRIBUTION = "GATITOS, with its translations, by Jones et al. (2023). Terms: CC BY 4.0."
+FORMAT = ReadOptions(encoding="utf-8", delimiter="\t")
+
+_COMMIT = "ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15"
+UPSTREAM = FileUpstream(
+    f"https://raw.githubusercontent.com/google-research/url-nlp/{_COMMIT}/gatitos",
+    published_checksums("gatitos"),
+)
+CODES = [path.removeprefix("en_").removesuffix(".tsv") for path in UPSTREAM.checksums]
+
+# The tables are model-written, from the language codes. GATITOS does not say which script it uses.
+_NUSAX = {
+    "acehnese": "ace", "balinese": "ban", "banjarese": "bjn", "buginese": "bug", "madurese": "mad",
+    "minangkabau": "min", "toba_batak": "bbc",
+}  # fmt: skip
+_SIB200_ALIKE = (
+    "ace_Latn aeb_Arab apc_Arab arz_Arab awa_Deva ban_Latn bem_Latn bho_Deva bjn_Latn bug_Latn "
+    "ckb_Arab dyu_Latn fon_Latn fur_Latn hne_Deva ilo_Latn kac_Latn lij_Latn lmo_Latn ltg_Latn "
+    "luo_Latn lus_Latn mag_Deva mai_Deva min_Latn mos_Latn nso_Latn nus_Latn pag_Latn pap_Latn "
+    "scn_Latn shn_Mymr szl_Latn tpi_Latn tum_Latn vec_Latn war_Latn yue_Hant"
+)
+_SIB200 = {name: name[:3] for name in _SIB200_ALIKE.split()} | {
+    "aka_Latn": "ak", "ary_Arab": "ar-MA", "asm_Beng": "as", "ayr_Latn": "ay", "bak_Cyrl": "ba",
+    "bam_Latn": "bm", "bjn_Arab": "bjn-Arab", "bod_Tibt": "bo", "crh_Latn": "crh-Latn",
+    "dik_Latn": "din", "dzo_Tibt": "dz", "ewe_Latn": "ee", "fao_Latn": "fo", "fij_Latn": "fj",
+    "fra_Latn": "fr", "fuv_Latn": "ff", "gaz_Latn": "om", "grn_Latn": "gn", "hin_Deva": "hi",
+    "kas_Arab": "ks", "kas_Deva": "ks-Deva", "kik_Latn": "ki", "knc_Latn": "kr", "kon_Latn": "kg",
+    "lim_Latn": "li", "lin_Latn": "ln", "lug_Latn": "lg", "nqo_Nkoo": "bm-Nkoo", "oci_Latn": "oc",
+    "prs_Arab": "fa-AF", "quy_Latn": "qu", "run_Latn": "rn", "sag_Latn": "sg", "san_Deva": "sa",
+    "spa_Latn": "es", "ssw_Latn": "ss", "tir_Ethi": "ti", "tsn_Latn": "tn", "tso_Latn": "ts",
+    "twi_Latn": "ak", "tzm_Tfng": "ber", "wol_Latn": "wo",
+}  # fmt: skip
+PAIRS = {
+    **{f"nusax:english-{name}": code for name, code in _NUSAX.items()},
+    **{f"sib200:eng_Latn-{name}": code for name, code in _SIB200.items()},
+    **{f"cls:{domain}-fr": "fr" for domain in ("books", "dvd", "music")},
+}
+
+
+def require_code(spec: str) -> str:
+    if spec not in PAIRS:
+        raise InputError(
+            f"No dictionary of GATITOS is known to go with {spec}. Name its language, as in "
+            "--lexicon gatitos:fr, or give a file, or aligned."
+        )
+    return PAIRS[spec]
+
+
+def files(code: str) -> CorpusFiles:
+    if code not in CODES:
+        raise InputError(f"GATITOS has no language {code!r}. `htla corpora` lists them.")
+    return CorpusFiles("gatitos", (f"en_{code}.tsv",), UPSTREAM)

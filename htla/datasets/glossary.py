@@ -1,0 +1,73 @@
+"""Reading word pairs: two columns with no header, or a table with `source` and `target`."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
+
+from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
+from htla.errors import InputError
+from htla.features.text import count_words, word_counts
+from htla.features.words import join_translations, split_translations, word_key
+from htla.io.cells import is_error, is_failed_translation
+from htla.io.encodings import has_lost_letters, is_mojibake
+from htla.io.files import AUTO_DETECT, File, ReadOptions
+from htla.io.grids import Place, format_places
+from htla.io.sheets import Sheet
+
+COLUMNS = "source", "target"
+MAX_PHRASE_WORDS = 20
+
+
+class GlossaryFile(NamedTuple):
+    name: str
+    entries: dict[str, str]  # By `word_key`, the translations of all of a word's rows.
+    notices: list[str]
+
+
+def read_glossary(file: File, options: ReadOptions = AUTO_DETECT) -> GlossaryFile:
+    sheet = Sheet.read(file, COLUMNS, options)
+    return parse_glossary(sheet if all(map(sheet.has, COLUMNS)) else _without_header(sheet))
+
+
+def _without_header(sheet: Sheet) -> Sheet:
+    part, *others = sheet.parts
+    if others or sum(map(bool, part.header)) != len(COLUMNS):
+        raise InputError(
+            f"{sheet.name} must have two columns, a word and its translation, or else a header "
+            "that names two of its columns source and target."
+        )
+    filled = [index for index, title in enumerate(part.header) if title]
+    title = part.grid.title
+    options = replace(sheet.options, sheet=(title,), header_lines=((title, 0),))
+    bare = Sheet.of(sheet.book, COLUMNS, options)
+    return bare.with_columns(dict(zip(COLUMNS, (bare.titles[i] for i in filled), strict=True)))
+
+
+def parse_glossary(sheet: Sheet) -> GlossaryFile:
+    cells: dict[str, list[str]] = defaultdict(list)
+    problems: dict[str, list[Place]] = defaultdict(list)
+    for place, record in sheet.records(COLUMNS):
+        source, target = (record.get(name, "") for name in COLUMNS)
+        if problem := _unusable(source, target):
+            problems[problem].append(place)
+            continue
+        if has_lost_letters(target):
+            problems[LOST_LETTERS].append(place)
+        cells[word_key(source)].append(target)
+    notices = [f"{sheet.name}, {format_places(at)}: {what}." for what, at in problems.items()]
+    if not cells:
+        raise InputError(" ".join([f"{sheet.name} has no word with a translation.", *notices]))
+    entries = {word: join_translations(targets) for word, targets in cells.items()}
+    return GlossaryFile(sheet.name, entries, sheet.notices(COLUMNS) + notices)
+
+
+def _unusable(source: str, target: str) -> str:
+    if is_error(source) or is_failed_translation(target, source):
+        return ERROR_LEFT_OUT
+    if is_mojibake(source) or is_mojibake(target):
+        return f"{MOJIBAKE}, which is left out"
+    if not (word_counts(source) and split_translations(target)):
+        return "a word or its translation is missing, so the row is left out"
+    if count_words(source) > MAX_PHRASE_WORDS:
+        return "a text that is too long for a glossary, which is left out"
+    return ""

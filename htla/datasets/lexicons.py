@@ -1,0 +1,117 @@
+"""Who translates single words in a simulation: a dictionary, the simulator, or an alignment."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from htla.datasets import Corpus, gatitos, simulator
+from htla.datasets.download import DownloadProgress
+from htla.datasets.glossary import read_glossary
+from htla.datasets.task import Oracle, Task
+from htla.errors import InputError
+from htla.features.counts import MIN_DOCUMENT_FREQUENCY, TermCounts
+from htla.features.text import word_counts
+from htla.io.files import File
+
+log = logging.getLogger(__name__)
+
+GATITOS, ALIGNED, SIMULATOR = "gatitos", "aligned", "simulator"
+# An English ending, and what stands in its place in a dictionary. The list is model-written.
+_ENDINGS = (
+    ("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"),
+    ("ing", ""), ("ly", ""), ("er", ""), ("est", ""),
+)  # fmt: skip
+MIN_STEM = 3
+
+Entries = Mapping[str, str]  # A word, and the cell with its translations.
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A translator of words. Its name and digest stand for it in the cache."""
+
+    name: str
+    digest: str
+    credit: str = field(repr=False)
+    entries: Callable[[Task, Oracle, int], Entries] = field(repr=False, compare=False)
+
+
+def default_name(spec: str) -> str:
+    if spec.startswith(f"{simulator.FAMILY.name}:"):
+        return SIMULATOR
+    return GATITOS if spec in gatitos.PAIRS else ALIGNED
+
+
+def load(
+    corpus: Corpus, name: str | None = None, progress: DownloadProgress = lambda *_: None
+) -> Lexicon:
+    """The lexicon with this name or path. By default, the best that the corpus has."""
+    name = name or default_name(corpus.spec)
+    if name == ALIGNED:
+        credit = "Words are translated by aligning the pool's hidden translations."
+        return Lexicon(name, "", credit, _aligned)
+    if name == SIMULATOR:
+        if not corpus.content.word_list:
+            raise InputError("Only a simulated pair (sim:…) has the simulator's word list.")
+        credit = "Words are translated by the simulator's model-written list."
+        return Lexicon(name, "", credit, partial(_simulated, corpus.content.word_list))
+    if name.partition(":")[0] == GATITOS:
+        files = gatitos.files(name.partition(":")[2] or gatitos.require_code(corpus.spec))
+        files.fetch(progress)
+        entries = read_glossary(File.from_path(*files.local_paths()), gatitos.FORMAT).entries
+        return _dictionary(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
+    _, entries, notices = read_glossary(File.from_path(path := Path(name)))
+    for notice in notices:
+        log.warning("%s", notice)
+    # A file must not pass for one of ours, and a report must not reveal its folder.
+    name = f"./{path.name}" if path.name in (GATITOS, ALIGNED, SIMULATOR) else path.name
+    return _dictionary(name, f"Words are translated by {name}.", entries)
+
+
+def _dictionary(name: str, credit: str, entries: Entries) -> Lexicon:
+    digest = hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:16]
+    return Lexicon(name, digest, credit, partial(_with_endings, entries))
+
+
+def _with_endings(entries: Entries, *_: object) -> Entries:
+    """The entries, and their inflected forms, which a translator would know too."""
+    inflected = {
+        word.removesuffix(base) + ending: cell
+        for ending, base in reversed(_ENDINGS)
+        for word, cell in entries.items()
+        if word.endswith(base) and len(word) - len(base) >= MIN_STEM
+    }
+    return inflected | dict(entries)
+
+
+def _simulated(word_list: Callable[[int], Entries], _: Task, __: Oracle, seed: int) -> Entries:
+    return word_list(seed)
+
+
+def _aligned(task: Task, oracle: Oracle, _: int) -> Entries:
+    """Each word that recurs in the pool, with the word of the highest Dice coefficient in the
+    pool's translations. The target documents play no part.
+    """
+    if not task.pool:
+        return {}
+    translations = oracle.translate(task.ids[row] for row in task.pool).values()
+    source, target = (
+        TermCounts.from_texts(texts, word_counts)
+        for texts in ([task.sources[row] for row in task.pool], list(translations))
+    )
+    in_source, in_target = source.document_frequency(), target.document_frequency()
+    together = (abs(source.counts).sign().T @ abs(target.counts).sign()).tocsr()
+    together.data /= np.repeat(in_source, np.diff(together.indptr)) + in_target[together.indices]
+    words = list(target.terms)
+    best = together.argmax(axis=1) if words else ()
+    return {
+        word: words[column]
+        for word, frequency, column in zip(source.terms, in_source, best, strict=False)
+        if frequency >= MIN_DOCUMENT_FREQUENCY
+    }
