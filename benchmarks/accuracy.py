@@ -12,9 +12,8 @@ from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
 from htla import datasets
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import estimate, seed_gains
-from htla.config import DMMC, ExperimentConfig, LearnerConfig
+from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
 from htla.dashboard.state.view import RBF_IS_BETTER
 from htla.experiments.splits import Splits
 
@@ -47,7 +46,7 @@ def strategies(seed: int) -> dict[str, bool]:
         records = run(spec, k=k, seed=seed)
         targets[f"every fit on {spec} converged"] = records["converged"].all()
         means = records.pivot_table("accuracy", "strategy", "round")
-        cells = (" ".join(f"{100 * a:.1f}" for a in means.loc[name]) for name in STRATEGIES)
+        cells = (" ".join(f"{100 * a:.1f}" for a in means.loc[name]) for name in DEFAULT_STRATEGIES)
         curves.append([f"`{spec}`", k, *cells, f"`{corpus.content.digest}`"])
 
         rbf = run(spec, strategy="mmd", kernel="rbf", k=k, seed=seed).assign(strategy=RBF)
@@ -62,7 +61,7 @@ def strategies(seed: int) -> dict[str, bool]:
     ]
     print("\nmmd with the kernel that the pages start on:", difference(estimate(sum(better) / 4)))
     overall = gains["All four"] = sum(gains.values()) / len(TASKS)
-    table("Mean accuracy in %, rounds 1 to 5", ["Task", "k", *STRATEGIES, "Digest"], curves)
+    table("Mean accuracy in %, rounds 1 to 5", ["Task", "k", *DEFAULT_STRATEGIES, "Digest"], curves)
     table(
         "Gain over random in points, averaged over five rounds",
         ["Task", *overall],

@@ -1,9 +1,11 @@
 """How the benchmarks print: Markdown tables, and a verdict for each target."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from htla.analysis.intervals import Estimate
+import numpy as np
+
+from htla.analysis.intervals import Estimate, estimate
 from htla.reporting.summaries import format_points
 
 
@@ -13,6 +15,11 @@ def difference(estimate: Estimate) -> str:
 
 def level(estimate: Estimate) -> str:
     return _with_interval(estimate, lambda share: f"{100 * share:.1f}")
+
+
+def geometric(ratios: Sequence[float]) -> str:
+    mean, low, high, _ = np.exp(estimate(np.log(ratios), (-np.inf, np.inf)))
+    return f"{mean:.1f}× ({low:.1f} to {high:.1f})"
 
 
 def _with_interval(estimate: Estimate, text: Callable[[float], str]) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks import tasks
-from benchmarks.report import difference, level, table, verdicts
+from benchmarks.report import difference, geometric, level, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
@@ -82,11 +82,6 @@ def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
         "Skewed classes: the paper's DMMC": paper - refined,
         "Skewed classes: without `self-training`": plain - refined,
     }
-
-
-def geometric(ratios: list[float]) -> str:
-    mean, low, high, _ = np.exp(estimate(np.log(ratios), (-np.inf, np.inf)))
-    return f"{mean:.1f}× ({low:.1f} to {high:.1f})"
 
 
 if __name__ == "__main__":

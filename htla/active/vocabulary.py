@@ -58,20 +58,21 @@ class Vocabulary:
         term_price: float,
         shares_strings: bool,
     ) -> WordInput:
-        """The input of a choice among these words and documents, with those that are `known`."""
-        known_rows = self._rows_of(sorted(known[0])), _rows(self._documents, _evenly(known[1]))
+        """The input of a choice among these words, in our order, and these documents."""
+        places, known_places = self._places(words), self._places(known[0])
         return WordInput(
             self._sample,
             self._weights * (self._unshared[:, None] if shares_strings else 1),
-            sparse.vstack(known_rows, format="csr"),
-            known_rows[0].shape[0],
-            self._rows_of(words),
+            self._word_rows[known_places],
+            _rows(self._documents, _evenly(known[1])),
+            self._word_rows[places],
+            np.searchsorted(known_places, places),
             _rows(self._documents, documents),
             self._prices[documents] / term_price,
         )
 
-    def _rows_of(self, words: Sequence[str]) -> sparse.csr_array:
-        return self._word_rows[np.array([self.words[w] for w in words if w in self.words], np.intp)]
+    def _places(self, words: Collection[str]) -> Indices:
+        return np.array(sorted(self.words[word] for word in words if word in self.words), np.intp)
 
     def _unshared_with(self, target: TextFeatures) -> Floats:
         """The share of each n-gram's use that the target lacks, and that needs translating."""

@@ -65,16 +65,16 @@ def load(
         files = gatitos.files(name.partition(":")[2] or gatitos.require_code(corpus.spec))
         files.fetch(progress)
         entries = read_glossary(File.from_path(*files.local_paths()), gatitos.FORMAT).entries
-        return _dictionary(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
+        return from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
     _, entries, notices = read_glossary(File.from_path(path := Path(name)))
     for notice in notices:
         log.warning("%s", notice)
     # A file must not pass for one of ours, and a report must not reveal its folder.
     name = f"./{path.name}" if path.name in (GATITOS, ALIGNED, SIMULATOR) else path.name
-    return _dictionary(name, f"Words are translated by {name}.", entries)
+    return from_entries(name, f"Words are translated by {name}.", entries)
 
 
-def _dictionary(name: str, credit: str, entries: Entries) -> Lexicon:
+def from_entries(name: str, credit: str, entries: Entries) -> Lexicon:
     digest = hashlib.sha256(json.dumps(entries).encode()).hexdigest()[:16]
     return Lexicon(name, digest, credit, partial(_with_endings, entries))
 

@@ -78,7 +78,8 @@ class TextFeatures:
 
     @cached_property
     def _documents_by_term(self) -> sparse.csr_array:
-        return sparse.csr_array(abs(self.words.counts).sign().T)
+        # A copy, since SciPy sorts a matrix in place, and others share these counts' indices.
+        return sparse.csr_array(abs(self.words.counts.copy()).sign().T)
 
     @cached_property
     def _vectorizer(self) -> NgramVectorizer:

@@ -13,7 +13,7 @@ from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from htla.reporting import warnings
-from tests.support.samples import corpus_of, run_rounds, small_rows
+from tests.support.samples import DOCUMENT_STRATEGIES, corpus_of, run_rounds, small_rows
 
 
 def run(rows, strategy="design", k=10, rounds=3, **options):
@@ -30,7 +30,7 @@ def start(rows):
     return ActiveLearner(FeaturizedTask(task), LearnerConfig(), seed=0), oracle
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", DOCUMENT_STRATEGIES)
 def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought(strategy):
     original = run(small_rows(), strategy)
     bought = {id_ for picks in original["picks"][:2] for id_ in picks}
@@ -96,7 +96,7 @@ def test_each_round_starts_from_the_last(monkeypatch):
     assert all(map(np.array_equal, starts[2], ends[1]))
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", DOCUMENT_STRATEGIES)
 def test_two_documents_in_five_copies_are_each_bought_once(strategy):
     pool = [row for row in small_rows() if row.id[0] == "P"][:2]
     copies = [row._replace(id=f"{row.id}.{copy}") for row in pool for copy in range(5)]
@@ -117,7 +117,7 @@ def test_a_class_of_one_document_works():
     assert records["accuracy"].between(0.2, 1).all()
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", DOCUMENT_STRATEGIES)
 @pytest.mark.parametrize("rank", [1, 60])
 def test_a_handful_of_documents_works(strategy, rank):
     rows = [

@@ -9,17 +9,20 @@ from scipy.spatial.distance import pdist
 from scipy.stats import chisquare
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.preprocessing import normalize
+from sklearn.svm import LinearSVC
 
 import htla
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES, design, mmd
-from htla.active.strategies.query import Query
+from htla.active.strategies import STRATEGIES, design, mmd, rivals
+from htla.active.strategies.interface import StrategyInput
 from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
 from tests.support.references import kernel_matrix
-from tests.support.samples import small_rows
+from tests.support.samples import DOCUMENT_STRATEGIES, small_rows
 
 
 def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
@@ -31,12 +34,12 @@ def make_query(seed=0, k=5, bought=4, classes=3, latent=None):
     svm = LatentSVM.fit(latent, labels) if bought else None
     source_svm = LatentSVM.fit(latent[:50, :4], labels)
     word_scores = np.tanh(latent[:50, -len(source_svm.weights) :])
-    return Query(
+    return StrategyInput(
         pool[bought:], pool[:bought], k, svm, source_svm, word_scores, np.ones(len(word_scores))
     )
 
 
-@pytest.mark.parametrize("name", STRATEGIES)
+@pytest.mark.parametrize("name", DOCUMENT_STRATEGIES)
 class TestContract:
     @given(st.integers(0, 999), st.integers(1, 26), st.integers(0, 4), st.integers(2, 4))
     def test_k_distinct_candidates_with_scores(self, name, seed, k, bought, classes):
@@ -100,6 +103,23 @@ def test_mmd_solves_equation_15(seed, name, width):
     rows, scores, _ = mmd.select(query)
     assert set(rows) == set(pool[np.argsort(alpha.value)[:k]])
     np.testing.assert_allclose(1 - scores, np.sort(alpha.value)[:k], atol=1e-3)
+
+
+def test_uncertainty_buys_the_smallest_margins():
+    query = make_query()
+    z = query.svm.latent[:50]
+    svm = LinearSVC(dual=False).fit(normalize(z[:20]), np.arange(20) % 3)
+    margins = np.diff(np.sort(svm.decision_function(normalize(z)))[:, -2:]).ravel()
+    assert rivals.uncertainty(query).rows.tolist() == sorted(query.candidates, key=margins.item)[:5]
+
+
+def test_coreset_buys_what_is_furthest_from_all_that_is_bought():
+    query = make_query()
+    z, bought = normalize(query.svm.latent), list(query.bought)
+    for row in rivals.coreset(query).rows:
+        _, distances = pairwise_distances_argmin_min(z, z[bought])
+        assert row == max(query.candidates, key=distances.item)
+        bought.append(row)
 
 
 def standardize(rows):

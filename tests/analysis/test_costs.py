@@ -28,7 +28,7 @@ def made_up(noise=0.0, seeds=8, design=DESIGN, draw=0):
     return pd.DataFrame(
         {
             "strategy": name, "seed": seed, "round": n, "pairs": 10 * n, "words": 10 * n * length,
-            "accuracy": accuracy + noise * rng.normal(),
+            "terms": 0, "cost": 10 * n * length, "accuracy": accuracy + noise * rng.normal(),
         }
         for name, curve, length in (("random", RANDOM, 100), ("design", design, 300))
         for seed in range(seeds)

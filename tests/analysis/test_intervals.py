@@ -14,7 +14,8 @@ from htla.reporting.charts import style
 def records(**by_strategy):
     """Each strategy's accuracies, as seeds by rounds of 20 pairs."""
     return pd.DataFrame(
-        {"strategy": name, "seed": seed, "round": n, "pairs": 20 * n, "words": 0, "accuracy": value}
+        {"strategy": name, "seed": seed, "round": n, "pairs": 20 * n, "accuracy": value}
+        | dict.fromkeys(["words", "terms", "cost"], 0)
         for name, table in by_strategy.items()
         for seed, row in enumerate(table)
         for n, value in enumerate(row, start=1)

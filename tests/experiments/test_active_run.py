@@ -8,10 +8,9 @@ import pytest
 
 from htla import datasets
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES
 from htla.analysis.intervals import learning_curves
 from htla.analysis.savings import SavingRun
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.config import DEFAULT_STRATEGIES, ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun, ActiveRunJob
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.executors import Pool, completed
@@ -22,7 +21,7 @@ from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
 from tests.support.samples import corpus_of, run_rounds, small_rows
 
-ALL = tuple(STRATEGIES)
+ALL = DEFAULT_STRATEGIES
 CONFIG = LearnerConfig(rank=20)  # Twice as quick as the default cap.
 
 

@@ -33,7 +33,7 @@ def path(tmp_path, command):
     return tmp_path / "job.htla"
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_project_of_each_format_opens_whole_and_reading_leaves_it_as_it_is(
     tmp_path, command, version
 ):
@@ -50,6 +50,17 @@ def test_a_project_of_each_format_opens_whole_and_reading_leaves_it_as_it_is(
     htla.load_project(path)
     assert path.read_bytes() == fixture.read_bytes()
     assert command("project", "next", path)[0] == 0
+
+
+def test_the_fixture_of_format_4_has_all_that_the_format_adds():
+    state = ProjectFile(FIXTURES / "project-4.htla").read()
+    assert state.documents == list(ProjectFile(FIXTURES / "project-3.htla").read().rows)
+    terms = state.terms.keys()
+    owned = [state.current(i) for i in terms if state.rows[i].target]
+    assert (owned, state.settings.learner.term_price) == (["Brot; Laib", "in der Küche"], 2.5)
+    groups = state.bought, state.skipped, state.outstanding()
+    assert [len(terms & set(group)) for group in groups] == [3, 1, 2]
+    assert all(state.rows[i].source in state.terms[i].lower() for i in state.open_batch)
 
 
 def test_the_fixture_of_format_3_has_all_that_the_format_adds():
@@ -157,9 +168,10 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 4"), "format version 4"),
+        (altered("PRAGMA user_version = 5"), "format version 5"),
         (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("PRAGMA user_version = 3"), "damaged"),
+        (altered("PRAGMA user_version = 4"), "damaged"),
         (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
         (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
         (

@@ -7,8 +7,10 @@ import diskcache
 import numpy as np
 
 from htla import datasets
+from htla.active.strategies import STRATEGIES, buys_words
 from htla.completion.matrix import BlockMatrix
 from htla.config import SimulatorConfig
+from htla.datasets import lexicons
 from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
@@ -18,6 +20,7 @@ from htla.io.writing import table_bytes
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 SPECIMENS = FIXTURES / "inputs"
+DOCUMENT_STRATEGIES = [name for name in STRATEGIES if not buys_words([name])]
 
 
 @cache
@@ -38,8 +41,19 @@ def corpus_of(rows):
     return datasets.Corpus("sample", "Sample", "", ("English", "German"), True, content)
 
 
-def run_rounds(corpus, strategies, plan, config):
-    return ActiveRun(Splits(corpus), strategies, plan, config).run()
+@cache
+def german_words():
+    """The simulator's word list, with no mistranslation."""
+    return datasets.load("sim:en-de", SimulatorConfig(noise=0)).content.word_list(0)
+
+
+def lexicon_of(entries=None):
+    return lexicons.from_entries("list", "", entries or german_words())
+
+
+def run_rounds(corpus, strategies, plan, config, lexicon=None):
+    lexicon = lexicon or (lexicon_of() if buys_words(strategies) else None)
+    return ActiveRun(Splits(corpus), strategies, plan, config, lexicon).run()
 
 
 def save(rows, path):

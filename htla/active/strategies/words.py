@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 
-from htla.numerics import Floats
+from htla.numerics import Floats, Indices
 
 NOISE_VARIANCE = 0.1
-# The model overrates words, and more so the later ones, whose weights are mostly noise. So the
-# first word's gain counts for this share, and half of that once this many are known.
-WORD_VALUE, HALF_VALUE_WORDS = 0.3, 20
+# Later words' weights are mostly noise, which the regression cannot know. So against a document,
+# a word's gain halves with every so many weightier words that are known.
+HALVING_WORDS = 40
 
 
 class WordInput(NamedTuple):
@@ -24,9 +24,10 @@ class WordInput(NamedTuple):
 
     sample: sparse.csr_array  # The documents whose scores are to be predicted.
     weights: Floats  # Of the source classifier.
-    known: sparse.csr_array  # What is translated already.
-    n_known_words: int
-    words: sparse.csr_array
+    known_words: sparse.csr_array
+    known_documents: sparse.csr_array
+    words: sparse.csr_array  # The weightiest first.
+    known_before: Indices  # For each of them, the number of weightier words that are known.
     documents: sparse.csr_array  # In the order in which they would be bought.
     document_prices: Floats  # In units of one word's price.
 
@@ -34,8 +35,8 @@ class WordInput(NamedTuple):
 class _Regression:
     """A Gaussian process from some texts' scores to the sample's, which learns a text at a time."""
 
-    def __init__(self, given: WordInput, texts: sparse.csr_array) -> None:
-        sample, weights, known = given.sample, given.weights, given.known
+    def __init__(self, given: WordInput, known: sparse.csr_array, texts: sparse.csr_array) -> None:
+        sample, weights = given.sample, given.weights
         kernel = (known @ known.T).toarray() + NOISE_VARIANCE * np.eye(known.shape[0])
         lower = cholesky(kernel, lower=True)
 
@@ -77,21 +78,31 @@ def _centred(values: Floats) -> Floats:
 def select(given: WordInput, k: int) -> tuple[Sequence[int], Sequence[float]]:
     """Up to k positions among the words and then the documents, and their gains in percent."""
     n_words, n_documents = given.words.shape[0], given.documents.shape[0]
-    regression = _Regression(given, sparse.vstack([given.words, given.documents], format="csr"))
-    is_left, document = np.arange(n_words + n_documents) < n_words, n_words
-    picks, scores, n_known = [], [], given.n_known_words
+    for_words = _Regression(
+        given,
+        sparse.vstack([given.known_words, given.known_documents], format="csr"),
+        sparse.vstack([given.words, given.documents], format="csr"),
+    )
+    # A document also shows how known words are used, so they take nothing from its gain.
+    for_documents = _Regression(given, given.known_documents, given.documents)
+    known_before = given.known_before.copy()
+    is_left, document, picks, scores = np.ones(n_words, bool), 0, [], []
     for _ in range(min(k, n_words + n_documents)):
-        gains = regression.gains()
-        pick = int(np.where(is_left, gains, -np.inf).argmax())
+        word_gains = np.where(is_left, for_words.gains()[:n_words], -np.inf)
+        word_rate = -np.inf
+        if is_left.any():
+            word = int(word_gains.argmax())
+            word_rate = word_gains[word] / 2 ** (known_before[word] / HALVING_WORDS)
         # One document's gain is noisy, so the next few stand for it.
-        prices = given.document_prices[document - n_words :]
-        rate = gains[document:].sum() / prices.sum() if len(prices) else -np.inf
-        value = WORD_VALUE / (1 + n_known / HALF_VALUE_WORDS)
-        if not is_left.any() or value * gains[pick] < rate:
-            pick, document = document, document + 1
-        n_known += pick < n_words
-        is_left[pick] = False
+        gains, prices = for_documents.gains()[document:], given.document_prices[document:]
+        if len(gains) and word_rate < gains.sum() / prices.sum():
+            pick, gain = n_words + document, gains[0]
+            for_documents.learn(document)
+            document += 1
+        else:
+            pick, gain, is_left[word] = word, word_gains[word], False
+            known_before[word:] += 1
+        for_words.learn(pick)
         picks.append(pick)
-        scores.append(100 * float(gains[pick]))
-        regression.learn(pick)
+        scores.append(100 * float(gain))
     return picks, scores

@@ -89,7 +89,9 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
         return lambda: edits.configure(project.store, **{name: st.session_state[f"{name}-{key}"]})
 
     index, changed = list(titles).index(settings.strategy), store("strategy")
-    st.selectbox("Buy", titles, index, titles.__getitem__, f"strategy-{key}", on_change=changed, width=260)
+    st.selectbox(
+        "Buy", titles, index, titles.__getitem__, f"strategy-{key}", on_change=changed, width=260
+    )
     if settings.strategy == "mixed":
         option = ALL_OPTIONS["term_price"]
         st.number_input(
