@@ -16,7 +16,7 @@ from htla.active.vocabulary import Vocabulary
 from htla.analysis.intervals import BootstrapInterval, bootstrap_weights, estimate
 from htla.analysis.savings import first_crossing
 from htla.config import DMMC, LearnerConfig
-from htla.datasets import lexicons
+from htla.datasets.words import lexicons
 from htla.experiments.splits import Splits
 from htla.features.words import Speller
 from htla.models import glossary

@@ -19,9 +19,9 @@ from htla.config import (
     parse_choices,
     parse_list,
 )
-from htla.datasets import lexicons
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.download import DownloadProgress
+from htla.datasets.words import lexicons
 from htla.errors import InputError
 from htla.experiments import grids
 from htla.experiments.active_run import ActiveRun

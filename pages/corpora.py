@@ -5,8 +5,8 @@ import streamlit as st
 from htla import datasets
 from htla.dashboard import site
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
-from htla.datasets import gatitos
 from htla.datasets.corpus import CorpusFamily
+from htla.datasets.words import gatitos
 
 
 def main() -> None:

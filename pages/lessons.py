@@ -101,7 +101,7 @@ def show_result(name: str, lesson: Lesson, step: int, guess: str) -> None:
 
     following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
     explored = {**vars(RunSetting()), "round": 1, "versus": View.versus, "data": DATA}
-    explored |= {"model": DMMC, **lesson.state}
+    explored |= {"model": DMMC, "strategy": View.strategy, **lesson.state}
     with st.container(horizontal=True):
         if following:
             widgets.button("Next lesson", start_of(following), type="primary")

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from htla.datasets import Corpus
 from htla.datasets.download import DownloadProgress
-from htla.datasets.lexicons import Lexicon
+from htla.datasets.words.lexicons import Lexicon
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.engine.progress import Progress
 from htla.io.records import to_csv, to_json, to_table

@@ -9,8 +9,8 @@ from htla.analysis.savings import SavingRun
 from htla.cli import output
 from htla.dashboard.state import opening
 from htla.dashboard.state.view import TABLE, View
-from htla.datasets import gatitos
-from htla.datasets.lexicons import GATITOS
+from htla.datasets.words import gatitos
+from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment

@@ -13,8 +13,8 @@ from htla.active.strategies import STRATEGIES
 from htla.cli import output
 from htla.config import ExperimentConfig, LearnerConfig, format_shares, parse_choices, parse_shares
 from htla.datasets import language_files
-from htla.datasets.glossary import read_glossary
 from htla.datasets.table import Documents, read_new_documents, read_table
+from htla.datasets.words.glossary import read_glossary
 from htla.errors import InputError
 from htla.io.files import AUTO_DETECT, File, ReadOptions
 from htla.io.grids import first_few

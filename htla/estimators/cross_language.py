@@ -1,19 +1,17 @@
 """The estimator for two languages, from documents or from a project."""
 
-import hashlib
 import os
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_array, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
 from htla.active.learner import ActiveLearner, Item
@@ -22,10 +20,11 @@ from htla.config import ClassShares, ExperimentConfig, LearnerConfig, parse_choi
 from htla.datasets.labels import unknown_class
 from htla.datasets.task import Task
 from htla.errors import InputError
+from htla.estimators import inputs
 from htla.estimators.base import Classifier
 from htla.features.languages import TextFeatures, VectorFeatures
-from htla.features.text import fold_text, is_word
-from htla.features.words import join_translations, split_translations, word_key
+from htla.features.text import is_word
+from htla.features.words import word_key
 from htla.models import calibration
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, TargetLabels
@@ -160,8 +159,8 @@ class CrossLanguageClassifier(Classifier):
         """
         config = LearnerConfig.from_options(self.get_params())
         strategy = self._strategy()
-        sources, targets = _as_documents("X", X), _as_documents("target", target)
-        keys = _duplicate_keys(sources)
+        sources, targets = inputs.as_documents("X", X), inputs.as_documents("target", target)
+        keys = inputs.duplicate_keys(sources)
         labels = self._encode_labels(y, len(keys))
         config = replace(config, class_shares=self._encode_shares(config.class_shares, labels))
         unlabelled = [row for row, label in enumerate(labels) if not label] or range(len(keys))
@@ -181,13 +180,13 @@ class CrossLanguageClassifier(Classifier):
             featurized.texts()  # It refuses features.
         seed = ExperimentConfig(seed=self.random_state).seed
         self._start(ActiveLearner(featurized, config, seed), keys)
-        self._index, self._target_index = _index_of(X, y), _index_of(target)
-        self._n_features = _count_features(sources), _count_features(targets)
+        self._index, self._target_index = inputs.index_of(X, y), inputs.index_of(target)
+        self._n_features = inputs.count_features(sources), inputs.count_features(targets)
         pairs = {} if translations is None or not len(translations) else self._pairs(translations)
         if glossary is not None:
             if not hasattr(glossary, "items"):
                 raise InputError("Give the glossary as a mapping from words to translations.")
-            pairs = {**_word_pairs(glossary.items()), **pairs}
+            pairs = {**inputs.word_pairs(glossary.items()), **pairs}
         return self._learn(pairs)
 
     def _strategy(self) -> AnyStrategy:
@@ -296,7 +295,9 @@ class CrossLanguageClassifier(Classifier):
         words = {item for item in self._proposed if isinstance(item, str)}
         if isinstance(translations, pd.Series) and words.isdisjoint(translations.index):
             translations = translations.set_axis(self._rows_of(translations.index))
-        pairs: dict[Any, Any] = _word_pairs(e for e in translations.items() if self._is_word(e[0]))
+        pairs: dict[Any, Any] = inputs.word_pairs(
+            e for e in translations.items() if self._is_word(e[0])
+        )
         n_source = len(self._duplicate_keys)
         for row, given in translations.items():
             if self._is_word(row):
@@ -497,8 +498,8 @@ class CrossLanguageClassifier(Classifier):
         return tuple((code, shares[name]) for code, name in names.items())
 
     def _check_documents(self, name: str, data: Any, *, source: bool = False) -> list[Any]:
-        documents, n_features = _as_documents(name, data), self._n_features[not source]
-        if _count_features(documents) != n_features:
+        documents, n_features = inputs.as_documents(name, data), self._n_features[not source]
+        if inputs.count_features(documents) != n_features:
             kind = f"have {n_features:,} features" if n_features else "be text"
             raise InputError(f"{name} must {kind}, like that language's documents in `fit`.")
         if isinstance(documents, list):
@@ -551,64 +552,9 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
     )
     with threadpool_limits(BLAS_THREADS):
         predictor, scale = fits.predictor, fits.target.scale
-    estimator._start(fits.learner, _duplicate_keys(list(predictor.featurized.task.sources)))
+    estimator._start(fits.learner, inputs.duplicate_keys(list(predictor.featurized.task.sources)))
     estimator._predictor, estimator._scale = predictor, scale
     estimator._labels = state.target_labels
     estimator._skipped = {fits.items[i] for i in state.excluded}
     estimator.classes_, estimator._codes = np.array(state.classes), state.classes
     return estimator
-
-
-def _word_pairs(entries: Iterable[tuple[Any, Any]]) -> dict[str, str]:
-    """Each word's translations in one cell, which is empty if it has none."""
-    pairs: dict[str, str] = {}
-    for word, given in entries:
-        cells = [
-            each
-            for each in (given if is_list_like(given) else [given])
-            if pd.isna(each) is not True
-        ]
-        if not (isinstance(word, str) and all(isinstance(cell, str) for cell in cells)):
-            raise InputError(f"{word!r} must be a word, with text, a list of texts or None.")
-        key = word_key(word)
-        pairs[key] = join_translations([pairs.get(key, ""), *filter(split_translations, cells)])
-    return pairs
-
-
-def _index_of(*tables: Any) -> pd.Index | None:
-    return next((each.index for each in tables if isinstance(each, pd.Series | pd.DataFrame)), None)
-
-
-def _as_documents(name: str, data: Any) -> Any:
-    """The user's documents as a list of strings, or as a sparse matrix."""
-    if isinstance(data, str):
-        raise InputError(f"{name} must be a list of documents, not one string.")
-    if not sparse.issparse(data):
-        data = data if hasattr(data, "__array__") else np.array(list(data), dtype=object)
-        data = np.asarray(data)
-        one_column = data.size and data.size == len(data)
-        if one_column and any(isinstance(entry, str) for entry in data.flat):
-            if not all(isinstance(entry, str) for entry in data.flat):
-                raise InputError(f"{name} mixes text with missing values or numbers.")
-            return [str(entry) for entry in data.flat]
-    try:
-        rows = sparse.csr_array(check_array(data, accept_sparse="csr", dtype=float, copy=True))
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{name} is neither text nor features: {error}".splitlines()[0]) from None
-    rows.sum_duplicates()
-    rows.eliminate_zeros()
-    return rows
-
-
-def _count_features(documents: Any) -> int | None:
-    """The number of columns; None for text."""
-    return None if isinstance(documents, list) else documents.shape[1]
-
-
-def _duplicate_keys(documents: Any) -> list[object]:
-    """A key for each document, equal for duplicates."""
-    if isinstance(documents, list):
-        return list(map(fold_text, documents))
-    spans = map(slice, documents.indptr[:-1], documents.indptr[1:])
-    entries = (documents.indices[span].tobytes() + documents.data[span].tobytes() for span in spans)
-    return [hashlib.sha256(entry).digest() for entry in entries]

@@ -14,7 +14,7 @@ from htla.active.strategies import AnyStrategy, buys_words, name_of
 from htla.active.vocabulary import MAX_WORDS
 from htla.completion.solution import StepCallback
 from htla.config import ExperimentConfig, LearnerConfig, format_shares
-from htla.datasets.lexicons import Lexicon
+from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.experiments import map_layout
 from htla.experiments.engine.experiment import Experiment, Request

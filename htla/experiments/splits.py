@@ -15,8 +15,8 @@ from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import Completion
 from htla.config import CompletionConfig, LearnerConfig, parse_list
 from htla.datasets import Corpus
-from htla.datasets.lexicons import Lexicon
 from htla.datasets.task import Oracle, Scorer, make_task
+from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.io.records import plural
 from htla.models.featurized import FeaturizedTask

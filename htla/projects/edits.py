@@ -19,7 +19,7 @@ from htla.io.records import plural
 from htla.models.shares import check_shares
 from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
-from htla.projects.glossary import owned_terms
+from htla.projects.glossary import check_direction, owned_terms
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 
@@ -118,6 +118,7 @@ def add_glossary(store: ProjectFile, entries: Mapping[str, str]) -> str:
     """Add word pairs that are owned already. A word that has a translation keeps it."""
     with store.write() as transaction:
         state = transaction.state
+        check_direction(entries, state.documents)
         places = {state.rows[i].source: i for i in state.terms}
         new = {word: cell for word, cell in entries.items() if word not in places}
         offered = {

@@ -1,12 +1,28 @@
 """A project's single words: those that were owned, and those that come back with no translation."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import chain, count, takewhile
+from itertools import chain, count, islice, takewhile
 
-from htla.features.words import word_id
+from htla.datasets.corpus import Row
+from htla.errors import InputError
+from htla.features.text import word_counts
+from htla.features.words import word_id, word_key
 from htla.projects.state import Term
 
+CHECKED_DOCUMENTS = 2_000
 UNFINISHED = 3  # A sheet that ends in this many blank words has not been finished.
+
+
+def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
+    """Raise InputError if the second column is the one in the source documents' language."""
+    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
+    words = set(chain.from_iterable(map(word_counts, texts))) if entries else set()
+    translations = (word_key(cell.partition(";")[0]) for cell in entries.values())
+    if len(words.intersection(translations)) > len(words.intersection(entries)):
+        raise InputError(
+            "The glossary's translations look like words of the source documents. Swap its "
+            "columns, or head them target and source. Nothing was added."
+        )
 
 
 def owned_terms(entries: Mapping[str, str], taken_ids: Container[str]) -> list[Term]:

@@ -14,11 +14,10 @@ from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
-from htla.projects.glossary import owned_terms
+from htla.projects.glossary import CHECKED_DOCUMENTS, check_direction, owned_terms
 from htla.projects.state import ProjectSettings, Term
 from htla.projects.tables import Table, batch_table, label_counts, status_counts, term_counts
 
-CHECKED_DOCUMENTS = 2_000
 _MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 
 
@@ -30,6 +29,7 @@ def create(
 ) -> None:
     """Create a project, unless nothing could be learned from its documents."""
     check_documents(rows)
+    check_direction(glossary, rows)
     check_shares(settings.learner.class_shares, classes_of(rows))
     if settings.learner.encoder:
         embed([next(row.target for row in rows if not row.source)])

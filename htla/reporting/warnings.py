@@ -3,7 +3,7 @@
 import pandas as pd
 
 from htla.analysis.intervals import is_by_cost
-from htla.datasets.lexicons import ALIGNED
+from htla.datasets.words.lexicons import ALIGNED
 from htla.experiments.splits import EMPTY_POOL
 from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION

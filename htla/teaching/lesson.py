@@ -10,7 +10,7 @@ import pandas as pd
 from htla import datasets
 from htla.active.strategies import BASELINE
 from htla.config import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig, TuningConfig
-from htla.datasets import lexicons
+from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRunJob
 from htla.experiments.comparison import MethodJob
 from htla.experiments.engine.experiment import Experiment, Request

@@ -12,9 +12,9 @@ from sklearn.preprocessing import normalize
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import words
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.datasets import lexicons
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
+from htla.datasets.words import lexicons
 from htla.features.text import word_counts
 from htla.features.words import Speller, example_sentence, split_translations
 from htla.models.featurized import FeaturizedTask

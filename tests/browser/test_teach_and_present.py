@@ -48,6 +48,11 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
         if number < len(LESSONS):
             visitor.button("Next lesson").press("Enter")
     visitor.button("Explore it yourself").press("Enter")
+    visitor.sees("Cost in words")
+    assert query(page)["strategy"] == "random,design,mixed"
+
+    visit(f"lessons?lesson=shares&guess=1&step={len(LESSONS['shares'].steps)}&seeds=1")
+    visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Every strategy also has 30 target labels")
     assert query(page)["skew"] == "0.6"
 

@@ -8,8 +8,8 @@ import pytest
 import htla
 from htla import InputError, datasets
 from htla.config import SimulatorConfig
-from htla.datasets import gatitos, lexicons
-from htla.datasets.glossary import read_glossary
+from htla.datasets.words import gatitos, lexicons
+from htla.datasets.words.glossary import read_glossary
 from htla.io.files import File
 from htla.io.writing import table_bytes
 from tests.support.samples import german_words
@@ -19,9 +19,11 @@ ENTRIES = {"bread": "Brot; Laib", "source": "Quelle", "key": "Schlüssel"}
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "csv", "xlsx", "csv.gz"])
-@pytest.mark.parametrize("has_header", [True, False])
-def test_word_pairs_read_alike_with_a_header_and_without(suffix, has_header):
-    lines = [("Target", "Source"), *(pair[::-1] for pair in PAIRS)] if has_header else PAIRS
+@pytest.mark.parametrize(
+    "lines",
+    [PAIRS, [("Target", "Source"), *(p[::-1] for p in PAIRS)], [("English", "Deutsch"), *PAIRS]],
+)
+def test_word_pairs_read_alike_with_a_header_and_without(suffix, lines):
     content = table_bytes(f"g.{suffix}", lines[0], lines[1:])
     assert read_glossary(File("g", content))[1:] == (ENTRIES, [])
 

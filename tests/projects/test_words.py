@@ -127,6 +127,14 @@ def test_an_owned_glossary_teaches_costs_nothing_and_is_never_bought(job, glossa
     assert {row["source"] for row in job.batch(50)} == {"the", "is", "in"}
 
 
+def test_a_glossary_the_wrong_way_round_is_refused(job, tmp_path):
+    (path := tmp_path / "g.csv").write_text("Brot,bread\nArzt,doctor\nBall,ball\n")
+    assert "Swap its columns" in job.new(None, "--glossary", path)[2]
+    job.new()
+    before = job.path.read_bytes()
+    assert (job.run("extend", "--glossary", path)[0], job.path.read_bytes()) == (2, before)
+
+
 def test_a_glossary_and_documents_can_come_later(job, send, glossary, tmp_path):
     job.new(None, "--strategy", "words")
     batch = job.batch(10)

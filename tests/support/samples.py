@@ -10,8 +10,8 @@ from htla import datasets
 from htla.active.strategies import STRATEGIES, buys_words
 from htla.completion.matrix import BlockMatrix
 from htla.config import SimulatorConfig
-from htla.datasets import lexicons
 from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
+from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits

@@ -15,7 +15,8 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.view import MODELS, TABLE, UPLOAD, limits
-from htla.datasets import gatitos, lexicons, simulator
+from htla.datasets import simulator
+from htla.datasets.words import gatitos, lexicons
 from htla.experiments.splits import ALL, Budget, parse_budget
 from htla.models.methods import Method
 from htla.numerics import Floats

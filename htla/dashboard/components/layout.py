@@ -7,7 +7,7 @@ from htla.config import ExperimentConfig
 from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
 from htla.dashboard.state import session, shared
-from htla.datasets import gatitos, lexicons
+from htla.datasets.words import gatitos, lexicons
 from htla.experiments.splits import EMPTY_POOL, Splits
 from htla.models.featurized import FeaturizedTask
 

@@ -12,8 +12,8 @@ from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.view import AXES
 from htla.dashboard.state.view_runs import ViewRuns, curves_of
-from htla.datasets import gatitos
 from htla.datasets.metrics import METRICS
+from htla.datasets.words import gatitos
 from htla.reporting import summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
-from htla.datasets import lexicons
+from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.splits import Splits
 

@@ -28,9 +28,10 @@ from htla.config import (
     TuningConfig,
 )
 from htla.dashboard.state import scales
-from htla.datasets import lexicons, simulator
+from htla.datasets import simulator
 from htla.datasets.metrics import METRICS
 from htla.datasets.topics import names as topic_names
+from htla.datasets.words import lexicons
 from htla.experiments.splits import ALL
 from htla.models.methods import METHODS
 from htla.teaching import inspection

@@ -12,8 +12,8 @@ from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.components.elements import clicked
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
-from htla.datasets.glossary import read_glossary
 from htla.datasets.table import Documents
+from htla.datasets.words.glossary import read_glossary
 from htla.io.records import plural
 from htla.projects import edits
 from htla.projects.state import ProjectState

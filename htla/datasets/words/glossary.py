@@ -11,11 +11,12 @@ from htla.features.words import join_translations, split_translations, word_key
 from htla.io.cells import is_error, is_failed_translation
 from htla.io.encodings import has_lost_letters, is_mojibake
 from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import Place, format_places
+from htla.io.grids import Place, format_places, title_key
 from htla.io.sheets import Sheet
 
 COLUMNS = "source", "target"
 MAX_PHRASE_WORDS = 20
+_TITLES = {"word", "term", "translation", "english", "en"}  # Of an owner's header. Model-written.
 
 
 class GlossaryFile(NamedTuple):
@@ -26,10 +27,11 @@ class GlossaryFile(NamedTuple):
 
 def read_glossary(file: File, options: ReadOptions = AUTO_DETECT) -> GlossaryFile:
     sheet = Sheet.read(file, COLUMNS, options)
-    return parse_glossary(sheet if all(map(sheet.has, COLUMNS)) else _without_header(sheet))
+    return parse_glossary(sheet if all(map(sheet.has, COLUMNS)) else _by_position(sheet))
 
 
-def _without_header(sheet: Sheet) -> Sheet:
+def _by_position(sheet: Sheet) -> Sheet:
+    """The sheet with its two columns as ours. Its first row is a pair, unless it reads as titles."""
     part, *others = sheet.parts
     if others or sum(map(bool, part.header)) != len(COLUMNS):
         raise InputError(
@@ -37,10 +39,12 @@ def _without_header(sheet: Sheet) -> Sheet:
             "that names two of its columns source and target."
         )
     filled = [index for index, title in enumerate(part.header) if title]
-    title = part.grid.title
-    options = replace(sheet.options, sheet=(title,), header_lines=((title, 0),))
-    bare = Sheet.of(sheet.book, COLUMNS, options)
-    return bare.with_columns(dict(zip(COLUMNS, (bare.titles[i] for i in filled), strict=True)))
+    if _TITLES.isdisjoint(map(title_key, part.header)):
+        title = part.grid.title
+        options = replace(sheet.options, sheet=(title,), header_lines=((title, 0),))
+        sheet = Sheet.of(sheet.book, COLUMNS, options)
+    titles = (sheet.parts[0].titles[index] for index in filled)
+    return sheet.with_columns(dict(zip(COLUMNS, titles, strict=True)))
 
 
 def parse_glossary(sheet: Sheet) -> GlossaryFile:

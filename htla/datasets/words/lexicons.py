@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from htla.datasets import Corpus, gatitos, simulator
+from htla.datasets import Corpus, simulator
 from htla.datasets.download import DownloadProgress
-from htla.datasets.glossary import read_glossary
 from htla.datasets.task import Oracle, Task
+from htla.datasets.words import gatitos
+from htla.datasets.words.glossary import read_glossary
 from htla.errors import InputError
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY, TermCounts
 from htla.features.text import word_counts

@@ -1,0 +1,1 @@
+"""Translations of single words: files of them, GATITOS, and who translates in a simulation."""
