@@ -34,7 +34,9 @@ def measure(splits: Splits, seed: int) -> dict[str, float]:
         ),
         "ours": scorer.accuracy(learner.predictor().labels()),
         "both": scorer.accuracy(both.predictor().labels()),
-        "weight": encoder_alone.blend_weight(task, learner.translations),
+        "weight": encoder_alone.blend_weight(
+            [(task.sources[row], text) for row, text in learner.translations.items()]
+        ),
     }
 
 

@@ -28,11 +28,10 @@ class Vocabulary:
 
     def __init__(self, featurized: FeaturizedTask) -> None:
         task, (source, target) = featurized.task, featurized.texts()
-        self._weights, self._prices = (
-            featurized.source_classifier.weights,
-            featurized.prices("word"),
-        )
-        self._documents, _ = source.ngram_matrix()
+        self._weights = featurized.source_classifier.weights
+        self._prices = featurized.prices("word")
+        # A copy, since the factors share indices with counts that SciPy may later sort in place.
+        self._documents = NgramMatrix(*(factor.copy() for factor in source.ngram_matrix()[0]))
         self._sample = _rows(self._documents, _evenly(np.arange(len(task.sources))))
         self._unshared = self._unshared_with(target)
 

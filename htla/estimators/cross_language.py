@@ -295,9 +295,8 @@ class CrossLanguageClassifier(Classifier):
         words = {item for item in self._proposed if isinstance(item, str)}
         if isinstance(translations, pd.Series) and words.isdisjoint(translations.index):
             translations = translations.set_axis(self._rows_of(translations.index))
-        pairs: dict[Any, Any] = inputs.word_pairs(
-            e for e in translations.items() if self._is_word(e[0])
-        )
+        of_words = [(key, given) for key, given in translations.items() if self._is_word(key)]
+        pairs: dict[Any, Any] = inputs.word_pairs(of_words)
         n_source = len(self._duplicate_keys)
         for row, given in translations.items():
             if self._is_word(row):
@@ -313,14 +312,14 @@ class CrossLanguageClassifier(Classifier):
         source = self._learner.featurized.source
         if not (isinstance(key, str) and isinstance(source, TextFeatures)):
             return False
-        return key in self._proposed or (
-            is_word(word := word_key(key)) and word in source.words.terms
-        )
+        word = word_key(key)
+        return key in self._proposed or (is_word(word) and word in source.words.terms)
 
-    def _learn(self, pairs: Mapping[Any, Any]) -> Self:
+    def _learn(self, pairs: Mapping[Any, Any], labels: TargetLabels | None = None) -> Self:
         blank = {word for word, cell in pairs.items() if isinstance(word, str) and not cell}
-        if translated := {item: given for item, given in pairs.items() if item not in blank}:
-            self._refit(translated, self._labels)
+        translated = {item: given for item, given in pairs.items() if item not in blank}
+        if translated or labels:
+            self._refit(translated, labels or self._labels)
         self._skipped |= blank
         return self
 
@@ -368,7 +367,7 @@ class CrossLanguageClassifier(Classifier):
             added[int(row)] = codes[label]
         if added:
             sample = self._labels.sample.union(added if random else ())
-            self._refit({}, TargetLabels({**self._labels.labels, **added}, sample))
+            self._learn({}, TargetLabels({**self._labels.labels, **added}, sample))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -410,9 +409,7 @@ class CrossLanguageClassifier(Classifier):
             trainer = completed.trainer()
             predictor = completed.predictor_of(trainer.fit(labels))
         if not predictor.summary.converged:
-            warnings.warn(
-                "The solver did not converge.", ConvergenceWarning, stacklevel=3 + bool(pairs)
-            )
+            warnings.warn("The solver did not converge.", ConvergenceWarning, stacklevel=4)
         self._learner, self._trainer = learner, trainer
         self._predictor, self._labels, self._scale = predictor, labels, None
 

@@ -1,6 +1,6 @@
 """A linear classifier on a pretrained multilingual encoder's embeddings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -37,11 +37,11 @@ class ZeroShotClassifier(NamedTuple):
     def scores(self, texts: Sequence[str]) -> Floats:
         return embed(texts) @ self.weights + self.offset
 
-    def blend_weight(self, task: Task, translations: Mapping[int, str]) -> float:
+    def blend_weight(self, pairs: Sequence[tuple[str, str]]) -> float:
         """The encoder's weight in the blend, from 0 to 1, by how alike it scores a pair's texts."""
-        if len(translations) < MIN_PAIRS:
+        if len(pairs) < MIN_PAIRS:
             return 0.0
-        halves = [task.sources[row] for row in translations], list(translations.values())
+        halves = zip(*pairs, strict=True)
         source, target = (scores - scores.mean(axis=0) for scores in map(self.scores, halves))
         correlation = np.mean(source * target) / rms(source) / rms(target)
         odds = MAX_ODDS * max(float(correlation), 0) ** ODDS_POWER

@@ -72,6 +72,11 @@ class WordPairs:
 
         return means(in_source, source_rows), means(in_target, target_rows)
 
+    def first_translations(self) -> list[tuple[str, str]]:
+        """Each word with the first of its translations, as that was given."""
+        owners, firsts = np.unique(self.owners, return_index=True)
+        return [(self.words[i], self.translations[j]) for i, j in zip(owners, firsts, strict=True)]
+
     def scores(self, weights: Floats) -> Floats:
         """For each translation, its word's class scores under these weights of source n-grams."""
         rows, _ = self.source.ngram_matrix(self._sources)

@@ -119,4 +119,6 @@ class Trainer:
     def _encoder(self) -> tuple[ZeroShotClassifier, float, Floats]:
         task = self.featurized.task
         encoder = ZeroShotClassifier.of(task)
-        return encoder, encoder.blend_weight(task, self.translations), encoder.scores(task.targets)
+        pairs = [(task.sources[row], text) for row, text in self.translations.items()]
+        pairs += self.words.first_translations() if self.words else []
+        return encoder, encoder.blend_weight(pairs), encoder.scores(task.targets)

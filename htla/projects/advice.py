@@ -52,18 +52,14 @@ def counts_summary(state: ProjectState) -> str:
     n_terms, cost = len(state.bought.keys() & state.terms.keys()), term_counts(state)["cost"]
     terms = f" ({plural(n_terms, 'single word')} among them)" * bool(n_terms)
     priced = f", which cost as much as {cost:,.0f}" * (cost != status["words"])
-    words, open_words = (
-        plural(status["words"], "word"),
-        len({*state.outstanding()} & {*state.terms}),
-    )
+    words, n_open = plural(status["words"], "word"), len(state.terms.keys() & state.outstanding())
+    open_words = f", with {plural(n_open, 'single word')}" * bool(n_open)
     return (
         f"Bought: {plural(status['bought'], 'pair')}{terms}, {words}{priced}{labels}. "
         + f"Owned from the start: {plural(initial, 'pair')}. " * bool(initial)
         + f"Left to translate: {status['pool']:,}, of which "
-        f"{status['outstanding'] - open_words:,} are in the open batch"
-        + f", with {plural(open_words, 'single word')}"
-        * bool(open_words)
-        + f". Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
+        f"{status['outstanding'] - n_open:,} are in the open batch{open_words}. "
+        f"Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
         f"and {status['target']:,} target documents."
     )
 

@@ -75,12 +75,10 @@ class ImportResult(NamedTuple):
             outcomes = zip(counts, ("added", "replaced", "already there"), strict=True)
             if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in outcomes if count):
                 sentences.append(f"{kind.capitalize()}s: {parts}.")
+        if self.untranslatable:
+            places = format_places(list(self.untranslatable.values()))
+            sentences.append(f"Words with no translation, which are skipped: {places}.")
         sentences = sentences or [f"No {' or '.join(self.counts)}, so nothing changed."]
-        if places := list(self.untranslatable.values()):
-            sentences[0] = sentences[0].replace(", so nothing changed", "")
-            sentences.append(
-                f"Words with no translation, which are skipped: {format_places(places)}."
-            )
         if self.untranslated:
             sentences.append(f"Still untranslated: {format_places(self.untranslated)}.")
         if "label" in self.counts and self.unlabelled:

@@ -92,10 +92,8 @@ def _upgrade(database: sqlite3.Connection, version: int) -> None:
 def _write_settings(database: sqlite3.Connection, settings: ProjectSettings) -> None:
     stored = {key: getattr(settings, key) for key in _SETTINGS_KEYS}
     stored["learner"] = settings.learner_options()
-    is_new_strategy, price = (
-        settings.strategy not in DEFAULT_STRATEGIES,
-        settings.learner.term_price,
-    )
+    is_new_strategy = settings.strategy not in DEFAULT_STRATEGIES
+    price = settings.learner.term_price
     if is_new_strategy or price != LearnerConfig.term_price or _version(database) >= 4:
         _upgrade(database, 4)
         stored["learner"]["term_price"] = price
@@ -125,12 +123,14 @@ def _write_rows(database: sqlite3.Connection, rows: Sequence[Row]) -> range:
     return range(first, first + len(rows))
 
 
-def _write_terms(database: sqlite3.Connection, terms: Sequence[Term]) -> range:
+def _write_terms(database: sqlite3.Connection, terms: Sequence[Term]) -> dict[int, str]:
+    """Append the words, and give their examples by place."""
     places = _write_rows(database, [term.row for term in terms])
-    for place, term in zip(places, terms, strict=True):
+    examples = {place: term.example for place, term in zip(places, terms, strict=True)}
+    if examples:
         _upgrade(database, 4)
-        database.execute("INSERT INTO terms VALUES (?, ?)", (place, term.example))
-    return places
+        database.executemany("INSERT INTO terms VALUES (?, ?)", examples.items())
+    return examples
 
 
 def _write_digest(database: sqlite3.Connection, documents: Sequence[Row]) -> None:
@@ -172,9 +172,7 @@ class Transaction:
 
     def add_terms(self, terms: Sequence[Term]) -> ProjectState:
         """Give these words rows. The transaction's state then has them."""
-        added = dict(
-            zip(_write_terms(self._database, terms), (t.example for t in terms), strict=True)
-        )
+        added = _write_terms(self._database, terms)
         rows = self.state.rows + tuple(term.row for term in terms)
         self.state = replace(self.state, rows=rows, terms={**self.state.terms, **added})
         return self.state

@@ -73,10 +73,8 @@ class Project:
             state = (fits := self.fits(stage)).state
             size = state.usual_size() if k is None else ExperimentConfig(k=k).k
             batch = state.outstanding()
-            is_all = not state.settings.buys_words and state.pool_size() == len(
-                {*batch} - {*state.terms}
-            )
-            if len(batch) >= size or is_all:
+            is_whole_pool = len(batch) == state.pool_size() and state.terms.keys().isdisjoint(batch)
+            if len(batch) >= size or (is_whole_pool and not state.settings.buys_words):
                 return batch_table(state, batch[:size])
             learner, items = fits.learner if state.versions else fits.untrained(), fits.items
             stage("Choosing the batch")

@@ -8,9 +8,9 @@ from htla.experiments.splits import EMPTY_POOL
 from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION
 
-ALIGNED_WARNING = (
-    "No dictionary translates these words: they are aligned from the pool's hidden translations. "
-    "That knows the corpus's own usage, so it flatters buying words."
+_ALIGNED = (
+    "The words are aligned from the pool's hidden translations, with no dictionary. That flatters "
+    "buying words."
 )
 _HINDSIGHT = (
     "Best in hindsight: each setting was picked by its accuracy on the target labels, "
@@ -29,7 +29,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
             "scored, and no saving or cost counts them."
         )
     if is_aligned(records):
-        messages.append(ALIGNED_WARNING)
+        messages.append(_ALIGNED)
     pool, documents = records["pool"], records["pairs"] - records["terms"]
     exhausted = records[(documents == pool) & (pool > 0) & (pool < records["k"] * rounds)]
     if not exhausted.empty:
@@ -41,7 +41,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
         )
     last = records[records["strategy"] == "words"].groupby("seed").last()
     if not (short := last[last["terms"] < last["k"] * last["round"]]).empty:
-        messages.append(f"Only {plural(short['terms'].iloc[0], 'word')} are on offer.")
+        messages.append(f"The words on offer run out at {short['terms'].iloc[0]:,}.")
     return messages
 
 

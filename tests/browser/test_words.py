@@ -25,7 +25,9 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     assert visitor.curve(2, "Words first") == pytest.approx(htla.summarize(records)["accuracy"])
     visitor.sees("10 single words")
     word = records["picks"][1][0].removeprefix("word:")
-    expect(page.get_by_role("gridcell", name=word, exact=True).first).to_be_attached()
+    table = page.get_by_test_id("stDataFrame").first
+    table.hover()
+    expect(table.locator("td").filter(has_text=re.compile(f"^{word}$")).first).to_be_attached()
     visitor.sees("the simulator's model-written list")
 
     visitor.go("Budget")
@@ -46,7 +48,7 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
 def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page, url, tmp_path):
     visitor, german = Translator(page, url, project := stored_project("Words")), german_words()
     visitor.button("Withdraw the batch").click()
-    visitor.choose("Buy", "Words first")
+    visitor.press("Buy", "Words first (recommended)")
     visitor.enter("Words or documents", 8)
     visitor.button("Choose the next batch").click()
     visitor.sees("To translate: 8 single words")

@@ -13,10 +13,11 @@ from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.features import embeddings
 from htla.features.ngrams import NgramMatrix
+from htla.features.words import word_key
 from htla.models import refined
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
-from tests.support.samples import small_rows
+from tests.support.samples import german_words, small_rows
 
 
 def fitted_learner(rows, count=30):
@@ -103,6 +104,21 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
     )
     np.testing.assert_allclose(
         both.scores(learner.featurized.task.targets), both.target_scores, atol=0.01
+    )
+
+
+@pytest.mark.parametrize("fluent", [True, False])
+def test_single_words_show_that_too(monkeypatch, fluent):
+    encoder, words = FakeEncoder(fluent), dict(list(german_words().items())[::3])
+    encoder.meanings |= {word_key(german): english for english, german in words.items()}
+    encoder.topics |= dict.fromkeys(words, "")
+    monkeypatch.setattr(embeddings, "load", lambda: encoder)
+    monkeypatch.setattr(embeddings, "_cache", {})
+    task, _, scorer = make_task(small_rows())
+    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0).refit(words)
+    both = replace(learner, config=LearnerConfig(encoder=True)).predictor()
+    assert scorer.accuracy(both.labels()) == pytest.approx(
+        1 if fluent else scorer.accuracy(learner.predictor().labels()), abs=0.02
     )
 
 

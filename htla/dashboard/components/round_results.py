@@ -165,9 +165,8 @@ def show_savings(runs: ViewRuns) -> None:
     if runs.saving.complete:
         records, savings = runs.saving.result().extended, runs.saving.result().savings(runs.round)
     unit = ", in accuracy" * (view.metric != "accuracy")
-    bought, when = (
-        ("words", "at the same cost") if view.buys_words else ("translations", "in this round")
-    )
+    bought = "words" if view.buys_words else "translations"
+    when = "at the same cost" if view.buys_words else "in this round"
     for name, column in zip(active, st.columns(len(active)), strict=True):
         gained, saved = gain(records, name, runs.round), savings.get(name)
         with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):

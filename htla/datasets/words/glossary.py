@@ -31,7 +31,7 @@ def read_glossary(file: File, options: ReadOptions = AUTO_DETECT) -> GlossaryFil
 
 
 def _by_position(sheet: Sheet) -> Sheet:
-    """The sheet with its two columns as ours. Its first row is a pair, unless it reads as titles."""
+    """The sheet with its two columns as ours. Its first row is a pair, unless it has titles."""
     part, *others = sheet.parts
     if others or sum(map(bool, part.header)) != len(COLUMNS):
         raise InputError(

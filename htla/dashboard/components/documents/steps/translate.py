@@ -88,9 +88,14 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
     def store(name: str) -> Callable[[], None]:
         return lambda: edits.configure(project.store, **{name: st.session_state[f"{name}-{key}"]})
 
-    index, changed = list(titles).index(settings.strategy), store("strategy")
-    st.selectbox(
-        "Buy", titles, index, titles.__getitem__, f"strategy-{key}", on_change=changed, width=260
+    st.segmented_control(
+        "Buy",
+        titles,
+        default=settings.strategy,
+        required=True,
+        format_func=titles.__getitem__,
+        key=f"strategy-{key}",
+        on_change=store("strategy"),
     )
     if settings.strategy == "mixed":
         option = ALL_OPTIONS["term_price"]
