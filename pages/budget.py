@@ -64,7 +64,7 @@ def choose_price(query: CostQuery) -> None:
         widgets.menu("currency", "Currency", signs, width=100)
         widgets.number(
             "price",
-            "Price a word" if session.current_view().buys_words else "Price",
+            "Price per word" if session.current_view().buys_words else "Price",
             step=0.01,
             format="%g",
             width=130,

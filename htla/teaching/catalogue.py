@@ -185,7 +185,8 @@ LESSONS = {
         "A translator charges by the word, and most words of a text say nothing of its topic. So "
         "we could ask for **single words**, such as *bread*, chosen by what they are worth to the "
         "English classifier. But they come with no context. Against them stand **whole texts** "
-        f"of about {_TEXT_WORDS} words, which Active (ours) chooses.",
+        f"of about {_TEXT_WORDS} words, which Active (ours) chooses. Our simulated languages have "
+        "few words, so real ones need more.",
         "For the price of two texts, which will label more German texts?",
         ("Single words", "They are much the same", "Whole texts"),
         "Words paid for, roughly",

@@ -60,6 +60,8 @@ def show(runs: ViewRuns) -> None:
         with st.container(key="answer"), st.container(key="reading"):
             st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
     with right:
+        if warnings.is_aligned(records):
+            _offer_dictionary()
         with st.container(border=True, key="change", gap="xsmall"):
             _change(runs)
         with st.container(border=True, key="model", gap="xsmall"):
@@ -82,25 +84,27 @@ def _choose_purchase() -> None:
         st.session_state.pop("history", None)  # So much changes that a comparison would be noise.
         session.change(**values)
 
-    def move(data: str) -> None:
-        view.move_to(data)
-        session.change()
-
     if not view.buys_words:
         label, about = "Buy words first", "We recommend it: single words are the cheapest start."
         st.button(label, type="primary", help=about, on_click=change, kwargs=opening.WORDS_FIRST)
-        return
-    if view.data not in gatitos.PAIRS and (other := _pair_with_dictionary(view.data)):
-        language = datasets.find(other)[1].target
-        st.button(f"Try {language}, with a real dictionary", on_click=move, args=(other,))
-    st.button("Buy only documents", on_click=change, kwargs=opening.DOCUMENTS_ONLY)
+    else:
+        st.button("Buy only documents", on_click=change, kwargs=opening.DOCUMENTS_ONLY)
 
 
-def _pair_with_dictionary(data: str) -> str | None:
-    """The first pair of the same corpus that GATITOS has, and preferably one that is on disk."""
-    family = data.partition(":")[0]
+def _offer_dictionary() -> None:
+    """A button to the corpus's first pair that GATITOS has, preferably one that is on disk."""
+    view = session.current_view()
+    family = view.data.partition(":")[0]
     specs = [spec for spec in gatitos.PAIRS if spec.startswith(f"{family}:")]
-    return next((spec for spec in specs if datasets.find(spec)[1].on_disk()), [*specs, None][0])
+    if not specs or view.data in specs:
+        return
+    other = next((spec for spec in specs if datasets.find(spec)[1].on_disk()), specs[0])
+
+    def move() -> None:
+        view.move_to(other)
+        session.change()
+
+    st.button(f"Try {datasets.find(other)[1].target}, with a real dictionary", on_click=move)
 
 
 def _status(runs: ViewRuns) -> None:

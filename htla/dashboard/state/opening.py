@@ -18,7 +18,7 @@ OPENING: dict[str, Any] = {"model": DMMC, "k": 5, "rounds": 12, "round": 12}
 # The same page with single words, against documents that are chosen for their price too.
 WORDS_FIRST: dict[str, Any] = {
     "strategy": ("random", "design", "mixed"), "model": LearnerConfig.model, "pay": "word",
-    "k": 10, "rounds": 12, "round": 6,
+    "k": 10, "rounds": 10, "round": 10,
 }  # fmt: skip
 DOCUMENTS_ONLY = OPENING | {"strategy": View.strategy, "pay": View.pay}
 SLIDERS = "k", "gamma", "mu", "lam"

@@ -6,7 +6,7 @@ from htla.io.files import ReadOptions
 
 TITLE = "GATITOS"
 ABOUT = "4,000 English words and phrases, translated by people into 173 languages."
-ATTRIBUTION = "GATITOS, with its translations, by Jones et al. (2023). Terms: CC BY 4.0."
+ATTRIBUTION = "GATITOS, the work of Jones et al. (2023). Terms: CC BY 4.0."
 FORMAT = ReadOptions(encoding="utf-8", delimiter="\t")
 
 _COMMIT = "ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15"

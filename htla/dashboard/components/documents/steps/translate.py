@@ -83,7 +83,8 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
 
 def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
     settings, key = state.settings, f"{project.handle}-{hash(state.settings)}"
-    titles = {settings.strategy: STRATEGIES[settings.strategy].title} | PURCHASES
+    titles = dict(PURCHASES)
+    titles.setdefault(settings.strategy, STRATEGIES[settings.strategy].title)
 
     def store(name: str) -> Callable[[], None]:
         return lambda: edits.configure(project.store, **{name: st.session_state[f"{name}-{key}"]})
