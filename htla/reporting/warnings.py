@@ -28,6 +28,8 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
             f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
             "scored, and no saving or cost counts them."
         )
+    if is_by_cost(records) and (price := records["term_price"].iloc[0]) != 1:
+        messages.append(f"In costs and savings, a single word counts as {price:g} of running text.")
     if is_aligned(records):
         messages.append(_ALIGNED)
     pool, documents = records["pool"], records["pairs"] - records["terms"]

@@ -40,9 +40,12 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     expect(page.locator(".st-key-table tr", has_text="Words first")).to_contain_text("20")
     visitor.button("Present").click()
     visitor.sees("documents, or single words?")
+    visitor.sees("a single word counts as 3 of running text")
+    page.set_viewport_size({"width": 1280, "height": 720})
     for text in ("pays", "words to match what Words first does with 60"):
-        page.keyboard.press("ArrowRight")
+        visitor.button("Next").click()
         visitor.sees(text)
+        expect(visitor.button("Exit")).to_be_in_viewport(ratio=1)
 
 
 def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page, url, tmp_path):

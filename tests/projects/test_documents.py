@@ -7,7 +7,7 @@ import pytest
 
 from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
-from tests.support.samples import ROOT, skewed_rows, small_rows
+from tests.support.samples import ROOT, german_words, skewed_rows, small_rows
 from tests.support.translator import as_a_user_has_them, two_files
 
 ROWS = small_rows()
@@ -150,7 +150,12 @@ def test_the_readmes_commands_give_labels_a_score_and_rows_to_review(
         dict(zip(english["Review"], english["Topic"], strict=True)),
     )
     answers = {
-        "batch.xlsx": lambda sheet: sheet.assign(target=sheet["source"].map(topics).map(by_topic)),
+        "batch.xlsx": lambda sheet: sheet.assign(
+            target=sheet["source"]
+            .map(topics)
+            .map(by_topic)
+            .fillna(sheet["source"].map(german_words()))
+        ),
         "sample.xlsx": lambda sheet: sheet.assign(
             label=sheet["target"].map({r.target: r.label for r in targets})
         ),
@@ -165,6 +170,7 @@ def test_the_readmes_commands_give_labels_a_score_and_rows_to_review(
         status, output, errors = command(*words)
         assert status == 0, errors
         printed += output
+    assert "single words among them" in printed
     assert "Scored on 100 labels of the random sample" in printed
     labels = pd.read_excel("labels.xlsx", engine="calamine")
     assert (len(labels), labels["review"].any(), labels["review"].all()) == (250, True, False)

@@ -59,7 +59,7 @@ def show(runs: ViewRuns) -> None:
         answer = summaries.curve_summary(records[records["round"] <= runs.round], metric, savings)
         with st.container(key="answer"), st.container(key="reading"):
             st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
-    with right:
+    with right.container(gap="xsmall"):
         if warnings.is_aligned(records):
             _offer_dictionary()
         with st.container(border=True, key="change", gap="xsmall"):

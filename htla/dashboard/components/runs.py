@@ -15,7 +15,7 @@ from htla.reporting.html import run_report
 def cost_query(result: RunResult) -> CostQuery:
     """The visitor's price and aim. An unset aim is the first strategy's end, or its middle cost.
 
-    With single words it is the last strategy's, since the others go on to far higher costs.
+    With single words it is the last strategy's middle, since the others go on to higher costs.
     """
     view = session.current_view()
     # A price for each document says nothing of a single word's.
@@ -25,7 +25,8 @@ def cost_query(result: RunResult) -> CostQuery:
     curves = costs.cost_curves(result.records, query)
     first = curves[curves["strategy"] == result.strategies[-1 if view.buys_words else 0]]
     if view.aim == "target":
-        default = max(math.floor(100 * first["accuracy"].iloc[-1]), 1) if len(first) else 50
+        place = (len(first) - 1) // 2 if view.buys_words else -1
+        default = max(math.floor(100 * first["accuracy"].iloc[place]), 1) if len(first) else 50
         return query._replace(target=(view.target or default) / 100)
     middle = first["cost"].iloc[len(first) // 2] if len(first) else 100
     return query._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
