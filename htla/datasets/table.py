@@ -22,7 +22,7 @@ NEW_COLUMNS = ("id", "target", "text")
 MOJIBAKE = "text that a wrong encoding has ruined"
 ERROR_LEFT_OUT = "a spreadsheet's error in place of text, which is left out"
 LOST_LETTERS = "question marks may stand for letters that were lost when the file was saved"
-_RUINED = f"{MOJIBAKE}, which is left out"
+RUINED_LEFT_OUT = f"{MOJIBAKE}, which is left out"
 STRAY_TARGETS = 0.02  # Up to this share, a parallel table's rows without a source are only gaps.
 
 
@@ -110,7 +110,7 @@ def parse_rows(sheet: Sheet, required: Sequence[str]) -> Documents:
             )
         rows.append(row)
 
-    ruined = problems.get(_RUINED)
+    ruined = problems.get(RUINED_LEFT_OUT)
     if ruined and not any(row.target if "target" in required else row for row in rows):
         raise InputError(
             f"{sheet.name}, {format_places(ruined)}: {MOJIBAKE}. Save it again as UTF-8."
@@ -133,7 +133,7 @@ def _usable(row: Row) -> tuple[Row, str]:
     if not (row.source or row.target):
         return nothing, "a row with no text, which is left out"
     if is_mojibake(row.source) or is_mojibake(row.label):
-        return nothing, _RUINED
+        return nothing, RUINED_LEFT_OUT
     if is_error(row.source):
         return nothing, ERROR_LEFT_OUT
     problem = LOST_LETTERS if has_lost_letters(row.source) or has_lost_letters(row.target) else ""
@@ -142,5 +142,5 @@ def _usable(row: Row) -> tuple[Row, str]:
     if is_failed_translation(row.target, row.source):
         row, problem = row._replace(target=""), ERROR_LEFT_OUT
     if is_mojibake(row.target):
-        row, problem = row._replace(target=""), _RUINED
+        row, problem = row._replace(target=""), RUINED_LEFT_OUT
     return row, problem

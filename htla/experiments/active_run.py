@@ -56,7 +56,7 @@ class ActiveRunJob(Job):
         return replace(self, round=self.round - 1) if self.round > 1 else None
 
     @property
-    def is_cached(self) -> bool:
+    def is_cacheable(self) -> bool:
         # A user's function can change through anything that it reads, and no digest would show it.
         return isinstance(self.strategy, str)
 

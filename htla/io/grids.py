@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from htla.errors import InputError
-from htla.features.spelling import normalize
+from htla.features.words import word_key
 from htla.io.cells import clean
 from htla.io.encodings import Decoding
 from htla.io.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
@@ -66,7 +66,7 @@ def column_letter(index: int) -> str:
 
 
 def title_key(title: str) -> str:
-    return " ".join(normalize(title).split())
+    return word_key(title)
 
 
 def clean_rows(name: str, rows: Iterable[Line]) -> Iterator[Line]:

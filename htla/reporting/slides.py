@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from htla.active.strategies import leading_first, title_of
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
-from htla.analysis.intervals import estimate, is_by_cost, learning_curves, seed_gains
+from htla.analysis.intervals import estimate, is_by_cost, seed_gains
 from htla.analysis.savings import RunResult
 from htla.datasets import Corpus
 from htla.io.records import plural
@@ -40,11 +40,11 @@ def build_slides(
         "the two, and cost money. "
         f"Which {pairs:,} should we buy{': documents, or single words' * by_cost}?",
     )
-    if learning_curves(records).empty:
+    if (curves := result.curves()).empty:
         return
     yield Slide(
         "What the translations buy",
-        accuracy_chart(result.curves(), budget=pairs, references=result.references, **caveats),
+        accuracy_chart(curves, budget=pairs, references=result.references, **caveats),
         summaries.curve_summary(records),
     )
     savings = result.savings(last)
@@ -62,9 +62,9 @@ def build_slides(
             cost_chart(costs.cost_curves(result.extended, query), query, **caveats),
             cost_text.headline(costs.estimate_costs(result.extended, query), query),
         )
-    if strategy and len(
-        gains := seed_gains(result.extended, strategy, range(last, last + 1)).dropna()
-    ):
+    if not strategy:
+        return
+    if len(gains := seed_gains(result.extended, strategy, range(last, last + 1)).dropna()):
         mean_gain = estimate(gains)
         yield Slide(
             "How sure is this?",

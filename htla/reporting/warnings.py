@@ -41,8 +41,10 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
             f"all {plural(first['pool'], 'document')} in it are translated, so "
             f"{'only single words are left' if is_by_cost(records) else 'the run ends there'}."
         )
-    last = records[records["strategy"] == "words"].groupby("seed").last()
-    if not (short := last[last["terms"] < last["k"] * last["round"]]).empty:
+    is_short = (records["strategy"] == "words") & (
+        records["terms"] < records["k"] * records["round"]
+    )
+    if not (short := records[is_short]).empty:
         messages.append(f"The words on offer run out at {short['terms'].iloc[0]:,}.")
     return messages
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
-from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
+from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, RUINED_LEFT_OUT
 from htla.errors import InputError
 from htla.features.text import count_words, word_counts
 from htla.features.words import join_translations, split_translations, word_key
@@ -69,7 +69,7 @@ def _unusable(source: str, target: str) -> str:
     if is_error(source) or is_failed_translation(target, source):
         return ERROR_LEFT_OUT
     if is_mojibake(source) or is_mojibake(target):
-        return f"{MOJIBAKE}, which is left out"
+        return RUINED_LEFT_OUT
     if not (word_counts(source) and split_translations(target)):
         return "a word or its translation is missing, so the row is left out"
     if count_words(source) > MAX_PHRASE_WORDS:

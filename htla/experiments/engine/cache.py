@@ -53,12 +53,12 @@ class Cache:
 
     def checkpoint_before(self, splits: Splits, job: Job) -> Checkpoint:
         """The checkpoint that this job continues from, if it is still kept."""
-        previous = job.previous if job.is_cached else None
+        previous = job.previous if job.is_cacheable else None
         return self.checkpoints.get(job_key(splits, previous)) if previous else None
 
     def keep_checkpoint(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> None:
         """Keep a job's checkpoint in place of the one that it continued from."""
-        if checkpoint and job.is_cached:
+        if checkpoint and job.is_cacheable:
             replacing = job_key(splits, job.previous) if job.previous else None
             self.checkpoints.put(job_key(splits, job), checkpoint, replacing)
 

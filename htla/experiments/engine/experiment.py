@@ -99,7 +99,7 @@ class Experiment:
     def store(self, job: Job, result: JobResult, cache: Cache | None) -> None:
         """Take a computed job's result, less its checkpoint."""
         result = result._replace(checkpoint=None)
-        if cache and job.is_cached:
+        if cache and job.is_cacheable:
             cache.results.put(job_key(self.splits, job), result)
         self._finish(job, result, computed=True)
 
@@ -159,7 +159,9 @@ class Experiment:
         """Whether the job needs no computing."""
         if job.previous in self.results and self.results[job.previous].final:
             self._finish(job, JobResult([], final=True))
-        elif cache and job.is_cached and (stored := cache.results.get(job_key(self.splits, job))):
+        elif (
+            cache and job.is_cacheable and (stored := cache.results.get(job_key(self.splits, job)))
+        ):
             self._finish(job, JobResult(*stored))
         return job in self.results
 

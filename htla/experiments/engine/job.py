@@ -37,7 +37,7 @@ class Job(ABC):
         return None
 
     @property
-    def is_cached(self) -> bool:
+    def is_cacheable(self) -> bool:
         """Whether its `repr` says all that decides the result, so that the cache may keep it."""
         return True
 

@@ -51,9 +51,7 @@ _EXTRA_PALETTE = [
 ]
 NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
 _CLASSIFIER_PALETTE = [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _EXTRA_PALETTE[0]]
-_OWN_PALETTE = [
-    style for style in _EXTRA_PALETTE if style != _EXTRA_PALETTE[1]
-]  # Users' strategies.
+_OWN_PALETTE = [_EXTRA_PALETTE[0], *_EXTRA_PALETTE[2:]]  # For users' strategies.
 _BASELINES = [name for name in PAPER_METHODS if name != DMMC]
 # No chart mixes strategies, methods, weightings and solvers.
 STYLES = {
