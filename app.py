@@ -10,9 +10,9 @@ import streamlit as st
 from htla.dashboard import site
 from htla.dashboard.components import layout, round_details, round_results
 from htla.dashboard.components.elements import csv_button, escape_markdown
-from htla.dashboard.components.runs import report_button
+from htla.dashboard.components.runs import file_buttons
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import session, unusual
 from htla.dashboard.state.comparison import SettingHistory
 from htla.dashboard.state.view_runs import ViewRuns, curves_of
 
@@ -27,6 +27,8 @@ def main() -> None:
         splits.corpus,
         f"We have labelled {source} documents and want to label {target} ones, but every "
         f"translation that links the two costs money. {question}",
+        unusual.ROUNDS,
+        opening=True,
     )
     layout.choose_run(splits)
 
@@ -44,8 +46,7 @@ def main() -> None:
         round_details.show(runs.curves, runs.round)
         with st.container(horizontal=True):
             csv_button(lambda: curves_of(runs.curves).records, "results")
-            # A redraw would discard the report's file, so it waits for the last one.
-            report_button(runs.saving, disabled=not all(work.complete for work in runs.works))
+            file_buttons(runs.saving, runs.shown)
 
     show_round()
     if {"mmd", "design"} <= set(view.strategy):

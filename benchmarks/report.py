@@ -1,11 +1,12 @@
-"""How the benchmarks print: Markdown tables, and a verdict for each target."""
+"""How the benchmarks report: Markdown tables, a verdict for each target, and recorded savings."""
 
 import math
 from collections.abc import Callable, Sequence
 
-import numpy as np
+import pandas as pd
 
-from htla.analysis.intervals import Estimate, estimate
+from htla.analysis import across_tasks
+from htla.analysis.intervals import Estimate, geometric_mean
 from htla.reporting.summaries import format_points
 
 
@@ -18,7 +19,7 @@ def level(estimate: Estimate) -> str:
 
 
 def geometric(ratios: Sequence[float]) -> str:
-    mean, low, high, _ = np.exp(estimate(np.log(ratios), (-np.inf, np.inf)))
+    mean, low, high, _ = geometric_mean(ratios)
     return f"{mean:.1f}× ({low:.1f} to {high:.1f})"
 
 
@@ -33,6 +34,14 @@ def table(title: str, header: list[str], rows: list[list[object]]) -> None:
     print(f"\n{title}\n")
     for cells in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def record(savings: pd.DataFrame) -> None:
+    """Replace these strategies' savings in the file that the pages quote."""
+    recorded = pd.read_csv(across_tasks.FILE)
+    others = recorded[~recorded["strategy"].isin(savings["strategy"])]
+    rows = pd.concat([others, savings]).sort_values(list(recorded.columns))
+    rows.to_csv(across_tasks.FILE, index=False, float_format="%.4g")
 
 
 def verdicts(targets: dict[str, bool]) -> None:

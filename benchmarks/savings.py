@@ -9,12 +9,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks import tasks
-from benchmarks.report import difference, geometric, level, table, verdicts
+from benchmarks.report import difference, geometric, level, record, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.analysis.savings import SavingRun, saving
-from htla.config import DMMC, ExperimentConfig, LearnerConfig
+from htla.analysis.savings import SavingRun, saving, savings_by_strategy
+from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
+from htla.dashboard.state.view import MODELS, RunSetting
 from htla.datasets.task import make_task
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
@@ -62,6 +63,24 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
             changes | {"family": tasks.family(spec), "seed": seed} | skewed(splits, learner)
         )
     return records, pd.DataFrame(parts)
+
+
+def for_the_pages(spec: str, seeds: range) -> list[dict]:
+    """The savings of the pages' default strategies, with either model and in either unit."""
+    splits, rows = Splits(datasets.load(spec), keep=len(seeds)), []
+    plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
+    for model in MODELS:
+        config = RunSetting(model=model).learner_config(spec)
+        records = SavingRun(splits, DEFAULT_STRATEGIES, plan, config).run()
+        for unit, field in {"translation": "pairs", "word": "words"}.items():
+            savings = savings_by_strategy(records.assign(pairs=records[field]), ROUND)
+            setting = {"unit": unit, "model": model, "term_price": 1, "task": spec}
+            setting["goal"] = f"at {K * ROUND} translations"
+            rows += [
+                setting | {"strategy": name, "saving": min(saved.ratio, saved.explored)}
+                for name, saved in savings.items()
+            ]
+    return rows
 
 
 def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
@@ -122,6 +141,12 @@ if __name__ == "__main__":
         ["Model", *families],
         [[name, *(difference(estimate(parts.loc[f, name])) for f in families)] for name in parts],
     )
+    by_task = Parallel(-1)(delayed(for_the_pages)(spec, seeds) for spec in specs)
+    quoted = pd.concat(map(pd.DataFrame, by_task))
+    means = quoted.groupby(["strategy", "model", "unit"])["saving"].agg(geometric).unstack()
+    table("Across tasks", ["Strategy", "Model", *means], means.reset_index().to_numpy().tolist())
+    if specs is tasks.REPORT:
+        record(quoted)
     verdicts(
         targets | {"random needs three times the pairs": np.log(ratios)[:, 0].mean() >= np.log(3)}
     )

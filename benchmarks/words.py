@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks import tasks
-from benchmarks.report import difference, geometric, level, table, verdicts
+from benchmarks.report import difference, geometric, level, record, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.active.vocabulary import Vocabulary
@@ -148,6 +148,17 @@ if __name__ == "__main__":
     table(f"To match {DOCUMENTS} random documents", header, rows)
     print("\nBreak-even term prices, against random and design:", np.round(prices, 1).tolist())
     print("Their geometric means:", np.exp(np.log(prices).mean(axis=0)).round(1))
+
+    if specs is tasks.WORDS_REPORT:
+        goal = f"to match {DOCUMENTS} random documents"
+        setting = {"unit": "word", "model": LearnerConfig.model, "goal": goal}
+        quoted = [
+            setting | {"strategy": name, "term_price": price, "task": spec, "saving": each[run][0]}
+            for spec, each in zip(specs, saved, strict=True)
+            for run, (name, _, price) in RUNS.items()
+            if name == "mixed"
+        ]
+        record(pd.DataFrame(quoted))
 
     parts = pd.DataFrame(changes for _, changes in results).groupby("seed").mean(numeric_only=True)
     print(f"\nWith {WORDS} words:", level(estimate(parts.pop("Accuracy"))))

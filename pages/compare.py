@@ -11,7 +11,7 @@ from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
 from htla.dashboard.components.elements import encoder_button, plot, warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import session, unusual
 from htla.dashboard.state.view import TUNINGS
 from htla.datasets import Corpus
 from htla.experiments import published
@@ -45,6 +45,7 @@ def main() -> None:
         corpus,
         "Is matrix completion the best use of a few translations? Every method gets the same "
         "splits and the same pairs, drawn by lot.",
+        unusual.COMPARISON,
     )
     if not (methods and counts):
         st.info("Choose at least one method, and one number of pairs.")

@@ -20,10 +20,12 @@ def main() -> None:
             show_family(family)
     with st.container(border=True):
         present = [code for code in gatitos.CODES if gatitos.files(code).on_disk()]
+        names = {code: datasets.find(spec)[1].target for spec, code in gatitos.PAIRS.items()}
+        listed = ", ".join(sorted(names.get(code, code) for code in present))
         st.markdown(f"**{gatitos.TITLE}.** {gatitos.ABOUT} It translates the single words.")
         st.caption(f"{gatitos.ATTRIBUTION} A page offers the download when it needs a language.")
         state = f"On disk ({len(present)} of {len(gatitos.CODES)})"
-        st.markdown(f"**{state}:** {', '.join(present) or 'none'}.")
+        st.markdown(f"**{state}:** {listed or 'none'}.")
 
 
 def show_family(family: CorpusFamily) -> None:

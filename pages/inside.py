@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from htla.active.strategies import STRATEGIES
-from htla.config import DEFAULT_STRATEGIES
 from htla.dashboard import site
 from htla.dashboard.components import controls, manual_picks, stages, widgets
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import session, shared, unusual
+from htla.dashboard.state.view import BUYERS
 from htla.errors import InputError
+from htla.reporting.warnings import erasing_cause
 from htla.teaching import inspection
-from htla.teaching.inspection import SEED, YOU, RoundInspection, small_splits
+from htla.teaching.inspection import SEED, YOU, RoundInspection, Rounds, small_splits
 
 STAGES = {
     "Matrix": stages.matrix,
@@ -23,10 +23,10 @@ STAGES = {
     "Result": stages.result,
 }
 NEED_A_MODEL = "Words", "Shared space", "Result"
-BUYERS = {name: STRATEGIES[name].title for name in DEFAULT_STRATEGIES} | {YOU: "You"}
 
 
 def main() -> None:
+    session.scale_gamma_to("the small corpus")
     view, featurized = session.current_view(), small_splits()[SEED].featurized
     try:
         batches = manual_picks.chosen()
@@ -42,14 +42,16 @@ def main() -> None:
         controls.choose_parameters(featurized.spectrum)
 
     titles = dict(enumerate([*STAGES, "Your turn"], start=1))
+    is_a_stage = view.stage <= len(STAGES)
     with st.container(horizontal=True, vertical_alignment="center"):
         stepper("stage", view.stage, len(titles), BACK_AND_NEXT)
         widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
-    if view.stage > len(STAGES):
+        controls.show_unusual(unusual.INSIDE if is_a_stage else unusual.COMPLETION)
+    if not is_a_stage:
         manual_picks.show(view.completion_config(), batches)
     else:
-        arguments = view.completion_config(), buyer, round_, batches if buyer == YOU else ()
-        if inspected := live.result_of(shared.call(calls.inspect_round, *arguments)):
+        rounds = Rounds(view.completion_config(), buyer, round_, batches if buyer == YOU else ())
+        if inspected := live.result_of(shared.call(calls.inspect_round, rounds)):
             show_stage(titles[view.stage], inspected)
     sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
     st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")
@@ -57,7 +59,7 @@ def main() -> None:
 
 def show_stage(title: str, inspected: RoundInspection) -> None:
     if inspected.completion.is_zero and title in NEED_A_MODEL:
-        st.warning("The completion is zero: γ or μ has erased every word. Lower it to go on.")
+        st.warning(f"The completion is zero. {erasing_cause(bool(inspected.config.mu))}")
     else:
         STAGES[title](inspected)
 

@@ -1,9 +1,10 @@
 """Lessons: predict a result, then step through it. They have no other controls."""
 
+from urllib.parse import parse_qsl
+
 import plotly.graph_objects as go
 import streamlit as st
 
-from htla.config import DMMC
 from htla.dashboard import site
 from htla.dashboard.components import widgets
 from htla.dashboard.components.browser_input import BACK_AND_STEP, stepper
@@ -11,11 +12,11 @@ from htla.dashboard.components.elements import escape_markdown, plot
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
-from htla.dashboard.state.view import RunSetting, View
+from htla.dashboard.state.view import from_query
 from htla.reporting import warnings
 from htla.teaching.catalogue import LESSONS
-from htla.teaching.charts import lesson_chart
-from htla.teaching.lesson import DATA, Conclusion, Lesson, LessonRun
+from htla.teaching.lesson import DATA, Conclusion, Explore, Lesson, LessonRun
+from htla.teaching.lesson_charts import lesson_chart
 
 
 def main() -> None:
@@ -55,57 +56,68 @@ def show_lesson(name: str, lesson: Lesson) -> None:
     view, run = session.current_view(), lesson_run(name)
     step = min(view.step, len(lesson.steps)) if view.guess else 0
     number = list(LESSONS).index(name) + 1
-    st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
+        widgets.button("All lessons", start_of(None), type="tertiary")
     left, right = st.container(key="lesson").columns([4, 5], gap="medium")
     left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
-    with right:
-        if not view.guess:
-            live.request(run.experiments)  # The work goes on while the visitor reads.
-            st.info("Make your prediction, and the result will appear here.")
-        elif live.wait_for(run.experiments, "Computing this lesson"):
-            show_result(name, lesson, step, lesson.choices[view.guess - 1])
-    with left:
-        if view.guess:
-            step_buttons(lesson, step, view.guess)
-        else:
+    if not view.guess:
+        live.request(run.experiments)  # The work goes on while the visitor reads.
+        right.info("Make your prediction, and the result will appear here.")
+        with left:
             for position, choice in enumerate(lesson.choices, start=1):
                 guess = {"lesson": name, "guess": position, "step": 1}
                 widgets.button(choice, guess, width="stretch")
-        widgets.button("All lessons", start_of(None), type="tertiary")
+        return
+    left.markdown(f"You predict: *{lesson.choices[view.guess - 1]}*.")
+    with right:
+        if not live.wait_for(run.experiments, "Computing this lesson"):
+            return
+        conclusion = show_result(name, lesson, step, view.guess)
+    if conclusion:
+        show_conclusion(name, lesson, conclusion, view.guess)
 
 
-def step_buttons(lesson: Lesson, step: int, guess: int) -> None:
+def show_result(name: str, lesson: Lesson, step: int, guess: int) -> Conclusion | None:
     def move(to: int) -> None:
         """Step 0 takes the prediction back."""
         session.change(step=max(to, 1), guess=guess if to else None)
 
-    st.markdown(f"You predict: *{lesson.choices[guess - 1]}*.")
-    last = len(lesson.steps)
-    stepper("step", step, last, BACK_AND_STEP, noun="Step", arrows=True, first=0, store=move)
-
-
-def show_result(name: str, lesson: Lesson, step: int, guess: str) -> None:
     figure, caveats, conclusion = revealed(name, step)
-    plot(figure, "result", f"Accuracy against {lesson.x_title}", height=330)
-    thin = " Thin lines are single seeds." * lesson.every_seed
+    with st.container(key="revealed", gap="xsmall"):
+        plot(figure, "result", f"Accuracy against {lesson.x_title}", height=310)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            last = len(lesson.steps)
+            stepper(
+                "step", step, last, BACK_AND_STEP, noun="Step", arrows=True, first=0, store=move
+            )
+            st.markdown(f"{lesson.x_title}: {lesson.steps[step - 1]:g}", width="content")
+    shade = " The question is about the shaded place." * (lesson.asked is not None)
     st.caption(
-        f"Each point is the mean of {lesson.seeds} repeats. Its whisker is the 95% interval: how "
-        f"far that mean could be off by luck.{thin} {' '.join(caveats)}"
+        f"A whisker shows how far a mean of {lesson.seeds} repeats could be off by luck (its 95% "
+        "interval). The answer compares within each repeat, so it can be sure where whiskers "
+        f"overlap.{shade} {' '.join(caveats)}"
     )
-    if not conclusion:
-        return
-    answer = lesson.choices[conclusion.answer]
-    box, verdict = (st.success, "As you predicted") if answer == guess else (st.info, "The answer")
+    return conclusion
+
+
+def show_conclusion(name: str, lesson: Lesson, conclusion: Conclusion, guess: int) -> None:
+    answer, is_right = lesson.choices[conclusion.answer], conclusion.answer == guess - 1
+    box, verdict = (st.success, "As you predicted") if is_right else (st.info, "The answer")
     with st.container(key="conclusion"):
         box(f"**{verdict}: {answer[0].lower()}{answer[1:]}.** {conclusion.sentence}")
 
     following = dict(zip(LESSONS, [*LESSONS][1:], strict=False)).get(name)
-    explored = {**vars(RunSetting()), "round": 1, "versus": View.versus, "data": DATA}
-    explored |= {"model": DMMC, "strategy": View.strategy, **lesson.state}
     with st.container(horizontal=True):
         if following:
             widgets.button("Next lesson", start_of(following), type="primary")
-        st.button("Explore it yourself", on_click=session.go, args=(lesson.page,), kwargs=explored)
+        label = f"Explore it yourself: {lesson.explore.title}"
+        st.button(label, on_click=explore, args=(lesson.explore,))
+
+
+def explore(where: Explore) -> None:
+    view, _ = from_query({"data": DATA, **dict(parse_qsl(where.link))})
+    session.go(where.page, **vars(view) | {"project": session.current_view().project})
 
 
 if __name__ == "__main__":

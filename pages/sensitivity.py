@@ -7,13 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from htla.analysis.intervals import on_shared_seeds, sweep_means
-from htla.config import DEFAULT_GRID, DMMC, PAPER_GRID, ExperimentConfig
+from htla.config import DMMC, ExperimentConfig
 from htla.dashboard import site
 from htla.dashboard.components import browser_input, controls, layout, widgets
 from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
-from htla.dashboard.state.view import NOTHING
+from htla.dashboard.state import session, unusual
+from htla.dashboard.state.view import GRIDS, NOTHING
 from htla.datasets import Corpus
 from htla.experiments import grids
 from htla.experiments.grids import Axis
@@ -27,7 +27,6 @@ from htla.reporting.charts.sweep import (
     sweep_chart,
 )
 
-GRIDS = {DEFAULT_GRID: "Ours", PAPER_GRID: "The paper's"}
 EXPLANATION = (
     "The rank is how many shared themes survive; where it meets its cap, the solution is only a "
     "local optimum. Entries near zero are erased word weights. MMD² is the gap between the two "
@@ -43,13 +42,14 @@ def main() -> None:
         budget = controls.choose_pair_count(len(featurized.task.pool))
         widgets.number("seeds")
         with st.expander("The other parameters"):
-            others = [name for name in controls.PARAMETERS if name not in params]
+            others = [name for name in unusual.COMPLETION if name not in params]
             controls.choose_parameters(featurized.spectrum, others)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
     layout.introduce(
         corpus,
         f"How much does a parameter matter? {pairs}, and everything else stays the same. "
         "Click a point to try its setting on the main page.",
+        [name for name in unusual.SWEEP if name not in params],
     )
 
     axes = [grids.axis(param, view.values, featurized) for param in params]

@@ -4,11 +4,10 @@ import streamlit as st
 
 from htla.analysis.savings import SavingRun
 from htla.dashboard import site
-from htla.dashboard.components import layout, runs
-from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
-from htla.dashboard.components.elements import escape_markdown, plot
-from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.components import controls, layout, runs
+from htla.dashboard.components.browser_input import BACK_AND_NEXT, is_narrow, stepper
+from htla.dashboard.components.elements import escape_markdown, plot, warn
+from htla.dashboard.state import session, shared, unusual
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
 from htla.reporting.slides import build_slides
@@ -16,27 +15,30 @@ from htla.reporting.slides import build_slides
 
 def main() -> None:
     view, corpus = session.current_view(), layout.chosen_splits().corpus
+    with st.container(key="slide-top", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        topic = st.container(key="topic", width="content")
+        controls.show_unusual(unusual.COSTS)
+    narrow = is_narrow()
     if not view.strategy:
         st.info("Choose at least one strategy on the Budget page.")
         return
     layout.require_lexicon()
     run = shared.run(SavingRun, view)
-    if not live.wait_for([run]):
-        st.caption("These slides are being prepared. From now on they will open at once.")
+    if not (costing := runs.await_costing(run)):
         return
     result = run.result()
-    caveats = warnings.of_rounds(result.records, result.rounds)
-    if result.records.empty:
-        st.info(caveats[0])
-        return
-
-    slides = list(build_slides(corpus, result, runs.cost_query(result)))
+    slides = list(build_slides(corpus, result, costing))
     number = min(view.slide, len(slides))
-    title, figure, message = slides[number - 1]
+    slide = slides[number - 1]
+    topic.markdown(escape_markdown(slide.topic))
     with st.container(key="slide", gap="xsmall"):
-        st.header(escape_markdown(title), anchor=False)
-        st.container(key="message").markdown(escape_markdown(message))
-        plot(enlarged(figure), "scene", title, height=430)
+        with st.container(key="message", gap="xxsmall"):
+            st.header(escape_markdown(slide.statement.headline), anchor=False)
+            st.container(key="uncertainty").markdown(escape_markdown(slide.statement.uncertainty))
+        figure, height = (slide.figure, 290) if narrow else (enlarged(slide.figure), 390)
+        plot(figure, "scene", slide.topic, height)
+        if slide.note:
+            st.container(key="note").markdown(escape_markdown(slide.note))
         with st.container(horizontal=True, vertical_alignment="center"):
             stepper("slide", number, len(slides), BACK_AND_NEXT, arrows=True)
             source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
@@ -45,8 +47,7 @@ def main() -> None:
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"
             )
             st.button("Exit", on_click=session.go, args=("budget",))
-        for caveat in caveats:
-            st.warning(caveat)
+        warn(warnings.of_rounds(result.records, result.rounds))
 
 
 if __name__ == "__main__":

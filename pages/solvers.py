@@ -11,7 +11,7 @@ from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
 from htla.dashboard.components.elements import plot, warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session
+from htla.dashboard.state import session, unusual
 from htla.experiments.solvers import solver_comparison
 from htla.reporting import warnings
 from htla.reporting.charts.accuracy import convergence_chart
@@ -31,6 +31,7 @@ def main() -> None:
         "The other pages use our factored solver. Here it runs beside the paper's Algorithm 2, "
         "on the same objective F with a linear kernel. The paper's takes about a hundred "
         "times as long, and its line appears when it has finished.",
+        unusual.SOLVERS,
     )
     config = replace(view.completion_config(), passes=view.passes)
     experiment = solver_comparison(splits, budget, ExperimentConfig.seed, config)

@@ -11,7 +11,7 @@ from htla.dashboard import site
 from htla.dashboard.components import layout, uploads, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared, waiting_uploads
+from htla.dashboard.state import session, shared, unusual, waiting_uploads
 from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
 from htla.datasets import Corpus, topics
 from htla.experiments import weighting
@@ -47,6 +47,7 @@ def main() -> None:
         corpus,
         "Naive Bayes and TF-IDF are fixed formulas that turn a word's counts into its weight. "
         "Do and Ng (2005) learn that formula, **g**, from many small tasks, for new topics.",
+        unusual.WEIGHTS,
     )
     learning = shared.call(calls.learn_weighting, sampling, view.form, splits=splits)
     if learned := live.result_of(learning):
@@ -120,6 +121,9 @@ def ask_question(splits: Splits, sampling: SamplingConfig) -> None:
 def show_answer(question: str, simulated: bool, records: pd.DataFrame) -> None:
     if records.empty:
         return
+    is_penalty, form = question == "penalty", session.current_view().form
+    verdict = weighting_text.penalty_verdict if is_penalty else weighting_text.accuracy_verdict
+    st.container(key="verdict").markdown(f"**{verdict(records, form)}**")
     if question == "accuracy":
         left, right = st.columns(2, gap="medium")
         with left:
@@ -133,9 +137,8 @@ def show_answer(question: str, simulated: bool, records: pd.DataFrame) -> None:
             weighting_text.method_means(records, question), question, title, simulated=simulated
         )
         plot(figure, question, f"Accuracy against {title.lower()}")
-        summary = (
-            weighting_text.size_summary if question == "train" else weighting_text.penalty_summary
-        )(records)
+        describe = weighting_text.penalty_summary if is_penalty else weighting_text.size_summary
+        summary = describe(records)
     st.container(key="reading").markdown(summary)
     st.caption(weighting_text.caption(records))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from htla.active.strategies import BASELINE
+from htla.active.strategies import BASELINE, leading_first
 from htla.analysis.intervals import (
     ACCURACY,
     BootstrapInterval,
@@ -22,16 +22,28 @@ from htla.analysis.savings import first_crossing
 from htla.numerics import Floats
 
 UNITS = {"word": "cost", "document": "pairs"}  # A priced unit, and the field that counts it.
+LABEL_PRICE = 0.25  # An example: half a minute of someone who is paid 30 an hour.
 
 
 class CostQuery(NamedTuple):
-    """A price, and either a target accuracy or a budget."""
+    """The prices, and either a target accuracy or a budget."""
 
     price: float
     per: str
     currency: str
     target: float | None = None
     budget: float | None = None
+    label_price: float = LABEL_PRICE
+    volume: int | None = None  # How many documents are to be labelled. None is the corpus's own.
+
+
+class Resamples(NamedTuple):
+    """An estimate's accuracy and its cost's bounds: for the real sample, then each resample."""
+
+    seeds: list[int]
+    goals: Floats
+    least: Floats
+    most: Floats  # Infinite where the goal lies past the last round.
 
 
 class CostEstimate(NamedTuple):
@@ -47,6 +59,7 @@ class CostEstimate(NamedTuple):
     words: float
     terms: float
     saved: BootstrapInterval | None  # Random's cost for the same accuracy, divided by `cost`.
+    resamples: Resamples
 
 
 class _Curves(NamedTuple):
@@ -65,19 +78,23 @@ class _Curves(NamedTuple):
         return _Curves(*(table @ weights for table in self))
 
 
+def _shared_seeds(records: pd.DataFrame) -> list[int]:
+    """The seeds on which most strategies have an accuracy in round 1."""
+    counts = records[records["round"] == 1].dropna(subset="accuracy").groupby("seed").size()
+    return list(counts.index[counts == counts.max()])
+
+
 def _curves(records: pd.DataFrame, query: CostQuery) -> dict[str, _Curves]:
     """Each strategy's curves on the seeds that all share, while every seed has an accuracy."""
-    scored = records.dropna(subset="accuracy")
-    strategy_counts = scored[scored["round"] == 1].groupby("seed")["strategy"].size()
-    shared_seeds = strategy_counts.index[strategy_counts == strategy_counts.max()]
-    scored = scored[scored["seed"].isin(shared_seeds)]
+    seeds = _shared_seeds(records)
+    scored = records[records["seed"].isin(seeds)].dropna(subset="accuracy")
     curves = {}
     for name in scored["strategy"].unique():
         accuracies = by_seed(scored, name)
         first = min(accuracies.columns[0], 1)
         accuracies = accuracies.reindex(columns=range(first, scored["round"].max() + 1))
         rounds = accuracies.columns[accuracies.notna().all().cummin()]
-        if len(rounds):
+        if len(rounds) and len(accuracies) == len(seeds):
             accuracy, units, *counts = (
                 by_seed(scored, name, field)[rounds].to_numpy(float)
                 for field in ("accuracy", UNITS[query.per], "pairs", "words", "terms")
@@ -88,16 +105,24 @@ def _curves(records: pd.DataFrame, query: CostQuery) -> dict[str, _Curves]:
 
 def estimate_costs(records: pd.DataFrame, query: CostQuery) -> list[CostEstimate]:
     """Each strategy's cost for the query's target, or its accuracy for the query's budget."""
-    by_strategy = _curves(records, query)
+    by_strategy, seeds = _curves(records, query), _shared_seeds(records)
     random = by_strategy.get(BASELINE)
-    return [_estimate_cost(name, curves, random, query) for name, curves in by_strategy.items()]
+    return [
+        _estimate_cost(name, curves, random, query, seeds) for name, curves in by_strategy.items()
+    ]
+
+
+def leading(estimates: list[CostEstimate]) -> CostEstimate:
+    """The estimate that the sentences are about, which is fixed and not the winner."""
+    by_strategy = {estimate.strategy: estimate for estimate in estimates}
+    return by_strategy[leading_first(by_strategy)[0]]
 
 
 def _estimate_cost(
-    strategy: str, curves: _Curves, random: _Curves | None, query: CostQuery
+    strategy: str, curves: _Curves, random: _Curves | None, query: CostQuery, seeds: list[int]
 ) -> CostEstimate:
-    seeds, rounds = curves.cost.shape
-    weights, positions = bootstrap_weights(seeds), np.arange(rounds, dtype=float)
+    rounds = curves.cost.shape[1]
+    weights, positions = bootstrap_weights(len(seeds)), np.arange(rounds, dtype=float)
     if query.target is not None:
         goals = np.full(len(weights), query.target)
         position = first_crossing(positions, curves.accuracy.mean(axis=0)[None], goals[:1])[0]
@@ -113,7 +138,8 @@ def _estimate_cost(
         point = curves.at(float(np.interp(query.budget, mean_costs, positions)))
         goals, costs = weights @ point.accuracy, weights @ point.cost
 
-    saved = None
+    least = np.where(np.isinf(costs), weights @ curves.cost[:, -1], costs)
+    saved, resamples = None, Resamples(seeds, goals, least, costs)
     if bound in ("short", "beyond"):
         costs = weights @ point.cost
     elif random and strategy != BASELINE:
@@ -121,10 +147,10 @@ def _estimate_cost(
         # If random passes the goal in its first round, its cost for the goal is unknown.
         if random.accuracy[:, 0].mean() <= goals[0] + 1e-12:
             with np.errstate(invalid="ignore"):
-                saved = BootstrapInterval.of(random_costs / costs, seeds)
-    accuracy, cost = estimate(point.accuracy, ACCURACY), BootstrapInterval.of(costs, seeds)
+                saved = BootstrapInterval.of(random_costs / costs, len(seeds))
+    accuracy, cost = estimate(point.accuracy, ACCURACY), BootstrapInterval.of(costs, len(seeds))
     pairs, words, terms = point.pairs.mean(), point.words.mean(), point.terms.mean()
-    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, terms, saved)
+    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, terms, saved, resamples)
 
 
 def cost_curves(records: pd.DataFrame, query: CostQuery) -> pd.DataFrame:

@@ -56,6 +56,13 @@ def seed_interval(values: pd.Series, possible: tuple[float, float] = DIFFERENCE)
     return interval if varies else interval._replace(low=np.nan, high=np.nan)
 
 
+def geometric_mean(ratios: Sequence[float]) -> Estimate:
+    """The mean of multiples, with Student's interval on their logarithms."""
+    *logarithms, count = estimate(np.log(ratios), (-np.inf, np.inf))
+    mean, low, high = np.exp(logarithms).tolist()
+    return Estimate(mean, low, high, int(count))
+
+
 def paired_anova_p(table: Floats) -> float:
     """The p-value of a repeated-measures ANOVA over columns. NaN if there is no residual."""
     rows, columns = table.shape
@@ -208,6 +215,9 @@ class BootstrapInterval(NamedTuple):
             for fill, level in ((0, 0.025), (np.inf, 0.975))
         )
         return cls(float(samples[0]), float(low), float(high))
+
+    def includes(self, value: float) -> bool:
+        return round(self.low, 6) <= value <= round(self.high, 6)
 
 
 def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:

@@ -58,6 +58,10 @@ class Saving(NamedTuple):
     unit: str  # "translation", or "word" of running text.
 
     @property
+    def within_noise(self) -> bool:
+        return BootstrapInterval(*self[:3]).includes(1)
+
+    @property
     def settled(self) -> bool:
         """Whether more rounds of random could no longer change it."""
         return not np.isinf([self.ratio, self.high]).any()

@@ -8,6 +8,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla import datasets
+from htla.active.strategies import leading_first
+from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import sweep_means, with_published
 from htla.analysis.savings import RESULT_FIELDS, WORD_FIELDS, SavingRun
 from htla.cli import output
@@ -26,11 +28,13 @@ from htla.experiments import grids, published, weighting
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.reproduction import paper_experiments, tasks_on_disk
 from htla.experiments.splits import Splits
+from htla.experiments.variations import runs_of, variations
 from htla.io.records import to_csv
 from htla.io.saving import check_writable, save
 from htla.numerics import BLAS_THREADS
 from htla.options import build_comparison, build_run, build_sweep, read_options
 from htla.reporting import comparison_text, html, summaries, warnings, weighting_text
+from htla.reporting.explorer import explorer_file
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 from htla.term_weighting.learning import learn
 
@@ -42,16 +46,17 @@ MAX_TASKS = 100_000
 
 
 def run(arguments: argparse.Namespace) -> None:
-    report_path, as_table = arguments.report, arguments.format == "table"
-    kind = SavingRun if arguments.summary or report_path else ActiveRun
+    as_table, simulation = (
+        arguments.format == "table",
+        SimulatorConfig.from_options(vars(arguments)),
+    )
+    kind = SavingRun if arguments.summary or arguments.report else ActiveRun
     with output.download_bar() as progress:
         experiment = build_run(vars(arguments), kind, progress)
     if "mmd" not in experiment.strategies:
         output.warn_of_unused_kernel(arguments)
-    if report_path:
-        if report_path.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"A report's name must end in .html, unlike {report_path}.")
-        check_writable(report_path, arguments.data, arguments.lexicon)
+    _check_html_files(arguments)
+    varied = variations(experiment) if arguments.explore else {}
 
     records = output.run_with_progress(experiment, arguments)
     shown, table_fields, savings = records, TABLE_FIELDS, {}
@@ -59,12 +64,15 @@ def run(arguments: argparse.Namespace) -> None:
         result = experiment.result()
         shown = records = result.records  # A saving runs random further.
         savings = result.savings(result.last_round)
-        if report_path:
-            simulation = SimulatorConfig.from_options(vars(arguments))
-            save(report_path, html.run_report(experiment, simulation).encode())
-            output.tell(f"Wrote {report_path}.")
+        if arguments.report:
+            _write(arguments.report, html.run_report(experiment, simulation))
         if arguments.summary:
             shown, table_fields = result.summary(), RESULT_FIELDS
+    if varied:
+        others = [each for each in runs_of(varied) if each is not experiment]
+        for number, other in enumerate(others, start=1):
+            output.run_with_progress(other, arguments, f"Setting {number} of {len(others)}:")
+        _write(arguments.explore, explorer_file(experiment, varied, simulation))
     if as_table:
         added = [name for name in WORD_FIELDS if experiment.lexicon and name in shown]
         shown = shown[table_fields + added]
@@ -73,7 +81,25 @@ def run(arguments: argparse.Namespace) -> None:
     output.show(shown, arguments.format)
     if as_table and (summary := summaries.curve_summary(records, savings=savings)):
         print(f"\n{summary}")
+        for strategy in leading_first(savings)[:1]:
+            across = across_tasks(records, strategy, savings[strategy].unit)
+            print(summaries.across_tasks_summary(across))
     output.tell(*warnings.of_rounds(records, arguments.rounds))
+
+
+def _check_html_files(arguments: argparse.Namespace) -> None:
+    paths = [path for path in (arguments.report, arguments.explore) if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("--report and --explore write different files, so give them two names.")
+    for path in paths:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report's name must end in .html, unlike {path}.")
+        check_writable(path, arguments.data, arguments.lexicon)
+
+
+def _write(path: Path, page: str) -> None:
+    save(path, page.encode())
+    output.tell(f"Wrote {path}.")
 
 
 def compare(arguments: argparse.Namespace) -> None:

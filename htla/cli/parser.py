@@ -252,6 +252,12 @@ def _run(parser: Parser) -> None:
     parser.add_argument(
         "--report", type=Path, metavar="FILE.html", help="also write a report that opens offline"
     )
+    parser.add_argument(
+        "--explore",
+        type=Path,
+        metavar="FILE.html",
+        help="also write a file with sliders for γ, μ, λ and the round, which takes ten more runs",
+    )
     parser.add_execution(cache=False)
 
 

@@ -12,11 +12,12 @@ from htla.dashboard.state.view import TABLE, View
 from htla.datasets.words import gatitos
 from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
+from htla.experiments.alternatives import alternatives
 from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
 from htla.io.saving import check_writable
-from htla.teaching import inspection
+from htla.teaching import repeats
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson import LessonRun
 
@@ -41,13 +42,14 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
         return [opening.run_of(SavingRun, splits, view), opening.run_of(ActiveRun, splits, refined)]
 
     view = View(data=data, **opening.OPENING)
-    yield f"the opening and its slides, on {corpus.title}", runs(view)
+    others = alternatives(splits, opening.plan_of(view))
+    yield f"the opening and its slides, on {corpus.title}", [*runs(view), others]
     words = replace(view, **opening.WORDS_FIRST)
     if words.lexicon_name() != GATITOS or gatitos.files(gatitos.PAIRS[data]).on_disk():
         yield "buying words first", [opening.run_of(SavingRun, splits, words)]
     for lesson in LESSONS.values():
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
-    yield "the strategies of “Your turn”", [inspection.strategies_run(view.completion_config())]
+    yield "the strategies of “Your turn”", [repeats.strategies_run(view.completion_config())]
     yield "the slides at their defaults", [opening.run_of(SavingRun, splits, View(data=data))]
     for neighbour in opening.neighbours(view, splits):
         yield neighbour.changes_from(view, data), runs(neighbour)

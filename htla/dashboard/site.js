@@ -33,3 +33,16 @@ window.htlaHandOver ??= (id, download, base64) => {
   const href = URL.createObjectURL(new Blob([bytes], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download }).click();
 };
+
+// The explorer file takes minutes, and then saves itself: once, for the click that asked for it.
+window.htlaAwaitExplorer ??= ({ target }) => {
+  htlaFiles.explorer ||= Boolean(target.closest(".st-key-explore button"));
+};
+document.addEventListener("click", window.htlaAwaitExplorer, true);
+window.htlaSaveExplorer ??= () => {
+  if (!htlaFiles.explorer) return;
+  const button = document.querySelector(".st-key-explorer .stDownloadButton button");
+  if (!button) return requestAnimationFrame(htlaSaveExplorer);
+  htlaFiles.explorer = false;
+  button.click();
+};

@@ -11,9 +11,9 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla.dashboard.components.documents import editor
-from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.components.elements import show_error
 from htla.dashboard.runtime import live, patches
-from htla.dashboard.state import session
+from htla.dashboard.state import explorer, session
 from htla.errors import InputError
 
 # The navigation, by script. Any other script in `pages/` joins the first section.
@@ -47,7 +47,7 @@ def run(page: Callable[[], None]) -> None:
         try:
             page()
         except InputError as error:
-            st.error(escape_markdown(str(error)))
+            show_error(error)
         return
     token = _in_navigation.set(True)
     try:
@@ -68,6 +68,7 @@ def _navigate() -> None:
     state.pop("destination", None)  # Only now, since other input may restart the page before.
     if state.get("page") != page.url_path:
         live.withdraw()
+        explorer.cancel()
         state.page = page.url_path
     if not page.url_path:
         session.open_main_page()

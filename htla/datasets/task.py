@@ -55,6 +55,10 @@ class Scorer:
         self._labels = np.array(labels)
         self._labelled = self._labels != ""
 
+    @property
+    def n_labelled(self) -> int:
+        return int(self._labelled.sum())
+
     def reveal_sample(self, count: int, seed: int) -> tuple[dict[int, str], "Scorer"]:
         """The labels of a random sample by target row, and a scorer for the other documents."""
         if not count:

@@ -56,9 +56,9 @@ def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     parse_choices("parameter", [param], OPTIONS)
     texts = parse_list(values)
     if texts == [DEFAULT_GRID]:
-        numbers = _scaled(_DEFAULT_VALUES[param], featurized.auto_gamma if param == "gamma" else 1)
+        numbers = scaled(_DEFAULT_VALUES[param], featurized.auto_gamma if param == "gamma" else 1)
     elif texts == [PAPER_GRID]:
-        numbers = _scaled(_PAPER_VALUES[param], lam_scale(featurized) if param == "lam" else 1)
+        numbers = scaled(_PAPER_VALUES[param], lam_scale(featurized) if param == "lam" else 1)
     else:
         numbers = [_number(param, text, featurized) for text in texts]
     for number in numbers:
@@ -66,7 +66,7 @@ def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     return Axis(param, tuple(dict.fromkeys(map(int if OPTIONS[param].whole else float, numbers))))
 
 
-def _scaled(values: Sequence[float], scale: float) -> list[float]:
+def scaled(values: Sequence[float], scale: float) -> list[float]:
     return [float(f"{value * scale:.3g}") for value in values]
 
 

@@ -16,6 +16,7 @@ from htla.numerics import Floats
 SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
 FIELDS = [
     "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", *PROVENANCE,
+    "mu",
 ]  # fmt: skip
 SPACING = 1.08  # Each record comes at least this many times as late as the last.
 
@@ -52,7 +53,7 @@ class SolverJob(Job):
         if (predictions := predict_targets(completion.latent, featurized.labels)) is not None:
             last["accuracy"] = scorer.accuracy(predictions)
         common = {"solver": config.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
-        common |= {"converged": completion.converged, "zero": completion.is_zero}
+        common |= {"converged": completion.converged, "zero": completion.is_zero, "mu": config.mu}
         return JobResult([record | common for record in (*records, last)])
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
@@ -11,8 +11,8 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from htla import datasets
-from htla.active.strategies import BASELINE, title_of
-from htla.analysis.costs import CostQuery, estimate_costs
+from htla.active.strategies import BASELINE, STRATEGIES, title_of
+from htla.analysis.alternatives import Costing
 from htla.analysis.intervals import (
     is_by_cost,
     learning_curves,
@@ -23,46 +23,58 @@ from htla.analysis.intervals import (
 from htla.analysis.savings import SavingRun
 from htla.config import DEFAULT_STRATEGIES, SimulatorConfig, format_shares
 from htla.experiments import published
+from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import OPTIONS, Axis
 from htla.io.records import plural
-from htla.reporting import comparison_text, cost_text, warnings
+from htla.reporting import alternatives_text, comparison_text, cost_text, warnings
+from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_chart, method_chart
 from htla.reporting.charts.sweep import sweep_chart
 from htla.reporting.slides import build_slides
 from htla.reporting.summaries import format_difference, format_mean
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("htla.reporting"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.globals["plotly_js"] = get_plotlyjs
-_TEMPLATES.tests["frame"] = lambda value: isinstance(value, pd.DataFrame)
+TEMPLATES.globals.update(plotly_js=get_plotlyjs, for_file=style.for_file)
+TEMPLATES.tests["frame"] = lambda value: isinstance(value, pd.DataFrame)
 
-SAVE_BUTTONS = _TEMPLATES.get_template("save_buttons.html").render()
+SAVE_BUTTONS = TEMPLATES.get_template("save_buttons.html").render()
 _SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target documents."
 _MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
-def run_report(run: SavingRun, simulation: SimulatorConfig, query: CostQuery | None = None) -> str:
+def run_report(run: SavingRun, simulation: SimulatorConfig, costing: Costing | None = None) -> str:
     """A run's slides and tables, its data, its settings and the command that repeats it."""
     result = run.result()
     records, tables = result.records, {}
-    if query and (estimates := estimate_costs(result.extended, query)):
-        tables["The budget"] = cost_text.table(estimates, query)
+    if costing:
+        title = f"The approaches, at {alternatives_text.prices(costing.query)}"
+        tables[title] = alternatives_text.table(costing.approaches, costing.query)
+        tables["The strategies"] = cost_text.table(costing.estimates, costing.query)
     if not records.empty:
         tables["Accuracy in %"] = _accuracy_table(records)
-    return _TEMPLATES.get_template("run.html").render(
-        corpus=run.splits.corpus,
+    return TEMPLATES.get_template("run.html").render(
         warnings=warnings.of_rounds(records, run.plan.rounds),
-        slides=build_slides(run.splits.corpus, result, query),
+        slides=build_slides(run.splits.corpus, result, costing),
         tables=tables,
-        lexicon=run.lexicon,
-        sizes="" if records.empty else _SIZES.format_map(records.iloc[0]),
-        settings=_settings_table(run, simulation),
-        command=_command(run, simulation),
+        **about_run(run, simulation, "--report=report.html"),
     )
+
+
+def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[str, Any]:
+    """What every file says of its run. The `flag` is the one that writes such a file."""
+    return {
+        "corpus": run.splits.corpus,
+        "lexicon": run.lexicon,
+        "strategies": [STRATEGIES[name] for name in run.strategies],
+        "sizes": _SIZES.format_map(run.splits[run.plan.seed].featurized.task.sizes),
+        "settings": _settings_table(run, simulation),
+        "command": _command(run, simulation, flag),
+    }
 
 
 def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
@@ -76,7 +88,7 @@ def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pairs, means.unstack(fill_value="")], axis=1)
 
 
-def _settings_table(run: SavingRun, simulation: SimulatorConfig) -> pd.DataFrame:
+def _settings_table(run: ActiveRun, simulation: SimulatorConfig) -> pd.DataFrame:
     """The plan, the main options, and any other option that is not at its default."""
     rows = []
     for config in (run.plan, run.config, simulation):
@@ -89,7 +101,7 @@ def _settings_table(run: SavingRun, simulation: SimulatorConfig) -> pd.DataFrame
     return pd.DataFrame(rows, columns=["Setting", "Value"])
 
 
-def _command(run: SavingRun, simulation: SimulatorConfig) -> str:
+def _command(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> str:
     """The command line. It leaves out a table's folder, which a report should not reveal."""
     spec = run.splits.corpus.spec
     words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
@@ -103,7 +115,7 @@ def _command(run: SavingRun, simulation: SimulatorConfig) -> str:
         words.append(f"--class-shares={shares}")
     if run.lexicon:
         words.append(f"--lexicon={run.lexicon.name}")
-    return shlex.join([*words, "--report=report.html"])
+    return shlex.join([*words, flag])
 
 
 # A heading, a table or a chart, and the sentences of each paragraph below it.
@@ -122,7 +134,7 @@ class Section(NamedTuple):
 
 def reproduction_report(sections: Iterable[Section | None]) -> str:
     """The paper's tables and figures, as measured on each task."""
-    template = _TEMPLATES.get_template("reproduction.html")
+    template = TEMPLATES.get_template("reproduction.html")
     return template.render(source=published.SOURCE, sections=sections)
 
 

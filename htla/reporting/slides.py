@@ -1,76 +1,119 @@
-"""A run's result as a few slides, each with one chart and one message."""
+"""A run's result as a few slides: a sentence to repeat, its uncertainty, and a chart of both."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import leading_first, title_of
-from htla.analysis import costs
-from htla.analysis.costs import CostQuery
-from htla.analysis.intervals import estimate, is_by_cost, seed_gains
-from htla.analysis.savings import RunResult
+from htla.active.strategies import BASELINE, leading_first, title_of
+from htla.analysis.across_tasks import across_tasks
+from htla.analysis.alternatives import Costing
+from htla.analysis.intervals import (
+    Estimate,
+    estimate,
+    gain,
+    is_by_cost,
+    learning_curves,
+    seed_gains,
+)
+from htla.analysis.savings import RunResult, Saving
 from htla.datasets import Corpus
 from htla.io.records import plural
-from htla.reporting import cost_text, summaries, warnings
+from htla.reporting import alternatives_text, cost_text, summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
-from htla.reporting.charts.costs import cost_chart, problem_chart, saving_chart, seeds_chart
+from htla.reporting.charts.axis import SHORT_TITLE
+from htla.reporting.charts.costs import approaches_chart, cost_chart, saving_chart, seeds_chart
+from htla.reporting.summaries import Statement
 
 
 class Slide(NamedTuple):
-    title: str
+    topic: str
+    statement: Statement
     figure: go.Figure
-    message: str
+    note: str = ""
 
 
 def build_slides(
-    corpus: Corpus, result: RunResult, query: CostQuery | None = None
+    corpus: Corpus, result: RunResult, costing: Costing | None = None
 ) -> Iterator[Slide]:
     """The slides that the result supports. The saving is the last round's, whatever it is."""
-    records, last, simulated = result.records, result.last_round, corpus.simulated
-    if records.empty:
+    records, last, (source, target) = result.records, result.last_round, corpus.languages
+    if records.empty or (curves := result.curves()).empty:
         return
-    first, pairs, (source, target) = records.iloc[0], records["pairs"].max(), corpus.languages
-    caveats: dict[str, Any] = {"simulated": simulated, "aligned": warnings.is_aligned(records)}
-    by_cost = is_by_cost(records)
-    yield Slide(
-        "The problem",
-        problem_chart(first, pairs, corpus.languages, simulated=simulated),
-        f"We have labels for {source} documents and need them for {target} ones. Translations link "
-        "the two, and cost money. "
-        f"Which {pairs:,} should we buy{': documents, or single words' * by_cost}?",
-    )
-    if (curves := result.curves()).empty:
-        return
-    yield Slide(
-        "What the translations buy",
-        accuracy_chart(curves, budget=pairs, references=result.references, **caveats),
-        summaries.curve_summary(records),
-    )
+    caveats: dict[str, Any] = {
+        "simulated": corpus.simulated,
+        "aligned": warnings.is_aligned(records),
+    }
+    if costing:
+        yield Slide(
+            f"The problem: we have {source} labels, and need {costing.approaches.volume:,} "
+            f"{target} ones",
+            alternatives_text.statement(costing.approaches, costing.query),
+            approaches_chart(costing.approaches, costing.query, **caveats),
+            alternatives_text.basis(source),
+        )
+    pairs = records["pairs"].max()
+    figure = accuracy_chart(curves, budget=pairs, references=result.references, **caveats)
+    figure.update_yaxes(title=SHORT_TITLE)
+    yield Slide("What the translations buy", _accuracy_statement(records), figure)
     savings = result.savings(last)
-    strategy = next(iter(leading_first(savings)), None)
-    if strategy:
-        title, saving = title_of(strategy), savings[strategy]
+    if strategy := next(iter(leading_first(savings)), None):
+        saving = savings[strategy]
+        across = across_tasks(records, strategy, saving.unit)
         yield Slide(
             "The saving",
-            saving_chart(strategy, saving, **caveats),
-            summaries.saving_summary(saving, f"what {title} does with"),
+            _saving_statement(title_of(strategy), saving, gain(result.extended, strategy, last)),
+            saving_chart(strategy, saving, across, **caveats),
+            summaries.across_tasks_summary(across),
         )
-    if query:
+    if costing:
         yield Slide(
-            f"The cost, at {cost_text.format_price(query)}",
-            cost_chart(costs.cost_curves(result.extended, query), query, **caveats),
-            cost_text.headline(costs.estimate_costs(result.extended, query), query),
+            f"The cost of choosing well, at {cost_text.format_price(costing.query)}",
+            cost_text.statement(costing.estimates, costing.query),
+            cost_chart(result.extended, costing, **caveats),
+            cost_text.across_tasks_note(records, costing.estimates, costing.query),
         )
     if not strategy:
         return
     if len(gains := seed_gains(result.extended, strategy, range(last, last + 1)).dropna()):
-        mean_gain = estimate(gains)
-        yield Slide(
-            "How sure is this?",
-            seeds_chart(strategy, gains, **caveats),
-            f"{'At the same cost, ' * by_cost}{title} beats Random in {(gains > 0).sum()} of "
-            f"{plural(len(gains), 'repeat')}, "
-            f"and its mean gain is {summaries.format_points(mean_gain.mean)} points. "
-            + summaries.gain_summary(mean_gain, None),
+        headline = (
+            f"{'At the same cost, ' * is_by_cost(records)}{title_of(strategy)} beats Random in "
+            f"{(gains > 0).sum()} of {plural(len(gains), 'repeat')}."
         )
+        uncertainty = f"Its mean gain is {summaries.format_gain(estimate(gains))}."
+        figure = seeds_chart(strategy, gains, **caveats)
+        yield Slide("How sure is this?", Statement(headline, uncertainty), figure)
+
+
+def _accuracy_statement(records: pd.DataFrame) -> Statement:
+    ends = learning_curves(records).groupby("strategy").last()
+    lead, *others = leading_first(ends.index)
+    end, by_cost = ends.loc[lead], is_by_cost(records)
+    paid = plural(end["cost"], "word") if by_cost else plural(end["pairs"], "translation")
+    headline = f"With {paid}, {title_of(lead)} labels {end['accuracy']:.1%} correctly"
+    if BASELINE in others and not by_cost:
+        gained = summaries.format_gain(gain(records, lead, int(end["round"])))
+        random = ends["accuracy"][BASELINE]
+        return Statement(f"{headline}, and Random {random:.1%}.", f"The gap is {gained}.")
+    if end["seeds"] < 2:
+        return Statement(f"{headline}.", "One seed gives no interval.")
+    return Statement(f"{headline}.", f"Its 95% interval is {end['low']:.1%} to {end['high']:.1%}.")
+
+
+def _saving_statement(title: str, saving: Saving, gained: Estimate) -> Statement:
+    bought, ratio = f"{saving.unit}s", min(saving.ratio, saving.explored)
+    bound = "at least " if math.isinf(saving.ratio) else "at most " * saving.at_most
+    claim = f"Random needs {bound}{ratio:.1f} times as many {bought}"
+    if math.isnan(saving.low):
+        return Statement(f"Here, {claim} as {title}.", "One seed gives no interval.")
+    interval = summaries.saving_interval(saving)
+    if saving.within_noise:
+        headline = f"Here, we cannot be sure that {title} saves any {bought}."
+        return Statement(headline, f"{claim}, but the 95% interval is {interval}.")
+    doubt = ", on too few seeds to be sure" * (saving.seeds < 5)
+    doubt = (
+        ", but the gap in accuracy behind it is within the noise" if gained.within_noise else doubt
+    )
+    return Statement(f"Here, {claim} as {title}.", f"The 95% interval is {interval}{doubt}.")

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 
 from htla.active.strategies import BASELINE, leading_first, title_of
+from htla.analysis.across_tasks import AcrossTasks
 from htla.analysis.intervals import (
     ACCURACY,
     Change,
@@ -17,11 +19,23 @@ from htla.analysis.intervals import (
     seed_interval,
 )
 from htla.analysis.savings import Saving
+from htla.config import DMMC
 from htla.experiments.engine.progress import Progress
 from htla.io.records import plural
 
 _ACHIEVES = {"accuracy": "labels {} correctly", "macro_f1": "has a macro-F1 of {}"}
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
+
+
+class Statement(NamedTuple):
+    """One short sentence that can be repeated, and a second line on how sure it is."""
+
+    headline: str
+    uncertainty: str
+
+
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def format_points(difference: float) -> str:
@@ -49,29 +63,39 @@ def gain_summary(estimate: Estimate, saving: Saving | None) -> str:
     return f"{gain_text} {saving_summary(saving)}" if saving else gain_text
 
 
-def saving_summary(saving: Saving, subject: str = "these") -> str:
+def saving_summary(saving: Saving) -> str:
     """How many translations random needs to match a strategy, with the interval."""
     if math.isinf(saving.ratio):
         needed = f"at least {saving.explored * saving.spent:,.0f}"
     else:
         needed = f"{'at most ' * saving.at_most}{saving.ratio * saving.spent:,.0f}"
-    return (
-        f"Random needs {needed} {saving.unit}s to match {subject} {saving.spent:,.0f}"
-        f"{_saving_interval(saving)}."
-    )
-
-
-def _saving_interval(saving: Saving) -> str:
+    sentence = f"Random needs {needed} {saving.unit}s to match these {saving.spent:,.0f}"
     if math.isnan(saving.low):
-        return ""
-    if math.isinf(saving.low):
-        return f" (all of its interval is above {saving.explored:.1f}×)"
-    high = f"over {saving.explored:.1f}" if math.isinf(saving.high) else f"{saving.high:.1f}"
-    span = f"{saving.low:.1f}× to {high}×"
-    if round(saving.low, 6) <= 1 <= round(saving.high, 6):
-        return f" ({span}, within the noise)"
+        return f"{sentence}."
     # A bootstrap over a handful of values is known to come out too narrow.
-    return f" ({span}, but too few seeds to be sure)" if saving.seeds < 5 else f" ({span})"
+    doubt = ", but too few seeds to be sure" * (saving.seeds < 5)
+    doubt = ", within the noise" if saving.within_noise else doubt
+    return f"{sentence} ({saving_interval(saving)}{doubt})."
+
+
+def saving_interval(saving: Saving) -> str:
+    if math.isinf(saving.low):
+        return f"wholly above {saving.explored:.1f}×"
+    high = f"over {saving.explored:.1f}" if math.isinf(saving.high) else f"{saving.high:.1f}"
+    return f"{saving.low:.1f}× to {high}×"
+
+
+def across_tasks_summary(across: AcrossTasks | None) -> str:
+    """The benchmarks' saving, which goes beside every one task's."""
+    if not across:
+        return "One task's saving swings, and we have not measured this strategy's across tasks."
+    mean, low, high, tasks = across.saving
+    model = "the paper's" if across.model == DMMC else "our refined"
+    price = f", at {across.term_price:g} words for a single one" * (across.term_price != 1)
+    return (
+        f"One task's saving swings. Across {tasks} real tasks it was {mean:.1f}× (95% interval "
+        f"{low:.1f}× to {high:.1f}×), with {model} model {across.goal}{price}."
+    )
 
 
 def curve_summary(
@@ -94,7 +118,7 @@ def curve_summary(
     if BASELINE in others:
         others.remove(BASELINE)
         gained = gain(records, lead, round_)
-        sentence += f" and Random {accuracy[BASELINE]}: {_points(gained)} ({_uncertainty(gained)})"
+        sentence += f" and Random {accuracy[BASELINE]}: {format_gain(gained)}"
     sentence += "".join(f"; {title_of(name)} is at {accuracy[name]}" for name in others)
     return f"{sentence}."
 
@@ -117,7 +141,7 @@ def change_summary(
     """What a change of setting did to these strategies' accuracies, or "" if nothing shows it."""
     changes = {name: paired_change(before, after, name, round_) for name in strategies}
     effects = [
-        f"{title_of(name)} {_points(change.estimate)} ({_uncertainty(change.estimate)})"
+        f"{title_of(name)} {format_gain(change.estimate)}"
         for name, change in changes.items()
         if change
     ]
@@ -135,13 +159,18 @@ def refined_summary(
     verb = "labels" if metric == "accuracy" else "has a macro-F1 of"
     return (
         f"With the same {plural(change.pairs, 'translation')}, our refined one {verb} "
-        f"{change.accuracy:.1%}: {_points(change.estimate)} ({_uncertainty(change.estimate)})."
+        f"{change.accuracy:.1%}: {format_gain(change.estimate)}."
     )
 
 
 def _budget(change: Change) -> str:
     other = f" in place of {change.pairs_before:,.0f}" * (change.pairs_before != change.pairs)
     return f"With {plural(change.pairs, 'translation')}{other}"
+
+
+def format_gain(estimate: Estimate) -> str:
+    """A paired difference in accuracy, with its 95% interval."""
+    return f"{_points(estimate)} ({_uncertainty(estimate)})"
 
 
 def _points(estimate: Estimate) -> str:

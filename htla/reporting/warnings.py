@@ -3,7 +3,9 @@
 import pandas as pd
 
 from htla.analysis.intervals import is_by_cost
+from htla.config import SimulatorConfig
 from htla.datasets.words.lexicons import ALIGNED
+from htla.experiments.solvers import SOLVERS
 from htla.experiments.splits import EMPTY_POOL
 from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION
@@ -12,6 +14,7 @@ _ALIGNED = (
     "The words are aligned from the pool's hidden translations, with no dictionary. That flatters "
     "buying words."
 )
+_SSGD, _MORE_PASSES = SOLVERS["ssgd"], "Give it more passes."
 _HINDSIGHT = (
     "Best in hindsight: each setting was picked by its accuracy on the target labels, "
     "which no user has."
@@ -26,7 +29,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     if labels := records["labels"].iloc[0]:
         messages.append(
             f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
-            "scored, and no saving or cost counts them."
+            "scored, and no comparison with Random counts their cost."
         )
     if is_by_cost(records) and (price := records["term_price"].iloc[0]) != 1:
         messages.append(f"In costs and savings, a single word counts as {price:g} of running text.")
@@ -47,6 +50,13 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     if not (short := records[is_short]).empty:
         messages.append(f"The words on offer run out at {short['terms'].iloc[0]:,}.")
     return messages
+
+
+def simulator_errors(controls: SimulatorConfig | None) -> str:
+    """What the simulator gets wrong on purpose, for wherever its translations are read."""
+    faults = {"content words": controls.noise, "letters": controls.scan_errors} if controls else {}
+    wrong = " and ".join(f"{share:.0%} of the {unit}" for unit, share in faults.items() if share)
+    return wrong and f"The simulated translator gets {wrong} wrong, on purpose."
 
 
 def is_aligned(records: pd.DataFrame) -> bool:
@@ -70,23 +80,36 @@ def of_sweep(records: pd.DataFrame) -> list[str]:
 
 
 def _zero(records: pd.DataFrame) -> list[str]:
-    if not (count := records["zero"].sum()):
+    if (zero := records[records["zero"]]).empty:
         return []
+    cause = erasing_cause(zero["mu"].any())
+    if (zero["solver"] == "ssgd").all():  # Its first passes can leave F worse than at zero.
+        others_solved = (records[~records["zero"]]["solver"] != "ssgd").any()
+        cause = (
+            f"{_SSGD} stopped too early. {_MORE_PASSES}"
+            if others_solved
+            else f"{cause} Or else {_SSGD} needs more passes."
+        )
     return [
-        f"The completion is zero in {count:,} of {plural(len(records), 'fit')}, so those have no "
-        "accuracy. γ or μ is large enough to erase every word: lower it."
+        f"The completion is zero in {len(zero):,} of {plural(len(records), 'fit')}, so those have "
+        f"no accuracy. {cause}"
     ]
 
 
+def erasing_cause(has_mu: bool) -> str:
+    """Why a completion that was solved to the end is zero."""
+    return f"{'γ or μ' if has_mu else 'γ'} is large enough to erase every word: lower it."
+
+
 def _unconverged(records: pd.DataFrame) -> list[str]:
-    unconverged = records[~records["converged"]]
+    unconverged = records[~(records["converged"] | records["zero"])]
     if unconverged.empty:
         return []
     ssgd = (unconverged["solver"] == "ssgd").any()
-    advice = "Give ssgd more passes." if ssgd else "Very small γ, or large μ or λ, slows it down."
+    advice = _MORE_PASSES if ssgd else "Very small γ, or large μ or λ, slows it down."
     return [
-        f"The solver did not converge in {len(unconverged):,} of {plural(len(records), 'fit')}, "
-        f"so their accuracy may be off. {advice}"
+        f"{_SSGD if ssgd else 'The solver'} did not converge in {len(unconverged):,} of "
+        f"{plural(len(records), 'fit')}, so their accuracy may be off. {advice}"
     ]
 
 

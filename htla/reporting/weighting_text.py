@@ -7,8 +7,11 @@ import pandas as pd
 
 from htla.analysis.intervals import group_means, on_shared_seeds, seed_interval
 from htla.io.records import plural
-from htla.reporting.summaries import format_difference, format_mean, format_points
+from htla.reporting.summaries import capitalized, format_difference, format_mean, format_points
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+
+UNDECIDED = "Too close to tell."
+NEGLIGIBLE = 0.01  # A change in accuracy.
 
 
 def _by_seed(records: pd.DataFrame, *by: str) -> pd.DataFrame:
@@ -82,16 +85,61 @@ def size_summary(records: pd.DataFrame) -> str:
 
 
 def penalty_summary(records: pd.DataFrame) -> str:
-    """The extreme penalties against a middle one, fixed in advance so that intervals hold."""
-    records, parts = on_shared_seeds(records), []
-    for name in LEARNED_FORMS:
-        means = _by_seed(records[records["method"] == name], "penalty")
-        scores = means.pivot(index="seed", columns="penalty", values="accuracy")
-        if scores.shape[1] > 2:
-            lowest, middle, highest = scores.columns[[0, scores.shape[1] // 2 - 1, -1]]
-            clauses = (
-                f"{end:g} is {format_difference(scores[end] - scores[middle], f'{middle:g}')}"
-                for end in (lowest, highest)
-            )
-            parts.append(f"For the {name} g, {', and '.join(clauses)}.")
+    parts = []
+    for form in LEARNED_FORMS:
+        middle, changes = _penalty_changes(records, form)
+        clauses = [
+            f"{end:g} is {format_difference(changes[end], f'{middle:g}')}" for end in changes
+        ]
+        parts += [f"For the {form} g, {', and '.join(clauses)}."] * bool(clauses)
     return " ".join(parts)
+
+
+def _penalty_changes(records: pd.DataFrame, form: str) -> tuple[float, dict[float, pd.Series]]:
+    """A middle penalty, fixed in advance so that intervals hold, and the extremes against it."""
+    records = on_shared_seeds(records)
+    means = _by_seed(records[records["method"] == form], "penalty")
+    scores = means.pivot(index="seed", columns="penalty", values="accuracy")
+    if scores.shape[1] < 3:
+        return 0, {}
+    lowest, middle, highest = scores.columns[[0, scores.shape[1] // 2 - 1, -1]]
+    return middle, {end: scores[end] - scores[middle] for end in (lowest, highest)}
+
+
+# A verdict is about the form of g that was chosen beforehand, and not about the better one.
+
+
+def accuracy_verdict(records: pd.DataFrame, form: str) -> str:
+    """Whether this g beats the best baseline, with the most training documents in the records."""
+    most = records["train"].max()
+    largest = records[records["train"] == most]
+    scores, baseline = _scores(largest), _best_baseline(largest)
+    if not (baseline and form in scores):
+        return UNDECIDED
+    gain = seed_interval(scores[form] - scores[baseline])
+    answer, relation = (
+        (UNDECIDED, "cannot be told from")
+        if gain.within_noise
+        else ("Yes.", "beats")
+        if gain.mean > 0
+        else ("No.", "loses to")
+    )
+    return (
+        f"{answer} With {plural(most, 'document')} a class, the {form} g {relation} "
+        f"{CLASSIFIERS[baseline].title}."
+    )
+
+
+def penalty_verdict(records: pd.DataFrame, form: str) -> str:
+    """Whether either extreme of the penalty changes this g's accuracy."""
+    changes = list(map(seed_interval, _penalty_changes(records, form)[1].values()))
+    if changes and all(each.low > -NEGLIGIBLE and each.high < NEGLIGIBLE for each in changes):
+        return f"No. Neither extreme changes the {form} g's accuracy by as much as a point."
+    effects = [
+        f"a very {strength} one {'raises' if change.mean > 0 else 'lowers'}"
+        for strength, change in zip(("weak", "strong"), changes, strict=False)
+        if not change.within_noise
+    ]
+    if not effects:
+        return f"{UNDECIDED} Neither extreme changes the {form} g's accuracy beyond the noise."
+    return f"Yes. {capitalized(' and '.join(effects))} the {form} g's accuracy."

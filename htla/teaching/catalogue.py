@@ -3,14 +3,14 @@
 from htla.active.strategies import STRATEGIES
 from htla.config import CompletionConfig, SimulatorConfig
 from htla.teaching import conclusions
-from htla.teaching.lesson import Condition, Lesson
+from htla.teaching.lesson import Condition, Explore, Lesson
 
 _PAIRS_TITLE = "Translated pairs"
 _LOW_OVERLAP = SimulatorConfig(overlap=0.1)
 _SIMULATIONS = {"Different words": _LOW_OVERLAP, "Shared words": SimulatorConfig()}
 _TRANSFER_METHODS = {"Pairs alone": "svm-sc", "Across tasks": "svm-sc-g", "Across languages": None}
 _TEXT_WORDS = 25
-_MATCHING = {"λ = 0": (0.0, 0), "λ = 1": (1.0, 0), "λ = 1, with labels": (1.0, 30)}
+_MATCHING = {"λ = 0": (0.0, 0), "λ = 1, with labels": (1.0, 30), "λ = 1": (1.0, 0)}
 
 LESSONS = {
     "no-pairs": Lesson(
@@ -23,20 +23,20 @@ LESSONS = {
         _PAIRS_TITLE,
         tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 20, 100)),
         conclusions.no_pairs,
-        "inside",
+        Explore("the table of texts and words", "inside"),
+        asked=0,
     ),
     "one-pair": Lesson(
         "What one pair buys",
         "A pair shows a few English words beside a few German ones. **Matrix completion** looks "
-        "for a small number of themes that explain every text, so one pair links whole themes, and "
-        "not only its own words. Every pair costs the same.",
+        "for a small number of themes that explain every text, so pairs come to link whole themes, "
+        "and not only their own words. Every pair costs the same.",
         "When does one more pair add the most accuracy?",
         ("Among the first few", "It is the same throughout", "Once there are many"),
         _PAIRS_TITLE,
         tuple(Condition("DMMC", pairs, pairs) for pairs in (0, 1, 5, 20, 100, 200)),
         conclusions.one_pair,
-        "inside",
-        {"stage": 3},
+        Explore("the words that 20 pairs let it guess", "inside", "stage=3"),
     ),
     "gamma": Lesson(
         "How few themes? (γ)",
@@ -49,8 +49,7 @@ LESSONS = {
             Condition("DMMC", gamma, 20, CompletionConfig(gamma)) for gamma in (0.1, 1, 2.2, 3, 6)
         ),
         conclusions.gamma,
-        "sensitivity",
-        {"param": "gamma", "at": "20"},
+        Explore("more values of γ, with 20 pairs", "sensitivity", "param=gamma&at=20"),
     ),
     "mu": Lesson(
         "Pushing weights to zero (μ)",
@@ -62,8 +61,8 @@ LESSONS = {
         "Sparsity μ",
         tuple(Condition("DMMC", mu, 50, CompletionConfig(mu=mu)) for mu in (0, 1e-4, 1e-3, 3e-3)),
         conclusions.mu,
-        "sensitivity",
-        {"param": "mu", "at": "50"},
+        Explore("more values of μ, with 50 pairs", "sensitivity", "param=mu&at=50"),
+        asked=3e-3,
     ),
     "lambda": Lesson(
         "Matching the languages (λ)",
@@ -79,8 +78,8 @@ LESSONS = {
             for pairs in (10, 20, 200)
         ),
         conclusions.lam,
-        "inside",
-        {"stage": 4},
+        Explore("a small corpus with and without matching", "inside", "stage=4"),
+        logarithmic=True,
         seeds=10,
     ),
     "active": Lesson(
@@ -97,8 +96,7 @@ LESSONS = {
             for pairs in (10, 20, 30)
         ),
         conclusions.active,
-        "",
-        {"k": 10, "round": 3},
+        Explore("the three strategies, up to 30 pairs", "", "model=dmmc&k=10&rounds=3&round=3"),
         seeds=10,
         every_seed=True,
     ),
@@ -116,8 +114,12 @@ LESSONS = {
             for pairs in (20, 100, 400)
         ),
         conclusions.failure,
-        "",
-        {"overlap": _LOW_OVERLAP.overlap},
+        Explore(
+            "writers with different words, up to 100 pairs",
+            "",
+            f"model=dmmc&round=5&overlap={_LOW_OVERLAP.overlap}&pin_a=model:dmmc",
+        ),
+        asked=400,
     ),
     "scanning": Lesson(
         "Scanning errors",
@@ -134,8 +136,12 @@ LESSONS = {
             for percent in (0, 5, 10, 30)
         ),
         conclusions.scanning,
-        "",
-        {"scan_errors": 0.1},
+        Explore(
+            "one letter in ten misread, up to 100 pairs",
+            "",
+            "model=dmmc&round=5&scan_errors=0.1&pin_a=model:dmmc",
+        ),
+        asked=10,
     ),
     "transfer": Lesson(
         "Two kinds of transfer",
@@ -152,15 +158,16 @@ LESSONS = {
             for pairs in (20, 100)
         ),
         conclusions.transfer,
-        "weights",
+        Explore("what is learned across tasks", "weights"),
+        asked=20,
         seeds=10,
     ),
     "shares": Lesson(
         "When the shares differ",
-        "Matching (λ) assumes that both languages write about each topic equally often. Now ever "
-        "more German writers take the same topic, until it has seven texts in ten. We keep 100 "
-        "pairs, and run matching off, on, and on with the **labels** of 30 random German texts, "
-        "which are then not scored.",
+        "Matching (λ) assumes that both languages write about each topic equally often. Now up "
+        "to 60% of the German writers take one topic, and the rest choose as before, so always "
+        "naming it would be right seven times in ten. We keep 100 pairs, and run matching off, on, "
+        "and on with the **labels** of 30 random German texts, which are then not scored.",
         "When most German texts share one topic, what will matching do, without the labels?",
         ("Still help", "Nothing that we can measure", "Hurt"),
         "German writers who take the same topic, in %",
@@ -177,8 +184,12 @@ LESSONS = {
             for percent in (0, 30, 60)
         ),
         conclusions.shares,
-        "",
-        {"skew": 0.6, "labels": 30, "round": 5},
+        Explore(
+            "uneven shares, with and without 30 labels",
+            "",
+            "model=dmmc&round=5&skew=0.6&labels=30&pin_a=model:dmmc,skew:0.6",
+        ),
+        asked=60,
     ),
     "words": Lesson(
         "Words or texts?",
@@ -200,8 +211,12 @@ LESSONS = {
             )
         ),
         conclusions.words,
-        "",
-        {"strategy": ("random", "design", "mixed"), "k": 10, "round": 5},
+        Explore(
+            "single words against whole texts",
+            "",
+            "model=dmmc&strategy=random,design,words&k=10&round=5",
+        ),
+        asked=2 * _TEXT_WORDS,
         seeds=10,
     ),
 }

@@ -1,4 +1,4 @@
-"""Charts of one inspected round, and of a lesson."""
+"""Charts of one inspected round."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.analysis.intervals import group_means
+from htla.io.records import plural
 from htla.numerics import Floats
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import accuracy_layout
 from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, ORANGE, TARGET_LANGUAGE, LineStyle
 from htla.teaching.inspection import SHOWN_WORDS, RoundInspection, Snapshot
-from htla.teaching.lesson import CHANCE, Lesson
 
 _ROLE_TITLES = {"labelled": "Labelled", "pool": "Pool", "pair": "Pairs", "target": "Target"}
 _TERMS = {
@@ -94,23 +92,29 @@ def terms_chart(snapshots: Sequence[Snapshot], current: Snapshot) -> go.Figure:
     )
 
 
-def spectrum_chart(spectrum: Floats, current: Snapshot, gamma: float) -> go.Figure:
-    """The singular values of the observed and the completed matrix, against γ."""
+def spectrum_chart(snapshots: Sequence[Snapshot], current: Snapshot, gamma: float) -> go.Figure:
+    """A bar for each kept theme. Its singular value is the part above γ, which γ has left of it."""
+    places = list(range(1, len(current.themes) + 1))
     bars = (
-        ("In the known words", spectrum, NEUTRAL.colour(0.4)),
-        ("Kept", current.singular_values, BLUE.colour()),
+        ("Kept", current.themes + gamma, BLUE.colour()),
+        ("Taken by γ", np.full(len(places), gamma), "rgb(185,185,185)"),
     )
     traces = [
-        go.Bar(x=list(range(1, len(values) + 1)), y=values.tolist(), name=name, marker_color=colour)
-        for name, values, colour in bars
+        go.Bar(x=places, y=heights.tolist(), name=name, marker_color=colour, hoverinfo="skip")
+        for name, heights, colour in bars
     ]
     stroke = {"color": ORANGE.colour(), "dash": "dash"}
     label = {"text": f"γ = {gamma:.3g}", "textposition": "end", "yanchor": "bottom"}
+    most = max(len(snapshot.themes) for snapshot in snapshots)
+    strongest = max(snapshot.themes.max(initial=0) for snapshot in snapshots)
     return _figure(
         traces,
         barmode="overlay",
-        xaxis={"title": "Themes, the strongest first"},
-        yaxis={"title": "Strength (singular value)"},
+        xaxis={
+            "title": f"{plural(len(places), 'theme')}, the strongest first",
+            "range": [0, most + 1],
+        },
+        yaxis={"title": "Strength", "range": [0, 1.1 * (strongest + gamma)]},
         shapes=[style.horizontal_line(gamma, line=stroke, label=label)],
         legend=_LEGEND_BELOW,
     )
@@ -189,36 +193,3 @@ def confusion_chart(counts: pd.DataFrame) -> go.Figure:
     )
     yaxis = {"title": "True topic", "autorange": "reversed"}
     return _figure([cells], xaxis={"title": "Labelled as"}, yaxis=yaxis)
-
-
-def lesson_chart(lesson: Lesson, records: pd.DataFrame, steps: int) -> go.Figure:
-    """A lesson's accuracy at its first steps. The axes are those of all its records."""
-    lines = list(dict.fromkeys(condition.line for condition in lesson.conditions))
-    palette = {1: [BLUE], 2: [NEUTRAL, BLUE], 3: [NEUTRAL, ORANGE, BLUE]}[len(lines)]
-    line_styles = dict(zip(lines, palette, strict=True))
-    records = records.assign(step=records["x"].map(lesson.steps.index))
-    means = group_means(records, ["line", "step"])
-    seeds = records[["accuracy"]].assign(seeds=1) if lesson.every_seed else None
-    title = "German texts labelled correctly"
-    layout = accuracy_layout(pd.concat([means, seeds]), {"Guessing": CHANCE}, title)
-    records, means = records[records["step"] < steps], means[means["step"] < steps]
-    traces = [
-        style.scatter(
-            curve["step"],
-            curve["accuracy"],
-            line=line_styles[line].line(width=1, opacity=0.3),
-            hovertemplate=f"{line}, seed {seed}: %{{y:.1%}}<extra></extra>",
-            showlegend=False,
-        )
-        for (line, seed), curve in records.groupby(["line", "seed"])
-        if lesson.every_seed
-    ]
-    for line, curve in means.groupby("line", sort=False):
-        traces.append(style.mean_line(curve["step"], curve, line_styles[line], line))
-    return style.figure(
-        traces,
-        simulated=True,
-        xaxis=style.ordinal_axis(lesson.steps, lesson.x_title, 0.3),
-        showlegend=len(lines) > 1,
-        **layout,
-    )

@@ -85,11 +85,16 @@ def lam(scores: pd.DataFrame) -> Conclusion:
     )
 
 
+def reordered_seeds(scores: pd.DataFrame) -> list[int]:
+    """The seeds that put the columns in another order than their means do."""
+    in_order = scores[scores.mean().sort_values().index]
+    return list(scores.index[(in_order.diff(axis=1) < 0).any(axis=1)])
+
+
 def active(scores: pd.DataFrame) -> Conclusion:
     most = scores.columns.get_level_values("x").max()
     last = scores.xs(most, axis=1, level="x")
-    in_order = last[last.mean().sort_values().index]
-    reordered = int((in_order.diff(axis=1) < 0).any(axis=1).sum())
+    reordered = len(reordered_seeds(last))
     design, mmd = (
         format_difference(last[f"Active ({name})"] - last["Random"], "Random")
         for name in ("ours", "paper")
@@ -128,9 +133,9 @@ def transfer(scores: pd.DataFrame) -> Conclusion:
     tasks, languages, alone = few["Across tasks"], few["Across languages"], few["Pairs alone"]
     return Conclusion(
         _direction(tasks - languages),
-        "With 20 pairs, transfer across tasks is "
-        f"{format_difference(tasks - alone, 'the pairs alone')}, and "
-        f"transfer across languages is {format_difference(languages - alone, 'them')}.",
+        "With 20 pairs, transfer across languages is "
+        f"{format_difference(languages - tasks, 'transfer across tasks')}, which is itself "
+        f"{format_difference(tasks - alone, 'the pairs alone')}.",
     )
 
 

@@ -15,18 +15,17 @@ from sklearn.preprocessing import normalize
 
 from htla import datasets
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import BASELINE, STRATEGIES
+from htla.active.strategies import STRATEGIES
 from htla.completion.objective import ObjectiveTerms
-from htla.completion.solution import Completion, LeftSVD, StepCallback
+from htla.completion.solution import RANK_THRESHOLD, Completion, LeftSVD, StepCallback
 from htla.completion.solvers import complete
-from htla.config import DEFAULT_STRATEGIES, CompletionConfig, ExperimentConfig, LearnerConfig
+from htla.config import DEFAULT_STRATEGIES, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.datasets import simulator
 from htla.datasets.corpus import content_from_rows
 from htla.errors import InputError
-from htla.experiments.active_run import ActiveRun
 from htla.experiments.splits import Splits
 from htla.features import text
-from htla.io.records import plural
-from htla.models.svm import LatentSVM
+from htla.models.svm import predict_targets
 from htla.numerics import Floats
 from htla.teaching.lesson import DATA
 
@@ -35,30 +34,42 @@ YOU = "you"  # In place of a strategy's name: the user picks.
 SHOWN_WORDS = 30  # Of each language, in the submatrix that is drawn.
 TOP_WORDS = 10
 MAX_SNAPSHOTS = 30
+CONTROLS = simulator.controls_of(DATA, datasets.DEFAULT_SIMULATION)
+
+Batches = tuple[tuple[str, ...], ...]  # The ids that a user bought, by round.
+
+
+class Rounds(NamedTuple):
+    """The rounds up to the inspected one. A strategy takes only the sizes of any `picks`."""
+
+    config: CompletionConfig
+    buyer: str  # A strategy, or `YOU`.
+    last: int
+    picks: Batches = ()
 
 
 @cache
-def small_splits() -> Splits:
-    """Every fourth document of the simulator's first sample."""
+def small_splits(seed: int = SEED) -> Splits:
+    """Every fourth document of one of the simulator's samples. All seeds then share that split."""
     corpus = datasets.load(DATA)
-    return Splits(replace(corpus, content=content_from_rows(corpus.content.split(SEED)[::4])))
+    return Splits(replace(corpus, content=content_from_rows(corpus.content.split(seed)[::4])))
 
 
-def strategies_run(config: CompletionConfig) -> ActiveRun:
-    """Every strategy's rounds on the small corpus, to compare a user's own picks with."""
-    plan = ExperimentConfig(K, ROUNDS)
-    return ActiveRun(small_splits(), DEFAULT_STRATEGIES, plan, LearnerConfig.paper(config))
+@cache
+def true_translations() -> dict[str, str]:
+    """The first sample's translations by id, without the simulated translator's mistakes."""
+    rows = datasets.load(DATA, SimulatorConfig(noise=0)).content.split(SEED)
+    return {row.id: row.target for row in rows}
 
 
-def run_rounds(
-    config: CompletionConfig, strategy: str, rounds: int, picks: Sequence[Sequence[str]] = ()
-) -> list[ActiveLearner]:
-    """The learner before any round and after each. With `YOU`, `picks` has each round's ids."""
-    featurized, oracle, _ = small_splits()[SEED]
-    learners = [ActiveLearner(featurized, LearnerConfig.paper(config), SEED)]
-    for round_ in range(rounds):
-        learner = learners[-1]
-        ids = picks[round_] if strategy == YOU else learner.propose(strategy, K).ids
+def run_rounds(rounds: Rounds, seed: int = SEED) -> list[ActiveLearner]:
+    """The learner before any round and after each, on this seed's sample."""
+    config, buyer, last, picks = rounds
+    featurized, oracle, _ = small_splits(seed)[seed]
+    learners = [ActiveLearner(featurized, LearnerConfig.paper(config), seed)]
+    for round_ in range(last):
+        learner, k = learners[-1], len(picks[round_]) if picks else K
+        ids = picks[round_] if buyer == YOU else learner.propose(buyer, k).ids
         if unknown := set(ids) - {featurized.task.ids[row] for row in learner.candidates()}:
             raise InputError(f"Document {min(unknown)} is not awaiting translation.")
         learners.append(learner.receive(oracle.translate(ids)))
@@ -70,22 +81,26 @@ def accuracy_of(learner: ActiveLearner) -> float | None:
     return scorer.accuracy(learner.svm.predict_targets()) if learner.svm else None
 
 
-def manual_summary(curve: pd.DataFrame, records: pd.DataFrame) -> str:
-    """A user's latest accuracy, among random draws of as many pairs or the next number up."""
-    if curve.empty:
-        return "Your line will appear here."
-    pairs, accuracy = curve.iloc[-1]
-    random = records[(records["strategy"] == BASELINE) & (records["pairs"] >= pairs)]
-    draws = random[random["pairs"] == random["pairs"].min()].dropna(subset="accuracy")
-    sentence = f"With {plural(pairs, 'pair')} you label {accuracy:.1%} correctly."
-    if draws.empty:
-        return sentence
-    accuracies = draws["accuracy"]
-    return (
-        f"{sentence} That beats {(accuracies < accuracy).sum()} of {len(draws)} random draws of "
-        f"{draws['pairs'].min()}, which run from {accuracies.min():.1%} to {accuracies.max():.1%}. "
-        "One try can be luck."
-    )
+def completion_accuracy(completion: Completion, seed: int = SEED) -> float | None:
+    featurized, _, scorer = small_splits(seed)[seed]
+    return scorer.metrics(predict_targets(completion.latent, featurized.labels))["accuracy"]
+
+
+def _solve_again(
+    learners: Sequence[ActiveLearner], lam: float, on_step: StepCallback = None
+) -> Completion:
+    """The last round's completion at this λ, from the same pairs and the same start."""
+    before, learner = learners[-2:]
+    config = replace(learner.featurized.resolve(learner.config), lam=lam)
+    matrix = learner.featurized.matrix(learner.translations)
+    return complete(matrix, config, learner.seed, before.warm_start, on_step)
+
+
+def with_and_without_matching(learners: Sequence[ActiveLearner]) -> list[Completion]:
+    """The last round's completions with λ above zero and with λ = 0."""
+    return [
+        _solve_again(learners, lam) for lam in (learners[0].config.lam or CompletionConfig.lam, 0)
+    ]
 
 
 class Snapshot(NamedTuple):
@@ -93,24 +108,26 @@ class Snapshot(NamedTuple):
 
     sweep: int
     terms: ObjectiveTerms
-    singular_values: Floats
+    themes: Floats  # The singular values that count towards the rank.
     submatrix: Floats
 
 
 class RoundInspection:
-    """The last round of `run_rounds`. Its completion is solved again to record each sweep."""
+    """The last of some rounds. Its completion is solved again to record each sweep."""
 
-    def __init__(self, learners: Sequence[ActiveLearner]) -> None:
-        before, self.learner = learners[-2:]
-        self.round, self.featurized = len(learners) - 1, self.learner.featurized
+    def __init__(self, rounds: Rounds) -> None:
+        *_, self.learner = learners = run_rounds(rounds)
+        self.rounds, self.round, self.featurized = rounds, rounds.last, self.learner.featurized
         self.matrix = self.featurized.matrix(self.learner.translations)
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
         self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
         self.config = self.featurized.resolve(self.learner.config)
-        self._warm_start = before.warm_start
+        self.with_and_without_matching = with_and_without_matching(learners)
 
         factors: list[tuple[Floats, Floats]] = []
-        self.completion = self._solve(self.config, lambda a, b: factors.append((a, b)))
+        self.completion = _solve_again(
+            learners, self.config.lam, lambda a, b: factors.append((a, b))
+        )
         self.snapshots = self._snapshots([*factors, (self.completion.a, self.completion.b)])
 
     @cached_property
@@ -147,18 +164,6 @@ class RoundInspection:
         return np.asarray(observed[self.shown_rows.index])
 
     @cached_property
-    def spectrum(self) -> Floats:
-        """M's singular values, with the missing halves at zero."""
-        return np.asarray(np.linalg.svd(self._observed, compute_uv=False)[: self.config.rank])
-
-    @cached_property
-    def with_and_without_matching(self) -> tuple[Completion, Completion]:
-        """The completions with λ above zero and with λ = 0."""
-        other_lam = 0 if self.config.lam else CompletionConfig.lam
-        other = self._solve(replace(self.config, lam=other_lam))
-        return (self.completion, other) if self.config.lam else (other, self.completion)
-
-    @cached_property
     def scores(self) -> pd.DataFrame:
         """Each strategy's initial score and pick order for the candidates of the next batch."""
         query, tables = self.learner.strategy_input(K), []
@@ -177,9 +182,6 @@ class RoundInspection:
         targets = self.documents[self.documents["role"] == "target"]
         return targets.assign(predicted=self.learner.svm.predict_targets())
 
-    def _solve(self, config: CompletionConfig, on_step: StepCallback = None) -> Completion:
-        return complete(self.matrix, config, SEED, self._warm_start, on_step)
-
     def _snapshots(self, factors: list[tuple[Floats, Floats]]) -> list[Snapshot]:
         # Most happens in the first sweeps, so a long solve is thinned towards its end.
         sweeps = np.geomspace(1, len(factors), MAX_SNAPSHOTS).round().astype(int) - 1
@@ -188,7 +190,8 @@ class RoundInspection:
             a, b = factors[sweep]
             svd, submatrix = LeftSVD.of(a, b), a[self.shown_rows.index] @ b[self.shown_columns].T
             terms = self.completion.problem.terms(a, b, *svd)
-            snapshots.append(Snapshot(int(sweep), terms, svd.values, submatrix))
+            themes = svd.values[svd.values > RANK_THRESHOLD * svd.values[0]]
+            snapshots.append(Snapshot(int(sweep), terms, themes, submatrix))
         return snapshots
 
 
@@ -204,7 +207,7 @@ def imputed_words(round_: RoundInspection, row: int) -> ImputedWords:
     weights = (completion.a[row] - completion.a[pool].mean(axis=0)) @ completion.b[split:].T
     best = np.argsort(-weights)[:TOP_WORDS]
     words = round_.vocabulary[split:][best]
-    translations = documents["target"][pool].map(text.word_counts)
+    translations = documents["id"][pool].map(true_translations()).map(text.word_counts)
     hits = pd.DataFrame([[word in counts for word in words] for counts in translations], index=pool)
     columns = {"word": words, "weight": weights[best], "in_translation": hits.loc[row].to_numpy()}
     return ImputedWords(pd.DataFrame(columns), float(hits.drop(index=row).sum(axis=1).mean()))
@@ -232,6 +235,5 @@ def principal_projection(round_: RoundInspection, completion: Completion) -> Pro
     left, values, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
     x, y = np.pad(left * values, ((0, 0), (0, 1)))[:, :2].T
     explained_variance = np.square(values[:2]).sum() / max(np.square(values).sum(), 1e-300)
-    predictions = LatentSVM.fit(completion.latent, round_.featurized.labels).predict_targets()
-    accuracy = small_splits()[SEED].scorer.accuracy(predictions)
+    accuracy = completion_accuracy(completion)
     return Projection(round_.documents.assign(x=x, y=y), float(explained_variance), accuracy)

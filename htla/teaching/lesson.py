@@ -1,7 +1,7 @@
 """A lesson's parts, and the experiment behind it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -55,6 +55,14 @@ class Conclusion(NamedTuple):
     sentence: str
 
 
+class Explore(NamedTuple):
+    """Where a lesson leads. Every setting that its link does not name is at its default."""
+
+    title: str
+    page: str
+    link: str = ""  # The query of a URL.
+
+
 @dataclass(frozen=True)
 class Lesson:
     """A lesson. `conclude` gets the accuracies, with a row a seed and a column a (line, x)."""
@@ -66,10 +74,11 @@ class Lesson:
     x_title: str
     conditions: tuple[Condition, ...]
     conclude: Callable[[pd.DataFrame], Conclusion]
-    page: str  # Where to explore further,
-    state: Mapping[str, object] = field(default_factory=dict)  # and with which settings.
+    explore: Explore
     seeds: int = 5
-    every_seed: bool = False  # Whether the chart shows single seeds too.
+    asked: float | None = None  # The one value of x that the question is about.
+    logarithmic: bool = False
+    every_seed: bool = False  # Whether the chart is of single seeds, at one value of x a step.
 
     @property
     def steps(self) -> list[float]:

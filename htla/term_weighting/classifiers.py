@@ -128,7 +128,8 @@ CLASSIFIERS = {
     "naive-bayes": _baseline(
         "Naive Bayes", naive_bayes_scores, features=_FEATURES, smoothing=(0.01, 0.1, 1)
     ),
-    "rocchio": _baseline("Rocchio", rocchio_scores, features=_FEATURES, cosine=(True, False)),
+    # Rocchio's classifier, which Do and Ng name after its weights.
+    "rocchio": _baseline("TF-IDF", rocchio_scores, features=_FEATURES, cosine=(True, False)),
     "svm": _linear("SVM, one against all", _SVM, (0.1, 1, 10)),
     "multiclass-svm": _linear(
         "SVM, multiclass", partial(_SVM, multi_class="crammer_singer"), (0.1, 1, 10)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from htla.term_weighting.classifiers import CLASSIFIERS
 from htla.term_weighting.statistics import (
     ClassStatistics,
     WeightFunction,
@@ -19,8 +20,8 @@ LEARNED_TITLE = "Learned g"
 def weight_functions(learned: WeightFunction, task: FewShotTask) -> dict[str, WeightFunction]:
     return {
         LEARNED_TITLE: learned,
-        "Naive Bayes": naive_bayes(1, len(task.columns)),
-        "TF-IDF": rocchio,
+        CLASSIFIERS["naive-bayes"].title: naive_bayes(1, len(task.columns)),
+        CLASSIFIERS["rocchio"].title: rocchio,
     }
 
 

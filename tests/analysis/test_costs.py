@@ -17,34 +17,18 @@ from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
 from htla.reporting import cost_text
-from tests.support.samples import corpus_of, save, small_rows
-
-RANDOM, DESIGN = [0.4, 0.5, 0.6, 0.7, 0.8], [0.5, 0.7, 0.75]
-
-
-def made_up(noise=0.0, seeds=8, design=DESIGN, draw=0):
-    """Ten documents a round. Random's have 100 words, and design's 300."""
-    rng = np.random.default_rng(draw)
-    return pd.DataFrame(
-        {
-            "strategy": name, "seed": seed, "round": n, "pairs": 10 * n, "words": 10 * n * length,
-            "terms": 0, "cost": 10 * n * length, "accuracy": accuracy + noise * rng.normal(),
-        }
-        for name, curve, length in (("random", RANDOM, 100), ("design", design, 300))
-        for seed in range(seeds)
-        for n, accuracy in enumerate(curve, start=1)
-    )  # fmt: skip
+from tests.support.samples import RANDOM, corpus_of, made_up_rounds, save, small_rows
 
 
 def answer(records, price=2, per="document", **aim):
     query = CostQuery(price, per, "$", **aim)
     estimates = costs.estimate_costs(records, query)
     assert len(cost_text.table(estimates, query)) == len(estimates)
-    return *estimates, cost_text.headline(estimates, query)
+    return *estimates, " ".join(cost_text.statement(estimates, query))
 
 
 def test_a_target_is_priced_between_rounds():
-    random, design, headline = answer(made_up(), target=0.65)
+    random, design, headline = answer(made_up_rounds(), target=0.65)
     assert (random.pairs, design.pairs, design.words) == pytest.approx((35, 17.5, 5_250))
     assert (random.cost.value, design.cost.value, design.saved.value) == pytest.approx((70, 35, 2))
     assert headline.startswith(
@@ -53,44 +37,48 @@ def test_a_target_is_priced_between_rounds():
 
 
 def test_longer_documents_can_turn_a_saving_into_a_loss():
-    _, design, headline = answer(made_up(), price=0.01, per="word", target=0.65)
+    _, design, headline = answer(made_up_rounds(), price=0.01, per="word", target=0.65)
     assert design.saved.value == pytest.approx(3_500 / 5_250)
     assert "Random costs 0.7 times as much" in headline
 
 
 def test_a_budget_gives_an_accuracy_and_the_saving_of_the_one_estimator():
-    records = made_up(noise=0.02)
+    records = made_up_rounds(noise=0.02)
     _, design, _ = answer(records, budget=40)
     assert design.saved == pytest.approx(saving(records, "design", 2)[:3])
-    random, design, _ = answer(made_up(), budget=50)
+    random, design, _ = answer(made_up_rounds(), budget=50)
     assert (random.accuracy.mean, design.accuracy.mean) == pytest.approx((0.55, 0.725))
 
 
 @pytest.mark.parametrize(
     ("aim", "bound", "pairs", "words"),
     [
-        ({"target": 0.78}, "beyond", 30, "does not get there with the $60 that was run"),
+        ({"target": 0.78}, "beyond", 30, "needs more than $60"),
         ({"target": 0.3}, "first", 10, "costs at most $20"),
         ({"budget": 1e6}, "beyond", 30, "was run only as far as $60"),
         ({"budget": 5}, "short", 10, "cannot buy its first batch"),
     ],
 )
 def test_nothing_is_extrapolated(aim, bound, pairs, words):
-    _, design, headline = answer(made_up(), **aim)
+    _, design, headline = answer(made_up_rounds(), **aim)
     assert (design.bound, design.pairs, design.saved) == (bound, pairs, None)
     assert words in headline
     assert "cannot show a saving" in headline
 
 
 def test_the_headline_says_what_it_cannot_be_sure_of():
-    equals = [answer(made_up(0.05, 10, RANDOM, draw), target=0.62)[-1] for draw in range(40)]
+    equals = [answer(made_up_rounds(0.05, 10, RANDOM, draw), target=0.62)[-1] for draw in range(40)]
     assert 33 <= sum("within the noise" in headline for headline in equals) < 40
-    assert "within the noise" not in answer(made_up(0.01), target=0.62)[-1]
-    assert "one seed" in answer(made_up(seeds=1), target=0.62)[-1]
-    assert "too few seeds" in answer(made_up(0.01, seeds=3), target=0.62)[-1]
-    assert "at least 1.5 times" in answer(made_up(), target=0.45)[-1]
-    assert "Random does not match that" in answer(made_up(design=[0.5, 0.9]), target=0.85)[-1]
-    assert "nothing to price" in answer(made_up().assign(accuracy=np.nan), target=0.5)[-1]
+    assert "within the noise" not in answer(made_up_rounds(0.01), target=0.62)[-1]
+    assert "one seed" in answer(made_up_rounds(seeds=1), target=0.62)[-1]
+    assert "too few seeds" in answer(made_up_rounds(0.01, seeds=3), target=0.62)[-1]
+    assert "at least 1.5 times" in answer(made_up_rounds(), target=0.45)[-1]
+    assert (
+        "Random does not match that" in answer(made_up_rounds(design=[0.5, 0.9]), target=0.85)[-1]
+    )
+    assert "interval: up to" in answer(made_up_rounds(0.05, design=[0.5, 0.62]), target=0.62)[-1]
+    unscored = made_up_rounds().assign(accuracy=np.nan)
+    assert not costs.estimate_costs(unscored, CostQuery(2, "word", "$", 0.5))
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.axis import accuracy_layout
 from htla.teaching.catalogue import LESSONS
-from htla.teaching.charts import lesson_chart
+from htla.teaching.lesson_charts import lesson_chart
 
 shares = st.floats(0, 1)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import diskcache
 import numpy as np
+import pandas as pd
 
 from htla import datasets
 from htla.active.strategies import STRATEGIES, buys_words
@@ -81,3 +82,20 @@ def stored_results():
     """The keys in the cache of results on disk."""
     with diskcache.Cache(Cache().results.folder, disk=diskcache.JSONDisk) as disk:
         return set(disk)
+
+
+RANDOM, DESIGN = [0.4, 0.5, 0.6, 0.7, 0.8], [0.5, 0.7, 0.75]
+
+
+def made_up_rounds(noise=0.0, seeds=8, design=DESIGN, draw=0):
+    """Ten documents a round. Random's have 100 words, and design's 300."""
+    rng = np.random.default_rng(draw)
+    return pd.DataFrame(
+        {
+            "strategy": name, "seed": seed, "round": n, "pairs": 10 * n, "words": 10 * n * length,
+            "terms": 0, "cost": 10 * n * length, "accuracy": accuracy + noise * rng.normal(),
+        }
+        for name, curve, length in (("random", RANDOM, 100), ("design", design, 300))
+        for seed in range(seeds)
+        for n, accuracy in enumerate(curve, start=1)
+    )  # fmt: skip

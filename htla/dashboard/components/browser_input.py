@@ -47,6 +47,14 @@ def on_point_click(chart: str, callback: Callable[[list[Any]], None]) -> None:
     _mount("point_clicks", "point-clicks", {"chart": chart}, callback)
 
 
+def is_narrow() -> bool:
+    """Whether the window is as narrow as a phone's."""
+    narrow = bool(st.session_state.get("screen", {}).get("narrow"))
+    with st.container(key="unseen-screen"):
+        component("screen")(key="screen", data={"narrow": narrow}, on_narrow_change=lambda: None)
+    return narrow
+
+
 def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any], None]) -> None:
     answered = st.session_state.setdefault("answered", {}).setdefault(key, [""])
 

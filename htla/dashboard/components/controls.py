@@ -12,19 +12,16 @@ from htla.analysis.costs import UNITS
 from htla.config import SimulatorConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import scales, session
+from htla.dashboard.state import scales, session, unusual
 from htla.dashboard.state.opening import SLIDERS
-from htla.dashboard.state.view import MODELS, TABLE, UPLOAD, limits
-from htla.datasets import simulator
+from htla.dashboard.state.view import KERNELS, LEXICONS, MODELS, TABLE, UPLOAD, limits
 from htla.datasets.words import gatitos, lexicons
 from htla.experiments.splits import ALL, Budget, parse_budget
 from htla.models.methods import Method
 from htla.numerics import Floats
 
 AUTO = "auto"
-PARAMETERS = "gamma", "mu", "lam", "rank"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
-KERNELS = {"linear": "Linear", "rbf": "RBF"}
 
 
 def choose_data() -> None:
@@ -59,9 +56,8 @@ def _pairs(family: str) -> dict[str, str]:
 
 def choose_simulation() -> None:
     view = session.current_view()
-    if not view.data.startswith(f"{simulator.FAMILY.name}:"):
+    if not (simulation := view.simulator_controls(view.data)):
         return
-    simulation = simulator.controls(view.data.partition(":")[2], view.simulation_on(view.data))
     for name in SimulatorConfig.options():
         value = getattr(simulation, name)
         binding = widgets.binding(name, value, partial(_change, name))
@@ -72,7 +68,7 @@ def _change(name: str, value: object) -> None:
     session.change(**{name: None if value == AUTO else value})
 
 
-def choose_parameters(spectrum: Floats, names: Iterable[str] = PARAMETERS) -> None:
+def choose_parameters(spectrum: Floats, names: Iterable[str] = unusual.COMPLETION) -> None:
     view = session.current_view()
     for name in names:
         value, about = getattr(view, name), widgets.label_and_help(name)
@@ -120,9 +116,18 @@ def _choose_more(spectrum: Floats) -> None:
 
 
 def _choose_lexicon() -> None:
-    titles = {lexicons.GATITOS: gatitos.TITLE, lexicons.ALIGNED: "Alignment"}
     about = "A dictionary that people wrote, or the pool's own translations, which flatter."
-    widgets.segments("lexicon", "Words are translated by", titles, lexicons.GATITOS, help=about)
+    widgets.segments("lexicon", "Words are translated by", LEXICONS, lexicons.GATITOS, help=about)
+
+
+def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
+    """Each of these settings that is not at its usual value, as a button that resets it."""
+    settings = unusual.unusual(session.current_view(), names, opening=opening)
+    with st.container(key="unusual", horizontal=True, gap="xxsmall", width="content"):
+        for name, text, usual in settings:
+            widgets.button(f"{escape_markdown(text)} :blue[reset]", {name: usual})
+        if len(settings) > 1:
+            widgets.button(":blue[Reset all]", {each.name: each.usual for each in settings})
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:

@@ -10,10 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from htla.dashboard.components.messages import in_page_words
 from htla.datasets.storage import CorpusFiles
 from htla.errors import InputError
 from htla.features import embeddings
 from htla.io.records import to_csv
+from htla.reporting.charts.style import without_zoom
 from htla.reporting.html import SAVE_BUTTONS
 
 
@@ -22,11 +24,22 @@ def escape_markdown(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
+def show_error(error: object) -> None:
+    st.error(escape_markdown(in_page_words(str(error))))
+
+
+def text_table(table: pd.DataFrame) -> None:
+    """A table whose cells wrap, and stay text."""
+    st.table(table.map(escape_markdown), hide_index=True)
+
+
 def plot(figure: go.Figure, key: str, description: str, height: int = 380) -> None:
     with st.container(key=f"figure-{key}"):
         config = {"displaylogo": False}
         figure.update_layout(height=height)  # Or each redraw starts at Plotly's height, and jumps.
-        st.plotly_chart(figure, key=key, height=height, alt=description, config=config)
+        st.plotly_chart(
+            without_zoom(figure), key=key, height=height, alt=description, config=config
+        )
         st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
 
 
@@ -76,7 +89,7 @@ def download_corpus_button(title: str, files: CorpusFiles | None) -> None:
         files.fetch(progress)
     except InputError as error:
         bar.empty()
-        st.error(escape_markdown(str(error)))
+        show_error(error)
     else:
         st.rerun()
 

@@ -1,5 +1,7 @@
 """What every page that runs on a corpus has around its own content."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from htla import datasets
@@ -23,6 +25,7 @@ def choose_corpus() -> Splits:
 
 def chosen_splits() -> Splits:
     """The chosen corpus's splits. The page stops if they need a download, which takes a click."""
+    session.scale_gamma_to("the chosen corpus")
     view = session.current_view()
     if datasets.is_named(view.data):
         family, pair = datasets.find(view.data)
@@ -65,8 +68,13 @@ def require_lexicon() -> None:
         st.stop()
 
 
-def introduce(corpus: datasets.Corpus, purpose: str) -> None:
-    st.subheader(escape_markdown(corpus.title), anchor=False)
+def introduce(
+    corpus: datasets.Corpus, purpose: str, settings: Iterable[str], *, opening: bool = False
+) -> None:
+    """The page's title and purpose, with any of the `settings` that are not as usual."""
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.subheader(escape_markdown(corpus.title), anchor=False, width="content")
+        controls.show_unusual(settings, opening=opening)
     st.markdown(SIMULATED * corpus.simulated + purpose)
 
 

@@ -7,11 +7,13 @@ from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import controls
 from htla.dashboard.components.elements import plot
 from htla.dashboard.components.layout import first_split
+from htla.dashboard.state import session
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.map_layout import anchor_positions
 from htla.features.words import WORD_PREFIX
 from htla.io.records import plural
 from htla.reporting.charts.shared_space import map_chart
+from htla.reporting.warnings import simulator_errors
 
 
 def show(run: ActiveRun, round_: int) -> None:
@@ -28,7 +30,7 @@ def show(run: ActiveRun, round_: int) -> None:
 
 
 def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
-    is_word = picks["id"].str.startswith(WORD_PREFIX)
+    view, is_word = session.current_view(), picks["id"].str.startswith(WORD_PREFIX)
     bought = {"single word": is_word.sum(), "document": (~is_word).sum()}
     counts = " and ".join(plural(count, noun) for noun, count in bought.items() if count)
     words = "" if is_word.all() else f", {plural(picks['words'].sum(), 'word')}"
@@ -46,7 +48,7 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
     st.caption(
         f"{counts}{words}. "
         f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
-        "all."
+        f"all. {simulator_errors(view.simulator_controls(view.data))}"
     )
 
 

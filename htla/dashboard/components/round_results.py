@@ -4,6 +4,7 @@ import streamlit as st
 
 from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, buys_words
+from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import gain
 from htla.config import DMMC, LearnerConfig
 from htla.dashboard.components import browser_input, widgets
@@ -36,7 +37,7 @@ def show(runs: ViewRuns) -> None:
         savings = result.savings(runs.round) if metric == "accuracy" else {}
     # The chart is drawn before the text above it, since that is what a visitor waits for.
     above, (left, right) = st.container(), st.columns([7, 3])
-    with left:
+    with left, st.container(key="revealed"):
         figure = accuracy_chart(
             means,
             budget=runs.budget,
@@ -191,3 +192,5 @@ def show_savings(runs: ViewRuns) -> None:
             if gained.seeds:
                 pending = "" if runs.saving.complete else " The saving is not measured yet."
                 st.caption(summaries.gain_summary(gained, saved) + pending)
+            if saved and gained.seeds:
+                st.caption(summaries.across_tasks_summary(across_tasks(records, name, saved.unit)))

@@ -5,11 +5,13 @@ import streamlit as st
 
 from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import widgets
-from htla.dashboard.components.elements import escape_markdown, plot
-from htla.dashboard.state import session
+from htla.dashboard.components.elements import escape_markdown, plot, text_table
+from htla.dashboard.runtime import calls, live
+from htla.dashboard.state import session, shared
 from htla.io.records import plural
 from htla.reporting.charts.style import STYLES
-from htla.teaching import charts, inspection
+from htla.reporting.warnings import simulator_errors
+from htla.teaching import charts, inspection, repeats
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
 
 
@@ -40,8 +42,8 @@ def completion(round_: RoundInspection) -> None:
     _explain(
         "The gaps are filled from a few shared themes.",
         f"Starting {start}, each sweep lowers a cost F. Blue is rebuilt from known words, and "
-        "orange is guessed, on a finer scale. γ taxes each theme, so "
-        "only those stronger than about γ survive.",
+        "orange is guessed, on a finer scale. γ is a tax that is taken off each theme's strength, "
+        "so a weaker theme vanishes, and a stronger one keeps what is above the line.",
     )
     wanted = session.current_view().sweep
     sweep = (
@@ -58,13 +60,15 @@ def completion(round_: RoundInspection) -> None:
             charts.terms_chart(round_.snapshots, snapshot), "terms", "The terms of F by sweep", 350
         )
     with right:
-        figure = charts.spectrum_chart(round_.spectrum, snapshot, round_.completion.problem.gamma)
+        figure = charts.spectrum_chart(round_.snapshots, snapshot, round_.completion.problem.gamma)
         plot(figure, "spectrum", "The singular values against γ", 350)
     final = round_.completion
+    ending = f" It ends at {final.objective:.3f}, with {final.rank}."
     st.container(key="reading").markdown(
-        f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}. It ends at "
-        f"{final.objective:.3f}{'' if final.converged else ', without converging'}, "
-        f"with {plural(final.rank, 'theme')}."
+        f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}, with "
+        f"{plural(len(snapshot.themes), 'theme')}.{ending * (sweep < max(snapshots))}"
+        f"{' The solver did not converge.' * (not final.converged)}"
+        f"{' The rank cap allows no more.' * (len(snapshot.themes) == round_.config.rank)}"
     )
 
 
@@ -94,7 +98,8 @@ def _document(round_: RoundInspection) -> None:
         f"its true translation. Another text's has {guess.chance_hits:.1f} of them, on average."
     )
     st.markdown(f"**English:** {escape_markdown(pool['source'][row])}")
-    st.markdown(f"**True translation:** {escape_markdown(pool['target'][row])}")
+    st.markdown(f"**True translation:** {escape_markdown(inspection.true_translations()[chosen])}")
+    st.caption(f"A bought one can differ. {simulator_errors(inspection.CONTROLS)}")
 
 
 def _word(round_: RoundInspection) -> None:
@@ -120,11 +125,12 @@ def space(round_: RoundInspection) -> None:
         "A classifier learns from the English texts here, so the German ones must lie among them. "
         "The matching term λ pulls the two languages' averages together.",
     )
-    both = round_.with_and_without_matching
+    over_seeds, both = st.container(key="reading"), round_.with_and_without_matching
     for solution, column, key in zip(both, st.columns(2), ("matched", "unmatched"), strict=True):
         with column:
             lam = solution.problem.lam
-            st.markdown(f"**{f'With matching, λ = {lam:g}' if lam else 'Without matching'}**")
+            title = f"With matching, λ = {lam:g}" if lam else "Without matching"
+            st.markdown(f"**{title}**, on the first seed")
             if solution.is_zero:
                 st.warning("The completion is zero here.")
                 continue
@@ -133,14 +139,20 @@ def space(round_: RoundInspection) -> None:
                 charts.space_chart(projection.points),
                 key,
                 "Both languages in the shared space",
-                330,
+                290,
             )
             st.markdown(
-                f"The gap MMD² is {solution.mmd:.2g}, and {projection.accuracy:.1%} are labelled "
-                f"correctly. This flat picture hides {1 - projection.explained_variance:.0%} of "
-                f"the variation among {plural(solution.rank, 'theme')}."
+                f"The gap MMD² is {solution.mmd:.2g}, and on this one seed "
+                f"{projection.accuracy:.1%} are labelled correctly. This flat picture hides "
+                f"{1 - projection.explained_variance:.0%} of the variation among "
+                f"{plural(solution.rank, 'theme')}."
             )
-    st.caption("One run on so few texts can favour either. The lesson on λ repeats it ten times.")
+    with over_seeds:
+        call = shared.call(calls.matching_over_seeds, round_.rounds)
+        if (accuracies := live.result_of(call)) is not None:
+            summary = repeats.matching_summary(accuracies, round_.rounds.buyer)
+            st.markdown(f"**{summary}** One seed, as below, can favour either.")
+    st.caption("The lesson on λ has four times as many texts, and draws its pairs by lot.")
 
 
 def picks(round_: RoundInspection) -> None:
@@ -210,4 +222,4 @@ def result(round_: RoundInspection) -> None:
 
 
 def _table(rows: pd.DataFrame, **titles: str) -> None:
-    st.table(rows[list(titles)].rename(columns=titles).map(escape_markdown), hide_index=True)
+    text_table(rows[list(titles)].rename(columns=titles))

@@ -26,12 +26,14 @@ class Stepper {
       button.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
       button.append(label);
       button.className = name;
-      button.onclick = actions[name];
+      button.onclick = () => (actions[name](), this.reveal());
     }
     this.caption = this.row.appendChild(document.createElement("output"));
   }
 
   update(data, send) {
+    // A lesson's first step is its prediction, which was made with another button.
+    if (!this.data && data.first === 0) requestAnimationFrame(() => this.reveal());
     Object.assign(this, { data, send });
     if (data.answered === this.unanswered) this.unanswered = undefined;
     if (!this.unanswered) this.place = data.place;
@@ -53,6 +55,11 @@ class Stepper {
       this.send("move", { id: this.unanswered, place });
     }
     this.draw();
+  }
+
+  // On a phone, the chart that a press changes may be off the screen.
+  reveal() {
+    this.row.closest(".st-key-revealed")?.scrollIntoView({ block: "nearest" });
   }
 
   draw() {

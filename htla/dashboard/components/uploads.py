@@ -1,6 +1,5 @@
 """A visitor's file: how it was understood, and the controls that correct that."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +9,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.components.elements import escape_markdown, show_error
+from htla.dashboard.components.messages import in_page_words
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
@@ -193,26 +193,4 @@ def reported() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        st.error(escape_markdown(in_page_words(str(error))))
-
-
-def in_page_words(message: str) -> str:
-    """The message, with the page's control in place of each flag that it names."""
-    for flag, control in _CONTROLS.items():
-        message = re.sub(flag, control, message)
-    return message
-
-
-_CONTROLS = {
-    r"--columns id=\.": "None as the column for id.",
-    r"--columns source=,target=source": "None as the column for source, and source for target",
-    r"--columns (\w+)=NAME": r"“Column for \1”",
-    r"--(encoding|delimiter)": r"the \1 under “Not read correctly?”",
-    r"--columns target=\.": "None as the column for target.",
-    "--replace": "“Replace earlier versions”",
-    "--random": "“I drew these at random”",
-    "accept a new class with --new-class NAME": "tick “Accept the new classes”",
-    "with `htla project label`": "under “Label a sample”",
-    "with `htla project set --class-shares`": "under “Score”",
-    "with --table-labels sample": "under “Score”",
-}
+        show_error(error)

@@ -11,27 +11,25 @@ from htla.dashboard.runtime.worker import Context
 from htla.experiments import weighting
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
-from htla.teaching import inspection
-from htla.teaching.inspection import YOU, RoundInspection
+from htla.teaching import inspection, repeats
+from htla.teaching.inspection import YOU, Batches, RoundInspection, Rounds
 from htla.term_weighting.learning import learn
 from htla.term_weighting.weighting import Weighting
 
-Batches = tuple[tuple[str, ...], ...]
+
+def inspect_round(_: Context, rounds: Rounds) -> RoundInspection:
+    return RoundInspection(rounds)
 
 
-def inspect_round(
-    _: Context, config: CompletionConfig, buyer: str, round_: int, picks: Batches
-) -> RoundInspection:
-    inspected = RoundInspection(inspection.run_rounds(config, buyer, round_, picks))
-    inspected.with_and_without_matching  # noqa: B018, since this fit is kept, and belongs here.
-    return inspected
+def matching_over_seeds(_: Context, rounds: Rounds) -> pd.DataFrame:
+    return repeats.matching_accuracies(rounds)
 
 
 def manual_curve(_: Context, config: CompletionConfig, batches: Batches) -> pd.DataFrame:
     """The accuracy after each of a visitor's own batches."""
-    learners = inspection.run_rounds(config, YOU, len(batches), batches)[1:]
+    learners = inspection.run_rounds(Rounds(config, YOU, len(batches), batches))[1:]
     rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
-    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float).dropna()
+    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float)
 
 
 def learn_weighting(

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from htla.dashboard.components.elements import csv_button, escape_markdown
+from htla.dashboard.components.elements import csv_button, show_error
 from htla.dashboard.runtime.demand import Call, Demand, Work
 from htla.dashboard.runtime.scheduler import DIED, server_scheduler
 from htla.dashboard.state import shared
@@ -74,7 +74,7 @@ def keep_drawing(draw: Callable[[], None], on_timer: bool, is_outdated: Callable
 def show_status(demand: Demand, share: float, text: str) -> None:
     """The demand's progress, or its error with a button to try again."""
     if demand.error:
-        st.error(escape_markdown(demand.error))
+        show_error(demand.error)
         st.button("Try again", icon=":material/refresh:", on_click=withdraw)
     elif demand.deaths:
         st.progress(share, f"{DIED} Its fit was started again. {text}")

@@ -27,7 +27,10 @@ def read_url(page: str) -> None:
     """
     state, context = st.session_state, get_script_run_ctx()
     if "view" in state and not (context and context.is_history_navigation and st.query_params):
+        if page == "lessons" and not st.query_params:  # Only the navigation sends no parameters.
+            vars(state.view).update(lesson=None, guess=None, step=1)
         return
+    state.pop("gamma_is_for", None)
     view, invalid = from_query(st.query_params.to_dict())
     opening = opening_corpus
     tables = state.setdefault("tables", {})
@@ -49,6 +52,15 @@ def open_main_page() -> None:
     is_default = all(getattr(view, name) == getattr(View, name) for name in OPENING)
     if st.session_state.pop("opening_due", False) and is_default:
         vars(view).update(OPENING)
+
+
+def scale_gamma_to(corpus: str) -> None:
+    """Drop a γ that was chosen on another page's corpus, since its scale is that corpus's."""
+    state = st.session_state
+    if state.get("gamma_is_for", corpus) != corpus and current_view().gamma:
+        change(gamma=None)
+        st.toast("γ is back at auto, since this page has another corpus.")
+    state.gamma_is_for = corpus
 
 
 def tables() -> dict[str, datasets.Corpus]:

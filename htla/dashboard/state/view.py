@@ -31,7 +31,7 @@ from htla.dashboard.state import scales
 from htla.datasets import simulator
 from htla.datasets.metrics import METRICS
 from htla.datasets.topics import names as topic_names
-from htla.datasets.words import lexicons
+from htla.datasets.words import gatitos, lexicons
 from htla.experiments.splits import ALL
 from htla.models.methods import METHODS
 from htla.teaching import inspection
@@ -46,6 +46,10 @@ NOTHING = "none"
 CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
 MODELS = {LearnerConfig.model: "Refined (ours)", DMMC: "DMMC (paper)"}
 TUNINGS = {str(name): str(name).capitalize() for name in TuningConfig.options()["tuning"].choices}
+KERNELS = {"linear": "Linear", "rbf": "RBF"}
+LEXICONS = {lexicons.GATITOS: gatitos.TITLE, lexicons.ALIGNED: "Alignment"}
+BUYERS = {name: STRATEGIES[name].title for name in DEFAULT_STRATEGIES} | {inspection.YOU: "You"}
+GRIDS = {DEFAULT_GRID: "Ours", PAPER_GRID: "The paper's"}
 AXES = {"pairs": "Translations", "cost": "Words"}
 QUESTIONS = {
     "accuracy": "Is it more accurate?",
@@ -117,7 +121,7 @@ class RunSetting:
     mu: float = _number(CompletionConfig.mu, 0.0, 0.1)
     lam: float = _number(CompletionConfig.lam, 0.0, 100.0)
     rank: int = _number(CompletionConfig.rank, 1, 500)
-    kernel: str | None = _choice(None, ("linear", "rbf"))
+    kernel: str | None = _choice(None, KERNELS)
     model: str = _choice(LearnerConfig.model, MODELS)
     pay: str = _choice(LearnerConfig.pay, costs.UNITS)
     overlap: float | None = _number(None, 0.0, 1.0)
@@ -146,20 +150,22 @@ class RunSetting:
             return datasets.DEFAULT_SIMULATION
         return SimulatorConfig(**{name: getattr(self, name) for name in SimulatorConfig.options()})
 
+    def simulator_controls(self, data: str) -> SimulatorConfig | None:
+        """The simulator's controls with the pair's own values filled in. None on real data."""
+        return simulator.controls_of(data, self.simulation_on(data))
+
     def changes_from(self, other: "RunSetting", data: str) -> str:
         """How this setting differs from the other, as in "λ from 1 to 0". Empty if it does not."""
         old, new = other._values_on(data), self._values_on(data)
         return ", ".join(f"{n} from {old[n]} to {new[n]}" for n in new if old[n] != new[n])
 
     def _values_on(self, data: str) -> dict[str, str]:
-        values = asdict(self.simulation_on(data))
-        if data.startswith(f"{simulator.FAMILY.name}:"):
-            values = asdict(simulator.controls(data.partition(":")[2], self.simulation_on(data)))
+        values = asdict(self.simulator_controls(data) or datasets.DEFAULT_SIMULATION)
         values |= {"k": self.k, "γ": self.gamma or "auto", "μ": self.mu, "λ": self.lam}
         values |= {"the rank cap": self.rank, "the kernel": self.kernel_on(data)}
         values |= {"the model": MODELS[self.model], "the unit paid for": self.pay}
         values |= {"the labels bought": self.labels, "the price of a word": self.term_price}
-        return {name.replace("_", " "): _text(value) for name, value in values.items()}
+        return {name.replace("_", " "): as_text(value) for name, value in values.items()}
 
 
 def _pin(text: str) -> RunSetting:
@@ -183,7 +189,7 @@ class View(RunSetting):
     round: int = _number(1, 1, 50)
     metric: str = _choice("accuracy", METRICS)
     axis: str = _choice("pairs", AXES)
-    lexicon: str | None = _choice(None, (lexicons.GATITOS, lexicons.ALIGNED))
+    lexicon: str | None = _choice(None, LEXICONS)
     look: str | None = _choice(None, STRATEGIES)
     pin_a: RunSetting | None = _field(None, _pin)
     pin_b: RunSetting | None = _field(None, _pin)
@@ -193,7 +199,7 @@ class View(RunSetting):
     step: int = _number(1, 1, max(len(lesson.steps) for lesson in LESSONS.values()))
     # Inside a round
     stage: int = _number(1, 1, 7)
-    buyer: str = _choice("design", [*DEFAULT_STRATEGIES, inspection.YOU])
+    buyer: str = _choice("design", BUYERS)
     batch: int = _number(2, 1, inspection.ROUNDS)
     sweep: int | None = _number(None, 0, 10_000)
     document: str = _matching(r"P\d{1,3}")
@@ -207,6 +213,8 @@ class View(RunSetting):
     aim: str = _choice("target", ("target", "budget"))
     target: float | None = _number(None, 1.0, 100.0)
     budget: float | None = _number(None, 0.0001, 1e12)
+    label_price: float = _number(costs.LABEL_PRICE, 0.0001, 1e6)
+    volume: int | None = _number(None, 1, 1_000_000_000)
     slide: int = _number(1, 1, 5)
     # Compare methods, Sensitivity and Solvers
     method: tuple[str, ...] = _choices([*DEFAULT_METHODS, "refined"], METHODS)
@@ -214,7 +222,7 @@ class View(RunSetting):
     tuning: str = _choice(TuningConfig.tuning, TUNINGS)
     param: str = _choice("gamma", SWEEP_PARAMETERS)
     versus: str = _choice(NOTHING, [NOTHING, *SWEEP_PARAMETERS])
-    values: str = _choice(DEFAULT_GRID, (DEFAULT_GRID, PAPER_GRID))
+    values: str = _choice(DEFAULT_GRID, GRIDS)
     at: str = _choice("100", _PAIR_COUNTS)
     measure: str = _choice("solution_rank", ("solution_rank", "sparsity", "mmd"))
     passes: int = _number(CompletionConfig.passes, 1, 200)
@@ -251,7 +259,8 @@ class View(RunSetting):
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
         self.data = data
-        for name in ("gamma", "kernel", "lexicon", "target", "budget", *SimulatorConfig.options()):
+        of_the_corpus = "gamma", "kernel", "lexicon", "target", "budget", "pin_a", "pin_b"
+        for name in (*of_the_corpus, *SimulatorConfig.options()):
             setattr(self, name, None)
 
 
@@ -283,10 +292,10 @@ def _read(kind: type[RunSetting], query: Mapping[str, str]) -> tuple[dict[str, A
 def to_query(chosen: RunSetting) -> dict[str, str]:
     """A link's parameters. Defaults are left out, so none can change once it is released."""
     values = ((member, getattr(chosen, member.name)) for member in fields(chosen))
-    return {member.name: _text(value) for member, value in values if value != member.default}
+    return {member.name: as_text(value) for member, value in values if value != member.default}
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, RunSetting):
         entries = {"k": str(value.k)} | to_query(value)
         return ",".join(f"{name}:{text}" for name, text in entries.items())

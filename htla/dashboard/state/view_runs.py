@@ -11,7 +11,7 @@ import pandas as pd
 from htla.analysis.intervals import learning_curves
 from htla.analysis.savings import SavingRun
 from htla.config import DMMC
-from htla.dashboard.state import opening, shared
+from htla.dashboard.state import explorer, opening, shared
 from htla.dashboard.state.view import RunSetting, View
 from htla.experiments.active_run import ActiveRun
 
@@ -33,7 +33,9 @@ class ViewRuns:
 
         # One seed of each comes first, so that no sentence waits for all the curves.
         first = [shared.run(ActiveRun, replace(each, seeds=1)) for each in (view, *refined)]
-        self.works = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
+        self.shown = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
+        self._explorer = explorer.requested(self.saving)
+        self.works = [*self.shown, *explorer.works(self.saving)]
 
     @property
     def round(self) -> int:
@@ -43,7 +45,8 @@ class ViewRuns:
     def are_current(self) -> bool:
         """Whether the view is still the same, but for which of its results it shows."""
         shown = {name: getattr(self._view, name) for name in ("round", "look", "metric", "axis")}
-        return replace(self._chosen, **shown) == self._view
+        is_same = replace(self._chosen, **shown) == self._view
+        return is_same and explorer.requested(self.saving) is self._explorer
 
     def has_a_point(self) -> bool:
         """Whether the strategy that the sentences are about has its first round."""

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import resources
 
 from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
 from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
@@ -30,10 +31,10 @@ class AlignedCorpus:
 
     @property
     def languages(self) -> list[str]:
-        return sorted(self._paths)
+        return sorted(self._paths, key=self.language_name)
 
     def pairs_from(self, source: str, first: str) -> tuple[str, ...]:
-        others = sorted(self._paths.keys() - {source, first})
+        others = (code for code in self.languages if code not in (source, first))
         return tuple(f"{source}-{target}" for target in (first, *others))
 
     def pair(self, name: str) -> LanguagePair | None:
@@ -94,22 +95,8 @@ NUSAX = AlignedCorpus(
     language_name=lambda code: code.replace("_", " ").title(),
 )
 
-# Any other language is shown by its FLORES-200 code.
-_SIB200_LANGUAGES = {
-    "arb_Arab": "Arabic",
-    "deu_Latn": "German",
-    "eng_Latn": "English",
-    "fra_Latn": "French",
-    "hin_Deva": "Hindi",
-    "ita_Latn": "Italian",
-    "jpn_Jpan": "Japanese",
-    "spa_Latn": "Spanish",
-    "swh_Latn": "Swahili",
-    "tha_Thai": "Thai",
-    "vie_Latn": "Vietnamese",
-    "yor_Latn": "Yoruba",
-    "zho_Hans": "Chinese",
-}
+# Model-written, from the FLORES-200 codes. A language's second script is named with it.
+_SIB200_NAMES = (resources.files(__package__) / "sib200_languages.tsv").read_text(encoding="utf-8")
 _SIB200_COMMIT = "593cea88519930f776c1a4a1980b6a35b39dca57"
 SIB200 = AlignedCorpus(
     folder="sib200",
@@ -119,7 +106,7 @@ SIB200 = AlignedCorpus(
     ),
     columns=("index_id", "text", "category"),
     delimiter="\t",
-    language_name=lambda code: _SIB200_LANGUAGES.get(code, code),
+    language_name=dict(line.split("\t") for line in _SIB200_NAMES.splitlines()).__getitem__,
 )
 
 FAMILIES = (

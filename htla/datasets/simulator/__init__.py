@@ -42,6 +42,12 @@ def controls(name: str, overrides: SimulatorConfig) -> SimulatorConfig:
     return replace(_PAIRS[name][2], **{"scan_errors": 0.0, "skew": 0.0} | given)
 
 
+def controls_of(spec: str, overrides: SimulatorConfig) -> SimulatorConfig | None:
+    """Likewise for any `--data` name. None if it is not one of the simulator's."""
+    family, _, name = spec.partition(":")
+    return controls(name, overrides) if family == FAMILY.name and name in _PAIRS else None
+
+
 def _pair(name: str) -> LanguagePair | None:
     if name not in _PAIRS:
         return None

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 200_000_000, 200_000_000
 MEMORY_SHARE = 0.05  # Of those bounds.
-_PRESENTATION = {"reporting", "cli", "dashboard"}
+_PRESENTATION = {"analysis", "reporting", "teaching", "cli", "dashboard"}
 _LIBRARIES = "numpy", "rapidfuzz", "regex", "scikit-learn", "scipy"
 
 

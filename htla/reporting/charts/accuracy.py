@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import buys_words, title_of
+from htla.active.strategies import BASELINE, buys_words, title_of
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout
+from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout, cost_axis, log_axis
 from htla.reporting.charts.style import GREEN, STYLES, Trace
 
 DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
@@ -59,7 +59,7 @@ def _pairs_layout(budget: int) -> dict[str, Any]:
 
 
 def _cost_layout(curves: pd.DataFrame) -> dict[str, Any]:
-    xaxis = style.cost_axis(curves["cost"], "Cost in words") | {"hoverformat": ",.0f"}
+    xaxis = cost_axis(curves["cost"], "Cost in words") | {"hoverformat": ",.0f"}
     return {"hovermode": "x", "xaxis": xaxis}
 
 
@@ -90,8 +90,18 @@ def _dots(strategy: str, curve: pd.DataFrame, x: str) -> Trace:
     )
 
 
-def manual_chart(curves: pd.DataFrame, own: pd.DataFrame, budget: int) -> go.Figure:
-    """The strategies' `learning_curves` on simulated data, with that of a user's own picks."""
+def manual_chart(
+    curves: pd.DataFrame, own: pd.DataFrame, draws: pd.DataFrame, budget: int
+) -> go.Figure:
+    """The strategies' `learning_curves`, a user's own, and random `draws` of as many pairs."""
+    dots = style.scatter(
+        draws["pairs"],
+        draws["accuracy"],
+        mode="markers",
+        name="Random draws of as many",
+        marker={"color": STYLES[BASELINE].colour(), "symbol": "circle-open", "size": 8},
+        hoverinfo="skip",
+    )
     line = style.scatter(
         own["pairs"],
         own["accuracy"],
@@ -101,10 +111,10 @@ def manual_chart(curves: pd.DataFrame, own: pd.DataFrame, budget: int) -> go.Fig
         hovertemplate="%{y:.1%}",
     )
     return style.figure(
-        [*style.strategy_traces(curves, "pairs"), line],
+        [*style.strategy_traces(curves, "pairs"), dots, line],
         simulated=True,
         **_pairs_layout(budget),
-        **accuracy_layout(pd.concat([curves, own])),
+        **accuracy_layout(pd.concat([curves, own, draws[["accuracy"]]])),
     )
 
 
@@ -113,7 +123,7 @@ def method_chart(
 ) -> go.Figure:
     """The `method_means` by number of pairs. The `planned` numbers hold the axis still."""
     pairs = means["pairs"].astype(float).round()
-    positions, xaxis = style.log_axis({*pairs, *planned}, "Translated pairs, drawn at random")
+    positions, xaxis = log_axis({*pairs, *planned}, "Random translated pairs")
     offset, traces = DODGE * (xaxis["range"][1] - xaxis["range"][0]), []
     groups = means.groupby("method", sort=False)
     for index, (name, curve) in enumerate(groups):
@@ -141,7 +151,7 @@ def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
         )
         for name, steps in records.groupby("solver", sort=False)
     ]
-    xaxis = {"title": "Seconds", "type": "log", "dtick": "D2", "tickformat": "~g"}
+    xaxis = {"title": "Seconds (logarithmic)", "type": "log", "dtick": "D2", "tickformat": "~g"}
     decades = {"type": "log", "dtick": 1, "tickformat": ".0e"}
-    yaxis = {"title": "Share by which F exceeds its lowest", **decades}
+    yaxis = {"title": "F's excess over its lowest (logarithmic)", **decades}
     return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis=yaxis)

@@ -1,6 +1,10 @@
-"""The accuracy axis, which the data fills, and the reference lines that are on it or beyond it."""
+"""The axes: that of accuracy with its reference lines, and those of the numbers that it is against.
 
-from collections.abc import Mapping
+An axis of numbers has a true scale, or else its title says which it has.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,6 +15,8 @@ MIN_FILL = 0.62  # The data's share of the axis.
 MARGIN = 0.1  # Above and below, as a share of the data's span.
 MIN_SEEDS = 5  # With fewer, an interval is so wide that it would flatten the curves.
 LONE_POINT_SPAN = 0.04
+MIN_TICK_GAP = 0.08  # As a share of the axis.
+SHORT_TITLE = "Labelled correctly"  # For large type.
 AXIS_TITLES = {
     "accuracy": "Target documents labelled correctly",
     "macro_f1": "Mean F1 of the classes (macro-F1)",
@@ -71,3 +77,50 @@ def _reference_line(text: str, accuracy: float, is_high: bool) -> dict[str, Any]
 def _edge_note(text: str, is_high: bool) -> dict[str, Any]:
     corner = {"xref": "paper", "yref": "paper", "x": 0 if is_high else 0.5, "y": int(is_high)}
     return {"text": f"{'↑' if is_high else '↓'} {text}", "showarrow": False, **corner}
+
+
+def linear_axis(values: Sequence[float], title: str) -> dict[str, Any]:
+    """An axis for these rising values, with a tick at each that has room for one."""
+    span, ticks = values[-1] - values[0], [values[0]]
+    for value in values[1:]:
+        ticks += [value] * (value - ticks[-1] >= MIN_TICK_GAP * span)
+    limits = [values[0] - 0.04 * span, values[-1] + 0.04 * span]
+    return _ticked(title, ticks, ticks, limits)
+
+
+def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], dict[str, Any]]:
+    """Each value's position, and an axis with a tick at each. Zero is a decade off to the left."""
+    values = sorted(values)
+    positions = {value: math.log10(value) for value in values if value}
+    if 0 in values:
+        positions[0] = min(positions.values(), default=0) - 1
+    low, high = min(positions.values(), default=0), max(positions.values(), default=0)
+    margin = 0.06 * (high - low) or 0.5
+    title = f"{title} (logarithmic{', but for 0' * (0 in values)})"
+    axis = _ticked(title, positions.values(), positions, [low - margin, high + margin])
+    return positions, axis | {"autotickangles": [0, 90]}
+
+
+def cost_axis(costs: pd.Series, title: str) -> dict[str, Any]:
+    """A logarithmic axis, since single words cost far less than as many documents."""
+    positive = costs[costs > 0].tolist() or [1]
+    low, high = math.log10(min(positive)), math.log10(max(positive))
+    margin = 0.04 * (high - low) or 0.3
+    ticks = [
+        lead * 10.0**power for power in range(int(low) - 2, int(high) + 2) for lead in (1, 2, 5)
+    ]
+    axis = {"type": "log", "tickvals": ticks, "tickformat": ",~r", "zeroline": False}
+    return axis | {"title": f"{title} (logarithmic)", "range": [low - margin, high + margin]}
+
+
+def grid_axis(values: Sequence[float], title: str) -> dict[str, Any]:
+    """A heat map's axis, with a cell for each value at 0, 1, 2 and so on."""
+    axis = _ticked(f"{title} (not to scale)", range(len(values)), values, [-0.5, len(values) - 0.5])
+    return axis | {"showgrid": False}
+
+
+def _ticked(
+    title: str, positions: Iterable[float], values: Iterable[float], limits: list[float]
+) -> dict[str, Any]:
+    ticks = {"tickvals": list(positions), "ticktext": [f"{value:g}" for value in values]}
+    return {"title": title, "range": limits, "zeroline": False, **ticks}

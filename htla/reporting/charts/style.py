@@ -1,8 +1,8 @@
-"""What the charts share: a style for each strategy and method, the layout, traces and axes."""
+"""What the charts share: a style for each strategy and method, the layout and the traces."""
 
 import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import cycle
 from typing import Any, Literal, NamedTuple
 
@@ -117,6 +117,17 @@ def enlarged(chart: go.Figure) -> go.Figure:
     return chart.update_shapes(label_font={"size": 18})
 
 
+def without_zoom(chart: go.Figure) -> go.Figure:
+    """The chart with no use for a drag, so that a swipe over it scrolls the page."""
+    chart.layout.dragmode = False
+    return chart.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)
+
+
+def for_file(chart: go.Figure) -> go.Figure:
+    """The chart as our HTML files show it."""
+    return without_zoom(chart).update_layout(template="plotly_white")
+
+
 def scatter(
     x: Iterable[float], y: Iterable[float], mode: str = "lines+markers", **properties: Any
 ) -> Trace:
@@ -183,47 +194,6 @@ def interval_texts(means: pd.DataFrame) -> list[str]:
         return f"{'the same' if math.isnan(low) else f'{low:.1%} to {high:.1%}'}, {seeds} seeds"
 
     return [text(*row) for row in zip(means["low"], means["high"], means["seeds"], strict=True)]
-
-
-def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], dict[str, Any]]:
-    """Each value's position, and an axis with a tick at each. Zero is a decade off to the left."""
-    values = sorted(values)
-    positions = {value: math.log10(value) for value in values if value}
-    if 0 in values:
-        positions[0] = min(positions.values(), default=0) - 1
-    low, high = min(positions.values(), default=0), max(positions.values(), default=0)
-    margin = 0.06 * (high - low) or 0.5
-    return positions, {
-        "title": title,
-        "tickvals": list(positions.values()),
-        "ticktext": [f"{value:g}" for value in positions],
-        "autotickangles": [0, 90],
-        "range": [low - margin, high + margin],
-        "zeroline": False,
-    }
-
-
-def cost_axis(costs: pd.Series, title: str) -> dict[str, Any]:
-    """A logarithmic axis, since single words cost far less than as many documents."""
-    positive = costs[costs > 0].tolist() or [1]
-    low, high = math.log10(min(positive)), math.log10(max(positive))
-    margin = 0.04 * (high - low) or 0.3
-    ticks = [
-        lead * 10.0**power for power in range(int(low) - 2, int(high) + 2) for lead in (1, 2, 5)
-    ]
-    axis = {"type": "log", "tickvals": ticks, "tickformat": ",~r", "zeroline": False}
-    return axis | {"title": f"{title} (logarithmic scale)", "range": [low - margin, high + margin]}
-
-
-def ordinal_axis(values: Sequence[float], title: str, margin: float) -> dict[str, Any]:
-    """An axis with the values evenly spaced, at 0, 1, 2 and so on."""
-    return {
-        "title": title,
-        "tickvals": list(range(len(values))),
-        "ticktext": [f"{value:g}" for value in values],
-        "range": [-margin, len(values) - (1 - margin)],
-        "zeroline": False,
-    }
 
 
 def horizontal_line(y: float, **properties: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from htla.config import DMMC
 from htla.experiments.grids import OPTIONS, Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import accuracy_layout
+from htla.reporting.charts.axis import accuracy_layout, grid_axis, log_axis
 from htla.reporting.charts.style import NEUTRAL, STYLES
 
 
@@ -33,7 +33,7 @@ DIAGNOSTICS = list(METRICS)[1:]
 
 def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
     """Accuracy against one parameter, with a cross wherever the completion is zero."""
-    positions, xaxis = style.log_axis(axis.values, OPTIONS[axis.param].title)
+    positions, xaxis = log_axis(axis.values, OPTIONS[axis.param].title)
     means, yaxis = means.sort_values("value"), accuracy_layout(means)["yaxis"]
     x = means["value"].map(positions)
     band, line = style.band_and_line(x, means, STYLES[DMMC], PAPER_METHODS[DMMC].title)
@@ -57,7 +57,7 @@ def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figur
 
 def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
     """One panel for each diagnostic, against the swept parameter."""
-    positions, xaxis = style.log_axis(axis.values, OPTIONS[axis.param].title)
+    positions, xaxis = log_axis(axis.values, OPTIONS[axis.param].title)
     xaxis |= {"anchor": "y3", "tickangle": -60}
     figure = style.figure([], simulated=simulated, xaxis=xaxis, showlegend=False)
     means = means.sort_values("value")
@@ -116,7 +116,7 @@ def heat_map(
         [cells, markers],
         simulated=simulated,
         caveat_at="above",
-        xaxis=style.ordinal_axis(columns, OPTIONS[x_axis.param].title, 0.5) | {"showgrid": False},
-        yaxis=style.ordinal_axis(rows, OPTIONS[y_axis.param].title, 0.5) | {"showgrid": False},
+        xaxis=grid_axis(columns, OPTIONS[x_axis.param].title),
+        yaxis=grid_axis(rows, OPTIONS[y_axis.param].title),
         showlegend=False,
     )

@@ -6,7 +6,7 @@ from plotly.subplots import make_subplots
 
 from htla.io.records import plural
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import accuracy_layout
+from htla.reporting.charts.axis import accuracy_layout, log_axis
 from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, STYLES
 from htla.term_weighting.classifiers import CLASSIFIERS
 
@@ -60,7 +60,7 @@ def gain_chart(gains: pd.DataFrame, *, simulated: bool) -> go.Figure:
 
 def sensitivity_chart(means: pd.DataFrame, field: str, title: str, *, simulated: bool) -> go.Figure:
     """Each method's mean accuracy against one setting."""
-    positions, xaxis = style.log_axis(set(means[field]), title)
+    positions, xaxis = log_axis(set(means[field]), title)
     traces = [
         style.mean_line(curve[field].map(positions), curve, STYLES[name], CLASSIFIERS[name].title)
         for name, curve in means.groupby("method", sort=False)

@@ -15,7 +15,7 @@ from htla.dashboard.components.documents.steps import (
     score,
     translate,
 )
-from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.components.elements import escape_markdown, show_error
 from htla.dashboard.state import project_storage, waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.dashboard.state.view import NEW_PROJECT
@@ -35,7 +35,7 @@ def show(project: StoredProject) -> None:
     try:
         state = project.store.read()
     except InputError as error:
-        st.error(escape_markdown(str(error)))
+        show_error(error)
         keep.delete_button(project)
         return
     st.container(key="holdings").markdown(advice.counts_summary(state))

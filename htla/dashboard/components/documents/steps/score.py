@@ -10,6 +10,7 @@ from htla.config import TABLE_LABELS, format_shares, parse_shares
 from htla.dashboard.components import uploads
 from htla.dashboard.components.documents import computed, receipts
 from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.components.messages import in_page_words
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, scoring
 from htla.projects.advice import Status
@@ -31,7 +32,7 @@ def _report(state: ProjectState, status: Status) -> None:
         _headline(status)
     uploads.warn(advice.warnings(state, status))
     with st.container(key="reading"):
-        st.info(escape_markdown(uploads.in_page_words(advice.next_purchase(state, status).reason)))
+        st.info(escape_markdown(in_page_words(advice.next_purchase(state, status).reason)))
         for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
             st.markdown(escape_markdown(text))
     if not status["scored"]:

@@ -1,0 +1,88 @@
+"""The two ways to label the target that need no pairs: translating all of it, or labelling some."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from htla.active.learner import ActiveLearner
+from htla.completion.solution import StepCallback
+from htla.config import ExperimentConfig, LearnerConfig
+from htla.experiments.engine.experiment import Experiment, Request
+from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
+from htla.experiments.splits import Splits
+from htla.features.text import count_words, fold_text
+from htla.models.featurized import FeaturizedTask
+from htla.models.linear import TargetLabels
+from htla.models.refined import SourceClassifier
+
+TRANSLATING, LABELLING = "translating", "labelling"
+FIELDS = ["alternative", "seed", "documents", "words", "accuracy"]
+LABEL_COUNTS = 0, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_000
+MAX_LABELLED_SHARE = 2 / 3  # The other target documents are needed for the score.
+FOLDS = 5
+
+
+@dataclass(frozen=True)
+class LabellingJob(Job):
+    """The accuracy from ever more random target labels and no pairs, on the other documents.
+
+    The model is the refined one, whichever the strategies use. It is the strongest that we have
+    for labels alone, since it also learns from shared strings and the unlabelled documents.
+    """
+
+    seed: int
+
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+        featurized, _, scorer = splits[self.seed]
+        learner = ActiveLearner(featurized, LearnerConfig(), self.seed).refit({}, on_step)
+        records: list[Record] = []
+        for count in (n for n in LABEL_COUNTS if n <= MAX_LABELLED_SHARE * scorer.n_labelled):
+            labels, rest = scorer.reveal_sample(count, self.seed)
+            predictor = learner.predictor(TargetLabels(labels, frozenset(labels)))
+            accuracy = rest.accuracy(predictor.labels()) if predictor else None
+            records.append({"documents": count, "accuracy": accuracy})
+        return JobResult(records)
+
+
+@dataclass(frozen=True)
+class TranslatingJob(Job):
+    """The target's words, and the source classifier's accuracy in its own language.
+
+    A split has no translations of its target, so that accuracy stands in for the one on them.
+    """
+
+    seed: int
+
+    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+        featurized = splits[self.seed].featurized
+        targets = featurized.task.targets
+        counts = {"documents": len(targets), "words": sum(map(count_words, targets))}
+        return JobResult([{**counts, "accuracy": source_accuracy(featurized)}])
+
+
+def source_accuracy(featurized: FeaturizedTask) -> float:
+    """The source classifier's cross-validated accuracy. Copies of a text share their fold."""
+    labels, labelled = featurized.labels, np.flatnonzero(featurized.labels != "")
+    texts = [fold_text(featurized.task.sources[row]) for row in labelled]
+    folds, correct = np.unique(texts, return_inverse=True)[1] % FOLDS, 0
+    for fold in np.unique(folds):
+        held_out, known = labelled[folds == fold], labels.copy()
+        known[held_out] = ""
+        if len(set(known) - {""}) > 1:
+            fitted = SourceClassifier.fit(featurized.source, known)
+            scores = fitted.scores[held_out] + fitted.one_hot.mean(axis=0)
+            correct += int(np.sum(fitted.classes[scores.argmax(axis=1)] == labels[held_out]))
+    return correct / len(labelled)
+
+
+def alternatives(splits: Splits, plan: ExperimentConfig) -> Experiment:
+    """Both alternatives, on the splits and seeds of a run with this plan."""
+    requests = [
+        Request(job, {"alternative": name, "seed": seed}, (seed,))
+        for seed in plan.seed_range
+        for name, job in (
+            (TRANSLATING, TranslatingJob(splits.split_seed(seed))),
+            (LABELLING, LabellingJob(seed)),
+        )
+    ]
+    return Experiment(splits, requests, FIELDS)

@@ -1,0 +1,45 @@
+"""A run repeated with other values of γ, μ and λ, one parameter at a time."""
+
+from dataclasses import replace
+from typing import Any
+
+from htla.config import ALL_OPTIONS
+from htla.errors import InputError
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.grids import scaled
+
+# Few values, since each takes a whole run, and one with μ above 0 takes several times as long.
+_GAMMA_MULTIPLES = 0.25, 0.7, 1.2, 1.5  # Of the chosen γ.
+_VALUES = {"mu": (0.0, 1e-4, 1e-3, 3e-3), "lam": (0.0, 0.1, 1.0, 10.0)}
+
+Variations = dict[str, dict[float, ActiveRun]]  # By parameter, and by its value in rising order.
+
+
+def variations(chosen: ActiveRun) -> Variations:
+    """Each parameter's runs. The chosen run is among them, at the first seed's γ if automatic."""
+    splits, plan, config = chosen.splits, chosen.plan, chosen.config
+    if config.mmd_bound:
+        raise InputError("A bound on the MMD² chooses λ itself, so λ cannot have a slider too.")
+    gamma = config.gamma or splits[plan.seed].featurized.auto_gamma
+    tried = {"gamma": scaled(_GAMMA_MULTIPLES, gamma), **_VALUES}
+    own = {"gamma": gamma, "mu": config.mu, "lam": config.lam}
+
+    def run(**changed: Any) -> ActiveRun:
+        return ActiveRun(
+            splits, chosen.strategies, plan, replace(config, **changed), chosen.lexicon
+        )
+
+    return {
+        name: {
+            value: chosen if value == own[name] else run(**{name: value})
+            for value in sorted({*values, own[name]})
+            if ALL_OPTIONS[name].low <= value <= ALL_OPTIONS[name].high
+        }
+        for name, values in tried.items()
+    }
+
+
+def runs_of(varied: Variations) -> list[ActiveRun]:
+    """Each run once, with the slow ones last."""
+    runs = dict.fromkeys(run for by_value in varied.values() for run in by_value.values())
+    return sorted(runs, key=lambda run: run.config.mu)
