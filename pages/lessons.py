@@ -58,7 +58,8 @@ def show_lesson(name: str, lesson: Lesson) -> None:
     number = list(LESSONS).index(name) + 1
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
-        widgets.button("All lessons", start_of(None), type="tertiary")
+        with st.container(key="all-lessons", width="content"):
+            widgets.button("All lessons", start_of(None), type="tertiary")
     left, right = st.container(key="lesson").columns([4, 5], gap="medium")
     left.markdown(f"{SIMULATED}{lesson.setup}\n\n**{lesson.question}**")
     if not view.guess:

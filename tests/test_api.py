@@ -56,7 +56,7 @@ def test_everything_public_documents_its_parameters_and_has_an_example_that_runs
 @pytest.mark.parametrize("name", CALLS)
 def test_the_keywords_are_the_flags(name):
     flags = vars(build_parser().parse_args([name, *["--param", "k"] * (name == "sweep")]))
-    output_flags = {"module", "command", "format", "summary", "report"}
+    output_flags = {"module", "command", "format", "summary", "report", "explore"}
     output_flags |= {"host", "port", "opening", "prepare"}  # The dashboard's.
     assert inspect.signature(PUBLIC[name]).parameters.keys() == flags.keys() - output_flags
 

@@ -132,7 +132,7 @@ def test_aligned_words_are_marked_wherever_they_show(command, tmp_path):
     assert "flatters buying words" in errors
     assert "flatters buying words" in page
     assert page.count("Aligned words, which flatter") == 3  # The curves, the saving and the seeds.
-    assert "words to match what Words first does with 40" in page
+    assert re.search(r"Random needs [\w .]+ times as many words", page)
     assert "--lexicon=aligned" in shlex.split(re.search("<pre>(.*)</pre>", page)[1])
     figure = htla.plot(htla.run(table, strategy="words", rounds=1, seeds=1))
     assert "Aligned words" in figure.layout.annotations[-1].text

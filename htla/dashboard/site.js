@@ -46,3 +46,10 @@ window.htlaSaveExplorer ??= () => {
   htlaFiles.explorer = false;
   button.click();
 };
+
+// Streamlit ignores a link to the page that is open, so from a lesson this leads to the list.
+window.htlaToLessons ??= ({ target }) => {
+  if (!target.closest("a")?.pathname.endsWith("/lessons")) return;
+  setTimeout(() => document.querySelector(".st-key-all-lessons button")?.click());
+};
+document.addEventListener("click", window.htlaToLessons, true);

@@ -97,7 +97,10 @@ def sweep_summary(records: pd.DataFrame) -> str:
     if len(scores) == 1:
         return f"Accuracy is {scores[best]:.1%} at {best}."
     if best == worst:
-        return f"Accuracy is {scores[best]:.1%} at every value."
+        rank = records["solution_rank"].max()
+        is_idle = (records["param"] == "rank").all() and rank < records["value"].min()
+        cause = f" γ keeps the rank at {rank:.0f}, below every cap." * bool(is_idle)
+        return f"Accuracy is {scores[best]:.1%} at every value.{cause}"
     extremes = (f"{setting} ({scores[setting]:.1%})" for setting in (best, worst))
     sentence = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*extremes)
     # An interval for the gap between extremes that were picked afterwards would be too narrow.

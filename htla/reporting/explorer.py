@@ -91,12 +91,14 @@ def _round(
     """One round's sentences and table, and how far along the axis each line goes in it."""
     ends = curves[curves["round"] <= round_].groupby("strategy", sort=False).last()
     x, noun = ("cost", "word") if is_by_cost(records) else ("pairs", "translation")
+    # The sentences read no other rounds, and round 1 tells which seeds the strategies share.
+    records, chosen = (each[each["round"].isin([1, *ends["round"]])] for each in (records, chosen))
     strategies = leading_first(set(chosen["strategy"]))
-    ranked = list(dict.fromkeys([*strategies[:1], *strategies[-1:]]))
-    effect = summaries.change_summary(chosen, records, ranked, round_)
+    compared = list(dict.fromkeys([*strategies[:1], *strategies[-1:]]))
+    effect = change and summaries.change_summary(chosen, records, compared, round_)
     return {
-        "answer": summaries.curve_summary(records[records["round"] <= round_]) or "No accuracy.",
-        "change": f"{change} against the chosen setting. {effect}" if change and effect else "",
+        "answer": summaries.curve_summary(records) or "There is no accuracy to show.",
+        "change": effect and f"{change} against the chosen setting. {effect}",
         "ends": {title_of(name): float(end) for name, end in ends[x].items()},
         "rows": [
             [title_of(name), plural(paid, noun), f"{accuracy:.1%}", interval]

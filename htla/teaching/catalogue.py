@@ -49,7 +49,7 @@ LESSONS = {
             Condition("DMMC", gamma, 20, CompletionConfig(gamma)) for gamma in (0.1, 1, 2.2, 3, 6)
         ),
         conclusions.gamma,
-        Explore("more values of γ, with 20 pairs", "sensitivity", "param=gamma&at=20"),
+        Explore("more values of γ, with 20 pairs", "sensitivity", "at=20"),
     ),
     "mu": Lesson(
         "Pushing weights to zero (μ)",

@@ -35,6 +35,8 @@ def lesson_chart(lesson: Lesson, records: pd.DataFrame, steps: int) -> go.Figure
             lesson, means[means["x"].isin(lesson.steps[:steps])], line_styles
         )
     layout["shapes"] += shades
+    low, high = layout["yaxis"]["range"]
+    layout["yaxis"]["range"] = [low - 0.06 * (high - low), high]  # The notes go below the data.
     return style.figure(traces, simulated=True, xaxis=xaxis, showlegend=len(lines) > 1, **layout)
 
 

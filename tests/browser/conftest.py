@@ -50,3 +50,16 @@ def page(tab):
     errors += tab.get_by_test_id("stException").all_inner_texts()
     tab.goto("about:blank")
     assert not errors
+
+
+@pytest.fixture
+def phone(browser):
+    """A new visitor with a touch screen. Any uncaught error fails the test."""
+    screen = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+    with browser.new_context(**screen) as context:
+        context.add_init_script(_NO_ANIMATION)
+        context.set_default_timeout(90_000)
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert not errors + page.get_by_test_id("stException").all_inner_texts()

@@ -42,7 +42,7 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
         "Your documents": page.get_by_text("Documents with their labels"),
         "Word weights": page.locator(".st-key-functions .point"),
         "Budget": page.locator(".st-key-cost .point"),
-        "Slides": page.get_by_role("heading", name="The problem"),
+        "Slides": page.get_by_text("The problem: we have English labels"),
     }.items():
         Visitor(page).go(title)
         sign.first.wait_for()

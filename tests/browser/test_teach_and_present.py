@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from htla.teaching.catalogue import LESSONS
 from tests.support.driver import Rounds, Visitor
+from tests.support.samples import small_rows
 
 SMALL = "seeds=2&rounds=2"
 
@@ -49,9 +50,9 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
             visitor.button("Next lesson").press("Enter")
     visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Cost in words")
-    assert query(page)["strategy"] == "random,design,mixed"
+    assert query(page)["strategy"] == "random,design,words"
 
-    visit(f"lessons?lesson=shares&guess=1&step={len(LESSONS['shares'].steps)}&seeds=1")
+    visit(f"lessons?lesson=shares&guess=1&step={len(LESSONS['shares'].steps)}")
     visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Every strategy also has 30 target labels")
     assert query(page)["skew"] == "0.6"
@@ -60,10 +61,9 @@ def test_a_newcomer_finishes_every_lesson_with_the_keyboard(visit, page):
     visitor.button("Explore it yourself").press("Enter")
     visitor.sees("Do and Ng (2005) learn that formula")
 
-    visit(f"lessons?lesson=scanning&guess=1&step={len(LESSONS['scanning'].steps)}&seeds=1")
+    visit(f"lessons?lesson=lambda&guess=1&step={len(LESSONS['lambda'].steps)}")
     visitor.button("Explore it yourself").press("Enter")
-    visitor.sees("Round 1 of 5")
-    assert query(page)["scan_errors"] == "0.1"
+    visitor.sees(re.compile("Over 10 seeds, matching labels .*95% interval"))
 
 
 def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, page):
@@ -76,8 +76,13 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     page.get_by_role("option", name="P7:").click()
     page.wait_for_url(re.compile("basket=P7"))
     page.keyboard.press("Escape")
+    english, german = next(row[1:3] for row in small_rows() if row.id == "P7")
+    expect(page.locator(".st-key-basket").first).to_contain_text(english)
+    expect(page.get_by_text(german)).to_have_count(0)
     visitor.button("Buy").click()
-    visitor.sees("With 1 pair you label")
+    visitor.sees(re.compile("With 1 pair you label .* random draws of 1 pair,"))
+    visitor.sees(german)
+    visitor.sees("gets 5% of the content words wrong, on purpose")
     accuracy = re.search(r"[\d.]+%", reading(page).inner_text())[0]
     visitor.button("Back").click()
     visitor.sees(f"German texts correctly, or {accuracy}")
@@ -135,18 +140,20 @@ def test_the_budget_then_the_slides_on_a_projector(visit, page):
     page.set_viewport_size({"width": 1280, "height": 720})
     visitor = visit(f"budget?{SMALL}")
     visitor.sees(re.compile(r"To label \d+% correctly, Active \(ours\) costs"))
+    visitor.sees("Across 13 real tasks")
+    answer = page.locator(".st-key-alternatives").first
+    expect(answer).to_be_in_viewport(ratio=1)
+    visitor.enter("A label costs", 50)
+    expect(answer).to_contain_text("Active (ours) is cheapest")
+    visitor.enter("Documents", 5)
+    expect(answer).to_contain_text("translating all 5 documents is cheaper")
     visitor.enter("Accuracy in %", 99)
-    visitor.sees("does not get there with the $")
+    visitor.sees("needs more than $")
     visitor.button("Present").click()
-    titles = (
-        "The problem",
-        "What the translations buy",
-        "The saving",
-        "The cost, at $0.10",
-        "How sure",
-    )
-    for number, title in enumerate(titles, start=1):
-        page.get_by_role("heading", name=title).wait_for()
+    topics = "The problem", "What the translations buy", "The saving", "at $0.10", "How sure"
+    for number, topic in enumerate(topics, start=1):
+        expect(page.locator(".st-key-topic").first).to_contain_text(topic)
+        expect(page.locator(".st-key-unusual").first).to_contain_text("Price of a label: 50")
         visitor.sees(f"{number} of 5")
         for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
             expect(page.locator(part).last).to_be_in_viewport(ratio=1)
@@ -169,7 +176,7 @@ def test_charts_and_the_report_download_and_the_report_opens_offline(page, url, 
     rounds.curve(2)
     expect(rounds.button("Report")).to_be_enabled()
     saved_pictures(page)
-    message = reading(page).inner_text()
+    message = reading(page).inner_text().partition(" correctly")[0]
     with page.expect_download() as download:
         rounds.button("Report").click()
     download.value.save_as(report := tmp_path / "report.html")
@@ -178,5 +185,5 @@ def test_charts_and_the_report_download_and_the_report_opens_offline(page, url, 
     page.goto(report.as_uri())
     rounds.sees(message)
     rounds.sees("htla run --data=sim:en-de")
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(3)
     saved_pictures(page)

@@ -11,6 +11,8 @@ def test_the_functions_a_tasks_words_the_accuracy_and_both_doubts(page, url):
     for text in ("Simulated data", "The best baseline is", "All 7 done"):
         visitor.sees(text)
     assert len(visitor.traces("functions")) == 3
+    visitor.sees("Too close to tell. With 2 documents a class, the linear g cannot be told from")
+    expect(page.locator(".st-key-table").first).to_contain_text("TF-IDF")
     expect(page.locator("canvas th", has_text="TF-IDF")).to_be_attached()
     with page.expect_download() as download:
         visitor.button("Results as CSV").click()

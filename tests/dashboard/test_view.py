@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields
+from urllib.parse import parse_qsl
 
 import pytest
 from hypothesis import given
@@ -25,7 +26,8 @@ LINK = {
     "lesson": "lambda", "guess": "2", "step": "3", "stage": "7", "buyer": "you", "batch": "1",
     "sweep": "0", "document": "P7", "word": "de:küche", "picks": "P3.P7,P11", "basket": "P15.P19",
     "price": "2.5", "per": "document", "currency": "EUR", "aim": "budget", "target": "66.5",
-    "budget": "1500", "slide": "2", "method": "none", "pairs": "50,all", "tuning": "pairs",
+    "budget": "1500", "label_price": "0.4", "volume": "9000",
+    "slide": "2", "method": "none", "pairs": "50,all", "tuning": "pairs",
     "param": "rank", "versus": "k", "values": "paper", "at": "all", "measure": "mmd", "passes": "3",
     "topics": "r52", "learn_on": "sib200:deu_Latn", "classes": "4", "train": "5", "form": "linear",
     "topic": "2", "question": "penalty", "project": "0123456789",
@@ -71,5 +73,6 @@ def test_the_controls_and_the_lessons_stay_within_what_a_link_can_hold():
     for name, values in ticks.items():
         assert limits(name)["min_value"] <= min(values) <= max(values) <= limits(name)["max_value"]
     for lesson in LESSONS.values():
-        view = View(**lesson.state)
-        assert from_query(to_query(view)) == (view, [])
+        link = dict(parse_qsl(lesson.explore.link))
+        view, refused = from_query(link)
+        assert (to_query(view).keys(), refused) == (link.keys(), [])

@@ -140,3 +140,9 @@ def test_every_method_learns_from_the_signed_reuters_sample(real, monkeypatch):
     methods = "svm-sc,kcca,dmmc,refined,svm-sc-g"
     records = htla.compare("reuters:FR", method=methods, pairs=100, seeds=3)
     assert records.groupby("method")["accuracy"].mean().min() > 0.5  # Chance is a sixth.
+
+
+def test_every_language_of_sib200_has_a_name_of_its_own_in_words():
+    names = [datasets.find(spec)[1].target for spec in datasets.FAMILIES["sib200"].specs]
+    assert (len(set(names)), any("_" in name for name in names)) == (204, False)
+    assert datasets.find("sib200:eng_Latn-ace_Arab")[1].target == "Acehnese in Arabic script"

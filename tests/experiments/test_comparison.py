@@ -247,7 +247,7 @@ def test_the_papers_solver_runs_from_the_command_line(command, table):
     assert (last["solver"], last["kernel"], last["nonnegative"]) == ("ssgd", "rbf", True)
     assert last["pairs"] == 60
     assert not last["zero"]
-    assert "Give ssgd more passes" in err
+    assert "Give it more passes" in err
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from htla.reporting.charts.accuracy import accuracy_chart
-from htla.reporting.charts.axis import accuracy_layout
+from htla.reporting.charts.axis import accuracy_layout, log_axis
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson_charts import lesson_chart
 
@@ -49,12 +49,43 @@ def test_the_axes_are_the_same_in_every_round():
     assert charts[0].layout == charts[1].layout == charts[2].layout
 
 
-@pytest.mark.parametrize("name", ["lambda", "active"])
-def test_a_lessons_axes_are_the_same_at_every_step(name):
-    lesson, rng = LESSONS[name], np.random.default_rng(0)
-    rows = [(*condition[:2], seed) for condition in lesson.conditions for seed in range(5)]
+def made_up_records(lesson):
+    rows = [(*condition[:2], seed) for condition in lesson.conditions for seed in range(10)]
     records = pd.DataFrame(rows, columns=["line", "x", "seed"])
-    records["accuracy"] = 0.3 + np.log(records["x"]) / 10 + rng.normal(0, 0.01, len(rows))
+    noise = np.random.default_rng(0).normal(0, 0.01, len(rows))
+    return records.assign(accuracy=0.3 + np.log1p(records["x"]) / 10 + noise)
+
+
+@pytest.mark.parametrize("name", [name for name in LESSONS if not LESSONS[name].every_seed])
+def test_a_lessons_numbers_have_a_true_scale_or_one_that_says_it_is_logarithmic(name):
+    lesson = LESSONS[name]
+    chart = lesson_chart(lesson, made_up_records(lesson), len(lesson.steps))
+    scale = np.log10 if "logarithmic" in chart.layout.xaxis.title.text else np.array
+    assert all(list(line.x) == pytest.approx(scale(lesson.steps)) for line in chart.data)
+    assert lesson.asked in (None, *lesson.steps)
+
+
+def test_the_lesson_on_seeds_shades_as_many_as_its_sentence_counts():
+    lesson = LESSONS["active"]
+    records = made_up_records(lesson)
+    shades = [
+        each for each in lesson_chart(lesson, records, 3).layout.shapes if each.type == "rect"
+    ]
+    scores = records.pivot(index="seed", columns=["line", "x"], values="accuracy")
+    assert f"differs on {len(shades)} of 10" in lesson.conclude(scores).sentence
+    ranks = scores.xs(30, axis=1, level="x").rank(axis=1)
+    expected = ranks.ne(scores.xs(30, axis=1, level="x").mean().rank()).any(axis=1)
+    assert [round((each.x0 + each.x1) / 2) for each in shades] == list(expected.index[expected])
+
+
+def test_a_logarithmic_axis_says_so_and_says_when_it_has_a_zero():
+    assert log_axis([1, 10], "λ")[1]["title"] == "λ (logarithmic)"
+    assert log_axis([0, 1, 10], "λ")[1]["title"] == "λ (logarithmic, but for 0)"
+
+
+@pytest.mark.parametrize("name", ["lambda", "failure"])
+def test_a_lessons_axes_are_the_same_at_every_step(name):
+    lesson, records = LESSONS[name], made_up_records(LESSONS[name])
     first, last = (lesson_chart(lesson, records, step) for step in (1, 3))
     assert (len(first.data[-1].y), len(last.data[-1].y)) == (1, 3)
     assert first.layout == last.layout

@@ -6,9 +6,11 @@ from html.parser import HTMLParser
 import pytest
 
 from htla import datasets, sweep
+from htla.analysis.alternatives import costing_of
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import SavingRun
 from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.experiments.alternatives import alternatives
 from htla.experiments.splits import Splits
 from htla.reporting import html
 from tests.support.samples import save, small_rows
@@ -52,13 +54,14 @@ def test_a_runs_report_keeps_the_file_name_the_currency_and_the_classes_as_text(
     settings = ("random", "design"), ExperimentConfig(20, 2, seeds=2), LearnerConfig()
     run = SavingRun(Splits(corpus), *settings)
     run.run()
-    source = html.run_report(run, SimulatorConfig(), CostQuery(2, "document", CURRENCY, budget=60))
+    others, query = alternatives(run.splits, run.plan), CostQuery(2, "document", CURRENCY, None, 60)
+    source = html.run_report(run, SimulatorConfig(), costing_of(run.result(), others.run(), query))
 
     page = Page(source)
     assert_only_our_scripts(page, charts=5)
     assert page.texts["title"].strip() == page.texts["h1"].strip() == FILE_NAME
     assert "<script>file&amp;" in page.texts["pre"]
-    for tag in ("h2", "p", "td"):
+    for tag in ("h2", "b", "td"):
         assert CURRENCY in page.texts[tag]
     assert CLASS_PREFIX not in source
     # Plotly reads tags in an axis's labels, so there the currency is escaped inside the JSON.

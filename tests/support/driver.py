@@ -123,11 +123,29 @@ class Visitor:
 
     def click_point(self, chart, place):
         """Plotly lays a pane over its points, so the mouse goes there itself."""
-        box = self.page.locator(f".st-key-{chart} .scatterlayer .point").nth(place).bounding_box()
-        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+        point = self.page.locator(f".st-key-{chart} .scatterlayer .point").nth(place)
+        self.page.mouse.move(*_middle(point), steps=3)
         self.page.wait_for_selector(f".st-key-{chart} .hovertext")
         self.page.mouse.down()
         self.page.mouse.up()
+
+    def tap(self, element):
+        """One tap on the element's place, whatever lies over it."""
+        self.page.touchscreen.tap(*_middle(element))
+
+    def swipe_up(self, element):
+        """A finger's slanting swipe from the element's middle. Gives how far the element rose."""
+        x, y = _middle(element)
+        session = self.page.context.new_cdp_session(self.page)
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 10, "touchEnd"]):
+            points = [{"x": x - 3 * step, "y": y - 12 * step}] * (kind != "touchEnd")
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        return y - _middle(element)[1]
+
+
+def _middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
 class Rounds(Visitor):

@@ -6,10 +6,11 @@ import pytest
 
 from htla import InputError
 from htla.config import CompletionConfig
+from htla.datasets.simulator.generator import lexicon
 from htla.experiments.engine.cache import Cache
-from htla.teaching import inspection
+from htla.teaching import charts, inspection, repeats
 from htla.teaching.catalogue import LESSONS
-from htla.teaching.inspection import YOU, RoundInspection
+from htla.teaching.inspection import YOU, RoundInspection, Rounds
 from htla.teaching.lesson import LessonRun
 
 
@@ -42,7 +43,7 @@ def test_every_answer_can_come_out_so_none_is_built_in(name):
 
 @pytest.fixture(scope="module")
 def round_():
-    return RoundInspection(inspection.run_rounds(CompletionConfig(mu=1e-3), "design", 2))
+    return RoundInspection(Rounds(CompletionConfig(mu=1e-3), "design", 2))
 
 
 def test_the_round_that_is_shown_is_the_round_that_was_run(round_):
@@ -85,7 +86,7 @@ def test_the_columns_carry_the_words_that_they_are_named_after(round_):
 
 
 def test_guesses_beat_chance_and_neighbours_are_correlations():
-    late = RoundInspection(inspection.run_rounds(CompletionConfig(), "design", 5))
+    late = RoundInspection(Rounds(CompletionConfig(), "design", 5))
     pool = late.documents.index[late.documents["role"] == "pool"]
     guesses = [inspection.imputed_words(late, row) for row in pool[:20]]
     hits, chance = np.mean(
@@ -101,10 +102,42 @@ def test_guesses_beat_chance_and_neighbours_are_correlations():
 
 
 def test_a_visitor_who_copies_a_strategy_gets_its_result():
-    chain = inspection.run_rounds(CompletionConfig(), "mmd", 2)
+    chain = inspection.run_rounds(Rounds(CompletionConfig(), "mmd", 2))
     batches = [learner.propose("mmd", 10).ids for learner in chain[:2]]
-    assert (
-        inspection.run_rounds(CompletionConfig(), YOU, 2, batches)[-1].summary == chain[-1].summary
-    )
+    copied = inspection.run_rounds(Rounds(CompletionConfig(), YOU, 2, batches))
+    assert copied[-1].summary == chain[-1].summary
     with pytest.raises(InputError, match="not awaiting translation"):
-        inspection.run_rounds(CompletionConfig(), YOU, 2, [batches[0]] * 2)
+        inspection.run_rounds(Rounds(CompletionConfig(), YOU, 2, [batches[0]] * 2))
+
+
+def test_the_kept_bars_pass_gamma_and_are_as_many_as_the_themes():
+    round_ = RoundInspection(Rounds(CompletionConfig(lam=0), "design", 2))
+    gamma, x = round_.config.gamma, round_.completion.a @ round_.completion.b.T
+    kept = charts.spectrum_chart(round_.snapshots, round_.snapshots[-1], gamma).data[0].y
+    assert (len(kept), min(kept) > gamma) == (round_.completion.rank, True)
+    # At the optimum, they are the singular values of the matrix with its gaps filled.
+    filled = np.where(round_.matrix.mask(np.arange(x.shape[1])), round_.matrix.values.toarray(), x)
+    assert kept == pytest.approx(np.linalg.svd(filled, compute_uv=False)[: len(kept)], rel=0.01)
+
+
+def test_a_true_translation_has_none_of_the_simulated_translators_mistakes(round_):
+    pool, true = round_.documents.query("role == 'pool'"), inspection.true_translations()
+    assert (pool["target"] != pool["id"].map(true)).any()
+    people = {each["en"]: each["de"].split()[-1] for each in lexicon() if each["kind"] == "person"}
+    for id_, english in zip(pool["id"], pool["source"], strict=True):
+        assert all(people[word] in true[id_] for word in english.split() if word in people)
+
+
+def test_the_mean_over_seeds_starts_with_the_seed_that_is_shown():
+    rounds = Rounds(CompletionConfig(), "design", 1)
+    shown = map(inspection.completion_accuracy, RoundInspection(rounds).with_and_without_matching)
+    accuracies = repeats.matching_accuracies(rounds)
+    assert accuracies.iloc[0].tolist() == list(shown)
+    assert (len(accuracies), accuracies["with"].nunique() > 3) == (10, True)
+
+
+def test_a_visitor_is_ranked_among_draws_of_as_many_pairs():
+    draws = repeats.random_draws(CompletionConfig(), 11).run()
+    assert draws["pairs"].tolist() == [11] * 10
+    curve = pd.DataFrame({"pairs": [11], "accuracy": [draws["accuracy"].max() + 0.01]})
+    assert "beats 10 of 10 random draws of 11 pairs" in repeats.manual_summary(curve, draws)
