@@ -35,7 +35,8 @@ def main() -> None:
         with st.container(key="message", gap="xxsmall"):
             st.header(escape_markdown(slide.statement.headline), anchor=False)
             st.container(key="uncertainty").markdown(escape_markdown(slide.statement.uncertainty))
-        figure, height = (slide.figure, 290) if narrow else (enlarged(slide.figure), 390)
+        height = 340 if len(unusual.unusual(view, unusual.COSTS)) > 3 else 390  # They take a row.
+        figure, height = (slide.figure, 290) if narrow else (enlarged(slide.figure), height)
         plot(figure, "scene", slide.topic, height)
         if slide.note:
             st.container(key="note").markdown(escape_markdown(slide.note))

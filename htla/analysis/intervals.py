@@ -18,6 +18,7 @@ from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
 
 BOOTSTRAP_RESAMPLES = 2_000
+MIN_SEEDS = 5  # A bootstrap over fewer is known to come out too narrow.
 AMOUNTS = "pairs", "words", "terms", "cost"  # The fields that count what was bought.
 # The possible values of an accuracy, and of a difference between two.
 ACCURACY, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)

@@ -7,6 +7,7 @@ import pandas as pd
 from htla.active.strategies import title_of
 from htla.analysis.alternatives import Approach, Approaches
 from htla.analysis.costs import CostQuery
+from htla.analysis.intervals import MIN_SEEDS
 from htla.experiments.alternatives import LABELLING, TRANSLATING
 from htla.io.records import plural
 from htla.reporting.cost_text import format_money, format_price
@@ -72,7 +73,8 @@ def _uncertainty(first: Approach, second: Approach, is_sure: bool, query: CostQu
     spans = " and ".join(_span(*each.interval, query) for each in (first, second))
     if not is_sure:
         return f"The gap is within the noise: their 95% intervals are {spans}."
-    return f"Their 95% intervals are {spans}{', on too few seeds to be sure' * (first.seeds < 5)}."
+    doubt = ", on too few seeds to be sure" * (first.seeds < MIN_SEEDS)
+    return f"Their 95% intervals are {spans}{doubt}."
 
 
 def _shortfall(approaches: Approaches) -> str:
@@ -118,7 +120,6 @@ def accuracy(approach: Approach) -> str:
 def basis(source: str) -> str:
     """How the alternatives' accuracies were measured."""
     return (
-        f"Translating everything is taken to be as accurate as the {source} classifier is on "
-        f"{source} texts. Labelling trains our refined model on random documents, with no "
-        "translation, and scores it on the others."
+        f"Translating all is taken to score as {source} texts do. "
+        "Labels alone train our refined model, which is scored on the other documents."
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from htla.active.strategies import BASELINE, title_of
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.costs import CostEstimate, CostQuery, leading
-from htla.analysis.intervals import BootstrapInterval
+from htla.analysis.intervals import MIN_SEEDS, BootstrapInterval
 from htla.reporting.summaries import Statement, across_tasks_summary
 
 
@@ -80,7 +80,7 @@ def _saving_sentence(estimate: CostEstimate) -> str:
         claim = f"For the same accuracy, Random costs {least}{saved.value:.1f} times as much"
     if seeds < 2:
         return f"{claim}, on one seed, which gives no interval."
-    doubt = ", but there are too few seeds to be sure" * (seeds < 5)
+    doubt = ", but there are too few seeds to be sure" * (seeds < MIN_SEEDS)
     doubt = ", but that is within the noise" if saved.includes(1) else doubt
     return f"{claim}{doubt} (95% interval: {_span(saved, _multiple)})."
 

@@ -11,7 +11,8 @@ from htla.active.strategies import BASELINE, leading_first, title_of
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.alternatives import Costing
 from htla.analysis.intervals import (
-    Estimate,
+    MIN_SEEDS,
+    by_seed,
     estimate,
     gain,
     is_by_cost,
@@ -64,7 +65,7 @@ def build_slides(
         across = across_tasks(records, strategy, saving.unit)
         yield Slide(
             "The saving",
-            _saving_statement(title_of(strategy), saving, gain(result.extended, strategy, last)),
+            _saving_statement(result, strategy, saving),
             saving_chart(strategy, saving, across, **caveats),
             summaries.across_tasks_summary(across),
         )
@@ -102,18 +103,19 @@ def _accuracy_statement(records: pd.DataFrame) -> Statement:
     return Statement(f"{headline}.", f"Its 95% interval is {end['low']:.1%} to {end['high']:.1%}.")
 
 
-def _saving_statement(title: str, saving: Saving, gained: Estimate) -> Statement:
-    bought, ratio = f"{saving.unit}s", min(saving.ratio, saving.explored)
+def _saving_statement(result: RunResult, strategy: str, saving: Saving) -> Statement:
+    title, bought, last = title_of(strategy), f"{saving.unit}s", result.last_round
+    opening = f"For {by_seed(result.records, strategy)[last].mean():.0%} accuracy,"
     bound = "at least " if math.isinf(saving.ratio) else "at most " * saving.at_most
+    ratio = min(saving.ratio, saving.explored)
     claim = f"Random needs {bound}{ratio:.1f} times as many {bought}"
     if math.isnan(saving.low):
-        return Statement(f"Here, {claim} as {title}.", "One seed gives no interval.")
-    interval = summaries.saving_interval(saving)
+        return Statement(f"{opening} {claim} as {title}.", "One seed gives no interval.")
+    interval = f"95% interval is {summaries.saving_interval(saving)}"
     if saving.within_noise:
-        headline = f"Here, we cannot be sure that {title} saves any {bought}."
-        return Statement(headline, f"{claim}, but the 95% interval is {interval}.")
-    doubt = ", on too few seeds to be sure" * (saving.seeds < 5)
-    doubt = (
-        ", but the gap in accuracy behind it is within the noise" if gained.within_noise else doubt
-    )
-    return Statement(f"Here, {claim} as {title}.", f"The 95% interval is {interval}{doubt}.")
+        headline = f"{opening} we cannot be sure that {title} saves any {bought}."
+        return Statement(headline, f"{claim}, but the {interval}.")
+    doubt = ", on too few seeds to be sure" * (saving.seeds < MIN_SEEDS)
+    if gain(result.extended, strategy, last).within_noise:
+        doubt = ", but the gap in accuracy behind it is within the noise"
+    return Statement(f"{opening} {claim} as {title}.", f"The {interval}{doubt}.")

@@ -10,6 +10,7 @@ from htla.active.strategies import BASELINE, leading_first, title_of
 from htla.analysis.across_tasks import AcrossTasks
 from htla.analysis.intervals import (
     ACCURACY,
+    MIN_SEEDS,
     Change,
     Estimate,
     gain,
@@ -72,8 +73,7 @@ def saving_summary(saving: Saving) -> str:
     sentence = f"Random needs {needed} {saving.unit}s to match these {saving.spent:,.0f}"
     if math.isnan(saving.low):
         return f"{sentence}."
-    # A bootstrap over a handful of values is known to come out too narrow.
-    doubt = ", but too few seeds to be sure" * (saving.seeds < 5)
+    doubt = ", but too few seeds to be sure" * (saving.seeds < MIN_SEEDS)
     doubt = ", within the noise" if saving.within_noise else doubt
     return f"{sentence} ({saving_interval(saving)}{doubt})."
 

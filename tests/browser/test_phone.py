@@ -40,7 +40,7 @@ def test_each_point_that_a_lesson_reveals_is_in_sight(phone, url):
         expect(points).to_have_count(step)
         expect(points.last).to_be_in_viewport(ratio=1)
         expect(visitor.button("Step")).to_be_in_viewport(ratio=1)
-    visitor.tap(points.nth(1))
+    visitor.touch(points.nth(1))
     expect(phone.locator(".st-key-result .hovertext")).to_contain_text("20: ")
 
 
@@ -50,7 +50,7 @@ def test_the_first_tap_on_a_point_of_a_sweep_opens_its_setting(phone, url):
     visitor.sees("All 5 done")
     points = phone.locator(".st-key-sweep .scatterlayer .point")
     expect(points).to_have_count(5)
-    visitor.tap(points.nth(2))
+    visitor.touch(points.nth(2), (8, 8))  # A finger slips.
     visitor.sees(re.compile("From the Sensitivity page: λ ="))
 
 

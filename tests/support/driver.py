@@ -129,18 +129,20 @@ class Visitor:
         self.page.mouse.down()
         self.page.mouse.up()
 
-    def tap(self, element):
-        """One tap on the element's place, whatever lies over it."""
-        self.page.touchscreen.tap(*_middle(element))
-
-    def swipe_up(self, element):
-        """A finger's slanting swipe from the element's middle. Gives how far the element rose."""
+    def touch(self, element, *moves):
+        """A finger that lands on the element's middle, moves to these offsets and lifts."""
         x, y = _middle(element)
         session = self.page.context.new_cdp_session(self.page)
-        for step, kind in enumerate(["touchStart", *["touchMove"] * 10, "touchEnd"]):
-            points = [{"x": x - 3 * step, "y": y - 12 * step}] * (kind != "touchEnd")
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        return y - _middle(element)[1]
+        kinds = ["touchStart", *["touchMove"] * len(moves), "touchEnd"]
+        points = [[{"x": x + dx, "y": y + dy}] for dx, dy in [(0, 0), *moves]]
+        for kind, touched in zip(kinds, [*points, []], strict=True):
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touched})
+
+    def swipe_up(self, element):
+        """A slanting swipe. Gives how far the element rose."""
+        _, before = _middle(element)
+        self.touch(element, *((-3 * step, -12 * step) for step in range(1, 11)))
+        return before - _middle(element)[1]
 
 
 def _middle(element):

@@ -1,7 +1,7 @@
 // Plotly knows a click by the point last hovered over, and Streamlit by the figure that was
 // drawn. A redraw changes both, so this finds the point nearest to the pointer instead.
 const REACH = 40; // Pixels from a point.
-const SLIP = 10; // Pixels between press and release. More is a drag.
+const SLIP = 24; // Pixels between press and release. A finger slips, and a swipe cancels the press.
 
 // A redraw leaves the chart blank for a moment. A press then counts on the drawing that follows.
 async function nearestPoint(chart, { clientX, clientY }) {

@@ -19,6 +19,7 @@ from htla.reporting import alternatives_text
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
 from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, STYLES, TARGET_LANGUAGE
+from htla.reporting.summaries import format_points
 
 _UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 
@@ -141,7 +142,10 @@ def seeds_chart(strategy: str, gains: pd.Series, **caveats: Any) -> go.Figure:
         x=[str(number) for number in range(1, len(gains) + 1)],
         y=(100 * gains).tolist(),
         marker_color=[STYLES[strategy if gain > 0 else BASELINE].colour(0.6) for gain in gains],
-        hovertemplate="Repeat %{x}: %{y:+.1f}<extra></extra>",
+        text=list(map(format_points, gains)),  # A tie has no bar.
+        textposition="outside",
+        cliponaxis=False,
+        hoverinfo="skip",
     )
     overall = go.Bar(
         x=["Mean"],
