@@ -160,11 +160,11 @@ class CompletionConfig(Config):
     )
     solver: str = _choice(
         ("factored", "ssgd"), "Solver",
-        "Ours, or Algorithm 2 of Zhou et al. (2016), which is about a hundred times slower.",
+        "Ours, or SSGD: Algorithm 2 of Zhou et al. (2016), about a hundred times slower.",
     )  # fmt: skip
     kernel: str = _choice(
         ("linear", "rbf"), "Kernel",
-        "How the paper's selection rule and the ssgd solver compare documents. "
+        "How the paper's selection rule and the SSGD solver compare documents. "
         "The factored solver is always linear.",
     )  # fmt: skip
     width: float | None = _option(
@@ -175,13 +175,13 @@ class CompletionConfig(Config):
         "Replaces λ by the smallest value that keeps the languages this close.", unset="none",
     )  # fmt: skip
     nonnegative: bool = _choice(
-        (False, True), "Non-negative entries", "With ssgd, keeps every word weight at 0 or above."
+        (False, True), "Non-negative entries", "With SSGD, keeps every word weight at 0 or above."
     )
     passes: int = _option(
-        60, 1, 100_000, "Passes", "How many times ssgd probes every column.", whole=True
+        60, 1, 100_000, "Passes", "How many times SSGD probes every column.", whole=True
     )
     step: float = _option(
-        1.5, 1e-6, 2, "First step", "The share of a probed column's error that ssgd first removes."
+        1.5, 1e-6, 2, "First step", "The share of a probed column's error that SSGD first removes."
     )
 
     def __post_init__(self) -> None:

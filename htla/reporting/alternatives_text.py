@@ -81,6 +81,8 @@ def _shortfall(approaches: Approaches) -> str:
     """What the sentence's costs leave unsaid."""
     pairs, labelling = approaches.pairs, approaches.labelling
     text = f" {title_of(pairs.name)} got only to {pairs.accuracy:.1%}." * (not pairs.is_known)
+    if pairs.accuracy > approaches.goal + 1e-9:
+        text += f" {title_of(pairs.name)} is past it in round 1, so smaller rounds may cost less."
     if (translating := approaches.translating).accuracy < approaches.goal:
         text += f" Translating everything reaches only {accuracy(translating)}."
     if labelling.is_known and not labelling.documents:

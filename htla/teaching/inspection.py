@@ -96,10 +96,13 @@ def _solve_again(
     return complete(matrix, config, learner.seed, before.warm_start, on_step)
 
 
-def with_and_without_matching(learners: Sequence[ActiveLearner]) -> list[Completion]:
-    """The last round's completions with λ above zero and with λ = 0."""
+def with_and_without_matching(
+    learners: Sequence[ActiveLearner], solved: Completion | None = None
+) -> list[Completion]:
+    """The last round's completions with λ above zero and with λ = 0. One may be `solved`."""
     return [
-        _solve_again(learners, lam) for lam in (learners[0].config.lam or CompletionConfig.lam, 0)
+        solved if solved and solved.problem.lam == lam else _solve_again(learners, lam)
+        for lam in (learners[0].config.lam or CompletionConfig.lam, 0)
     ]
 
 
@@ -122,12 +125,12 @@ class RoundInspection:
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
         self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
         self.config = self.featurized.resolve(self.learner.config)
-        self.with_and_without_matching = with_and_without_matching(learners)
 
         factors: list[tuple[Floats, Floats]] = []
         self.completion = _solve_again(
             learners, self.config.lam, lambda a, b: factors.append((a, b))
         )
+        self.with_and_without_matching = with_and_without_matching(learners, self.completion)
         self.snapshots = self._snapshots([*factors, (self.completion.a, self.completion.b)])
 
     @cached_property

@@ -27,8 +27,9 @@ def lesson_chart(lesson: Lesson, records: pd.DataFrame, steps: int) -> go.Figure
     layout = accuracy_layout(heights, {"Guessing": CHANCE}, "German texts labelled correctly")
     if lesson.every_seed:
         x = lesson.steps[steps - 1]
-        at_x = (each[each["x"] == x] for each in (records, means))
-        traces, xaxis, shades = _by_seed(*at_x, line_styles)
+        traces, xaxis, shades = _by_seed(
+            records[records["x"] == x], means[means["x"] == x], line_styles
+        )
         xaxis["title"] = f"Seed, with {x:g} pairs. Shaded: another order"
     else:
         traces, xaxis, shades = _by_x(

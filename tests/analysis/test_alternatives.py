@@ -89,6 +89,11 @@ def test_an_alternative_that_falls_short_does_not_count_as_cheaper():
     assert "Translating everything reaches only about 55%" in uncertainty
 
 
+def test_a_first_round_that_is_past_the_goal_is_no_fair_price():
+    assert "smaller rounds may cost less" in answer(target=0.4)[2]
+    assert "smaller rounds" not in answer()[2] + answer(0.05, target=None, budget=50)[2]
+
+
 def test_a_gap_within_the_noise_is_no_verdict():
     _, headline, uncertainty = answer(0.05, label_price=0.52)
     assert ("may be" in headline, "within the noise" in uncertainty) == (True, True)

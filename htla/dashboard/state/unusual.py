@@ -9,16 +9,18 @@ from htla.dashboard.state import view as views
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.view import View
 from htla.datasets import simulator, topics
+from htla.datasets.metrics import METRICS
 from htla.datasets.words import lexicons
 from htla.models.methods import METHODS
 
 COMPLETION, SIMULATION = ("gamma", "mu", "lam", "rank"), tuple(SimulatorConfig.options())
-ROUNDS = (
+_RUN = (
     *COMPLETION, *SIMULATION, "k", "rounds", "seeds", "strategy", "kernel", "pay", "labels",
     "term_price", "lexicon",
 )  # fmt: skip
+ROUNDS = *_RUN, "metric", "axis", "pin_a", "pin_b"  # That page always says which model it has.
 COSTS = (
-    "model", *ROUNDS, "price", "per", "currency", "label_price", "volume", "aim", "target",
+    "model", *_RUN, "price", "per", "currency", "label_price", "volume", "aim", "target",
     "budget",
 )  # fmt: skip
 COMPARISON = *COMPLETION, *SIMULATION, "seeds", "method", "pairs", "tuning"
@@ -34,6 +36,7 @@ _TITLES = {name: option.title for name, option in ALL_OPTIONS.items()} | {
     "price": "Price", "per": "Price for each", "currency": "Currency", "aim": "We have a",
     "label_price": "Price of a label", "volume": "Documents", "target": "Accuracy in %",
     "budget": "Budget", "learn_on": "Learn on", "form": "Form of g", "pay": "Paying by",
+    "metric": "Measure", "axis": "Horizontal axis",
 }  # fmt: skip
 _STRATEGIES = {name: strategy.title for name, strategy in STRATEGIES.items()}
 _CHOICES: dict[str, Mapping[str, str]] = {
@@ -44,6 +47,8 @@ _CHOICES: dict[str, Mapping[str, str]] = {
     "kernel": views.KERNELS,
     "lexicon": views.LEXICONS,
     "values": views.GRIDS,
+    "metric": METRICS,
+    "axis": views.AXES,
 }
 
 
@@ -58,14 +63,14 @@ def unusual(view: View, names: Iterable[str], *, opening: bool = False) -> list[
 
     On the page that has the `opening`, its values are usual too, and go with the paper's model.
     """
-    found = []
+    settings = []
     for name in names:
         value, default = getattr(view, name), getattr(View, name)
         opens_with = OPENING.get(name, default) if opening else default
         if value not in (default, opens_with) and _has_effect(view, name):
             usual = opens_with if view.model == DMMC else default
-            found.append(Unusual(name, _text(name, value), usual))
-    return found
+            settings.append(Unusual(name, _text(name, value), usual))
+    return settings
 
 
 def _has_effect(view: View, name: str) -> bool:
@@ -75,14 +80,18 @@ def _has_effect(view: View, name: str) -> bool:
     return {
         "kernel": "mmd" in view.strategy and view.kernel != View().kernel_on(view.data),
         "term_price": view.buys_words,
+        "pin_a": not view.pin_b,
         "lexicon": view.lexicon_name() not in (None, lexicons.default_name(view.data)),
         "per": not view.buys_words,
+        "axis": not view.buys_words,
         "target": view.aim == "target",
         "budget": view.aim == "budget",
     }.get(name, True)
 
 
 def _text(name: str, value: Any) -> str:
+    if isinstance(value, views.RunSetting):
+        return "Pinned setting"
     entries = value if isinstance(value, tuple) else [value]
     titles = _CHOICES.get(name, {})
     if name == "learn_on" and (corpus := topics.find(value)):

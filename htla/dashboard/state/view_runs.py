@@ -44,7 +44,7 @@ class ViewRuns:
 
     def are_current(self) -> bool:
         """Whether the view is still the same, but for which of its results it shows."""
-        shown = {name: getattr(self._view, name) for name in ("round", "look", "metric", "axis")}
+        shown = {name: getattr(self._view, name) for name in ("round", "look")}
         is_same = replace(self._chosen, **shown) == self._view
         return is_same and explorer.requested(self.saving) is self._explorer
 
