@@ -41,15 +41,19 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
         refined = opening.with_refined_model(view)
         return [opening.run_of(SavingRun, splits, view), opening.run_of(ActiveRun, splits, refined)]
 
+    def slides(view: View) -> list[Experiment]:
+        run = opening.run_of(SavingRun, splits, view)
+        return [run, alternatives(splits, opening.plan_of(view))]
+
     view = View(data=data, **opening.OPENING)
-    others = alternatives(splits, opening.plan_of(view))
-    yield f"the opening and its slides, on {corpus.title}", [*runs(view), others]
+    yield f"the opening, on {corpus.title}", runs(view)
+    yield "its slides", slides(view)
     words = replace(view, **opening.WORDS_FIRST)
     if words.lexicon_name() != GATITOS or gatitos.files(gatitos.PAIRS[data]).on_disk():
-        yield "buying words first", [opening.run_of(SavingRun, splits, words)]
+        yield "buying words first", slides(words)
     for lesson in LESSONS.values():
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
     yield "the strategies of “Your turn”", [repeats.strategies_run(view.completion_config())]
-    yield "the slides at their defaults", [opening.run_of(SavingRun, splits, View(data=data))]
+    yield "the slides at their defaults", slides(View(data=data))
     for neighbour in opening.neighbours(view, splits):
         yield neighbour.changes_from(view, data), runs(neighbour)

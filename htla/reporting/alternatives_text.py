@@ -70,11 +70,24 @@ def statement(approaches: Approaches, query: CostQuery) -> Statement:
 def _uncertainty(first: Approach, second: Approach, is_sure: bool, query: CostQuery) -> str:
     if first.seeds < 2:
         return "One seed gives no interval."
-    spans = " and ".join(_span(*each.interval, query) for each in (first, second))
+    intervals = _intervals(first, second, query)
     if not is_sure:
-        return f"The gap is within the noise: their 95% intervals are {spans}."
+        return f"The gap is within the noise: {intervals}."
     doubt = ", on too few seeds to be sure" * (first.seeds < MIN_SEEDS)
-    return f"Their 95% intervals are {spans}{doubt}."
+    return f"{capitalized(intervals)}{doubt}."
+
+
+def _intervals(first: Approach, second: Approach, query: CostQuery) -> str:
+    """The intervals of the costs that vary. A budget, for one, is the same on every seed."""
+    spans = {
+        place: _span(*each.interval, query)
+        for place, each in (("first", first), ("second", second))
+        if not math.isclose(*each.interval)
+    }
+    if len(spans) == 2:
+        return f"their 95% intervals are {' and '.join(spans.values())}"
+    alone = (f"the {place} cost's 95% interval is {span}" for place, span in spans.items())
+    return next(alone, "neither cost varies with the seed")
 
 
 def _shortfall(approaches: Approaches) -> str:

@@ -113,6 +113,7 @@ def spectrum_chart(snapshots: Sequence[Snapshot], current: Snapshot, gamma: floa
         xaxis={
             "title": f"{plural(len(places), 'theme')}, the strongest first",
             "range": [0, most + 1],
+            "dtick": 1 + most // 6,
         },
         yaxis={"title": "Strength", "range": [0, 1.1 * (strongest + gamma)]},
         shapes=[style.horizontal_line(gamma, line=stroke, label=label)],

@@ -94,6 +94,16 @@ def test_a_first_round_that_is_past_the_goal_is_no_fair_price():
     assert "smaller rounds" not in answer()[2] + answer(0.05, target=None, budget=50)[2]
 
 
+def test_only_a_cost_that_varies_gets_an_interval():
+    assert answer(0.02, label_price=1)[2].startswith("Their 95% intervals are $28 to $30 and $")
+    assert answer(0.02, label_price=9, volume=12)[2] == (
+        "The second cost's 95% interval is $28 to $30."
+    )
+    assert answer(0.02, label_price=9, target=None, budget=40)[2] == (
+        "Neither cost varies with the seed."
+    )
+
+
 def test_a_gap_within_the_noise_is_no_verdict():
     _, headline, uncertainty = answer(0.05, label_price=0.52)
     assert ("may be" in headline, "within the noise" in uncertainty) == (True, True)

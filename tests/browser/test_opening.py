@@ -85,7 +85,9 @@ def test_the_data_fills_an_axis_that_holds_still_and_the_slides_show_the_same_ru
 
     rounds.go("Slides")
     rounds.button("Next").click()
-    rounds.sees(answer)
+    ours, random, gap = re.search(r"labels (\S+) .* Random (\S+): (.*?\))", answer).groups()
+    rounds.sees(f"labels {ours} correctly, and Random {random}.")
+    rounds.sees(f"The gap is {gap}.")
     assert rounds.traces("scene") == curves
 
 

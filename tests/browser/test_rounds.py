@@ -19,7 +19,7 @@ def test_steps_back_a_slider_and_reset(rounds, page):
     curve, _, moved = walk_through(rounds)
     assert curve == pytest.approx(expected)
     expect(page.locator(".st-key-map .point").first).to_be_attached()
-    rounds.button("Reset").click()
+    rounds.button(re.compile("Reset$")).click()
     assert rounds.curve(1, faint=True) == moved[:1]
 
 

@@ -39,10 +39,10 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     visitor.sees(re.compile(r"For \$6\.00, Words first labels"))
     expect(page.locator(".st-key-table tr", has_text="Words first")).to_contain_text("20")
     visitor.button("Present").click()
-    visitor.sees("documents, or single words?")
+    visitor.sees(re.compile(r"Words first .* \$6\.00, against .* for labelling"))
     visitor.sees("a single word counts as 3 of running text")
     page.set_viewport_size({"width": 1280, "height": 720})
-    for text in ("pays", "words to match what Words first does with 60"):
+    for text in ("With 60 words, Words first labels", "times as many words"):
         visitor.button("Next").click()
         visitor.sees(text)
         expect(visitor.button("Exit")).to_be_in_viewport(ratio=1)

@@ -66,7 +66,7 @@ def test_no_click_is_lost_to_the_messages_right_behind_it(url):
         async with connect_client(url, "lessons") as visitor:
             await visitor.open()
             for number in range(20):
-                button = visitor.showing("button")[-1]
+                button = visitor.showing("button")[0]
                 assert (button.label == "All lessons") == ("lesson" in parse_qs(visitor.query))
                 assert (button.label == "All lessons") == number % 2
                 await visitor.burst([WidgetState(id=button.id, trigger_value=True)], *[[]] * 30)

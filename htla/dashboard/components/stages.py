@@ -63,12 +63,12 @@ def completion(round_: RoundInspection) -> None:
         figure = charts.spectrum_chart(round_.snapshots, snapshot, round_.completion.problem.gamma)
         plot(figure, "spectrum", "The singular values against γ", 350)
     final = round_.completion
-    ending = f" It ends at {final.objective:.3f}, with {final.rank}."
+    ending = f" It ends at {final.objective:.3f}, with {plural(final.rank, 'theme')}."
+    cap = ", the most that the rank cap allows" * (len(snapshot.themes) == round_.config.rank)
     st.container(key="reading").markdown(
         f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}, with "
-        f"{plural(len(snapshot.themes), 'theme')}.{ending * (sweep < max(snapshots))}"
+        f"{plural(len(snapshot.themes), 'theme')}{cap}.{ending * (sweep < max(snapshots))}"
         f"{' The solver did not converge.' * (not final.converged)}"
-        f"{' The rank cap allows no more.' * (len(snapshot.themes) == round_.config.rank)}"
     )
 
 
