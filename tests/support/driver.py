@@ -108,8 +108,8 @@ class Visitor:
         self.page.get_by_role("option", name=option).first.click()
 
     def press(self, group, option):
-        """A pill, or a segment of a control."""
-        self.page.locator(f"[aria-label='{group}']").get_by_text(option, exact=True).click()
+        """A pill, or a segment of a control. A replaced control lingers, hidden, for a moment."""
+        self.page.locator(f"[aria-label='{group}']:visible").get_by_text(option, exact=True).click()
 
     def traces(self, chart):
         """By name, the heights of a chart's lines."""
