@@ -59,11 +59,17 @@ def statement(approaches: Approaches, query: CostQuery) -> Statement:
             f"The first costs {costs[0]}, and the second {costs[1]}.{_shortfall(approaches)}",
         )
     others = approaches.rivals if first is pairs else [pairs]
-    is_sure = all(map(first.is_surely_cheaper, others))
-    verdict = f"{'is' if is_sure else 'may be'} {'cheapest' if first is pairs else 'cheaper'}"
+    close = next((each for each in others if not first.is_surely_cheaper(each)), None)
+    verdict = f"{'may be' if close else 'is'} {'cheapest' if first is pairs else 'cheaper'}"
+    uncertainty = _uncertainty(first, second, not close, query)
+    if close and close is not second:
+        uncertainty = (
+            f"{capitalized(title(close, approaches.volume))} may cost as little: its 95% interval "
+            f"is {_span(*close.interval, query)}."
+        )
     return Statement(
         f"{opening} {titles[0]} {verdict}: {costs[0]}, against {costs[1]} for {titles[1]}.",
-        _uncertainty(first, second, is_sure, query) + _shortfall(approaches),
+        uncertainty + _shortfall(approaches),
     )
 
 
@@ -87,7 +93,7 @@ def _intervals(first: Approach, second: Approach, query: CostQuery) -> str:
     if len(spans) == 2:
         return f"their 95% intervals are {' and '.join(spans.values())}"
     alone = (f"the {place} cost's 95% interval is {span}" for place, span in spans.items())
-    return next(alone, "neither cost varies with the seed")
+    return next(alone, "the costs do not vary with the seed")
 
 
 def _shortfall(approaches: Approaches) -> str:

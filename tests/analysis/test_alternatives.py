@@ -100,7 +100,7 @@ def test_only_a_cost_that_varies_gets_an_interval():
         "The second cost's 95% interval is $28 to $30."
     )
     assert answer(0.02, label_price=9, target=None, budget=40)[2] == (
-        "Neither cost varies with the seed."
+        "The costs do not vary with the seed."
     )
 
 
@@ -109,6 +109,12 @@ def test_a_gap_within_the_noise_is_no_verdict():
     assert ("may be" in headline, "within the noise" in uncertainty) == (True, True)
     assert "noise" not in answer(0.01, label_price=5)[2]
     assert answer(seeds=1)[2] == "One seed gives no interval."
+
+
+def test_a_doubt_about_the_third_approach_names_it():
+    _, headline, uncertainty = answer(0.15, label_price=1.4, per="word", price=0.01, volume=100)
+    assert "may be cheapest: $39, against $50 for translating all" in headline
+    assert uncertainty.startswith("Labelling 38 documents may cost as little: its 95% interval")
 
 
 @given(
