@@ -65,7 +65,7 @@ def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
     return records, pd.DataFrame(parts)
 
 
-def for_the_pages(spec: str, seeds: range) -> list[dict]:
+def quoted_savings(spec: str, seeds: range) -> list[dict]:
     """The savings of the pages' default strategies, with either model and in either unit."""
     splits, rows = Splits(datasets.load(spec), keep=len(seeds)), []
     plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
@@ -77,7 +77,7 @@ def for_the_pages(spec: str, seeds: range) -> list[dict]:
             setting = {"unit": unit, "model": model, "term_price": 1, "task": spec}
             setting["goal"] = f"at {K * ROUND} translations"
             rows += [
-                setting | {"strategy": name, "saving": min(saved.ratio, saved.explored)}
+                setting | {"strategy": name, "saving": saved.capped.value}
                 for name, saved in savings.items()
             ]
     return rows
@@ -111,12 +111,10 @@ if __name__ == "__main__":
         in_words = records.assign(pairs=records["words"])
         saved = [saving(records, "design", ROUND)]
         saved += [saving(in_words, name, ROUND) for name in ("design", "by word")]
-        ratios.append([min(each.ratio, each.explored) for each in saved])
+        ratios.append([each.capped.value for each in saved])
         at = records.set_index(["strategy", "round"])["accuracy"].sort_index()
         third = (f"{100 * at[name, ROUND].mean():.1f}" for name in ("random", "design", "by word"))
-        high = (
-            f"{'over ' * np.isinf(saved[0].high).item()}{min(saved[0].high, saved[0].explored):.1f}"
-        )
+        high = f"{'over ' * np.isinf(saved[0].high).item()}{saved[0].capped.high:.1f}"
         pairs = f"{format_multiple(saved[0])} ({saved[0].low:.1f} to {high})"
         last = (
             level(estimate(at["design", 5]))
@@ -141,7 +139,7 @@ if __name__ == "__main__":
         ["Model", *families],
         [[name, *(difference(estimate(parts.loc[f, name])) for f in families)] for name in parts],
     )
-    by_task = Parallel(-1)(delayed(for_the_pages)(spec, seeds) for spec in specs)
+    by_task = Parallel(-1)(delayed(quoted_savings)(spec, seeds) for spec in specs)
     quoted = pd.concat(map(pd.DataFrame, by_task))
     means = quoted.groupby(["strategy", "model", "unit"])["saving"].agg(geometric).unstack()
     table("Across tasks", ["Strategy", "Model", *means], means.reset_index().to_numpy().tolist())

@@ -26,7 +26,7 @@ NEED_A_MODEL = "Words", "Shared space", "Result"
 
 
 def main() -> None:
-    session.scale_gamma_to("the small corpus")
+    session.reset_gamma_unless_for("the small corpus")
     view, featurized = session.current_view(), small_splits()[SEED].featurized
     try:
         batches = manual_picks.chosen()

@@ -58,6 +58,16 @@ class Saving(NamedTuple):
     unit: str  # "translation", or "word" of running text.
 
     @property
+    def capped(self) -> BootstrapInterval:
+        """The multiple and its interval, none of them above what was `explored`."""
+        return BootstrapInterval(*np.minimum(self[:3], self.explored))
+
+    @property
+    def bound(self) -> str | None:
+        """Whether the `capped` multiple is only a bound: "at least", "at most" or None."""
+        return "at least" if math.isinf(self.ratio) else "at most" if self.at_most else None
+
+    @property
     def within_noise(self) -> bool:
         return BootstrapInterval(*self[:3]).includes(1)
 
@@ -166,10 +176,9 @@ class RunResult:
 
 def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) -> tuple[object, ...]:
     gained = gain(records, name, round_)
-    ratio, low = np.minimum([saved.ratio, saved.low], saved.explored)
+    ratio, low, _ = saved.capped
     high = saved.high if math.isfinite(saved.high) else np.nan
-    bound = "at least" if math.isinf(saved.ratio) else "at most" if saved.at_most else None
-    return name, round_, gained.mean, gained.low, gained.high, ratio, low, high, bound
+    return name, round_, gained.mean, gained.low, gained.high, ratio, low, high, saved.bound
 
 
 def _is_outspent(records: pd.DataFrame) -> bool:

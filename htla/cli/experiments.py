@@ -46,10 +46,8 @@ MAX_TASKS = 100_000
 
 
 def run(arguments: argparse.Namespace) -> None:
-    as_table, simulation = (
-        arguments.format == "table",
-        SimulatorConfig.from_options(vars(arguments)),
-    )
+    as_table = arguments.format == "table"
+    simulation = SimulatorConfig.from_options(vars(arguments))
     kind = SavingRun if arguments.summary or arguments.report else ActiveRun
     with output.download_bar() as progress:
         experiment = build_run(vars(arguments), kind, progress)

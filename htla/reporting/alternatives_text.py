@@ -61,24 +61,25 @@ def statement(approaches: Approaches, query: CostQuery) -> Statement:
     others = approaches.rivals if first is pairs else [pairs]
     close = next((each for each in others if not first.is_surely_cheaper(each)), None)
     verdict = f"{'may be' if close else 'is'} {'cheapest' if first is pairs else 'cheaper'}"
-    uncertainty = _uncertainty(first, second, not close, query)
-    if close and close is not second:
-        uncertainty = (
-            f"{capitalized(title(close, approaches.volume))} may cost as little: its 95% interval "
-            f"is {_span(*close.interval, query)}."
-        )
+    uncertainty = _uncertainty(first, second, close, approaches.volume, query)
     return Statement(
         f"{opening} {titles[0]} {verdict}: {costs[0]}, against {costs[1]} for {titles[1]}.",
         uncertainty + _shortfall(approaches),
     )
 
 
-def _uncertainty(first: Approach, second: Approach, is_sure: bool, query: CostQuery) -> str:
+def _uncertainty(
+    first: Approach, second: Approach, close: Approach | None, volume: int, query: CostQuery
+) -> str:
+    """How sure it is that `first` is cheaper. Its lead over `close` is within the noise."""
     if first.seeds < 2:
         return "One seed gives no interval."
     intervals = _intervals(first, second, query)
-    if not is_sure:
+    if close is second:
         return f"The gap is within the noise: {intervals}."
+    if close:
+        third, span = capitalized(title(close, volume)), _span(*close.interval, query)
+        return f"{third} may cost as little: its 95% interval is {span}."
     doubt = ", on too few seeds to be sure" * (first.seeds < MIN_SEEDS)
     return f"{capitalized(intervals)}{doubt}."
 

@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 
 from htla.active.strategies import leading_first, title_of
 from htla.analysis.intervals import is_by_cost, learning_curves
+from htla.analysis.savings import RunResult
 from htla.config import ALL_OPTIONS, SimulatorConfig
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.variations import Variations
@@ -72,8 +73,7 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
 
 def _planned(run: ActiveRun) -> pd.DataFrame:
     """A run's records, without the further rounds that a saving took."""
-    records = run.records()
-    return records[records["round"].between(1, run.plan.rounds)]
+    return RunResult(run.records(), run.plan.rounds, {}).records
 
 
 def _curves(records: pd.DataFrame, rounds: list[int]) -> pd.DataFrame:

@@ -106,9 +106,8 @@ def _accuracy_statement(records: pd.DataFrame) -> Statement:
 def _saving_statement(result: RunResult, strategy: str, saving: Saving) -> Statement:
     title, bought, last = title_of(strategy), f"{saving.unit}s", result.last_round
     opening = f"For {by_seed(result.records, strategy)[last].mean():.0%} accuracy,"
-    bound = "at least " if math.isinf(saving.ratio) else "at most " * saving.at_most
-    ratio = min(saving.ratio, saving.explored)
-    claim = f"Random needs {bound}{ratio:.1f} times as many {bought}"
+    ratio = summaries.with_bound(saving, f"{saving.capped.value:.1f}")
+    claim = f"Random needs {ratio} times as many {bought}"
     if math.isnan(saving.low):
         return Statement(f"{opening} {claim} as {title}.", "One seed gives no interval.")
     interval = f"95% interval is {summaries.saving_interval(saving)}"

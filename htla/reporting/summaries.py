@@ -64,12 +64,14 @@ def gain_summary(estimate: Estimate, saving: Saving | None) -> str:
     return f"{gain_text} {saving_summary(saving)}" if saving else gain_text
 
 
+def with_bound(saving: Saving, amount: str) -> str:
+    """The amount, after "at least" or "at most" if the saving is only a bound."""
+    return f"{saving.bound} {amount}" if saving.bound else amount
+
+
 def saving_summary(saving: Saving) -> str:
     """How many translations random needs to match a strategy, with the interval."""
-    if math.isinf(saving.ratio):
-        needed = f"at least {saving.explored * saving.spent:,.0f}"
-    else:
-        needed = f"{'at most ' * saving.at_most}{saving.ratio * saving.spent:,.0f}"
+    needed = with_bound(saving, f"{saving.capped.value * saving.spent:,.0f}")
     sentence = f"Random needs {needed} {saving.unit}s to match these {saving.spent:,.0f}"
     if math.isnan(saving.low):
         return f"{sentence}."

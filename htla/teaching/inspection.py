@@ -34,7 +34,7 @@ YOU = "you"  # In place of a strategy's name: the user picks.
 SHOWN_WORDS = 30  # Of each language, in the submatrix that is drawn.
 TOP_WORDS = 10
 MAX_SNAPSHOTS = 30
-CONTROLS = simulator.controls_of(DATA, datasets.DEFAULT_SIMULATION)
+SIMULATION = simulator.controls_of(DATA, datasets.DEFAULT_SIMULATION)
 
 Batches = tuple[tuple[str, ...], ...]  # The ids that a user bought, by round.
 

@@ -25,7 +25,7 @@ def choose_corpus() -> Splits:
 
 def chosen_splits() -> Splits:
     """The chosen corpus's splits. The page stops if they need a download, which takes a click."""
-    session.scale_gamma_to("the chosen corpus")
+    session.reset_gamma_unless_for("the chosen corpus")
     view = session.current_view()
     if datasets.is_named(view.data):
         family, pair = datasets.find(view.data)

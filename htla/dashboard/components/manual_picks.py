@@ -14,7 +14,7 @@ from htla.io.records import plural
 from htla.reporting.charts.accuracy import manual_chart
 from htla.reporting.warnings import erasing_cause, simulator_errors
 from htla.teaching import repeats
-from htla.teaching.inspection import CONTROLS, ROUNDS, SEED, YOU, Batches, K, small_splits
+from htla.teaching.inspection import ROUNDS, SEED, SIMULATION, YOU, Batches, K, small_splits
 
 
 def _pool() -> dict[str, str]:
@@ -77,7 +77,7 @@ def _purchases(batches: Batches) -> None:
         with st.expander(label, expanded=number == len(batches)):
             text_table(pd.DataFrame({"English": map(pool.get, batch), "German": german}))
     if batches:
-        st.caption(simulator_errors(CONTROLS))
+        st.caption(simulator_errors(SIMULATION))
 
 
 def _basket() -> list[str]:

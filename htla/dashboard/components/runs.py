@@ -49,6 +49,7 @@ def cost_query(result: RunResult) -> CostQuery:
 
 
 def costing_works(run: SavingRun) -> list[Experiment]:
+    """The experiments that a `Costing` needs: the run, and its alternatives."""
     return [run, shared.experiment(alternatives(run.splits, run.plan))]
 
 

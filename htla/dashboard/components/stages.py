@@ -99,7 +99,7 @@ def _document(round_: RoundInspection) -> None:
     )
     st.markdown(f"**English:** {escape_markdown(pool['source'][row])}")
     st.markdown(f"**True translation:** {escape_markdown(inspection.true_translations()[chosen])}")
-    st.caption(f"A bought one can differ. {simulator_errors(inspection.CONTROLS)}")
+    st.caption(f"A bought one can differ. {simulator_errors(inspection.SIMULATION)}")
 
 
 def _word(round_: RoundInspection) -> None:

@@ -54,7 +54,7 @@ def open_main_page() -> None:
         vars(view).update(OPENING)
 
 
-def scale_gamma_to(corpus: str) -> None:
+def reset_gamma_unless_for(corpus: str) -> None:
     """Drop a γ that was chosen on another page's corpus, since its scale is that corpus's."""
     state = st.session_state
     if state.get("gamma_is_for", corpus) != corpus and current_view().gamma:

@@ -12,6 +12,7 @@ from htla.datasets import simulator, topics
 from htla.datasets.metrics import METRICS
 from htla.datasets.words import lexicons
 from htla.models.methods import METHODS
+from htla.reporting.comparison_text import symbol
 
 COMPLETION, SIMULATION = ("gamma", "mu", "lam", "rank"), tuple(SimulatorConfig.options())
 _RUN = (
@@ -29,7 +30,7 @@ SOLVERS = *COMPLETION, *SIMULATION, "at", "passes"
 INSIDE = *COMPLETION, "buyer", "batch"
 WEIGHTS = "learn_on", "classes", "train", "seeds", "form"
 
-_SYMBOLS = {"gamma": "γ", "mu": "μ", "lam": "λ", "k": "k"}
+_SYMBOLS = {name: symbol(name) for name in ("gamma", "mu", "lam", "k")}
 _TITLES = {name: option.title for name, option in ALL_OPTIONS.items()} | {
     "strategy": "Strategies", "lexicon": "Words translated by", "method": "Methods",
     "pairs": "Pairs", "at": "Pairs", "values": "Values", "buyer": "Who buys", "batch": "Round",

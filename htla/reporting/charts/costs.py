@@ -19,7 +19,7 @@ from htla.reporting import alternatives_text
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
 from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, STYLES, TARGET_LANGUAGE
-from htla.reporting.summaries import format_points
+from htla.reporting.summaries import format_points, with_bound
 
 _UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 
@@ -89,9 +89,9 @@ def saving_chart(
     strategy: str, saving: Saving, across: AcrossTasks | None, **caveats: Any
 ) -> go.Figure:
     """What random needs to match a strategy, as a multiple: on this task, and across tasks."""
-    here = BootstrapInterval(*np.minimum(saving[:3], saving.explored))
-    bound = "at least " if here.value < saving.ratio else "at most " * saving.at_most
-    needed = f"<b>{bound}{here.value:.1f}×</b>, or {plural(here.value * saving.spent, saving.unit)}"
+    here = saving.capped
+    multiple = with_bound(saving, f"{here.value:.1f}×")
+    needed = f"<b>{multiple}</b>, or {plural(here.value * saving.spent, saving.unit)}"
     spent, one = f"<b>{plural(saving.spent, saving.unit)}</b>", BootstrapInterval(1, 1, 1)
     bars = [
         _Bar(title_of(strategy), spent, one, STYLES[strategy].colour()),

@@ -2,7 +2,7 @@ const $ = (id) => document.getElementById(id);
 const parameters = [...document.querySelectorAll("#parameters input")];
 let moved = 0; // The one parameter that may be off its chosen value.
 
-// A band or a line as far as this round. Any other trace has no end, and stays whole.
+// A band or a line as far as this round. The chosen setting's faint lines stay whole.
 function upTo(trace, end) {
   if (trace.legendgroup === "before") return trace;
   const cut = (values) => values?.filter((_, index) => trace.x[index] <= end);
