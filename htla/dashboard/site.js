@@ -11,39 +11,21 @@ document.addEventListener("click", window.htlaSave);
 
 // A double click is one click. Its second half would land on whatever the first one drew.
 window.htlaOneClick ??= (event) => {
-  if (event.detail > 1 && event.target.closest(".stButton, .stFormSubmitButton")) {
-    event.stopImmediatePropagation();
-  }
+  const buttons = ".stButton, .stFormSubmitButton, .stDownloadButton";
+  if (event.detail > 1 && event.target.closest(buttons)) event.stopImmediatePropagation();
 };
 addEventListener("click", window.htlaOneClick, true);
 
-// Saves a CSV file that came in the page, once for each click. A redraw brings the same file
-// again, and the page's timer can report one click twice.
-window.htlaFiles ??= { seen: new Set(), awaited: false };
-window.htlaAwait ??= ({ target }) => {
-  htlaFiles.awaited ||= Boolean(target.closest(".st-key-download button"));
-};
-document.addEventListener("click", window.htlaAwait, true);
-window.htlaHandOver ??= (id, download, base64) => {
-  const wanted = htlaFiles.awaited && !htlaFiles.seen.has(id);
-  htlaFiles.seen.add(id);
-  if (!wanted) return;
-  htlaFiles.awaited = false;
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download }).click();
-};
-
 // The explorer file takes minutes, and then saves itself: once, for the click that asked for it.
 window.htlaAwaitExplorer ??= ({ target }) => {
-  htlaFiles.explorer ||= Boolean(target.closest(".st-key-explore button"));
+  window.htlaWantsExplorer ||= Boolean(target.closest(".st-key-explore button"));
 };
 document.addEventListener("click", window.htlaAwaitExplorer, true);
 window.htlaSaveExplorer ??= () => {
-  if (!htlaFiles.explorer) return;
+  if (!window.htlaWantsExplorer) return;
   const button = document.querySelector(".st-key-explorer .stDownloadButton button");
   if (!button) return requestAnimationFrame(htlaSaveExplorer);
-  htlaFiles.explorer = false;
+  window.htlaWantsExplorer = false;
   button.click();
 };
 

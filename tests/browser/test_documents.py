@@ -58,7 +58,7 @@ def test_the_whole_job_over_two_visits_and_on_from_its_file(page, url, tmp_path)
     visitor.press("Step", "Score")
     visitor.sees("Scored on 62 labels from your table")
     visitor.press("Step", "Results")
-    labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path))
+    labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path), engine="calamine")
     right = [
         texts[id_].label == label for id_, label in zip(labels["id"], labels["label"], strict=True)
     ]
@@ -175,6 +175,27 @@ def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url,
     visitor.button("Add the translations anyway").dblclick()
     visitor.sees("Translations: 6 added. The project's labels: ")
     assert (len(older.texts()), newer.texts()) == (6, {})
+
+
+def test_a_download_outlasts_the_redraws_around_its_click(page, url):
+    project = stored_project("German")
+    visitor = Translator(page, url, project)
+    page.get_by_role("tab", name="By spreadsheet").click()
+    visitor.button("Batch as CSV").wait_for()
+
+    def redraw():
+        for step, button in (("Keep", "Project file"), ("Translate", "Resize the batch")) * 2:
+            visitor.press("Step", step)
+            visitor.button(button).wait_for()
+
+    send_click = visitor.delay_next_message()
+    visitor.button("Batch as CSV").click()
+    redraw()
+    with page.expect_download() as download:
+        send_click()
+    assert [row["id"] for row in records(download.value.path())] == project.batch
+    redraw()  # A slow browser asks for the file only now.
+    assert page.request.get(download.value.url).body() == download.value.path().read_bytes()
 
 
 def test_deleting_names_one_project_and_can_be_undone(page, url):

@@ -69,8 +69,10 @@ def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     expect(rounds.button("Play")).to_be_enabled()
     paused = rounds.number()
     rounds.reaches(round=paused)
-    with page.expect_download():  # A further round trip, in which Play would have moved on.
+    with page.expect_download():
         rounds.button("Results as CSV").click()
+    rounds.button("Pin").click()  # A further redraw, by which Play would have moved on.
+    page.wait_for_url(re.compile("pin_a="))
     assert rounds.number() == paused
     assert [each.suggested_filename for each in downloads] == ["htla-results.csv"] * 3
 

@@ -64,7 +64,7 @@ def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page,
     visitor.sees("To translate: 6 single words")
 
     page.get_by_role("tab", name="By spreadsheet").click()
-    sheet = pd.read_excel(file := visitor.download("Batch as Excel", tmp_path))
+    sheet = pd.read_excel(file := visitor.download("Batch as Excel", tmp_path), engine="calamine")
     sheet["target"] = sheet["source"].map(german).fillna("das").where(sheet.index > 0)
     sheet.to_excel(file, index=False)
     for undo in (True, False):

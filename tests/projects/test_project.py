@@ -155,7 +155,7 @@ def test_a_workbook_comes_back_with_its_ids_turned_into_numbers(job, tmp_path):
     ]
     job.new(untranslated(rows))
     job.run("next", "--k", 4, "--out", book := tmp_path / "batch.xlsx")
-    batch = pd.read_excel(book)
+    batch = pd.read_excel(book, engine="calamine")
     assert batch["id"].dtype == int
     assert list(batch["source"]) == [rows[number].source for number in batch["id"]]
     batch.assign(target=[rows[number].target for number in batch["id"]]).to_csv(job.out)

@@ -74,6 +74,19 @@ class Visitor:
             1_000 * seconds,
         )
 
+    def delay_next_message(self):
+        """The browser's next message is held back until the returned function is called."""
+        self.page.evaluate(
+            """() => {
+                const send = WebSocket.prototype.send;
+                WebSocket.prototype.send = function (data) {
+                    WebSocket.prototype.send = send;
+                    window.sendDelayed = send.bind(this, data.slice());
+                };
+            }"""
+        )
+        return lambda: self.page.evaluate("sendDelayed()")
+
     def link(self):
         return dict(parse_qsl(urlsplit(self.page.url).query))
 

@@ -1,10 +1,8 @@
 """Small pieces that every page draws with."""
 
 import re
-from base64 import b64encode
 from collections.abc import Callable, Iterable
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -58,19 +56,15 @@ def clicked(label: str, key: str, **more: Any) -> bool:
 
 
 def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
-    """A button that saves the records, with the file sent in the page.
-
-    A `download_button` forgets its file at the next redraw, and so loses clicks on a live page.
-    """
-
-    def hand_over() -> None:
-        content = b64encode(to_csv(records()).encode()).decode()
-        st.session_state.handover = f'htlaHandOver("{uuid4()}", "htla-{name}.csv", "{content}")'
-
-    st.button("Results as CSV", icon=":material/download:", on_click=hand_over, key="download")
-    with st.container(key="handover"):
-        if call := st.session_state.get("handover"):
-            st.html(f"<script>{call}</script>", unsafe_allow_javascript=True)
+    st.download_button(
+        "Results as CSV",
+        lambda: to_csv(records()),
+        f"htla-{name}.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        key="download",
+    )
 
 
 def download_corpus_button(title: str, files: CorpusFiles | None) -> None:

@@ -70,13 +70,12 @@ def file_buttons(run: SavingRun, works: Sequence[Work], costing: Costing | None 
     """The report and the explorer file. They wait for the page's other `works`."""
     view, request = session.current_view(), explorer.requested(run)
     simulation, is_ready = view.simulation_on(view.data), all(work.complete for work in works)
-    is_exploring = bool(request and not all(work.complete for work in request.works))
     st.download_button(
         "Report",
         lambda: run_report(run, simulation, costing),
         "htla-report.html",
         icon=":material/description:",
-        disabled=is_exploring or not is_ready,  # A redraw would discard its file.
+        disabled=not is_ready,
         key="report",
         **_HTML,
     )

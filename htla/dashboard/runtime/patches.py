@@ -1,6 +1,7 @@
-"""Changes to Streamlit's script runner, for which 1.69 has no option."""
+"""Changes to Streamlit's runtime, for which 1.69 has no option."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -8,6 +9,7 @@ from typing import Any
 
 from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.scriptrunner import (
     ScriptRunner,
     ScriptRunnerEvent,
@@ -16,12 +18,15 @@ from streamlit.runtime.scriptrunner import (
 )
 from streamlit.runtime.state import SafeSessionState
 
+DOWNLOAD_SECONDS = 30
+
 
 @cache
 def protect_input() -> None:
     _finish_callbacks()
     _skip_ticks_while_running()
     _deliver_finished_runs()
+    MediaFileManager.remove_orphaned_files = _remove_old_downloads  # type: ignore[assignment, method-assign]
 
 
 def _finish_callbacks() -> None:
@@ -73,6 +78,23 @@ def _deliver_finished_runs() -> None:
         handle(session, sender if is_end else session._scriptrunner, event, *details)
 
     AppSession._handle_scriptrunner_event_on_event_loop = handle_as_current  # type: ignore[assignment, method-assign]
+
+
+def _remove_old_downloads(files: MediaFileManager) -> None:
+    """Forget a download only once no page has offered it for `DOWNLOAD_SECONDS`.
+
+    Streamlit does so whenever anyone's script ends. A click on its way then finds no button, or
+    the browser finds no file at the address that it was just given.
+    """
+    with files._lock:
+        pages, now = files._files_by_session_and_coord.values(), time.monotonic()
+        offered = {file for page in pages for file in page.values()}
+        made = {file: vars(about) for file, about in files._file_metadata.items()}
+        entries: dict[str, Any] = made | files._deferred_callables
+        for file in entries.keys() - offered:
+            # On the entry, which Streamlit replaces when it makes the same file again.
+            if now - entries[file].setdefault("unused_since", now) > DOWNLOAD_SECONDS:
+                (files._delete_file if file in made else files._drop_deferred_id)(file)
 
 
 @contextmanager
