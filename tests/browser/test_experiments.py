@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 import htla
+from htla.experiments.grids import Axis
 from htla.models.methods import METHODS, PAPER_METHODS
+from htla.reporting.charts.sweep import diagnostics_chart
 from tests.support.driver import HTLA, Visitor, serving
 from tests.support.samples import save, small_rows
 
@@ -119,6 +121,13 @@ def test_a_sweep_says_why_and_a_click_takes_its_setting_to_the_main_page(visit, 
     visitor.sees("The paper uses 10")
     visitor.choose("Parameter", "Language matching")
     page.wait_for_url(re.compile("param=lam"))
+
+
+def test_a_small_scale_has_ticks_that_say_where_they_stand(page):
+    means = pd.DataFrame({"value": [2, 5], "solution_rank": 1, "sparsity": 0.01, "mmd": 4e-4})
+    page.set_content(diagnostics_chart(means, Axis("rank", (2, 5)), simulated=True).to_html())
+    expect(page.locator(".ytick text")).to_have_text(["0", "0.5", "1"])
+    expect(page.locator(".y2tick text")).to_have_text(["0%", "0.5%", "1%"])
 
 
 def test_a_heat_map_and_a_click_on_one_of_its_cells(visit, page):

@@ -29,5 +29,5 @@ def review_chart(shares: Floats, accuracies: Sequence[float]) -> go.Figure:
         ),
     ]
     xaxis = {"title": "Share of documents reviewed", "tickformat": ".0%"}
-    yaxis = {"title": "Labelled correctly", "tickformat": ".0%"}
+    yaxis = {"title": "Labelled correctly", "tickformat": ".1~%"}
     return style.figure(traces, simulated=False, xaxis=xaxis, yaxis=yaxis)

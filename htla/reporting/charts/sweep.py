@@ -71,7 +71,8 @@ def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
             line={"color": NEUTRAL.colour()},
             hovertemplate=f"%{{y:{format_}}}",
         )
-        scale = {"tickformat": format_, "nticks": 4, "rangemode": "tozero"}
+        ticks = f".3~{format_[-1]}"  # Rounded as a value is, 0.5 and 1 would both read "1".
+        scale = {"tickformat": ticks, "nticks": 4, "rangemode": "tozero"}
         figure.layout[f"yaxis{panel}"] = {"domain": [max(top - 0.22, 0), top], **scale}
         corner = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "bottom"}
         figure.add_trace(line).add_annotation(text=title, showarrow=False, **corner)
