@@ -63,7 +63,6 @@ def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
         "text/csv",
         on_click="ignore",
         icon=":material/download:",
-        key="download",
     )
 
 
