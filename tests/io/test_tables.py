@@ -4,11 +4,14 @@ import gzip
 import io
 import json
 import unicodedata
+import zipfile
+from unittest.mock import Mock
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from python_calamine import MergedCellsNotLoaded
 
 from htla import InputError
 from htla.datasets.corpus import TABLE_COLUMNS, Row
@@ -17,9 +20,11 @@ from htla.io import files, grids
 from htla.io.cells import could_be_reformatted
 from htla.io.encodings import is_mojibake
 from htla.io.files import File, ReadOptions
+from htla.io.formats import workbooks
 from htla.io.saving import save
 from htla.io.sheets import Sheet
 from htla.io.writing import table_bytes
+from tests.support.samples import SPECIMENS
 
 CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
 CELLS = list(csv.reader(io.StringIO(CLEAN)))
@@ -176,6 +181,42 @@ BAD = {
 def test_bad_input_names_its_cause(cause):
     with pytest.raises(InputError, match=cause):
         read(BAD[cause])
+
+
+def merged_labels(suffix):
+    return (SPECIMENS / f"merged-labels/table.{suffix}").read_bytes()
+
+
+@pytest.mark.filterwarnings("error")  # python-calamine warns of a default that will change.
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_merged_label_counts_for_each_row_that_it_covers(suffix):
+    labels = [row.label for row in read(merged_labels(suffix))]
+    assert labels[:10] == ["pos"] * 4 + ["neg"] * 4 + [""] * 2
+
+
+@pytest.mark.parametrize(
+    ("suffix", "old", "new"),
+    [
+        ("xlsx", b"</sheetData>", b"</sheetDat"),
+        ("xlsx", b"sheet1.xml", b"sheet9.xml"),
+        ("ods", b"</table:table>", b""),
+        ("ods", b'rows-spanned="4"', b'rows-spanned="x"'),
+    ],
+)
+def test_a_whole_archive_with_broken_parts_is_damaged(suffix, old, new):
+    whole, content = zipfile.ZipFile(io.BytesIO(merged_labels(suffix))), io.BytesIO()
+    with zipfile.ZipFile(content, "w") as broken:
+        for name in whole.namelist():
+            broken.writestr(name, whole.read(name).replace(old, new))
+    with pytest.raises(InputError, match="or is damaged"):
+        read(content.getvalue())
+
+
+@pytest.mark.parametrize("fault", [MergedCellsNotLoaded, TypeError, KeyError, MemoryError])
+def test_a_fault_of_ours_or_of_a_library_is_not_called_damage(monkeypatch, fault):
+    monkeypatch.setattr(workbooks.CalamineWorkbook, "get_sheet_by_name", Mock(side_effect=fault))
+    with pytest.raises(fault):
+        read(SAVED["Excel"])
 
 
 def test_the_limits_on_size_and_rows(monkeypatch):

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -17,37 +18,44 @@ _XLSX_COMMENT = re.compile(rb'<(?:\w+:)?comment [^>]*?ref="(\w+)"')
 
 class Markup(NamedTuple):
     notes: list[str]  # The comments and text boxes, in words.
-    merged: dict[str, list[Range]]  # By sheet.
+    merged: defaultdict[str, list[Range]] | None  # By sheet. None unless it is an .ods.
 
 
 def read_markup(archive: ZipFile) -> Markup:
-    markup = Markup([], defaultdict(list))
+    if "content.xml" in archive.namelist():
+        return _read_ods(archive.read("content.xml"))
+    notes = []
     for member in archive.namelist():
         if member.startswith("xl/comments"):
             cells = _XLSX_COMMENT.findall(archive.read(member))
-            markup.notes.extend(f"the comment on {cell.decode()}" for cell in cells)
+            notes += [f"the comment on {cell.decode()}" for cell in cells]
         elif member.startswith("xl/drawings/") and b"<a:t>" in archive.read(member):
-            markup.notes.append("a text box")
-        elif member == "content.xml":
-            content = archive.read(member)
-            if b"number-rows-spanned" in content or b"office:annotation" in content:
-                for table in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
-                    _read_ods_table(table, markup)
-    return markup
+            notes.append("a text box")
+    return Markup(notes, None)
 
 
-def _read_ods_table(table: ElementTree.Element, markup: Markup) -> None:
-    def count(element: ElementTree.Element, what: str) -> int:
-        return int(element.get(f"{_TABLE}number-{what}", 1))
+def _read_ods(content: bytes) -> Markup:
+    notes, merged = [], defaultdict(list)
+    if b"number-rows-spanned" in content or b"office:annotation" in content:
+        for table in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
+            for top, column, cell in _cells(table):
+                if (height := _count(cell, "rows-spanned")) > 1:
+                    span = (top, column), (top + height - 1, column)
+                    merged[table.get(f"{_TABLE}name", "")].append(span)
+                if cell.find(_ANNOTATION) is not None:
+                    notes.append(f"the comment on {column_letter(column)}{top + 1}")
+    return Markup(notes, merged)
 
+
+def _cells(table: ElementTree.Element) -> Iterator[tuple[int, int, ElementTree.Element]]:
     top = 0
     for row in table.iter(f"{_TABLE}table-row"):
         column = 0
         for cell in row:
-            if (height := count(cell, "rows-spanned")) > 1:
-                ranges = markup.merged[table.get(f"{_TABLE}name", "")]
-                ranges.append(((top, column), (top + height - 1, column)))
-            if cell.find(_ANNOTATION) is not None:
-                markup.notes.append(f"the comment on {column_letter(column)}{top + 1}")
-            column += count(cell, "columns-repeated")
-        top += count(row, "rows-repeated")
+            yield top, column, cell
+            column += _count(cell, "columns-repeated")
+        top += _count(row, "rows-repeated")
+
+
+def _count(element: ElementTree.Element, what: str) -> int:
+    return int(element.get(f"{_TABLE}number-{what}", 1))
