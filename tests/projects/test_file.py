@@ -1,4 +1,4 @@
-"""Nothing paid for is lost."""
+"""Nothing paid for is lost. That each stored format opens whole is in tests/released."""
 
 import resource
 import shutil
@@ -10,7 +10,6 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 import pytest
 
-import htla
 from htla.projects import file
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
@@ -31,25 +30,6 @@ def path(tmp_path, command):
     table = save(untranslated(small_rows()), tmp_path / "in.csv")
     command("project", "new", tmp_path / "job.htla", "--data", table)
     return tmp_path / "job.htla"
-
-
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
-def test_a_project_of_each_format_opens_whole_and_reading_leaves_it_as_it_is(
-    tmp_path, command, version
-):
-    """The fixture is never made again: it stands for the files that users have."""
-    fixture = FIXTURES / f"project-{version}.htla"
-    path, out = Path(shutil.copy(fixture, tmp_path)), tmp_path / "out.csv"
-    assert version_of(path) == version
-    assert command("project", "export", path, "--out", out)[0] == 0
-    assert records(out) == records(fixture.with_suffix(".csv"))
-    settings = ProjectFile(Path(path)).read().settings
-    assert (settings.strategy, settings.seed, settings.learner.lam) == ("design", 7, 2)
-    for action in ("status", "predict", "history", "set"):
-        assert command("project", action, path)[0] == 0
-    htla.load_project(path)
-    assert path.read_bytes() == fixture.read_bytes()
-    assert command("project", "next", path)[0] == 0
 
 
 def test_the_fixture_of_format_4_has_all_that_the_format_adds():

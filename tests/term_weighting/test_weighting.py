@@ -24,11 +24,10 @@ from htla.reporting import weighting_text
 from htla.term_weighting import classifiers, inspection
 from htla.term_weighting import weighting as forms
 from htla.term_weighting.learning import HeldOutDocuments, SoftmaxLikelihood, learn
-from htla.term_weighting.statistics import ClassStatistics, WordStatistics
+from htla.term_weighting.statistics import ClassStatistics
 from htla.term_weighting.tasks import TopicCorpus
 from htla.term_weighting.weighting import normalized_counts
 from tests.support.references import finite_differences
-from tests.support.samples import FIXTURES
 
 
 @cache
@@ -224,15 +223,6 @@ def test_the_classifier_saves_loads_clones_and_pickles(tmp_path, form):
         scores = other.fit(texts[300:350], labels[300:350]).decision_function(texts[350:])
         np.testing.assert_array_equal(scores, expected)
     np.testing.assert_allclose(learned.decision_function(texts[-1:]), expected[-1:])
-
-
-@pytest.mark.parametrize(("form", "weight"), [("linear", 1.3857119), ("kernel", 0.71806943)])
-def test_a_file_of_format_1_gives_the_weights_that_it_gave(form, weight):
-    """The fixtures are never made again: they stand for the files that users have."""
-    g = WeightingClassifier.load(FIXTURES / f"weighting-1-{form}.json").weighting
-    assert g(WordStatistics(*np.array([[3.0], [2], [70], [2]]), 10, 3, 30)) == pytest.approx(
-        [weight]
-    )
 
 
 @pytest.mark.parametrize(
