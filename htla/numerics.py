@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import IntEnum
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg import get_lapack_funcs
 from scipy.spatial.distance import pdist
 
 from htla.errors import InputError
@@ -45,8 +47,17 @@ def seeded_rng(seed: int, stream: Stream, *more: int) -> np.random.Generator:
 
 
 def single(array: Any) -> Any:
-    """A dense or sparse array in float32, which halves the time of its products."""
+    """A dense array in float32, which halves the time of its products."""
     return array.astype(np.float32, copy=False)
+
+
+def with_values(rows: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    """The matrix with other values in the same places. The two share their indices."""
+    return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def dot(one: Floats, other: Floats) -> float:
+    return float(np.vdot(one, other))
 
 
 def rms(values: Floats) -> float:
@@ -54,15 +65,35 @@ def rms(values: Floats) -> float:
     return max(float(np.sqrt(np.square(values).mean())), 1e-9)
 
 
-def pack(matrix: Floats) -> bytes:
-    """The leading six bytes of each entry, which hold about eleven digits."""
-    return np.ascontiguousarray(matrix, "<f8").view("V2,V6")["f1"].tobytes()
+def identity(like: Floats) -> Floats:
+    """The read-only identity matrix with the columns and the precision of this one."""
+    return _identity(like.shape[1], like.dtype)
 
 
-def unpack(packed: bytes, columns: int) -> Floats:
-    entries = np.zeros(len(packed) // 6, "V2,V6")
-    entries["f1"] = np.frombuffer(packed, "V6")
-    return np.asarray(entries.view("<f8").reshape(-1, columns), float)
+@lru_cache(maxsize=8)
+def _identity(size: int, dtype: Any) -> Floats:
+    matrix = np.eye(size, dtype=dtype)
+    matrix.flags.writeable = False
+    return matrix
+
+
+# These call LAPACK directly, since at our sizes NumPy's checks take as long as the work.
+
+
+def inverse(matrix: Floats) -> Floats:
+    """The inverse of a positive definite matrix, by Cholesky unless rounding makes that fail."""
+    _, result, failed = lapack("posv", matrix.dtype)(matrix.T, identity(matrix).T)
+    return np.asarray(np.linalg.inv(matrix) if failed else result.T)
+
+
+def solve(matrix: Floats, rhs: Floats) -> Floats:
+    return np.asarray(lapack("gesv", matrix.dtype)(matrix, rhs)[2])
+
+
+@cache
+def lapack(name: str, dtype: Any) -> Any:
+    """The LAPACK routine for this precision."""
+    return get_lapack_funcs(name, dtype=dtype)
 
 
 def rbf(left: Floats, right: Floats, width: float) -> Floats:

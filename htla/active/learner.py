@@ -2,9 +2,9 @@
 
 `propose` and `receive` are separate calls on stable ids, so that an oracle or a person can sit
 between them. The learner is immutable, so an interrupted round leaves nothing half done.
+A fit depends on what was bought, and not on the rounds in which it was.
 """
 
-from base64 import b64decode, b64encode
 from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ from htla.active.strategies import STRATEGIES, AnyStrategy, buys_words, words
 from htla.active.strategies.interface import StrategyInput
 from htla.active.strategies.own import OwnStrategy, Query
 from htla.active.vocabulary import vocabulary_of
-from htla.completion.solution import CompletionSummary, LeftSVD, StepCallback
+from htla.completion.solution import CompletionSummary, Factors, StepCallback
 from htla.completion.solvers import complete
 from htla.config import DMMC, LearnerConfig
 from htla.errors import InputError
@@ -29,7 +29,7 @@ from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM
 from htla.models.training import Trainer
-from htla.numerics import Floats, Indices, Stream, pack, seeded_rng, unpack
+from htla.numerics import Indices, Stream, seeded_rng
 
 SHORTLIST = 20  # The fewest documents that words are weighed against.
 
@@ -52,13 +52,14 @@ class ActiveLearner:
     known_words: Container[str] | None = None  # All that the translator has. A person has any.
     svm: LatentSVM | None = None  # None before the first pairs, and while the completion is zero.
     summary: CompletionSummary | None = None
-    warm_start: LeftSVD | None = None  # It has the words' rows too, which the SVM lacks.
+    factors: Factors | None = None  # They have the words' rows too, which the SVM lacks.
 
     def candidates(self, taken: Collection[Item] = ()) -> Indices:
         """The pool rows that are neither bought nor taken, in the order that the seed gives."""
-        pool = np.array(self.featurized.task.pool, dtype=np.intp)
-        shuffled = seeded_rng(self.seed, Stream.PICKS).permutation(pool)
-        return shuffled[~np.isin(shuffled, [*self.translations, *_rows(taken)])]
+        pool = self.featurized.shuffled_pool(self.seed)
+        is_left = np.ones(len(self.featurized.labels), bool)
+        is_left[[*self.translations, *_rows(taken)]] = False
+        return pool[is_left[pool]]
 
     def word_candidates(self, taken: Collection[Item] = ()) -> list[str]:
         excluded, known = {*self.glossary, *taken}, self.known_words
@@ -163,8 +164,8 @@ class ActiveLearner:
         return self.predictor_of(self.trainer().fit(labels)) if self.svm else None
 
     def predictor_of(self, classifier: LinearClassifier) -> Predictor:
-        assert self.summary and self.warm_start
-        completion = self.config.class_shares, self.summary, self.warm_start
+        assert self.summary and self.factors
+        completion = self.config.class_shares, self.summary, self.factors
         return Predictor(self.featurized, self.translations, self.words, *completion, classifier)
 
     def receive(
@@ -175,11 +176,11 @@ class ActiveLearner:
 
     def by_item(self, translations: Mapping[str, str]) -> dict[Item, str]:
         """Translations by id, as `refit` takes them. Each must be of something on offer."""
-        items: dict[str, Item] = {self.id_of(row): row for row in self.candidates().tolist()}
+        items: Mapping[str, Item] = self.featurized.pool_by_id
         if any(id_.startswith(WORD_PREFIX) and id_ not in items for id_ in translations):
-            items |= {word_id(word): word for word in self.word_candidates()}
+            items = {word_id(word): word for word in self.word_candidates()} | dict(items)
         for id_ in translations:
-            if id_ not in items:
+            if id_ not in items or items[id_] in self.translations:
                 raise InputError(f"Document {id_!r} is not awaiting translation.")
         return {items[id_]: text for id_, text in translations.items()}
 
@@ -195,52 +196,20 @@ class ActiveLearner:
         """Like `receive`, but for any source row or word."""
         learner, featurized = self.with_translations(added), self.featurized
         matrix = featurized.matrix(learner.translations, self.config.class_shares, learner.words)
-        start, n_source = self.warm_start, len(featurized.labels)
-        if start:  # The words' rows change with every round, and start from zero.
-            places = [n_source] * (matrix.source_rows - n_source)
-            start = start._replace(vectors=np.insert(self._documents(start.vectors), places, 0, 0))
-        completion = complete(matrix, featurized.resolve(self.config), self.seed, start, on_step)
-        zero, latent = completion.is_zero, self._documents(completion.latent)
-        return replace(
-            learner,
-            svm=None if zero else LatentSVM.fit(latent, featurized.labels),
-            summary=completion.summary(),
-            warm_start=None if zero else completion.svd,
-        )
+        completion = complete(matrix, featurized.resolve(self.config), self.seed, on_step)
+        return learner.with_fit(completion.factors, completion.summary())
 
-    def _documents(self, rows: Floats) -> Floats:
-        """The rows of the matrix, less those of words."""
-        of_words = slice(len(self.featurized.labels), len(rows) - self.featurized.n_target)
-        return np.delete(rows, of_words, axis=0)
+    def with_fit(self, factors: Factors, summary: CompletionSummary) -> "ActiveLearner":
+        """The learner with this completion of its translations, and the SVM on that."""
+        labels, latent, svm = self.featurized.labels, factors.latent, None
+        if not summary.zero:
+            of_words = slice(len(labels), len(latent) - self.featurized.n_target)
+            svm = LatentSVM.fit(np.delete(latent, of_words, axis=0), labels)
+        return replace(self, svm=svm, summary=summary, factors=factors)
 
     def completed(self) -> "ActiveLearner":
         """The learner with a completion, even without pairs. Labels alone can then teach it."""
         return self if self.summary else self.refit({})
-
-    def encode_fit(self) -> dict[str, Any]:
-        """The completion and the SVM as JSON, with no bit lost."""
-        assert self.summary
-        svd, svm, encoded = self.warm_start, self.svm, {"summary": list(self.summary)}
-        if not (svd and svm):
-            return encoded
-        return encoded | {
-            "vectors": b64encode(pack(svd.vectors)).decode(),
-            "values": svd.values.tolist(),
-            "weights": svm.weights.tolist(),
-            "intercepts": svm.intercepts.tolist(),
-        }
-
-    def with_fit(self, encoded: dict[str, Any]) -> "ActiveLearner":
-        """The learner with an encoded fit to its translations, which is then not made again."""
-        summary = CompletionSummary(*encoded["summary"])
-        if summary.zero:
-            return replace(self, svm=None, summary=summary, warm_start=None)
-        values, *svm = (np.array(encoded[name]) for name in ("values", "weights", "intercepts"))
-        svd = LeftSVD(unpack(b64decode(encoded["vectors"]), len(values)), values)
-        labels = self.featurized.labels
-        latent = self._documents(svd.latent)
-        fitted = LatentSVM(latent, len(labels), np.unique(labels[labels != ""]), *svm)
-        return replace(self, svm=fitted, summary=summary, warm_start=svd)
 
 
 def _rows(items: Iterable[Item]) -> list[int]:

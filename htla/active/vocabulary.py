@@ -31,7 +31,8 @@ class Vocabulary:
         self._weights = featurized.source_classifier.weights
         self._prices = featurized.prices("word")
         # A copy, since the factors share indices with counts that SciPy may later sort in place.
-        self._documents = NgramMatrix(*(factor.copy() for factor in source.ngram_matrix()[0]))
+        documents, _ = source.ngram_matrix()
+        self._documents = NgramMatrix(documents.words.copy(), documents.ngrams.copy())
         self._sample = _rows(self._documents, _evenly(np.arange(len(task.sources))))
         self._unshared = self._unshared_with(target)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from htla.numerics import Floats, single
+from htla.numerics import Floats
 
 MEMORY = 6
 
@@ -10,8 +10,8 @@ MEMORY = 6
 class Anderson:
     """Mixes the latest outputs, with the weights under which their steps most nearly cancel."""
 
-    def __init__(self, size: int) -> None:
-        self._outputs, self._steps = np.empty((2, MEMORY, size), np.float32)
+    def __init__(self, like: Floats) -> None:
+        self._outputs, self._steps = np.empty((2, MEMORY, like.size), like.dtype)
         self._gram = np.empty((MEMORY, MEMORY))
         self.count = 0  # Set it to zero to forget the past.
 
@@ -25,5 +25,5 @@ class Anderson:
         gram = self._gram[:known, :known]
         ridge = np.diag(1e-5 * gram.diagonal() + 1e-30)  # The steps may be all but parallel.
         weights = np.linalg.solve(gram + ridge, np.ones(known))
-        mixed = single(weights / weights.sum()) @ self._outputs[:known]
+        mixed = (weights / weights.sum()).astype(output.dtype) @ self._outputs[:known]
         return mixed.reshape(output.shape), float(products[slot])

@@ -5,46 +5,39 @@ Giving each term its own curvature allows far longer steps than the majoriser's,
 """
 
 import numpy as np
-from scipy.linalg.blas import sasum
+from scipy.linalg import get_blas_funcs
 
 from htla.completion.objective import Problem
 from htla.completion.sparsity import Quadratic, tiles
-from htla.numerics import Floats, single
+from htla.numerics import Floats, dot, identity, inverse
 
-NEGLIGIBLE = 1e-4  # Components under this fraction of the largest are left out of X's entries.
 CURVATURE_MARGIN = 2.25  # The mean of 1 − w² is about 2/3 of the curved share; the rest is safety.
 SWEEPS = 2
 OVER_RELAXATION = 1.4
 
 
 class LocalModel:
-    """Its value, gradients and curvatures at `a bᵀ` take one pass. Factors are single precision."""
+    """The smoothed L1 term near `a bᵀ`. Its value, gradients and curvatures take one pass."""
 
     def __init__(self, a: Floats, b: Floats, mu: float, width: float) -> None:
         self.a, self.b = a, b
-        # Near a solution AᵀA = BᵀB, and its eigenvalues are X's singular values.
-        gram = a.T @ a
-        values, rotation = np.linalg.eigh(gram)
-        rotation = rotation[:, values >= NEGLIGIBLE * values[-1]]
-        left, right = a @ rotation, b @ rotation
-        left_gradient, right_gradient = np.zeros_like(left), np.zeros_like(right)
-        squares, magnitudes = np.zeros(len(b)), 0.0
-        for rows, columns, tile in tiles(left / width, right):
+        a_gradient, b_gradient = np.zeros_like(a), np.zeros_like(b)
+        squares, magnitudes, asum = np.zeros(len(b)), 0.0, get_blas_funcs("asum", (a,))
+        for rows, columns, tile in tiles(a / width, b):
             slopes = tile.clip(-1, 1, out=tile)
-            left_gradient[rows] += slopes @ right[columns]
-            right_gradient[columns] += slopes.T @ left[rows]
+            a_gradient[rows] += slopes @ b[columns]
+            b_gradient[columns] += slopes.T @ a[rows]
             squares[columns] += np.einsum("ij,ij->j", slopes, slopes)
-            magnitudes += sasum(slopes.ravel())
+            magnitudes += asum(slopes.ravel())
 
-        linear = np.sum(left_gradient * left, dtype=float)
-        self.value = mu * float(linear - width * squares.sum() / 2)
-        self.smoothing_gap = mu * width * float(magnitudes - squares.sum())
-        self.a_gradient = left_gradient @ (mu * rotation.T)
-        self.b_gradient = right_gradient @ (mu * rotation.T)
-        curved = np.minimum(CURVATURE_MARGIN * (1 - squares / len(a)), 1)
-        self._curvatures = single(mu / width * curved)
-        self._identity = np.eye(len(gram), dtype=np.float32)
-        self._inverse = np.linalg.inv(gram + 1e-3 * values[-1] * self._identity)
+        # Entry by entry, the Huber function is w·x − δ·w²/2.
+        self.value = mu * (dot(a_gradient, a) - width * squares.sum() / 2)
+        self.smoothing_gap = mu * width * (magnitudes - squares.sum())  # A duality gap.
+        self.a_gradient, self.b_gradient = mu * a_gradient, mu * b_gradient
+        curved = np.clip(CURVATURE_MARGIN * (1 - squares / len(a)), 1 / len(a), 1)
+        self._curvatures = (mu / width * curved).astype(a.dtype)
+        gram = a.T @ a  # Near a solution it is BᵀB too.
+        self._inverse = inverse(gram + (1e-3 * gram.diagonal().max() + 1e-20) * identity(a))
 
     def improve(self, problem: Problem) -> tuple[Floats, Floats]:
         """The factors after a few over-relaxed sweeps, with this model as the L1 term."""
@@ -66,11 +59,11 @@ class LocalModel:
         rhs = self.b @ (self.a.T @ a)
         rhs *= self._curvatures[:, None]
         rhs -= self.b_gradient @ self._regression(self.a, a)
-        return Quadratic(rhs, a.T @ a, weights=self._curvatures)
+        return Quadratic(rhs, a.T @ a, self._curvatures)
 
     def _regression(self, old: Floats, new: Floats) -> Floats:
         """T with `new ≈ old T`. The other factor's gradient is linear in this one, so follows T."""
-        return np.asarray(self._identity + self._inverse @ (old.T @ (new - old)))
+        return np.asarray(identity(old) + self._inverse @ (old.T @ (new - old)))
 
 
 def _over_relax(old: Floats, new: Floats) -> Floats:

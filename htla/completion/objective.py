@@ -1,18 +1,17 @@
 """The objective, and its two exact half-steps for `X = A Bᵀ`."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.linalg.lapack import dgesv, dpotrf, dtrtri
 
 from htla.completion import sparsity
 from htla.completion.matrix import BlockMatrix
 from htla.completion.mmd import MMDTerm
 from htla.completion.sparsity import Quadratic
-from htla.numerics import Floats, single
+from htla.numerics import Floats, dot, identity, inverse, solve
 
 
 class ObjectiveTerms(NamedTuple):
@@ -27,8 +26,10 @@ class Problem:
     """F(X) = ½‖P∘(X − M)‖² + γ‖X‖_* + μ‖X‖₁ + (λ/2)·uᵀKu.
 
     The half-steps take the kernel to be linear, so that the last term is `(λ/2)‖Xᵀu‖²`. They
-    include the L1 term only when they are given a quadratic to stand in for it. Their large
-    products have the matrix's precision, and their small systems are always solved in double.
+    include the L1 term only when they are given a quadratic to stand in for it.
+
+    A `value` is that of the factored objective, with `(γ/2)(‖A‖² + ‖B‖²)` for the nuclear norm,
+    less F(0). That constant is most of F, and would cost single precision its digits.
     """
 
     matrix: BlockMatrix
@@ -42,112 +43,103 @@ class Problem:
         return MMDTerm(self.matrix.contrast, self.matrix.source_rows, self.kernel_width)
 
     def in_single_precision(self) -> "Problem":
-        """The problem for float32 factors, whose sweeps take half the time."""
-        values, contrast = self.matrix.values, self.matrix.contrast
-        matrix = replace(self.matrix, values=single(values), contrast=single(contrast))
-        return replace(self, matrix=matrix)
+        """The problem for float32 factors, whose steps take half the time."""
+        return replace(self, matrix=self.matrix.in_single_precision())
 
     @property
-    def value_at_zero(self) -> float:
+    def at_zero(self) -> float:
+        """F(0)."""
         return self.matrix.squared_norm / 2
 
-    def improves_on_zero(self, value: float) -> bool:
-        """Whether `value` is below F(0): the test for a zero optimum, which iterates only near."""
-        return value < self.value_at_zero * (1 - 1e-12)
-
-    def terms(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> ObjectiveTerms:
-        """F's terms at `a bᵀ`, which has these left singular vectors and singular values."""
+    def terms(self, a: Floats, b: Floats, latent: Floats) -> ObjectiveTerms:
+        """F's terms at `a bᵀ`, whose left singular vectors times their values are `latent`."""
         return ObjectiveTerms(
-            self._error(a, b),
-            float(self.gamma * values.sum()),
-            self.mu and self.mu * sparsity.norms(a, b).l1,
-            self.lam / 2 * self.mmd_term.value(vectors * values),
+            self.at_zero + self._error(a, b),
+            self.gamma * float(np.linalg.norm(latent, axis=0).sum()),
+            self.mu and self.mu * sparsity.l1_norm(a, b),
+            self.lam / 2 * self.mmd_term.value(latent),
         )
 
-    def objective(self, a: Floats, b: Floats, vectors: Floats, values: Floats) -> float:
-        return sum(self.terms(a, b, vectors, values))
+    def penalty(self, *factors: Floats) -> float:
+        """These factors' part of what stands for the nuclear norm."""
+        return self.gamma / 2 * sum(dot(factor, factor) for factor in factors)
 
     def smooth_value(self, a: Floats, b: Floats) -> float:
-        """The factored objective without its L1 term."""
+        """The value without its L1 term."""
         gap = b @ (self.matrix.contrast @ a)
-        penalties = self.gamma * (np.vdot(a, a) + np.vdot(b, b)) + self.lam * gap @ gap
-        return self._error(a, b) + float(penalties) / 2
+        return self._error(a, b) + self.penalty(a, b) + self.lam / 2 * dot(gap, gap)
 
     def row_step(self, b: Floats, l1: Quadratic | None = None) -> Floats:
         """The best A for this B."""
-        matrix = self.matrix
-        source, target = (_gram(b[half]) for half in matrix.languages)
-        gram = source + target
-        rhs, ridge = matrix.values @ b, self.gamma * _identity(len(gram))
+        matrix, rhs = self.matrix, self.matrix.matmat(b)
         if l1:
             rhs += l1.rhs
-            ridge += l1.hessian
-        inverses = np.array([_inverse(observed + ridge) for observed in (source, gram, target)])
-
-        if self.lam:
-            # The MMD term couples the rows only through Aᵀu, so solve for that vector first.
-            contrasts, weights = matrix.contrasts_by_pattern
-            stacked = inverses.reshape(-1, len(gram))
-            uncoupled_gap = (contrasts @ rhs).ravel() @ stacked
-            coupling = (self.lam * weights @ inverses.reshape(3, -1)).reshape(gram.shape)
-            gap = dgesv(_identity(len(gram)) + coupling @ gram, uncoupled_gap)[2]
-            rhs -= matrix.contrast[:, None] * (self.lam * gap @ gram).astype(rhs.dtype)
-
+        source, target = (b[half] for half in matrix.languages)
+        inverses, _, pull = self.row_system(source, target, matrix.contrasts_by_pattern @ rhs, l1)
+        rhs -= matrix.contrast[:, None] * pull
         a, first_target = np.empty_like(rhs), matrix.source_rows
-        for_source, for_pairs, for_target = inverses.astype(rhs.dtype, copy=False)
-        np.matmul(rhs[:first_target], for_source, out=a[:first_target])
-        np.matmul(rhs[first_target:], for_target, out=a[first_target:])
-        a[matrix.pairs] = rhs[matrix.pairs] @ for_pairs
+        np.matmul(rhs[:first_target], inverses[0], out=a[:first_target])
+        np.matmul(rhs[first_target:], inverses[2], out=a[first_target:])
+        a[matrix.pairs] = rhs[matrix.pairs] @ inverses[1]
         return np.asarray(a)
 
+    def row_system(
+        self, source: Floats, target: Floats, sums: Floats, l1: Quadratic | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """For the B with these halves: each pattern's inverse system for a row of A; the best A's
+        `Aᵀu`; and `λ·BᵀB·Aᵀu`, the pull through which alone the MMD term couples the rows.
+
+        `sums` has each pattern's right-hand sides, summed with the weights u.
+        """
+        in_source, in_target, eye = source.T @ source, target.T @ target, identity(source)
+        gram, ridge = in_source + in_target, self.gamma * eye
+        if l1:
+            ridge += l1.hessian
+        inverses = np.array([inverse(each + ridge) for each in (in_source, gram, in_target)])
+        gap = sums.ravel() @ inverses.reshape(-1, len(eye))
+        if self.lam:
+            coupling = (self._pattern_weights @ inverses.reshape(3, -1)).reshape(eye.shape)
+            gap = solve(eye + coupling @ gram, gap)
+        return inverses, gap, self.lam * (gram @ gap)
+
+    @cached_property
+    def _pattern_weights(self) -> Floats:
+        return np.asarray(self.lam * np.square(self.matrix.contrasts_by_pattern).sum(axis=1))
+
     def column_step(self, a: Floats, l1: Quadratic | None = None) -> tuple[Floats, float]:
-        """The best B for this A, and the factored objective there."""
+        """The best B for this A, and the value there if there is no L1 term."""
         matrix = self.matrix
-        rhs, gap = matrix.transposed @ a, (matrix.contrast @ a).astype(float)
-        ridge = self.gamma * _identity(len(gap)) + self.lam * gap[:, None] * gap
-        value = (matrix.squared_norm + self.gamma * float(np.vdot(a, a))) / 2
+        rhs, ridge = matrix.rmatmat(a), self.column_ridge(matrix.contrast @ a)
         if l1:
             rhs += l1.rhs
-            value += l1.constant
 
         b = np.empty_like(rhs)
         for half, observed in zip(matrix.languages, self._observed_grams(a), strict=True):
-            system = observed + ridge
-            if l1 and l1.weights is not None:
-                # Each term has its own system, but one basis diagonalises them all.
-                values, basis = (x.astype(rhs.dtype) for x in eigh(l1.hessian, system))
-                coordinates = rhs[half] @ basis / (1 + l1.weights[half, None] * values)
+            if (
+                l1 and l1.weights is not None
+            ):  # Each term has its own system, but one basis diagonalises them all.
+                values, basis = eigh(l1.hessian, observed + ridge, check_finite=False)
+                coordinates = rhs[half] @ basis
+                coordinates /= 1 + l1.weights[half, None] * values.clip(0)
                 np.matmul(coordinates, basis.T, out=b[half])
             else:
-                inverse = _inverse(system + l1.hessian if l1 else system)
-                np.matmul(rhs[half], inverse.astype(rhs.dtype, copy=False), out=b[half])
-        return b, value - float(np.vdot(rhs, b)) / 2
+                np.matmul(
+                    rhs[half], inverse(observed + ridge + (l1.hessian if l1 else 0)), out=b[half]
+                )
+        return b, self.penalty(a) - dot(rhs, b) / 2
+
+    def column_ridge(self, gap: Floats) -> Floats:
+        """What γ and λ add to the system of a row of B, given `Aᵀu`."""
+        ridge = (self.lam * gap)[:, None] * gap
+        ridge.ravel()[:: len(gap) + 1] += self.gamma
+        return ridge
 
     def _error(self, a: Floats, b: Floats) -> float:
-        error = self.value_at_zero - np.vdot(self.matrix.values @ b, a)
-        for half, gram in zip(self.matrix.languages, self._observed_grams(a), strict=True):
-            error += np.vdot(gram, _gram(b[half])) / 2
-        return float(error)
+        """The first term of F, less F(0)."""
+        halves = zip(self.matrix.languages, self._observed_grams(a), strict=True)
+        squares = sum(dot(gram, b[half].T @ b[half]) for half, gram in halves)
+        return squares / 2 - dot(self.matrix.matmat(b), a)
 
-    def _observed_grams(self, a: Floats) -> tuple[Floats, Floats]:
+    def _observed_grams(self, a: Floats) -> list[Floats]:
         """`A_cᵀA_c` for each language c, over the rows that observe it."""
-        first_target = self.matrix.source_rows
-        return _gram(a[:first_target]), _gram(a[first_target:]) + _gram(a[self.matrix.pairs])
-
-
-def _gram(rows: Floats) -> Floats:
-    return (rows.T @ rows).astype(float, copy=False)
-
-
-@lru_cache(maxsize=1)
-def _identity(size: int) -> Floats:
-    return np.eye(size)
-
-
-def _inverse(matrix: Floats) -> Floats:
-    """By Cholesky, which halves the time. With γI added, only rounding can make that fail."""
-    root, failed = dpotrf(matrix.T)  # The same matrix, in LAPACK's memory order.
-    if failed:
-        return np.asarray(np.linalg.inv(matrix))
-    inverse = dtrtri(root, overwrite_c=True)[0]
-    return np.asarray(inverse @ inverse.T)
+        return [(seen := a[rows]).T @ seen for rows in self.matrix.observers]

@@ -1,46 +1,81 @@
 """A solver's result, its summary, and the fold-in of new documents."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from htla.completion import sparsity
 from htla.completion.objective import Problem
-from htla.numerics import Floats, pack, unpack
+from htla.numerics import Floats, identity, inverse, lapack
 
 # Singular values only approach zero, so the rank counts those above this fraction of the largest.
 RANK_THRESHOLD = 0.01
+NEAR_ZERO = 1e-4  # Of an entry, for rows of unit length. Neither solver gives exact zeros.
+SAMPLED_ROWS, SAMPLED_COLUMNS = 100, 300
+NEGLIGIBLE = 1e-5  # Below this fraction, a singular value gives Z no column.
 
-# Called with the factors of X before each sweep or step. It may raise, to abandon the solve.
-StepCallback = Callable[[Floats, Floats], None] | None
 
+@dataclass(frozen=True)
+class Factors:
+    """The completed matrix `X = a bᵀ`. The latent rows need only `bᵀb`, so b waits to be formed."""
 
-class LeftSVD(NamedTuple):
-    """X's left singular vectors and singular values: all that a warm start needs."""
-
-    vectors: Floats
-    values: Floats
+    a: Floats
+    gram: Floats
+    every: Callable[[int], Floats]  # Given n, every nth row of b.
 
     @classmethod
-    def of(cls, a: Floats, b: Floats) -> "LeftSVD":
-        # Columns vanish as γ grows, so BᵀB can be singular: eigh copes where Cholesky would not.
-        eigenvalues, eigenvectors = np.linalg.eigh(b.T @ b)
-        roots = np.sqrt(np.maximum(eigenvalues, 0))
-        vectors, values, _ = np.linalg.svd(a @ (eigenvectors * roots), full_matrices=False)
-        vectors = unpack(pack(vectors), len(values))  # So that a checkpoint loses nothing.
-        return cls(vectors, np.where(values > 1e-6 * values[0], values, 0))
+    def of(cls, a: Floats, b: Floats, gram: Floats | None = None) -> "Factors":
+        return cls(a, b.T @ b if gram is None else gram, partial(_every, b))
+
+    @cached_property
+    def b(self) -> Floats:
+        return self.every(1)
+
+    @cached_property
+    def _svd(self) -> tuple[Floats, Floats]:
+        left, right = (self.a.T @ self.a).astype(float), self.gram.astype(float)
+        # Columns vanish as γ grows, so BᵀB can be singular.
+        jitter = 10 * np.finfo(self.gram.dtype).eps * right.trace() + 1e-300
+        root = lapack("potrf", right.dtype)(right + jitter * identity(right), lower=True)[0]
+        squares, rotation, _ = lapack("syevd", root.dtype)(root.T @ left @ root)
+        kept = np.flatnonzero(squares > NEGLIGIBLE**2 * squares[-1])[::-1]
+        return root @ rotation[:, kept], np.sqrt(squares[kept])
 
     @property
+    def axes(self) -> Floats:
+        """`BᵀV`, which takes a row of A to the latent space."""
+        return self._svd[0]
+
+    @property
+    def values(self) -> Floats:
+        """X's singular values, the largest first. There are none if X is zero."""
+        return self._svd[1]
+
+    @cached_property
     def latent(self) -> Floats:
         """Z = X V: each document's row in the shared latent space."""
-        return self.vectors * self.values
+        return (self.a @ self.axes.astype(self.a.dtype)).astype(float)
+
+    @property
+    def themes(self) -> Floats:
+        """The singular values that count towards the rank."""
+        return self.values.compress(self.values > RANK_THRESHOLD * self.values.max(initial=0))
+
+
+def _every(rows: Floats, stride: int) -> Floats:
+    return rows[::stride]
+
+
+# Called before each step of a solver, with a function that gives the current factors.
+# It may raise, to abandon the solve.
+StepCallback = Callable[[Callable[[], Factors]], None] | None
 
 
 class CompletionSummary(NamedTuple):
-    """The scalar diagnostics of a completion."""
+    """The scalar diagnostics of a completion, under their record fields."""
 
     converged: bool
     zero: bool
@@ -51,59 +86,51 @@ class CompletionSummary(NamedTuple):
     solution_rank: int
     sparsity: float
 
-    def record(self) -> dict[str, float]:
-        """The diagnostics under their released record fields."""
-        return {
-            "converged": self.converged,
-            "zero": self.zero,
-            "gamma": self.gamma,
-            "lam": self.lam,
-            "objective": self.objective,
-            "mmd": self.mmd,
-            "solution_rank": self.solution_rank,
-            "sparsity": self.sparsity,
-        }
-
 
 @dataclass(frozen=True)
 class Completion:
-    """The completed matrix `X = a bᵀ`, with its problem and the solver's history."""
+    """The completed matrix, with its problem."""
 
     problem: Problem
-    a: Floats
-    b: Floats
-    svd: LeftSVD
+    factors: Factors
     objective: float
-    history: tuple[float, ...]  # The value that the solver descends on, after each full pass.
     converged: bool
 
     @classmethod
     def of(
-        cls, problem: Problem, a: Floats, b: Floats, history: list[float], converged: bool
+        cls, problem: Problem, factors: Factors, objective: float, converged: bool
     ) -> "Completion":
-        svd = LeftSVD.of(a, b)
-        objective = problem.objective(a, b, *svd)
-        if not problem.improves_on_zero(objective):
-            a, svd, objective = 0 * a, LeftSVD(svd.vectors, 0 * svd.values), problem.value_at_zero
-        return cls(problem, a, b, svd, objective, tuple(history), converged)
+        """These factors, or zero if that is no worse. Iterates only near a zero optimum."""
+        if objective >= problem.at_zero * (1 - 1e-12):
+            factors, objective = replace(factors, a=0 * factors.a), problem.at_zero
+        return cls(problem, factors, objective, converged)
 
     @property
     def latent(self) -> Floats:
-        return self.svd.latent
+        return self.factors.latent
 
     @property
     def is_zero(self) -> bool:
-        return not self.svd.values.any()
+        return not self.factors.values.size
 
     @property
     def rank(self) -> int:
-        return int(np.count_nonzero(self.svd.values > RANK_THRESHOLD * self.svd.values[0]))
+        return len(self.factors.themes)
 
     @property
     def mmd(self) -> float:
         """The unscaled MMD² in the problem's kernel, which equation 5 bounds."""
         scaled = self.problem.mmd_term.value(self.latent)
         return max(scaled, 0) * self.problem.matrix.contrast_scale
+
+    @property
+    def sparsity(self) -> float:
+        """The share of X's entries that are near zero, in evenly spaced rows and columns."""
+        matrix = self.problem.matrix
+        columns = matrix.source_columns + matrix.target.rows.shape[1]
+        b = self.factors.every(-(-columns // SAMPLED_COLUMNS))
+        entries = self.factors.a[:: -(-len(matrix.contrast) // SAMPLED_ROWS)] @ b.T
+        return np.count_nonzero(abs(entries) < NEAR_ZERO) / entries.size
 
     def summary(self) -> CompletionSummary:
         return CompletionSummary(
@@ -114,7 +141,7 @@ class Completion:
             objective=self.objective,
             mmd=self.mmd,
             solution_rank=self.rank,
-            sparsity=sparsity.fraction_near_zero(self.a, self.b),
+            sparsity=self.sparsity,
         )
 
 
@@ -125,18 +152,16 @@ class FoldIn(NamedTuple):
     offset: Floats
 
     @classmethod
-    def per_language(cls, problem: Problem, svd: LeftSVD) -> tuple["FoldIn", "FoldIn"]:
+    def per_language(cls, problem: Problem, factors: Factors) -> tuple["FoldIn", "FoldIn"]:
         """The source language's map, and the target language's."""
-        roots, u = np.sqrt(svd.values), problem.matrix.contrast
-        a = svd.vectors * roots
-        b, _ = problem.column_step(a)
-        mmd_gradient = problem.lam * (u @ a) @ (b.T @ b)
+        u, b = problem.matrix.contrast, factors.b.astype(float)
+        source, target = np.split(b, [problem.matrix.source_columns])
+        pull = problem.lam * (u @ factors.a) @ (b.T @ b)
 
         def fold_in(half: Floats, contrast: float) -> "FoldIn":
-            inverse = np.linalg.inv(half.T @ half + problem.gamma * np.eye(len(roots))) * roots
-            return cls(half @ inverse, -contrast * mmd_gradient @ inverse)
+            to_latent = inverse(half.T @ half + problem.gamma * identity(b)) @ factors.axes
+            return cls(half @ to_latent, -contrast * pull @ to_latent)
 
-        source, target = np.split(b, [problem.matrix.source_columns])
         return fold_in(source, u[u > 0].mean()), fold_in(target, u[-1])
 
     def transform(self, features: sparse.csr_array) -> Floats:

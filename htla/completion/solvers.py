@@ -8,7 +8,7 @@ from functools import cache
 from htla.completion import factored, ssgd
 from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
-from htla.completion.solution import Completion, LeftSVD, StepCallback
+from htla.completion.solution import Completion, StepCallback
 from htla.config import CompletionConfig
 from htla.errors import InputError
 from htla.numerics import Stream, median_width, seeded_rng
@@ -19,20 +19,16 @@ MAX_SEARCH_STEPS = 30
 
 
 def complete(
-    matrix: BlockMatrix,
-    config: CompletionConfig,
-    seed: int,
-    start: LeftSVD | None = None,
-    on_step: StepCallback = None,
+    matrix: BlockMatrix, config: CompletionConfig, seed: int, on_step: StepCallback = None
 ) -> Completion:
-    """Complete the matrix. γ must be resolved. `ssgd` has its own start, and ignores `start`."""
+    """Complete the matrix. γ must be resolved. Only `ssgd` uses the seed."""
     assert config.gamma is not None
     problem = Problem(matrix, config.gamma, config.mu, kernel_width=_kernel_width(matrix, config))
 
     def solve(lam: float) -> Completion:
         penalized, rank = replace(problem, lam=lam), config.rank
         if config.solver == "factored":
-            return factored.solve(penalized, rank, start, on_step=on_step)
+            return factored.solve(penalized, rank, on_step=on_step)
         schedule = ssgd.StepSchedule(config.passes, config.step)
         rng = seeded_rng(seed, Stream.PROBING)
         return ssgd.solve(penalized, rank, schedule, rng, config.nonnegative, on_step)

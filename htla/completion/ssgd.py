@@ -4,16 +4,17 @@ X is held as its SVD and cut back to the rank bound after every step, as in Avro
 whose probing matrix the paper takes. That gives the nuclear norm's subgradient `U Vᵀ` exactly.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from htla import numerics
-from htla.completion.matrix import truncated_svd
 from htla.completion.mmd import project
 from htla.completion.objective import Problem
-from htla.completion.solution import Completion, StepCallback
+from htla.completion.solution import Completion, Factors, StepCallback
+from htla.completion.spectrum import truncated_svd
 from htla.numerics import Floats, Indices
 
 TOLERANCE = 1e-3  # On the relative change of F over the last tenth of the passes.
@@ -69,7 +70,7 @@ def solve(
         batches = probing_pass(n_columns, probes, rng)
         for index, columns in enumerate(batches):
             if on_step:
-                on_step(x.latent, x.basis)
+                on_step(partial(Factors.of, x.latent, x.basis))
             eta = schedule.step_size(passes_done + index / len(batches)) * probes / n_columns
             estimate = probed_subgradient(problem, x, columns, by_column)
             x = _truncated_step(x, columns, eta * estimate, rank)
@@ -77,12 +78,13 @@ def solve(
             x = Iterate.of(project(x.latent, problem.mmd_term, eta * problem.lam / 2), x.basis)
             if nonnegative:
                 x = _clip_negative(x)
-        history.append(problem.objective(x.latent, x.basis, x.vectors, x.values))
+        history.append(sum(problem.terms(x.latent, x.basis, x.latent)))
 
     recent = history[-1 - max(schedule.passes // 10, 1) :]
     converged = len(recent) > 1 and np.ptp(recent) <= TOLERANCE * history[-1]
-    a, b = _nonnegative_factors(x) if nonnegative else (x.latent, x.basis)
-    return Completion.of(problem, a, b, history, bool(converged))
+    latent, basis = _nonnegative_factors(x) if nonnegative else (x.latent, x.basis)
+    objective = sum(problem.terms(latent, basis, latent))
+    return Completion.of(problem, Factors.of(latent, basis), objective, bool(converged))
 
 
 def rank_approximation(values: sparse.csr_array, rank: int) -> Iterate:

@@ -102,9 +102,8 @@ def content_from_rows(rows: Sequence[Row]) -> CorpusContent:
     if not rows:
         raise InputError("The corpus's files hold no documents.")
     if all(row.source and row.target and row.label for row in rows):
-        return CorpusContent(
-            rows_digest(rows), partial(split_parallel, rows), fixed=False, classes=classes_of(rows)
-        )
+        split = partial(_split_parallel, rows, _duplicate_groups(rows))
+        return CorpusContent(rows_digest(rows), split, fixed=False, classes=classes_of(rows))
     return fixed_content(rows)
 
 
@@ -118,11 +117,10 @@ def _same_rows(rows: Sequence[Row], seed: int) -> Sequence[Row]:
     return rows
 
 
-def split_parallel(rows: Sequence[Row], seed: int) -> list[Row]:
+def _split_parallel(rows: Sequence[Row], groups: np.ndarray, seed: int) -> list[Row]:
     """Split into labelled, pool and target rows, blanking the cell that each role must not have."""
-    groups = _duplicate_groups(rows)
     shuffled = seeded_rng(seed, Stream.SPLIT).permutation(groups.max() + 1)
-    ranks = shuffled[groups]
+    ranks = shuffled[groups].tolist()
     labelled_end = round(LABELLED_SHARE * len(shuffled))
     target_end = round((LABELLED_SHARE + TARGET_SHARE) * len(shuffled))
 

@@ -7,6 +7,7 @@ in the `Scorer`. Neither is ever passed to features, fitting or selection.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Task:
     pool: tuple[int, ...]  # The source documents whose translation can be bought.
     targets: tuple[str, ...]
 
-    @property
+    @cached_property
     def sizes(self) -> dict[str, int]:
         labelled = sum(map(bool, self.labels))
         return {"labelled": labelled, "pool": len(self.pool), "target": len(self.targets)}

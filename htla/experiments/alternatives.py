@@ -8,7 +8,7 @@ from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
+from htla.experiments.engine.job import Earlier, Job, JobResult, Record
 from htla.experiments.splits import Splits
 from htla.features.text import count_words, fold_text
 from htla.models.featurized import FeaturizedTask
@@ -32,7 +32,7 @@ class LabellingJob(Job):
 
     seed: int
 
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
         learner = ActiveLearner(featurized, LearnerConfig(), self.seed).refit({}, on_step)
         records: list[Record] = []
@@ -53,7 +53,7 @@ class TranslatingJob(Job):
 
     seed: int
 
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         featurized = splits[self.seed].featurized
         targets = featurized.task.targets
         counts = {"documents": len(targets), "words": sum(map(count_words, targets))}

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from htla.completion.solution import StepCallback
 from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
 from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Checkpoint, Job, JobResult
+from htla.experiments.engine.job import Earlier, Job, JobResult
 from htla.experiments.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
 from htla.models.interface import MethodInput
 from htla.models.methods import METHODS, USES_COMPLETION
@@ -29,9 +29,9 @@ class MethodJob(Job):
     tuning: str
     config: CompletionConfig
 
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
-        translations, matrix, _ = splits.random_pairs(self.seed, self.budget)
+        translations, matrix = splits.random_pairs(self.seed, self.budget)
         method, config = METHODS[self.method], featurized.resolve(self.config)
         inputs = MethodInput(featurized, translations, matrix, config, self.seed, on_step)
 

@@ -5,15 +5,53 @@ projection that puts them nearest to their anchors, so only what the pairs have 
 the target documents.
 """
 
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
 import numpy as np
+import pandas as pd
 from sklearn.preprocessing import normalize
 
+from htla.active.learner import ActiveLearner
+from htla.completion.solution import StepCallback
+from htla.experiments.active_run import ActiveRunJob
+from htla.experiments.splits import Splits
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats, Labels
 
 
-def anchor_positions(featurized: FeaturizedTask, rank: int) -> Floats:
+class DocumentMap(NamedTuple):
+    documents: pd.DataFrame  # Each one's x and y, role, label and text.
+    anchors: Floats
+
+
+def document_map(
+    splits: Splits,
+    job: ActiveRunJob,
+    batches: Sequence[Sequence[str]],
+    on_step: StepCallback = None,
+) -> DocumentMap | None:
+    """The map after a round, given the ids bought in each up to it. None for a zero solution."""
+    featurized = splits[job.seed].featurized
+    oracle, words = splits.translator(job.seed, job.lexicon)
+    learner = ActiveLearner(featurized, job.config, job.seed, known_words=words)
+    if not (svm := learner.receive(oracle.translate(chain(*batches)), on_step).svm):
+        return None
+    task, anchors = featurized.task, _anchor_positions(featurized, job.config.rank)
+    roles = dict.fromkeys(chain(*batches), "bought") | dict.fromkeys(batches[-1], "picked")
+    documents = pd.DataFrame(
+        _positions(svm, featurized.labels, anchors), columns=["x", "y"]
+    ).assign(
+        role=[roles.get(id_, "source") for id_ in task.ids] + ["target"] * len(task.targets),
+        label=task.labels + ("",) * len(task.targets),
+        text=task.sources + task.targets,
+    )
+    return DocumentMap(documents, anchors)
+
+
+def _anchor_positions(featurized: FeaturizedTask, rank: int) -> Floats:
     """The labelled documents on the two axes along which their class scores vary most."""
     source_svm = featurized.source_svm(rank)
     rows = normalize(source_svm.latent[featurized.labels != ""])
@@ -31,7 +69,7 @@ def _principal_components(rows: Floats, count: int) -> Floats:
     return np.asarray(left * np.sqrt(len(rows)))
 
 
-def positions(svm: LatentSVM, labels: Labels, anchors: Floats) -> Floats:
+def _positions(svm: LatentSVM, labels: Labels, anchors: Floats) -> Floats:
     """Two coordinates for every document, the source ones first."""
     rows = normalize(svm.latent)
     labelled = np.flatnonzero(labels != "")

@@ -1,17 +1,18 @@
 """Both solvers on one problem: the objective against the clock."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
-from htla.completion.solution import LeftSVD, StepCallback
+from htla.completion.solution import Factors, StepCallback
 from htla.completion.solvers import complete
 from htla.config import CompletionConfig
 from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
+from htla.experiments.engine.job import Earlier, Job, JobResult, Record
 from htla.experiments.splits import PROVENANCE, Budget, Splits, within_pool
 from htla.models.svm import predict_targets
-from htla.numerics import Floats
 
 SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
 FIELDS = [
@@ -29,20 +30,23 @@ class SolverJob(Job):
     budget: Budget
     config: CompletionConfig
 
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         featurized, _, scorer = splits[self.seed]
-        matrix, config = splits.random_pairs(self.seed, self.budget).matrix, self.config
+        shared, config = splits.random_pairs(self.seed, self.budget).matrix, self.config
+        # Without the split's spectra, so that each solver has all its work on the clock.
+        matrix = BlockMatrix.assemble(shared.source.rows, shared.target.rows, shared.pairs)
         problem = Problem(matrix, config.gamma or featurized.auto_gamma, config.mu, config.lam)
         records: list[Record] = []
         started = time.perf_counter()
 
-        def record_objective(a: Floats, b: Floats) -> None:
+        def record_objective(current: Callable[[], Factors]) -> None:
             nonlocal started
             if on_step:
-                on_step(a, b)
+                on_step(current)
             seconds = time.perf_counter() - started
             if not records or seconds >= SPACING * records[-1]["seconds"]:
-                objective = problem.objective(a, b, *LeftSVD.of(a, b))
+                x = current()
+                objective = sum(problem.terms(x.a, x.b, x.latent))
                 records.append({"seconds": seconds, "objective": objective})
                 started = time.perf_counter() - seconds
 

@@ -12,8 +12,7 @@ from cachetools import LRUCache
 from htla.active.learner import ActiveLearner
 from htla.active.vocabulary import vocabulary_of
 from htla.completion.matrix import BlockMatrix
-from htla.completion.solution import Completion
-from htla.config import CompletionConfig, LearnerConfig, parse_list
+from htla.config import LearnerConfig, parse_list
 from htla.datasets import Corpus
 from htla.datasets.task import Oracle, Scorer, make_task
 from htla.datasets.words.lexicons import Lexicon
@@ -39,11 +38,10 @@ class Split(NamedTuple):
 
 
 class RandomPairs(NamedTuple):
-    """The matrix with one seed's random pairs, and the latest solution to warm-start from."""
+    """The matrix with one seed's random pairs."""
 
     translations: dict[int, str]
     matrix: BlockMatrix
-    warm_starts: dict[CompletionConfig, Completion]
 
 
 class Splits:
@@ -98,7 +96,7 @@ class Splits:
         rows = ActiveLearner(featurized, LearnerConfig(), seed).candidates()[:budget].tolist()
         texts = oracle.translate(featurized.task.ids[row] for row in rows).values()
         translations = dict(zip(rows, texts, strict=True))
-        return RandomPairs(translations, featurized.matrix(translations), {})
+        return RandomPairs(translations, featurized.matrix(translations))
 
 
 def provenance(corpus: Corpus) -> dict[str, object]:

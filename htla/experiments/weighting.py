@@ -12,7 +12,7 @@ from htla.completion.solution import StepCallback
 from htla.config import ExperimentConfig, SamplingConfig
 from htla.errors import InputError
 from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Checkpoint, Job, JobResult
+from htla.experiments.engine.job import Earlier, Job, JobResult
 from htla.experiments.splits import Splits
 from htla.numerics import Stream, seeded_rng
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS, accuracy
@@ -84,7 +84,7 @@ class WeightingJob(Job):
     count: int
     min_documents: int = 0
 
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         first = self.seed * self.count + 1
         sizes = replace(self.sampling, penalty=None)
         sample = _latest_sample(splits, sizes, self.seed, self.count, self.min_documents)

@@ -35,10 +35,13 @@ class TextFeatures:
     def vocabulary(self, added: Sequence[str] = ()) -> list[str]:
         return self.term_counts(added).vocabulary()
 
-    def ngram_matrix(self, added: Sequence[str] = ()) -> tuple[NgramMatrix, Indices]:
-        """The n-gram rows, and each n-gram's column in the source language, or −1."""
-        vectorizer = self._vectorizer.extended(added)
-        return vectorizer.matrix(), vectorizer.source_columns
+    def ngram_matrix(
+        self, added: Sequence[str] = (), *, alone: bool = False
+    ) -> tuple[NgramMatrix, Indices]:
+        """The n-gram rows of the documents and those `added`, or of these `alone`; and each
+        n-gram's column in the source language, or −1.
+        """
+        return self._vectorizer.matrix(added, alone)
 
     def term_counts(self, added: Sequence[str] = ()) -> TermCounts:
         if not self.by_ngrams or self.words.analyzer is parse_bag:
@@ -99,9 +102,13 @@ class VectorFeatures:
     def vocabulary(self, added: Sequence[Any] = ()) -> list[str]:
         return [str(column) for column in range(self.rows.shape[1])]
 
-    def ngram_matrix(self, added: Sequence[Any] = ()) -> tuple[NgramMatrix, Indices]:
+    def ngram_matrix(
+        self, added: Sequence[Any] = (), *, alone: bool = False
+    ) -> tuple[NgramMatrix, Indices]:
         width = self.rows.shape[1]
-        rows = NgramMatrix(self.features(added), sparse.eye_array(width, format="csr"))
+        rows = NgramMatrix(
+            self.features(added, added if alone else ()), sparse.eye_array(width, format="csr")
+        )
         return rows, np.full(width, -1)
 
 

@@ -3,22 +3,24 @@
 The rows stay a product, documents × words times words × n-grams, which is a tenth of their size.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.extmath import row_norms
 
 from htla.features.counts import TermCounts, idf, sublinear
 from htla.features.text import char_ngrams
-from htla.numerics import Floats, Indices
+from htla.numerics import Floats, Indices, with_values
 
 CHUNK_ROWS = 2_000
 
 
-class NgramMatrix(NamedTuple):
+@dataclass(frozen=True)
+class NgramMatrix:
     """The matrix `words @ ngrams`, kept as its factors. Each row has unit length."""
 
     words: sparse.csr_array
@@ -29,12 +31,20 @@ class NgramMatrix(NamedTuple):
 
     def rmatmat(self, values: Floats) -> Floats:
         """The product of the matrix's transpose with `values`."""
-        return np.asarray(self.ngrams.T @ (self.words.T @ values))
+        words, ngrams = self._transposes
+        return np.asarray(ngrams @ (words @ values))
+
+    @cached_property
+    def _transposes(self) -> tuple[sparse.csc_array, sparse.csc_array]:
+        return self.words.T, self.ngrams.T
 
     def take_rows(self, rows: Indices | slice) -> "NgramMatrix":
         words = self.words[rows]
-        used = np.unique(words.indices)
-        return NgramMatrix(words[:, used], self.ngrams[used])
+        is_used = np.bincount(words.indices, minlength=words.shape[1]) > 0
+        places = np.cumsum(is_used, dtype=words.indices.dtype) - 1
+        used = np.flatnonzero(is_used)
+        parts = words.data, places[words.indices], words.indptr
+        return NgramMatrix(sparse.csr_array(parts, (words.shape[0], len(used))), self.ngrams[used])
 
 
 @dataclass(frozen=True)
@@ -44,60 +54,68 @@ class NgramVectorizer:
     words: TermCounts
     ngrams: TermCounts  # A row for each of the terms of `words`.
     idf_weights: Floats  # One for each n-gram. A last entry serves those that came later.
-    norms: Floats  # Each document's Euclidean norm.
     source_terms: Mapping[str, int]  # The source language's n-grams, if this is the target.
-    source_columns: Indices  # Each n-gram's column among those, or −1.
     weighted: bool  # Whether the counts are weights already.
 
     @classmethod
     def fit(cls, words: TermCounts, source: "NgramVectorizer | None" = None) -> "NgramVectorizer":
         numbered = words.is_numbered()
-        analyzer = _whole_term if numbered else char_ngrams
-        ngrams = TermCounts.empty(analyzer).extended(list(words.terms))
+        ngrams = TermCounts.of(words.terms, _whole_term if numbered else char_ngrams)
         weighted, document_frequency = words.is_weighted(), np.zeros(len(ngrams.terms) + 1)
         for rows in _row_chunks(words.counts, ngrams.counts):
             document_frequency += np.bincount(rows.indices, minlength=len(document_frequency))
         idf_weights = np.ones(1) if weighted else idf(document_frequency, words.counts.shape[0])
         source_terms = source.ngrams.terms if source and not numbered else {}
-        norms, columns = np.empty(0), np.empty(0, np.intp)
-        empty = cls(words, ngrams, idf_weights, norms, source_terms, columns, weighted)
-        return empty._updated(words, ngrams)
+        return cls(words, ngrams, idf_weights, source_terms, weighted)
 
     def counts(self, added: Sequence[str]) -> tuple[TermCounts, TermCounts]:
         """The counts of words and of their n-grams, with these documents added."""
         words = self.words.extended(added)
-        return words, self.ngrams.extended(list(islice(words.terms, len(self.words.terms), None)))
+        return words, self.ngrams.extended(words.later_terms)
 
-    def extended(self, added: Sequence[str]) -> "NgramVectorizer":
-        return self._updated(*self.counts(added)) if added else self
+    def matrix(self, added: Sequence[str], alone: bool = False) -> tuple[NgramMatrix, Indices]:
+        """The documents' rows and then those `added`, or these `alone`; and each n-gram's column
+        in the source language, or −1.
+        """
+        (words, ngrams), count = self.counts(added), self.words.counts.shape[0]
+        factor = self._weighted_ngrams(ngrams) if words.later_terms else self._ngram_factor
+        rows = self._weighted_words(words.counts[count:])
+        norms = _norms(rows, factor)
+        if not alone:
+            rows, norms = self._weighted_words(words.counts), np.append(self._norms, norms)
+        rows.data /= np.repeat(norms, np.diff(rows.indptr))
+        return NgramMatrix(rows, factor), np.append(self._links, self._link(ngrams.later_terms))
 
-    def matrix(self) -> NgramMatrix:
-        words, ngrams = self._factors(self.words.counts, self.ngrams.counts)
-        words.data /= np.repeat(self.norms, np.diff(words.indptr))
-        return NgramMatrix(words, ngrams)
+    @cached_property
+    def _ngram_factor(self) -> sparse.csr_array:
+        return self._weighted_ngrams(self.ngrams)
 
-    def _updated(self, words: TermCounts, ngrams: TermCounts) -> "NgramVectorizer":
-        """A copy with these counts, and with norms and source columns for what is new in them."""
-        chunks = _row_chunks(*self._factors(words.counts[len(self.norms) :], ngrams.counts))
-        new_norms = [np.sqrt(_with_values(c, np.square(c.data)).sum(axis=1)) for c in chunks]
-        new_ngrams = islice(ngrams.terms, len(self.source_columns), None)
-        new_columns = np.array([self.source_terms.get(g, -1) for g in new_ngrams], dtype=np.intp)
-        norms = np.concatenate([self.norms, *new_norms])
-        columns = np.concatenate([self.source_columns, new_columns])
-        return replace(self, words=words, ngrams=ngrams, norms=norms, source_columns=columns)
+    @cached_property
+    def _norms(self) -> Floats:
+        return _norms(self._weighted_words(self.words.counts), self._ngram_factor)
 
-    def _factors(self, words: sparse.csr_array, ngrams: sparse.csr_array) -> NgramMatrix:
-        counts = words.data.copy() if self.weighted else sublinear(words.data)
-        weights = ngrams.data * self.idf_weights.take(ngrams.indices, mode="clip")
-        return NgramMatrix(_with_values(words, counts), _with_values(ngrams, weights))
+    @cached_property
+    def _links(self) -> Indices:
+        return self._link(self.ngrams.terms)
+
+    def _link(self, ngrams: Iterable[str]) -> Indices:
+        return np.fromiter(map(self.source_terms.get, ngrams, repeat(-1)), np.intp)
+
+    def _weighted_words(self, counts: sparse.csr_array) -> sparse.csr_array:
+        return with_values(counts, counts.data.copy() if self.weighted else sublinear(counts.data))
+
+    def _weighted_ngrams(self, ngrams: TermCounts) -> sparse.csr_array:
+        counts = ngrams.counts
+        return with_values(counts, counts.data * self.idf_weights.take(counts.indices, mode="clip"))
+
+
+def _norms(words: sparse.csr_array, ngrams: sparse.csr_array) -> Floats:
+    """The length of each row of `words @ ngrams`."""
+    return np.concatenate([np.empty(0), *map(row_norms, _row_chunks(words, ngrams))])
 
 
 def _whole_term(term: str) -> dict[str, float]:
     return {term: 1}
-
-
-def _with_values(rows: sparse.csr_array, values: Floats) -> sparse.csr_array:
-    return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
 
 
 def _row_chunks(words: sparse.csr_array, ngrams: sparse.csr_array) -> Iterator[sparse.csr_array]:

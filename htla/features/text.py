@@ -76,6 +76,7 @@ def split_words(text: str) -> list[str]:
     return regex.split(r"(\S+)", text) if is_bag(text) else _SHOWN_WORD.split(text)
 
 
+@lru_cache(maxsize=2**10)
 def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
@@ -93,6 +94,7 @@ def parse_bag(text: str) -> dict[str, float]:
         raise InputError(f"Expected `term:number` entries, but found {text[:40]!r}.") from None
 
 
+@lru_cache(maxsize=2**12)
 def count_words(text: str) -> int:
     """The number of words to pay for. Unspaced scripts count characters, and Tibetan syllables."""
     if is_bag(text):

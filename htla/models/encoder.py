@@ -8,7 +8,8 @@ import numpy as np
 
 from htla.datasets.task import Task
 from htla.features.embeddings import embed
-from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS, dense_ridge
+from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS
+from htla.models.ridge import dense_ridge
 from htla.numerics import Floats, Labels, rms
 
 MIN_PAIRS = 5

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from htla.completion.matrix import BlockMatrix, singular_values, truncated_svd
+from htla.completion.factored import spectrum_size
+from htla.completion.matrix import BlockMatrix, Half
 from htla.config import ClassShares, CompletionConfig
 from htla.datasets.task import Task
 from htla.errors import InputError
@@ -17,7 +18,7 @@ from htla.models.glossary import Glossary, WordPairs
 from htla.models.refined import SourceClassifier
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.svm import LatentSVM, fit_word_svm
-from htla.numerics import Floats
+from htla.numerics import Floats, Indices, Stream, seeded_rng
 
 MAX_AUTO_GAMMA_INDEX = 50
 DOCUMENTS_PER_FACTOR = 10
@@ -38,11 +39,22 @@ class FeaturizedTask:
         self.source, self.target = languages or featurize_languages(task.sources, task.targets)
         self.source_features = self.source.features()
         self._source_svms: dict[int, LatentSVM] = {}
+        self._pools: dict[int, Indices] = {}
 
     @property
     def n_target(self) -> int:
         target = self.target
         return len(self.task.targets) if isinstance(target, TextFeatures) else target.rows.shape[0]
+
+    def shuffled_pool(self, seed: int) -> Indices:
+        if seed not in self._pools:
+            pool = np.array(self.task.pool, dtype=np.intp)
+            self._pools[seed] = seeded_rng(seed, Stream.PICKS).permutation(pool)
+        return self._pools[seed]
+
+    @cached_property
+    def pool_by_id(self) -> dict[str, int]:
+        return {self.task.ids[row]: row for row in self.task.pool}
 
     def texts(self) -> tuple[TextFeatures, TextFeatures]:
         """Both languages' features, for a use that needs their words."""
@@ -72,14 +84,15 @@ class FeaturizedTask:
         weights = (
             source_weights(self.labels, resolve_shares(shares, self.labels)) if shares else None
         )
-        source, pairs, n_source = self.source_features, sorted(translations), len(self.labels)
+        (source, before), pairs, n_source = self._halves, sorted(translations), len(self.labels)
         if words:
-            contexts = words.contexts(source, target)
-            source, target = map(sparse.vstack, zip((source, target), contexts, strict=True))
-            pairs += range(n_source, source.shape[0])
+            in_source, in_target = words.contexts(source.rows, target)
+            source = Half(sparse.vstack([source.rows, in_source], format="csr"), source)
+            target = sparse.vstack([target, in_target], format="csr")
+            pairs += range(n_source, source.rows.shape[0])
             weights = np.full(n_source, 1 / n_source) if weights is None else weights
-            weights = np.pad(weights, (0, source.shape[0] - n_source))
-        return BlockMatrix.assemble(source, target, pairs, weights)
+            weights = np.pad(weights, (0, in_source.shape[0]))
+        return BlockMatrix.assemble(source, Half(target, before), pairs, weights)
 
     def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
         """The term of each of the matrix's columns."""
@@ -102,14 +115,16 @@ class FeaturizedTask:
         return SourceClassifier.fit(self.source, self.labels)
 
     @cached_property
+    def _halves(self) -> tuple[Half, Half]:
+        return Half(self.source_features), Half(self.target.features())
+
+    @cached_property
     def spectrum(self) -> Floats:
         """The leading singular values of M with no pairs, down to the one that `auto` takes."""
-        blocks = self.source_features, self.target.features()  # M is then block diagonal.
-        shape = np.add(*(block.shape for block in blocks))
+        shape = np.add(*(half.rows.shape for half in self._halves))
         index = min(MAX_AUTO_GAMMA_INDEX, max(min(shape) // DOCUMENTS_PER_FACTOR, 4))
-        values = np.concatenate([singular_values(block, index) for block in blocks])
-        spectrum = -np.sort(-values)[:index]
-        return spectrum[: np.count_nonzero(spectrum > 1e-6 * spectrum[0])]
+        values = [half.spectrum(spectrum_size()).values for half in self._halves]
+        return -np.sort(-np.concatenate(values, dtype=float))[:index]  # M is block diagonal.
 
     @property
     def auto_gamma(self) -> float:
@@ -122,7 +137,7 @@ class FeaturizedTask:
     def source_svm(self, rank: int) -> LatentSVM:
         """An SVM on the source documents' shrunk SVD, which stands in until there are pairs."""
         if rank not in self._source_svms:
-            left, values = truncated_svd(self.source_features, rank, approximate=True)
-            values = np.maximum(values - SOURCE_SHRINKAGE * self.auto_gamma, 0)
-            self._source_svms[rank] = LatentSVM.fit(left * values, self.labels)
+            left, values, _ = self._halves[0].spectrum(spectrum_size(rank))
+            values = np.maximum(values[:rank].astype(float) - SOURCE_SHRINKAGE * self.auto_gamma, 0)
+            self._source_svms[rank] = LatentSVM.fit(left[:, :rank] * values, self.labels)
         return self._source_svms[rank]

@@ -79,7 +79,6 @@ class WordPairs:
 
     def scores(self, weights: Floats) -> Floats:
         """For each translation, its word's class scores under these weights of source n-grams."""
-        rows, _ = self.source.ngram_matrix(self._sources)
-        unseen = np.zeros((rows.ngrams.shape[1] - len(weights), weights.shape[1]))
-        words = rows.take_rows(slice(-len(self.words), None))
+        words, _ = self.source.ngram_matrix(self._sources, alone=True)
+        unseen = np.zeros((words.ngrams.shape[1] - len(weights), weights.shape[1]))
         return words.matmat(np.vstack([weights, unseen]))[self.owners]

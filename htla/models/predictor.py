@@ -1,14 +1,14 @@
 """The classifier of one round, for the target documents and for new ones."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from htla.completion.objective import Problem
-from htla.completion.solution import CompletionSummary, FoldIn, LeftSVD
+from htla.completion.solution import CompletionSummary, Factors, FoldIn
 from htla.config import ClassShares
 from htla.features.embeddings import embed
 from htla.models.featurized import FeaturizedTask, texts_by_row
@@ -28,7 +28,7 @@ class Predictor:
     words: WordPairs | None
     class_shares: ClassShares
     summary: CompletionSummary
-    svd: LeftSVD
+    factors: Factors
     classifier: LinearClassifier
 
     @property
@@ -74,7 +74,7 @@ class Predictor:
         )
         is_taught[teachers.ngrams.indices] = True
         rows = rows.take_rows(slice(n_target + n_pairs, None) if new else slice(n_target))
-        magnitudes = rows._replace(words=abs(rows.words))
+        magnitudes = replace(rows, words=abs(rows.words))
         taught, total = magnitudes.matmat(np.column_stack([is_taught, np.ones(len(links))])).T
         return np.asarray(taught / np.where(total > 0, total, 1))
 
@@ -86,4 +86,4 @@ class Predictor:
     def _fold_ins(self) -> tuple[FoldIn, FoldIn]:
         matrix = self.featurized.matrix(self.translations, self.class_shares, self.words)
         problem = Problem(matrix, self.summary.gamma, lam=self.summary.lam)
-        return FoldIn.per_language(problem, self.svd)
+        return FoldIn.per_language(problem, self.factors)

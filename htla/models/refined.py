@@ -8,20 +8,18 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import helmert
-from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
 from htla.features.languages import Features, TextFeatures
-from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
 from htla.models.glossary import WordPairs
 from htla.models.linear import LinearClassifier, widen
+from htla.models.ridge import NgramRidge, dense_ridge
 from htla.models.shares import MIN_SHARE, matching_offsets
+from htla.models.svm import unit_rows
 from htla.numerics import Floats, Indices, Labels, rms
 
-SOURCE_PENALTY, PAIR_PENALTY, DENSE_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 1.0, 2.0
+SOURCE_PENALTY, PAIR_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 2.0
 LABEL_PENALTY, WORD_PENALTY = 0.3, 0.5
 SHARED_NGRAM_WEIGHT = 0.9  # How much of its weight an n-gram keeps in the other language.
 LATENT_WEIGHT = 0.3  # The completion's weight in the initial scores. The n-grams have the rest.
@@ -45,7 +43,7 @@ class SourceClassifier(NamedTuple):
         labelled, (rows, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
         classes = np.unique(labels[labelled])
         one_hot = (labels[labelled, None] == classes).astype(float)
-        weights = ridge(rows.take_rows(labelled), one_hot, SOURCE_PENALTY, tolerance=1e-3)
+        weights = NgramRidge(rows.take_rows(labelled), SOURCE_PENALTY, 1e-3).fit(one_hot).weights()
         scores = rows.matmat(weights)
         offset = scores.mean(axis=0)
         return cls(classes, labelled, one_hot, weights, offset, scores - offset)
@@ -58,7 +56,10 @@ class SourceClassifier(NamedTuple):
 
 def linked_weights(weights: Floats, links: Indices) -> Floats:
     """The weights of another language's n-grams, where the source has the same strings."""
-    return np.asarray(weights[links] * (links >= 0)[:, None])
+    linked = np.zeros((len(links), weights.shape[1]))
+    shared = np.flatnonzero(links >= 0)
+    linked[shared] = weights[links[shared]]
+    return linked
 
 
 def fit_refined(
@@ -95,17 +96,19 @@ def fit_refined(
     if words and without != "pairs":
         translated = rows.take_rows(slice(first_word, None))
         errors = words.scores(source_classifier.weights) - translated.matmat(ngram_weights)
-        ngram_weights += ridge(translated, errors, WORD_PENALTY, intercept=False)
+        ngram_weights += NgramRidge(translated, WORD_PENALTY, intercept=False).fit(errors).weights()
     if pairs and without != "pairs":
         translated = rows.take_rows(slice(n_target, first_word))
         texts = [text for text, _ in sentence_pairs]
         y = np.vstack([pair_scores, _sentence_scores(source_classifier, source, texts)])
-        ngram_weights += ridge(translated, y - translated.matmat(ngram_weights), PAIR_PENALTY)
-        offset = (y - translated.matmat(ngram_weights)).mean(axis=0)
+        errors = y - translated.matmat(ngram_weights)
+        ridge = NgramRidge(translated, PAIR_PENALTY).fit(errors)
+        ngram_weights += ridge.weights()
+        offset = (errors - ridge.scores()).mean(axis=0)
     scores = documents.matmat(ngram_weights)[:n_target] + offset
 
     # Latent factors.
-    latent = normalize(latent)
+    latent = unit_rows(latent)
     latent_weights, centre = dense_ridge(latent[source_classifier.labelled], one_hot)
     blend = LATENT_WEIGHT * (without != "themes")
     model = LinearClassifier(
@@ -118,29 +121,32 @@ def fit_refined(
     )
     model = _standardized(model)
 
-    def plus(model: LinearClassifier, update: Floats, update_scores: Floats) -> LinearClassifier:
-        scores = model.target_scores + update_scores[:n_target]
-        return model._replace(target_scores=scores, ngram_weights=model.ngram_weights + update)
-
     # Target labels.
     labelled, known = labels[0], np.eye(len(priors))[labels[1]]
     if len(labelled):
         model = model.scaled(score_weight * SCORE_RMS)
         errors = known - model.target_scores[labelled]
-        update = ridge(documents.take_rows(labelled), errors, LABEL_PENALTY)
-        model = _standardized(plus(model, update, documents.matmat(update)))
+        update = NgramRidge(documents.take_rows(labelled), LABEL_PENALTY).fit(errors).weights()
+        scores = model.target_scores + documents.matmat(update)[:n_target]
+        model = model._replace(target_scores=scores, ngram_weights=model.ngram_weights + update)
+        model = _standardized(model)
 
     # Self-training: an n-gram gains weight for the class predicted for its documents.
     if without != "self-training":
-        initial, pair_scores = model, pair_scores / rms(source_classifier.scores)
+        scores, pair_scores = model.target_scores, pair_scores / rms(source_classifier.scores)
+        ridge = NgramRidge(documents, SELF_TRAINING_PENALTY)
         for _ in range(SELF_TRAINING_ROUNDS):
-            pseudo_labels = _pseudo_labels(model.target_scores, pair_scores, priors, target_shares)
+            pseudo_labels = _pseudo_labels(scores, pair_scores, priors, target_shares)
             pseudo_labels[labelled] = known
-            update = ridge(documents, pseudo_labels, SELF_TRAINING_PENALTY)
-            update_scores = documents.matmat(update)
-            shift = update_scores.mean(axis=0)
-            scale = SELF_TRAINING_WEIGHT / rms(update_scores - shift)
-            model = plus(initial, scale * update, scale * update_scores).shifted(-scale * shift)
+            changes = ridge.fit(pseudo_labels).scores()
+            shift = changes.mean(axis=0)
+            scale = SELF_TRAINING_WEIGHT / rms(changes - shift)
+            scores = model.target_scores + scale * (changes[:n_target] - shift)
+        model = model._replace(
+            target_scores=scores,
+            offset=model.offset - scale * shift,
+            ngram_weights=model.ngram_weights + scale * ridge.weights(),
+        )
 
     return model.scaled(SCORE_RMS / rms(model.target_scores)).shifted(priors)
 
@@ -150,33 +156,6 @@ def _standardized(model: LinearClassifier) -> LinearClassifier:
     scores = model.target_scores
     model = model.shifted(-scores.sum(axis=0) / (len(scores) + PRIOR_DOCUMENTS))
     return model.scaled(1 / rms(model.target_scores))
-
-
-def ridge(
-    rows: NgramMatrix, y: Floats, penalty: float, tolerance: float = 1e-2, intercept: bool = True
-) -> Floats:
-    """The weights of a ridge regression, by conjugate gradients on its dual.
-
-    Only the differences between the classes matter, and those take one column fewer.
-    """
-    contrasts = helmert(y.shape[1])
-    y = (y - intercept * y.mean(axis=0)) @ contrasts.T
-
-    def kernel_matvec(flat: Floats) -> Floats:
-        dual = flat.reshape(y.shape)
-        fitted = rows.matmat(rows.rmatmat(dual))
-        return np.ravel(fitted - intercept * fitted.mean(axis=0) + penalty * dual)
-
-    kernel = LinearOperator((y.size, y.size), kernel_matvec, dtype=float)
-    dual, _ = cg(kernel, np.ravel(y), rtol=tolerance, atol=1e-12)
-    return rows.rmatmat(dual.reshape(y.shape) @ contrasts)
-
-
-def dense_ridge(rows: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """The weights of a ridge regression on centred rows, and the rows' mean."""
-    centred = rows - (centre := rows.mean(axis=0))
-    gram = centred.T @ centred + DENSE_PENALTY * np.eye(len(centre))
-    return np.linalg.solve(gram, centred.T @ y), centre
 
 
 def _align_sentences(source: str, translation: str) -> list[tuple[str, str]]:
@@ -195,7 +174,7 @@ def _sentence_scores(
     """The class scores of sentences of source documents, which bring no new words."""
     if not texts:
         return source_classifier.scores[:0]
-    rows = source.ngram_matrix(texts)[0].take_rows(slice(-len(texts), None))
+    rows = source.ngram_matrix(texts, alone=True)[0]
     return rows.matmat(source_classifier.weights) - source_classifier.offset
 
 
@@ -214,7 +193,8 @@ def _pseudo_labels(
 
 
 def _towards_priors(scores: Floats, priors: Floats) -> Floats:
-    probabilities = softmax(INVERSE_TEMPERATURE * scores, axis=1)
+    # In Fortran's order, since NumPy is slow to sum along a few classes in C's.
+    probabilities = softmax(np.asfortranarray(INVERSE_TEMPERATURE * scores), axis=1)
     for _ in range(3):
         probabilities *= np.maximum(priors, MIN_SHARE) / probabilities.mean(axis=0)
         probabilities /= probabilities.sum(axis=1, keepdims=True)

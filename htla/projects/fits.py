@@ -10,13 +10,12 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from htla.active.learner import ActiveLearner, Item
-from htla.completion.solution import StepCallback
+from htla.completion.solution import CompletionSummary, Factors, StepCallback
 from htla.datasets.task import make_task
 from htla.errors import InputError
 from htla.experiments.engine.cache import Store
@@ -51,7 +50,16 @@ class TargetFit(NamedTuple):
     converged: bool
 
 
-Arrays = TypeVar("Arrays", LinearClassifier, TargetFit)
+class Completed(NamedTuple):
+    """A completion's `Factors`, and its summary as JSON."""
+
+    a: Floats
+    b: Floats
+    gram: Floats
+    summary: str
+
+
+Arrays = TypeVar("Arrays", Completed, LinearClassifier, TargetFit)
 
 
 class Fits:
@@ -71,13 +79,13 @@ class Fits:
 
         self.items: dict[int, Item] = {i: row for row, i in enumerate(state.sources)}
         self.items |= {i: state.rows[i].source for i in state.terms}
-        # With labels alone, there is one round without pairs.
-        rounds = state.rounds() or [{}] * bool(state.label_versions)
-        self._rounds = [{self.items[i]: pairs[i] for i in pairs} for pairs in rounds]
-        start = _digest(state.digest, repr(replace(state.settings.learner, term_price=1)))
-        self._round_keys = list(accumulate(self._rounds, _digest, initial=start))
+        self._pairs = {self.items[i]: state.current(i) for i in sorted(state.versions)}
+        config = repr(replace(state.settings.learner, term_price=1))
+        self._pairs_key = _digest(
+            self._task_key, config, state.settings.seed, [*self._pairs.items()]
+        )
         labels = state.target_labels
-        self._key = _digest(self._round_keys[-1], labels.labels, sorted(labels.sample))
+        self._key = _digest(self._pairs_key, labels.labels, sorted(labels.sample))
 
     def untrained(self) -> ActiveLearner:
         settings = self.state.settings
@@ -88,17 +96,17 @@ class Fits:
 
     @cached_property
     def learner(self) -> ActiveLearner:
-        """The learner after the same warm starts as in `htla run`, so that both pick alike."""
-        learner, rounds, done = self.untrained(), self._rounds, len(self._rounds)
-        while done and not (stored := self._store.get(self._round_keys[done])):
-            done -= 1
-        if done:
-            pairs = {row: text for pairs in rounds[:done] for row, text in pairs.items()}
-            learner = learner.with_translations(pairs).with_fit(stored)
-        for number, pairs in enumerate(rounds[done:], start=done + 1):
-            learner = learner.refit(pairs, self._stage(f"Fitting round {number} of {len(rounds)}"))
-            self._store.put(self._round_keys[number], learner.encode_fit())
-        return learner
+        """The learner with all the translations, and so with the same picks as in `htla run`."""
+        learner = self.untrained().with_translations(self._pairs)
+
+        def fit() -> Completed:
+            fitted = learner.refit({}, self._stage("Fitting the translations"))
+            assert fitted.factors
+            x = fitted.factors
+            return Completed(x.a, x.b, x.gram, json.dumps(fitted.summary))
+
+        a, b, gram, summary = self._stored(Completed, fit, self._pairs_key)
+        return learner.with_fit(Factors.of(a, b, gram), CompletionSummary(*json.loads(summary)))
 
     @cached_property
     def _trainer(self) -> Trainer:
@@ -106,7 +114,7 @@ class Fits:
 
     @cached_property
     def predictor(self) -> Predictor:
-        if not self._rounds:
+        if not (self._pairs or self.state.label_versions):
             raise InputError("Nothing links the languages yet: add some translations first.")
         if not self.learner.svm:
             raise ZeroCompletion("The completion is zero: γ or μ erases every word. Lower it.")
@@ -115,7 +123,7 @@ class Fits:
             self._stage("Fitting the classifier")
             return self._trainer.fit(self.state.target_labels)
 
-        return self.learner.predictor_of(self._stored(LinearClassifier, fit))
+        return self.learner.predictor_of(self._stored(LinearClassifier, fit, self._key))
 
     @cached_property
     def target(self) -> TargetFit:
@@ -133,28 +141,29 @@ class Fits:
                 predictor.summary.converged,
             )
 
-        return self._stored(TargetFit, fit)
+        return self._stored(TargetFit, fit, self._key)
 
     def signals(self) -> signals.Signals | None:
         if self.state.document_pairs < signals.MIN_PAIRS:
             return None
-        key = f"signals {self._round_keys[-1]}"
+        key = f"signals {self._pairs_key}"
         if (stored := self._store.get(key)) is None:
             label_free = self.learner.predictor_of(self._trainer.label_free)
             stored = signals.measure(self.learner, label_free, self._stage) or ()
-            self._store.put(key, stored)
+            self._store.put({key: stored})
         return signals.Signals(*stored) if stored else None
 
     def _on_fold(self, fold: int, folds: int) -> None:
         if on_step := self._stage(f"Cross-validating, fold {fold} of {folds}"):
-            on_step(UNUSED, UNUSED)  # No solver runs here, so this is the place to stop.
+            # No solver runs here, so this is the place to stop.
+            on_step(lambda: Factors.of(UNUSED, UNUSED))
 
-    def _stored(self, kind: type[Arrays], fit: Callable[[], Arrays]) -> Arrays:
-        key = f"{kind.__name__} {self._key}"
+    def _stored(self, kind: type[Arrays], fit: Callable[[], Arrays], key: str) -> Arrays:
+        key = f"{kind.__name__} {key}"
         if stored := self._store.get(key):
             return kind(*map(_decode, stored))
         fitted = fit()
-        self._store.put(key, list(map(_encode, fitted)))
+        self._store.put({key: list(map(_encode, fitted))})
         return fitted
 
 

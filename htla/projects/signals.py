@@ -29,9 +29,7 @@ def measure(
         return None
 
     def fit(translations: Mapping[int, str], title: str) -> Predictor | None:
-        # From a cold start, since a warm one would remember the pairs that are held out.
-        fresh = replace(learner, translations={}, warm_start=None)
-        return fresh.refit(translations, stage(title)).predictor()
+        return replace(learner, translations={}).refit(translations, stage(title)).predictor()
 
     classifier = featurized.source_classifier
     predictions = classifier.classes[classifier.scores.argmax(axis=1)]

@@ -1,6 +1,5 @@
 """A project's state at one moment. A document is identified by its index in `rows`."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -164,17 +163,6 @@ class ProjectState:
     @property
     def document_pairs(self) -> int:
         return len(self.versions.keys() - self.terms.keys())
-
-    def rounds(self) -> list[dict[int, str]]:
-        """The pairs by batch, whatever the parts and the order in which a batch came back.
-
-        New documents void the earlier fits, so the batches before them make up one round.
-        """
-        first = self.extensions[-1].batch if self.extensions else 0
-        by_batch: dict[int, dict[int, str]] = defaultdict(dict)
-        for document in sorted(self.versions):
-            by_batch[max(self.bought.get(document, 0), first)][document] = self.current(document)
-        return [by_batch[batch] for batch in sorted(by_batch)]
 
     @cached_property
     def excluded(self) -> set[int]:

@@ -3,7 +3,6 @@
 The oracle and the target labels are read here only to be shown, after the learner has run.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.completion.objective import ObjectiveTerms
-from htla.completion.solution import RANK_THRESHOLD, Completion, LeftSVD, StepCallback
+from htla.completion.solution import Completion, Factors, StepCallback
 from htla.completion.solvers import complete
 from htla.config import DEFAULT_STRATEGIES, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.datasets import simulator
@@ -86,23 +85,19 @@ def completion_accuracy(completion: Completion, seed: int = SEED) -> float | Non
     return scorer.metrics(predict_targets(completion.latent, featurized.labels))["accuracy"]
 
 
-def _solve_again(
-    learners: Sequence[ActiveLearner], lam: float, on_step: StepCallback = None
-) -> Completion:
-    """The last round's completion at this λ, from the same pairs and the same start."""
-    before, learner = learners[-2:]
+def _solve_again(learner: ActiveLearner, lam: float, on_step: StepCallback = None) -> Completion:
+    """The learner's completion at this λ."""
     config = replace(learner.featurized.resolve(learner.config), lam=lam)
-    matrix = learner.featurized.matrix(learner.translations)
-    return complete(matrix, config, learner.seed, before.warm_start, on_step)
+    return complete(learner.featurized.matrix(learner.translations), config, learner.seed, on_step)
 
 
 def with_and_without_matching(
-    learners: Sequence[ActiveLearner], solved: Completion | None = None
+    learner: ActiveLearner, solved: Completion | None = None
 ) -> list[Completion]:
-    """The last round's completions with λ above zero and with λ = 0. One may be `solved`."""
+    """The learner's completions with λ above zero and with λ = 0. One may be `solved`."""
     return [
-        solved if solved and solved.problem.lam == lam else _solve_again(learners, lam)
-        for lam in (learners[0].config.lam or CompletionConfig.lam, 0)
+        solved if solved and solved.problem.lam == lam else _solve_again(learner, lam)
+        for lam in (learner.config.lam or CompletionConfig.lam, 0)
     ]
 
 
@@ -119,19 +114,19 @@ class RoundInspection:
     """The last of some rounds. Its completion is solved again to record each sweep."""
 
     def __init__(self, rounds: Rounds) -> None:
-        *_, self.learner = learners = run_rounds(rounds)
+        *_, self.learner = run_rounds(rounds)
         self.rounds, self.round, self.featurized = rounds, rounds.last, self.learner.featurized
         self.matrix = self.featurized.matrix(self.learner.translations)
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
         self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
         self.config = self.featurized.resolve(self.learner.config)
 
-        factors: list[tuple[Floats, Floats]] = []
+        iterates: list[Factors] = []
         self.completion = _solve_again(
-            learners, self.config.lam, lambda a, b: factors.append((a, b))
+            self.learner, self.config.lam, lambda current: iterates.append(current())
         )
-        self.with_and_without_matching = with_and_without_matching(learners, self.completion)
-        self.snapshots = self._snapshots([*factors, (self.completion.a, self.completion.b)])
+        self.with_and_without_matching = with_and_without_matching(self.learner, self.completion)
+        self.snapshots = self._snapshots([*iterates, self.completion.factors])
 
     @cached_property
     def documents(self) -> pd.DataFrame:
@@ -185,16 +180,15 @@ class RoundInspection:
         targets = self.documents[self.documents["role"] == "target"]
         return targets.assign(predicted=self.learner.svm.predict_targets())
 
-    def _snapshots(self, factors: list[tuple[Floats, Floats]]) -> list[Snapshot]:
+    def _snapshots(self, factors: list[Factors]) -> list[Snapshot]:
         # Most happens in the first sweeps, so a long solve is thinned towards its end.
         sweeps = np.geomspace(1, len(factors), MAX_SNAPSHOTS).round().astype(int) - 1
         snapshots = []
         for sweep in range(len(factors)) if len(factors) <= MAX_SNAPSHOTS else np.unique(sweeps):
-            a, b = factors[sweep]
-            svd, submatrix = LeftSVD.of(a, b), a[self.shown_rows.index] @ b[self.shown_columns].T
-            terms = self.completion.problem.terms(a, b, *svd)
-            themes = svd.values[svd.values > RANK_THRESHOLD * svd.values[0]]
-            snapshots.append(Snapshot(int(sweep), terms, themes, submatrix))
+            x = factors[sweep]
+            submatrix = x.a[self.shown_rows.index] @ x.b[self.shown_columns].T
+            terms = self.completion.problem.terms(x.a, x.b, x.latent)
+            snapshots.append(Snapshot(int(sweep), terms, x.themes, submatrix))
         return snapshots
 
 
@@ -205,9 +199,9 @@ class ImputedWords(NamedTuple):
 
 def imputed_words(round_: RoundInspection, row: int) -> ImputedWords:
     """The words whose imputed weights in this document most exceed the pool's mean."""
-    completion, split, documents = round_.completion, round_.matrix.source_columns, round_.documents
+    x, split, documents = round_.completion.factors, round_.matrix.source_columns, round_.documents
     pool = documents.index[documents["role"] == "pool"]
-    weights = (completion.a[row] - completion.a[pool].mean(axis=0)) @ completion.b[split:].T
+    weights = (x.a[row] - x.a[pool].mean(axis=0)) @ x.b[split:].T
     best = np.argsort(-weights)[:TOP_WORDS]
     words = round_.vocabulary[split:][best]
     translations = documents["id"][pool].map(true_translations()).map(text.word_counts)
@@ -218,8 +212,8 @@ def imputed_words(round_: RoundInspection, row: int) -> ImputedWords:
 
 def neighbours(round_: RoundInspection, column: int) -> pd.DataFrame:
     """The other language's words whose completed columns correlate most with this one."""
-    completion, split = round_.completion, round_.matrix.source_columns
-    columns = normalize(completion.b @ (completion.a - completion.a.mean(axis=0)).T)
+    x, split = round_.completion.factors, round_.matrix.source_columns
+    columns = normalize(x.b @ (x.a - x.a.mean(axis=0)).T)
     other = np.arange(split, len(columns)) if column < split else np.arange(split)
     correlations = columns[other] @ columns[column]
     best = np.argsort(-correlations)[:TOP_WORDS]

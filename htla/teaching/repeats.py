@@ -47,7 +47,7 @@ def matching_accuracies(rounds: Rounds) -> pd.DataFrame:
     """
     rows, rounds = [], rounds._replace(buyer=BASELINE) if rounds.buyer == YOU else rounds
     for seed in SEEDS:
-        completions = inspection.with_and_without_matching(inspection.run_rounds(rounds, seed))
+        completions = inspection.with_and_without_matching(inspection.run_rounds(rounds, seed)[-1])
         rows.append([inspection.completion_accuracy(each, seed) for each in completions])
     return pd.DataFrame(rows, columns=["with", "without"], dtype=float).dropna()
 

@@ -44,10 +44,10 @@ def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought
         strategy,
     )
     assert altered["picks"].tolist() == original["picks"].tolist()
-    assert altered["accuracy"][:2].tolist() == original["accuracy"][:2].tolist()
+    assert altered[["accuracy", "objective"]][:2].equals(original[["accuracy", "objective"]][:2])
     assert altered["gamma"].tolist() == original["gamma"].tolist()
     # Once bought, the altered ones do count.
-    assert altered["accuracy"][2] != original["accuracy"][2]
+    assert altered["objective"][2] != original["objective"][2]
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
@@ -80,20 +80,13 @@ def test_it_fits_with_no_pairs_at_all():
     assert len(start(small_rows())[0].receive({}).svm.predict_targets()) == 62
 
 
-def test_each_round_starts_from_the_last(monkeypatch):
-    starts, ends = [], []
-
-    def spy(problem, rank, start, **options):
-        completion = solve(problem, rank, start, **options)
-        starts.append(start)
-        ends.append(completion.svd)
-        return completion
-
-    monkeypatch.setattr(factored, "solve", spy)
-    run(small_rows())
-    assert starts[0] is None
-    assert all(map(np.array_equal, starts[1], ends[0]))
-    assert all(map(np.array_equal, starts[2], ends[1]))
+def test_a_fit_depends_on_the_pairs_and_not_on_the_rounds_that_bought_them():
+    stepwise, oracle = start(small_rows())
+    ids = stepwise.propose("random", 30).ids
+    for batch in (ids[20:], ids[:5], ids[5:20]):
+        stepwise = stepwise.receive(oracle.translate(batch))
+    at_once = start(small_rows())[0].receive(oracle.translate(ids))
+    np.testing.assert_array_equal(stepwise.svm.latent, at_once.svm.latent)
 
 
 @pytest.mark.parametrize("strategy", DOCUMENT_STRATEGIES)
@@ -156,7 +149,7 @@ def test_a_zero_completion_has_no_accuracy_and_a_warning(strategy, setting):
 
 
 def test_a_solve_that_stops_short_is_recorded_with_a_warning(monkeypatch):
-    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_steps=2)))
     records = run(small_rows())
     assert not records["converged"].any()
     assert "did not converge in 3 of 3" in warnings.of_rounds(records, 3)[0]

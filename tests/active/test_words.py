@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import words
+from htla.completion.solution import Factors
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
@@ -165,7 +166,8 @@ def test_new_documents_score_as_the_target_ones_and_a_stored_fit_is_the_same(mod
     predictor = learner.predictor()
     scores = predictor.scores(learner.featurized.task.targets)
     np.testing.assert_allclose(scores, predictor.target_scores, atol=0.02)
-    restored = replace(learner, svm=None, warm_start=None).with_fit(learner.encode_fit())
+    stored = Factors.of(learner.factors.a, learner.factors.b, learner.factors.gram)
+    restored = replace(learner, svm=None, factors=None).with_fit(stored, learner.summary)
     np.testing.assert_array_equal(restored.predictor().target_scores, predictor.target_scores)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import htla
 from htla import InputError, datasets
-from htla.datasets.corpus import Row, split_parallel
+from htla.datasets.corpus import Row, content_from_rows
 from htla.datasets.task import make_task
 from tests.support.upstream import CLS, NUSAX, REUTERS, lay_out
 
@@ -94,7 +94,7 @@ def test_with_nothing_on_disk_the_simulator_opens():
 @given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 60)), min_size=1), st.integers(0, 99))
 def test_no_text_is_in_two_parts_of_a_split_and_no_part_has_what_it_must_not(texts, seed):
     rows = [Row(str(n), f"s{a}", f"t{b}", "label") for n, (a, b) in enumerate(texts)]
-    split = split_parallel(rows, seed)
+    split = content_from_rows(rows).split(seed)
     assert sorted(row.id for row in split) == sorted(row.id for row in rows)
     parts = {}
     for row in split:

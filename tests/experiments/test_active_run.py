@@ -1,7 +1,3 @@
-import shutil
-from contextlib import nullcontext
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,9 +9,8 @@ from htla.analysis.savings import SavingRun
 from htla.config import DEFAULT_STRATEGIES, ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun, ActiveRunJob
 from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import Pool, completed
 from htla.experiments.engine.job import execute
-from htla.experiments.map_layout import anchor_positions
+from htla.experiments.map_layout import document_map
 from htla.experiments.splits import Splits
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
@@ -36,7 +31,7 @@ def untimed(records):
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The rounds that are computed, replays included."""
+    """The rounds that are computed."""
     rounds, compute = [], ActiveRunJob.compute
     monkeypatch.setattr(
         ActiveRunJob, "compute", lambda job, *rest: rounds.append(job.round) or compute(job, *rest)
@@ -62,15 +57,12 @@ def test_rounds_are_those_of_one_learner_that_is_never_stored():
         assert (list(ids), learner.summary.objective) == (record.picks, record.objective)
 
 
-@pytest.mark.parametrize(("checkpoint_lost", "rounds"), [(False, [3, 4]), (True, [3, 1, 2, 4])])
-def test_a_longer_run_continues_a_shorter_one(folders, computed, checkpoint_lost, rounds):
+def test_a_longer_run_continues_a_shorter_one(folders, computed):
     expected = new_run(["design"], 4).run()
     new_run(["design"], 2).run(cache=Cache())
-    if checkpoint_lost:
-        shutil.rmtree(Cache().checkpoints.folder)
     computed.clear()
     continued = new_run(["design"], 4).run(cache=Cache())
-    assert computed == rounds
+    assert computed == [3, 4]
     pd.testing.assert_frame_equal(untimed(continued), untimed(expected), check_exact=True)
 
 
@@ -84,12 +76,11 @@ def test_an_interrupted_round_leaves_nothing_behind():
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    def submit(splits, job, checkpoint):
-        return completed(execute(splits, job, checkpoint, interrupt if job.round == 2 else None))
-
     interrupted = new_run(["design"], 2)
+    chain = interrupted.next_chain(None)
+    interrupted.store(chain, execute(interrupted.splits, chain, seconds=0), None)
     with pytest.raises(KeyboardInterrupt):
-        interrupted.run(SimpleNamespace(open=lambda: nullcontext(Pool(submit))))
+        execute(interrupted.splits, interrupted.next_chain(None), on_step=interrupt)
     assert len(interrupted.rounds("design")) == 1
     assert untimed(interrupted.run()).equals(untimed(new_run(["design"], 2).run()))
 
@@ -129,6 +120,11 @@ def test_the_reference_lines():
     }
 
 
+def map_of(run, strategy, round_):
+    batches = [result.records[0]["picks"] for result in run.rounds(strategy)[:round_]]
+    return document_map(run.splits, run.job(strategy, 0, round_), batches)
+
+
 @pytest.mark.parametrize("binary", [False, True])
 def test_the_labelled_documents_hold_still_on_the_map(binary):
     rows = datasets.load("sim:en-de").content.split(0)
@@ -136,7 +132,7 @@ def test_the_labelled_documents_hold_still_on_the_map(binary):
         rows = [row._replace(label=row.label and str(row.label < "m")) for row in rows]
     run = new_run(["design"], 3, k=20, rows=rows)
     run.run()
-    first, third = (run.document_map(run.rounds("design")[:round_]) for round_ in (1, 3))
+    first, third = (map_of(run, "design", round_).documents for round_ in (1, 3))
     moved = np.hypot(first["x"] - third["x"], first["y"] - third["y"])
     assert first.loc[first["label"] != "", ["x", "y"]].std().min() > 0.5
     labelled, target = (
@@ -153,8 +149,7 @@ def test_markup_stays_text_on_the_map():
     ]
     run = new_run(["random"], 1, rows=rows)
     run.run()
-    anchors = anchor_positions(run.splits[0].featurized, run.config.rank)
-    figure = map_chart(run.document_map(run.rounds("random")), anchors, ("a", "b"), "random")
+    figure = map_chart(*map_of(run, "random", 1), ("a", "b"), "random")
     assert all(text.startswith("&lt;b&gt;") for text in figure.data[0].hovertext)
     assert [note.text[:9] for note in figure.layout.annotations] == ["&lt;i&gt;"] * 5
 

@@ -166,32 +166,17 @@ def test_a_sweep_has_a_record_for_each_value_and_seed_and_says_why(command, tabl
     assert "In hindsight, accuracy is highest at γ" in command("sweep", "--data", table, *flags)[1]
 
 
+@pytest.mark.parametrize("rank", [6, 60])
 @pytest.mark.parametrize(
-    ("param", "values", "warm"),
-    [
-        ("gamma", [0.3, 1.7, 2], [False, True, True]),
-        ("lam", [0, 1, 30], [True, False, True]),
-        ("mu", [1e-3], [True]),
-    ],
+    ("param", "values"), [("gamma", [0.3, 1.5]), ("lam", [0, 30]), ("mu", [1e-3])]
 )
-def test_warm_starts_change_nothing_beyond_the_tolerance(table, param, values, warm):
-    records = htla.sweep(table, param=param, values=values, pairs=60, seeds=1)
-    assert records["warm"].tolist() == warm
-    for point in records.itertuples():
-        cold = htla.run(
-            table, strategy="random", k=60, rounds=1, seeds=1, model="dmmc", **{param: point.value}
-        )
-        assert point.objective == pytest.approx(
-            cold["objective"][0], rel=1e-4 if point.mu else 1e-5
-        )
-        assert point.accuracy == pytest.approx(cold["accuracy"][0], abs=1.5 / 62)
-
-
-def test_a_point_starts_cold_where_the_rank_cap_binds(table):
-    options = {"pairs": 20, "seeds": 1, "rank": 6}
-    point = htla.sweep(table, param="lam", values=[0], **options)
-    cold = htla.run(table, strategy="random", k=20, rounds=1, seeds=1, rank=6, lam=0)
-    assert point["objective"][0] == cold["objective"][0]
+def test_a_sweep_is_the_rounds_at_equal_pairs_even_where_the_cap_binds(table, param, values, rank):
+    options = {"seeds": 1, "rank": rank, "cache": False}
+    for point in htla.sweep(table, param=param, values=values, pairs=30, **options).itertuples():
+        setting = {"strategy": "random", "model": "dmmc", param: point.value}
+        rounds = htla.run(table, k=10, rounds=3, **options, **setting)
+        assert (point.objective, point.accuracy) == tuple(rounds.loc[2, ["objective", "accuracy"]])
+        assert rank > 6 or point.solution_rank == rank
 
 
 def test_a_point_does_not_depend_on_the_rest_of_the_sweep(table):

@@ -93,7 +93,7 @@ class Trap:
 
 
 def database():
-    return closing(sqlite3.connect(Cache().results.folder / "cache.db", isolation_level=None))
+    return closing(sqlite3.connect(Cache().folder / "cache.db", isolation_level=None))
 
 
 @pytest.mark.parametrize(
@@ -123,27 +123,26 @@ def test_a_damaged_entry_is_computed_again(computed, damage):
 def test_a_damaged_database_is_started_afresh(tmp_path):
     (tmp_path / "cache.db").write_bytes(b"not a database" * 1_000)
     assert Store(tmp_path, 1e6).get("key") is None
-    Store(tmp_path, 1e6).put("key", [1])
+    Store(tmp_path, 1e6).put({"key": [1]})
     assert Store(tmp_path, 1e6).get("key") == [1]
 
 
 def test_the_cache_can_be_deleted_while_a_server_has_it_open(tmp_path):
     store = Store(tmp_path / "store", 1e6)
-    store.put("before", 1)
+    store.put({"before": 1})
     shutil.rmtree(store.folder)
     with ThreadPoolExecutor() as next_visitor:
-        next_visitor.submit(store.put, "after", 2).result()
+        next_visitor.submit(store.put, {"after": 2}).result()
     assert Store(store.folder, 1e6).get("after") == 2
 
 
-def test_the_disk_holds_json_without_the_documents_and_one_checkpoint_for_a_chain():
+def test_the_disk_holds_json_without_the_documents():
     plan = ExperimentConfig(k=10, rounds=3, seeds=1)
     ActiveRun(Splits(corpus_of(small_rows())), ["design"], plan, LearnerConfig()).run(cache=Cache())
-    for store, count in {Cache().results: 3, Cache().checkpoints: 1}.items():
-        with closing(sqlite3.connect(store.folder / "cache.db")) as rows:
-            texts = [zlib.decompress(value) for (value,) in rows.execute("SELECT value FROM Cache")]
-        assert len([json.loads(text) for text in texts]) == count
-        assert not any(row.source.encode() in b"".join(texts) for row in small_rows() if row.source)
+    with database() as rows:
+        texts = [zlib.decompress(value) for (value,) in rows.execute("SELECT value FROM Cache")]
+    assert len([json.loads(text) for text in texts]) == 3
+    assert not any(row.source.encode() in b"".join(texts) for row in small_rows() if row.source)
 
 
 def test_the_key_has_the_content_the_settings_and_the_code(computed, monkeypatch, tmp_path):
@@ -185,10 +184,10 @@ def test_the_cache_is_bounded_and_keeps_what_was_used_last(tmp_path):
         """As a new process has it, with nothing in memory."""
         return Store(tmp_path, max_bytes=200_000)
 
-    store().put("wanted", "kept")
+    store().put({"wanted": "kept"})
     (tmp_path / "notes.txt").write_text("a user's own")
     for number in range(60):
-        store().put(str(number), [number, 8_000 * "x"])
+        store().put({str(number): [number, 8_000 * "x"]})
         assert store().get("wanted") == "kept"
         assert diskcache.Cache(tmp_path, disk=diskcache.JSONDisk).volume() <= 200_000
     assert (store().get("0"), store().get("55")[0]) == (None, 55)
@@ -204,9 +203,9 @@ def test_a_cache_that_cannot_be_written_costs_one_warning(folders, caplog):
 def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     clock = [0.0]
 
-    def execute(splits, job, checkpoint):
-        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[job.method])
-        return JobResult([], seconds=seconds)
+    def execute(splits, chain, turn):
+        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[chain.jobs[0].method])
+        return [JobResult([], seconds=seconds)]
 
     monkeypatch.setattr(executors, "execute", execute)
     monkeypatch.setattr("htla.experiments.engine.progress.time.monotonic", lambda: clock[0])
@@ -250,7 +249,7 @@ def test_a_worker_that_keeps_large_splits_is_not_taken_for_a_leak():
     class Growing(Job):
         seed: int
 
-        def compute(self, splits, checkpoint, on_step):
+        def compute(self, splits, earlier, on_step):
             # loky takes its reference after the first job, and looks again a second later.
             splits.ballast = b"x" * 400_000_000 if hasattr(splits, "ballast") else b""
             time.sleep(1.1)
@@ -321,7 +320,7 @@ def test_a_fit_that_kills_every_worker_ends_the_experiment_with_its_cause(dask, 
     class Fatal(Job):
         seed: int = 0
 
-        def compute(self, splits, checkpoint, on_step):
+        def compute(self, splits, earlier, on_step):
             os._exit(1)
 
     monkeypatch.setattr(dask.cluster.scheduler, "allowed_failures", 0)

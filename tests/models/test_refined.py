@@ -14,9 +14,9 @@ from htla.datasets.task import make_task
 from htla.features import embeddings
 from htla.features.ngrams import NgramMatrix
 from htla.features.words import word_key
-from htla.models import refined
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
+from htla.models.ridge import NgramRidge, dense_ridge
 from tests.support.samples import german_words, small_rows
 
 
@@ -37,8 +37,10 @@ def test_both_ridge_regressions_are_scikit_learns():
     )
     dense, y = (rows.words @ rows.ngrams).toarray(), rng.dirichlet(np.ones(3), 20)
     expected = Ridge(1.0).fit(dense, y).coef_.T
-    np.testing.assert_allclose(refined.ridge(rows, y, 1.0, 1e-10), expected, atol=1e-8)
-    np.testing.assert_allclose(refined.dense_ridge(dense, y)[0], expected, atol=1e-8)
+    ridge = NgramRidge(rows, 1.0, 1e-10).fit(y[::-1]).fit(y)  # The second starts from the first.
+    np.testing.assert_allclose(ridge.weights(), expected, atol=1e-8)
+    np.testing.assert_allclose(ridge.scores(), dense @ expected, atol=1e-8)
+    np.testing.assert_allclose(dense_ridge(dense, y)[0], expected, atol=1e-8)
 
 
 def test_every_part_changes_the_scores():

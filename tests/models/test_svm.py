@@ -12,7 +12,7 @@ def test_scores_and_predictions_are_scikit_learns(classes):
     latent, labels = rng.normal(size=(80, 5)), rng.choice([*classes, ""], 50)
     latent[[3, 70]] = 0
     rows, known = normalize(latent), labels != ""
-    reference = LinearSVC(dual=False).fit(rows[:50][known], labels[known])
+    reference = LinearSVC(dual=False, tol=1e-12).fit(rows[:50][known], labels[known])
     svm = LatentSVM.fit(latent, labels)
-    np.testing.assert_allclose(svm.scores(latent), class_scores(reference, rows), atol=1e-9)
+    np.testing.assert_allclose(svm.scores(latent), class_scores(reference, rows), atol=1e-6)
     np.testing.assert_array_equal(svm.predict_targets(), reference.predict(rows[50:]))

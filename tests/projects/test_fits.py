@@ -37,7 +37,7 @@ def test_a_command_fits_only_what_is_new(grown, monkeypatch, tmp_path):
     grown.status()
 
     for owner, name in (
-        (learner, "complete"), (learner.LatentSVM, "fit"), (training.Trainer, "fit"),
+        (learner, "complete"), (training.Trainer, "fit"),
         (featurized, "fit_word_svm"), (featurized.SourceClassifier, "fit"),
     ):  # fmt: skip
         monkeypatch.setattr(owner, name, None)

@@ -60,7 +60,10 @@ def test_the_round_that_is_shown_is_the_round_that_was_run(round_):
 
 
 def test_the_terms_and_the_pictures_match_the_dense_matrix(round_):
-    x, known = round_.completion.a @ round_.completion.b.T, round_.matrix.values.toarray()
+    x, known = (
+        round_.completion.factors.a @ round_.completion.factors.b.T,
+        round_.matrix.values.toarray(),
+    )
     error = (x - known) * round_.matrix.mask(np.arange(x.shape[1]))
     gap = x[:188].mean(axis=0) - x[188:].mean(axis=0)
     assert round_.snapshots[-1].terms == pytest.approx(
@@ -94,7 +97,7 @@ def test_guesses_beat_chance_and_neighbours_are_correlations():
     )
     assert hits > 1.5 * chance
 
-    x, split = late.completion.a @ late.completion.b.T, late.matrix.source_columns
+    x, split = late.completion.factors.a @ late.completion.factors.b.T, late.matrix.source_columns
     expected = np.corrcoef(x.T)[5, split:]
     nearest = inspection.neighbours(late, 5)
     assert nearest["weight"].tolist() == pytest.approx(np.sort(expected)[::-1][:10])
@@ -112,7 +115,7 @@ def test_a_visitor_who_copies_a_strategy_gets_its_result():
 
 def test_the_kept_bars_pass_gamma_and_are_as_many_as_the_themes():
     round_ = RoundInspection(Rounds(CompletionConfig(lam=0), "design", 2))
-    gamma, x = round_.config.gamma, round_.completion.a @ round_.completion.b.T
+    gamma, x = round_.config.gamma, round_.completion.factors.a @ round_.completion.factors.b.T
     kept = charts.spectrum_chart(round_.snapshots, round_.snapshots[-1], gamma).data[0].y
     assert (len(kept), min(kept) > gamma) == (round_.completion.rank, True)
     # At the optimum, they are the singular values of the matrix with its gaps filled.

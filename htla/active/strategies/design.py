@@ -8,7 +8,7 @@ far would predict worst.
 import numpy as np
 
 from htla.active.strategies.interface import Selection, StrategyInput
-from htla.numerics import Floats
+from htla.numerics import Floats, identity, inverse
 
 NOISE_VARIANCE = 3.0
 
@@ -25,9 +25,10 @@ def select(given: StrategyInput) -> Selection:
 
     candidates, bought = np.split(latent, [len(given.candidates)])
     candidate_scores, bought_scores = np.split(class_scores, [len(given.candidates)])
-    covariance = np.linalg.inv(np.eye(latent.shape[1]) + bought.T @ bought / NOISE_VARIANCE)
+    covariance = inverse(identity(latent) + bought.T @ bought / NOISE_VARIANCE)
     leverage = candidates @ covariance  # Σz for each candidate z.
     residuals = candidate_scores - leverage @ (bought.T @ bought_scores) / NOISE_VARIANCE
+    variances = NOISE_VARIANCE + np.einsum("ij,ij->i", leverage, candidates)
 
     # Dividing by the price itself would buy texts too short to link many words.
     cost_discount = 1 / np.sqrt(given.prices[given.candidates])
@@ -35,22 +36,23 @@ def select(given: StrategyInput) -> Selection:
     picks: list[int] = []
     scores = []
     for _ in range(given.k):
-        variances = NOISE_VARIANCE + np.einsum("ij,ij->i", leverage, candidates)
-        gains = np.square(residuals).sum(axis=1) / variances * cost_discount
+        gains = np.einsum("ij,ij->i", residuals, residuals) / variances * cost_discount
         if not picks:
             initial_scores = gains
         gains[picks] = -np.inf
         pick = int(gains.argmax())
         picks.append(pick)
         scores.append(gains[pick])
-        influence = candidates @ leverage[pick] / variances[pick]
-        residuals -= np.outer(influence, residuals[pick])
-        leverage -= np.outer(influence, leverage[pick])
+        direction, variance = covariance @ candidates[pick], variances[pick]
+        influence = candidates @ direction / variance
+        residuals -= influence[:, None] * residuals[pick]
+        covariance -= direction[:, None] * (direction / variance)
+        variances -= variance * np.square(influence)
     return Selection(given.candidates[picks], np.array(scores), initial_scores)
 
 
 def _standardize(candidates: Floats) -> Floats:
     """The rows centred, and scaled to a root-mean-square length of 1."""
     centred = candidates - candidates.mean(axis=0)
-    length = np.sqrt(np.square(centred).sum(axis=1).mean())
+    length = np.linalg.norm(centred) / np.sqrt(len(centred))
     return np.asarray(centred / length if length > 1e-12 else 0 * centred)

@@ -3,18 +3,15 @@
 It buys the documents whose removal would bring the source mean nearest to the target mean.
 """
 
-from collections.abc import Callable
-
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 
 from htla import numerics
 from htla.active.strategies import random
 from htla.active.strategies.interface import Selection, StrategyInput, top_k
-from htla.numerics import Floats, median_width, rbf
+from htla.numerics import Floats, median_width, rbf, solve
 
-MAX_STEPS = 5_000
-TOLERANCE = 1e-7
-MAX_NEWTON_STEPS = 5
+TOLERANCE = 1e-9
 
 
 def select(given: StrategyInput) -> Selection:
@@ -28,64 +25,48 @@ def select(given: StrategyInput) -> Selection:
     coefficients = np.repeat([1, -(n_source - k) / n_target], [n_source, n_target])
     rows = latent[given.candidates]
     if given.kernel == "linear":
-        # Σβ is fixed, so centring changes nothing but the conditioning.
-        centre = rows.mean(axis=0)
-        rows, surplus = rows - centre, coefficients @ latent - k * centre
-        lipschitz = float(np.linalg.norm(rows.T @ rows, 2))
-        weights = removal_weights(lambda beta: rows @ (beta @ rows), rows @ surplus, lipschitz, k)
-        return top_k(given, weights)
+        return top_k(given, removal_weights(rows, rows @ (coefficients @ latent), k))
 
-    numerics.require_memory("The RBF kernel", len(rows), len(latent), 1, "Use the linear kernel.")
+    numerics.require_memory("The RBF kernel", len(rows), len(latent), 2, "Use the linear kernel.")
     width = given.width or median_width(latent)
     linear_term = rbf(rows, latent, width) @ coefficients
-    kernel = rbf(rows, rows, width)
-    means = kernel.mean(axis=0)
-    kernel -= means
-    kernel -= (means - means.mean())[:, None]
-    lipschitz = float(np.linalg.norm(kernel))  # The Frobenius norm bounds the spectral one.
-    return top_k(given, removal_weights(kernel.dot, linear_term - k * means, lipschitz, k))
+    root, pivots, rank, _ = dpstrf(rbf(rows, rows, width).T, overwrite_a=True)
+    return top_k(given, removal_weights(np.triu(root[:rank]).T[np.argsort(pivots)], linear_term, k))
 
 
-def removal_weights(
-    kernel_matvec: Callable[[Floats], Floats], linear_term: Floats, lipschitz: float, k: int
-) -> Floats:
-    """Minimise ½βᵀKβ − linear_termᵀβ over 0 ≤ β ≤ 1 with Σβ = k, by projected gradient."""
-    weights = extrapolated = np.full(len(linear_term), k / len(linear_term))
-    if k == len(linear_term) or lipschitz < 1e-12:
-        return weights
+def removal_weights(rows: Floats, linear_term: Floats, k: int) -> Floats:
+    """Minimise ½‖rowsᵀβ‖² − linear_termᵀβ over 0 ≤ β ≤ 1 with Σβ = k.
 
-    steps_since_restart, shift = 0, 0.0
-    for _ in range(MAX_STEPS):
-        point = extrapolated - (kernel_matvec(extrapolated) - linear_term) / lipschitz
-        previous, (weights, shift) = weights, _project_capped_simplex(point, k, shift)
-        if np.abs(weights - extrapolated).max() < TOLERANCE:
-            break
-        overshot = (extrapolated - weights) @ (weights - previous) > 0
-        steps_since_restart = 0 if overshot else steps_since_restart + 1
-        extrapolated = weights + steps_since_restart / (steps_since_restart + 3) * (
-            weights - previous
+    Few weights end between their bounds, so an active-set method takes few steps from a corner.
+    """
+    weights = np.zeros(len(rows))
+    weights[np.argsort(-linear_term, kind="stable")[:k]] = 1
+    gradient = rows @ (weights @ rows) - linear_term
+    tolerance = TOLERANCE * max(abs(linear_term).max(), np.square(rows[0]).sum(), 1e-30)
+    for _ in range(10 * len(rows)):
+        rising, falling = (
+            np.where(weights < 1, gradient, np.inf),
+            np.where(weights, gradient, -np.inf),
         )
+        low, high = int(rising.argmin()), int(falling.argmax())
+        if falling[high] - rising[low] <= 100 * tolerance:
+            break
+        free = np.flatnonzero((weights > 0) & (weights < 1))
+        if not free.size:
+            free = np.array([low, high])
+        elif np.ptp(gradient[free]) <= 50 * tolerance:  # They are at their best, so free one more.
+            level = gradient[free[0]]
+            free = np.append(free, low if level - rising[low] > falling[high] - level else high)
+        step = _newton_step(rows[free], gradient[free], tolerance)
+        room = np.where(step > 0, 1 - weights[free], weights[free]) / np.maximum(abs(step), 1e-300)
+        moved = (weights[free] + min(room.min(), 1) * step).round(12)
+        gradient += rows @ ((moved - weights[free]) @ rows[free])
+        weights[free] = moved
     return weights
 
 
-def _project_capped_simplex(point: Floats, total: int, guess: float) -> tuple[Floats, float]:
-    """The nearest vector with entries in [0, 1] and this sum, `clip(point − shift, 0, 1)`; and
-    that shift. From a close guess, Newton's method finds it without sorting.
-    """
-    shift = guess
-    for _ in range(MAX_NEWTON_STEPS):
-        shifted = point - shift
-        clipped = shifted.clip(0, 1)
-        excess = float(clipped.sum()) - total
-        if abs(excess) < 1e-13 * total:
-            return clipped, shift
-        shift += excess / max(int(np.count_nonzero(clipped == shifted)), 1)
-
-    # The sum is piecewise linear in the shift, and bends where an entry meets 0 or 1.
-    breakpoints = np.concatenate([point, point - 1])
-    order = np.argsort(-breakpoints)
-    breakpoints = breakpoints[order]
-    slopes = np.cumsum(np.where(order < len(point), 1, -1))
-    sums = np.concatenate([[0], np.cumsum(slopes[:-1] * -np.diff(breakpoints))])
-    shift = float(np.interp(total, sums, breakpoints))
-    return (point - shift).clip(0, 1), shift
+def _newton_step(rows: Floats, gradient: Floats, ridge: float) -> Floats:
+    """The best change of these rows' weights that keeps their sum, whatever their bounds."""
+    system = np.ones((len(rows) + 1,) * 2)
+    system[:-1, :-1], system[-1, -1] = rows @ rows.T + ridge * np.eye(len(rows)), 0
+    return solve(system, np.append(-gradient, 0))[:-1]

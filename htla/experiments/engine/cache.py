@@ -1,4 +1,4 @@
-"""The cache of jobs' results and checkpoints. Losing any of it costs only time."""
+"""The cache of jobs' results. Losing any of it costs only time."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import logging
 import sqlite3
 import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -16,15 +16,15 @@ from typing import Any
 import diskcache
 from cachetools import LRUCache
 
-from htla.experiments.engine.job import Checkpoint, Job
+from htla.experiments.engine.job import Job
 from htla.experiments.splits import Splits
 from htla.features import embeddings
 from htla.io.files import cache_folder
 
 log = logging.getLogger(__name__)
 
-MAX_RESULT_BYTES, MAX_CHECKPOINT_BYTES = 200_000_000, 200_000_000
-MEMORY_SHARE = 0.05  # Of those bounds.
+MAX_RESULT_BYTES = 200_000_000
+MEMORY_SHARE = 0.05  # Of a store's bound.
 _PRESENTATION = {"analysis", "reporting", "teaching", "cli", "dashboard"}
 _LIBRARIES = "numpy", "rapidfuzz", "regex", "scikit-learn", "scipy"
 
@@ -41,26 +41,6 @@ def code_version(package: Path = Path(__file__).parents[2]) -> str:
 
 def job_key(splits: Splits, job: Job) -> str:
     return f"{splits.corpus.content.key} {job!r}"
-
-
-class Cache:
-    """Results and checkpoints, bounded apart so that large checkpoints evict no result."""
-
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or cache_folder()
-        self.results = Store(self.folder / "results", MAX_RESULT_BYTES)
-        self.checkpoints = Store(self.folder / "checkpoints", MAX_CHECKPOINT_BYTES)
-
-    def checkpoint_before(self, splits: Splits, job: Job) -> Checkpoint:
-        """The checkpoint that this job continues from, if it is still kept."""
-        previous = job.previous if job.is_cacheable else None
-        return self.checkpoints.get(job_key(splits, previous)) if previous else None
-
-    def keep_checkpoint(self, splits: Splits, job: Job, checkpoint: Checkpoint) -> None:
-        """Keep a job's checkpoint in place of the one that it continued from."""
-        if checkpoint and job.is_cacheable:
-            replacing = job_key(splits, job.previous) if job.previous else None
-            self.checkpoints.put(job_key(splits, job), checkpoint, replacing)
 
 
 class _JSONOnlyDisk(diskcache.JSONDisk):  # type: ignore[misc]
@@ -94,22 +74,25 @@ class Store:
                 return value
         return None
 
-    def put(self, key: str, value: Any, replacing: str | None = None) -> None:
-        """Store the value, and drop the entry that it makes needless."""
-        self._remember(key, value, replacing)
-        digest = self._digest(key)
+    def put(self, values: Mapping[str, Any]) -> None:
+        """Store these values by their keys, in one transaction."""
+
+        def write(disk: diskcache.Cache) -> None:
+            with disk.transact():
+                for key, value in values.items():
+                    disk.set(digest := self._digest(key), [digest, value])
+
+        for key, value in values.items():
+            self._remember(key, value)
         try:
-            self._on_disk(lambda disk: disk.set(digest, [digest, value]))
-            if replacing:
-                self._on_disk(lambda disk: disk.delete(self._digest(replacing)))
+            self._on_disk(write)
         except OSError as error:
             if not self._warned:
                 log.warning("Could not write to the cache in %s: %s.", self.folder, error)
             self._warned = True
 
-    def _remember(self, key: str, value: Any, replacing: str | None = None) -> None:
+    def _remember(self, key: str, value: Any) -> None:
         with self._lock, suppress(ValueError):  # A value that is too large stays on disk.
-            self._memory.pop(replacing or key, None)
             self._memory[key] = value
 
     def _digest(self, key: str) -> str:
@@ -136,7 +119,14 @@ class Store:
             disk=_JSONOnlyDisk,
             size_limit=self._max_bytes,
             eviction_policy="least-recently-used",
-            disk_compress_level=0,  # Checkpoints hardly shrink, and zlib still adds its checksum.
+            disk_compress_level=0,  # Arrays hardly shrink, and zlib still adds its checksum.
             disk_min_file_size=2**30,  # Every value goes in the database, so none is half written.
             sqlite_mmap_size=0,  # A mapped file that is cut short would kill the process.
         )
+
+
+class Cache(Store):
+    """The store of jobs' results."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        super().__init__((folder or cache_folder()) / "results", MAX_RESULT_BYTES)

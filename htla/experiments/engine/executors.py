@@ -18,18 +18,21 @@ from htla.datasets import Corpus
 from htla.datasets.corpus import CorpusContent
 from htla.errors import InputError
 from htla.experiments.engine.cache import code_version
-from htla.experiments.engine.job import Checkpoint, Job, JobResult, execute
+from htla.experiments.engine.job import Chain, JobResult, execute
 from htla.experiments.splits import Splits
 
+REPORT_SECONDS = 0.2  # How often results reach the progress and the cache from this process.
 IDLE_SECONDS = 300  # A worker waits this long for another experiment.
 MAX_WORKER_DOCUMENTS = 10_000  # In the featurized splits that a worker keeps between jobs.
+
+Pending = futures.Future[list[JobResult]]
 
 
 class Pool(NamedTuple):
     """An open executor."""
 
-    submit: Callable[[Splits, Job, Checkpoint], futures.Future[JobResult]]
-    slots: int = 1  # How many jobs to hand over at a time.
+    submit: Callable[[Splits, Chain], Pending]
+    slots: int = 1  # How many chains to hand over at a time.
 
 
 class Executor(Protocol):
@@ -59,17 +62,16 @@ class Workers:
                 raise InputError(advice) from None
             return connect(self.scheduler)
         if self.jobs == 1:
-            return nullcontext(Pool(lambda *arguments: completed(execute(*arguments))))
+            return nullcontext(Pool(_execute_here))
         return _processes(loky.cpu_count() if self.jobs == -1 else self.jobs)
 
 
 IN_PROCESS = Workers()
 
 
-def completed(result: JobResult) -> futures.Future[JobResult]:
-    """The future of a job that was computed on the spot."""
-    future: futures.Future[JobResult] = futures.Future()
-    future.set_result(result)
+def _execute_here(splits: Splits, chain: Chain) -> Pending:
+    future: Pending = futures.Future()
+    future.set_result(execute(splits, chain, REPORT_SECONDS))
     return future
 
 
@@ -95,23 +97,23 @@ def _processes(count: int) -> Iterator[Pool]:
 
 
 def remote_pool(executor: futures.Executor, workers: int) -> Pool:
-    """Each job travels with its split, so a worker needs no data, and any can replace another."""
+    """Each chain travels with its split, so a worker needs no data, and any can replace another."""
 
     @lru_cache(maxsize=2 * workers)
     def pack(splits: Splits, seed: int) -> bytes:
         return zlib.compress(pickle.dumps(splits.corpus.content.split(seed)), level=1)
 
-    def submit(splits: Splits, job: Job, checkpoint: Checkpoint) -> futures.Future[JobResult]:
-        rows = pack(splits, splits.split_seed(job.seed))
-        return executor.submit(_execute_remotely, code_version(), rows, job, checkpoint)
+    def submit(splits: Splits, chain: Chain) -> Pending:
+        rows = pack(splits, splits.split_seed(chain.jobs[0].seed))
+        return executor.submit(_execute_remotely, code_version(), rows, chain)
 
     return Pool(submit, slots=2 * workers)  # So that no worker waits for its next job.
 
 
-def _execute_remotely(version: str, rows: bytes, job: Job, checkpoint: Checkpoint) -> JobResult:
+def _execute_remotely(version: str, rows: bytes, chain: Chain) -> list[JobResult]:
     if version != code_version():
         raise InputError("A worker has another version of htla: install the same one everywhere.")
-    return execute(_unpack(rows), job, checkpoint)
+    return execute(_unpack(rows), chain)
 
 
 def _documents(splits: Splits) -> int:

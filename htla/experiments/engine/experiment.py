@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable, Container, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from htla.experiments.engine.cache import Cache, job_key
-from htla.experiments.engine.executors import IN_PROCESS, Executor, Pool
-from htla.experiments.engine.job import Checkpoint, Job, JobResult, Record
+from htla.experiments.engine.executors import IN_PROCESS, Executor, Pending, Pool
+from htla.experiments.engine.job import Chain, Job, JobResult, Record
 from htla.experiments.engine.progress import Progress, Timings
 from htla.experiments.splits import Splits, provenance
 from htla.io.records import to_frame
@@ -37,6 +37,7 @@ class Experiment:
         self.complete = False
         self._requests: list[Request] = []
         self._pending: dict[Job, Job | None] = {}  # By priority, each with its `previous`.
+        self._following: dict[Job | None, Job] = {}
         self._timings, self._lock = Timings(), threading.RLock()
         self._add(requests)
         requested = tuple((job, *tags.items()) for job, tags, _ in self._requests)
@@ -69,7 +70,7 @@ class Experiment:
         """
         self.recall(cache)
         on_progress(self.progress())
-        if self._pending or self.next_job(cache):
+        if self._pending or self.next_chain(cache):
             with executor.open() as pool:
                 self._compute_pending(pool, cache, on_progress)
 
@@ -80,28 +81,41 @@ class Experiment:
                 if previous not in self._pending:
                     self._recall_job(job, cache)
 
-    def next_job(
+    def next_chain(
         self, cache: Cache | None, is_running: Callable[[Job], bool] = lambda _: False
-    ) -> Job | None:
-        """The most urgent job that can start, and that the cache lacks. It may be a follow-up."""
+    ) -> Chain | None:
+        """The most urgent job that can start and that the cache lacks, with those that continue it.
+
+        It may be a follow-up.
+        """
         while not self.complete:
             with self._lock:
                 for job, previous in list(self._pending.items()):
                     can_start = not (previous in self._pending or is_running(job))
                     if can_start and not self._recall_job(job, cache):
-                        return job
+                        return self._chain_from(job)
                 if self._pending:
                     return None
                 self._add(self.follow_up())
                 self.complete = not self._pending
         return None
 
-    def store(self, job: Job, result: JobResult, cache: Cache | None) -> None:
-        """Take a computed job's result, less its checkpoint."""
-        result = result._replace(checkpoint=None)
-        if cache and job.is_cacheable:
-            cache.results.put(job_key(self.splits, job), result)
-        self._finish(job, result, computed=True)
+    def _chain_from(self, job: Job) -> Chain:
+        jobs, earlier = [job], list[Record]()
+        while following := self._following.get(jobs[-1]):
+            jobs.append(following)
+        while previous := job.previous:
+            earlier[:0], job = self.results[previous].records, previous
+        return Chain(jobs, earlier)
+
+    def store(self, chain: Chain, results: Sequence[JobResult], cache: Cache | None) -> None:
+        """Take the results of a chain's first jobs."""
+        computed = dict(zip(chain.jobs, results, strict=False))
+        if cache and chain.jobs[0].is_cacheable:
+            cache.put({job_key(self.splits, job): result for job, result in computed.items()})
+        with self._lock:
+            for job, result in computed.items():
+                self._finish(job, result, computed=True)
 
     def progress(self) -> Progress:
         with self._lock:
@@ -124,44 +138,32 @@ class Experiment:
         self._requests += added
         for job, _, _ in sorted(added, key=lambda request: request.priority):
             if job not in self._pending and job not in self.results:
-                self._pending[job] = job.previous
+                previous = self._pending[job] = job.previous
+                self._following[previous] = job
                 self._timings.expect(job)
 
     def _compute_pending(
         self, pool: Pool, cache: Cache | None, on_progress: ProgressCallback
     ) -> None:
-        running: dict[Future[JobResult], Job] = {}
-        checkpoints: dict[Job | None, Checkpoint] = {}
+        running: dict[Pending, Chain] = {}
+
+        def is_running(job: Job) -> bool:
+            return any(job == chain.jobs[0] for chain in running.values())
+
         while True:
-            while len(running) < pool.slots and (
-                job := self.next_job(cache, lambda job: job in running.values())
-            ):
-                checkpoint = checkpoints.pop(job.previous, None)
-                if cache and not checkpoint:
-                    checkpoint = cache.checkpoint_before(self.splits, job)
-                running[pool.submit(self.splits, job, checkpoint)] = job
+            while len(running) < pool.slots and (chain := self.next_chain(cache, is_running)):
+                running[pool.submit(self.splits, chain)] = chain
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job, result = running.pop(future), future.result()
-                if self.is_continued(job):
-                    checkpoints[job] = result.checkpoint
-                if cache:
-                    cache.keep_checkpoint(self.splits, job, result.checkpoint)
-                self.store(job, result, cache)
+                self.store(running.pop(future), future.result(), cache)
                 on_progress(self.progress())
-
-    def is_continued(self, job: Job) -> bool:
-        """Whether this experiment may need the job's checkpoint, which is too large to hoard."""
-        return False
 
     def _recall_job(self, job: Job, cache: Cache | None) -> bool:
         """Whether the job needs no computing."""
         if job.previous in self.results and self.results[job.previous].final:
             self._finish(job, JobResult([], final=True))
-        elif (
-            cache and job.is_cacheable and (stored := cache.results.get(job_key(self.splits, job)))
-        ):
+        elif cache and job.is_cacheable and (stored := cache.get(job_key(self.splits, job))):
             self._finish(job, JobResult(*stored))
         return job in self.results
 

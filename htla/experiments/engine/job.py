@@ -1,8 +1,10 @@
 """A job: the unit that is computed, cached and counted in the progress."""
 
+import math
 import sys
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from htla.experiments.splits import Splits
 from htla.numerics import BLAS_THREADS
 
 Record = dict[str, Any]
-Checkpoint = dict[str, Any] | None  # The state that the next job continues from.
+Earlier = Sequence[Record]  # The records of all the jobs that one continues, in order.
 
 
 class JobResult(NamedTuple):
@@ -21,7 +23,6 @@ class JobResult(NamedTuple):
 
     records: list[Record]
     details: Any = None  # Whatever a page shows beyond the records.
-    checkpoint: Checkpoint = None
     final: bool = False  # Whether any job that continues this one would have nothing to do.
     seconds: float = 0.0
 
@@ -33,7 +34,7 @@ class Job(ABC):
 
     @property
     def previous(self) -> "Job | None":
-        """The job that this one continues, and whose checkpoint it is given if that is kept."""
+        """The job that this one continues."""
         return None
 
     @property
@@ -42,18 +43,34 @@ class Job(ABC):
         return True
 
     @abstractmethod
-    def compute(self, splits: Splits, checkpoint: Checkpoint, on_step: StepCallback) -> JobResult:
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         """The job's result on the split of its seed."""
 
 
+class Chain(NamedTuple):
+    """Jobs of which each continues the one before. They go to a worker together."""
+
+    jobs: Sequence[Job]
+    earlier: Earlier = ()
+
+
 def execute(
-    splits: Splits, job: Job, checkpoint: Checkpoint, on_step: StepCallback = None
-) -> JobResult:
-    """A job's result in this process, timed, and with the same BLAS threads everywhere."""
-    started = time.perf_counter()
+    splits: Splits, chain: Chain, seconds: float = math.inf, on_step: StepCallback = None
+) -> list[JobResult]:
+    """The results of the chain's first job, and of those that start within so many seconds.
+
+    They are timed, and have the same BLAS threads everywhere.
+    """
+    results, earlier, deadline = [], list(chain.earlier), time.perf_counter() + seconds
     with _thread_pools(len(sys.modules)).limit(limits=BLAS_THREADS):
-        result = job.compute(splits, checkpoint, on_step)
-    return result._replace(seconds=time.perf_counter() - started)
+        for job in chain.jobs:
+            started = time.perf_counter()
+            result = job.compute(splits, earlier, on_step)
+            results.append(result._replace(seconds=time.perf_counter() - started))
+            earlier += result.records
+            if result.final or time.perf_counter() > deadline:
+                break
+    return results
 
 
 @lru_cache(maxsize=1)

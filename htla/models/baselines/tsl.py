@@ -6,30 +6,21 @@ needed, and they are streamed in tiles.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
-from htla.completion.matrix import BlockMatrix, truncated_svd
-from htla.completion.solution import StepCallback
+from htla.completion.matrix import BlockMatrix
+from htla.completion.solution import Factors, StepCallback
 from htla.completion.sparsity import tiles
+from htla.completion.spectrum import truncated_svd
 from htla.models.interface import Hyperparameters, MethodInput, MethodResult, classify_by_rank
-from htla.numerics import Floats
+from htla.numerics import Floats, single
 
 MAX_RANK = 60
 MU = 1e-6
 TOLERANCE = 3e-4  # On the relative change of X in one iteration.
 MAX_ITERATIONS = 500
-
-
-class Factors(NamedTuple):
-    """`X = a bᵀ`, before the clip."""
-
-    a: Floats
-    b: Floats
-
-    def dot(self, other: "Factors") -> float:
-        return float(np.vdot(self.a.T @ other.a, self.b.T @ other.b))
 
 
 def fit(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
@@ -49,26 +40,31 @@ def complete(
     tolerance: float = TOLERANCE,
     on_step: StepCallback = None,
 ) -> tuple[Factors, bool]:
-    """X with orthogonal factors, the largest first, and whether it converged."""
+    """X before the clip, with orthogonal factors, the largest first, and whether it converged."""
     vectors, values = truncated_svd(matrix.values, MAX_RANK)
     axes = np.linalg.qr(matrix.values.T @ vectors)[0]
     rank_one = np.sqrt(values[0]) * np.eye(len(values))[0]
-    x = extrapolated = Factors(abs(vectors) * rank_one, abs(axes) * rank_one)
+    x = extrapolated = Factors.of(abs(vectors) * rank_one, abs(axes) * rank_one)
     steps_since_restart = 0
     for _ in range(MAX_ITERATIONS):
         if on_step:
-            on_step(*x)
+            on_step(partial(Factors.of, x.a, x.b))
         previous, (x, axes) = x, _proximal_step(matrix, extrapolated, axes, gamma, mu)
-        squared_norm = x.dot(x)
-        squared_change = squared_norm + extrapolated.dot(extrapolated) - 2 * x.dot(extrapolated)
+        squared_norm = _dot(x, x)
+        squared_change = squared_norm + _dot(extrapolated, extrapolated) - 2 * _dot(x, extrapolated)
         if squared_change <= tolerance**2 * squared_norm:
             return x, True
         overshot = (
-            extrapolated.dot(x) - extrapolated.dot(previous) - squared_norm + x.dot(previous) > 0
+            _dot(extrapolated, x) - _dot(extrapolated, previous) - squared_norm + _dot(x, previous)
+            > 0
         )
         steps_since_restart = 0 if overshot else steps_since_restart + 1
         extrapolated = _extrapolate(x, previous, steps_since_restart / (steps_since_restart + 3))
     return x, False
+
+
+def _dot(one: Factors, other: Factors) -> float:
+    return float(np.vdot(one.a.T @ other.a, one.b.T @ other.b))
 
 
 def _proximal_step(
@@ -89,13 +85,13 @@ def _proximal_step(
 
     axes, values, rotation = np.linalg.svd(product, full_matrices=False)
     roots = np.sqrt(np.maximum(values - gamma, 0))
-    return Factors(basis @ (rotation.T * roots), axes * roots), axes
+    return Factors.of(basis @ (rotation.T * roots), axes * roots), axes
 
 
 def _clipped_product(left: Floats, right: Floats, other: Floats) -> Floats:
     """`max(left rightᵀ, 0) · other`."""
-    product, other32 = np.zeros((len(left), other.shape[1])), other.astype(np.float32)
-    for rows, columns, tile in tiles(left, right):
+    product, other32 = np.zeros((len(left), other.shape[1])), single(other)
+    for rows, columns, tile in tiles(single(left), single(right)):
         product[rows] += np.maximum(tile, 0, out=tile) @ other32[columns]
     return product
 
@@ -103,5 +99,5 @@ def _clipped_product(left: Floats, right: Floats, other: Floats) -> Floats:
 def _extrapolate(x: Factors, previous: Factors, momentum: float) -> Factors:
     # Factors are defined only up to a rotation, so the previous ones are aligned first.
     left, _, right = np.linalg.svd(previous.a.T @ x.a + previous.b.T @ x.b)
-    pairs = zip(x, previous, strict=True)
-    return Factors(*(new + momentum * (new - old @ (left @ right)) for new, old in pairs))
+    pairs = (x.a, previous.a), (x.b, previous.b)
+    return Factors.of(*(new + momentum * (new - old @ (left @ right)) for new, old in pairs))
