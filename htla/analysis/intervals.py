@@ -1,10 +1,10 @@
 """Means and paired gains over seeds, with their 95% intervals."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from htla.experiments import published
 from htla.experiments.splits import PROVENANCE
 from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
+
+Value = TypeVar("Value")
 
 BOOTSTRAP_RESAMPLES = 2_000
 MIN_SEEDS = 5  # A bootstrap over fewer is known to come out too narrow.
@@ -121,15 +123,31 @@ def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd
     return pd.DataFrame(table, pd.Index(seeds, name="seed"), pd.Index(rounds, name="round"))
 
 
-def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
-    """Each seed's accuracy above random's on the same split, averaged over these rounds.
+def _gains(records: pd.DataFrame, strategy: str) -> pd.DataFrame:
+    """The accuracy above random's on the same split, by seed and round.
 
     By cost, random is taken at the same cost, and not beyond what it was run for.
     """
     by_cost = is_by_cost(records)
     random = _random_at_cost_of(strategy, records) if by_cost else by_seed(records, BASELINE)
-    gains = by_seed(records, strategy) - random
-    return gains.reindex(columns=rounds).mean(axis=1, skipna=False)
+    own = by_seed(records, strategy)
+    return own - random.reindex_like(own)
+
+
+def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
+    """Each seed's gain over random, averaged over these rounds."""
+    return _gains(records, strategy).reindex(columns=rounds).mean(axis=1, skipna=False)
+
+
+def mean_gains(records: pd.DataFrame, strategy: str) -> dict[int, Estimate]:
+    """For each round, the paired gain over random, averaged over the rounds up to it.
+
+    That is the area between the two learning curves. A round that has no gain is left out.
+    """
+    gains = _gains(records, strategy)
+    counts = np.cumsum(~np.isnan(values := gains.to_numpy()), axis=1)
+    means = np.nancumsum(values, axis=1) / np.where(counts, counts, np.nan)
+    return {int(round_): estimate(each) for round_, each in zip(gains, means.T, strict=True)}
 
 
 def _random_at_cost_of(strategy: str, records: pd.DataFrame) -> pd.DataFrame:
@@ -156,27 +174,38 @@ class Change(NamedTuple):
     pairs_before: float
 
 
-def paired_change(
-    before: pd.DataFrame, after: pd.DataFrame, strategy: str, round_: int
-) -> Change | None:
-    """The change at the most pairs that both runs have by this round of `after`.
+def paired_changes(before: pd.DataFrame, after: pd.DataFrame, strategy: str) -> dict[int, Change]:
+    """For each round of `after`, the change at the most pairs that both runs have by then.
 
     If their batch sizes leave them no such number, it is the change at the same round.
     """
     old, new = _points(before, strategy), _points(after, strategy)
-    new = [point for point in new if point.round <= round_]
-    for same in (attrgetter("pairs"), attrgetter("round")):
+    changes: dict[int, Change] = {}
+    for same in (attrgetter("round"), attrgetter("pairs")):  # The second overrules the first.
         partners = {(point.seed, same(point)): point for point in old}
         groups = defaultdict(list)
         for point in new:
             if partner := partners.get((point.seed, same(point))):
                 change = point.accuracy - partner.accuracy
-                groups[same(point)].append((change, point.accuracy, point.pairs, partner.pairs))
-        if groups:
-            # A pool that runs out gives a last number of pairs that not every seed has.
-            last = np.array(groups[max(groups, key=lambda place: (len(groups[place]), place))])
-            return Change(estimate(last[:, 0]), *last[:, 1:].mean(axis=0).tolist())
-    return None
+                groups[point.round, same(point)].append(
+                    (change, point.accuracy, point.pairs, partner.pairs)
+                )
+        # A pool that runs out gives a last number of pairs that not every seed has.
+        most_seeds, latest = 0, {}
+        for (round_, _), group in sorted(groups.items()):
+            if len(group) >= most_seeds:
+                most_seeds, table = len(group), np.array(group)
+                latest[round_] = Change(estimate(table[:, 0]), *table[:, 1:].mean(axis=0).tolist())
+        changes |= carried_forward(latest, max(after["round"], default=0))
+    return changes
+
+
+def carried_forward(by_round: Mapping[int, Value], last: int) -> dict[int, Value]:
+    """For each round up to the last, its own value or else the latest before it."""
+    filled: dict[int, Value] = {}
+    for round_ in range(min(by_round, default=last + 1), last + 1):
+        filled[round_] = by_round[round_] if round_ in by_round else filled[round_ - 1]
+    return filled
 
 
 class _Point(NamedTuple):

@@ -18,12 +18,11 @@ from htla.analysis.intervals import (
     gain,
     is_by_cost,
     learning_curves,
+    mean_gains,
 )
-from htla.config import LearnerConfig
 from htla.datasets.metrics import METRICS
-from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
+from htla.experiments.active_run import ActiveRun, ReferenceJob
 from htla.experiments.engine.experiment import Request
-from htla.experiments.engine.job import Job
 from htla.experiments.splits import PROVENANCE
 from htla.numerics import Floats
 
@@ -37,6 +36,7 @@ _SETTINGS = [
     "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
     "labels", "class_shares",
 ]  # fmt: skip
+MEAN_GAIN_FIELDS = ["mean_gain", "mean_gain_low", "mean_gain_high"]
 WORD_FIELDS = ["terms", "cost", "saved_in", "lexicon"]
 # Single words cost less than random's first round, so that is run with these fewer documents too.
 LEAD_IN = 0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140
@@ -160,18 +160,19 @@ class RunResult:
     def summary(self) -> pd.DataFrame:
         """For each strategy and round: its mean, its gain, its saving and the settings."""
         records = self.records
+        means = {name: mean_gains(self.extended, name) for name in self.strategies}
         rows = [
-            _comparison(self.extended, strategy, round_, saved)
+            (*_comparison(self.extended, strategy, round_, saved), *means[strategy][round_][:3])
             for round_ in range(1, self.last_round + 1)
             for strategy, saved in self.savings(round_).items()
         ]
-        comparisons = pd.DataFrame(rows, columns=_COMPARISON_FIELDS)
+        comparisons = pd.DataFrame(rows, columns=_COMPARISON_FIELDS + MEAN_GAIN_FIELDS)
         summary = learning_curves(records).merge(comparisons, how="left")
         settings = records.reindex(index=[0], columns=[*_SETTINGS, "lexicon", "term_price"])
         summary = summary.assign(
             **settings.iloc[0], saved_in="words" if is_by_cost(records) else "pairs"
         )
-        return summary[[*RESULT_FIELDS, *_SETTINGS, *WORD_FIELDS, "term_price"]]
+        return summary[[*RESULT_FIELDS, *_SETTINGS, *WORD_FIELDS, "term_price", *MEAN_GAIN_FIELDS]]
 
 
 def _comparison(records: pd.DataFrame, name: str, round_: int, saved: Saving) -> tuple[object, ...]:
@@ -197,8 +198,7 @@ class SavingRun(ActiveRun):
         self._random_rounds = self._rounds
         is_fixed = self.splits.corpus.content.fixed and not self.config.labels
         seeds = self.plan.seed_range[: 1 if is_fixed else None]
-        config = replace(self.config, term_price=LearnerConfig.term_price)
-        self._references = [ReferenceJob(seed, config) for seed in seeds]
+        self._references = [ReferenceJob(seed, self._unpriced) for seed in seeds]
         yield from (Request(job, {}, (math.inf,)) for job in self._references)
         if self.lexicon and BASELINE in self.strategies:
             sizes = [size for size in LEAD_IN if size < self.plan.k]
@@ -218,10 +218,6 @@ class SavingRun(ActiveRun):
             return ()
         self._random_rounds += 1
         return [Request(replace(job, round=self._random_rounds), self._tags) for job in latest]
-
-    def is_continued(self, job: Job) -> bool:
-        is_random = isinstance(job, ActiveRunJob) and job.strategy == BASELINE
-        return is_random or super().is_continued(job)
 
     def result(self) -> RunResult:
         """The result so far. Every page draws from the final one, so that is built once."""

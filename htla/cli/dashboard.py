@@ -4,6 +4,7 @@ Each import here takes a second or more, so it waits until the workers are on th
 """
 
 import argparse
+import gc
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,9 +24,12 @@ def dashboard(arguments: argparse.Namespace) -> None:
         prepare(_opening_corpus(arguments))
         return
     process_context()
-    corpus = _opening_corpus(arguments)
+    gc.disable()  # Collecting during the imports would be a tenth of their time, and find nothing.
     from htla.dashboard.server import serve
 
+    gc.freeze()
+    gc.enable()
+    corpus = _opening_corpus(arguments)
     serve(arguments.host, arguments.port, corpus)
 
 

@@ -11,7 +11,7 @@ from htla import datasets
 from htla.active.strategies import leading_first
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import sweep_means, with_published
-from htla.analysis.savings import RESULT_FIELDS, WORD_FIELDS, SavingRun
+from htla.analysis.savings import MEAN_GAIN_FIELDS, RESULT_FIELDS, WORD_FIELDS, SavingRun
 from htla.cli import output
 from htla.config import (
     PAPER_EXPERIMENTS,
@@ -33,7 +33,7 @@ from htla.io.records import to_csv
 from htla.io.saving import check_writable, save
 from htla.numerics import BLAS_THREADS
 from htla.options import build_comparison, build_run, build_sweep, read_options
-from htla.reporting import comparison_text, html, summaries, warnings, weighting_text
+from htla.reporting import comparison_text, html, round_text, summaries, warnings, weighting_text
 from htla.reporting.explorer import explorer_file
 from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 from htla.term_weighting.learning import learn
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     varied = variations(experiment) if arguments.explore else {}
 
     records = output.run_with_progress(experiment, arguments)
-    shown, table_fields, savings = records, TABLE_FIELDS, {}
+    shown, extended, table_fields, savings = records, records, TABLE_FIELDS, {}
     if isinstance(experiment, SavingRun):
         result = experiment.result()
         shown = records = result.records  # A saving runs random further.
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.report:
             _write(arguments.report, html.run_report(experiment, simulation))
         if arguments.summary:
-            shown, table_fields = result.summary(), RESULT_FIELDS
+            shown, table_fields = result.summary(), RESULT_FIELDS + MEAN_GAIN_FIELDS
     if varied:
         others = [each for each in runs_of(varied) if each is not experiment]
         for number, other in enumerate(others, start=1):
@@ -77,10 +77,11 @@ def run(arguments: argparse.Namespace) -> None:
     if as_table and not records.empty:
         output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
     output.show(shown, arguments.format)
-    if as_table and (summary := summaries.curve_summary(records, savings=savings)):
+    if as_table and (summary := round_text.run_summary(extended, arguments.rounds)):
         print(f"\n{summary}")
         for strategy in leading_first(savings)[:1]:
             across = across_tasks(records, strategy, savings[strategy].unit)
+            print(summaries.saving_summary(savings[strategy]))
             print(summaries.across_tasks_summary(across))
     output.tell(*warnings.of_rounds(records, arguments.rounds))
 

@@ -121,7 +121,7 @@ def build_parser() -> Parser:
     parser.add_argument(
         "--prepare",
         action="store_true",
-        help="compute the opening, its sliders' next ticks, the lessons and the slides, and exit",
+        help="compute the opening, the lessons and the slides, and exit",
     )
     parser.add_read_options()
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", dest="command")

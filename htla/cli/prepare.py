@@ -13,9 +13,9 @@ from htla.datasets.words import gatitos
 from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.alternatives import alternatives
-from htla.experiments.engine.cache import Cache
 from htla.experiments.engine.experiment import Experiment
 from htla.experiments.splits import Splits
+from htla.io.files import cache_folder
 from htla.io.saving import check_writable
 from htla.teaching import repeats
 from htla.teaching.catalogue import LESSONS
@@ -26,12 +26,12 @@ def prepare(corpus: datasets.Corpus | None) -> None:
     """Compute on every core, for a dashboard that opens on this corpus or on its default."""
     corpus = corpus or datasets.load(datasets.first_on_disk())
     execution = argparse.Namespace(jobs=-1, scheduler=None, cache=True)
-    check_writable(Cache().folder / "prepared")
+    check_writable(cache_folder() / "prepared")
     for title, experiments in _experiments(corpus):
         output.tell(f"Preparing {title}.")
         for experiment in experiments:
             output.run_with_progress(experiment, execution)
-    output.tell(f"Ready. The results are in {Cache().folder}.")
+    output.tell(f"Ready. The results are in {cache_folder()}.")
 
 
 def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment]]]:
@@ -55,5 +55,3 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
     yield "the strategies of “Your turn”", [repeats.strategies_run(view.completion_config())]
     yield "the slides at their defaults", slides(View(data=data))
-    for neighbour in opening.neighbours(view, splits):
-        yield neighbour.changes_from(view, data), runs(neighbour)

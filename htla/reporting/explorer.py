@@ -4,20 +4,21 @@ It holds only means and sentences. Its script shows them, and computes no result
 """
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import leading_first, title_of
-from htla.analysis.intervals import is_by_cost, learning_curves
+from htla.active.strategies import title_of
+from htla.analysis.intervals import carried_forward, is_by_cost, learning_curves
 from htla.analysis.savings import RunResult
 from htla.config import ALL_OPTIONS, SimulatorConfig
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.variations import Variations
 from htla.io.records import plural
-from htla.reporting import html, summaries, warnings
+from htla.reporting import html, round_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.comparison_text import symbol
@@ -57,7 +58,7 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
                     "text": text,
                     "traces": chart(curves, all_curves[0] if change else None)["data"],
                     "warnings": warnings.of_rounds(own, run.plan.rounds),
-                    "rounds": [_round(own, curves, records, change, n) for n in rounds],
+                    "rounds": list(_rounds(own, records, change, rounds)),
                 }
             )
         start = list(runs.values()).index(chosen)
@@ -85,25 +86,26 @@ def _as_json(figure: go.Figure) -> dict[str, Any]:
     return dict(json.loads(style.for_file(figure).to_json()))
 
 
-def _round(
-    records: pd.DataFrame, curves: pd.DataFrame, chosen: pd.DataFrame, change: str, round_: int
-) -> dict[str, Any]:
-    """One round's sentences and table, and how far along the axis each line goes in it."""
-    ends = curves[curves["round"] <= round_].groupby("strategy", sort=False).last()
+def _rounds(
+    records: pd.DataFrame, chosen: pd.DataFrame, change: str, rounds: list[int]
+) -> Iterator[dict[str, Any]]:
+    """These rounds' sentences and tables."""
+    curves = learning_curves(records)
+    readings = carried_forward(round_text.readings(records, curves), rounds[-1])
+    effects = round_text.change_summaries(chosen, records) if change else {}
     x, noun = ("cost", "word") if is_by_cost(records) else ("pairs", "translation")
-    # The sentences read no other rounds, and round 1 tells which seeds the strategies share.
-    records, chosen = (each[each["round"].isin([1, *ends["round"]])] for each in (records, chosen))
-    strategies = leading_first(set(chosen["strategy"]))
-    compared = list(dict.fromkeys([*strategies[:1], *strategies[-1:]]))
-    effect = change and summaries.change_summary(chosen, records, compared, round_)
-    return {
-        "answer": summaries.curve_summary(records) or "There is no accuracy to show.",
-        "change": effect and f"{change} against the chosen setting. {effect}",
-        "ends": {title_of(name): float(end) for name, end in ends[x].items()},
-        "rows": [
-            [title_of(name), plural(paid, noun), f"{accuracy:.1%}", interval]
-            for name, paid, accuracy, interval in zip(
-                ends.index, ends[x], ends["accuracy"], style.interval_texts(ends), strict=True
-            )
-        ],
-    }
+    for round_ in rounds:
+        ends = curves[curves["round"] <= round_].groupby("strategy", sort=False).last()
+        answer, uncertainty, _ = readings.get(round_, ("There is no accuracy to show.", "", ""))
+        effect = effects.get(round_)
+        yield {
+            "answer": answer,
+            "uncertainty": uncertainty,
+            "change": f"{change} against the chosen setting. {effect}" if effect else "",
+            "rows": [
+                [title_of(name), plural(paid, noun), f"{accuracy:.1%}", interval]
+                for name, paid, accuracy, interval in zip(
+                    ends.index, ends[x], ends["accuracy"], style.interval_texts(ends), strict=True
+                )
+            ],
+        }

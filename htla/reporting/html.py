@@ -42,7 +42,6 @@ TEMPLATES = jinja2.Environment(
 TEMPLATES.globals.update(plotly_js=get_plotlyjs, for_file=style.for_file)
 TEMPLATES.tests["frame"] = lambda value: isinstance(value, pd.DataFrame)
 
-SAVE_BUTTONS = TEMPLATES.get_template("save_buttons.html").render()
 _SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target documents."
 _MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 

@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import BASELINE, leading_first, title_of
+from htla.active.strategies import leading_first, title_of
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.alternatives import Costing
 from htla.analysis.intervals import (
@@ -16,13 +15,12 @@ from htla.analysis.intervals import (
     estimate,
     gain,
     is_by_cost,
-    learning_curves,
     seed_gains,
 )
 from htla.analysis.savings import RunResult, Saving
 from htla.datasets import Corpus
 from htla.io.records import plural
-from htla.reporting import alternatives_text, cost_text, summaries, warnings
+from htla.reporting import alternatives_text, cost_text, round_text, summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.axis import SHORT_TITLE
 from htla.reporting.charts.costs import approaches_chart, cost_chart, saving_chart, seeds_chart
@@ -58,7 +56,9 @@ def build_slides(
     pairs = records["pairs"].max()
     figure = accuracy_chart(curves, budget=pairs, references=result.references, **caveats)
     figure.update_yaxes(title=SHORT_TITLE)
-    yield Slide("What the translations buy", _accuracy_statement(records), figure)
+    readings = round_text.readings(result.extended, curves)
+    *statement, levels = readings[max(readings)]
+    yield Slide("What the translations buy", Statement(*statement), figure, levels)
     savings = result.savings(last)
     if strategy := next(iter(leading_first(savings)), None):
         saving = savings[strategy]
@@ -86,21 +86,6 @@ def build_slides(
         uncertainty = f"Its mean gain is {summaries.format_gain(estimate(gains))}."
         figure = seeds_chart(strategy, gains, **caveats)
         yield Slide("How sure is this?", Statement(headline, uncertainty), figure)
-
-
-def _accuracy_statement(records: pd.DataFrame) -> Statement:
-    ends = learning_curves(records).groupby("strategy").last()
-    lead, *others = leading_first(ends.index)
-    end, by_cost = ends.loc[lead], is_by_cost(records)
-    paid = plural(end["cost"], "word") if by_cost else plural(end["pairs"], "translation")
-    headline = f"With {paid}, {title_of(lead)} labels {end['accuracy']:.1%} correctly"
-    if BASELINE in others and not by_cost:
-        gained = summaries.format_gain(gain(records, lead, int(end["round"])))
-        random = ends["accuracy"][BASELINE]
-        return Statement(f"{headline}, and Random {random:.1%}.", f"The gap is {gained}.")
-    if end["seeds"] < 2:
-        return Statement(f"{headline}.", "One seed gives no interval.")
-    return Statement(f"{headline}.", f"Its 95% interval is {end['low']:.1%} to {end['high']:.1%}.")
 
 
 def _saving_statement(result: RunResult, strategy: str, saving: Saving) -> Statement:

@@ -1,22 +1,15 @@
 """Accuracies, gains and savings in words, computed from the numbers that they describe."""
 
 import math
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-from htla.active.strategies import BASELINE, leading_first, title_of
 from htla.analysis.across_tasks import AcrossTasks
 from htla.analysis.intervals import (
     ACCURACY,
     MIN_SEEDS,
-    Change,
     Estimate,
-    gain,
-    is_by_cost,
-    learning_curves,
-    paired_change,
     seed_interval,
 )
 from htla.analysis.savings import Saving
@@ -24,7 +17,6 @@ from htla.config import DMMC
 from htla.experiments.engine.progress import Progress
 from htla.io.records import plural
 
-_ACHIEVES = {"accuracy": "labels {} correctly", "macro_f1": "has a macro-F1 of {}"}
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
 
@@ -93,81 +85,11 @@ def across_tasks_summary(across: AcrossTasks | None) -> str:
         return "One task's saving swings, and we have not measured this strategy's across tasks."
     mean, low, high, tasks = across.saving
     model = "the paper's" if across.model == DMMC else "our refined"
-    price = f", at {across.term_price:g} words for a single one" * (across.term_price != 1)
+    price = f", at {across.term_price:g} words for a single one" if across.term_price != 1 else ""
     return (
         f"One task's saving swings. Across {tasks} real tasks it was {mean:.1f}× (95% interval "
         f"{low:.1f}× to {high:.1f}×), with {model} model {across.goal}{price}."
     )
-
-
-def curve_summary(
-    records: pd.DataFrame, metric: str = "accuracy", savings: Mapping[str, Saving] = {}
-) -> str:
-    """The learning curves' last round in a sentence, or "" if nothing has an accuracy.
-
-    By cost, the curves end far apart, and one of the round's `savings` says more than their ends.
-    """
-    if (curves := learning_curves(records)).empty:
-        return ""
-    if is_by_cost(records):
-        return _cost_summary(curves, metric, savings)
-    round_ = int(curves["round"].max())
-    last = curves[curves["round"] == round_].set_index("strategy")
-    pairs = plural(last["pairs"].iloc[0], "translation")
-    lead, *others = leading_first(last.index)
-    accuracy = last["accuracy"].map("{:.1%}".format)
-    sentence = f"With {pairs}, {title_of(lead)} {_ACHIEVES[metric].format(accuracy[lead])}"
-    if BASELINE in others:
-        others.remove(BASELINE)
-        gained = gain(records, lead, round_)
-        sentence += f" and Random {accuracy[BASELINE]}: {format_gain(gained)}"
-    sentence += "".join(f"; {title_of(name)} is at {accuracy[name]}" for name in others)
-    return f"{sentence}."
-
-
-def _cost_summary(curves: pd.DataFrame, metric: str, savings: Mapping[str, Saving]) -> str:
-    last = curves.groupby("strategy").last()
-    lead, *others = leading_first(last.index)
-    accuracy = last["accuracy"].map("{:.1%}".format)
-    paid = {name: plural(cost, "word") for name, cost in last["cost"].items()}
-    sentence = f"For {paid[lead]}, {title_of(lead)} {_ACHIEVES[metric].format(accuracy[lead])}"
-    if saved := savings.get(lead):
-        return f"{sentence}. {saving_summary(saved)}"
-    ends = (f"; {title_of(name)} pays {paid[name]} for {accuracy[name]}" for name in others)
-    return f"{sentence}{''.join(ends)}."
-
-
-def change_summary(
-    before: pd.DataFrame, after: pd.DataFrame, strategies: Sequence[str], round_: int
-) -> str:
-    """What a change of setting did to these strategies' accuracies, or "" if nothing shows it."""
-    changes = {name: paired_change(before, after, name, round_) for name in strategies}
-    effects = [
-        f"{title_of(name)} {format_gain(change.estimate)}"
-        for name, change in changes.items()
-        if change
-    ]
-    if not (change := next(filter(None, changes.values()), None)):
-        return ""
-    return f"{_budget(change)}: {', and '.join(effects)}."
-
-
-def refined_summary(
-    paper: pd.DataFrame, refined: pd.DataFrame, strategy: str, round_: int, metric: str = "accuracy"
-) -> str:
-    """The refined model against the paper's on the same pairs, or "" if nothing shows it."""
-    if not (change := paired_change(paper, refined, strategy, round_)):
-        return ""
-    verb = "labels" if metric == "accuracy" else "has a macro-F1 of"
-    return (
-        f"With the same {plural(change.pairs, 'translation')}, our refined one {verb} "
-        f"{change.accuracy:.1%}: {format_gain(change.estimate)}."
-    )
-
-
-def _budget(change: Change) -> str:
-    other = f" in place of {change.pairs_before:,.0f}" * (change.pairs_before != change.pairs)
-    return f"With {plural(change.pairs, 'translation')}{other}"
 
 
 def format_gain(estimate: Estimate) -> str:

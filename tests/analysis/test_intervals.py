@@ -5,9 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from htla.analysis.intervals import gain, learning_curves, paired_anova_p, paired_change
+from htla.analysis.intervals import (
+    gain,
+    learning_curves,
+    mean_gains,
+    paired_anova_p,
+    paired_changes,
+)
 from htla.analysis.savings import saving
-from htla.reporting import summaries
+from htla.reporting import round_text, summaries
 from htla.reporting.charts import style
 
 
@@ -30,6 +36,24 @@ def test_intervals_match_scipys():
     assert (mean["low"], mean["high"]) == pytest.approx(expected)
     paired = stats.ttest_rel(design[:, 0], random[:, 0]).confidence_interval()
     assert gain(table, "design", 1)[1:3] == pytest.approx(paired)
+
+
+def test_the_mean_gain_is_the_paired_area_between_the_curves():
+    random, design = np.random.default_rng(0).random((2, 8, 5))
+    for round_, mean_gain in mean_gains(records(random=random, design=design), "design").items():
+        areas = (curves[:, :round_].mean(axis=1) for curves in (design, random))
+        assert mean_gain[1:3] == pytest.approx(stats.ttest_rel(*areas).confidence_interval())
+    assert round_ == 5
+
+
+def test_a_curve_that_is_ahead_throughout_is_not_called_noise_for_its_last_round():
+    random = np.full((4, 3), 0.5)
+    design = random + np.array([[0.1, 0.1, last] for last in (-0.02, 0, 0.02, 0.04)])
+    table = records(random=random, design=design)
+    assert gain(table, "design", 3).within_noise
+    assert round_text.readings(table, learning_curves(table))[3].headline == (
+        "Up to 60 translations, Active (ours) is on average 7.0 points more accurate than Random."
+    )
 
 
 def test_a_seed_counts_only_once_every_strategy_has_it():
@@ -103,15 +127,15 @@ def test_a_settled_saving_does_not_move_when_random_runs_further(seed, rounds_ru
 @pytest.mark.parametrize(
     ("design", "verdict"),
     [
-        ([[0.60], [0.71], [0.80]], "Random 60.0%: +10.3 points (95% interval +8.9 to +11.8)."),
-        ([[0.40], [0.51], [0.60]], "−9.7 points (95% interval −11.1 to −8.2)."),
-        ([[0.45], [0.70], [0.72]], ", within the noise)."),
-        ([[0.9]], "Random 50.0%: +40.0 points (one seed, so no interval)."),
+        ([[0.60], [0.71], [0.80]], "round 1. Its 95% interval is +8.9 to +11.8, over 3 seeds."),
+        ([[0.40], [0.51], [0.60]], "9.7 points less accurate than Random."),
+        ([[0.45], [0.70], [0.72]], "Random, which is within the noise."),
+        ([[0.9]], "One seed gives no interval."),
     ],
 )
 def test_the_summary_follows_the_numbers(design, verdict):
     table = records(random=[[0.5], [0.6], [0.7]], design=design)
-    sentence = summaries.curve_summary(table)
+    sentence = round_text.run_summary(table, 1)
     assert verdict in sentence
     assert f"{np.mean(design):.1%}" in sentence
     comparison = summaries.gain_summary(gain(table, "design", 1), None)
@@ -123,13 +147,13 @@ def test_a_change_of_setting_is_paired_by_seed_at_the_same_number_of_pairs():
     before, after = records(design=old), records(design=new[:5])
     doubled = after.assign(pairs=2 * after["pairs"])
     for table, round_, columns in (after, 3, (2, 2)), (doubled, 4, (3, 1)), (doubled, 1, (1, 0)):
-        change = paired_change(before, table, "design", round_)
+        change = paired_changes(before, table, "design")[round_]
         test = stats.ttest_rel(new[:5, columns[1]], old[:5, columns[0]])
         assert change.estimate[1:] == pytest.approx((*test.confidence_interval(), 5))
         assert change.pairs == change.pairs_before == before["pairs"].unique()[columns[0]]
     odd = after.assign(pairs=after["pairs"] + 1)
-    assert " in place of " in summaries.change_summary(before, odd, ["design"], 2)
-    assert not summaries.change_summary(before, after.assign(accuracy=np.nan), ["design"], 2)
+    assert " in place of " in round_text.change_summaries(before, odd)[2]
+    assert not round_text.change_summaries(before, after.assign(accuracy=np.nan))
 
 
 def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():

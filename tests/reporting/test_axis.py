@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.axis import accuracy_layout, log_axis
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson_charts import lesson_chart
@@ -40,13 +39,6 @@ def test_a_near_reference_is_a_line_and_a_far_one_a_note_at_its_edge():
     assert [line["label"]["text"] for line in layout["shapes"]] == ["Near: 72.0%"]
     notes = {note["text"]: note["y"] for note in layout["annotations"]}
     assert notes == {"↑ Above: 95.0%": 1, "↓ Below: 20.0%": 0}
-
-
-def test_the_axes_are_the_same_in_every_round():
-    curves = means([0.4, 0.55, 0.6])
-    charts = [accuracy_chart(curves, budget=15, references={}, shown_round=n) for n in (1, 2, 3)]
-    assert [len(chart.data[-1].y) for chart in charts] == [1, 2, 3]
-    assert charts[0].layout == charts[1].layout == charts[2].layout
 
 
 def made_up_records(lesson):

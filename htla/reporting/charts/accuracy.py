@@ -1,6 +1,5 @@
 """Accuracy against the number of translated pairs, and the solvers' convergence."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -18,44 +17,46 @@ DODGE = 0.008  # The methods' offset as a share of the axis, so that their inter
 MIN_EXCESS = 1e-8  # The lowest objective has an excess of 0, which a log axis cannot show.
 
 
-def accuracy_chart(
+def accuracy_chart(curves: pd.DataFrame, **more: Any) -> go.Figure:
+    """The figure of this `accuracy_spec`."""
+    return go.Figure(accuracy_spec(curves, **more))
+
+
+def accuracy_spec(
     curves: pd.DataFrame,
     *,
     budget: int,
     references: Mapping[str, float],
-    shown_round: float = math.inf,
     before: pd.DataFrame | None = None,
     before_name: str = "",
     simulated: bool = False,
     aligned: bool = False,
     metric: str = "accuracy",
     by_cost: bool = False,
-) -> go.Figure:
+) -> style.Spec:
     """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly.
 
     They stand against the cost in words if that is asked for, or if any strategy buys words.
-    The rounds after the shown one are faint dots, so the axes are the same in every round.
     """
     x = "cost" if by_cost or buys_words(set(curves["strategy"])) else "pairs"
-    traces, is_shown = [], curves["round"] <= shown_round
+    traces, drawn = [], curves
     if before is not None:
         before = before[before["pairs"] <= budget]
+        drawn = pd.concat([curves, before])
         for index, (name, curve) in enumerate(before.groupby("strategy", sort=False)):
             traces.append(_previous_line(name, curve, x, before_name, in_legend=index == 0))
-    later = curves[~is_shown].groupby("strategy", sort=False)
-    traces += [_dots(name, curve, x) for name, curve in later]
-    return style.figure(
-        traces + style.strategy_traces(curves[is_shown], x),
+    return style.spec(
+        traces + style.strategy_traces(curves, x),
         simulated=simulated,
         aligned=aligned,
-        **(_cost_layout(pd.concat([curves, before])) if x == "cost" else _pairs_layout(budget)),
-        **accuracy_layout(pd.concat([curves, before]), references, AXIS_TITLES[metric]),
+        **(_cost_layout(drawn) if x == "cost" else _pairs_layout(budget)),
+        **accuracy_layout(drawn, references, AXIS_TITLES[metric]),
     )
 
 
 def _pairs_layout(budget: int) -> dict[str, Any]:
-    xaxis = {"title": "Translations bought", "range": [0, budget * 1.04], "zeroline": False}
-    return {"hovermode": "x unified", "xaxis": xaxis}
+    xaxis = {"range": [0, budget * 1.04], "zeroline": False}
+    return {"hovermode": "x unified", "xaxis": xaxis | {"title": {"text": "Translations bought"}}}
 
 
 def _cost_layout(curves: pd.DataFrame) -> dict[str, Any]:
@@ -75,18 +76,6 @@ def _previous_line(strategy: str, curve: pd.DataFrame, x: str, name: str, in_leg
         showlegend=in_legend,
         legendgroup="before",
         legendrank=2_000,
-    )
-
-
-def _dots(strategy: str, curve: pd.DataFrame, x: str) -> Trace:
-    return style.scatter(
-        curve[x],
-        curve["accuracy"],
-        mode="markers",
-        marker={"color": STYLES[strategy].colour(0.3), "size": 5},
-        hoverinfo="skip",
-        showlegend=False,
-        legendgroup=title_of(strategy),
     )
 
 

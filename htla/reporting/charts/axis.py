@@ -38,7 +38,12 @@ def accuracy_layout(
             shapes.append(_reference_line(text, accuracy, is_high=2 * accuracy > low + high))
         else:
             notes.append(_edge_note(text, is_high=accuracy >= high))
-    yaxis = {"title": title, "tickformat": ".1~%", "range": [low, high], "zeroline": False}
+    yaxis = {
+        "title": {"text": title},
+        "tickformat": ".1~%",
+        "range": [low, high],
+        "zeroline": False,
+    }
     return {"yaxis": yaxis, "shapes": shapes, "annotations": notes, "caveat_at": "bottom"}
 
 
@@ -110,7 +115,10 @@ def cost_axis(costs: pd.Series, title: str) -> dict[str, Any]:
         lead * 10.0**power for power in range(int(low) - 2, int(high) + 2) for lead in (1, 2, 5)
     ]
     axis = {"type": "log", "tickvals": ticks, "tickformat": ",~r", "zeroline": False}
-    return axis | {"title": f"{title} (logarithmic)", "range": [low - margin, high + margin]}
+    return axis | {
+        "title": {"text": f"{title} (logarithmic)"},
+        "range": [low - margin, high + margin],
+    }
 
 
 def grid_axis(values: Sequence[float], title: str) -> dict[str, Any]:

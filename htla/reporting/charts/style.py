@@ -3,7 +3,7 @@
 import html
 import math
 from collections.abc import Iterable
-from itertools import cycle
+from itertools import compress, cycle
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from htla.term_weighting.classifiers import CLASSIFIERS
 
 # Plotly checks a trace object when it is made, and again in its figure. A dictionary saves one.
 Trace = dict[str, Any]
+Spec = dict[str, Any]  # A figure as plain data, for where Plotly's checks would be felt.
 
 
 class LineStyle(NamedTuple):
@@ -72,7 +73,12 @@ LAYOUT: dict[str, Any] = {
 REFERENCE_STROKE = {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"}
 
 
-def figure(
+def figure(traces: Iterable[Any], **more: Any) -> go.Figure:
+    """The figure of this `spec`."""
+    return go.Figure(spec(traces, **more))
+
+
+def spec(
     traces: Iterable[Any],
     *,
     simulated: bool,
@@ -81,7 +87,7 @@ def figure(
     caveat_at: Literal["above", "top", "bottom"] = "top",
     annotations: Iterable[dict[str, Any]] = (),
     **layout: Any,
-) -> go.Figure:
+) -> Spec:
     """A figure in the shared layout. Its caveats go where the data leaves room, on the right."""
     caveats = caveat_annotations(simulated=simulated, hindsight=hindsight, aligned=aligned)
     if caveat_at == "bottom":
@@ -89,7 +95,8 @@ def figure(
     elif caveat_at == "above":
         caveats = [caveat | {"yanchor": "bottom"} for caveat in caveats]
         layout["margin"] = LAYOUT["margin"] | {"t": 24}
-    return go.Figure(list(traces), LAYOUT | layout | {"annotations": [*annotations, *caveats]})
+    layout["annotations"] = [*annotations, *caveats]
+    return {"data": list(traces), "layout": LAYOUT | layout}
 
 
 def caveat_annotations(
@@ -117,15 +124,10 @@ def enlarged(chart: go.Figure) -> go.Figure:
     return chart.update_shapes(label_font={"size": 18})
 
 
-def without_zoom(chart: go.Figure) -> go.Figure:
-    """The chart with no use for a drag, so that a swipe over it scrolls the page."""
-    chart.layout.dragmode = False
-    return chart.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)
-
-
 def for_file(chart: go.Figure) -> go.Figure:
-    """The chart as our HTML files show it."""
-    return without_zoom(chart).update_layout(template="plotly_white")
+    """The chart as our HTML files show it. It has no use for a drag, so that a swipe scrolls."""
+    chart.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True)
+    return chart.update_layout(dragmode=False, template="plotly_white")
 
 
 def scatter(
@@ -181,7 +183,12 @@ def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[Trace]:
     traces, own_styles = [], cycle(_OWN_PALETTE)
     for name, curve in curves.groupby("strategy", sort=False):
         style = STYLES[name] if name in STRATEGIES else next(own_styles)
-        traces.append(band_and_line(curve[x_field], curve, style, escape_label(title_of(name))))
+        band, line = band_and_line(curve[x_field], curve, style, escape_label(title_of(name)))
+        if "round" in curve:  # For the script that shows a chart up to one of its rounds.
+            rounds = curve["round"].tolist()
+            banded = list(compress(rounds, curve["low"].notna()))
+            band["meta"], line["meta"] = banded + banded[::-1], rounds
+        traces.append((band, line))
     return [band for band, _ in traces] + [line for _, line in traces]
 
 
