@@ -8,13 +8,13 @@ import time
 import streamlit as st
 
 from htla.dashboard import site
-from htla.dashboard.components import layout, round_details, round_results
-from htla.dashboard.components.elements import csv_button, escape_markdown
+from htla.dashboard.components import files, layout, player, round_details, round_results
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.runs import file_buttons
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session, unusual
 from htla.dashboard.state.comparison import SettingHistory
-from htla.dashboard.state.view_runs import ViewRuns, curves_of
+from htla.dashboard.state.view_runs import ViewRuns
 
 
 def main() -> None:
@@ -35,20 +35,19 @@ def main() -> None:
     now = time.monotonic()
     history = st.session_state.setdefault("history", SettingHistory(view.data, view.setting(), now))
     runs = ViewRuns(view, history.compared_with(view, now))
-    live.await_first(live.request(runs.works, runs.neighbours()), runs.has_a_point)
+    if not all(run.complete for run in runs.works):
+        live.request(runs.works)
+        live.await_first(runs.curves.finished_seeds)
+    round_results.show(runs)
 
-    @st.fragment  # So that a Step redraws nothing else.
-    def show_round() -> None:
-        if not runs.are_current():
-            st.rerun()
-        round_results.show(runs)
-        round_results.show_savings(runs)
-        round_details.show(runs.curves, runs.round)
-        with st.container(horizontal=True):
-            csv_button(lambda: curves_of(runs.curves).records, "results")
-            file_buttons(runs.saving, runs.shown)
-
-    show_round()
+    live.request([*runs.works, *filter(None, [runs.refined]), runs.saving])
+    round_ = player.shown_round(runs)
+    round_results.show_savings(runs, round_)
+    round_results.show_alternatives(runs, round_)
+    round_details.show(runs.curves, round_)
+    with st.container(horizontal=True):
+        files.csv_button(runs.curves.records, "results")
+        file_buttons(runs.saving)
     if {"mmd", "design"} <= set(view.strategy):
         st.caption(
             "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "

@@ -7,7 +7,8 @@ from htla.analysis.alternatives import Costing
 from htla.analysis.savings import SavingRun
 from htla.dashboard import site
 from htla.dashboard.components import layout, runs, widgets
-from htla.dashboard.components.elements import escape_markdown, plot, text_table, warn
+from htla.dashboard.components.charts import plot
+from htla.dashboard.components.elements import escape_markdown, text_table, warn
 from htla.dashboard.state import opening, session, shared, unusual
 from htla.dashboard.state.view import CURRENCIES
 from htla.reporting import alternatives_text, cost_text, warnings
@@ -35,7 +36,7 @@ def main() -> None:
             buttons = st.container(horizontal=True)
         show_strategies(run, costing)
         with buttons:
-            runs.file_buttons(run, runs.costing_works(run), costing)
+            runs.file_buttons(run, costing)
     layout.credit(splits, run.lexicon)
 
 

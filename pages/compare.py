@@ -9,8 +9,9 @@ from htla.analysis.intervals import method_means
 from htla.config import ExperimentConfig, TuningConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
-from htla.dashboard.components.elements import encoder_button, plot, warn
-from htla.dashboard.runtime import live
+from htla.dashboard.components.charts import Chart
+from htla.dashboard.components.elements import Notices, encoder_button, slot
+from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.state import session, unusual
 from htla.dashboard.state.view import TUNINGS
 from htla.datasets import Corpus
@@ -56,7 +57,7 @@ def main() -> None:
         splits, methods, budgets, plan, view.completion_config(), TuningConfig(view.tuning)
     )
     planned = [budget for budget in budgets if budget]
-    live.follow(experiment, "compare", partial(show_results, corpus=corpus, planned=planned))
+    follow(experiment, "compare", partial(lay_out, corpus, planned))
     st.caption(published.difference(corpus.spec, featurized.task.sizes))
     with st.expander(f"Published figures: Tables 1 and 2 of {published.SOURCE}"):
         st.caption("Accuracy in %, as published, with all of each corpus's pairs.")
@@ -64,18 +65,21 @@ def main() -> None:
     layout.credit(splits)
 
 
-def show_results(records: pd.DataFrame, corpus: Corpus, planned: list[int]) -> None:
-    warn(warnings.of_comparison(records))
-    hindsight = bool((records["tuning"] == "hindsight").any())
-    means = method_means(records)
-    figure = method_chart(means, planned, hindsight=hindsight, simulated=corpus.simulated)
-    plot(figure, "comparison", "Each method's accuracy against the number of translated pairs")
-    if records.empty:
-        return
-    st.container(key="reading").markdown(comparison_text.comparison_summary(records))
-    with st.container(key="table"):
-        st.table(comparison_text.method_table(records).set_index("Method"))
-        st.caption(comparison_text.table_caption(records))
+def lay_out(corpus: Corpus, planned: list[int]) -> Draw:
+    notices = Notices()
+    chart = Chart("comparison", "Each method's accuracy against the number of translated pairs")
+    reading, table, caption = slot("reading"), slot("table"), st.empty()
+
+    def draw(records: pd.DataFrame) -> None:
+        notices.show(warnings.of_comparison(records))
+        hindsight, means = bool((records["tuning"] == "hindsight").any()), method_means(records)
+        chart.draw(method_chart(means, planned, hindsight=hindsight, simulated=corpus.simulated))
+        if not records.empty:
+            reading.markdown(comparison_text.comparison_summary(records))
+            table.table(comparison_text.method_table(records).set_index("Method"))
+            caption.caption(comparison_text.table_caption(records))
+
+    return draw
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ import streamlit as st
 from htla.dashboard import site
 from htla.dashboard.components import widgets
 from htla.dashboard.components.browser_input import BACK_AND_STEP, stepper
-from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.components.charts import plot
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session

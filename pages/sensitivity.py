@@ -7,16 +7,18 @@ import pandas as pd
 import streamlit as st
 
 from htla.analysis.intervals import on_shared_seeds, sweep_means
-from htla.config import DMMC, ExperimentConfig
+from htla.config import ExperimentConfig
 from htla.dashboard import site
 from htla.dashboard.components import browser_input, controls, layout, widgets
-from htla.dashboard.components.elements import plot, warn
-from htla.dashboard.runtime import live
-from htla.dashboard.state import session, unusual
+from htla.dashboard.components.charts import Chart
+from htla.dashboard.components.elements import Notices, slot
+from htla.dashboard.components.following import Draw, follow
+from htla.dashboard.state import opening, session, unusual
 from htla.dashboard.state.view import GRIDS, NOTHING
 from htla.datasets import Corpus
 from htla.experiments import grids
 from htla.experiments.grids import Axis
+from htla.experiments.splits import Budget
 from htla.experiments.sweep import sweep
 from htla.reporting import comparison_text, warnings
 from htla.reporting.charts.sweep import (
@@ -39,7 +41,7 @@ def main() -> None:
     corpus, featurized = splits.corpus, layout.first_split(splits)
     with st.sidebar:
         params = choose_axes()
-        budget = controls.choose_pair_count(len(featurized.task.pool))
+        budget = controls.choose_pair_count(pool := len(featurized.task.pool))
         widgets.number("seeds")
         with st.expander("The other parameters"):
             others = [name for name in unusual.COMPLETION if name not in params]
@@ -52,12 +54,12 @@ def main() -> None:
         [name for name in unusual.SWEEP if name not in params],
     )
 
-    axes = [grids.axis(param, view.values, featurized) for param in params]
+    axes = [in_whole_rounds(grids.axis(param, view.values, featurized), budget) for param in params]
     experiment = sweep(
         splits, axes, budget, ExperimentConfig(seeds=view.seeds), view.completion_config()
     )
-    browser_input.on_point_click("sweep", partial(open_main_page, axes))
-    live.follow(experiment, "sweep", partial(show_results, corpus=corpus, axes=axes))
+    browser_input.on_point_click("sweep", partial(open_main_page, axes, budget, pool))
+    follow(experiment, "sweep", partial(lay_out, corpus, axes))
     for param in params:
         st.caption(grids.scale_note(param, featurized))
     layout.credit(splits)
@@ -72,8 +74,16 @@ def choose_axes() -> list[str]:
     return [first] if second == NOTHING else [first, second]
 
 
-def open_main_page(axes: Sequence[Axis], point: Sequence[float]) -> None:
-    """Open the clicked point's setting, unless the point is of a sweep that has gone."""
+def in_whole_rounds(axis: Axis, budget: Budget) -> Axis:
+    """The axis with only such values of k as end on the budget, as the main page's rounds must."""
+    if axis.param != "k" or not budget:
+        return axis
+    sizes = {min(k, budget) for k in axis.values}
+    return axis._replace(values=tuple(sorted(k for k in sizes if not budget % k)))
+
+
+def open_main_page(axes: Sequence[Axis], budget: Budget, pool: int, point: Sequence[float]) -> None:
+    """Open the clicked point's run, unless the point is of a sweep that has gone."""
     clicked = list(zip(axes, point, strict=False))
     if not all(value in axis.values for axis, value in clicked):
         return
@@ -81,40 +91,44 @@ def open_main_page(axes: Sequence[Axis], point: Sequence[float]) -> None:
     setting = ", ".join(
         f"{comparison_text.symbol(name)} = {value:g}" for name, value in values.items()
     )
-    session.go("", f"From the Sensitivity page: {setting}", model=DMMC, **values)
+    buyer = "Active (ours)" if "k" in values else "Random"
+    toast = f"From the Sensitivity page: {setting}. Its point is where {buyer} ends."
+    session.go("", toast, **opening.ending_on(budget, pool, values))
 
 
-def show_results(records: pd.DataFrame, corpus: Corpus, axes: Sequence[Axis]) -> None:
-    warn(warnings.of_sweep(records))
-    means, simulated = sweep_means(records, crossed=len(axes) > 1), corpus.simulated
-    if len(axes) == 1:
-        left, right = st.columns([3, 2])
-        accuracy = sweep_chart(means, axes[0], simulated=simulated)
-        why = diagnostics_chart(means, axes[0], simulated=simulated)
-    else:
-        left, right = st.columns(2)
-        left.container(height=32, border=False, vertical_alignment="center").markdown(
-            "**Accuracy**"
-        )
-        with right:
+def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
+    notices, is_map, simulated = Notices(), len(axes) > 1, corpus.simulated
+    left, right = st.columns(2 if is_map else [3, 2])
+    with left:
+        if is_map:
+            title = st.container(height=32, border=False, vertical_alignment="center")
+            title.markdown("**Accuracy**")
+        accuracy = Chart("sweep", "Accuracy at each value")
+        reading, basis = slot("reading"), st.empty()
+    with right:
+        if is_map:
             titles = {name: METRICS[name].title for name in DIAGNOSTICS}
             measure = widgets.segments(
                 "measure", "Beside accuracy", titles, label_visibility="collapsed"
             )
-        accuracy, why = (
-            heat_map(means, axes[0], axes[1], field, simulated=simulated)
-            for field in ("accuracy", measure)
-        )
-    with left:
-        plot(accuracy, "sweep", "Accuracy at each value")
-        st.container(key="reading").markdown(comparison_text.sweep_summary(records))
-        if seeds := on_shared_seeds(records)["seed"].nunique():
-            where = " on hover" * (len(axes) > 1)
-            several = f"Means of {seeds} seeds, with 95% intervals{where}."
-            st.caption(several if seeds > 1 else "One seed, no interval.")
-    with right:
-        plot(why, "why", "The rank, the sparsity and the MMD of the solution at each value")
+        why = Chart("why", "The rank, the sparsity and the MMD of the solution at each value")
         st.caption(EXPLANATION)
+
+    def draw(records: pd.DataFrame) -> None:
+        notices.show(warnings.of_sweep(records))
+        means = sweep_means(records, crossed=is_map)
+        if is_map:
+            accuracy.draw(heat_map(means, axes[0], axes[1], "accuracy", simulated=simulated))
+            why.draw(heat_map(means, axes[0], axes[1], measure, simulated=simulated))
+        else:
+            accuracy.draw(sweep_chart(means, axes[0], simulated=simulated))
+            why.draw(diagnostics_chart(means, axes[0], simulated=simulated))
+        reading.markdown(comparison_text.sweep_summary(records))
+        if seeds := on_shared_seeds(records)["seed"].nunique():
+            several = f"Means of {seeds} seeds, with 95% intervals{' on hover' if is_map else ''}."
+            basis.caption(several if seeds > 1 else "One seed, no interval.")
+
+    return draw
 
 
 if __name__ == "__main__":

@@ -4,10 +4,11 @@ import streamlit as st
 
 from htla.analysis.savings import SavingRun
 from htla.dashboard import site
-from htla.dashboard.components import controls, layout, runs
+from htla.dashboard.components import layout, runs
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, is_narrow, stepper
-from htla.dashboard.components.elements import escape_markdown, plot, warn
-from htla.dashboard.state import session, shared, unusual
+from htla.dashboard.components.charts import plot
+from htla.dashboard.components.elements import escape_markdown, warn
+from htla.dashboard.state import session, shared
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
 from htla.reporting.slides import build_slides
@@ -15,9 +16,7 @@ from htla.reporting.slides import build_slides
 
 def main() -> None:
     view, corpus = session.current_view(), layout.chosen_splits().corpus
-    with st.container(key="slide-top", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        topic = st.container(key="topic", width="content")
-        controls.show_unusual(unusual.COSTS)
+    topic = st.container(key="topic")
     narrow = is_narrow()
     if not view.strategy:
         st.info("Choose at least one strategy on the Budget page.")
@@ -35,8 +34,7 @@ def main() -> None:
         with st.container(key="message", gap="xxsmall"):
             st.header(escape_markdown(slide.statement.headline), anchor=False)
             st.container(key="uncertainty").markdown(escape_markdown(slide.statement.uncertainty))
-        height = 340 if len(unusual.unusual(view, unusual.COSTS)) > 3 else 390  # They take a row.
-        figure, height = (slide.figure, 290) if narrow else (enlarged(slide.figure), height)
+        figure, height = (slide.figure, 290) if narrow else (enlarged(slide.figure), 390)
         plot(figure, "scene", slide.topic, height)
         if slide.note:
             st.container(key="note").markdown(escape_markdown(slide.note))

@@ -9,8 +9,9 @@ import streamlit as st
 from htla.config import CompletionConfig, ExperimentConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
-from htla.dashboard.components.elements import plot, warn
-from htla.dashboard.runtime import live
+from htla.dashboard.components.charts import Chart
+from htla.dashboard.components.elements import Notices, slot
+from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.state import session, unusual
 from htla.experiments.solvers import solver_comparison
 from htla.reporting import warnings
@@ -35,19 +36,24 @@ def main() -> None:
     )
     config = replace(view.completion_config(), passes=view.passes)
     experiment = solver_comparison(splits, budget, ExperimentConfig.seed, config)
-    live.follow(experiment, "solvers", partial(show_results, simulated=corpus.simulated))
+    follow(experiment, "solvers", partial(lay_out, corpus.simulated))
     layout.credit(splits)
 
 
-def show_results(records: pd.DataFrame, simulated: bool) -> None:
-    warn(warnings.of_sweep(records.drop_duplicates("solver", keep="last")))
-    figure = convergence_chart(records, simulated=simulated)
-    plot(figure, "solvers", "Each solver's objective against time")
-    st.container(key="reading").markdown(solver_summary(records))
+def lay_out(simulated: bool) -> Draw:
+    notices, chart = Notices(), Chart("solvers", "Each solver's objective against time")
+    reading = slot("reading")
     st.caption(
         "One run on the first seed, timed on this computer. With few pairs F is almost flat, "
         "so two solutions with nearly the same F can differ in accuracy."
     )
+
+    def draw(records: pd.DataFrame) -> None:
+        notices.show(warnings.of_sweep(records.drop_duplicates("solver", keep="last")))
+        chart.draw(convergence_chart(records, simulated=simulated))
+        reading.markdown(solver_summary(records))
+
+    return draw
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ import streamlit as st
 from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
 from htla.dashboard import site
 from htla.dashboard.components import layout, uploads, widgets
-from htla.dashboard.components.elements import download_corpus_button, escape_markdown, plot
+from htla.dashboard.components.charts import Chart, plot
+from htla.dashboard.components.elements import download_corpus_button, escape_markdown, slot
+from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared, unusual, waiting_uploads
 from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
@@ -115,32 +117,39 @@ def ask_question(splits: Splits, sampling: SamplingConfig) -> None:
     experiment = weighting.weighting_comparison(
         splits, methods, samplings, plan, TASKS_PER_SEED * view.seeds
     )
-    live.follow(experiment, "weights", partial(show_answer, question, splits.corpus.simulated))
+    follow(experiment, "weights", partial(lay_out, question, splits.corpus.simulated))
 
 
-def show_answer(question: str, simulated: bool, records: pd.DataFrame) -> None:
-    if records.empty:
-        return
+def lay_out(question: str, simulated: bool) -> Draw:
     is_penalty, form = question == "penalty", session.current_view().form
-    verdict = weighting_text.penalty_verdict if is_penalty else weighting_text.accuracy_verdict
-    st.container(key="verdict").markdown(f"**{verdict(records, form)}**")
+    verdict_of = weighting_text.penalty_verdict if is_penalty else weighting_text.accuracy_verdict
+    verdict = slot("verdict")
     if question == "accuracy":
         left, right = st.columns(2, gap="medium")
         with left:
-            figure = gain_chart(weighting_text.paired_gains(records), simulated=simulated)
-            plot(figure, "leads", "Each method's paired difference from the best baseline", 320)
-        right.container(key="table").table(weighting_text.table(records), hide_index=True)
-        summary = weighting_text.summary(records)
+            chart = Chart("leads", "Each method's paired difference from the best baseline", 320)
+        table = right.container(key="table").empty()
     else:
         title = SamplingConfig.options()[question].title
-        figure = sensitivity_chart(
-            weighting_text.method_means(records, question), question, title, simulated=simulated
-        )
-        plot(figure, question, f"Accuracy against {title.lower()}")
-        describe = weighting_text.penalty_summary if is_penalty else weighting_text.size_summary
-        summary = describe(records)
-    st.container(key="reading").markdown(summary)
-    st.caption(weighting_text.caption(records))
+        chart = Chart(question, f"Accuracy against {title.lower()}")
+    reading, caption = slot("reading"), st.empty()
+
+    def draw(records: pd.DataFrame) -> None:
+        if records.empty:
+            return
+        verdict.markdown(f"**{verdict_of(records, form)}**")
+        if question == "accuracy":
+            chart.draw(gain_chart(weighting_text.paired_gains(records), simulated=simulated))
+            table.table(weighting_text.table(records), hide_index=True)
+            reading.markdown(weighting_text.summary(records))
+        else:
+            means = weighting_text.method_means(records, question)
+            chart.draw(sensitivity_chart(means, question, title, simulated=simulated))
+            describe = weighting_text.penalty_summary if is_penalty else weighting_text.size_summary
+            reading.markdown(describe(records))
+        caption.caption(weighting_text.caption(records))
+
+    return draw
 
 
 if __name__ == "__main__":

@@ -59,16 +59,6 @@ def own_main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
-@pytest.fixture(autouse=True)
-def leave_the_page():
-    """AppTest's visitor never disconnects, so their work would go on into the next tests."""
-    yield
-    if (
-        module := sys.modules.get("htla.dashboard.runtime.scheduler")
-    ) and module.server_scheduler.cache:
-        module.server_scheduler().submit("test session id", None)
-
-
 @pytest.fixture(scope="session")
 def url(tmp_path_factory):
     """A dashboard that was started in an empty folder."""

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from htla.dashboard.components import browser_input, files
 from htla.dashboard.components.documents import editor
 from htla.dashboard.components.elements import show_error
-from htla.dashboard.runtime import live, patches
-from htla.dashboard.state import explorer, session
+from htla.dashboard.runtime import callbacks, live
+from htla.dashboard.state import session
 from htla.errors import InputError
 
 # The navigation, by script. Any other script in `pages/` joins the first section.
@@ -48,34 +48,37 @@ def run(page: Callable[[], None]) -> None:
             page()
         except InputError as error:
             show_error(error)
+        live.finish()
         return
     token = _in_navigation.set(True)
     try:
-        _navigate()
+        script = Path(page.__code__.co_filename).resolve()
+        _navigate(script.parents[script.parent.name == "pages"])
     finally:
         _in_navigation.reset(token)
 
 
-def _navigate() -> None:
+def _navigate(folder: Path) -> None:
     st.set_page_config(page_icon=":material/translate:", layout="wide")
-    patches.protect_input()
-    sections, state = _sections(), st.session_state
+    callbacks.run_to_their_end()
+    sections, state = _sections(folder), st.session_state
     page = st.navigation(sections, position="top")
-    session.read_url(page.url_path)
+    with st.container(key="site"):
+        st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+        with browser_input.history_move() as gone_to:
+            session.read_url(page.url_path, gone_to)
+        files.keep_sending()
     for other in chain(*sections.values()):
         if state.get("destination") == other.url_path != page.url_path:
             st.switch_page(other)
     state.pop("destination", None)  # Only now, since other input may restart the page before.
     if state.get("page") != page.url_path:
-        live.withdraw()
-        explorer.cancel()
+        files.cancel()
         state.page = page.url_path
     if not page.url_path:
         session.open_main_page()
     session.write_url()
 
-    with st.container(key="site"):
-        st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
     with st.container(key="link"):
         if state.invalid_parameters:
             names = ", ".join(f"`{name}`" for name in state.invalid_parameters)
@@ -84,15 +87,13 @@ def _navigate() -> None:
             editor.finish_saving()
     if toast := state.pop("toast", ""):
         st.toast(toast)
-    with patches.dropping_old_fragments():
-        page.run()
+    live.begin()
+    page.run()
 
 
-def _sections() -> dict[str, list[st.Page]]:
-    context = get_script_run_ctx()
-    assert context
-    main = Path(context.main_script_path).resolve()
-    scripts = {path.stem: path for path in (main, *sorted(main.parent.glob("pages/[!._]*.py")))}
+def _sections(folder: Path) -> dict[str, list[st.Page]]:
+    main = folder / "app.py"
+    scripts = {path.stem: path for path in (main, *sorted(folder.glob("pages/[!._]*.py")))}
 
     def page(name: str, title: str | None = None) -> st.Page:
         path = scripts.pop(name)

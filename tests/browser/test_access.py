@@ -90,7 +90,8 @@ def test_headers_alone_never_make_an_owner(url):
     async def visit(**headers):
         async with connect_client(url, "documents", {"Origin": url} | headers) as client:
             await client.open()
-            if not (checks := client.showing("bidi_component")):
+            components = client.showing("bidi_component")
+            if not (checks := [each for each in components if '"port"' in each.json]):
                 return None
             guess = json.dumps({"secret": "0" * 32})
             await client.send(WidgetState(id=checks[0].id, json_value=guess))

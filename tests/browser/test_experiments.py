@@ -108,11 +108,14 @@ def test_a_sweep_says_why_and_a_click_takes_its_setting_to_the_main_page(visit, 
     ]
 
     visitor.click_point("sweep", 5)
-    visitor.sees("Round 1 of 5")
+    visitor.sees("Round 10 of 10")
     visitor.sees("Means of 2 seeds")
     with page.expect_download() as download:
         visitor.button("Results as CSV").click()
     assert set(pd.read_csv(download.value.path())["gamma"]) == {means.index[5]}
+    expect(page.locator(".levels")).to_have_text(
+        re.compile(f"With 50 translations: .* Random {means['accuracy'].iloc[5]:.1%}")
+    )
 
     visitor.go("Sensitivity")
     visitor.sees("All 18 done")
@@ -137,8 +140,10 @@ def test_a_heat_map_and_a_click_on_one_of_its_cells(visit, page):
     visitor.press("Beside accuracy", "Language gap MMD²")
     expect(page.locator(".st-key-why .textpoint").first).to_contain_text("e-")
     drawn(visitor, "sweep", 25)
+    cell = page.locator(".st-key-sweep .textpoint").nth(21).text_content()
     visitor.click_point("sweep", 21)
     visitor.sees("From the Sensitivity page: λ = 0.429, rank cap = 50")
+    expect(page.locator(".levels")).to_have_text(re.compile(f"With 100 trans.* Random {cell}"))
     visitor.more()
     expect(visitor.slider("Rank cap")).to_have_attribute("aria-valuetext", "50")
     expect(visitor.slider("Language matching")).to_have_attribute("aria-valuetext", "0.429")

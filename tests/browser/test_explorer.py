@@ -37,7 +37,7 @@ def test_each_slider_shows_what_the_library_computes_with_no_network(page, file,
     page.goto(file.as_uri())
     visitor, chosen = Visitor(page), computed()
     assert drawn(page) == chosen
-    visitor.sees(f"With 30 translations, Active (ours) labels {chosen[-1]:.1%} correctly")
+    visitor.sees("Up to 30 translations, Active (ours) is on average")
     visitor.sees("95% interval")
     visitor.sees("Your own table.")
     for symbol, name, key in (("γ", "gamma", "Home"), ("μ", "mu", "End"), ("λ", "lam", "Home")):
@@ -50,7 +50,7 @@ def test_each_slider_shows_what_the_library_computes_with_no_network(page, file,
 
     visitor.slider("Round").press("ArrowLeft")
     assert drawn(page) == computed(lam=0)[:2]
-    visitor.sees("With 20 translations")
+    visitor.sees("Up to 20 translations")
     page.get_by_role("button", name="Reset").click()
     expect(visitor.slider("λ")).to_have_attribute("aria-valuetext", "1")
     assert drawn(page) == chosen
@@ -70,7 +70,7 @@ def test_on_a_phone_the_sliders_are_in_sight_of_the_chart_and_a_swipe_scrolls(ph
 def test_one_click_computes_the_file_and_saves_it(page, url, tmp_path):
     rounds = Rounds(page, f"{url}/?seeds=1&rounds=1&strategy=design&model=dmmc&rank=10")
     expect(rounds.button("Report")).to_be_enabled()
-    sentence = page.locator(".st-key-reading").first.inner_text()
+    sentence = page.locator(".headline").inner_text()
     with page.expect_download() as download:
         rounds.button("Explorer file").click()
     download.value.save_as(file := tmp_path / "explorer.html")

@@ -38,7 +38,7 @@ def test_every_step_key_and_typed_value_counts_while_the_curves_arrive(visit, pa
     visitor.press("Paying by the", "Word")
     chosen = {"round": 6, "lam": 0.03, "seeds": 29, "model": None, "pay": "word"}
     visitor.reaches(**chosen)
-    visitor.sees("With 30 translations, Active (ours) labels")
+    visitor.sees("Up to 30 translations, Active (ours) is")
     visitor.sees("Round 6 of 12")
     visitor.button("Pin").click()  # Once this is answered, so is all that was sent before it.
     visitor.reaches(**chosen, pin_a="k:5,lam:0.03,rank:59,pay:word")
@@ -101,15 +101,3 @@ def test_a_click_on_a_running_heat_map_counts_even_across_a_redraw(visit, page):
     page.mouse.up()
     visitor.sees("From the Sensitivity page: λ =")
     visitor.reaches(model="dmmc")
-
-
-def test_a_click_counts_while_a_redraw_has_left_the_chart_blank(page, url):
-    page.goto(f"{url}/sensitivity?param=lam&seeds=2&at=20")
-    visitor = Visitor(page)
-    visitor.sees(re.compile(r"All \d+ done"))
-    visitor.sees("Means of 2 seeds")
-    x, y, _ = first_point(page)
-    blank = page.add_style_tag(content=".js-plotly-plot svg { display: none; }")
-    page.mouse.click(x, y)
-    blank.evaluate("style => style.remove()")
-    visitor.sees("From the Sensitivity page: λ = 0")

@@ -31,16 +31,22 @@ def check_first_screen(page, url):
     rounds = Rounds(page, url)
     rounds.reaches(model="dmmc", k=5, rounds=12, round=12)
     rounds.sees("Round 12 of 12")
-    rounds.sees(re.compile(r"With 60 translations, Active \(ours\) labels .* \(95% interval"))
+    rounds.sees("over 10 seeds")
+    headline = page.locator(".headline").inner_text()
+    assert re.fullmatch(
+        r"Up to 60 translations, \D+ on average \d+\.\d points \D+ Random.*\.", headline
+    )
     rounds.sees(re.compile("This is the paper's model. With the same 60 translations"))
     for part in (
         page.get_by_role("combobox", name="Language pair"),
         *(page.get_by_test_id("stSlider").filter(has_text=label) for label in SLIDERS),
         page.get_by_text("More", exact=True),
-        *(page.locator(f".st-key-{key}") for key in ("reading", "accuracy", "model", "change")),
+        page.locator(".player"),
         rounds.button("Play"),
     ):
         expect(part.first).to_be_in_viewport(ratio=0.99)
+    for later in ("Gain in points", "Use the refined model", "Macro-F1"):
+        expect(page.get_by_text(later).first).not_to_be_in_viewport()
     expect(rounds.slider("Rank cap")).to_be_hidden()
     expect(page.get_by_text(re.compile(r"^\d+ more$"))).to_be_hidden()
     return rounds
@@ -77,7 +83,7 @@ def test_the_data_fills_an_axis_that_holds_still_and_the_slides_show_the_same_ru
     curves, whole = rounds.traces("accuracy"), axis()
     assert list(curves) == ["Random", "Active (paper)", "Active (ours)"]
     assert np.ptp(list(curves.values())) >= 0.6 * np.ptp(whole)
-    answer = page.locator(".st-key-reading").first.inner_text()
+    sentences = page.locator(".answer p, .levels").all_inner_texts()
     for number in (3, 2, 1):
         rounds.button("Back").click()
         assert rounds.curve(number) == curves["Active (ours)"][:number]
@@ -85,16 +91,16 @@ def test_the_data_fills_an_axis_that_holds_still_and_the_slides_show_the_same_ru
 
     rounds.go("Slides")
     rounds.button("Next").click()
-    ours, random, gap = re.search(r"labels (\S+) .* Random (\S+): (.*?\))", answer).groups()
-    rounds.sees(f"labels {ours} correctly, and Random {random}.")
-    rounds.sees(f"The gap is {gap}.")
+    rounds.sees("What the translations buy")
+    for sentence in sentences:
+        rounds.sees(sentence)
     assert rounds.traces("scene") == curves
 
 
 def test_a_slider_and_the_other_model_get_a_sentence_with_a_paired_interval(page, url):
     rounds, design = Rounds(page, url, **SMALL), last_accuracies("design")
     refined = last_accuracies("design", model="refined")
-    model, change = (page.locator(f".st-key-{key}").first for key in ("model", "change"))
+    model, change = page.locator(".st-key-model"), page.locator(".change")
     expect(model).to_contain_text(f"labels {refined.mean():.1%}: {paired(refined, design)}")
 
     rounds.slider("Language matching λ").press("Home")
@@ -112,7 +118,7 @@ def test_a_slider_and_the_other_model_get_a_sentence_with_a_paired_interval(page
 
 
 def test_a_pin_stays_the_comparison_and_a_released_link_to_two_pins_opens(page, url):
-    rounds, change = Rounds(page, url, **SMALL), page.locator(".st-key-change").first
+    rounds, change = Rounds(page, url, **SMALL), page.locator(".change")
     pinned = rounds.curve(4)
     rounds.button("Pin").dblclick()
     rounds.reaches(pin_a="k:5,model:dmmc", pin_b=None)

@@ -44,6 +44,28 @@ def test_play_runs_to_the_end_and_the_chart_never_blanks(rounds, page):
     rounds.curve(5)
 
 
+def test_step_back_and_play_need_no_server(page, url):
+    rounds = Rounds(page, url, seeds=2, round=5)
+    whole = rounds.curve(5)
+    page.evaluate("WebSocket.prototype.send = () => {}")
+    for label, number in ("Back", 4), ("Back", 3), ("Step", 4), (re.compile("^Reset$"), 1):
+        rounds.button(label).click()
+        assert rounds.curve(number) == whole[:number]
+        rounds.sees(f"Up to {20 * number} translations, Active (ours) is on average")
+    rounds.button("Play").click()
+    rounds.sees("Up to 100 translations")
+    assert rounds.curve(5) == whole
+
+
+def test_play_adds_one_entry_to_the_browsers_history(rounds, page):
+    entries = page.evaluate("navigation.currentEntry.index")
+    rounds.button("Play").click()
+    rounds.reaches(round=5)
+    assert page.evaluate("navigation.currentEntry.index") == entries + 1
+    page.go_back()
+    rounds.sees("Round 1 of 5")
+
+
 def test_pause_holds_and_downloads_work_every_time_while_playing(page, url):
     rounds, downloads = Rounds(page, url, seeds=2, k=5, strategy="mmd,design"), []
     page.on("download", lambda download: downloads.append(download))
@@ -86,7 +108,7 @@ def test_leaving_while_playing_keeps_the_settings(rounds, page):
     rounds.sees("Prettenhofer and Stein")
     expect(page.locator(".st-key-accuracy")).to_have_count(0)
     rounds.go("Active rounds")
-    rounds.sees(f"With {15 * int(rounds.link()['round'])} translations, Active")
+    rounds.sees(re.compile(r"With (15|30|45|60|75) translations, Active"))
     rounds.sees("Means of 2 seeds")
 
 

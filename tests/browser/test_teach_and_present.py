@@ -153,8 +153,8 @@ def test_the_budget_then_the_slides_on_a_projector(visit, page):
     topics = "The problem", "What the translations buy", "The saving", "at $0.10", "How sure"
     for number, topic in enumerate(topics, start=1):
         expect(page.locator(".st-key-topic").first).to_contain_text(topic)
-        expect(page.locator(".st-key-unusual").first).to_contain_text("Price of a label: 50")
         visitor.sees(f"{number} of 5")
+        expect(page.locator(".st-key-unusual")).to_have_count(0)
         for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
             expect(page.locator(part).last).to_be_in_viewport(ratio=1)
         expect(page.locator(".st-key-scene").first).to_contain_text("Simulated data")
@@ -176,7 +176,7 @@ def test_charts_and_the_report_download_and_the_report_opens_offline(page, url, 
     rounds.curve(2)
     expect(rounds.button("Report")).to_be_enabled()
     saved_pictures(page)
-    message = reading(page).inner_text().partition(" correctly")[0]
+    message = page.locator(".headline").inner_text()
     with page.expect_download() as download:
         rounds.button("Report").click()
     download.value.save_as(report := tmp_path / "report.html")

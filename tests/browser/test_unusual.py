@@ -6,10 +6,15 @@ from htla.teaching.catalogue import LESSONS
 from tests.support.driver import Visitor
 
 
-def reset_button(page, setting):
-    button = page.locator(".st-key-unusual").get_by_role("button", name=f"{setting} reset")
-    expect(button).to_be_in_viewport(ratio=1)
-    return button
+def shows(page, setting):
+    line = page.locator(".st-key-unusual").get_by_role("button", name=setting)
+    expect(line).to_be_in_viewport(ratio=1)
+    return line
+
+
+def reset(page, setting):
+    shows(page, setting).click()
+    page.get_by_role("button", name=f"Reset {setting}").click()
 
 
 def test_a_gamma_from_a_click_is_shown_in_the_next_sweep_and_stays_on_its_corpus(page, url):
@@ -19,20 +24,20 @@ def test_a_gamma_from_a_click_is_shown_in_the_next_sweep_and_stays_on_its_corpus
     visitor.sees("All 9 done")
     expect(page.locator(".st-key-sweep .scatterlayer .point")).to_have_count(9)
     visitor.click_point("sweep", 7)
-    visitor.sees("Round 1 of 1")
+    visitor.sees("Round 10 of 10")
     gamma = visitor.link()["gamma"]
-    reset_button(page, f"γ = {gamma}")
+    shows(page, f"γ = {gamma}")
 
     visitor.go("Sensitivity")
     visitor.sees("All 9 done")
     visitor.choose("Parameter", "Rank cap")
     visitor.sees("at every value")
-    reset_button(page, f"γ = {gamma}").click()
+    reset(page, f"γ = {gamma}")
     visitor.sees("accuracy is highest at rank cap")
     visitor.reaches(gamma=None)
 
     page.go_back()
-    reset_button(page, f"γ = {gamma}")
+    shows(page, f"γ = {gamma}")
     visitor.go("Inside a round")
     visitor.sees("γ is back at auto")
     visitor.reaches(gamma=None)
@@ -53,9 +58,9 @@ def test_explore_opens_what_it_names_and_its_errors_are_shown_where_they_follow(
     }
     visitor.go("Compare methods")
     visitor.sees("Is matrix completion the best use")
-    reset_button(page, "Scanning errors: 0.1").click()
+    reset(page, "Scanning errors: 0.1")
     visitor.reaches(scan_errors=None)
-    expect(page.locator(".st-key-unusual button")).to_have_count(0)
+    expect(page.locator(".st-key-unusual button:visible")).to_have_count(0)
 
 
 def test_lessons_in_the_navigation_opens_the_list(page, url):
@@ -71,7 +76,7 @@ def test_lessons_in_the_navigation_opens_the_list(page, url):
 
 def test_a_phone_shows_the_settings_of_its_closed_sidebar(phone, url):
     phone.goto(f"{url}/inside?lam=0&buyer=random")
-    reset_button(phone, "Who buys: Random")
-    reset_button(phone, "λ = 0")
-    Visitor(phone).button("Reset all").tap()
+    shows(phone, "Who buys: Random")
+    shows(phone, "λ = 0")
+    Visitor(phone).button("Reset settings").tap()
     Visitor(phone).reaches(lam=None, buyer=None)

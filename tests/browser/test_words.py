@@ -20,7 +20,7 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     visitor.reaches(strategy="random,design,mixed", pay="word")
     visitor.more()
     visitor.enter("Rounds", 2)
-    visitor.sees(re.compile(r"For 20 words, Words first labels .* words to match these 20"))
+    visitor.sees(re.compile(r"Up to 20 words, Words first is on average .* at the same cost"))
     records = htla.run(strategy="mixed", pay="word", k=10, rounds=2, seeds=2)
     assert visitor.curve(2, "Words first") == pytest.approx(htla.summarize(records)["accuracy"])
     visitor.sees("10 single words")
@@ -42,7 +42,7 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     visitor.sees(re.compile(r"Words first .* \$6\.00, against .* for labelling"))
     visitor.sees("a single word counts as 3 of running text")
     page.set_viewport_size({"width": 1280, "height": 720})
-    for text in ("With 60 words, Words first labels", "times as many words"):
+    for text in ("Up to 60 words, Words first is", "times as many words"):
         visitor.button("Next").click()
         visitor.sees(text)
         expect(visitor.button("Exit")).to_be_in_viewport(ratio=1)

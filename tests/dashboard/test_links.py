@@ -16,8 +16,6 @@ def follow(url, path):
     async def visit():
         async with connect_client(url, path) as visitor:
             await visitor.open()
-            await visitor.settle()
-            await visitor.open()  # So that only the last drawing is showing.
             return visitor
 
     return asyncio.run(visit())
@@ -35,7 +33,7 @@ def follow(url, path):
 )
 def test_a_link_survives_another_page_and_shows_the_same_to_another_visitor(url, page, query):
     def shown(visitor):
-        charts = [each.spec for each in visitor.showing("plotly_chart")]
+        charts = {key: data["figure"] for key, data in visitor.charts.items()}
         assert charts
         return charts, [each.body for each in visitor.showing("markdown")]
 
@@ -49,4 +47,4 @@ def test_a_link_survives_another_page_and_shows_the_same_to_another_visitor(url,
 def test_a_lessons_link_shows_no_result_before_a_prediction(url):
     visitor = follow(url, "lessons?lesson=no-pairs&step=3")
     assert "Make your prediction" in visitor.showing("alert")[0].body
-    assert not visitor.showing("plotly_chart")
+    assert not visitor.charts

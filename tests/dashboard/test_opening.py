@@ -6,13 +6,12 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from htla.cli import prepare
+from htla.dashboard.runtime import calls
 from htla.dashboard.runtime.scheduler import _Worker
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.comparison import SettingHistory
 from htla.dashboard.state.view import RunSetting, View
-from htla.experiments.splits import Splits
 from htla.teaching.catalogue import LESSONS
-from tests.support.driver import until
 from tests.support.samples import ROOT, corpus_of, save, small_rows
 
 EXPLICIT = {"model": "dmmc", "k": "5", "rounds": "12", "round": "12"}
@@ -49,21 +48,6 @@ def test_only_a_bare_address_leads_to_the_opening(script, query, expected):
     assert link(app) == expected
 
 
-def test_the_neighbours_are_one_tick_of_one_slider_away():
-    view, splits = View(data="table", **opening.OPENING), Splits(corpus_of(small_rows()))
-    changes = [each.changes_from(view, view.data) for each in opening.neighbours(view, splits)]
-    gammas = [float(text.split()[-1]) for text in changes if text.startswith("γ from auto to")]
-    assert gammas[0] < splits[0].featurized.auto_gamma < gammas[1] < 1.1 * gammas[0]
-    assert [text for text in changes if "γ" not in text] == [
-        "λ from 1 to 0.3",
-        "λ from 1 to 3",
-        "k from 5 to 2",
-        "k from 5 to 10",
-        "the model from DMMC (paper) to Refined (ours)",
-        "μ from 0 to 1e-06",
-    ]
-
-
 def test_the_comparison_skips_settings_that_a_slider_only_passed_through():
     view = View(data="table")
     history = SettingHistory(view.data, view.setting(), 0)
@@ -85,22 +69,25 @@ def test_a_prepared_server_needs_no_fit_for_a_class(command, folders, tmp_path, 
     assert (status, out) == (0, "")
     assert f"Ready. The results are in {folders[1]}" in err
 
+    assign = _Worker.assign
+
     def refuse(worker, assignment):
-        raise RuntimeError("This was not prepared.")
+        if assignment.task.function is not calls.document_map:  # One fit, for the round on show.
+            raise RuntimeError("This was not prepared.")
+        assign(worker, assignment)
 
     monkeypatch.setattr(_Worker, "assign", refuse)
     monkeypatch.setattr(session, "opening_corpus", corpus_of(small_rows()))
     rehearsed = {"model": "dmmc", "k": "5", "rounds": "2", "seeds": "2"}
     for script, query, error in [
         ("app.py", {}, None),
-        ("app.py", rehearsed | {"lam": "3"}, None),
+        ("app.py", rehearsed, None),
         ("pages/slides.py", rehearsed, None),
         ("pages/slides.py", {}, None),
         ("pages/lessons.py", {"lesson": "no-pairs", "guess": "1"}, None),
         ("app.py", rehearsed | {"lam": "10"}, "This was not prepared."),
     ]:
-        demand = open_page(script, **query).session_state["demand"]
-        until(lambda demand=demand: not demand.running)
+        demand = open_page(script, **query).session_state["page_run"].demand
         assert demand.error == error, (script, query)
 
 

@@ -1,9 +1,12 @@
 """The dashboard's logic, without a browser. See tests/browser for the pages themselves."""
 
 import asyncio
+import re
 import shutil
+import sys
 import tomllib
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 import pandas as pd
@@ -14,8 +17,11 @@ from streamlit.testing.v1 import AppTest
 import htla
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
+from htla.config import LearnerConfig
 from htla.dashboard import server, site
+from htla.dashboard.runtime import callbacks
 from htla.dashboard.state import scales
+from htla.dashboard.state.view import View
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
 
@@ -29,6 +35,28 @@ def test_gammas_ticks_follow_the_spectrum():
         assert np.sum(abs(ticks / spectrum[-1] - 1) < 0.2) >= 7
 
 
+def test_three_ticks_of_mu_reach_a_value_that_matters():
+    assert scales.ticks("mu", 0, np.ones(1))[:4] == [0, 1e-4, 3e-4, 1e-3]
+
+
+def test_the_pages_and_the_command_have_one_default_kernel():
+    for data in ("sim:en-de", "sib200:eng_Latn-deu_Latn", "cls:books-de"):
+        assert View(data=data).learner_config() == LearnerConfig()
+
+
+def test_one_module_alone_uses_streamlits_internals():
+    scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "htla").rglob("*.py")]
+    private = re.compile(r"streamlit\.(?!components\.v1|web import cli)\w|\bst\._")
+    users = [each.name for each in scripts if private.search(each.read_text(encoding="utf-8"))]
+    assert users == ["callbacks.py"]
+
+
+def test_the_patch_is_skipped_where_its_names_are_missing(monkeypatch, caplog):
+    monkeypatch.setitem(sys.modules, "streamlit.runtime.state", ModuleType("renamed"))
+    callbacks.run_to_their_end.__wrapped__()
+    assert "can be lost" in caplog.text
+
+
 def test_both_ways_of_starting_get_the_same_options():
     config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
     flat = (
@@ -39,7 +67,7 @@ def test_both_ways_of_starting_get_the_same_options():
 
 @pytest.mark.slow
 def test_a_solve_that_did_not_converge_gets_a_notice_on_the_page(monkeypatch, folders):
-    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_sweeps=2)))
+    monkeypatch.setattr(factored, "solve", partial(solve, stopping=StoppingCriteria(max_steps=2)))
     htla.run(seeds=1, rounds=1, cache=True)  # Here, since the page's workers have the real solver.
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=60)
     app.query_params.update(seeds="1", rounds="1")

@@ -1,13 +1,17 @@
 """Many visitors on one server."""
 
 import asyncio
+import json
+import re
 from contextlib import suppress
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 import psutil
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
+import htla
+from htla.dashboard.runtime.demand import ABANDONED_SECONDS
 from htla.teaching.catalogue import LESSONS
 from tests.support.client import connect_client, kept_busy
 from tests.support.driver import HTLA, serving, until
@@ -30,9 +34,9 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
     async def attend(number):
         async with connect_client(url, "lessons?lesson=no-pairs") as visitor:
             await visitor.open()
-            await visitor.press(lesson.choices[number % 3])
+            await visitor.send(visitor.button(lesson.choices[number % 3]))
             for _ in range(number // 3):
-                await visitor.move(1)
+                await visitor.send(visitor.move(1))
             return visitor
 
     async def hold_class():
@@ -43,19 +47,18 @@ def test_visitors_share_a_result_but_not_their_predictions_or_steps(url):
         text = " ".join(each.markdown.body for each in visitor.seen)
         assert [choice in text for choice in lesson.choices] == [n == number % 3 for n in range(3)]
         assert f"guess={number % 3 + 1}" in visitor.query
-    assert len({visitor.showing("plotly_chart")[0].spec for visitor in visitors}) == 3
+    assert len({visitor.charts["result"]["figure"] for visitor in visitors}) == 3
 
 
 def test_a_lesson_and_the_main_page_are_served_while_heavy_runs_fill_the_workers(url):
     async def arrive():
         async with connect_client(url, "lessons?lesson=no-pairs") as student:
             await student.open()
-            await student.press("Halfway there")
-            assert student.showing("plotly_chart")
+            await student.send(student.button("Halfway there"))
+            assert student.charts
         async with connect_client(url, "?seeds=1&rounds=1&lam=7&strategy=design") as visitor:
             await visitor.open()
-            await visitor.settle()
-            assert any("With 20 translations" in each.body for each in visitor.showing("markdown"))
+            assert "With 20 translations" in visitor.charts["accuracy"]["rounds"][0]["headline"]
 
     with kept_busy(url, visitors=4):
         asyncio.run(asyncio.wait_for(arrive(), 120))
@@ -74,15 +77,27 @@ def test_no_click_is_lost_to_the_messages_right_behind_it(url):
     asyncio.run(click_in_bursts())
 
 
-def test_a_timer_cannot_undo_a_change_of_page(url):
-    async def leave(number):
-        async with connect_client(url, f"sensitivity?mu=0.00{number}&seeds=30") as visitor:
-            await visitor.open()
-            await visitor.leave_amid_ticks("corpora")
-            return [each.body for each in visitor.showing("heading")], visitor.showing("progress")
+def test_while_seeds_arrive_the_last_setting_is_drawn_on_the_same_seeds(url):
+    setting = {"model": "dmmc", "k": 5, "rounds": 3, "seeds": 30, "rank": 31}
+    before = htla.run(strategy="random", **setting, lam=0)
 
-    for number in range(1, 6):
-        assert asyncio.run(leave(number)) == (["Corpora"], [])
+    async def watch():
+        link = f"?{urlencode(setting)}&strategy=random"
+        async with connect_client(url, f"{link}&lam=0") as first:
+            await first.open()
+        async with connect_client(url, f"{link}&pin_a=model:dmmc,k:5,lam:0,rank:31") as visitor:
+            await visitor.open()
+            drawn = (each.bidi_component.json for each in visitor.seen)
+            return [json.loads(json.loads(each)["figure"]) for each in drawn if "Pinned s" in each]
+
+    counts = set()
+    for figure in asyncio.run(watch()):
+        lines = {line.get("name"): line for line in figure["data"]}
+        several = re.search(r"(\d+) seeds$", lines["Random"]["text"][0])
+        counts.add(seeds := int(several[1]) if several else 1)
+        means = before[before["seed"] < seeds].groupby("round")["accuracy"].mean()
+        assert lines["Pinned setting"]["y"] == pytest.approx(means.tolist())
+    assert min(counts) < max(counts) == 30
 
 
 @pytest.mark.slow
@@ -90,14 +105,15 @@ def test_a_timer_cannot_undo_a_change_of_page(url):
 def test_a_dead_worker_gets_a_message_and_none_outlives_a_killed_server(folders, tmp_path):
     async def kill_workers(url):
         async with connect_client(url, "?seeds=1&mu=0.001&gamma=0.01&rank=300") as visitor:
-            await visitor.open()
-            while not visitor.showing("alert"):
+            opening = asyncio.create_task(visitor.open())
+            while not opening.done():
                 for worker in workers_of(server_at(url)):
-                    worker.kill()
-                await visitor.tick()
+                    with suppress(psutil.NoSuchProcess):
+                        worker.kill()
+                await asyncio.sleep(0.2)
             assert "worker process died" in visitor.showing("alert")[0].body
-            retry = [each for each in visitor.showing("button") if each.label == "Try again"][-1]
-            await visitor.send(WidgetState(id=retry.id, trigger_value=True))
+            await visitor.start(visitor.button("Try again"))
+            await visitor.until(lambda: visitor.showing("progress"))
             assert not visitor.showing("alert")
             until(lambda: workers_of(server_at(url)))
             descendants = server_at(url).children(recursive=True)
@@ -116,34 +132,25 @@ def test_a_dead_worker_gets_a_message_and_none_outlives_a_killed_server(folders,
 @pytest.mark.slow
 def test_work_stops_when_its_visitor_leaves(folders, tmp_path):
     async def leave(url):
-        async with connect_client(url, "sensitivity?param=lam&seeds=30&at=20") as visitor:
-            await visitor.open()
-            until(stored_results)
-        await asyncio.sleep(3)
+        async with connect_client(url, "sensitivity?versus=lam&seeds=30&mu=0.001") as visitor:
+            await visitor.start()
+            await visitor.until(stored_results)
+        await asyncio.sleep(ABANDONED_SECONDS + 1)
         left = stored_results()
         await asyncio.sleep(3)
-        return stored_results() - left
+        return left, stored_results()
 
     with serving(HTLA, tmp_path) as url:
-        assert not asyncio.run(leave(url))
-
-
-def test_a_late_tick_draws_nothing_on_a_page_that_stopped_early(url):
-    async def visit():
-        async with connect_client(url, "?mu=0.001&seeds=30&rank=77") as client:
-            await client.open()
-            return await client.leave_with_a_late_tick("data=cls:books-de")
-
-    assert asyncio.run(visit()) == []
+        left, later = asyncio.run(leave(url))
+    assert left and later == left
 
 
 def test_a_step_that_arrives_again_after_the_next_one_counts_once(url):
     async def visit():
         async with connect_client(url, "?seeds=2&rounds=4") as client:
             await client.open()
-            await client.settle()
-            first = await client.move(1)
-            await client.move(1)
+            await client.send(first := client.move(1))
+            await client.send(client.move(1))
             await client.send(first)
             return parse_qs(client.query)["round"]
 

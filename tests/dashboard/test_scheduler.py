@@ -1,13 +1,11 @@
 """The worker processes, and how visitors share them."""
 
-import time
-
 import pandas as pd
 import pytest
 
 from htla.config import ExperimentConfig, LearnerConfig
 from htla.dashboard.runtime.demand import Call, Demand
-from htla.dashboard.runtime.scheduler import LONG_SECONDS, Scheduler
+from htla.dashboard.runtime.scheduler import Scheduler
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
 from htla.experiments.splits import Splits
@@ -26,11 +24,14 @@ def scheduler():
 
 
 @pytest.fixture
-def visit(scheduler, folders):
+def visit(scheduler, folders, monkeypatch):
+    """Visitors who stay, until their demand's `seen` is set far back."""
+    monkeypatch.setattr("htla.dashboard.runtime.demand.ABANDONED_SECONDS", 1_000)
     cache = Cache()
 
-    def submit(*works, **more):
-        scheduler.submit(object(), demand := Demand(works, cache, **more))
+    def submit(*works):
+        (demand := Demand(cache)).works = works
+        scheduler.submit(object(), demand)
         return demand
 
     return submit
@@ -47,7 +48,12 @@ def starts(log):
 
 def test_workers_give_the_librarys_records_and_compute_each_job_once(visit, monkeypatch):
     stored, store = [], ActiveRun.store
-    monkeypatch.setattr(ActiveRun, "store", lambda *a, **k: (stored.append(a[1]), store(*a, **k)))
+
+    def note(run, chain, results, cache):
+        stored.extend(chain.jobs[: len(results)])
+        store(run, chain, results, cache)
+
+    monkeypatch.setattr(ActiveRun, "store", note)
     runs = [rounds(count) for count in (3, 2, 3, 1)]
     demands = [visit(run) for run in runs]
     until(lambda: not any(demand.running for demand in demands))
@@ -63,56 +69,27 @@ def test_a_worker_is_sent_a_corpus_again_once_it_has_dropped_it(visit):
         assert (demand.error, set(run.records()["labelled"])) == (None, {88 - extra})
 
 
-@pytest.mark.parametrize("heavy", [2, 3, 5])
-def test_a_newcomer_is_served_while_endless_fits_go_on(visit, scheduler, tmp_path, heavy):
-    logs = [tmp_path / f"{number}.log" for number in range(heavy)]
-    for log in logs:
-        visit(Call(tasks.endless, (log,)))
-        until(lambda log=log: starts(log))
-    newcomer = visit(rounds())
-    until(lambda: not newcomer.running)
-    assert not newcomer.error
-    assert [starts(log) for log in logs[:2]] == [1, 1]  # The oldest were never interrupted.
-    assert len(scheduler.workers) == 3
-
-
-def test_long_tasks_leave_the_spare_worker_free(visit, scheduler, tmp_path):
+@pytest.mark.parametrize("heavy", [1, 2])
+def test_a_newcomer_goes_before_the_further_fits_of_those_who_were_served(visit, tmp_path, heavy):
     logs = [tmp_path / f"{number}.log" for number in range(6)]
-    for first, second in zip(logs[:3], logs[3:], strict=True):
-        visit(*(Call(tasks.endless, (log,), affinity=first) for log in (first, second)))
-    until(lambda: all(map(starts, logs[:3])))
-    time.sleep(LONG_SECONDS)  # Which makes them long ones.
-    for log in logs[:3]:
-        log.unlink()
-    until(lambda: sum(map(starts, logs[3:])) >= 2)
-    newcomer = visit(Call(tasks.process_id, ()))
-    until(lambda: not newcomer.running)
-    assert sum(map(starts, logs[3:])) == 2
-
-
-@pytest.mark.parametrize("heavy", [2, 3])
-def test_a_visitor_with_long_tasks_is_not_starved_by_endless_ones(visit, tmp_path, heavy):
-    def long_task(name):
-        return Call(tasks.pause, (1.2 * LONG_SECONDS,), affinity=name)
-
-    for log in (tmp_path / f"{number}.log" for number in range(heavy)):
-        visit(long_task(log), Call(tasks.endless, (log,), affinity=log))
-        until(lambda log=log: starts(log))
-    newcomer = visit(*(long_task("newcomer") for _ in range(2)))
-    until(lambda: not newcomer.running)
-    assert not newcomer.error
+    for visitor in range(heavy):
+        visit(*(Call(tasks.endless, (log,)) for log in logs[visitor::heavy]))
+    until(lambda: sum(map(starts, logs)) == 2)
+    visit(call := Call(tasks.process_id, ()))
+    next(filter(starts, logs)).unlink()
+    until(lambda: sum(map(starts, logs)) == 2)
+    assert call.complete
 
 
 def test_a_fit_stops_when_its_last_visitor_leaves(visit, scheduler, tmp_path):
-    call, present = Call(tasks.endless, (log := tmp_path / "log",)), {"first", "second"}
-    for name in present:
-        visit(call, is_watched=lambda name=name: name in present)
+    call = Call(tasks.endless, (log := tmp_path / "log",))
+    first, second = visit(call), visit(call)
     until(lambda: starts(log))
-    present.remove("first")
+    first.seen -= 1_000
     other = visit(Call(tasks.process_id, ()))
     until(lambda: not other.running)
     assert sum(bool(worker.assignment) for worker in scheduler.workers) == starts(log) == 1
-    present.clear()
+    second.seen -= 1_000
     until(lambda: not any(worker.assignment for worker in scheduler.workers))
     assert not call.complete
 
@@ -121,6 +98,15 @@ def test_an_error_ends_its_own_demand_alone(visit):
     failed, other = visit(Call(tasks.refuse, ())), visit(Call(tasks.process_id, ()))
     until(lambda: not (failed.running or other.running))
     assert (failed.error, other.error) == ("The cause.", None)
+
+
+def test_so_does_a_result_that_cannot_be_stored(visit, monkeypatch):
+    monkeypatch.setattr(Cache, "put", lambda *_: 1 / 0)
+    failed = visit(rounds(1))
+    until(lambda: not failed.running)
+    other = visit(Call(tasks.process_id, ()))
+    until(lambda: not other.running)
+    assert (failed.error, other.error) == ("division by zero", None)
 
 
 def test_a_dead_workers_task_is_tried_once_more(visit, tmp_path):
@@ -132,17 +118,3 @@ def test_a_dead_workers_task_is_tried_once_more(visit, tmp_path):
     again = visit(calls[1])
     until(lambda: not again.running)
     assert calls[1].result == "survived"
-
-
-def test_idle_workers_compute_ahead_but_never_while_a_visitor_waits(visit, tmp_path):
-    visit(Call(tasks.endless, (log := tmp_path / "log",)))
-    until(lambda: starts(log))
-    demand = visit(rounds(1), speculative=[ahead := rounds(lam=3)])
-    until(lambda: not demand.running)
-    later = visit(rounds(lam=2))
-    until(lambda: not later.running)
-    assert not ahead.results
-    log.unlink()
-    until(lambda: ahead.complete)
-    (recalled := rounds(lam=3)).recall(Cache())
-    assert len(recalled.results) == 12

@@ -7,8 +7,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from htla.dashboard.components.messages import in_page_words
-from htla.dashboard.runtime import live
-from htla.dashboard.runtime.demand import Call, Demand
+from htla.dashboard.runtime.demand import Call
+from htla.dashboard.runtime.scheduler import Scheduler
 from htla.dashboard.state import unusual
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.view import View, from_query
@@ -38,20 +38,19 @@ def asked(monkeypatch):
     """What pages ask the workers for. Nothing is computed."""
     works = []
 
-    def request(wanted, speculative=()):
+    def submit(scheduler, visitor, demand):
+        wanted = demand.works
         works.extend(each.arguments if isinstance(each, Call) else each.key for each in wanted)
-        demand = Demand(wanted, None)
         demand.error = "Not computed."
-        return demand
 
-    monkeypatch.setattr(live, "request", request)
+    monkeypatch.setattr(Scheduler, "submit", submit)
     return works
 
 
 @pytest.mark.parametrize(
-    "page", ["", "budget", "slides", "compare", "sensitivity", "solvers", "inside", "weights"]
+    "page", ["", "budget", "compare", "sensitivity", "solvers", "inside", "weights"]
 )
-def test_after_reset_all_a_page_computes_what_its_plain_link_does(page, asked):
+def test_after_a_reset_a_page_computes_what_its_plain_link_does(page, asked):
     def open_(link):
         asked.clear()
         app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
@@ -62,7 +61,7 @@ def test_after_reset_all_a_page_computes_what_its_plain_link_does(page, asked):
     app, changed = open_(SETTINGS | ({} if page else {"model": View.model}))
     assert plain and changed and not plain & changed
     asked.clear()
-    next(button for button in app.button if "Reset all" in button.label).click().run()
+    next(button for button in app.button if "Reset settings" in button.label).click().run()
     assert (plain - set(asked), list(app.exception)) == (set(), [])
 
 

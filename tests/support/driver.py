@@ -48,8 +48,6 @@ def accepts(host, port):
 
 
 class Visitor:
-    """Streamlit keeps a hidden copy of a chart while it redraws, so locators take the first."""
-
     def __init__(self, page):
         self.page = page
 
@@ -113,6 +111,15 @@ class Visitor:
 
     def slider(self, label):
         return self.page.get_by_role("slider", name=label)
+
+    def drag(self, label, ticks):
+        """Moves a slider by so many ticks at once, with the mouse."""
+        thumb = (slider := self.slider(label)).locator("../..")
+        (x, y), width = _middle(thumb), thumb.locator("..").bounding_box()["width"]
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + ticks * width / int(slider.get_attribute("max")), y, steps=3)
+        self.page.mouse.up()
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label)

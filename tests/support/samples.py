@@ -80,7 +80,7 @@ def block_matrix(seed, **sizes):
 
 def stored_results():
     """The keys in the cache of results on disk."""
-    with diskcache.Cache(Cache().results.folder, disk=diskcache.JSONDisk) as disk:
+    with diskcache.Cache(Cache().folder, disk=diskcache.JSONDisk) as disk:
         return set(disk)
 
 

@@ -20,10 +20,6 @@ def endless(context, log):
     return "finished"
 
 
-def pause(context, seconds):
-    time.sleep(seconds)
-
-
 def refuse(context):
     raise InputError("The cause.")
 

@@ -4,14 +4,17 @@ Each component reports its latest move as a state, with an id. A state is sent w
 so it cannot be lost, and the id lets it count only once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from htla.dashboard.state import session
+
+Move = dict[str, Any]  # Its id, the place to go to, and whatever else the component adds.
 
 PLAYER = {"back": "Back", "forward": "Step", "play": "Play", "pause": "Pause", "reset": "Reset"}
 BACK_AND_STEP = {"back": "Back", "forward": "Step"}
@@ -31,20 +34,30 @@ def stepper(
 ) -> None:
     """Buttons, and perhaps the arrow keys, that move the view's field from `first` to `last`."""
 
-    def move(to: Any) -> None:
-        to = min(max(int(to), first), last)
+    def move(moved: Move) -> None:
+        to = min(max(int(moved["place"]), first), last)
         if store:
             store(to)
         else:
             session.change(**{name: to})
 
     data = {"place": place, "first": first, "last": last, "labels": labels}
-    _mount("stepper", f"stepper-{name}", data | {"noun": noun, "arrows": arrows}, move)
+    data |= {"noun": noun, "arrows": arrows}
+    mount(("stepper", "steps"), f"stepper-{name}", data, move, width="content")
 
 
 def on_point_click(chart: str, callback: Callable[[list[Any]], None]) -> None:
     """Call back with the `customdata` of a point that is clicked in the chart with this key."""
-    _mount("point_clicks", "point-clicks", {"chart": chart}, callback)
+    mount(["point_clicks"], "point-clicks", {"chart": chart}, lambda move: callback(move["place"]))
+
+
+@contextmanager
+def history_move() -> Iterator[str | None]:
+    """The query that the browser's Back or Forward has led to, if that is not dealt with yet."""
+    moves = st.session_state.setdefault("history_moves", [])
+    mount(["history"], "history-moves", {}, moves.append)
+    yield moves[-1]["place"] if moves else None
+    moves.clear()
 
 
 def is_narrow() -> bool:
@@ -55,17 +68,24 @@ def is_narrow() -> bool:
     return narrow
 
 
-def _mount(script: str, key: str, data: dict[str, Any], on_move: Callable[[Any], None]) -> None:
+def mount(
+    scripts: Sequence[str],
+    key: str,
+    data: dict[str, Any],
+    on_move: Callable[[Move], object],
+    **more: Any,
+) -> None:
+    """A component that reports moves. Its data gains the id of the last that was `answered`."""
     answered = st.session_state.setdefault("answered", {}).setdefault(key, [""])
 
     def changed() -> None:
         move = st.session_state.get(key, {}).get("move")
         if move and move["id"] not in answered:
             answered.append(move["id"])
-            on_move(move["place"])
+            on_move(move)
 
     data = data | {"answered": answered[-1]}
-    component(script)(key=key, data=data, on_move_change=changed, width="content")
+    component(*scripts)(key=key, data=data, on_move_change=changed, **more)
 
 
 def component(*scripts: str) -> Callable[..., Any]:
@@ -76,4 +96,4 @@ def component(*scripts: str) -> Callable[..., Any]:
 
 @cache
 def _source(script: str) -> str:
-    return (resources.files(__package__) / f"{script}.js").read_text(encoding="utf-8")
+    return (Path(__file__).parent / f"{script}.js").read_text(encoding="utf-8")

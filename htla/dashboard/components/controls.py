@@ -105,13 +105,7 @@ def _choose_more(spectrum: Floats) -> None:
     choose_parameters(spectrum, ["rank"])
     units = {unit: unit.capitalize() for unit in UNITS}
     widgets.segments("pay", titles=units, **widgets.label_and_help("pay"))
-    widgets.segments(
-        "kernel",
-        "Kernel of Active (paper)",
-        KERNELS,
-        view.kernel_on(view.data),
-        help="The paper names none. Each corpus starts on the one that did better on it.",
-    )
+    widgets.segments("kernel", "Kernel of Active (paper)", KERNELS, help="The paper names none.")
     choose_simulation()
 
 
@@ -121,13 +115,17 @@ def _choose_lexicon() -> None:
 
 
 def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
-    """Each of these settings that is not at its usual value, as a button that resets it."""
+    """One line with those of these settings that are not as usual, and their resets."""
     settings = unusual.unusual(session.current_view(), names, opening=opening)
-    with st.container(key="unusual", horizontal=True, gap="xxsmall", width="content"):
-        for name, text, usual in settings:
-            widgets.button(f"{escape_markdown(text)} :blue[reset]", {name: usual})
-        if len(settings) > 1:
-            widgets.button(":blue[Reset all]", {each.name: each.usual for each in settings})
+    with st.container(key="unusual", horizontal=True, gap="xsmall", wrap=False):
+        if not settings:
+            return
+        line = escape_markdown(" · ".join(each.text for each in settings))
+        with st.popover(line, type="tertiary", key="settings"):
+            for name, text, usual in settings:
+                widgets.button(f"Reset {escape_markdown(text)}", {name: usual}, type="tertiary")
+        everything = {each.name: each.usual for each in settings}
+        widgets.button(":blue[Reset settings]", everything, type="tertiary")
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:

@@ -1,20 +1,16 @@
 """Small pieces that every page draws with."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from htla.dashboard.components.messages import in_page_words
 from htla.datasets.storage import CorpusFiles
 from htla.errors import InputError
 from htla.features import embeddings
-from htla.io.records import to_csv
-from htla.reporting.charts.style import without_zoom
-from htla.reporting.html import SAVE_BUTTONS
 
 
 def escape_markdown(text: str) -> str:
@@ -31,21 +27,26 @@ def text_table(table: pd.DataFrame) -> None:
     st.table(table.map(escape_markdown), hide_index=True)
 
 
-def plot(figure: go.Figure, key: str, description: str, height: int = 380) -> None:
-    with st.container(key=f"figure-{key}"):
-        config = {"displaylogo": False}
-        figure.update_layout(height=height)  # Or each redraw starts at Plotly's height, and jumps.
-        st.plotly_chart(
-            without_zoom(figure), key=key, height=height, alt=description, config=config
-        )
-        st.html(f'<span class="save">{SAVE_BUTTONS}</span>', width="content")
+class Notices:
+    """The place for warnings. It is always there, so that one does not shift what follows."""
+
+    def __init__(self) -> None:
+        self._place = slot("notices")
+
+    def show(self, messages: Iterable[str]) -> None:
+        self._place.empty()
+        with self._place.container():
+            for message in messages:
+                st.warning(message)
 
 
 def warn(messages: Iterable[str]) -> None:
-    # Always there, so that a notice does not shift the chart to another slot and remount it.
-    with st.container(key="notices"):
-        for message in messages:
-            st.warning(message)
+    Notices().show(messages)
+
+
+def slot(key: str) -> Any:
+    """A place for one element, which can be replaced while the page runs."""
+    return st.container(key=key).empty()
 
 
 def clicked(label: str, key: str, **more: Any) -> bool:
@@ -53,17 +54,6 @@ def clicked(label: str, key: str, **more: Any) -> bool:
     flag = f"clicked-{key}"
     st.button(label, key=key, on_click=st.session_state.update, args=({flag: True},), **more)
     return bool(st.session_state.pop(flag, False))
-
-
-def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
-    st.download_button(
-        "Results as CSV",
-        lambda: to_csv(records()),
-        f"htla-{name}.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
 
 
 def download_corpus_button(title: str, files: CorpusFiles | None) -> None:

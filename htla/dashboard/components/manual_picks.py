@@ -6,7 +6,8 @@ import streamlit as st
 from htla.analysis.intervals import learning_curves
 from htla.config import CompletionConfig
 from htla.dashboard.components import widgets
-from htla.dashboard.components.elements import plot, text_table
+from htla.dashboard.components.charts import plot
+from htla.dashboard.components.elements import text_table
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
 from htla.errors import InputError

@@ -5,11 +5,11 @@ import streamlit as st
 
 from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import controls
-from htla.dashboard.components.elements import plot
-from htla.dashboard.components.layout import first_split
-from htla.dashboard.state import session
+from htla.dashboard.components.charts import Chart
+from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime.demand import Call
+from htla.dashboard.state import session, shared
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.map_layout import anchor_positions
 from htla.features.words import WORD_PREFIX
 from htla.io.records import plural
 from htla.reporting.charts.shared_space import map_chart
@@ -18,15 +18,42 @@ from htla.reporting.warnings import simulator_errors
 
 def show(run: ActiveRun, round_: int) -> None:
     strategy = controls.choose_look("Look inside the first seed of")
-    if not run.finished_seeds() or not (rounds := run.rounds(strategy)[:round_]):
-        return
     left, right = st.columns([3, 2])
-    with left:
-        st.markdown(f"**Translated in round {len(rounds)}**")
-        _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
+    picks = left.empty()
     with right:
-        st.markdown("**Both languages in the shared space**")
-        _map(run, run.document_map(rounds), strategy)
+        title, chart = st.empty(), Chart("map", "A map of the documents of both languages")
+        caption = st.empty()
+    maps: list[Call] = []  # The one that is needed, once the picks are known.
+
+    def draw_picks() -> None:
+        if not (run.complete and (rounds := run.rounds(strategy)[:round_])):
+            return
+        with picks.container():
+            st.markdown(f"**Translated in round {len(rounds)}**")
+            _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
+        job = run.job(strategy, run.plan.seed, len(rounds))
+        batches = tuple(tuple(result.records[0]["picks"]) for result in rounds)
+        maps.append(shared.call(calls.document_map, job, batches, splits=run.splits))
+        live.request(maps, urgent=True)
+
+    def draw_map() -> None:
+        if not (maps and maps[0].complete):
+            return
+        title.markdown("**Both languages in the shared space**")
+        if not maps[0].result:
+            caption.caption("The completion is zero, so there is no shared space to draw.")
+            return
+        corpus, (documents, anchors) = run.splits.corpus, maps[0].result
+        chart.draw(
+            map_chart(documents, anchors, corpus.languages, strategy, simulated=corpus.simulated)
+        )
+        caption.caption(
+            "Labelled documents keep their places, and target documents move towards the class "
+            "that they resemble. Two axes hide most of the space, so trust the chart over the map."
+        )
+
+    live.keep_drawing(draw_picks, lambda: run.complete)
+    live.keep_drawing(draw_map, lambda: [call.complete for call in maps])
 
 
 def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
@@ -49,17 +76,4 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
         f"{counts}{words}. "
         f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
         f"all. {simulator_errors(view.simulator_controls(view.data))}"
-    )
-
-
-def _map(run: ActiveRun, documents: pd.DataFrame | None, strategy: str) -> None:
-    if documents is None:
-        st.caption("The completion is zero, so there is no shared space to draw.")
-        return
-    corpus, anchors = run.splits.corpus, anchor_positions(first_split(run.splits), run.config.rank)
-    figure = map_chart(documents, anchors, corpus.languages, strategy, simulated=corpus.simulated)
-    plot(figure, "map", "A map of the documents of both languages")
-    st.caption(
-        "Labelled documents keep their places, and target documents move towards the class that "
-        "they resemble. Two axes hide most of the space, so trust the chart over the map."
     )

@@ -1,4 +1,7 @@
-"""The main page's chart and sentences, which are redrawn as results arrive."""
+"""The main page's results, which are drawn again as they arrive."""
+
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -6,75 +9,77 @@ from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, buys_words
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import gain
+from htla.analysis.savings import saving
 from htla.config import DMMC, LearnerConfig
-from htla.dashboard.components import browser_input, widgets
-from htla.dashboard.components.elements import plot, warn
+from htla.dashboard.components import widgets
+from htla.dashboard.components.elements import Notices, slot
+from htla.dashboard.components.player import player
 from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.view import AXES
-from htla.dashboard.state.view_runs import ViewRuns, curves_of
+from htla.dashboard.state.view_runs import ViewRuns, records_of
 from htla.datasets.metrics import METRICS
-from htla.datasets.words import gatitos
-from htla.reporting import summaries, warnings
-from htla.reporting.charts.accuracy import accuracy_chart
-
-CHART_HEIGHT = 350
+from htla.datasets.words import gatitos, lexicons
+from htla.reporting import round_text, summaries
 
 
 def show(runs: ViewRuns) -> None:
-    view, run = session.current_view(), runs.curves
+    """The first screen: the sentence, the chart, and what the last change did."""
+    view, notices, chart = session.current_view(), Notices(), player(runs)
 
-    def news() -> tuple[bool, object]:
-        return live.request(runs.works).running, runs.drawable()
+    def draw() -> None:
+        figure, texts, messages = runs.drawing()
+        chart.draw(figure, rounds=texts, change=_change(runs))
+        notices.show(messages)
 
-    drawn = on_timer, _ = news()
-    records, means = curves_of(run, metric := view.metric)
-    result = runs.saving.result() if runs.saving.complete else None
-    references, by_cost = result.reference_scores[metric] if result else {}, view.axis == "cost"
-    savings = {}
-    if result and view.buys_words:
-        means = result.curves(metric)
-        savings = result.savings(runs.round) if metric == "accuracy" else {}
-    # The chart is drawn before the text above it, since that is what a visitor waits for.
-    above, (left, right) = st.container(), st.columns([7, 3])
-    with left, st.container(key="revealed"):
-        figure = accuracy_chart(
-            means,
-            budget=runs.budget,
-            references=references,
-            shown_round=runs.round,
-            before=curves_of(runs.before, metric).means if runs.before else None,
-            before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
-            simulated=run.splits.corpus.simulated,
-            aligned=warnings.is_aligned(records),
-            metric=metric,
-            by_cost=by_cost,
+    live.keep_drawing(draw, runs.version)
+    with st.container(horizontal=True, vertical_alignment="center", key="status"):
+        status = st.container().empty()
+        live.keep_drawing(partial(_status, status, runs), lambda: live.status_of(runs.works))
+        st.button(
+            "Pin",
+            on_click=lambda: session.change(pin_a=view.setting(), pin_b=None),
+            icon=":material/keep:",
+            help="Compare with this setting from now on, in place of the previous one.",
+            type="tertiary",
         )
-        x = "cost in words" if by_cost or view.buys_words else "number of translated pairs"
-        plot(figure, "accuracy", f"{METRICS[metric]} against the {x}", CHART_HEIGHT)
-        browser_input.stepper(
-            "round", runs.round, runs.last_round, browser_input.PLAYER, noun="Round"
-        )
-    with above:
-        warn([] if records.empty else warnings.of_rounds(records, view.rounds))
-        answer = summaries.curve_summary(records[records["round"] <= runs.round], metric, savings)
-        with st.container(key="answer"), st.container(key="reading"):
-            st.markdown(f"**{answer or 'No round has an accuracy yet.'}**")
-    with right.container(gap="xsmall"):
-        if warnings.is_aligned(records):
-            _offer_dictionary()
-        with st.container(border=True, key="change", gap="xsmall"):
-            _change(runs)
-        with st.container(border=True, key="model", gap="xsmall"):
-            _model(runs)
+        if view.pin_a or view.pin_b:
+            widgets.button("Unpin", {"pin_a": None, "pin_b": None}, type="tertiary")
+
+
+def _change(runs: ViewRuns) -> str:
+    view = session.current_view()
+    if runs.before:
+        return f"Changed {runs.changes}."
+    if view.pin_a or view.pin_b:
+        return "Pinned. Move a slider to compare with this setting."
+    return "Move γ, μ or λ to see what it does to the accuracy."
+
+
+def _status(place: Any, runs: ViewRuns) -> None:
+    seeds, finished = runs.curves.plan.seeds, len(runs.curves.finished_seeds())
+    if finished < seeds or live.has_failed():
+        progress = runs.curves.progress()
+        text = f"{finished} of {seeds} seeds ready: {summaries.progress_summary(progress)}"
+        live.show_status(place, progress.share, text)
+        return
+    basis = f"Means of {seeds} seeds, with 95% intervals" if seeds > 1 else "One seed, no interval"
+    model = "the paper's" if runs.curves.config.model == DMMC else "our refined"
+    place.caption(f"{basis}, for {model} model. A seed is one repeat of the experiment.")
+
+
+def show_alternatives(runs: ViewRuns, round_: int) -> None:
+    """The other model, the other purchase, and the other axes."""
+    view = session.current_view()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _model(runs, round_)
+    with st.container(horizontal=True, vertical_alignment="center"):
         _choose_purchase()
-        with st.container(horizontal=True, gap="xsmall"):
-            widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
-            if not view.buys_words:
-                widgets.segments("axis", "Horizontal axis", AXES, label_visibility="collapsed")
-    with left, st.container(key="status"):
-        # Only the status is on the timer, so the charts are redrawn only when they change.
-        live.keep_drawing(lambda: _status(runs), on_timer, lambda: news() != drawn)
+        if view.lexicon_name() == lexicons.ALIGNED:
+            _offer_dictionary()
+        widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
+        if not view.buys_words:
+            widgets.segments("axis", "Horizontal axis", AXES, label_visibility="collapsed")
 
 
 def _choose_purchase() -> None:
@@ -108,89 +113,74 @@ def _offer_dictionary() -> None:
     st.button(f"Try {datasets.find(other)[1].target}, with a real dictionary", on_click=move)
 
 
-def _status(runs: ViewRuns) -> None:
-    demand, seeds = live.request(runs.works), runs.curves.plan.seeds
-    finished, progress = len(runs.curves.finished_seeds()), runs.curves.progress()
-    if demand.error or demand.deaths or finished < seeds:
-        text = f"{finished} of {seeds} seeds ready: {summaries.progress_summary(progress)}"
-        live.show_status(demand, progress.share, text)
-    if finished == seeds:
-        several = f"Means of {seeds} seeds, with 95% intervals."
-        basis = several if seeds > 1 else "One seed, no interval."
-        st.caption(f"{basis} A seed is one repeat of the experiment.")
-
-
-def _change(runs: ViewRuns) -> None:
-    """What the last change did, and the button that pins a setting to compare with."""
-    view = session.current_view()
-    pinned = view.pin_b or view.pin_a
-    if runs.before:
-        strategies = dict.fromkeys([view.strategy[-1], view.strategy[0]])
-        before, after = (curves_of(run, view.metric).records for run in (runs.before, runs.curves))
-        effect = summaries.change_summary(before, after, list(strategies), runs.round)
-        st.markdown(f"**Changed {runs.changes}.** {effect or 'No accuracy to compare yet.'}")
-    elif pinned:
-        st.markdown("**Pinned.** Move a slider to compare with this setting.")
-    else:
-        st.markdown("**Move γ, μ or λ** to see what it does to the accuracy.")
-    with st.container(horizontal=True):
-        st.button(
-            "Pin",
-            on_click=lambda: session.change(pin_a=view.setting(), pin_b=None),
-            icon=":material/keep:",
-            help="Compare with this setting from now on, in place of the previous one.",
-        )
-        if pinned:
-            widgets.button("Unpin", {"pin_a": None, "pin_b": None})
-
-
-def _model(runs: ViewRuns) -> None:
-    view = session.current_view()
-    if not runs.refined:
-        st.markdown(
+def _model(runs: ViewRuns, round_: int) -> None:
+    view, place, refined = session.current_view(), slot("model"), runs.refined
+    if not refined:
+        place.markdown(
             "**This is our refined model.** γ, μ and λ matter less here: they shape only the "
             "completion, and this model learns mostly from the words themselves."
         )
         widgets.button("Use the paper's model", {"model": DMMC})
         return
-    paper, refined = (curves_of(run, view.metric).records for run in (runs.curves, runs.refined))
-    lead = summaries.refined_summary(paper, refined, view.strategy[-1], runs.round, view.metric)
-    st.markdown(f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}")
+
+    def draw() -> None:
+        lead = ""
+        if refined.complete:
+            paper, ours = (records_of(run, view.metric) for run in (runs.curves, refined))
+            lead = round_text.refined_summary(paper, ours, view.strategy[-1], round_, view.metric)
+        place.markdown(
+            f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}"
+        )
+
+    live.keep_drawing(draw, lambda: (runs.curves.complete, refined.complete))
     widgets.button("Use the refined model", {"model": LearnerConfig.model})
 
 
-def show_savings(runs: ViewRuns) -> None:
-    """Each active strategy's gain over random, and its saving once that is settled."""
+def show_savings(runs: ViewRuns, round_: int) -> None:
+    """Each active strategy's gain over random in this round, and its saving."""
     view = session.current_view()
     active = [name for name in reversed(view.strategy) if name != BASELINE]
     if BASELINE not in view.strategy or not active:
         st.caption("Choose Random and an active strategy to see the gain and the saving.")
         return
-    records, savings = curves_of(runs.curves).records, {}
+    for name, column in zip(active, st.columns(len(active)), strict=True):
+        place = column.container(border=True, key=f"comparison-{name}").empty()
+        live.keep_drawing(
+            partial(_saving, place, runs, name, round_),
+            lambda: (runs.curves.complete, runs.saving.complete),
+        )
+
+
+def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
+    view, gained, saved = session.current_view(), None, None
     if runs.saving.complete:
-        records, savings = runs.saving.result().extended, runs.saving.result().savings(runs.round)
-    unit = ", in accuracy" * (view.metric != "accuracy")
+        result = runs.saving.result()
+        gained, saved = gain(result.extended, name, round_), saving(result.extended, name, round_)
+    elif runs.curves.complete:
+        gained = gain(runs.curves.records(), name, round_)
+    gained = gained if gained and gained.seeds else None
+    unit = "" if view.metric == "accuracy" else ", in accuracy"
+    if buys_words([name]) and view.lexicon_name() == lexicons.ALIGNED:
+        unit += ", with aligned words"
     bought = "words" if view.buys_words else "translations"
     when = "at the same cost" if view.buys_words else "in this round"
-    for name, column in zip(active, st.columns(len(active)), strict=True):
-        gained, saved = gain(records, name, runs.round), savings.get(name)
-        with column.container(border=True, gap="xxsmall", key=f"comparison-{name}"):
-            aligned = ", with aligned words" * (buys_words([name]) and warnings.is_aligned(records))
-            st.markdown(f"**{STRATEGIES[name].title}** against Random{unit}{aligned}")
-            left, right = st.columns(2)
-            left.metric(
-                "Gain in points",
-                summaries.format_points(gained.mean) if gained.seeds else None,
-                help=f"Its accuracy minus Random's {when}, on the same splits and seeds.",
-            )
-            right.metric(
-                f"{bought.capitalize()} saved",
-                summaries.format_multiple(saved) if saved and gained.seeds else None,
-                help=f"How many times as many {bought} Random needs for the same mean "
-                "accuracy. Below 1×, Random needs fewer.",
-            )
-            if gained.seeds:
-                pending = "" if runs.saving.complete else " The saving is not measured yet."
-                st.caption(summaries.gain_summary(gained, saved) + pending)
-            if saved and gained.seeds:
-                st.caption(summaries.across_tasks_summary(across_tasks(records, name, saved.unit)))
+    with place.container(gap="xxsmall"):
+        st.markdown(f"**{STRATEGIES[name].title}** against Random in round {round_}{unit}")
+        left, right = st.columns(2)
+        left.metric(
+            "Gain in points",
+            gained and summaries.format_points(gained.mean),
+            help=f"Its accuracy minus Random's {when}, on the same splits and seeds.",
+        )
+        right.metric(
+            f"{bought.capitalize()} saved",
+            gained and saved and summaries.format_multiple(saved),
+            help=f"How many times as many {bought} Random needs for the same mean accuracy. "
+            "Below 1×, Random needs fewer.",
+        )
+        if gained:
+            pending = "" if runs.saving.complete else " The saving is not measured yet."
+            st.caption(summaries.gain_summary(gained, saved) + pending)
+        if gained and saved:
+            across = across_tasks(result.extended, name, saved.unit)
+            st.caption(summaries.across_tasks_summary(across))

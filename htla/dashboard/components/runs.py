@@ -1,9 +1,7 @@
 """The chosen run of the strategies: its costs, and the two files that it can be sent as."""
 
 import math
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from functools import cache
 
 import streamlit as st
 
@@ -11,21 +9,20 @@ from htla.analysis import costs
 from htla.analysis.alternatives import Costing, costing_of
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import RunResult, SavingRun
+from htla.dashboard.components import files
 from htla.dashboard.components.elements import warn
 from htla.dashboard.runtime import live
-from htla.dashboard.runtime.demand import Work
-from htla.dashboard.state import explorer, session, shared
+from htla.dashboard.state import session, shared
 from htla.dashboard.state.view import CURRENCIES
 from htla.experiments.alternatives import alternatives
-from htla.experiments.engine.experiment import Experiment
+from htla.experiments.variations import Variations, runs_of, variations
 from htla.reporting import warnings
+from htla.reporting.explorer import explorer_file
 from htla.reporting.html import run_report
 
-_HTML: dict[str, Any] = {"mime": "text/html", "on_click": "ignore"}
-_EXPLORER = "Explorer file"
 _ABOUT_EXPLORER = (
     "One file with sliders for γ, μ, λ and the round, which opens offline and on a phone. "
-    "It takes ten more runs, so the first time can take minutes."
+    "It takes ten more runs, so the first time takes a while."
 )
 
 
@@ -48,17 +45,11 @@ def cost_query(result: RunResult) -> CostQuery:
     return query._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
 
 
-def costing_works(run: SavingRun) -> list[Experiment]:
-    """The experiments that a `Costing` needs: the run, and its alternatives."""
-    return [run, shared.experiment(alternatives(run.splits, run.plan))]
-
-
 def await_costing(run: SavingRun) -> Costing | None:
-    """The run's costs. Until they are known, the page shows its progress, or why it has none."""
-    works = _, others = costing_works(run)
-    if not (all(work.complete for work in works) or live.wait_for(works)):
+    """The run's costs, after a wait. None, and the reason in its place, if it has none."""
+    others = shared.experiment(alternatives(run.splits, run.plan))
+    if not live.wait_for([run, others]):
         return None
-    live.request([*works, *explorer.works(run)])
     result = run.result()
     if not (costing := costing_of(result, others.records(), cost_query(result))):
         warn(warnings.of_rounds(result.records, result.rounds))
@@ -66,27 +57,32 @@ def await_costing(run: SavingRun) -> Costing | None:
     return costing
 
 
-def file_buttons(run: SavingRun, works: Sequence[Work], costing: Costing | None = None) -> None:
-    """The report and the explorer file. They wait for the page's other `works`."""
-    view, request = session.current_view(), explorer.requested(run)
-    simulation, is_ready = view.simulation_on(view.data), all(work.complete for work in works)
-    st.download_button(
+def file_buttons(run: SavingRun, costing: Costing | None = None) -> None:
+    """The report and the explorer file."""
+    view = session.current_view()
+    simulation = view.simulation_on(view.data)
+    files.button(
         "Report",
-        lambda: run_report(run, simulation, costing),
         "htla-report.html",
+        lambda: run_report(run, simulation, costing),
+        lambda: [run],
+        run,
         icon=":material/description:",
-        disabled=not is_ready,
-        key="report",
-        **_HTML,
     )
-    about: dict[str, Any] = {"help": _ABOUT_EXPLORER, "icon": ":material/tune:"}
-    if not request:
-        start = partial(explorer.start, run, simulation)
-        st.button(_EXPLORER, "explore", on_click=start, disabled=not is_ready, **about)
-        return
-    with st.container(horizontal=True, vertical_alignment="center", key="explorer"):
-        if live.wait_for([*works, *request.works], _EXPLORER):
-            st.download_button(_EXPLORER, request.file, "htla-explorer.html", **about, **_HTML)
-            st.html("<script>htlaSaveExplorer()</script>", unsafe_allow_javascript=True)
-        else:
-            st.button("Cancel", on_click=explorer.cancel)
+
+    @cache
+    def varied() -> Variations:
+        return {
+            name: {at: run if each is run else shared.experiment(each) for at, each in runs.items()}
+            for name, runs in variations(run).items()
+        }
+
+    files.button(
+        "Explorer file",
+        "htla-explorer.html",
+        lambda: explorer_file(run, varied(), simulation),
+        lambda: runs_of(varied()),
+        run,
+        help=_ABOUT_EXPLORER,
+        icon=":material/tune:",
+    )

@@ -5,7 +5,8 @@ import streamlit as st
 
 from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import widgets
-from htla.dashboard.components.elements import escape_markdown, plot, text_table
+from htla.dashboard.components.charts import plot
+from htla.dashboard.components.elements import escape_markdown, text_table
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
 from htla.io.records import plural
@@ -38,12 +39,12 @@ def matrix(round_: RoundInspection) -> None:
 
 def completion(round_: RoundInspection) -> None:
     snapshots = {snapshot.sweep: snapshot for snapshot in round_.snapshots}
-    start = "from a rough guess" if round_.round == 1 else "from the last round's answer"
     _explain(
         "The gaps are filled from a few shared themes.",
-        f"Starting {start}, each sweep lowers a cost F. Blue is rebuilt from known words, and "
-        "orange is guessed, on a finer scale. γ is a tax that is taken off each theme's strength, "
-        "so a weaker theme vanishes, and a stronger one keeps what is above the line.",
+        "It starts from each language's own themes, lined up by the pairs, and each sweep lowers a "
+        "cost F. Blue is rebuilt from known words, and orange is guessed, on a finer scale. γ is a "
+        "tax that is taken off each theme's strength, so a weaker theme vanishes, and a stronger "
+        "one keeps what is above the line.",
     )
     wanted = session.current_view().sweep
     sweep = (

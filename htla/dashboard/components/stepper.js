@@ -10,7 +10,8 @@ const ICONS = {
 };
 
 class Stepper {
-  constructor(parent, labels) {
+  constructor(parent, labels, onMove) {
+    this.onMove = onMove;
     const actions = {
       back: () => this.go(this.place - 1),
       forward: () => this.go(this.place + 1),
@@ -36,30 +37,28 @@ class Stepper {
     if (!this.data && data.first === 0) requestAnimationFrame(() => this.reveal());
     Object.assign(this, { data, send });
     if (data.answered === this.unanswered) this.unanswered = undefined;
-    if (!this.unanswered) this.place = data.place;
-    // Play waits for each round to be drawn.
-    if (this.playing && !this.unanswered) {
-      this.timer ??= setTimeout(() => this.go(this.place + 1, true), PLAY_MILLISECONDS);
-    }
+    if (!this.unanswered && !this.playing) this.place = data.place;
+    this.place = Math.min(this.place, data.last);
     this.draw();
   }
 
   go(place, playing = false) {
     if (!this.row.isConnected) return;
-    this.timer = clearTimeout(this.timer);
+    clearTimeout(this.timer);
     place = Math.min(Math.max(place, this.data.first), this.data.last);
-    this.playing = playing && place < this.data.last;
-    if (place !== this.place) {
-      this.place = place;
-      this.unanswered = `${Math.random()}`;
-      this.send("move", { id: this.unanswered, place });
-    }
+    const moved = place !== this.place || this.playing;
+    Object.assign(this, { place, playing: playing && place < this.data.last });
+    if (this.playing) this.timer = setTimeout(() => this.go(this.place + 1, true), PLAY_MILLISECONDS);
     this.draw();
+    this.onMove?.();
+    if (!moved) return;
+    this.unanswered = `${Math.random()}`;
+    this.send("move", { id: this.unanswered, place, playing: this.playing });
   }
 
   // On a phone, the chart that a press changes may be off the screen.
   reveal() {
-    this.row.closest(".st-key-revealed")?.scrollIntoView({ block: "nearest" });
+    this.row.closest(".st-key-revealed, .player")?.scrollIntoView({ block: "nearest" });
   }
 
   draw() {
@@ -80,11 +79,4 @@ class Stepper {
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     if (this.data.arrows && !modified && !event.target.closest("input, textarea")) button?.click();
   };
-}
-
-export default function ({ parentElement, data, setStateValue }) {
-  const stepper = (parentElement.stepper ??= new Stepper(parentElement, data.labels));
-  stepper.update(data, setStateValue);
-  document.addEventListener("keydown", stepper.onKey);
-  return () => document.removeEventListener("keydown", stepper.onKey);
 }

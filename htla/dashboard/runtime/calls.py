@@ -8,13 +8,20 @@ import pandas as pd
 
 from htla.config import CompletionConfig, ExperimentConfig, SamplingConfig
 from htla.dashboard.runtime.worker import Context
-from htla.experiments import weighting
+from htla.experiments import map_layout, weighting
+from htla.experiments.active_run import ActiveRunJob
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
 from htla.teaching import inspection, repeats
 from htla.teaching.inspection import YOU, Batches, RoundInspection, Rounds
 from htla.term_weighting.learning import learn
 from htla.term_weighting.weighting import Weighting
+
+
+def document_map(
+    context: Context, job: ActiveRunJob, batches: Batches
+) -> map_layout.DocumentMap | None:
+    return map_layout.document_map(context.splits, job, batches, context.on_step)
 
 
 def inspect_round(_: Context, rounds: Rounds) -> RoundInspection:

@@ -1,17 +1,17 @@
 """What a visitor is waiting for, as tasks that workers can take."""
 
-import math
-from collections.abc import Callable, Container, Hashable, Iterable, Sequence
+import time
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from htla.dashboard.runtime.worker import compute_job
+from htla.dashboard.runtime.worker import compute_chain
 from htla.datasets import Corpus
 from htla.experiments.engine.cache import Cache, job_key
 from htla.experiments.engine.experiment import Experiment
 
-MAX_SPECULATIVE_SECONDS = 300  # Of the workers' time, so that a tab left open lets them rest.
+ABANDONED_SECONDS = 5  # A page that waits looks many times a second, until its visitor leaves.
 
 
 @dataclass(eq=False)
@@ -34,61 +34,38 @@ Work = Experiment | Call
 
 
 class Task(NamedTuple):
-    """A job or a call, ready for a worker."""
+    """A chain of jobs or a call, ready for a worker."""
 
     key: Hashable  # Tasks with the same key never run at once.
     work: Work
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     corpus: Corpus | None
-    affinity: Hashable  # A worker that had the same one lately has less to prepare.
+    affinity: Hashable  # The worker that had the same one last has its fit to go on from.
     finish: Callable[[Any], None]
 
 
 class Demand:
-    """A page's works, the most urgent first, and those that its next click may need."""
+    """The works that one run of a page needs, the most urgent first."""
 
-    def __init__(
-        self,
-        works: Sequence[Work],
-        cache: Cache,
-        is_watched: Callable[[], bool] = lambda: True,
-        speculative: Iterable[Experiment] = (),
-    ) -> None:
-        self.works, self.is_watched, self._cache = works, is_watched, cache
+    def __init__(self, cache: Cache) -> None:
+        self.works: Sequence[Work] = ()
         self.error: str | None = None  # It ends the demand.
         self.deaths: list[Hashable] = []  # The keys of the tasks whose worker died.
-        self.usage = 0.0  # The workers' seconds, of which older ones count less.
-        self.speculative_seconds = 0.0
-        self.task_seconds = 0.0  # How long its last task ran.
-        self.queued = False  # Whether it has a task ready, and no worker.
-        self._speculative, self._started = iter(speculative), list[Experiment]()
+        self.usage = 0.0  # The workers' seconds.
+        self.seen = time.monotonic()  # When its page last looked at it.
+        self._cache = cache
 
     @property
     def running(self) -> bool:
         return not (self.error or all(work.complete for work in self.works))
 
-    def fail(self, message: str, speculative: bool = False) -> None:
-        """End the demand, or only its speculation, which nobody has asked for."""
-        if speculative:
-            self.speculative_seconds = math.inf
-        else:
-            self.error = message
+    @property
+    def is_abandoned(self) -> bool:
+        return time.monotonic() - self.seen > ABANDONED_SECONDS
 
     def next_task(self, busy: Container[Hashable]) -> Task | None:
         return next(filter(None, (self._task(work, busy) for work in self.works)), None)
-
-    def next_speculative_task(self, busy: Container[Hashable]) -> Task | None:
-        if self.running or self.speculative_seconds > MAX_SPECULATIVE_SECONDS:
-            return None
-        while True:
-            self._started = [each for each in self._started if not each.complete]
-            for experiment in self._started:
-                if task := self._task(experiment, busy):
-                    return task
-            if not (following := next(self._speculative, None)):
-                return None
-            self._started.append(following)
 
     def _task(self, work: Work, busy: Container[Hashable]) -> Task | None:
         if isinstance(work, Call):
@@ -96,16 +73,8 @@ class Demand:
                 return None
             return Task(key, work, work.function, work.arguments, work.corpus, key, work.finish)
         splits, cache = work.splits, self._cache
-        if not (job := work.next_job(cache, lambda job: job_key(splits, job) in busy)):
+        if not (chain := work.next_chain(cache, lambda job: job_key(splits, job) in busy)):
             return None
-        affinity = splits.corpus.content.key, splits.split_seed(job.seed)
-        store = partial(work.store, job, cache=cache)
-        return Task(
-            job_key(splits, job),
-            work,
-            compute_job,
-            (job, cache.folder),
-            splits.corpus,
-            affinity,
-            store,
-        )
+        key, store = job_key(splits, chain.jobs[0]), partial(work.store, chain, cache=cache)
+        affinity = splits.corpus.content.key, chain.jobs[-1]
+        return Task(key, work, compute_chain, (chain,), splits.corpus, affinity, store)

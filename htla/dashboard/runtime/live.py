@@ -1,15 +1,18 @@
-"""A page's side of the workers: asking for results, and drawing them as they arrive."""
+"""A page's side of the workers: asking for results, and drawing them as they arrive.
+
+A page runs once for each input. It stays running while results arrive, and redraws their places.
+Newer input ends it, as it does any Streamlit script.
+"""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
-import pandas as pd
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from htla.dashboard.components.elements import csv_button, show_error
+from htla.dashboard.components.elements import show_error
 from htla.dashboard.runtime.demand import Call, Demand, Work
 from htla.dashboard.runtime.scheduler import DIED, server_scheduler
 from htla.dashboard.state import shared
@@ -17,137 +20,156 @@ from htla.experiments.engine.experiment import Experiment
 from htla.experiments.engine.progress import Progress
 from htla.reporting.summaries import progress_summary
 
-REFRESH_SECONDS = 0.5
-REFRESH_SECONDS_PER_VISITOR = 0.1  # A crowd's redraws must leave the server time for clicks.
-FIRST_RESULT_SECONDS = 1.5  # Worth waiting, rather than draw an empty chart and then a full one.
+REDRAW_SECONDS = 0.8  # Between drawings, but for a finished work's. Each slows the workers.
+REDRAW_SECONDS_PER_VISITOR = 0.1  # A crowd's drawings must leave the server time for clicks.
+FIRST_RESULT_SECONDS = 1.0  # Worth waiting, rather than draw an empty chart and then a full one.
+INPUT_SECONDS = 0.02  # How soon newer input is noticed.
 
 
-def request(works: Sequence[Work], speculative: Iterable[Experiment] = ()) -> Demand:
-    """The visitor's demand for these works, which replaces any other of theirs."""
-    state, visitor = st.session_state, _visitor()
-    demand: Demand | None = state.get("demand")
-    if not demand or demand.works != works:
-        is_watched = partial(st.runtime.get_instance().is_active_session, visitor)
-        demand = state.demand = Demand(works, shared.cache(), is_watched, speculative)
-    server_scheduler().submit(visitor, demand)
+@dataclass
+class _Part:
+    """A part of the page, and the version of the results that it shows."""
+
+    draw: Callable[[], None]
+    version: Callable[[], object]
+    shown: object
+
+
+@dataclass
+class _PageRun:
+    demand: Demand
+    parts: list[_Part] = field(default_factory=list)
+    has_shown_error: bool = False
+
+
+def begin() -> None:
+    """Start a run of the page. The last run's works go on until this one asks for others."""
+    st.session_state.page_run = _PageRun(Demand(shared.cache()))
+
+
+def _page_run() -> _PageRun:
+    run: _PageRun = st.session_state.page_run
+    return run
+
+
+def request(works: Sequence[Work], *, urgent: bool = False) -> Demand:
+    """Ask for these works, after those that the page has asked for unless they are `urgent`."""
+    demand = _page_run().demand
+    both = [*works, *demand.works] if urgent else [*demand.works, *works]
+    demand.works = list(dict.fromkeys(both))
+    server_scheduler().submit(st.session_state.setdefault("visitor", uuid4()), demand)
     return demand
 
 
-def withdraw() -> None:
-    """Stop the visitor's work."""
-    if st.session_state.pop("demand", None):
-        server_scheduler().submit(_visitor(), None)
+def _wait(is_over: Callable[[], object], seconds: float) -> None:
+    deadline, changed = time.monotonic() + seconds, server_scheduler().changed
+    # Reading the session is where Streamlit ends the run for newer input, or for a closed tab.
+    while (demand := _page_run().demand).running and not is_over() and time.monotonic() < deadline:
+        if demand.is_abandoned:  # The page was slow to draw, and is still here.
+            request([])
+        demand.seen = time.monotonic()
+        with changed:
+            changed.wait(INPUT_SECONDS)
 
 
-def _visitor() -> str:
-    context = get_script_run_ctx()
-    assert context
-    return context.session_id
+def await_first(is_drawable: Callable[[], object]) -> None:
+    """Wait briefly for something to draw."""
+    _wait(is_drawable, FIRST_RESULT_SECONDS)
 
 
-def await_first(demand: Demand, is_drawable: Callable[[], object] = lambda: False) -> None:
-    """Wait briefly, for something to draw or for the demand's end."""
-    deadline, news = time.monotonic() + FIRST_RESULT_SECONDS, server_scheduler().news
-    while demand.running and not is_drawable() and time.monotonic() < deadline:
-        st.session_state.get("demand")  # Streamlit stops here if newer input has come.
-        with news:
-            news.wait(0.02)
+def _redraws(works: Sequence[Work] | None = None) -> Iterator[None]:
+    """The moments to draw again, until these works or all are complete, or one has failed."""
+    demand = _page_run().demand
+
+    def unfinished() -> int:
+        return sum(not work.complete for work in works or demand.works)
+
+    marker = st.empty()
+    marker.html('<span class="waiting"></span>')  # It hides what only the last run drew.
+    while (left := unfinished()) and not demand.error:
+        crowd = server_scheduler().waiting_visitors()
+        _wait(lambda: unfinished() < left, max(REDRAW_SECONDS, REDRAW_SECONDS_PER_VISITOR * crowd))
+        yield
+    marker.empty()
 
 
-def keep_drawing(draw: Callable[[], None], on_timer: bool, is_outdated: Callable[[], bool]) -> None:
-    """Draw this part, again and again if `on_timer`, and the whole page once it is outdated."""
-    crowd = server_scheduler().waiting_visitors()
-    interval = max(REFRESH_SECONDS, REFRESH_SECONDS_PER_VISITOR * crowd)
-    is_first = True
-
-    @st.fragment(run_every=interval if on_timer else None)
-    def redraw() -> None:
-        nonlocal is_first
-        if not is_first and is_outdated():
-            st.rerun()
-        is_first = False
-        draw()
-
-    redraw()
+def keep_drawing(draw: Callable[[], None], version: Callable[[], object]) -> None:
+    """Draw a part now, and again whenever its version has changed."""
+    _page_run().parts.append(_Part(draw, version, version()))
+    draw()
 
 
-def show_status(demand: Demand, share: float, text: str) -> None:
-    """The demand's progress, or its error with a button to try again."""
-    if demand.error:
-        show_error(demand.error)
-        st.button("Try again", icon=":material/refresh:", on_click=withdraw)
-    elif demand.deaths:
-        st.progress(share, f"{DIED} Its fit was started again. {text}")
-    else:
-        st.progress(share, f"The server is busy. {text}" if demand.queued else text)
+def finish() -> None:
+    """End the page: keep its parts up to date until its works are complete."""
+    run = _page_run()
+
+    def update() -> None:
+        for part in run.parts:
+            if (version := part.version()) != part.shown:
+                part.shown = version
+                part.draw()
+
+    if not request([]).running:
+        update()
+    if run.parts and run.demand.running:
+        for _ in _redraws():
+            update()
+        update()
+
+
+def has_failed() -> bool:
+    return bool(_page_run().demand.error)
+
+
+def status_of(works: Sequence[Work]) -> object:
+    """A version for `show_status`."""
+    demand = _page_run().demand
+    stages = [work.stage if isinstance(work, Call) else len(work.results) for work in works]
+    return stages, [work.complete for work in works], demand.error, len(demand.deaths)
+
+
+def show_status(place: Any, share: float, text: str) -> None:
+    """In an `st.empty`: the progress, or the error with a button to try again."""
+    run = _page_run()
+    if not run.demand.error:
+        note = f"{DIED} Its fit was started again. " if run.demand.deaths else ""
+        place.progress(share, note + text)
+    elif not run.has_shown_error:
+        run.has_shown_error = True
+        with place.container():
+            show_error(run.demand.error)
+            st.button("Try again", icon=":material/refresh:")
+
+
+def show_progress(place: Any, works: Sequence[Work], title: str) -> None:
+    if stages := [work.stage for work in works if isinstance(work, Call) and not work.complete]:
+        show_status(place, 0.0, f"{stages[0]}…")
+        return
+    parts = [work.progress() for work in works if isinstance(work, Experiment)]
+    progress = Progress.sum([Progress(0, 0, 0), *parts])
+    show_status(place, progress.share, f"{title}: {progress_summary(progress)}…")
 
 
 def wait_for(works: Sequence[Work], title: str = "Computing") -> bool:
-    """Whether the works are complete. Until then, the page shows their progress."""
-    await_first(request(works))
-    if all(work.complete for work in works):
-        return True
+    """Wait here, with a progress bar. False, and the error in its place, if a work has failed."""
 
-    def draw() -> None:
-        parts = [work.progress() for work in works if isinstance(work, Experiment)]
-        progress = Progress.sum([Progress(0, 0, 0), *parts])
-        if stages := [work.stage for work in works if isinstance(work, Call) and not work.complete]:
-            show_status(request(works), 0.0, f"{stages[0]}…")
-        else:
-            show_status(request(works), progress.share, f"{title}: {progress_summary(progress)}…")
+    def are_complete() -> bool:
+        return all(work.complete for work in works)
 
-    error = request(works).error
-    keep_drawing(draw, not error, lambda: bool(error) or not request(works).running)
-    return False
+    # Always there, so that what follows has the same place on the page after any wait.
+    with st.container():
+        if not are_complete():
+            request(works, urgent=True)
+            await_first(are_complete)
+        if not are_complete():
+            show_progress(place := st.empty(), works, title)
+            for _ in _redraws(works):
+                show_progress(place, works, title)
+            if are_complete():
+                place.empty()
+    return are_complete()
 
 
 def result_of(call: Call) -> Any:
-    """The call's result, or None and a progress bar."""
-    return call.result if call.complete or wait_for([call]) else None
-
-
-def follow(experiment: Experiment, name: str, draw: Callable[[pd.DataFrame], None]) -> None:
-    """Run an experiment, with its progress, Stop and Resume above `draw(records so far)`."""
-    experiment = shared.experiment(experiment)
-
-    def demand() -> Demand | None:
-        is_stopped = st.session_state.get("stopped") == experiment.key
-        return None if is_stopped else request([experiment])
-
-    def draw_with_status() -> None:
-        _status_row(experiment, demand(), name)
-        draw(experiment.records())
-
-    def is_running() -> bool:
-        return bool((current := demand()) and current.running)
-
-    if first := demand():
-        await_first(first, lambda: experiment.results)
-    on_timer = is_running()
-    keep_drawing(draw_with_status, on_timer, lambda: on_timer != is_running())
-
-
-def _status_row(experiment: Experiment, demand: Demand | None, name: str) -> None:
-    progress = experiment.progress()
-    text = progress_summary(progress)
-
-    def set_stopped(key: object) -> None:
-        st.session_state.stopped = key
-        withdraw()
-
-    with st.container(horizontal=True, vertical_alignment="center", key="status"):
-        with st.container():
-            if progress.share == 1:
-                st.caption(f"All {progress.total:,} done.")
-            elif demand:
-                show_status(demand, progress.share, f"{text}…")
-            else:
-                st.progress(progress.share, f"Stopped with {text}.")
-        if progress.share < 1:  # Each has a place of its own, so a second click undoes nothing.
-            for label, icon, key in (
-                ("Stop", "stop", experiment.key),
-                ("Resume", "play_arrow", None),
-            ):
-                icon, disabled = f":material/{icon}:", bool(key) != bool(demand)
-                st.button(label, icon=icon, disabled=disabled, on_click=set_stopped, args=(key,))
-        csv_button(experiment.records, name)
+    """The call's result, after a wait. None, and the error in its place, if it has failed."""
+    return call.result if wait_for([call]) else None

@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -18,8 +17,7 @@ from threadpoolctl import threadpool_limits
 from htla.completion.solution import StepCallback
 from htla.datasets import Corpus
 from htla.errors import InputError
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.job import Job, JobResult, execute
+from htla.experiments.engine.job import Chain, JobResult, execute
 from htla.experiments.splits import Splits
 from htla.numerics import BLAS_THREADS
 
@@ -27,6 +25,7 @@ log = logging.getLogger(__name__)
 
 MAX_CORPORA = 3  # That a worker keeps. The server tracks which, and sends only the others.
 MAX_DOCUMENTS = 30_000  # In the featurized splits that it keeps of each.
+TURN_SECONDS = 0.3  # After this long, the rest of a chain waits for its visitor's next turn.
 NICENESS = 10  # So that drawing, and a browser on the same computer, come first.
 
 
@@ -46,7 +45,7 @@ class Stage(NamedTuple):
 
 
 class Interruption(Exception):
-    """The server wants this worker for something else."""
+    """Nobody wants this task any more."""
 
 
 class Context:
@@ -115,12 +114,5 @@ def _exit_with_server() -> None:
     os._exit(0)
 
 
-def compute_job(context: Context, job: Job, cache_folder: Path) -> JobResult:
-    """A job's result. Checkpoints are large, so they go by the disk, and not by the server."""
-    cache_, splits = _cache(cache_folder), context.splits
-    result = execute(splits, job, cache_.checkpoint_before(splits, job), context.on_step)
-    cache_.keep_checkpoint(splits, job, result.checkpoint)
-    return result._replace(checkpoint=None)
-
-
-_cache = cache(Cache)
+def compute_chain(context: Context, chain: Chain) -> list[JobResult]:
+    return execute(context.splits, chain, TURN_SECONDS, context.on_step)

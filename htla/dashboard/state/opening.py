@@ -1,15 +1,16 @@
-"""What the bare address opens on, and the runs that a view stands for or is likely to lead to."""
+"""What the bare address opens on, and the runs that a view stands for."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
 from htla.config import DMMC, ExperimentConfig, LearnerConfig
-from htla.dashboard.state import scales
-from htla.dashboard.state.view import View
+from htla.dashboard.state.view import MAX_K, MAX_ROUNDS, View
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.splits import Splits
+from htla.experiments.splits import Budget, Splits
 
 Run = TypeVar("Run", bound=ActiveRun)
 
@@ -26,7 +27,7 @@ SLIDERS = "k", "gamma", "mu", "lam"
 
 def run_of(kind: type[Run], splits: Splits, view: View) -> Run:
     lexicon = _lexicon(splits, name) if (name := view.lexicon_name()) else None
-    return kind(splits, view.strategy, plan_of(view), view.learner_config(view.data), lexicon)
+    return kind(splits, view.strategy, plan_of(view), view.learner_config(), lexicon)
 
 
 @lru_cache(maxsize=4)
@@ -43,13 +44,10 @@ def with_refined_model(view: View) -> View:
     return replace(view, model=LearnerConfig.model, strategy=view.strategy[-1:])
 
 
-def neighbours(view: View, splits: Splits) -> list[View]:
-    """The views that are one click away: a tick of a slider, or the other model."""
-    spectrum, views = splits[ExperimentConfig.seed].featurized.spectrum, []
-    for name in reversed(SLIDERS):
-        ticks = scales.ticks(name, getattr(view, name), spectrum)
-        place = ticks.index(getattr(view, name))
-        beside = ticks[max(place - 1, 0) : place] + ticks[place + 1 : place + 2]
-        views += [replace(view, **{name: tick}) for tick in beside]
-    views.append(replace(view, model=LearnerConfig.model if view.model == DMMC else DMMC))
-    return sorted(views, key=lambda each: each.mu > 0)  # Those are slow, so they come last.
+def ending_on(pairs: Budget, pool: int, swept: Mapping[str, Any]) -> dict[str, Any]:
+    """The main page's values for a sweep's point, with a last round that has the point's pairs."""
+    # Pools differ a little between seeds, and all must run out in the same round.
+    k = swept.get("k") or min(pairs // 10 if pairs else math.ceil(pool / 9.5), MAX_K)
+    rounds = min(math.ceil((pairs or pool) / k), MAX_ROUNDS)
+    as_in_a_sweep = {name: getattr(View, name) for name in ("strategy", "pay", "labels", "metric")}
+    return {**as_in_a_sweep, **swept, "model": DMMC, "k": k, "rounds": rounds, "round": rounds}

@@ -16,7 +16,7 @@ def ticks(name: str, value: float | None, spectrum: Floats) -> list[Any]:
     offered: dict[str, Sequence[float | None]] = {
         "k": BATCHES,
         "gamma": [None, *gamma_ticks(spectrum)],
-        "mu": decades(-6, -1),
+        "mu": decades(-4, -1),
         "lam": decades(-3, 2),
         "rank": RANKS,
     }

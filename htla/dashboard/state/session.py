@@ -1,9 +1,9 @@
 """The visitor's view, kept in step with the address bar."""
 
 from typing import Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from htla import datasets
 from htla.dashboard.state.opening import OPENING
@@ -20,18 +20,19 @@ def current_view() -> View:
     return view
 
 
-def read_url(page: str) -> None:
-    """Read the link on a first visit, and when the browser goes back or forward.
+def read_url(page: str, gone_to: str | None) -> None:
+    """Read the link on a first visit, or the query that the browser has `gone_to` in its history.
 
     At any other time the view is right, and the browser's address may lag behind it.
     """
-    state, context = st.session_state, get_script_run_ctx()
-    if "view" in state and not (context and context.is_history_navigation and st.query_params):
-        if page == "lessons" and not st.query_params:  # Only the navigation sends no parameters.
+    state = st.session_state
+    query = st.query_params.to_dict() if gone_to is None else dict(parse_qsl(gone_to))
+    if "view" in state and not gone_to:
+        if page == "lessons" and not query:  # Only the navigation sends no parameters.
             vars(state.view).update(lesson=None, guess=None, step=1)
         return
     state.pop("gamma_is_for", None)
-    view, invalid = from_query(st.query_params.to_dict())
+    view, invalid = from_query(query)
     opening = opening_corpus
     tables = state.setdefault("tables", {})
     if opening and not datasets.is_named(opening.spec):
@@ -41,7 +42,7 @@ def read_url(page: str) -> None:
     view.data = view.data or (
         TABLE if TABLE in tables else opening.spec if opening else datasets.first_on_disk()
     )
-    is_bare = not st.query_params.keys() & vars(view).keys()
+    is_bare = not query.keys() & vars(view).keys()
     state.update(view=view, invalid_parameters=invalid)
     state.opening_due = is_bare and page not in _SHOW_THE_RUN
 

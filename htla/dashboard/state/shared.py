@@ -56,7 +56,7 @@ def run(kind: type[Run], view: View) -> Run:
         splits,
         view.strategy,
         opening.plan_of(view),
-        view.learner_config(view.data),
+        view.learner_config(),
         view.lexicon_name(),
     )
     shared = _shared(key, lambda: opening.run_of(kind, splits, view))

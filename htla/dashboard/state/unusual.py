@@ -79,7 +79,7 @@ def _has_effect(view: View, name: str) -> bool:
         own = simulator.controls_of(view.data, SimulatorConfig())
         return bool(own and getattr(own, name) != getattr(view, name))
     return {
-        "kernel": "mmd" in view.strategy and view.kernel != View().kernel_on(view.data),
+        "kernel": "mmd" in view.strategy,
         "term_price": view.buys_words,
         "pin_a": not view.pin_b,
         "lexicon": view.lexicon_name() not in (None, lexicons.default_name(view.data)),

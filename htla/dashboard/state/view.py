@@ -56,7 +56,7 @@ QUESTIONS = {
     "train": "Also with more examples?",
     "penalty": "Does regularisation matter?",
 }
-RBF_IS_BETTER = {"sib200", "cls"}  # For the paper's rule, as measured in docs/results.md.
+MAX_K, MAX_ROUNDS = 200, 400
 _PAIR_COUNTS = [*map(str, scales.PAIRS), ALL]
 
 Reader = Callable[[str], Any]
@@ -116,12 +116,12 @@ def _data(text: str) -> str:
 class RunSetting:
     """The setting of a run, which can be pinned. None is automatic, or the corpus's own."""
 
-    k: int = _number(ExperimentConfig.k, 1, 200)
+    k: int = _number(ExperimentConfig.k, 1, MAX_K)
     gamma: float | None = _number(None, 0.001, 1_000.0)
     mu: float = _number(CompletionConfig.mu, 0.0, 0.1)
     lam: float = _number(CompletionConfig.lam, 0.0, 100.0)
     rank: int = _number(CompletionConfig.rank, 1, 500)
-    kernel: str | None = _choice(None, KERNELS)
+    kernel: str = _choice(CompletionConfig.kernel, KERNELS)
     model: str = _choice(LearnerConfig.model, MODELS)
     pay: str = _choice(LearnerConfig.pay, costs.UNITS)
     overlap: float | None = _number(None, 0.0, 1.0)
@@ -136,14 +136,9 @@ class RunSetting:
         """The parameters for the pages that select nothing, and so need no kernel."""
         return CompletionConfig(self.gamma, self.mu, self.lam, self.rank)
 
-    def learner_config(self, data: str) -> LearnerConfig:
-        given = self.gamma, self.mu, self.lam, self.rank
-        kernel = self.kernel_on(data)
-        others = {name: getattr(self, name) for name in ("model", "pay", "labels", "term_price")}
-        return LearnerConfig(*given, kernel=kernel, **others)
-
-    def kernel_on(self, data: str) -> str:
-        return self.kernel or ("rbf" if data.partition(":")[0] in RBF_IS_BETTER else "linear")
+    def learner_config(self) -> LearnerConfig:
+        names = "gamma", "mu", "lam", "rank", "kernel", "model", "pay", "labels", "term_price"
+        return LearnerConfig(**{name: getattr(self, name) for name in names})
 
     def simulation_on(self, data: str) -> SimulatorConfig:
         if not data.startswith(f"{simulator.FAMILY.name}:"):
@@ -162,7 +157,7 @@ class RunSetting:
     def _values_on(self, data: str) -> dict[str, str]:
         values = asdict(self.simulator_controls(data) or datasets.DEFAULT_SIMULATION)
         values |= {"k": self.k, "γ": self.gamma or "auto", "μ": self.mu, "λ": self.lam}
-        values |= {"the rank cap": self.rank, "the kernel": self.kernel_on(data)}
+        values |= {"the rank cap": self.rank, "the kernel": self.kernel}
         values |= {"the model": MODELS[self.model], "the unit paid for": self.pay}
         values |= {"the labels bought": self.labels, "the price of a word": self.term_price}
         return {name.replace("_", " "): as_text(value) for name, value in values.items()}
@@ -185,8 +180,8 @@ class View(RunSetting):
     seeds: int = _number(ExperimentConfig.seeds, 1, 30)
     # Active rounds
     strategy: tuple[str, ...] = _choices(DEFAULT_STRATEGIES, STRATEGIES)
-    rounds: int = _number(ExperimentConfig.rounds, 1, 50)
-    round: int = _number(1, 1, 50)
+    rounds: int = _number(ExperimentConfig.rounds, 1, MAX_ROUNDS)
+    round: int = _number(1, 1, MAX_ROUNDS)
     metric: str = _choice("accuracy", METRICS)
     axis: str = _choice("pairs", AXES)
     lexicon: str | None = _choice(None, LEXICONS)
@@ -259,7 +254,7 @@ class View(RunSetting):
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
         self.data = data
-        of_the_corpus = "gamma", "kernel", "lexicon", "target", "budget", "pin_a", "pin_b"
+        of_the_corpus = "gamma", "lexicon", "target", "budget", "pin_a", "pin_b"
         for name in (*of_the_corpus, *SimulatorConfig.options()):
             setattr(self, name, None)
 

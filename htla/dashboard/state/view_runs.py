@@ -1,69 +1,25 @@
-"""The runs behind the main page, in the order in which they are computed."""
+"""The runs behind the main page, and what it draws of them."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+import threading
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import pandas as pd
 
-from htla.analysis.intervals import learning_curves
+from htla.analysis.intervals import carried_forward, learning_curves
 from htla.analysis.savings import SavingRun
 from htla.config import DMMC
-from htla.dashboard.state import explorer, opening, shared
+from htla.dashboard.state import opening, shared
 from htla.dashboard.state.view import RunSetting, View
 from htla.experiments.active_run import ActiveRun
+from htla.reporting import round_text, warnings
+from htla.reporting.charts.accuracy import accuracy_spec
+from htla.reporting.charts.style import Spec
 
-
-class ViewRuns:
-    """A view's curves and savings, the refined model's curve, and the other setting's curves."""
-
-    def __init__(self, view: View, other: RunSetting | None) -> None:
-        self._view, self._chosen = replace(view), view
-        self.curves, self.saving = shared.run(ActiveRun, view), shared.run(SavingRun, view)
-        self.before = shared.run(ActiveRun, view.with_setting(other)) if other else None
-        self.changes = view.changes_from(other, view.data) if other else ""
-        refined = [opening.with_refined_model(view)] * (view.model == DMMC)
-        self.refined = shared.run(ActiveRun, refined[0]) if refined else None
-
-        pool = self.curves.on_offer()
-        self.last_round = min(view.rounds, math.ceil(pool / view.k))
-        self.budget = min(view.k * self.last_round, pool)
-
-        # One seed of each comes first, so that no sentence waits for all the curves.
-        first = [shared.run(ActiveRun, replace(each, seeds=1)) for each in (view, *refined)]
-        self.shown = [*first, *filter(None, (self.curves, self.before, self.refined, self.saving))]
-        self._explorer = explorer.requested(self.saving)
-        self.works = [*self.shown, *explorer.works(self.saving)]
-
-    @property
-    def round(self) -> int:
-        """The round to show. The view keeps its own, in case a smaller k reaches it again."""
-        return min(self._chosen.round, self.last_round)
-
-    def are_current(self) -> bool:
-        """Whether the view is still the same, but for which of its results it shows."""
-        shown = {name: getattr(self._view, name) for name in ("round", "look")}
-        is_same = replace(self._chosen, **shown) == self._view
-        return is_same and explorer.requested(self.saving) is self._explorer
-
-    def has_a_point(self) -> bool:
-        """Whether the strategy that the sentences are about has its first round."""
-        return bool(self.works[0].rounds(self._view.strategy[-1]))
-
-    def drawable(self) -> list[object]:
-        """A value that changes whenever there is more to draw."""
-        runs = list(filter(None, (self.curves, self.before, self.refined)))
-        for run in runs:
-            run.recall(shared.cache())  # What reached the cache through another run.
-        return [*map(_drawable, runs), self.saving.complete]
-
-    def neighbours(self) -> Iterator[ActiveRun]:
-        """The runs that the next click may need: the first seed of each, and then the others."""
-        views = opening.neighbours(self._view, self.curves.splits)
-        for view in [replace(view, seeds=1) for view in views] + views:
-            yield opening.run_of(ActiveRun, self.curves.splits, view)
+MIN_SHOWN_SEEDS = 3  # Two seeds' interval would cover the chart, so the first stays alone.
 
 
 class Curves(NamedTuple):
@@ -71,29 +27,114 @@ class Curves(NamedTuple):
     means: pd.DataFrame
 
 
-_drawn: WeakKeyDictionary[ActiveRun, dict[str, tuple[object, Curves]]] = WeakKeyDictionary()
+class Drawing(NamedTuple):
+    figure: Spec
+    texts: list[dict[str, str]]  # For each round.
+    warnings: list[str]
 
 
-def curves_of(run: ActiveRun, metric: str = "accuracy") -> Curves:
-    """A run's finished seeds, or as much as there is of its first. All points share their seeds.
+class ViewRuns:
+    """A view's curves, the other setting's, the refined model's, and the view's savings."""
 
-    The metric takes the place of the accuracy, which is what the analysis reads.
-    """
-    by_metric = _drawn.setdefault(run, {})
-    drawable, (drawn, curves) = _drawable(run), by_metric.get(metric, (None, None))
-    if drawable != drawn or not curves:
-        records = run.records(_shown_seeds(run) or [run.plan.seed])
-        records["accuracy"] = records[metric]
-        curves = Curves(records, learning_curves(records))
-        by_metric[metric] = drawable, curves
-    return curves
+    def __init__(self, view: View, other: RunSetting | None) -> None:
+        self._view, self.curves = view, shared.run(ActiveRun, view)
+        self.before = shared.run(ActiveRun, view.with_setting(other)) if other else None
+        self.changes = view.changes_from(other, view.data) if other else ""
+        pool = self.curves.on_offer()
+        self.last_round = min(view.rounds, math.ceil(pool / view.k))
+        self._budget = min(view.k * self.last_round, pool)
+        self.works = list(filter(None, (self.curves, self.before)))
+
+    @cached_property
+    def saving(self) -> SavingRun:
+        return shared.run(SavingRun, self._view)
+
+    @cached_property
+    def refined(self) -> ActiveRun | None:
+        view = self._view
+        return (
+            shared.run(ActiveRun, opening.with_refined_model(view)) if view.model == DMMC else None
+        )
+
+    def version(self) -> tuple[object, bool, bool]:
+        """A value that changes whenever there is more to draw."""
+        seeds = _shown_seeds(self.curves)
+        # Curves of other seeds would differ by more than most settings do.
+        has_before = self.before and {*(seeds or [0])} <= {*self.before.finished_seeds()}
+        has_saving = self.curves.complete and self.saving.complete
+        return seeds or len(self.curves.results), bool(has_before), has_saving
+
+    def drawing(self) -> Drawing:
+        """The chart and the sentences as they stand. A class that looks at one run shares them."""
+        view, version = self._view, self.version()
+        key = (
+            version,
+            self.before and self.before.key,
+            view.metric,
+            view.axis,
+            view.pin_a,
+            view.pin_b,
+        )
+        with _locks.setdefault(self.curves, threading.Lock()):
+            if (last := _drawings.get(self.curves)) is None or last[0] != key:
+                last = _drawings[self.curves] = key, self._draw(*version[1:])
+        return last[1]
+
+    def _draw(self, has_before: bool, has_saving: bool) -> Drawing:
+        view, seeds = self._view, _shown_seeds(self.curves)
+        records, means = _curves_of(self.curves, view.metric, seeds)
+        compared, references = records, {}
+        if has_saving:
+            result = self.saving.result()
+            references = result.reference_scores[view.metric]
+            if view.buys_words:  # Random's further points give every round a gain at its cost.
+                compared = result.extended.assign(accuracy=result.extended[view.metric])
+                means = result.curves(view.metric)
+        before = _curves_of(self.before, view.metric, seeds) if self.before and has_before else None
+        figure = accuracy_spec(
+            means,
+            budget=self._budget,
+            references=references,
+            before=before and before.means,
+            before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
+            simulated=self.curves.splits.corpus.simulated,
+            aligned=warnings.is_aligned(records),
+            metric=view.metric,
+            by_cost=view.axis == "cost",
+        )
+        readings = carried_forward(
+            round_text.readings(compared, means, view.metric), self.last_round
+        )
+        effects = round_text.change_summaries(before.records, records) if before else {}
+        nothing = round_text.Reading("No round has an accuracy yet.", "", "")
+        texts = [
+            readings.get(round_, nothing)._asdict() | {"effect": effects.get(round_, "")}
+            for round_ in range(1, self.last_round + 1)
+        ]
+        messages = [] if records.empty else warnings.of_rounds(records, view.rounds)
+        return Drawing(figure, texts, messages)
 
 
-def _shown_seeds(run: ActiveRun) -> list[int]:
-    """Two seeds' interval would cover the chart, so the first is alone until there are three."""
-    finished = run.finished_seeds()
-    return finished if len(finished) >= min(run.plan.seeds, 3) else finished[:1]
+_drawings: WeakKeyDictionary[ActiveRun, tuple[object, Drawing]] = WeakKeyDictionary()
+_locks: WeakKeyDictionary[ActiveRun, threading.Lock] = WeakKeyDictionary()
 
 
-def _drawable(run: ActiveRun) -> object:
-    return _shown_seeds(run) or sum(job.seed == run.plan.seed for job in list(run.results))
+def records_of(run: ActiveRun, metric: str, seeds: Sequence[int] | None = None) -> pd.DataFrame:
+    """A run's records, with the metric in place of the accuracy, which the analysis reads."""
+    records = run.records(seeds)
+    records["accuracy"] = records[metric]
+    return records
+
+
+def _curves_of(run: ActiveRun, metric: str, seeds: Sequence[int]) -> Curves:
+    """A run's curves on these seeds. With none, as much as there is of the first."""
+    records = records_of(run, metric, seeds or [run.plan.seed])
+    if seeds or records.empty:
+        return Curves(records, learning_curves(records))
+    alone = (learning_curves(own) for _, own in records.groupby("strategy", sort=False))
+    return Curves(records, pd.concat(alone, ignore_index=True))
+
+
+def _shown_seeds(run: ActiveRun) -> tuple[int, ...]:
+    finished = tuple(run.finished_seeds())
+    return finished if len(finished) >= min(run.plan.seeds, MIN_SHOWN_SEEDS) else finished[:1]

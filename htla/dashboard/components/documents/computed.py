@@ -11,7 +11,7 @@ from htla.projects.state import ProjectState
 
 
 def result(project: StoredProject, state: ProjectState, method: str, **keywords: Any) -> Any:
-    """The result of one of `Project`'s methods, or None and a progress bar while it is computed."""
+    """The result of one of `Project`'s methods, after a wait. None if it has failed."""
     store, known = project.store, st.session_state.setdefault("computed", {})
     inputs = (
         state.digest,

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from htla.dashboard.components import files
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.errors import InputError
@@ -25,10 +26,4 @@ def buttons(project: StoredProject, what: str, table: Table, label: str) -> None
     with st.container(horizontal=True):
         for kind, suffix in kinds.items():
             name = f"{stem(project, what)}.{suffix}"
-            st.download_button(
-                f"{label} as {kind}",
-                partial(table.file, name),
-                name,
-                on_click="ignore",
-                icon=":material/download:",
-            )
+            files.button(f"{label} as {kind}", name, partial(table.file, name))

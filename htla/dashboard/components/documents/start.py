@@ -8,7 +8,7 @@ import streamlit as st
 
 from htla import datasets
 from htla.config import ExperimentConfig, LearnerConfig
-from htla.dashboard.components import uploads
+from htla.dashboard.components import files, uploads
 from htla.dashboard.components.documents import file_pair, project_list
 from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.components.elements import clicked, escape_markdown
@@ -92,13 +92,8 @@ def _explain_table() -> None:
     cells = (cells for rows in TEMPLATE.values() for cells in rows)
     rows = [Row(str(number), *row) for number, row in enumerate(cells, start=1)]
     st.table(pd.DataFrame(rows, index=kinds))
-    st.download_button(
-        "Download this as a template",
-        partial(table_bytes, "template.xlsx", TABLE_COLUMNS, rows),
-        "htla-template.xlsx",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    make = partial(table_bytes, "template.xlsx", TABLE_COLUMNS, rows)
+    files.button("Download this as a template", "htla-template.xlsx", make)
 
 
 def _choose_use(documents: Documents) -> None:

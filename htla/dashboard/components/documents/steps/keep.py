@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from htla.dashboard.components import files
 from htla.dashboard.components.documents import downloads, receipts
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import project_storage
@@ -25,9 +26,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
         st.container(key="project-key").code(project.key, None, width="content")
     with st.container(horizontal=True):
         name = f"{file_stem(project.name)}.htla"
-        st.download_button(
-            "Project file", project.store.copy, name, type="primary", on_click="ignore"
-        )
+        files.button("Project file", name, project.store.copy, type="primary", icon=None)
         downloads.buttons(project, "everything", export_table(state), "Everything")
 
     key = f"name-{project.handle}"

@@ -8,8 +8,9 @@ import streamlit as st
 
 from htla.config import TABLE_LABELS, format_shares, parse_shares
 from htla.dashboard.components import uploads
+from htla.dashboard.components.charts import plot
 from htla.dashboard.components.documents import computed, receipts
-from htla.dashboard.components.elements import escape_markdown, plot
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.messages import in_page_words
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, scoring
@@ -21,10 +22,11 @@ from htla.reporting.charts.style import BLUE, ORANGE
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
-    with st.container(key="score"):
+    report = st.container(key="score")
+    _settings(project, state)  # First, so that they can be changed during the wait.
+    with report:
         if status := computed.result(project, state, "status"):
             _report(state, status)
-    _settings(project, state)
 
 
 def _report(state: ProjectState, status: Status) -> None:

@@ -25,11 +25,13 @@ TABS = "Type them here", "By spreadsheet"
 def show(project: StoredProject, state: ProjectState) -> None:
     choosing = st.session_state.setdefault("choosing", {})
     if call := choosing.get(project.handle):
-        if call.complete or live.wait_for([call]):
-            del choosing[project.handle]
-            st.rerun()
-        st.button("Cancel", on_click=_cancel, args=(project,))
+        progress = st.container()
+        st.button("Cancel", on_click=choosing.pop, args=(project.handle, None))
         editor.show()
+        with progress:
+            if live.wait_for([call]):
+                del choosing[project.handle]
+                st.rerun()
         return
 
     batch, slot = batch_table(state, state.outstanding()), f"batch-{project.handle}"
@@ -112,8 +114,3 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
             store("term_price"),
             width=190,
         )
-
-
-def _cancel(project: StoredProject) -> None:
-    st.session_state.choosing.pop(project.handle, None)
-    live.withdraw()

@@ -1,0 +1,93 @@
+"""Buttons that save a file.
+
+Streamlit's own keeps a file only until any visitor's next redraws, so a click can find it gone.
+Here the file is made in the run that follows the click, and sent until the browser says that it
+has it.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+import streamlit as st
+
+from htla.dashboard.components.browser_input import component
+from htla.dashboard.runtime import live
+from htla.dashboard.runtime.demand import Work
+from htla.io.records import to_csv
+
+
+def button(
+    label: str,
+    name: str,
+    make: Callable[[], bytes | str],
+    works: Callable[[], Sequence[Work]] = tuple,
+    about: Hashable = None,
+    **more: Any,
+) -> None:
+    """A button that saves `make()` under this name, once the `works` are complete.
+
+    A click lapses if what the file is `about` changes before then.
+    """
+    wanted = st.session_state.setdefault("wanted_files", {})
+    more.setdefault("icon", ":material/download:")
+
+    def want() -> None:
+        if name not in _unsent():  # Or it is the same click again.
+            wanted[name] = about
+
+    st.button(label, f"file-{name}", on_click=want, **more)
+    if name not in wanted or wanted[name] != about:
+        wanted.pop(name, None)
+        return
+    needed = works()
+    if not all(work.complete for work in needed):
+        live.request(needed)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"making-{name}"):
+        status, cancelling = st.container().empty(), st.container(width="content").empty()
+    if not all(work.complete for work in needed):
+        cancelling.button("Cancel", f"cancel-{name}", on_click=wanted.pop, args=(name, None))
+
+    def draw() -> None:
+        if not all(work.complete for work in needed):
+            live.show_progress(status, needed, label)
+        elif name in wanted:
+            content, token = make(), uuid4().hex
+            content = content.encode() if isinstance(content, str) else content
+            _unsent()[name] = token, b"\0".join([token.encode(), name.encode(), content])
+            del wanted[name]
+            cancelling.empty()
+            with status.container():
+                _send(name)
+
+    live.keep_drawing(draw, lambda: live.status_of(needed))
+
+
+def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
+    button("Results as CSV", f"htla-{name}.csv", lambda: to_csv(records()))
+
+
+def cancel() -> None:
+    """Forget the files that were asked for and are not made yet."""
+    st.session_state.pop("wanted_files", None)
+
+
+def keep_sending() -> None:
+    """Send again what the browser has not confirmed. Newer input can cut a run's output off."""
+    for name in list(_unsent()):
+        _send(name)
+
+
+def _unsent() -> dict[str, tuple[str, bytes]]:
+    """By name, each file's token and message."""
+    unsent: dict[str, tuple[str, bytes]] = st.session_state.setdefault("unsent_files", {})
+    return unsent
+
+
+def _send(name: str) -> None:
+    token, message = (unsent := _unsent())[name]
+    component("save")(
+        key=f"save-{token}", data=message, on_saved_change=partial(unsent.pop, name, None)
+    )
