@@ -14,7 +14,6 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate, seed_gains
 from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
-from htla.dashboard.state.view import RBF_IS_BETTER
 from htla.experiments.splits import Splits
 
 TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
@@ -56,10 +55,6 @@ def strategies(seed: int) -> dict[str, bool]:
         if spec == JAVANESE:
             targets["random reaches 66% on Javanese at 100 pairs"] = means.loc["random", 5] >= 0.66
 
-    better = [
-        gains[f"`{spec}`"][RBF if spec.split(":")[0] in RBF_IS_BETTER else "mmd"] for spec in TASKS
-    ]
-    print("\nmmd with the kernel that the pages start on:", difference(estimate(sum(better) / 4)))
     overall = gains["All four"] = sum(gains.values()) / len(TASKS)
     table("Mean accuracy in %, rounds 1 to 5", ["Task", "k", *DEFAULT_STRATEGIES, "Digest"], curves)
     table(

@@ -31,10 +31,10 @@ async def attend(url: str, number: int, cue: asyncio.Barrier, window: float) -> 
                 await cue.wait()
                 await asyncio.sleep(draw.uniform(0, window))
                 started = time.perf_counter()
-                await (visitor.move(1) if label == "Step" else visitor.press(label))
+                await visitor.send(visitor.move(1) if label == "Step" else visitor.button(label))
                 if label == "Step":
                     waits.append(time.perf_counter() - started)
-                    assert visitor.showing("plotly_chart")
+                    assert visitor.charts
     return waits
 
 

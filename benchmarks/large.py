@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
+from benchmarks.release import ROOT, environment
 from htla.datasets.corpus import Row
 from htla.projects.file import ProjectFile
 from tests.support.driver import HTLA
@@ -40,12 +42,11 @@ def documents(count: int) -> list[Row]:
     return rows
 
 
-def measured(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak gigabytes of one command."""
-    started = time.perf_counter()
-    with subprocess.Popen(
-        [*HTLA, "project", *map(str, arguments)], stdout=subprocess.DEVNULL
-    ) as process:
+def cost_of(folder: Path, *arguments: object) -> tuple[float, float]:
+    """The seconds and the peak gigabytes of one command, by the version in this folder."""
+    line, started = [*HTLA, *map(str, arguments)], time.perf_counter()
+    variables = os.environ | environment(folder)
+    with subprocess.Popen(line, cwd=folder, env=variables, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{arguments} failed.")
@@ -53,8 +54,8 @@ def measured(*arguments: object) -> tuple[float, float]:
     return time.perf_counter() - started, usage.ru_maxrss * unit / 1e9
 
 
-def project_costs(count: int) -> dict[str, tuple[float, float]]:
-    rows = documents(count)
+def project_costs(count: int, folder: Path = ROOT) -> dict[str, tuple[float, float]]:
+    rows, measured = documents(count), partial(cost_of, folder, "project")
     # With a cache of its own, so that no earlier run's fits are found.
     with tempfile.TemporaryDirectory() as name, mock.patch.dict(os.environ, HTLA_CACHE=name):
         path, out = Path(name, "large.htla"), Path(name, "out.csv")

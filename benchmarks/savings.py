@@ -15,7 +15,7 @@ from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
 from htla.analysis.savings import SavingRun, saving, savings_by_strategy
 from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
-from htla.dashboard.state.view import MODELS, RunSetting
+from htla.dashboard.state.view import MODELS
 from htla.datasets.task import make_task
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.engine.cache import Cache
@@ -70,7 +70,7 @@ def quoted_savings(spec: str, seeds: range) -> list[dict]:
     splits, rows = Splits(datasets.load(spec), keep=len(seeds)), []
     plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
     for model in MODELS:
-        config = RunSetting(model=model).learner_config(spec)
+        config = LearnerConfig(model=model)
         records = SavingRun(splits, DEFAULT_STRATEGIES, plan, config).run()
         for unit, field in {"translation": "pairs", "word": "words"}.items():
             savings = savings_by_strategy(records.assign(pairs=records[field]), ROUND)

@@ -1,6 +1,6 @@
-"""The paper's solver against ours, and a sweep's warm starts against cold ones."""
+"""The paper's solver against ours, and our stopping rule against a strict one."""
 
-import time
+from itertools import product
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,13 +10,15 @@ from benchmarks.report import difference, level, table, verdicts
 from benchmarks.tasks import JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
-from htla.completion.factored import DEFAULT_STOPPING, StoppingCriteria, solve
+from htla.completion.factored import StoppingCriteria, solve
 from htla.completion.objective import Problem
 from htla.config import DMMC
 from htla.experiments.splits import Splits
 from htla.models.svm import LatentSVM
 
 SEED = 1000
+STRICT = StoppingCriteria(1e-9, 1e-5, always_check=True, l1_tolerance=1e-6)
+SWEEPS = {"gamma": (None, 10), "lam": (None, 10), "mu": ([1e-4, 1e-3, 3e-3], 10)}
 VARIANTS = {
     "ssgd": ({}, 10),
     "ssgd, RBF kernel": ({"kernel": "rbf"}, 5),
@@ -51,50 +53,33 @@ def solvers() -> dict[str, bool]:
     return {"ssgd comes within 5 points of the factored solver": abs(changes["ssgd"].mean) <= 0.05}
 
 
-def cold_start(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float, float, float]:
-    """F, the accuracy and the seconds of a sweep's point."""
+def solved(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float, float]:
+    """F and the accuracy of a sweep's point."""
     featurized, _, scorer = splits[point.seed]
-    matrix, started = splits.random_pairs(point.seed, 100).matrix, time.perf_counter()
-    completion = solve(
-        Problem(matrix, point.gamma, point.mu, point.lam), point.rank, None, stopping
-    )
-    accuracy = scorer.accuracy(
-        LatentSVM.fit(completion.latent, featurized.labels).predict_targets()
-    )
-    return completion.summary().objective, accuracy, time.perf_counter() - started
+    matrix = splits.random_pairs(point.seed, point.pairs).matrix
+    completion = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, stopping)
+    labels = LatentSVM.fit(completion.latent, featurized.labels).predict_targets()
+    return completion.objective, scorer.accuracy(labels)
 
 
-def warm_starts() -> dict[str, bool]:
+def stopping() -> dict[str, bool]:
     splits, rows, targets = Splits(datasets.load(JAVANESE)), [], {}
-    for param, seeds in {"gamma": 10, "lam": 10, "mu": 3}.items():
-        records = htla.sweep(JAVANESE, param=param, seed=SEED, seeds=seeds, cache=False)
-        warm = records[records["warm"] & ~records["zero"]].sort_values("seed")
-        (objective, accuracy, seconds), (_, exact, _) = (
-            np.transpose([cold_start(splits, point, stopping) for point in warm.itertuples()])
-            for stopping in (DEFAULT_STOPPING, StoppingCriteria(tolerance=1e-9))
+    for (param, (values, seeds)), pairs in product(SWEEPS.items(), (10, 100)):
+        sweep = {"param": param, "values": values, "pairs": pairs, "seeds": seeds, "cache": False}
+        points = htla.sweep(JAVANESE, seed=SEED, **sweep).query("not zero").sort_values("seed")
+        objective, accuracy = np.transpose([solved(splits, p, STRICT) for p in points.itertuples()])
+        excess, gains = points["objective"] / objective - 1, points["accuracy"] - accuracy
+        change = estimate(gains.groupby(points["seed"]).mean())
+        sizes = f"{excess.mean():.0e}, {excess.max():.0e}", f"{100 * gains.abs().mean():.1f}"
+        rows.append([param, pairs, *sizes, difference(change)])
+        targets[f"the {param} sweep at {pairs} pairs is within half a point"] = (
+            abs(change.mean) < 0.005
         )
-        gaps = abs(warm["objective"] / objective - 1)
-        pairs = (warm["accuracy"], accuracy), (warm["accuracy"], exact), (accuracy, exact)
-        moves = [100 * abs(one - other) for one, other in pairs]
-        rows.append(
-            [
-                param,
-                f"{len(warm)} of {len(records)}",
-                f"{gaps.max():.0e}",
-                *(f"{each.mean():.2f}, {each.max():.1f}" for each in moves),
-                f"{np.median(seconds / warm['seconds']):.1f}×",
-            ]
-        )
-        # The tolerance bounds one sweep's gain, and several such sweeps may be left.
-        allowed = DEFAULT_STOPPING.smoothing if param == "mu" else 10 * DEFAULT_STOPPING.tolerance
-        targets[f"warm starts move F by under {allowed:.0e} in the {param} sweep"] = (
-            gaps.max() < allowed
-        )
-    header = ["Sweep", "Warm points", "F", "Warm, cold", "Warm, strict", "Cold, strict", "Speed"]
-    table("Warm against cold starts, on Javanese at 100 pairs", header, rows)
+    header = ["Sweep", "Pairs", "Excess in F: mean, most", "A fit's change", "Mean change"]
+    table("The usual stopping against a strict one, on Javanese", header, rows)
     return targets
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        verdicts(warm_starts() | solvers())
+        verdicts(stopping() | solvers())

@@ -18,6 +18,7 @@ from benchmarks.report import table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
 from htla import datasets
 from htla.completion import factored
+from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
 from htla.completion.solvers import complete
 from htla.config import CompletionConfig
@@ -68,7 +69,13 @@ def solved(problem: Problem) -> tuple[float, float]:
     completion = factored.solve(problem, RANK)
     if completion.rank >= RANK or not completion.converged:
         raise RuntimeError("The rank cap is in the way, or the solve did not converge.")
-    return timed(partial(factored.solve, problem, RANK)), completion.objective * (1 + CLOSE)
+
+    def from_cold() -> None:
+        old = problem.matrix  # Which has its spectra by now.
+        matrix = BlockMatrix.assemble(old.source.rows, old.target.rows, old.pairs)
+        factored.solve(replace(problem, matrix=matrix), RANK)
+
+    return timed(from_cold), completion.objective * (1 + CLOSE)
 
 
 def whole_solves(name: str, spec: str) -> Iterator[Ratio]:
@@ -116,17 +123,12 @@ def large_rounds() -> Iterator[Ratio]:
     for mu, target in {0: 150, 1e-4: 20}.items():
         records = htla.run(BOOKS, strategy="design", mu=mu, seeds=1)
         yield Ratio(
-            f"CLS, a warm round, μ = {mu:g}",
+            f"CLS, a later round, μ = {mu:g}",
             "One dense SVD",
             records["seconds"][1:].median(),
             svd,
             target,
         )
-
-    completion = factored.solve(problem, RANK)
-    sweep = timed(lambda: problem.column_step(problem.row_step(completion.b)), 21)
-    products = timed(lambda: (values @ completion.b, values.T @ completion.a), 21)
-    yield Ratio("CLS, one sweep", "Its sparse products", sweep, products, 2, at_most=True)
 
 
 def growth() -> Iterator[Ratio]:
