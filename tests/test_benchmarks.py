@@ -24,4 +24,5 @@ def test_every_benchmark_imports():
 def test_the_dense_yardsticks_solve_the_same_problem(mu, solver):
     problem = Problem(block_matrix(0), gamma=0.5, mu=mu, lam=1)
     best = min(islice(solver(Dense(problem)), 1_000))
-    assert best == pytest.approx(factored.solve(problem, 12).objective, rel=2e-4)
+    strict = factored.StoppingCriteria(l1_tolerance=1e-7, smoothing=1e-5)
+    assert best == pytest.approx(factored.solve(problem, 12, strict).objective, rel=1e-4)

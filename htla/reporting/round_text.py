@@ -80,7 +80,7 @@ def _gain_headline(lead: str, end: _End, gain: Estimate, metric: str, by_cost: b
     size = format_points(abs(gain.mean)).removeprefix("+")
     compared = level if not float(size) else f"{size} {above if gain.mean > 0 else below}"
     same = " at the same cost" if by_cost else ""
-    noise = ", which is within the noise" if gain.seeds > 1 and gain.within_noise else ""
+    noise = ", which could be chance" if gain.seeds > 1 and gain.within_noise else ""
     return (
         f"Up to {end.paid}, {title_of(lead)} is on average {compared} Random{same}"
         f"{noise if float(size) else ''}."

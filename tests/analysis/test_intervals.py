@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+import htla
 from htla.analysis.intervals import (
     gain,
     learning_curves,
@@ -44,6 +45,15 @@ def test_the_mean_gain_is_the_paired_area_between_the_curves():
         areas = (curves[:, :round_].mean(axis=1) for curves in (design, random))
         assert mean_gain[1:3] == pytest.approx(stats.ttest_rel(*areas).confidence_interval())
     assert round_ == 5
+
+
+def test_a_summary_has_the_mean_gain_of_its_records():
+    table = htla.run(model="dmmc", strategy=["random", "design"], rounds=2, seeds=3, rank=10)
+    areas = table.groupby(["strategy", "seed"])["accuracy"].mean()
+    paired = stats.ttest_rel(areas["design"], areas["random"]).confidence_interval()
+    last = htla.summarize(table).set_index(["strategy", "round"]).loc["design", 2]
+    assert last["mean_gain"] == pytest.approx((areas["design"] - areas["random"]).mean())
+    assert (last["mean_gain_low"], last["mean_gain_high"]) == pytest.approx(paired)
 
 
 def test_a_curve_that_is_ahead_throughout_is_not_called_noise_for_its_last_round():
@@ -129,7 +139,7 @@ def test_a_settled_saving_does_not_move_when_random_runs_further(seed, rounds_ru
     [
         ([[0.60], [0.71], [0.80]], "round 1. Its 95% interval is +8.9 to +11.8, over 3 seeds."),
         ([[0.40], [0.51], [0.60]], "9.7 points less accurate than Random."),
-        ([[0.45], [0.70], [0.72]], "Random, which is within the noise."),
+        ([[0.45], [0.70], [0.72]], "Random, which could be chance."),
         ([[0.9]], "One seed gives no interval."),
     ],
 )
@@ -139,7 +149,7 @@ def test_the_summary_follows_the_numbers(design, verdict):
     assert verdict in sentence
     assert f"{np.mean(design):.1%}" in sentence
     comparison = summaries.gain_summary(gain(table, "design", 1), None)
-    assert ("within the noise" in comparison) == ("noise" in verdict)
+    assert ("within the noise" in comparison) == ("chance" in verdict)
 
 
 def test_a_change_of_setting_is_paired_by_seed_at_the_same_number_of_pairs():

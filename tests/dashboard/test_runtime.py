@@ -2,15 +2,13 @@
 
 import asyncio
 import json
-import re
 from contextlib import suppress
-from urllib.parse import parse_qs, urlencode
+from urllib.parse import parse_qs
 
 import psutil
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-import htla
 from htla.dashboard.runtime.demand import ABANDONED_SECONDS
 from htla.teaching.catalogue import LESSONS
 from tests.support.client import connect_client, kept_busy
@@ -78,26 +76,24 @@ def test_no_click_is_lost_to_the_messages_right_behind_it(url):
 
 
 def test_while_seeds_arrive_the_last_setting_is_drawn_on_the_same_seeds(url):
-    setting = {"model": "dmmc", "k": 5, "rounds": 3, "seeds": 30, "rank": 31}
-    before = htla.run(strategy="random", **setting, lam=0)
+    """Neither rank cap binds, so the two lines coincide exactly if their seeds do."""
+    link = "?model=dmmc&k=5&rounds=3&seeds=30&strategy=random"
 
     async def watch():
-        link = f"?{urlencode(setting)}&strategy=random"
-        async with connect_client(url, f"{link}&lam=0") as first:
+        async with connect_client(url, f"{link}&rank=58") as first:
             await first.open()
-        async with connect_client(url, f"{link}&pin_a=model:dmmc,k:5,lam:0,rank:31") as visitor:
+        async with connect_client(url, f"{link}&rank=59&pin_a=model:dmmc,k:5,rank:58") as visitor:
             await visitor.open()
             drawn = (each.bidi_component.json for each in visitor.seen)
             return [json.loads(json.loads(each)["figure"]) for each in drawn if "Pinned s" in each]
 
-    counts = set()
+    heights = set()
     for figure in asyncio.run(watch()):
         lines = {line.get("name"): line for line in figure["data"]}
-        several = re.search(r"(\d+) seeds$", lines["Random"]["text"][0])
-        counts.add(seeds := int(several[1]) if several else 1)
-        means = before[before["seed"] < seeds].groupby("round")["accuracy"].mean()
-        assert lines["Pinned setting"]["y"] == pytest.approx(means.tolist())
-    assert min(counts) < max(counts) == 30
+        assert lines["Pinned setting"]["y"] == pytest.approx(lines["Random"]["y"])
+        heights.add(tuple(lines["Random"]["y"]))
+    assert len(heights) > 1
+    assert lines["Random"]["text"][0].endswith("30 seeds")
 
 
 @pytest.mark.slow

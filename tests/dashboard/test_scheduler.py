@@ -70,10 +70,11 @@ def test_a_worker_is_sent_a_corpus_again_once_it_has_dropped_it(visit):
 
 
 @pytest.mark.parametrize("heavy", [1, 2])
-def test_a_newcomer_goes_before_the_further_fits_of_those_who_were_served(visit, tmp_path, heavy):
+def test_a_newcomer_goes_before_those_who_were_served(visit, scheduler, tmp_path, heavy):
     logs = [tmp_path / f"{number}.log" for number in range(6)]
-    for visitor in range(heavy):
-        visit(*(Call(tasks.endless, (log,)) for log in logs[visitor::heavy]))
+    with scheduler.changed:  # They arrive together, so that each is served.
+        for visitor in range(heavy):
+            visit(*(Call(tasks.endless, (log,)) for log in logs[visitor::heavy]))
     until(lambda: sum(map(starts, logs)) == 2)
     visit(call := Call(tasks.process_id, ()))
     next(filter(starts, logs)).unlink()
