@@ -59,7 +59,7 @@ def run(page: Callable[[], None]) -> None:
 
 
 def _navigate(folder: Path) -> None:
-    st.set_page_config(page_icon=":material/translate:", layout="wide")
+    st.set_page_config(page_icon="🌐", layout="wide")  # A Material icon is fetched from Google.
     callbacks.run_to_their_end()
     sections, state = _sections(folder), st.session_state
     page = st.navigation(sections, position="top")

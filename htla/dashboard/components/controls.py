@@ -119,6 +119,7 @@ def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
     settings = unusual.unusual(session.current_view(), names, opening=opening)
     with st.container(key="unusual", horizontal=True, gap="xsmall", wrap=False):
         if not settings:
+            st.empty()  # Or the last run's popover stays until this run's results are in.
             return
         line = escape_markdown(" · ".join(each.text for each in settings))
         with st.popover(line, type="tertiary", key="settings"):

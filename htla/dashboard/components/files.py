@@ -59,8 +59,8 @@ def button(
             _unsent()[name] = token, b"\0".join([token.encode(), name.encode(), content])
             del wanted[name]
             cancelling.empty()
-            with status.container():
-                _send(name)
+            status.empty()
+            _send(name)
 
     live.keep_drawing(draw, lambda: live.status_of(needed))
 
@@ -76,6 +76,7 @@ def cancel() -> None:
 
 def keep_sending() -> None:
     """Send again what the browser has not confirmed. Newer input can cut a run's output off."""
+    st.session_state.file_place = st.container()  # The button's own may be in a closed tab.
     for name in list(_unsent()):
         _send(name)
 
@@ -88,6 +89,7 @@ def _unsent() -> dict[str, tuple[str, bytes]]:
 
 def _send(name: str) -> None:
     token, message = (unsent := _unsent())[name]
-    component("save")(
-        key=f"save-{token}", data=message, on_saved_change=partial(unsent.pop, name, None)
-    )
+    with st.session_state.file_place:
+        component("save")(
+            key=f"save-{token}", data=message, on_saved_change=partial(unsent.pop, name, None)
+        )
