@@ -22,6 +22,7 @@ from websockets import ConnectionClosed
 from benchmarks.classroom import CLASS, memory
 from benchmarks.release import RELEASE, ROOT, environment, released
 from benchmarks.report import table, verdicts
+from htla.dashboard.runtime.demand import ABANDONED_SECONDS
 from tests.support.client import Client, connect_client
 from tests.support.driver import HTLA, serving
 
@@ -30,7 +31,7 @@ HEAVY = {
     "μ = 1e-3, rank cap 300": "?mu=0.001&gamma=0.01&rank=300&seeds=30",
     "CLS books, μ = 1e-4": "?data=cls:books-de&mu=0.0001",
 }
-ROUNDS, REPEATS, SETTINGS = 12, 5, 400
+ROUNDS, REPEATS, SETTINGS = 12, 3, 400
 WAITS = "First point", "Whole curve", "Redraw"
 _numbers = count(1)
 
@@ -93,23 +94,22 @@ async def stay(visitor: Watcher) -> None:
 
 
 async def fairness(url: str) -> dict[str, float]:
-    async def median_wait() -> float:
+    async def longest_wait() -> float:
         waits = []
         for _ in range(REPEATS):
-            await asyncio.sleep(1)
+            await asyncio.sleep(ABANDONED_SECONDS + 3)  # So that the others have every core again.
             waits.append(await newcomer(url))
-        return float(np.median(waits))
+        return max(waits)
 
-    await median_wait()  # So that the idle server, too, has read its corpus.
-    waits = {"Nobody": await median_wait()}
+    await newcomer(url)  # So that the idle server, too, has read its corpus.
+    waits = {"Nobody": await longest_wait()}
     for name, link in HEAVY.items():
         async with AsyncExitStack() as stack:
             for lam in (1, 2):
                 other = await stack.enter_async_context(watch(url, f"{link}&lam={lam}"))
                 await other.start()
                 stack.callback(asyncio.create_task(stay(other)).cancel)
-            await asyncio.sleep(15)
-            waits[f"Two runs at {name}"] = await median_wait()
+            waits[f"Two runs at {name}"] = await longest_wait()
     return waits
 
 
@@ -169,7 +169,7 @@ def measure_fairness() -> dict[str, bool]:
                 waits.append(asyncio.run(fairness(url)))
     now, then = waits
     rows = [[name, f"{now[name]:.2f} s", f"{then[name]:.2f} s"] for name in now]
-    table(f"A newcomer's first whole curve, median of {REPEATS}", ["Beside", "Now", RELEASE], rows)
+    table(f"A newcomer's first whole curve, longest of {REPEATS}", ["Beside", "Now", RELEASE], rows)
     return {f"a newcomer waits no longer beside: {name}": now[name] <= then[name] for name in now}
 
 

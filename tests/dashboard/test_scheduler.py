@@ -70,7 +70,8 @@ def test_a_worker_is_sent_a_corpus_again_once_it_has_dropped_it(visit):
 
 
 @pytest.mark.parametrize("heavy", [1, 2])
-def test_a_newcomer_goes_before_those_who_were_served(visit, scheduler, tmp_path, heavy):
+def test_a_newcomer_goes_first(visit, scheduler, tmp_path, monkeypatch, heavy):
+    monkeypatch.setattr("htla.dashboard.runtime.scheduler.LONG_SECONDS", 1_000)
     logs = [tmp_path / f"{number}.log" for number in range(6)]
     with scheduler.changed:  # They arrive together, so that each is served.
         for visitor in range(heavy):
@@ -80,6 +81,15 @@ def test_a_newcomer_goes_before_those_who_were_served(visit, scheduler, tmp_path
     next(filter(starts, logs)).unlink()
     until(lambda: sum(map(starts, logs)) == 2)
     assert call.complete
+
+
+def test_nobody_waits_for_the_end_of_another_visitors_long_fits(visit, tmp_path):
+    logs = [tmp_path / f"{number}.log" for number in range(4)]
+    visit(*(Call(tasks.endless, (log,)) for log in logs))
+    until(lambda: sum(map(starts, logs)) == 2)
+    visit(call := Call(tasks.process_id, ()))
+    until(lambda: call.complete)
+    assert sum(map(starts, logs)) == 2
 
 
 def test_a_fit_stops_when_its_last_visitor_leaves(visit, scheduler, tmp_path):

@@ -23,7 +23,7 @@ def kept_busy(url, visitors=2):
     with ExitStack() as stack:
         for number in range(visitors):
             request = BackMsg()
-            request.rerun_script.query_string = f"mu=0.001&gamma=0.01&rank={80 + number}&seeds=30"
+            request.rerun_script.query_string = f"mu=0.001&gamma=0.01&rank={300 + number}&seeds=30"
             socket = connect_and_wait(_stream(url), max_size=None, max_queue=None, proxy=None)
             stack.enter_context(socket).send(request.SerializeToString())
         yield

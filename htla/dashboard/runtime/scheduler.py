@@ -26,6 +26,8 @@ from htla.numerics import BLAS_THREADS
 log = logging.getLogger(__name__)
 
 MAX_CORES = 8  # One thread cannot keep more workers busy.
+LONG_SECONDS = 2  # Once every task has run for so long, they share their cores with a further one.
+MAX_SHARING = 6  # Tasks beyond the cores.
 POLL_SECONDS = 0.5  # How soon an abandoned demand is noticed.
 DIED = "A worker process died, perhaps for lack of memory."
 
@@ -105,7 +107,7 @@ class Scheduler:
             for each, (task, _, _) in self._assignments.items():
                 if not any(task.work in demand.works for demand in demands):
                     each.interrupt()
-            while len(self._assignments) < self.cores and self._start_next(demands):
+            while self._start_next(demands):
                 pass
             with self.changed:
                 self.changed.notify_all()
@@ -157,6 +159,11 @@ class Scheduler:
         """Start the next task in turn, if there is one. A visitor with no worker comes first."""
         assignments = self._assignments.values()
         served = [assignment.demand for assignment in assignments]
+        if len(assignments) >= self.cores:
+            youngest = time.monotonic() - max(assignment.started for assignment in assignments)
+            if youngest < LONG_SECONDS or len(assignments) >= self.cores + MAX_SHARING:
+                return False
+            demands = [demand for demand in demands if demand not in served]
         busy = {assignment.task.key for assignment in assignments}
         for demand in sorted(demands, key=lambda each: (served.count(each), each.usage)):
             with _failing(demand):
