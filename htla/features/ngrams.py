@@ -78,8 +78,7 @@ class NgramVectorizer:
         in the source language, or −1.
         """
         (words, ngrams), count = self.counts(added), self.words.counts.shape[0]
-        factor = self._weighted_ngrams(ngrams) if words.later_terms else self._ngram_factor
-        rows = self._weighted_words(words.counts[count:])
+        rows, factor = self._weighted_words(words.counts[count:]), self._weighted_ngrams(ngrams)
         norms = _norms(rows, factor)
         if not alone:
             rows, norms = self._weighted_words(words.counts), np.append(self._norms, norms)
@@ -87,12 +86,8 @@ class NgramVectorizer:
         return NgramMatrix(rows, factor), np.append(self._links, self._link(ngrams.later_terms))
 
     @cached_property
-    def _ngram_factor(self) -> sparse.csr_array:
-        return self._weighted_ngrams(self.ngrams)
-
-    @cached_property
     def _norms(self) -> Floats:
-        return _norms(self._weighted_words(self.words.counts), self._ngram_factor)
+        return _norms(self._weighted_words(self.words.counts), self._weighted_ngrams(self.ngrams))
 
     @cached_property
     def _links(self) -> Indices:

@@ -7,7 +7,7 @@ import hashlib
 import io
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -29,6 +29,7 @@ from htla.projects import signals
 from htla.projects.state import ProjectState
 
 MAX_BYTES = 1_000_000_000
+PIECE_BYTES = 4_000_000  # A fit is stored in pieces, since writing a value copies it several times.
 
 # Called with the title of each stage. It returns the solver's callback, which may raise to stop.
 StageCallback = Callable[[str], StepCallback]
@@ -160,21 +161,25 @@ class Fits:
 
     def _stored(self, kind: type[Arrays], fit: Callable[[], Arrays], key: str) -> Arrays:
         key = f"{kind.__name__} {key}"
-        if stored := self._store.get(key):
-            return kind(*map(_decode, stored))
+        pieces = [self._store.get(name) for name in self._store.get(key) or ()]
+        if pieces and all(pieces):
+            return kind(*_decode(pieces))
         fitted = fit()
-        self._store.put({key: list(map(_encode, fitted))})
+        named = {f"{key} {number}": piece for number, piece in enumerate(_encode(fitted))}
+        self._store.put({**named, key: list(named)})
         return fitted
 
 
-def _encode(array: Any) -> str:
-    np.save(content := io.BytesIO(), array, allow_pickle=False)
-    return b64encode(content.getbuffer()).decode()
+def _encode(arrays: Iterable[Any]) -> list[str]:
+    np.savez(file := io.BytesIO(), *arrays)
+    content = file.getbuffer()
+    starts = range(0, len(content), PIECE_BYTES)
+    return [b64encode(content[start : start + PIECE_BYTES]).decode() for start in starts]
 
 
-def _decode(text: str) -> Any:
-    array = np.load(io.BytesIO(b64decode(text)))
-    return array if array.ndim else array.item()
+def _decode(pieces: Iterable[str]) -> list[Any]:
+    with np.load(io.BytesIO(b"".join(map(b64decode, pieces)))) as arrays:
+        return [array if array.ndim else array.item() for array in arrays.values()]
 
 
 def _digest(*values: object) -> str:

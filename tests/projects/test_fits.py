@@ -60,6 +60,16 @@ def test_the_results_are_those_with_no_stored_fit(grown, folders, loss, monkeypa
     assert (grown.table("predict"), grown.status(), grown.batch(8)) == with_fits
 
 
+def test_a_fit_in_pieces_is_used_whole_or_not_at_all(grown, monkeypatch):
+    monkeypatch.setattr(fits, "PIECE_BYTES", 1_000)
+    labels, get = grown.table("predict"), fits.Store.get
+    with monkeypatch.context() as patched:
+        patched.setattr(fits, "FeaturizedTask", None)
+        assert grown.table("predict") == labels
+    monkeypatch.setattr(fits.Store, "get", lambda s, key: None if key[-2:] == " 1" else get(s, key))
+    assert grown.table("predict") == labels
+
+
 def test_a_corrected_translation_is_not_served_the_old_fit(grown):
     before, first = (
         grown.table("predict"),
