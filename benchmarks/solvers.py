@@ -18,7 +18,7 @@ from htla.models.svm import LatentSVM
 
 SEED = 1000
 STRICT = StoppingCriteria(1e-9, 1e-5, always_check=True, l1_tolerance=1e-6)
-SWEEPS = {"gamma": (None, 10), "lam": (None, 10), "mu": ([1e-4, 1e-3, 3e-3], 10)}
+SWEEPS = {"gamma": ("default", 10), "lam": ("default", 10), "mu": ([1e-4, 1e-3, 3e-3], 10)}
 VARIANTS = {
     "ssgd": ({}, 10),
     "ssgd, RBF kernel": ({"kernel": "rbf"}, 5),
