@@ -135,6 +135,13 @@ def visit(browser: Browser, folder: Path, bare: bool = False) -> Iterator[tuple[
             yield context.new_page(), url
 
 
+def logged(version: str, waits: Waits) -> Iterator[tuple[str, str, float]]:
+    """The waits as rows. Each is printed at once, since the release's take many minutes."""
+    for wait, seconds in waits:
+        print(f"{version}: {wait}, {seconds:.2f} s", file=sys.stderr)
+        yield version, wait, seconds
+
+
 def main() -> None:
     parts = {"sliders": sliders, "others": others}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -146,10 +153,10 @@ def main() -> None:
         for name in ([arguments.only] if arguments.only else [*parts]) * arguments.repeats:
             for version, folder in ("now", ROOT), (RELEASE, release):
                 with visit(browser, folder) as tab:
-                    rows += [(version, *wait) for wait in parts[name](*tab)]
+                    rows += logged(version, parts[name](*tab))
             if name == "sliders":
                 with visit(browser, ROOT, bare=True) as tab:
-                    rows += [("bare", *wait) for wait in sliders(*tab, is_bare=True)]
+                    rows += logged("bare", sliders(*tab, is_bare=True))
 
     waits = pd.DataFrame(rows, columns=["version", "wait", "seconds"])
     means = waits.groupby(["wait", "version"], sort=False)["seconds"].mean()
