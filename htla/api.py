@@ -88,7 +88,7 @@ def run(
     rank : int, default 60
         The cap on the number of latent factors.
     solver : {"factored", "ssgd"}, default "factored"
-        Ours, or Algorithm 2 of the paper, which is about a hundred times slower.
+        Ours, or Algorithm 2 of the paper, which is hundreds of times slower.
     kernel : {"linear", "rbf"}, default "linear"
         The kernel of the "mmd" strategy and of the "ssgd" solver.
     width : float or "auto", default "auto"

@@ -160,7 +160,7 @@ class CompletionConfig(Config):
     )
     solver: str = _choice(
         ("factored", "ssgd"), "Solver",
-        "Ours, or SSGD: Algorithm 2 of Zhou et al. (2016), about a hundred times slower.",
+        "Ours, or SSGD: Algorithm 2 of Zhou et al. (2016), hundreds of times slower.",
     )  # fmt: skip
     kernel: str = _choice(
         ("linear", "rbf"), "Kernel",

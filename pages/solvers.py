@@ -30,8 +30,8 @@ def main() -> None:
     layout.introduce(
         corpus,
         "The other pages use our factored solver. Here it runs beside the paper's Algorithm 2, "
-        "on the same objective F with a linear kernel. At its usual passes the paper's takes about "
-        "a hundred times as long, and its line appears when it has finished.",
+        "on the same objective F with a linear kernel. At its usual passes the paper's takes "
+        "hundreds of times as long, and its line appears when it has finished.",
         unusual.SOLVERS,
     )
     config = replace(view.completion_config(), passes=view.passes)
