@@ -31,7 +31,8 @@ HEAVY = {
     "μ = 1e-3, rank cap 300": "?mu=0.001&gamma=0.01&rank=300&seeds=30",
     "CLS books, μ = 1e-4": "?data=cls:books-de&mu=0.0001",
 }
-ROUNDS, REPEATS, SETTINGS = 12, 3, 400
+ROUNDS, REPEATS = 12, 3
+SETTINGS = range(150, 1_201, 150)  # Where memory is read. The caches are full after about 500.
 WAITS = "First point", "Whole curve", "Redraw"
 _numbers = count(1)
 
@@ -135,7 +136,7 @@ async def crowd(url: str, links: list[str]) -> list[list[float]]:
 
 
 async def memory_over_settings(url: str, server: psutil.Process) -> list[float]:
-    """Gigabytes after every fifty settings, each computed to its end for a new visitor."""
+    """Gigabytes after so many settings, each computed to its end for a new visitor."""
 
     async def visit(number: int) -> None:
         noise = f"&data=sim:en-de&noise={number / 1_000}" * (number % 10 == 0)
@@ -144,9 +145,9 @@ async def memory_over_settings(url: str, server: psutil.Process) -> list[float]:
             await visitor.open()
 
     sizes = []
-    for first in range(0, SETTINGS, 5):
+    for first in range(0, SETTINGS[-1], 5):
         await asyncio.gather(*map(visit, range(first, first + 5)))
-        if (first + 5) % 50 == 0:
+        if first + 5 in SETTINGS:
             sizes.append(memory(server))
     return sizes
 
@@ -205,7 +206,7 @@ def measure_crowd() -> dict[str, bool]:
 def measure_memory() -> dict[str, bool]:
     with new_server() as (url, server):
         sizes = asyncio.run(memory_over_settings(url, server))
-    counts = [str(number) for number in range(50, SETTINGS + 1, 50)]
+    counts = [str(number) for number in SETTINGS]
     table("GB in all the processes, by settings seen", counts, [[f"{size:.2f}" for size in sizes]])
     return {"the second half of the settings adds under 10%": sizes[-1] < 1.1 * sizes[3]}
 
