@@ -25,6 +25,7 @@ FEW_COLUMNS = 40  # With fewer, one weak factor can decide the labels.
 CAPPED_FLATNESS = 20  # At the rank cap, the L1 term slowly changes which factors are shared.
 # Single precision is enough up to this condition of a step's systems, and this tolerance.
 MAX_SINGLE_CONDITION, MIN_SINGLE_TOLERANCE = 1e3, 1e-7
+MAX_SINGLE_FALL = 100  # Of ‖M‖₂ over γ. Beyond it F is so far below F(0) that rounding shows.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def solve(
     matrix = problem.matrix
     spectra = [half.spectrum(spectrum_size(rank)) for half in (matrix.source, matrix.target)]
     top = max(float(spectrum.values.max(initial=0)) for spectrum in spectra)
-    is_mild = (1 + problem.lam) * top < MAX_SINGLE_CONDITION * problem.gamma
+    is_mild = top < problem.gamma * min(MAX_SINGLE_CONDITION / (1 + problem.lam), MAX_SINGLE_FALL)
     is_single = is_mild and stopping.tolerance >= MIN_SINGLE_TOLERANCE
     subspace = Subspace.first(problem.in_single_precision() if is_single else problem, spectra)
 

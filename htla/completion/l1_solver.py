@@ -77,7 +77,10 @@ def _by_local_models(
         else:
             break
 
-        improved = np.vstack(model.improve(problem))
+        try:
+            improved = np.vstack(model.improve(problem))
+        except np.linalg.LinAlgError:  # A model is no bound, and this step ran far out of it.
+            break
         best = improved if stiffness < 1 else accepted  # A stiff term makes a step overshoot.
         yield Iterate(best[:rows], best[rows:], width, progress)
         factors, last_step = anderson.next_input(accepted, improved)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import rosen, rosen_der
@@ -168,6 +168,8 @@ def test_a_large_mu_gives_zero_too(gamma):
     st.sampled_from([0, 1, 1e6]),
     st.sampled_from([1, 4, 1_000]),
 )
+@example(0, 1e-6, 0.3, 1, 1_000)  # A local model's step is a million times too long.
+@example(3, 0.01, 0, 1, 1_000)  # F is under a hundredth of F(0).
 def test_any_setting_ends_with_its_true_objective_at_or_below_that_of_zero(
     seed, gamma, mu, lam, rank
 ):
