@@ -226,7 +226,7 @@ def test_a_subspace_has_the_whole_problems_value_and_gradient(seed, gamma, lam, 
 
 @pytest.mark.parametrize("pairs", [5, 100])
 def test_single_precision_holds_where_a_low_gamma_needs_nearly_every_term(pairs):
-    problem = problem_of(small_rows(), pairs, 0.03, lam=1)
+    problem = problem_of(small_rows(), pairs, 0.041, lam=1)  # Just inside MAX_SINGLE_FALL.
     completion, best = solve(problem, 200), solve(problem, 200, replace(TIGHT, tolerance=1e-9))
     x = completion.factors
     assert x.a.dtype == np.float32
