@@ -9,7 +9,7 @@ import pytest
 
 from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.engine.job import JobResult
+from htla.experiments.engine.job import Chain, JobResult
 from htla.experiments.splits import Splits
 from htla.experiments.variations import runs_of, variations
 from htla.reporting.explorer import explorer_file
@@ -52,7 +52,7 @@ def test_a_run_of_hundreds_of_rounds_stays_under_ten_megabytes():
             accuracy = (job.round + 7 * job.seed) / 307
             made_up = {"strategy": job.strategy, "seed": job.seed, "accuracy": accuracy}
             made_up |= {"round": job.round, "pairs": job.round}
-            run.store(job, JobResult([record.to_dict() | made_up]), None)
+            run.store(Chain([job]), [JobResult([record.to_dict() | made_up])], None)
     page = explorer_file(chosen, varied, SimulatorConfig())
     assert len(page.encode()) < 8e6
     assert "With 250 translations" in ticks(page)[0][0]["rounds"][-1]["answer"]
