@@ -55,7 +55,7 @@ def test_a_run_of_hundreds_of_rounds_stays_under_ten_megabytes():
             run.store(Chain([job]), [JobResult([record.to_dict() | made_up])], None)
     page = explorer_file(chosen, varied, SimulatorConfig())
     assert len(page.encode()) < 8e6
-    assert "With 250 translations" in ticks(page)[0][0]["rounds"][-1]["answer"]
+    assert "Up to 250 translations" in ticks(page)[0][0]["rounds"][-1]["answer"]
 
 
 def test_with_nothing_to_show_it_says_why(command, tmp_path):
