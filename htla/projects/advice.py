@@ -27,12 +27,12 @@ GLOSSARY_HELP = (
     "or leave it blank if it has none."
 )
 CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
-GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.3, 1.7, 2.0  # In points, from twice the pairs.
-AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.7  # Agreement minus accuracy, in points.
-CORRELATION = 0.34
+GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.0, 1.8, 2.0  # In points, from twice the pairs.
+AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.2  # Agreement minus accuracy, in points.
+CORRELATION = 0.38
 FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
-GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.7, 3.6), (0.7, 2.4)
+GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.4, 3.5), (0.8, 2.4)
 WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
 MAX_UNSAMPLED = 0.15
 TO_LABEL = "`htla project label`"
