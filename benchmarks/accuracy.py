@@ -13,8 +13,8 @@ from benchmarks.tasks import BOOKS, JAVANESE
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate, seed_gains
-from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
+from htla.settings import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
 
 TASKS = {JAVANESE: 20, "sib200:eng_Latn-swh_Latn": 20, "reuters:FR": 20, BOOKS: 10}
 LATE_DESIGN = "design, first batch random"

@@ -8,12 +8,12 @@ from htla import datasets
 from htla.analysis.alternatives import costing_of
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import RunResult
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.compute.splits import Splits
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.alternatives import alternatives
-from htla.experiments.splits import Splits
 from htla.reporting import alternatives_text
+from htla.settings import ExperimentConfig, LearnerConfig
 
 PRICE, BUDGET = 0.1, 10  # A hundred words.
 

@@ -9,9 +9,9 @@ from benchmarks.report import difference, table
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.config import LearnerConfig
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
 from htla.models.encoder import ZeroShotClassifier
+from htla.settings import LearnerConfig
 
 TASKS = [
     "nusax:english-indonesian", tasks.JAVANESE, "nusax:english-buginese",

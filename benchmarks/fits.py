@@ -15,7 +15,7 @@ from benchmarks.report import difference, table, verdicts
 from benchmarks.tasks import BOOKS, DEVELOPMENT, JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
 
 OPENING = {"data": JAVANESE, "model": "dmmc", "k": 5, "rounds": 12}
 NGRAMS = "sib200:eng_Latn-deu_Latn"

@@ -17,12 +17,12 @@ from benchmarks.report import difference, table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.models.calibration import probabilities
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
 from htla.projects import scoring
+from htla.settings import LearnerConfig
 
 MATCHING, SKEWED = "Matching", "Skewed"
 

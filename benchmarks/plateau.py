@@ -14,9 +14,9 @@ from benchmarks.report import difference, table
 from htla import datasets
 from htla.analysis.intervals import estimate
 from htla.completion.solvers import complete
-from htla.config import CompletionConfig
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
 from htla.models.svm import LatentSVM
+from htla.settings import CompletionConfig
 
 SEEDS = range(1000, 1005)
 USUAL = (1000, 1.0, 60)

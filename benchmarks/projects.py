@@ -19,12 +19,12 @@ from benchmarks.tasks import JAVANESE
 from htla import datasets
 from htla.analysis.intervals import estimate
 from htla.cli import main
-from htla.io.grids import Place
 from htla.projects import edits
 from htla.projects.batch_import import Batch, BatchRow
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
 from htla.projects.state import ProjectSettings
+from htla.tables.grids import Place
 from tests.support.driver import HTLA
 from tests.support.samples import small_rows
 from tests.support.translator import kill_while_adding, untranslated

@@ -8,10 +8,10 @@ from benchmarks.labels import MATCHING, buy, cases, split
 from benchmarks.report import difference, table, verdicts
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
-from htla.config import LearnerConfig
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
 from htla.projects import advice
+from htla.settings import LearnerConfig
 
 
 def measure(spec: str, seed: int) -> dict[str, float]:

@@ -14,14 +14,14 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import estimate
 from htla.analysis.savings import SavingRun, saving, savings_by_strategy
-from htla.config import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
+from htla.compute.cache import Cache
+from htla.compute.splits import Splits
 from htla.dashboard.state.view import MODELS
 from htla.datasets.task import make_task
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.engine.cache import Cache
-from htla.experiments.splits import Splits
 from htla.models.featurized import FeaturizedTask
 from htla.reporting.summaries import format_multiple
+from htla.settings import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
 
 K, ROUND = 20, 3
 VARIANTS = {

@@ -8,9 +8,9 @@ from benchmarks import tasks
 from benchmarks.report import table, verdicts
 from htla import datasets
 from htla.active.learner import ActiveLearner
-from htla.config import LearnerConfig
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
 from htla.projects import advice, signals
+from htla.settings import LearnerConfig
 
 PAIRS = 20, 40, 80, 160, 320
 

@@ -12,9 +12,9 @@ from htla import datasets
 from htla.analysis.intervals import estimate
 from htla.completion.factored import StoppingCriteria, solve
 from htla.completion.objective import Problem
-from htla.config import DMMC
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
 from htla.models.svm import LatentSVM
+from htla.settings import DMMC
 
 SEED = 1000
 STRICT = StoppingCriteria(1e-9, 1e-5, always_check=True, l1_tolerance=1e-6)

@@ -21,8 +21,8 @@ from htla.completion import factored
 from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
 from htla.completion.solvers import complete
-from htla.config import CompletionConfig
-from htla.experiments.splits import Splits
+from htla.compute.splits import Splits
+from htla.settings import CompletionConfig
 
 SEED, PAIRS, RANK, CLOSE = 1_000, 100, CompletionConfig.rank, 1e-4
 

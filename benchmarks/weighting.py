@@ -6,13 +6,13 @@ import htla
 from benchmarks.report import difference, table, verdicts
 from benchmarks.tasks import BOOKS, JAVANESE
 from htla.analysis.intervals import Estimate, estimate
-from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.compute.executors import Workers
+from htla.compute.splits import Splits
 from htla.datasets import topics
-from htla.experiments import weighting
-from htla.experiments.engine.executors import Workers
-from htla.experiments.splits import Splits
+from htla.experiments import few_shot
 from htla.reporting import weighting_text
-from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.settings import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 
 PLAN, TASKS = ExperimentConfig(seed=1_000), 1_000
 ENGLISH = "sib200:eng_Latn"
@@ -31,7 +31,7 @@ def run_case(
 ) -> pd.DataFrame:
     corpus = topics.load(spec)
     corpus = topics.with_learning_corpus(topics.load(other), corpus) if other else corpus
-    return weighting.weighting_comparison(Splits(corpus), methods, samplings, PLAN, tasks).run(
+    return few_shot.weighting_comparison(Splits(corpus), methods, samplings, PLAN, tasks).run(
         Workers(-1)
     )
 
@@ -52,7 +52,7 @@ def corpora_and_sensitivity() -> dict[str, bool]:
     ]
     table("Accuracy in %", ["Tested on", "Learned on", *header], rows)
 
-    sizes = [SamplingConfig(train=size) for size in weighting.SIZES]
+    sizes = [SamplingConfig(train=size) for size in few_shot.SIZES]
     by_size = run_case("r52", None, list(CLASSIFIERS), sizes, TEST_TASKS).groupby("train")
     table(
         "R52, by training documents a class",
@@ -64,7 +64,7 @@ def corpora_and_sensitivity() -> dict[str, bool]:
         "r52",
         None,
         list(LEARNED_FORMS),
-        [SamplingConfig(penalty=each) for each in weighting.PENALTIES],
+        [SamplingConfig(penalty=each) for each in few_shot.PENALTIES],
         TEST_TASKS,
     )
     means = 100 * records.pivot_table("accuracy", "method", "penalty")

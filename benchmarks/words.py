@@ -15,11 +15,11 @@ from htla.active.learner import ActiveLearner
 from htla.active.vocabulary import Vocabulary
 from htla.analysis.intervals import BootstrapInterval, bootstrap_weights, estimate
 from htla.analysis.savings import first_crossing
-from htla.config import DMMC, LearnerConfig
+from htla.compute.splits import Splits
 from htla.datasets.words import lexicons
-from htla.experiments.splits import Splits
 from htla.features.words import Speller
-from htla.models import glossary
+from htla.models import word_pairs
+from htla.settings import DMMC, LearnerConfig
 
 SEEDS, DOCUMENTS, BUDGET, WORDS = 20, 40, 1_000, 100
 # A title, with its strategy, batch and term price.
@@ -33,7 +33,7 @@ COSTS = np.arange(10, BUDGET + 1, 5.0)
 
 def without_parts() -> dict[str, object]:
     return {
-        "No rows in the matrix": patch.object(glossary, "MAX_CONTEXTS", 0),
+        "No rows in the matrix": patch.object(word_pairs, "MAX_CONTEXTS", 0),
         "No respelling": patch.object(Speller, "respell", lambda _, text: text),
         "Only the first translation": patch.object(
             glossary, "split_translations", lambda cell, f=glossary.split_translations: f(cell)[:1]

@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from htla.config import (
+from htla.experiments.active_run import ActiveRun
+from htla.options import build_comparison, build_run, build_sweep, run_experiment
+from htla.settings import (
     COMPARISON_PAIRS,
     DEFAULT_DATA,
     DEFAULT_GRID,
@@ -18,8 +20,6 @@ from htla.config import (
     LearnerConfig,
     TuningConfig,
 )
-from htla.experiments.active_run import ActiveRun
-from htla.options import build_comparison, build_run, build_sweep, run_experiment
 
 
 def run(

@@ -10,7 +10,21 @@ import pandas as pd
 from htla import datasets
 from htla.active.strategies import buys_words, parse_strategies
 from htla.active.strategies.own import require_picklable
-from htla.config import (
+from htla.compute.cache import Cache
+from htla.compute.executors import Workers
+from htla.compute.experiment import Experiment, ProgressCallback
+from htla.compute.splits import Splits, parse_budget, parse_budgets
+from htla.datasets.corpus import TABLE_COLUMNS
+from htla.datasets.download import DownloadProgress
+from htla.datasets.words import lexicons
+from htla.errors import InputError
+from htla.experiments import grids
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.comparison import comparison
+from htla.experiments.sweep import sweep
+from htla.models.methods import METHODS
+from htla.models.shares import check_shares
+from htla.settings import (
     CompletionConfig,
     ExperimentConfig,
     LearnerConfig,
@@ -19,22 +33,8 @@ from htla.config import (
     parse_choices,
     parse_list,
 )
-from htla.datasets.corpus import TABLE_COLUMNS
-from htla.datasets.download import DownloadProgress
-from htla.datasets.words import lexicons
-from htla.errors import InputError
-from htla.experiments import grids
-from htla.experiments.active_run import ActiveRun
-from htla.experiments.comparison import comparison
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.executors import Workers
-from htla.experiments.engine.experiment import Experiment, ProgressCallback
-from htla.experiments.splits import Splits, parse_budget, parse_budgets
-from htla.experiments.sweep import sweep
-from htla.io.files import ReadOptions
-from htla.io.formats.delimited import DELIMITERS
-from htla.models.methods import METHODS
-from htla.models.shares import check_shares
+from htla.tables.files import ReadOptions
+from htla.tables.formats.delimited import DELIMITERS
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ import plotly.graph_objects as go
 
 from htla.analysis.intervals import learning_curves, method_means, sweep_means
 from htla.analysis.savings import RunResult
-from htla.config import parse_choices
 from htla.errors import InputError
 from htla.experiments.grids import Axis
 from htla.reporting import warnings
 from htla.reporting.charts.accuracy import accuracy_chart, method_chart
 from htla.reporting.charts.sweep import heat_map, sweep_chart
+from htla.settings import parse_choices
 
 # For the records of each function: the fields that tell two apart, and the others that are needed.
 _FIELDS = {

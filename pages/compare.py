@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from htla.analysis.intervals import method_means
-from htla.config import ExperimentConfig, TuningConfig
+from htla.compute.splits import parse_budgets
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
 from htla.dashboard.components.charts import Chart
@@ -17,12 +17,12 @@ from htla.dashboard.state.view import TUNINGS
 from htla.datasets import Corpus
 from htla.experiments import published
 from htla.experiments.comparison import comparison
-from htla.experiments.splits import parse_budgets
 from htla.features import embeddings
 from htla.features.text import is_bag
 from htla.models.methods import METHODS, USES_ENCODER
 from htla.reporting import comparison_text, warnings
 from htla.reporting.charts.accuracy import method_chart
+from htla.settings import ExperimentConfig, TuningConfig
 
 
 def main() -> None:

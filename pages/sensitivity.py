@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from htla.analysis.intervals import on_shared_seeds, sweep_means
-from htla.config import ExperimentConfig
+from htla.compute.splits import Budget
 from htla.dashboard import site
 from htla.dashboard.components import browser_input, controls, layout, widgets
 from htla.dashboard.components.charts import Chart
@@ -18,7 +18,6 @@ from htla.dashboard.state.view import GRIDS, NOTHING
 from htla.datasets import Corpus
 from htla.experiments import grids
 from htla.experiments.grids import Axis
-from htla.experiments.splits import Budget
 from htla.experiments.sweep import sweep
 from htla.reporting import comparison_text, warnings
 from htla.reporting.charts.sweep import (
@@ -28,6 +27,7 @@ from htla.reporting.charts.sweep import (
     heat_map,
     sweep_chart,
 )
+from htla.settings import ExperimentConfig
 
 EXPLANATION = (
     "The rank is how many shared themes survive; where it meets its cap, the solution is only a "

@@ -6,7 +6,6 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.config import CompletionConfig, ExperimentConfig
 from htla.dashboard import site
 from htla.dashboard.components import controls, layout, widgets
 from htla.dashboard.components.charts import Chart
@@ -17,6 +16,7 @@ from htla.experiments.solvers import solver_comparison
 from htla.reporting import warnings
 from htla.reporting.charts.accuracy import convergence_chart
 from htla.reporting.comparison_text import solver_summary
+from htla.settings import CompletionConfig, ExperimentConfig
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from htla.config import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.compute.splits import Splits
 from htla.dashboard import site
 from htla.dashboard.components import layout, uploads, widgets
 from htla.dashboard.components.charts import Chart, plot
@@ -16,13 +16,13 @@ from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared, unusual, waiting_uploads
 from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
 from htla.datasets import Corpus, topics
-from htla.experiments import weighting
-from htla.experiments.splits import Splits
+from htla.experiments import few_shot
 from htla.reporting import weighting_text
 from htla.reporting.charts.weighting import function_chart, gain_chart, sensitivity_chart
-from htla.term_weighting import inspection
-from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
-from htla.term_weighting.weighting import Weighting
+from htla.settings import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.weighting import inspection
+from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.weighting.forms import Weighting
 
 TASKS_PER_SEED = TEST_TASKS // ExperimentConfig.seeds
 MAIN_METHODS = *LEARNED_FORMS, "naive-bayes", "svm"  # For the questions that take many fits.
@@ -80,7 +80,7 @@ def load_corpus(name: str) -> Corpus:
     return topics.load(name)
 
 
-def show_function(splits: Splits, sample: weighting.TaskSample, g: Weighting) -> None:
+def show_function(splits: Splits, sample: few_shot.TaskSample, g: Weighting) -> None:
     (task,) = sample.testing
     widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED_FORMS})
     figure = function_chart(inspection.weight_curves(g, task), simulated=splits.corpus.simulated)
@@ -107,14 +107,14 @@ def ask_question(splits: Splits, sampling: SamplingConfig) -> None:
     question = widgets.segments("question", "Question", QUESTIONS, label_visibility="collapsed")
     methods, samplings = {
         "accuracy": (tuple(CLASSIFIERS), [sampling]),
-        "train": (MAIN_METHODS, [replace(sampling, train=size) for size in weighting.SIZES]),
+        "train": (MAIN_METHODS, [replace(sampling, train=size) for size in few_shot.SIZES]),
         "penalty": (
             MAIN_METHODS,
-            [replace(sampling, penalty=value) for value in weighting.PENALTIES],
+            [replace(sampling, penalty=value) for value in few_shot.PENALTIES],
         ),
     }[question]
     plan = ExperimentConfig(seeds=view.seeds)
-    experiment = weighting.weighting_comparison(
+    experiment = few_shot.weighting_comparison(
         splits, methods, samplings, plan, TASKS_PER_SEED * view.seeds
     )
     follow(experiment, "weights", partial(lay_out, question, splits.corpus.simulated))

@@ -13,10 +13,10 @@ import htla
 from htla import datasets
 from htla.active.strategies import STRATEGIES
 from htla.cli.parser import build_parser
-from htla.config import SimulatorConfig
-from htla.io.formats.delimited import DELIMITERS
 from htla.models.methods import METHODS
-from htla.term_weighting.classifiers import CLASSIFIERS
+from htla.settings import SimulatorConfig
+from htla.tables.formats.delimited import DELIMITERS
+from htla.weighting.classifiers import CLASSIFIERS
 from tests.support.samples import save, small_rows
 
 CALLS = {

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import htla
-from htla.io.records import plain_records
+from htla.tables.records import plain_records
 from tests.support.samples import save, small_rows
 
 CALLS = {

@@ -20,16 +20,16 @@ from htla.active.strategies.own import OwnStrategy, Query
 from htla.active.vocabulary import vocabulary_of
 from htla.completion.solution import CompletionSummary, Factors, StepCallback
 from htla.completion.solvers import complete
-from htla.config import DMMC, LearnerConfig
 from htla.errors import InputError
 from htla.features.words import WORD_PREFIX, word_id
 from htla.models.featurized import FeaturizedTask
-from htla.models.glossary import Glossary, WordPairs
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM
 from htla.models.training import Trainer
+from htla.models.word_pairs import Glossary, WordPairs
 from htla.numerics import Indices, Stream, seeded_rng
+from htla.settings import DMMC, LearnerConfig
 
 SHORTLIST = 20  # The fewest documents that words are weighed against.
 

@@ -11,11 +11,11 @@ import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
 from htla.active.strategies import BASELINE, buys_words
-from htla.config import DMMC
+from htla.compute.splits import PROVENANCE
 from htla.experiments import published
-from htla.experiments.splits import PROVENANCE
 from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
+from htla.settings import DMMC
 
 Value = TypeVar("Value")
 

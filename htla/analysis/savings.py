@@ -20,10 +20,10 @@ from htla.analysis.intervals import (
     learning_curves,
     mean_gains,
 )
+from htla.compute.experiment import Request
+from htla.compute.splits import PROVENANCE
 from htla.datasets.metrics import METRICS
 from htla.experiments.active_run import ActiveRun, ReferenceJob
-from htla.experiments.engine.experiment import Request
-from htla.experiments.splits import PROVENANCE
 from htla.numerics import Floats
 
 _COMPARISON_FIELDS = [

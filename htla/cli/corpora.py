@@ -11,13 +11,13 @@ import pandas as pd
 
 from htla import datasets
 from htla.cli import output
-from htla.config import ExperimentConfig
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.storage import search_folders
 from htla.datasets.words import gatitos
-from htla.io.saving import check_distinct, save
-from htla.io.writing import table_bytes, table_text
 from htla.options import load_corpus
+from htla.settings import ExperimentConfig
+from htla.tables.saving import check_distinct, save
+from htla.tables.writing import table_bytes, table_text
 
 
 def corpora(arguments: argparse.Namespace) -> None:

@@ -13,7 +13,18 @@ from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import sweep_means, with_published
 from htla.analysis.savings import MEAN_GAIN_FIELDS, RESULT_FIELDS, WORD_FIELDS, SavingRun
 from htla.cli import output
-from htla.config import (
+from htla.compute.splits import Splits
+from htla.datasets import topics
+from htla.errors import InputError
+from htla.experiments import few_shot, grids, published
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.reproduction import paper_experiments, tasks_on_disk
+from htla.experiments.variations import runs_of, variations
+from htla.numerics import BLAS_THREADS
+from htla.options import build_comparison, build_run, build_sweep, read_options
+from htla.reporting import comparison_text, html, round_text, summaries, warnings, weighting_text
+from htla.reporting.explorer import explorer_file
+from htla.settings import (
     PAPER_EXPERIMENTS,
     PAPER_GRID,
     ExperimentConfig,
@@ -22,21 +33,10 @@ from htla.config import (
     TuningConfig,
     parse_choices,
 )
-from htla.datasets import topics
-from htla.errors import InputError
-from htla.experiments import grids, published, weighting
-from htla.experiments.active_run import ActiveRun
-from htla.experiments.reproduction import paper_experiments, tasks_on_disk
-from htla.experiments.splits import Splits
-from htla.experiments.variations import runs_of, variations
-from htla.io.records import to_csv
-from htla.io.saving import check_writable, save
-from htla.numerics import BLAS_THREADS
-from htla.options import build_comparison, build_run, build_sweep, read_options
-from htla.reporting import comparison_text, html, round_text, summaries, warnings, weighting_text
-from htla.reporting.explorer import explorer_file
-from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
-from htla.term_weighting.learning import learn
+from htla.tables.records import to_csv
+from htla.tables.saving import check_writable, save
+from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.weighting.learning import learn
 
 TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "macro_f1", "converged", "seconds",
@@ -167,11 +167,11 @@ def meta(arguments: argparse.Namespace) -> None:
             other = topics.load(arguments.learn_on, progress, read_options(options))
             corpus = topics.with_learning_corpus(other, corpus)
     splits = Splits(corpus)
-    experiment = weighting.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
+    experiment = few_shot.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
     records = output.run_with_progress(experiment, arguments)
 
     if arguments.save:
-        sample = weighting.sample_tasks(splits, sampling, plan.seed, 1)
+        sample = few_shot.sample_tasks(splits, sampling, plan.seed, 1)
         with threadpool_limits(BLAS_THREADS):
             g = learn(
                 sample.learning,

@@ -8,14 +8,14 @@ from contextlib import contextmanager
 import pandas as pd
 from tqdm import tqdm
 
+from htla.compute.experiment import Experiment
+from htla.compute.progress import Progress
 from htla.datasets import Corpus
 from htla.datasets.download import DownloadProgress
 from htla.datasets.words.lexicons import Lexicon
-from htla.experiments.engine.experiment import Experiment
-from htla.experiments.engine.progress import Progress
-from htla.io.records import to_csv, to_json, to_table
 from htla.options import run_experiment
 from htla.reporting.summaries import progress_summary
+from htla.tables.records import to_csv, to_json, to_table
 
 
 def show(records: pd.DataFrame, format_: str) -> None:

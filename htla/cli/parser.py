@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from htla import config
-from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla import settings as config
 from htla.errors import InputError
+from htla.settings import CompletionConfig, ExperimentConfig, LearnerConfig, SimulatorConfig
 
 FORMATS = "table", "csv", "json"
 _MODULES = {"project": "project", "corpora": "corpora", "export": "corpora"}
@@ -25,7 +25,7 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
     def add_options(self, names: Iterable[str]) -> None:
-        """A flag for each of these options of `htla.config`."""
+        """A flag for each of these options of `htla.settings`."""
         for name in names:
             option = config.ALL_OPTIONS[name]
             default = option.unset if option.default is None else option.default

@@ -11,16 +11,10 @@ from threadpoolctl import threadpool_limits
 
 from htla.active.strategies import STRATEGIES
 from htla.cli import output
-from htla.config import ExperimentConfig, LearnerConfig, format_shares, parse_choices, parse_shares
 from htla.datasets import language_files
 from htla.datasets.table import Documents, read_new_documents, read_table
 from htla.datasets.words.glossary import read_glossary
 from htla.errors import InputError
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import first_few
-from htla.io.records import plural, to_table
-from htla.io.saving import check_writable, is_replaceable, mark_replaceable, save
-from htla.io.writing import table_bytes
 from htla.numerics import BLAS_THREADS
 from htla.options import read_options
 from htla.projects import advice, edits
@@ -38,6 +32,19 @@ from htla.projects.tables import (
     label_counts,
     term_counts,
 )
+from htla.settings import (
+    ExperimentConfig,
+    LearnerConfig,
+    format_shares,
+    parse_choices,
+    parse_shares,
+)
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.grids import first_few
+from htla.tables.records import to_table
+from htla.tables.saving import check_writable, is_replaceable, mark_replaceable, save
+from htla.tables.writing import table_bytes
+from htla.wording import plural
 
 PROGRESS_SECONDS = 3.0
 

@@ -15,7 +15,7 @@ from htla.completion.objective import Problem
 from htla.completion.solution import Completion, Factors, StepCallback
 from htla.completion.sparsity import l1_norm
 from htla.completion.subspace import Subspace
-from htla.config import CompletionConfig
+from htla.settings import CompletionConfig
 
 SPARE_VECTORS = 20  # A spectrum has this many more than the rank cap.
 # A solution has about this share of the languages' own factors, and one more for so many pairs.

@@ -9,9 +9,9 @@ from htla.completion import factored, ssgd
 from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
 from htla.completion.solution import Completion, StepCallback
-from htla.config import CompletionConfig
 from htla.errors import InputError
 from htla.numerics import Stream, median_width, seeded_rng
+from htla.settings import CompletionConfig
 
 MAX_LAM = CompletionConfig.options()["lam"].high
 BOUND_TOLERANCE = 0.02  # How far below its bound the MMD² may end.

@@ -9,7 +9,6 @@ from typing import Any
 
 import pandas as pd
 
-from htla.config import SimulatorConfig
 from htla.datasets import simulator
 from htla.datasets.corpus import (
     TABLE_COLUMNS,
@@ -23,9 +22,10 @@ from htla.datasets.download import DownloadProgress
 from htla.datasets.readers import aligned, bags
 from htla.datasets.table import parse_table, read_table
 from htla.errors import InputError
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.formats.frames import frame_book
-from htla.io.sheets import Sheet
+from htla.settings import SimulatorConfig
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.formats.frames import frame_book
+from htla.tables.sheets import Sheet
 
 # In the order of the listing, which also decides the corpus that the dashboard opens.
 FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}

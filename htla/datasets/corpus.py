@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from htla.config import SimulatorConfig
 from htla.datasets.storage import CorpusFiles
 from htla.errors import InputError
 from htla.numerics import Stream, seeded_rng
+from htla.settings import SimulatorConfig
 
 TABLE_COLUMNS = "id", "source", "target", "label"
 LABELLED_SHARE, TARGET_SHARE = 0.35, 0.25

@@ -14,10 +14,10 @@ from htla.datasets import labels
 from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError
-from htla.io.files import File, ReadOptions
-from htla.io.grids import first_few, format_places, next_line, title_key
-from htla.io.records import plural
-from htla.io.sheets import Part, Sheet, read_book
+from htla.tables.files import File, ReadOptions
+from htla.tables.grids import first_few, format_places, next_line, title_key
+from htla.tables.sheets import Part, Sheet, read_book
+from htla.wording import plural
 
 SIDES = "source", "target"
 SEARCHED = "id", "text", "label", *SIDES

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from htla.datasets import labels
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.errors import InputError
-from htla.io.cells import is_error, is_failed_translation
-from htla.io.encodings import has_lost_letters, is_mojibake
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import Place, format_places
-from htla.io.records import plural
-from htla.io.sheets import Sheet
+from htla.tables.cells import is_error, is_failed_translation
+from htla.tables.encodings import has_lost_letters, is_mojibake
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.grids import Place, format_places
+from htla.tables.sheets import Sheet
+from htla.wording import plural
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
-from htla.config import DEFAULT_TOPICS
 from htla.datasets import DEFAULT_SIMULATION, FAMILIES, Corpus, simulator
 from htla.datasets.corpus import Row, fixed_content
 from htla.datasets.download import DownloadProgress
@@ -15,9 +14,10 @@ from htla.datasets.readers import aligned
 from htla.datasets.storage import CorpusFiles, FileUpstream, find_file
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import format_places
-from htla.io.sheets import Sheet
+from htla.settings import DEFAULT_TOPICS
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.grids import format_places
+from htla.tables.sheets import Sheet
 
 R52 = "r52"
 COLUMNS = "label", "text"

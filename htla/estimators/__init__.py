@@ -1,6 +1,6 @@
 """The scikit-learn estimators."""
 
 from htla.estimators.cross_language import CrossLanguageClassifier, load_project
-from htla.estimators.weighting import WeightingClassifier
+from htla.estimators.weighting_classifier import WeightingClassifier
 
 __all__ = ["CrossLanguageClassifier", "WeightingClassifier", "load_project"]

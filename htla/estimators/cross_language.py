@@ -16,7 +16,6 @@ from threadpoolctl import threadpool_limits
 
 from htla.active.learner import ActiveLearner, Item
 from htla.active.strategies import AnyStrategy, buys_words, parse_strategies
-from htla.config import ClassShares, ExperimentConfig, LearnerConfig, parse_choices
 from htla.datasets.labels import unknown_class
 from htla.datasets.task import Task
 from htla.errors import InputError
@@ -33,6 +32,7 @@ from htla.models.shares import check_shares, resolve_shares
 from htla.numerics import BLAS_THREADS, Floats
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits
+from htla.settings import ClassShares, ExperimentConfig, LearnerConfig, parse_choices
 
 
 class CrossLanguageClassifier(Classifier):

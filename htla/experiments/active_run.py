@@ -12,15 +12,15 @@ from htla.active.learner import ActiveLearner
 from htla.active.strategies import BASELINE, AnyStrategy, buys_words, name_of
 from htla.active.vocabulary import MAX_WORDS
 from htla.completion.solution import StepCallback
-from htla.config import ExperimentConfig, LearnerConfig, format_shares
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult
+from htla.compute.splits import PROVENANCE, Split, Splits
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Earlier, Job, JobResult
-from htla.experiments.splits import PROVENANCE, Split, Splits
 from htla.features.text import count_words
 from htla.features.words import WORD_PREFIX
 from htla.models.linear import TargetLabels
+from htla.settings import ExperimentConfig, LearnerConfig, format_shares
 
 FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",

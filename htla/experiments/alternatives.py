@@ -6,14 +6,14 @@ import numpy as np
 
 from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
-from htla.config import ExperimentConfig, LearnerConfig
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Earlier, Job, JobResult, Record
-from htla.experiments.splits import Splits
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult, Record
+from htla.compute.splits import Splits
 from htla.features.text import count_words, fold_text
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
 from htla.models.refined import SourceClassifier
+from htla.settings import ExperimentConfig, LearnerConfig
 
 TRANSLATING, LABELLING = "translating", "labelling"
 FIELDS = ["alternative", "seed", "documents", "words", "accuracy"]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from htla.completion.solution import StepCallback
-from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Earlier, Job, JobResult
-from htla.experiments.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult
+from htla.compute.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
 from htla.models.interface import MethodInput
 from htla.models.methods import METHODS, USES_COMPLETION
 from htla.models.tuning import tune_on_pairs
+from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 
 FIELDS = [
     "method", "seed", "pairs", "accuracy", "budget", "tuning", "setting",

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from htla.config import (
+from htla.errors import InputError
+from htla.models.featurized import FeaturizedTask
+from htla.settings import (
     ALL_OPTIONS,
     DEFAULT_GRID,
     PAPER_GRID,
@@ -11,8 +13,6 @@ from htla.config import (
     parse_choices,
     parse_list,
 )
-from htla.errors import InputError
-from htla.models.featurized import FeaturizedTask
 
 Values = str | Sequence[float]
 

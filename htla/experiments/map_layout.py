@@ -15,8 +15,8 @@ from sklearn.preprocessing import normalize
 
 from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
+from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRunJob
-from htla.experiments.splits import Splits
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats, Labels

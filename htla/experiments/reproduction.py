@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from htla import datasets
-from htla.config import (
+from htla.compute.experiment import Experiment
+from htla.compute.splits import Splits
+from htla.errors import InputError
+from htla.experiments import grids, published
+from htla.experiments.active_run import ActiveRun
+from htla.experiments.comparison import comparison
+from htla.experiments.sweep import sweep
+from htla.models.methods import PAPER_METHODS
+from htla.settings import (
     DEFAULT_STRATEGIES,
     DMMC,
     PAPER_GRID,
@@ -13,14 +21,6 @@ from htla.config import (
     LearnerConfig,
     TuningConfig,
 )
-from htla.errors import InputError
-from htla.experiments import grids, published
-from htla.experiments.active_run import ActiveRun
-from htla.experiments.comparison import comparison
-from htla.experiments.engine.experiment import Experiment
-from htla.experiments.splits import Splits
-from htla.experiments.sweep import sweep
-from htla.models.methods import PAPER_METHODS
 
 FEW_PAIRS = 50, 100, 400, 1_600
 K, MAX_ROUNDS = 100, 10

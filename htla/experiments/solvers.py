@@ -8,11 +8,11 @@ from htla.completion.matrix import BlockMatrix
 from htla.completion.objective import Problem
 from htla.completion.solution import Factors, StepCallback
 from htla.completion.solvers import complete
-from htla.config import CompletionConfig
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Earlier, Job, JobResult, Record
-from htla.experiments.splits import PROVENANCE, Budget, Splits, within_pool
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult, Record
+from htla.compute.splits import PROVENANCE, Budget, Splits, within_pool
 from htla.models.svm import predict_targets
+from htla.settings import CompletionConfig
 
 SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
 FIELDS = [

@@ -9,12 +9,12 @@ from typing import Any
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import BASELINE
 from htla.completion.solution import StepCallback
-from htla.config import CompletionConfig, ExperimentConfig, LearnerConfig
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult, Record
+from htla.compute.splits import PROVENANCE, Budget, Splits, effective_seed, within_pool
 from htla.errors import InputError
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Earlier, Job, JobResult, Record
 from htla.experiments.grids import Axis
-from htla.experiments.splits import PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.settings import CompletionConfig, ExperimentConfig, LearnerConfig
 
 FIELDS = [
     "param", "value", "seed", "accuracy", "versus", "versus_value", "pairs",

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from htla.config import ALL_OPTIONS
 from htla.errors import InputError
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import scaled
+from htla.settings import ALL_OPTIONS
 
 # Few values, since each takes a whole run, and one with μ above 0 takes several times as long.
 _GAMMA_MULTIPLES = 0.25, 0.7, 1.2, 1.5  # Of the chosen γ.

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from htla.completion.solvers import complete
-from htla.config import LearnerConfig
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.interface import Hyperparameters, MethodInput, MethodResult
 from htla.models.svm import LatentSVM, predict_targets
 from htla.models.training import Trainer
+from htla.settings import LearnerConfig
 
 
 def fit(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:

@@ -9,16 +9,16 @@ from scipy import sparse
 
 from htla.completion.factored import spectrum_size
 from htla.completion.matrix import BlockMatrix, Half
-from htla.config import ClassShares, CompletionConfig
 from htla.datasets.task import Task
 from htla.errors import InputError
 from htla.features.languages import Features, TextFeatures, featurize_languages
 from htla.features.text import count_words
-from htla.models.glossary import Glossary, WordPairs
 from htla.models.refined import SourceClassifier
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.svm import LatentSVM, fit_word_svm
+from htla.models.word_pairs import Glossary, WordPairs
 from htla.numerics import Floats, Indices, Stream, seeded_rng
+from htla.settings import ClassShares, CompletionConfig
 
 MAX_AUTO_GAMMA_INDEX = 50
 DOCUMENTS_PER_FACTOR = 10

@@ -9,10 +9,10 @@ import numpy as np
 
 from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import StepCallback
-from htla.config import CompletionConfig
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import predict_targets
 from htla.numerics import Floats, Labels
+from htla.settings import CompletionConfig
 
 Hyperparameters = Mapping[str, Any]
 

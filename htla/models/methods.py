@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from htla.config import DMMC
 from htla.models import dmmc
 from htla.models.baselines import projections, svm_sc, tsl
 from htla.models.interface import FitFunction, Hyperparameters, grid
+from htla.settings import DMMC
 
 
 class Method(NamedTuple):

@@ -9,14 +9,14 @@ import numpy as np
 
 from htla.completion.objective import Problem
 from htla.completion.solution import CompletionSummary, Factors, FoldIn
-from htla.config import ClassShares
 from htla.features.embeddings import embed
 from htla.models.featurized import FeaturizedTask, texts_by_row
-from htla.models.glossary import WordPairs
 from htla.models.linear import LinearClassifier
 from htla.models.refined import linked_weights
 from htla.models.svm import unit_rows
+from htla.models.word_pairs import WordPairs
 from htla.numerics import Floats, Labels
+from htla.settings import ClassShares
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from scipy.special import softmax
 
 from htla.features.languages import Features, TextFeatures
 from htla.features.text import sentences
-from htla.models.glossary import WordPairs
 from htla.models.linear import LinearClassifier, widen
 from htla.models.ridge import NgramRidge, dense_ridge
 from htla.models.shares import MIN_SHARE, matching_offsets
 from htla.models.svm import unit_rows
+from htla.models.word_pairs import WordPairs
 from htla.numerics import Floats, Indices, Labels, rms
 
 SOURCE_PENALTY, PAIR_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 2.0

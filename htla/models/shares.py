@@ -10,10 +10,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from htla.config import ClassShares
 from htla.datasets.labels import label_key, unknown_class
 from htla.errors import InputError
 from htla.numerics import Floats, Indices, Labels, rms
+from htla.settings import ClassShares
 
 MIN_SHARE = 1e-6
 SUM_TOLERANCE = 0.021  # So that shares may be rounded.

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from htla.config import DMMC, LearnerConfig
 from htla.models import calibration, shares
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
-from htla.models.glossary import WordPairs
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
 from htla.models.refined import fit_refined
 from htla.models.svm import LatentSVM
+from htla.models.word_pairs import WordPairs
 from htla.numerics import Floats, Labels
+from htla.settings import DMMC, LearnerConfig
 
 # Fewer folds understate the accuracy more, and each fold costs a fit to all the documents.
 FOLDS, FEW_FOLDS, MANY_DOCUMENTS = 10, 5, 5_000

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.stats import binomtest
 
-from htla.config import SAMPLE_SIZE
 from htla.datasets.labels import shortened
 from htla.features.words import WORD_PREFIX
-from htla.io.grids import first_few
-from htla.io.records import plural
 from htla.models.calibration import MIN_LABELS
 from htla.projects import scoring
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts, term_counts
+from htla.settings import SAMPLE_SIZE
+from htla.tables.grids import first_few
+from htla.wording import plural
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 GLOSSARY_HELP = (

@@ -13,15 +13,15 @@ from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
 from htla.errors import InputError
 from htla.features.text import fold_text
 from htla.features.words import join_translations, split_translations
-from htla.io.cells import is_error, is_failed_translation
-from htla.io.encodings import Decoding, has_lost_letters, is_mojibake
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import Place, format_places
-from htla.io.sheets import Sheet, read_book
-from htla.projects.glossary import rows_reached
 from htla.projects.matching import DocumentMatcher, match_key
 from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS
+from htla.projects.terms import rows_reached
+from htla.tables.cells import is_error, is_failed_translation
+from htla.tables.encodings import Decoding, has_lost_letters, is_mojibake
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.grids import Place, format_places
+from htla.tables.sheets import Sheet, read_book
 
 COLUMNS = "id", "source", "target", "label"
 OPTIONAL = COLUMNS[1:]

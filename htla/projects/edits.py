@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from htla.config import ClassShares, ExperimentConfig
 from htla.datasets import language_files
 from htla.datasets.corpus import classes_of
 from htla.datasets.labels import require_classes
@@ -14,14 +13,15 @@ from htla.datasets.table import Documents
 from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.features.words import split_translations
-from htla.io.files import MAX_CELL
-from htla.io.records import plural
 from htla.models.shares import check_shares
 from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
-from htla.projects.glossary import check_direction, owned_terms
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
+from htla.projects.terms import check_direction, owned_terms
+from htla.settings import ClassShares, ExperimentConfig
+from htla.tables.files import MAX_CELL
+from htla.wording import plural
 
 PLAIN = ImportOptions()
 

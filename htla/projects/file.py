@@ -14,7 +14,10 @@ from typing import Any
 from urllib.parse import quote
 
 from htla.active.strategies import STRATEGIES
-from htla.config import (
+from htla.datasets.corpus import Row, rows_digest
+from htla.errors import InputError
+from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState, Term
+from htla.settings import (
     DEFAULT_STRATEGIES,
     TABLE_LABELS,
     ExperimentConfig,
@@ -22,10 +25,7 @@ from htla.config import (
     parse_choices,
     parse_shares,
 )
-from htla.datasets.corpus import Row, rows_digest
-from htla.errors import InputError
-from htla.io.saving import atomic_write
-from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState, Term
+from htla.tables.saving import atomic_write
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
 VERSION = 4

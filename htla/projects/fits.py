@@ -16,10 +16,9 @@ import numpy as np
 
 from htla.active.learner import ActiveLearner, Item
 from htla.completion.solution import CompletionSummary, Factors, StepCallback
+from htla.compute.cache import Store
 from htla.datasets.task import make_task
 from htla.errors import InputError
-from htla.experiments.engine.cache import Store
-from htla.io.files import cache_folder
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import UNUSED, LinearClassifier
 from htla.models.predictor import Predictor
@@ -27,6 +26,7 @@ from htla.models.training import Trainer
 from htla.numerics import Floats, Labels
 from htla.projects import signals
 from htla.projects.state import ProjectState
+from htla.tables.files import cache_folder
 
 MAX_BYTES = 1_000_000_000
 PIECE_BYTES = 4_000_000  # A fit is stored in pieces, since writing a value copies it several times.

@@ -8,8 +8,8 @@ import regex
 from htla.errors import InputError
 from htla.features.spelling import normalize
 from htla.features.text import fold_text
-from htla.io.cells import could_be_reformatted
 from htla.projects.state import ProjectState
+from htla.tables.cells import could_be_reformatted
 
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}\p{N}]")
 _AUTOCORRECTED = str.maketrans({"©": "c", "®": "r"})

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from htla.config import ExperimentConfig
 from htla.datasets.corpus import Row, classes_of
 from htla.datasets.task import make_task
 from htla.errors import InputError
@@ -14,9 +13,10 @@ from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
-from htla.projects.glossary import CHECKED_DOCUMENTS, check_direction, owned_terms
 from htla.projects.state import ProjectSettings, Term
 from htla.projects.tables import Table, batch_table, label_counts, status_counts, term_counts
+from htla.projects.terms import CHECKED_DOCUMENTS, check_direction, owned_terms
+from htla.settings import ExperimentConfig
 
 _MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 

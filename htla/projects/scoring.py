@@ -11,12 +11,12 @@ from scipy.stats import binomtest
 
 from htla.datasets.corpus import Row
 from htla.datasets.metrics import Confusion
-from htla.io.records import plain_records
 from htla.models import calibration
 from htla.numerics import Floats, Labels
 from htla.projects.fits import Fits, TargetFit
 from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS, Table
+from htla.tables.records import plain_records
 
 REVIEW_BELOW = 0.6  # The probability under which a label is flagged.
 MIN_COVERAGE = 0.05  # Under it, a document shares no more with what was learnt than chance gives.

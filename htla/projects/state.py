@@ -8,16 +8,16 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from htla.active.strategies import buys_words
-from htla.config import (
+from htla.datasets.corpus import Row
+from htla.features.text import count_words, fold_text
+from htla.models.linear import TargetLabels
+from htla.settings import (
     PROJECT_OPTIONS,
     PROJECT_STRATEGY,
     SAMPLE_SIZE,
     ExperimentConfig,
     LearnerConfig,
 )
-from htla.datasets.corpus import Row
-from htla.features.text import count_words, fold_text
-from htla.models.linear import TargetLabels
 
 
 class ProjectSettings(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from htla.config import format_shares
 from htla.datasets.corpus import TABLE_COLUMNS
-from htla.io.writing import table_bytes
 from htla.projects.state import ProjectState
+from htla.settings import format_shares
+from htla.tables.writing import table_bytes
 
 BATCH_COLUMNS = "id", "source", "target", "words", "example"
 EXPORT_COLUMNS = "state", "batch", "replaced"  # After those of the table format.

@@ -9,9 +9,9 @@ from htla.analysis.alternatives import Approach, Approaches
 from htla.analysis.costs import CostQuery
 from htla.analysis.intervals import MIN_SEEDS
 from htla.experiments.alternatives import LABELLING, TRANSLATING
-from htla.io.records import plural
 from htla.reporting.cost_text import format_money, format_price
 from htla.reporting.summaries import Statement, capitalized
+from htla.wording import plural
 
 
 def title(approach: Approach, volume: int) -> str:

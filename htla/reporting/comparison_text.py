@@ -8,14 +8,14 @@ from htla.analysis.intervals import (
     on_shared_seeds,
     paired_anova_p,
 )
-from htla.config import DMMC
+from htla.compute.splits import ALL
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS
 from htla.experiments.solvers import SOLVERS
-from htla.experiments.splits import ALL
-from htla.io.records import plural
 from htla.models.methods import EXTRA_METHODS, METHODS
 from htla.reporting.summaries import format_difference, format_mean
+from htla.settings import DMMC
+from htla.wording import plural
 
 
 def method_table(records: pd.DataFrame) -> pd.DataFrame:

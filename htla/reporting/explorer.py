@@ -14,14 +14,14 @@ import plotly.graph_objects as go
 from htla.active.strategies import title_of
 from htla.analysis.intervals import carried_forward, is_by_cost, learning_curves
 from htla.analysis.savings import RunResult
-from htla.config import ALL_OPTIONS, SimulatorConfig
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.variations import Variations
-from htla.io.records import plural
 from htla.reporting import html, round_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.comparison_text import symbol
+from htla.settings import ALL_OPTIONS, SimulatorConfig
+from htla.wording import plural
 
 MAX_ROUNDS = 60  # A longer run is thinned, which keeps the file small enough to mail.
 

@@ -21,17 +21,17 @@ from htla.analysis.intervals import (
     sweep_means,
 )
 from htla.analysis.savings import SavingRun
-from htla.config import DEFAULT_STRATEGIES, SimulatorConfig, format_shares
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import OPTIONS, Axis
-from htla.io.records import plural
 from htla.reporting import alternatives_text, comparison_text, cost_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_chart, method_chart
 from htla.reporting.charts.sweep import sweep_chart
 from htla.reporting.slides import build_slides
 from htla.reporting.summaries import format_difference, format_mean
+from htla.settings import DEFAULT_STRATEGIES, SimulatorConfig, format_shares
+from htla.wording import plural
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("htla.reporting"),

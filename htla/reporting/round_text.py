@@ -16,8 +16,8 @@ from htla.analysis.intervals import (
     mean_gains,
     paired_changes,
 )
-from htla.io.records import plural
 from htla.reporting.summaries import format_gain, format_points
+from htla.wording import plural
 
 _ONE_SEED = "One seed gives no interval."
 _ACHIEVES = {"accuracy": "labels {:.1%} correctly", "macro_f1": "has a macro-F1 of {:.1%}"}

@@ -19,12 +19,12 @@ from htla.analysis.intervals import (
 )
 from htla.analysis.savings import RunResult, Saving
 from htla.datasets import Corpus
-from htla.io.records import plural
 from htla.reporting import alternatives_text, cost_text, round_text, summaries, warnings
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.axis import SHORT_TITLE
 from htla.reporting.charts.costs import approaches_chart, cost_chart, saving_chart, seeds_chart
 from htla.reporting.summaries import Statement
+from htla.wording import plural
 
 
 class Slide(NamedTuple):

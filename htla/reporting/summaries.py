@@ -13,9 +13,9 @@ from htla.analysis.intervals import (
     seed_interval,
 )
 from htla.analysis.savings import Saving
-from htla.config import DMMC
-from htla.experiments.engine.progress import Progress
-from htla.io.records import plural
+from htla.compute.progress import Progress
+from htla.settings import DMMC
+from htla.wording import plural
 
 _UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from htla.analysis.intervals import is_by_cost
-from htla.config import SimulatorConfig
+from htla.compute.splits import EMPTY_POOL
 from htla.datasets.words.lexicons import ALIGNED
 from htla.experiments.solvers import SOLVERS
-from htla.experiments.splits import EMPTY_POOL
-from htla.io.records import plural
 from htla.models.methods import METHODS, USES_COMPLETION
+from htla.settings import SimulatorConfig
+from htla.wording import plural
 
 _ALIGNED = (
     "The words are aligned from the pool's hidden translations, with no dictionary. That flatters "

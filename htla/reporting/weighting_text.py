@@ -6,9 +6,9 @@ Tasks of one seed share their topics and their g, so intervals are over seeds an
 import pandas as pd
 
 from htla.analysis.intervals import group_means, on_shared_seeds, seed_interval
-from htla.io.records import plural
 from htla.reporting.summaries import capitalized, format_difference, format_mean, format_points
-from htla.term_weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
+from htla.wording import plural
 
 UNDECIDED = "Too close to tell."
 NEGLIGIBLE = 0.01  # A change in accuracy.

@@ -1,7 +1,7 @@
 """The lessons, in the order of a class. A name is part of a link, so it never changes."""
 
 from htla.active.strategies import STRATEGIES
-from htla.config import CompletionConfig, SimulatorConfig
+from htla.settings import CompletionConfig, SimulatorConfig
 from htla.teaching import conclusions
 from htla.teaching.lesson import Condition, Explore, Lesson
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.io.records import plural
 from htla.numerics import Floats
 from htla.reporting.charts import style
 from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, ORANGE, TARGET_LANGUAGE, LineStyle
 from htla.teaching.inspection import SHOWN_WORDS, RoundInspection, Snapshot
+from htla.wording import plural
 
 _ROLE_TITLES = {"labelled": "Labelled", "pool": "Pool", "pair": "Pairs", "target": "Target"}
 _TERMS = {

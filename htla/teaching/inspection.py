@@ -18,14 +18,14 @@ from htla.active.strategies import STRATEGIES
 from htla.completion.objective import ObjectiveTerms
 from htla.completion.solution import Completion, Factors, StepCallback
 from htla.completion.solvers import complete
-from htla.config import DEFAULT_STRATEGIES, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.compute.splits import Splits
 from htla.datasets import simulator
 from htla.datasets.corpus import content_from_rows
 from htla.errors import InputError
-from htla.experiments.splits import Splits
 from htla.features import text
 from htla.models.svm import predict_targets
 from htla.numerics import Floats
+from htla.settings import DEFAULT_STRATEGIES, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.teaching.lesson import DATA
 
 K, ROUNDS, SEED = 10, 5, 0

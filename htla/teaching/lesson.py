@@ -9,14 +9,14 @@ import pandas as pd
 
 from htla import datasets
 from htla.active.strategies import BASELINE
-from htla.config import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig, TuningConfig
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Job
+from htla.compute.splits import Splits
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRunJob
 from htla.experiments.comparison import MethodJob
-from htla.experiments.engine.experiment import Experiment, Request
-from htla.experiments.engine.job import Job
-from htla.experiments.splits import Splits
 from htla.experiments.sweep import FIELDS, SweepJob
+from htla.settings import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig, TuningConfig
 
 DATA = "sim:en-de"
 CHANCE = 0.2  # It has five topics.

@@ -3,12 +3,12 @@
 import pandas as pd
 
 from htla.active.strategies import BASELINE
-from htla.config import DEFAULT_STRATEGIES, CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.experiments.active_run import ActiveRun
-from htla.io.records import plural
 from htla.reporting.summaries import format_difference
+from htla.settings import DEFAULT_STRATEGIES, CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.teaching import inspection
 from htla.teaching.inspection import ROUNDS, YOU, K, Rounds, small_splits
+from htla.wording import plural
 
 SEEDS = range(ExperimentConfig.seeds)
 

@@ -8,11 +8,11 @@ from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
-from htla.config import ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from htla.reporting import warnings
+from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import DOCUMENT_STRATEGIES, corpus_of, run_rounds, small_rows
 
 

@@ -15,12 +15,12 @@ from sklearn.svm import LinearSVC
 
 import htla
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES, design, mmd, rivals
+from htla.active.strategies import STRATEGIES, design, mmd, standard
 from htla.active.strategies.interface import StrategyInput
-from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
+from htla.settings import LearnerConfig
 from tests.support.references import kernel_matrix
 from tests.support.samples import DOCUMENT_STRATEGIES, small_rows
 
@@ -110,13 +110,15 @@ def test_uncertainty_buys_the_smallest_margins():
     z = query.svm.latent[:50]
     svm = LinearSVC(dual=False).fit(normalize(z[:20]), np.arange(20) % 3)
     margins = np.diff(np.sort(svm.decision_function(normalize(z)))[:, -2:]).ravel()
-    assert rivals.uncertainty(query).rows.tolist() == sorted(query.candidates, key=margins.item)[:5]
+    assert (
+        standard.uncertainty(query).rows.tolist() == sorted(query.candidates, key=margins.item)[:5]
+    )
 
 
 def test_coreset_buys_what_is_furthest_from_all_that_is_bought():
     query = make_query()
     z, bought = normalize(query.svm.latent), list(query.bought)
-    for row in rivals.coreset(query).rows:
+    for row in standard.coreset(query).rows:
         _, distances = pairwise_distances_argmin_min(z, z[bought])
         assert row == max(query.candidates, key=distances.item)
         bought.append(row)

@@ -12,13 +12,13 @@ from sklearn.preprocessing import normalize
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import words
 from htla.completion.solution import Factors
-from htla.config import ExperimentConfig, LearnerConfig
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.datasets.words import lexicons
 from htla.features.text import word_counts
 from htla.features.words import Speller, example_sentence, split_translations
 from htla.models.featurized import FeaturizedTask
+from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import corpus_of, german_words, lexicon_of, run_rounds, small_rows
 
 

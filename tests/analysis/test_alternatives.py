@@ -13,15 +13,15 @@ from htla.analysis import across_tasks
 from htla.analysis.alternatives import costing_of
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import RunResult
-from htla.config import ExperimentConfig
+from htla.compute.splits import Splits
 from htla.datasets import load
 from htla.datasets.task import Oracle
 from htla.experiments.alternatives import FOLDS, alternatives, source_accuracy
-from htla.experiments.splits import Splits
 from htla.features.text import fold_text
 from htla.models.refined import SOURCE_PENALTY
 from htla.reporting import alternatives_text, summaries
 from htla.reporting.slides import build_slides
+from htla.settings import ExperimentConfig
 from tests.support.samples import ROOT, corpus_of, made_up_rounds, small_rows
 
 LABELLED = {0: 0.3, 20: 0.5, 100: 0.7}

@@ -12,11 +12,11 @@ import pytest
 from htla.analysis import costs
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import SavingRun, saving
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.compute.cache import Cache
+from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
-from htla.experiments.engine.cache import Cache
-from htla.experiments.splits import Splits
 from htla.reporting import cost_text
+from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import RANDOM, corpus_of, made_up_rounds, save, small_rows
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import htla
 from htla.datasets.table import read_table
-from htla.io.files import File
+from htla.tables.files import File
 from tests.support.documents import Translator, stored_project
 from tests.support.office import saved_by_libreoffice
 from tests.support.samples import SPECIMENS, save, small_rows

@@ -13,7 +13,7 @@ import htla
 from htla.datasets.corpus import Row
 from htla.datasets.simulator.generator import DocumentGenerator
 from htla.datasets.simulator.grammar import render
-from htla.io.writing import table_bytes
+from htla.tables.writing import table_bytes
 from tests.support.documents import Translator, stored_project
 from tests.support.driver import Rounds, until
 from tests.support.samples import skewed_rows

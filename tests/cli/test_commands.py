@@ -9,7 +9,7 @@ import pytest
 
 import htla
 from htla.datasets.table import read_table
-from htla.io.files import File
+from htla.tables.files import File
 from tests.support.samples import ROOT, save, small_rows
 
 QUICK = ("--rounds", 2, "--seeds", 1, "--k", 10)

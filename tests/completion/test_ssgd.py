@@ -19,7 +19,7 @@ from htla.completion.matrix import BlockMatrix
 from htla.completion.mmd import cccp_steps
 from htla.completion.objective import Problem
 from htla.completion.solvers import complete, solve_with_mmd_bound
-from htla.config import CompletionConfig
+from htla.settings import CompletionConfig
 from tests.support.references import (
     convex_problem,
     finite_differences,

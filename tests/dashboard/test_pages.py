@@ -17,11 +17,11 @@ from streamlit.testing.v1 import AppTest
 import htla
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
-from htla.config import LearnerConfig
 from htla.dashboard import server, site
 from htla.dashboard.runtime import callbacks
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
+from htla.settings import LearnerConfig
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
 

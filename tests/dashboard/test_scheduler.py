@@ -3,12 +3,12 @@
 import pandas as pd
 import pytest
 
-from htla.config import ExperimentConfig, LearnerConfig
+from htla.compute.cache import Cache
+from htla.compute.splits import Splits
 from htla.dashboard.runtime.demand import Call, Demand
 from htla.dashboard.runtime.scheduler import Scheduler
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.engine.cache import Cache
-from htla.experiments.splits import Splits
+from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support import tasks
 from tests.support.driver import until
 from tests.support.samples import corpus_of, small_rows

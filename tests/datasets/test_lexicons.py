@@ -7,11 +7,11 @@ import pytest
 
 import htla
 from htla import InputError, datasets
-from htla.config import SimulatorConfig
 from htla.datasets.words import gatitos, lexicons
 from htla.datasets.words.glossary import read_glossary
-from htla.io.files import File
-from htla.io.writing import table_bytes
+from htla.settings import SimulatorConfig
+from htla.tables.files import File
+from htla.tables.writing import table_bytes
 from tests.support.samples import german_words
 
 PAIRS = [("Bread", "Brot"), ("source", "Quelle"), ("key", "Schlüssel"), ("bread", "Laib")]

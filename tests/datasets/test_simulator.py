@@ -2,11 +2,11 @@ import pytest
 
 import htla
 from htla import datasets
-from htla.config import SimulatorConfig
 from htla.datasets import simulator
 from htla.datasets.simulator.generator import lexicon
 from htla.datasets.simulator.grammar import render
 from htla.features.text import word_counts
+from htla.settings import SimulatorConfig
 
 
 def rows(**controls):

@@ -6,14 +6,14 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.analysis.intervals import learning_curves
 from htla.analysis.savings import SavingRun
-from htla.config import DEFAULT_STRATEGIES, ExperimentConfig, LearnerConfig
+from htla.compute.cache import Cache
+from htla.compute.job import execute
+from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun, ActiveRunJob
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.job import execute
 from htla.experiments.map_layout import document_map
-from htla.experiments.splits import Splits
 from htla.reporting.charts.accuracy import accuracy_chart
 from htla.reporting.charts.shared_space import map_chart
+from htla.settings import DEFAULT_STRATEGIES, ExperimentConfig, LearnerConfig
 from tests.support.samples import corpus_of, run_rounds, small_rows
 
 ALL = DEFAULT_STRATEGIES

@@ -10,12 +10,12 @@ import pytest
 import htla
 from htla import datasets
 from htla.analysis.intervals import method_means
-from htla.config import CompletionConfig, ExperimentConfig, TuningConfig
+from htla.compute.splits import Splits
 from htla.experiments import comparison, published
 from htla.experiments.solvers import solver_comparison
-from htla.experiments.splits import Splits
 from htla.models.methods import PAPER_METHODS
 from htla.reporting import comparison_text
+from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 from tests.support.samples import corpus_of, save, small_rows
 
 

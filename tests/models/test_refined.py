@@ -9,7 +9,6 @@ from sklearn.linear_model import Ridge
 import htla
 from htla import InputError
 from htla.active.learner import ActiveLearner
-from htla.config import LearnerConfig
 from htla.datasets.task import make_task
 from htla.features import embeddings
 from htla.features.ngrams import NgramMatrix
@@ -17,6 +16,7 @@ from htla.features.words import word_key
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
 from htla.models.ridge import NgramRidge, dense_ridge
+from htla.settings import LearnerConfig
 from tests.support.samples import german_words, small_rows
 
 

@@ -14,7 +14,6 @@ import htla
 from htla import InputError
 from htla.active.learner import ActiveLearner
 from htla.completion.mmd import MMDTerm
-from htla.config import LearnerConfig, parse_shares
 from htla.datasets.metrics import Confusion
 from htla.datasets.task import make_task, sample_order
 from htla.models import calibration, shares
@@ -22,6 +21,7 @@ from htla.models.explanation import explain
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
 from htla.numerics import rms
+from htla.settings import LearnerConfig, parse_shares
 from tests.support.samples import save, skewed_rows
 
 LABELS = np.array(["a", "a", "b", "c, d", "", ""])

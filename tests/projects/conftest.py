@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from htla.io.writing import table_bytes
+from htla.tables.writing import table_bytes
 from tests.support.samples import save, small_rows
 from tests.support.translator import hand_back, records, untranslated
 

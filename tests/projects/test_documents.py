@@ -5,8 +5,8 @@ import re
 import pandas as pd
 import pytest
 
-from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
+from htla.tables.writing import table_bytes
 from tests.support.samples import ROOT, german_words, skewed_rows, small_rows
 from tests.support.translator import as_a_user_has_them, two_files
 

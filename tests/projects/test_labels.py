@@ -10,9 +10,9 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 import htla
-from htla.io.writing import table_bytes
 from htla.projects import edits, scoring
 from htla.projects.file import ProjectFile
+from htla.tables.writing import table_bytes
 from tests.support.office import saved_by_libreoffice
 from tests.support.samples import save, skewed_rows
 from tests.support.translator import as_a_user_has_them, untranslated

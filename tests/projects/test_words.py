@@ -7,8 +7,8 @@ import pytest
 
 import htla
 from htla.features.text import word_counts
-from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
+from htla.tables.writing import table_bytes
 from tests.support.samples import FIXTURES, german_words, small_rows
 from tests.support.translator import untranslated
 

@@ -7,12 +7,12 @@ import shlex
 
 import pytest
 
-from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.compute.job import Chain, JobResult
+from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.engine.job import Chain, JobResult
-from htla.experiments.splits import Splits
 from htla.experiments.variations import runs_of, variations
 from htla.reporting.explorer import explorer_file
+from htla.settings import ExperimentConfig, LearnerConfig, SimulatorConfig
 from tests.support.samples import DOCUMENT_STRATEGIES, corpus_of, save, small_rows
 
 QUICK = "--rounds", 1, "--seeds", 1, "--rank", 10, "--model", "dmmc"

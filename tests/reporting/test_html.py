@@ -9,10 +9,10 @@ from htla import datasets, sweep
 from htla.analysis.alternatives import costing_of
 from htla.analysis.costs import CostQuery
 from htla.analysis.savings import SavingRun
-from htla.config import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.compute.splits import Splits
 from htla.experiments.alternatives import alternatives
-from htla.experiments.splits import Splits
 from htla.reporting import html
+from htla.settings import ExperimentConfig, LearnerConfig, SimulatorConfig
 from tests.support.samples import save, small_rows
 
 FILE_NAME = """<script>file&amp;"a"'b'.csv"""

@@ -10,13 +10,13 @@ import pandas as pd
 from htla import datasets
 from htla.active.strategies import STRATEGIES, buys_words
 from htla.completion.matrix import BlockMatrix
-from htla.config import SimulatorConfig
+from htla.compute.cache import Cache
+from htla.compute.splits import Splits
 from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.engine.cache import Cache
-from htla.experiments.splits import Splits
-from htla.io.writing import table_bytes
+from htla.settings import SimulatorConfig
+from htla.tables.writing import table_bytes
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"

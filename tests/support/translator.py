@@ -5,8 +5,8 @@ import multiprocessing
 import time
 
 from htla.cli import main
-from htla.io.writing import table_bytes
 from htla.projects.file import ProjectFile
+from htla.tables.writing import table_bytes
 from tests.support.samples import save
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from htla import InputError
-from htla.config import CompletionConfig
+from htla.compute.cache import Cache
 from htla.datasets.simulator.generator import lexicon
-from htla.experiments.engine.cache import Cache
+from htla.settings import CompletionConfig
 from htla.teaching import charts, inspection, repeats
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.inspection import YOU, RoundInspection, Rounds

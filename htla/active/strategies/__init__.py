@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from htla.active.strategies import design, mmd, random, rivals
+from htla.active.strategies import design, mmd, random, standard
 from htla.active.strategies.interface import Selection, StrategyInput
 from htla.active.strategies.own import OwnStrategy
-from htla.config import parse_choices
 from htla.errors import InputError
+from htla.settings import parse_choices
 
 
 class Strategy(NamedTuple):
@@ -42,13 +42,13 @@ STRATEGIES = {
         "Uncertainty",
         "Translates the documents whose class is most in doubt, as active learning of labels does.",
         "minus the gap between its two best classes",
-        rivals.uncertainty,
+        standard.uncertainty,
     ),
     "coreset": Strategy(
         "Core-set",
         "Translates the documents that are least like those translated so far.",
         "its distance from the nearest translated document",
-        rivals.coreset,
+        standard.coreset,
     ),
     "design": Strategy(
         "Active (ours)",

@@ -9,16 +9,16 @@ from cachetools.func import ttl_cache
 from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
 from htla.analysis.costs import UNITS
-from htla.config import SimulatorConfig
+from htla.compute.splits import ALL, Budget, parse_budget
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session, unusual
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.view import KERNELS, LEXICONS, MODELS, TABLE, UPLOAD, limits
 from htla.datasets.words import gatitos, lexicons
-from htla.experiments.splits import ALL, Budget, parse_budget
 from htla.models.methods import Method
 from htla.numerics import Floats
+from htla.settings import SimulatorConfig
 
 AUTO = "auto"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}

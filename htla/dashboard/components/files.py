@@ -16,7 +16,7 @@ import streamlit as st
 from htla.dashboard.components.browser_input import component
 from htla.dashboard.runtime import live
 from htla.dashboard.runtime.demand import Work
-from htla.io.records import to_csv
+from htla.tables.records import to_csv
 
 
 def button(

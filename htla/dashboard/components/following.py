@@ -5,10 +5,10 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from htla.compute.experiment import Experiment
 from htla.dashboard.components.files import csv_button
 from htla.dashboard.runtime import live
 from htla.dashboard.state import shared
-from htla.experiments.engine.experiment import Experiment
 from htla.reporting.summaries import progress_summary
 
 Draw = Callable[[pd.DataFrame], None]

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import streamlit as st
 
 from htla import datasets
-from htla.config import ExperimentConfig
+from htla.compute.splits import EMPTY_POOL, Splits
 from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
 from htla.dashboard.state import session, shared
 from htla.datasets.words import gatitos, lexicons
-from htla.experiments.splits import EMPTY_POOL, Splits
 from htla.models.featurized import FeaturizedTask
+from htla.settings import ExperimentConfig
 
 SIMULATED = ":orange-badge[Simulated data] "
 

@@ -4,18 +4,18 @@ import pandas as pd
 import streamlit as st
 
 from htla.analysis.intervals import learning_curves
-from htla.config import CompletionConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import text_table
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
 from htla.errors import InputError
-from htla.io.records import plural
 from htla.reporting.charts.accuracy import manual_chart
 from htla.reporting.warnings import erasing_cause, simulator_errors
+from htla.settings import CompletionConfig
 from htla.teaching import repeats
 from htla.teaching.inspection import ROUNDS, SEED, SIMULATION, YOU, Batches, K, small_splits
+from htla.wording import plural
 
 
 def _pool() -> dict[str, str]:

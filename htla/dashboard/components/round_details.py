@@ -11,9 +11,9 @@ from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state import session, shared
 from htla.experiments.active_run import ActiveRun
 from htla.features.words import WORD_PREFIX
-from htla.io.records import plural
 from htla.reporting.charts.shared_space import map_chart
 from htla.reporting.warnings import simulator_errors
+from htla.wording import plural
 
 
 def show(run: ActiveRun, round_: int) -> None:

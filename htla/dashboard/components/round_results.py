@@ -10,7 +10,6 @@ from htla.active.strategies import BASELINE, STRATEGIES, buys_words
 from htla.analysis.across_tasks import across_tasks
 from htla.analysis.intervals import gain
 from htla.analysis.savings import saving
-from htla.config import DMMC, LearnerConfig
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.player import player
@@ -21,6 +20,7 @@ from htla.dashboard.state.view_runs import ViewRuns, records_of
 from htla.datasets.metrics import METRICS
 from htla.datasets.words import gatitos, lexicons
 from htla.reporting import round_text, summaries
+from htla.settings import DMMC, LearnerConfig
 
 
 def show(runs: ViewRuns) -> None:

@@ -9,11 +9,11 @@ from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
-from htla.io.records import plural
 from htla.reporting.charts.style import STYLES
 from htla.reporting.warnings import simulator_errors
 from htla.teaching import charts, inspection, repeats
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
+from htla.wording import plural
 
 
 def _explain(title: str, text: str) -> None:

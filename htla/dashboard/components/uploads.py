@@ -14,11 +14,11 @@ from htla.dashboard.components.messages import in_page_words
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
-from htla.io.files import File, ReadOptions
-from htla.io.formats.delimited import DELIMITERS
-from htla.io.grids import HEADER_SEARCH_ROWS, Book, title_key
-from htla.io.records import plural
-from htla.io.sheets import Part, Sheet, read_book
+from htla.tables.files import File, ReadOptions
+from htla.tables.formats.delimited import DELIMITERS
+from htla.tables.grids import HEADER_SEARCH_ROWS, Book, title_key
+from htla.tables.sheets import Part, Sheet, read_book
+from htla.wording import plural
 
 PREVIEW_ROWS = 4
 FORMATS = "Excel, OpenDocument, CSV, TSV or JSON Lines."

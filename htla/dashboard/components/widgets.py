@@ -12,9 +12,9 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
-from htla.config import ALL_OPTIONS
 from htla.dashboard.state import session
 from htla.dashboard.state.view import limits
+from htla.settings import ALL_OPTIONS
 
 
 @dataclass

@@ -6,16 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from htla.config import CompletionConfig, ExperimentConfig, SamplingConfig
 from htla.dashboard.runtime.worker import Context
-from htla.experiments import map_layout, weighting
+from htla.experiments import few_shot, map_layout
 from htla.experiments.active_run import ActiveRunJob
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
+from htla.settings import CompletionConfig, ExperimentConfig, SamplingConfig
 from htla.teaching import inspection, repeats
 from htla.teaching.inspection import YOU, Batches, RoundInspection, Rounds
-from htla.term_weighting.learning import learn
-from htla.term_weighting.weighting import Weighting
+from htla.weighting.forms import Weighting
+from htla.weighting.learning import learn
 
 
 def document_map(
@@ -41,9 +41,9 @@ def manual_curve(_: Context, config: CompletionConfig, batches: Batches) -> pd.D
 
 def learn_weighting(
     context: Context, sampling: SamplingConfig, form: str
-) -> tuple[weighting.TaskSample, Weighting]:
+) -> tuple[few_shot.TaskSample, Weighting]:
     """The first seed's g, and one test task to show it on."""
-    sample = weighting.sample_tasks(context.splits, sampling, ExperimentConfig.seed, 1)
+    sample = few_shot.sample_tasks(context.splits, sampling, ExperimentConfig.seed, 1)
     return sample._replace(learning=[]), learn(sample.learning, form)
 
 

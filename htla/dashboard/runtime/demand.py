@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from htla.compute.cache import Cache, job_key
+from htla.compute.experiment import Experiment
 from htla.dashboard.runtime.worker import compute_chain
 from htla.datasets import Corpus
-from htla.experiments.engine.cache import Cache, job_key
-from htla.experiments.engine.experiment import Experiment
 
 ABANDONED_SECONDS = 5  # A page that waits looks many times a second, until its visitor leaves.
 

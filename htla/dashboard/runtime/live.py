@@ -12,12 +12,12 @@ from uuid import uuid4
 
 import streamlit as st
 
+from htla.compute.experiment import Experiment
+from htla.compute.progress import Progress
 from htla.dashboard.components.elements import show_error
 from htla.dashboard.runtime.demand import Call, Demand, Work
 from htla.dashboard.runtime.scheduler import DIED, server_scheduler
 from htla.dashboard.state import shared
-from htla.experiments.engine.experiment import Experiment
-from htla.experiments.engine.progress import Progress
 from htla.reporting.summaries import progress_summary
 
 REDRAW_SECONDS = 0.8  # Between drawings, but for a finished work's. Each slows the workers.

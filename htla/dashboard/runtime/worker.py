@@ -15,10 +15,10 @@ from cachetools import LRUCache
 from threadpoolctl import threadpool_limits
 
 from htla.completion.solution import StepCallback
+from htla.compute.job import Chain, JobResult, execute
+from htla.compute.splits import Splits
 from htla.datasets import Corpus
 from htla.errors import InputError
-from htla.experiments.engine.job import Chain, JobResult, execute
-from htla.experiments.splits import Splits
 from htla.numerics import BLAS_THREADS
 
 log = logging.getLogger(__name__)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from htla.config import DMMC, ExperimentConfig, LearnerConfig
+from htla.compute.splits import Budget, Splits
 from htla.dashboard.state.view import MAX_K, MAX_ROUNDS, View
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.splits import Budget, Splits
+from htla.settings import DMMC, ExperimentConfig, LearnerConfig
 
 Run = TypeVar("Run", bound=ActiveRun)
 

@@ -20,8 +20,8 @@ import streamlit as st
 
 from htla.dashboard.state import cookies
 from htla.errors import InputError
-from htla.io.saving import atomic_write
 from htla.projects.file import ProjectFile
+from htla.tables.saving import atomic_write
 
 KEY = re.compile(r"[0-9a-f]{32}")
 _COOKIE = "htla_project_"

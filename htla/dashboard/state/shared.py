@@ -10,15 +10,15 @@ import streamlit as st
 from cachetools import LRUCache, cached
 
 from htla import datasets
-from htla.config import SimulatorConfig
+from htla.compute.cache import Cache
+from htla.compute.experiment import Experiment
+from htla.compute.splits import Splits
 from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.opening import Run
 from htla.dashboard.state.view import View
-from htla.experiments.engine.cache import Cache
-from htla.experiments.engine.experiment import Experiment
-from htla.experiments.splits import Splits
-from htla.io.files import cache_folder
+from htla.settings import SimulatorConfig
+from htla.tables.files import cache_folder
 
 AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
 Value = TypeVar("Value")

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from htla.active.strategies import STRATEGIES
-from htla.config import ALL_OPTIONS, DMMC, SimulatorConfig
 from htla.dashboard.state import view as views
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.view import View
@@ -13,6 +12,7 @@ from htla.datasets.metrics import METRICS
 from htla.datasets.words import lexicons
 from htla.models.methods import METHODS
 from htla.reporting.comparison_text import symbol
+from htla.settings import ALL_OPTIONS, DMMC, SimulatorConfig
 
 COMPLETION, SIMULATION = ("gamma", "mu", "lam", "rank"), tuple(SimulatorConfig.options())
 _RUN = (

@@ -12,7 +12,14 @@ from typing import Any
 from htla import datasets
 from htla.active.strategies import STRATEGIES, buys_words
 from htla.analysis import costs
-from htla.config import (
+from htla.compute.splits import ALL
+from htla.dashboard.state import scales
+from htla.datasets import simulator
+from htla.datasets.metrics import METRICS
+from htla.datasets.topics import names as topic_names
+from htla.datasets.words import gatitos, lexicons
+from htla.models.methods import METHODS
+from htla.settings import (
     DEFAULT_GRID,
     DEFAULT_METHODS,
     DEFAULT_STRATEGIES,
@@ -27,16 +34,9 @@ from htla.config import (
     SimulatorConfig,
     TuningConfig,
 )
-from htla.dashboard.state import scales
-from htla.datasets import simulator
-from htla.datasets.metrics import METRICS
-from htla.datasets.topics import names as topic_names
-from htla.datasets.words import gatitos, lexicons
-from htla.experiments.splits import ALL
-from htla.models.methods import METHODS
 from htla.teaching import inspection
 from htla.teaching.catalogue import LESSONS
-from htla.term_weighting.classifiers import LEARNED_FORMS
+from htla.weighting.classifiers import LEARNED_FORMS
 
 TABLE = "table"  # Stands for the table that the server was started on.
 UPLOAD = "upload"  # And this for the one that the visitor uploaded.

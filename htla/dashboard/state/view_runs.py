@@ -11,13 +11,13 @@ import pandas as pd
 
 from htla.analysis.intervals import carried_forward, learning_curves
 from htla.analysis.savings import SavingRun
-from htla.config import DMMC
 from htla.dashboard.state import opening, shared
 from htla.dashboard.state.view import RunSetting, View
 from htla.experiments.active_run import ActiveRun
 from htla.reporting import round_text, warnings
 from htla.reporting.charts.accuracy import accuracy_spec
 from htla.reporting.charts.style import Spec
+from htla.settings import DMMC
 
 MIN_SHOWN_SEEDS = 3  # Two seeds' interval would cover the chart, so the first stays alone.
 

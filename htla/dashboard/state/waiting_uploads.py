@@ -11,9 +11,9 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.state import cookies, project_storage
-from htla.io.files import File, ReadOptions
-from htla.io.grids import Book
-from htla.io.saving import atomic_write
+from htla.tables.files import File, ReadOptions
+from htla.tables.grids import Book
+from htla.tables.saving import atomic_write
 
 KEPT_DAYS = 7
 _COOKIE = "htla_browser"

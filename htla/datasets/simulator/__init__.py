@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 
-from htla.config import SimulatorConfig
 from htla.datasets.corpus import (
     CorpusContent,
     CorpusFamily,
@@ -24,6 +23,7 @@ from htla.datasets.simulator.generator import (
 from htla.datasets.simulator.grammar import render
 from htla.features.words import join_translations, word_key
 from htla.numerics import Stream, seeded_rng
+from htla.settings import SimulatorConfig
 
 N_LABELLED, N_POOL, N_TARGET = 350, 400, 250
 

@@ -2,7 +2,7 @@
 
 from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
 from htla.errors import InputError
-from htla.io.files import ReadOptions
+from htla.tables.files import ReadOptions
 
 TITLE = "GATITOS"
 ABOUT = "4,000 English words and phrases, translated by people into 173 languages."

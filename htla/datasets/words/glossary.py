@@ -8,11 +8,11 @@ from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, RUINED_LEFT_OUT
 from htla.errors import InputError
 from htla.features.text import count_words, word_counts
 from htla.features.words import join_translations, split_translations, word_key
-from htla.io.cells import is_error, is_failed_translation
-from htla.io.encodings import has_lost_letters, is_mojibake
-from htla.io.files import AUTO_DETECT, File, ReadOptions
-from htla.io.grids import Place, format_places, title_key
-from htla.io.sheets import Sheet
+from htla.tables.cells import is_error, is_failed_translation
+from htla.tables.encodings import has_lost_letters, is_mojibake
+from htla.tables.files import AUTO_DETECT, File, ReadOptions
+from htla.tables.grids import Place, format_places, title_key
+from htla.tables.sheets import Sheet
 
 COLUMNS = "source", "target"
 MAX_PHRASE_WORDS = 20

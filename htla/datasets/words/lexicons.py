@@ -18,7 +18,7 @@ from htla.datasets.words.glossary import read_glossary
 from htla.errors import InputError
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY, TermCounts
 from htla.features.text import word_counts
-from htla.io.files import File
+from htla.tables.files import File
 
 log = logging.getLogger(__name__)
 

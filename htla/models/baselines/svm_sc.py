@@ -10,9 +10,9 @@ from htla.models.featurized import texts_by_row
 from htla.models.interface import Hyperparameters, MethodInput, MethodResult
 from htla.models.svm import fit_word_svm
 from htla.numerics import Labels, Stream, seeded_rng
-from htla.term_weighting.classifiers import predict_with_weighting
-from htla.term_weighting.learning import learn
-from htla.term_weighting.tasks import FewShotTask
+from htla.weighting.classifiers import predict_with_weighting
+from htla.weighting.learning import learn
+from htla.weighting.tasks import FewShotTask
 
 LEARNING_TASKS, TEST_DOCUMENTS = 40, 20
 

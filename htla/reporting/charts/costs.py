@@ -13,13 +13,13 @@ from htla.analysis.alternatives import Approaches, Costing
 from htla.analysis.costs import CostQuery, cost_curves
 from htla.analysis.intervals import BootstrapInterval, estimate
 from htla.analysis.savings import Saving
-from htla.io.records import plural
 from htla.numerics import Floats
 from htla.reporting import alternatives_text
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
 from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, STYLES, TARGET_LANGUAGE
 from htla.reporting.summaries import format_points, with_bound
+from htla.wording import plural
 
 _UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 

@@ -11,9 +11,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.active.strategies import STRATEGIES, title_of
-from htla.config import DMMC
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
-from htla.term_weighting.classifiers import CLASSIFIERS
+from htla.settings import DMMC
+from htla.weighting.classifiers import CLASSIFIERS
 
 # Plotly checks a trace object when it is made, and again in its figure. A dictionary saves one.
 Trace = dict[str, Any]

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.config import DMMC
 from htla.experiments.grids import OPTIONS, Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, grid_axis, log_axis
 from htla.reporting.charts.style import NEUTRAL, STYLES
+from htla.settings import DMMC
 
 
 class Metric(NamedTuple):

@@ -4,11 +4,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from htla.io.records import plural
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, log_axis
 from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, STYLES
-from htla.term_weighting.classifiers import CLASSIFIERS
+from htla.weighting.classifiers import CLASSIFIERS
+from htla.wording import plural
 
 
 def function_chart(curves: pd.DataFrame, *, simulated: bool) -> go.Figure:

@@ -8,8 +8,8 @@ from htla.dashboard.components import files
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.errors import InputError
-from htla.io.formats.xlsx import check_cells
 from htla.projects.tables import Table
+from htla.tables.formats.xlsx import check_cells
 
 
 def stem(project: StoredProject, what: str) -> str:

@@ -10,7 +10,7 @@ from htla.dashboard.state import waiting_uploads
 from htla.datasets import language_files
 from htla.datasets.language_files import SIDES
 from htla.datasets.table import Documents
-from htla.io.files import File
+from htla.tables.files import File
 
 TITLES = {"source": "Documents with their labels", "target": "Documents to be labelled"}
 

@@ -12,7 +12,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import owner, project_storage, session
 from htla.dashboard.state.project_storage import StoredProject
 from htla.dashboard.state.view import NEW_PROJECT
-from htla.io.files import File
+from htla.tables.files import File
 
 Projects = Mapping[str, StoredProject]
 

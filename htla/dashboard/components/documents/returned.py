@@ -14,10 +14,10 @@ from htla.dashboard.state import project_storage, waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.labels import UnknownClasses
 from htla.errors import InputError
-from htla.io.records import plural
 from htla.projects import batch_import, edits
 from htla.projects.batch_import import Batch, ImportOptions
 from htla.projects.state import ProjectState
+from htla.wording import plural
 
 Checked = TypeVar("Checked")
 

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from htla import datasets
-from htla.config import ExperimentConfig, LearnerConfig
 from htla.dashboard.components import files, uploads
 from htla.dashboard.components.documents import file_pair, project_list
 from htla.dashboard.components.documents.receipts import Receipt
@@ -19,11 +18,12 @@ from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import Documents, parse_table
 from htla.errors import InputError
 from htla.features import embeddings
-from htla.io.files import SQLITE_SIGNATURE, File
-from htla.io.records import plural
-from htla.io.writing import table_bytes
 from htla.projects.project import check_documents, create
 from htla.projects.state import ProjectSettings
+from htla.settings import ExperimentConfig, LearnerConfig
+from htla.tables.files import SQLITE_SIGNATURE, File
+from htla.tables.writing import table_bytes
+from htla.wording import plural
 
 SLOT, PAIR_SLOT = "table", "start"
 INTRO = (

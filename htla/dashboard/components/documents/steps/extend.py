@@ -14,9 +14,9 @@ from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.table import Documents
 from htla.datasets.words.glossary import read_glossary
-from htla.io.records import plural
 from htla.projects import edits
 from htla.projects.state import ProjectState
+from htla.wording import plural
 
 
 def show(project: StoredProject, state: ProjectState) -> None:

@@ -14,11 +14,11 @@ from htla.datasets.corpus import Row
 from htla.datasets.labels import class_counts
 from htla.datasets.table import parse_rows, with_text_as_target
 from htla.features.text import split_words
-from htla.io.records import plural
 from htla.models.explanation import Explanation
 from htla.projects import advice
 from htla.projects.state import ProjectState
 from htla.reporting.charts.style import BLUE, ORANGE
+from htla.wording import plural
 
 MAX_ROWS_SHOWN = 1_000
 WORDS_NAMED = 5

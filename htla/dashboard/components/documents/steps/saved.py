@@ -7,10 +7,10 @@ import streamlit as st
 from htla.dashboard.components.documents import editor, receipts
 from htla.dashboard.state.project_storage import StoredProject
 from htla.features.spelling import normalize
-from htla.io.records import plural
 from htla.projects import edits
 from htla.projects.state import ProjectState
 from htla.projects.tables import history_table
+from htla.wording import plural
 
 MAX_FIELDS = 100
 

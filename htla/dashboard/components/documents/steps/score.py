@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from htla.config import TABLE_LABELS, format_shares, parse_shares
 from htla.dashboard.components import uploads
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.documents import computed, receipts
@@ -19,6 +18,7 @@ from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
 from htla.reporting.charts.review import review_chart
 from htla.reporting.charts.style import BLUE, ORANGE
+from htla.settings import TABLE_LABELS, format_shares, parse_shares
 
 
 def show(project: StoredProject, state: ProjectState) -> None:

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from htla.active.strategies import STRATEGIES
-from htla.config import ALL_OPTIONS
 from htla.dashboard.components.documents import downloads, editor, receipts, returned
 from htla.dashboard.components.documents.receipts import Receipt
 from htla.dashboard.runtime import calls, live
@@ -16,6 +15,7 @@ from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table
+from htla.settings import ALL_OPTIONS
 
 MAX_BATCH = 1_000
 PURCHASES = {"design": "Documents", "mixed": "Words first (recommended)", "words": "Words only"}

@@ -1,0 +1,141 @@
+"""A corpus's splits, each featurized once and shared by every job; and budgets of pairs."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
+
+from cachetools import LRUCache
+
+from htla.active.learner import ActiveLearner
+from htla.active.vocabulary import vocabulary_of
+from htla.completion.matrix import BlockMatrix
+from htla.datasets import Corpus
+from htla.datasets.task import Oracle, Scorer, make_task
+from htla.datasets.words.lexicons import Lexicon
+from htla.errors import InputError
+from htla.models.featurized import FeaturizedTask
+from htla.settings import LearnerConfig, parse_list
+from htla.wording import plural
+
+log = logging.getLogger(__name__)
+
+Value = TypeVar("Value")
+Budget = int | None  # A number of pairs. None is the whole pool.
+
+ALL = "all"
+EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
+PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
+MAX_MEMOIZED = 24
+
+
+class Split(NamedTuple):
+    featurized: FeaturizedTask
+    oracle: Oracle
+    scorer: Scorer
+
+
+class RandomPairs(NamedTuple):
+    """The matrix with one seed's random pairs."""
+
+    translations: dict[int, str]
+    matrix: BlockMatrix
+
+
+class Splits:
+    """A corpus's splits by seed. The latest `keep` of them stay featurized."""
+
+    def __init__(self, corpus: Corpus, keep: int = 1) -> None:
+        self.corpus = corpus
+        self.random_pairs = lru_cache(maxsize=1)(self._random_pairs)
+        self._featurized = lru_cache(maxsize=keep)(self._featurize)
+        self._seed_locks: dict[int, threading.Lock] = defaultdict(threading.Lock)
+        self._memo: LRUCache[Hashable, Any] = LRUCache(MAX_MEMOIZED)
+        self._memo_lock = threading.Lock()
+
+    def __getitem__(self, seed: int) -> Split:
+        with self._seed_locks[self.split_seed(seed)]:  # Many visitors may ask at once.
+            return self._featurized(self.split_seed(seed))
+
+    def memoized(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """The value of work that is often wanted again soon. The latest few are kept."""
+        with self._memo_lock:
+            known = self._memo.get(key)
+        value: Value = known or compute()
+        with self._memo_lock:
+            self._memo[key] = value
+        return value
+
+    def translator(self, seed: int, lexicon: Lexicon | None) -> tuple[Oracle, frozenset[str]]:
+        """The seed's oracle with this lexicon's words too, and which words those are."""
+        featurized, oracle, _ = self[seed]
+        if not lexicon:
+            return oracle, frozenset()
+
+        def combine() -> tuple[Oracle, frozenset[str]]:
+            entries = lexicon.entries(featurized.task, oracle, seed)
+            words = vocabulary_of(featurized).words
+            offered = {word: entries[word] for word in words if word in entries}
+            return oracle.with_words(offered), frozenset(offered)
+
+        return self.memoized((lexicon, seed), combine)
+
+    def split_seed(self, seed: int) -> int:
+        """The lowest seed that has the same split."""
+        return 0 if self.corpus.content.fixed else seed
+
+    def _featurize(self, seed: int) -> Split:
+        task, oracle, scorer = make_task(self.corpus.content.split(seed))
+        return Split(FeaturizedTask(task), oracle, scorer)
+
+    def _random_pairs(self, seed: int, budget: Budget) -> RandomPairs:
+        """The pairs that the `random` strategy buys first."""
+        featurized, oracle, _ = self[seed]
+        rows = ActiveLearner(featurized, LearnerConfig(), seed).candidates()[:budget].tolist()
+        texts = oracle.translate(featurized.task.ids[row] for row in rows).values()
+        translations = dict(zip(rows, texts, strict=True))
+        return RandomPairs(translations, featurized.matrix(translations))
+
+
+def provenance(corpus: Corpus) -> dict[str, object]:
+    """What every record says about its data, besides the split's sizes."""
+    return {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}
+
+
+def parse_budgets(given: str | int | Sequence[str | int]) -> list[Budget]:
+    budgets: list[Budget] = []
+    for text in parse_list(given):
+        if text != ALL and not (text.isdecimal() and int(text) > 0):
+            raise InputError(f"pairs must be whole numbers from 1, or {ALL}, not {text!r}.")
+        budgets.append(None if text == ALL else int(text))
+    return budgets
+
+
+def parse_budget(given: str | int) -> Budget:
+    budget, *others = parse_budgets(given)
+    if others:
+        raise InputError(f"A sweep takes one number of pairs, not {given}.")
+    return budget
+
+
+def within_pool(budgets: Sequence[Budget], splits: Splits, seed: int) -> list[Budget]:
+    """The budgets in rising order, with the whole pool in place of what it cannot supply."""
+    pool = len(splits[seed].featurized.task.pool)
+    if not pool:
+        raise InputError(EMPTY_POOL)
+    counts = sorted({budget for budget in budgets if budget})
+    if too_large := [str(count) for count in counts if count > pool]:
+        size, asked = plural(pool, "pair"), " and ".join(too_large)
+        log.warning("The pool has only %s, so all of it stands in for %s.", size, asked)
+    if too_large or None in budgets:
+        return [*(count for count in counts if count < pool), None]
+    return [*counts]
+
+
+def effective_seed(splits: Splits, seed: int, budget: Budget, *, stochastic: bool) -> int:
+    """The seed, or 0 where it can make no difference, so that one job serves all seeds."""
+    if stochastic or not splits.corpus.content.fixed:
+        return seed
+    return seed if budget and budget < len(splits[seed].featurized.task.pool) else 0
