@@ -36,7 +36,9 @@ def without_parts() -> dict[str, object]:
         "No rows in the matrix": patch.object(word_pairs, "MAX_CONTEXTS", 0),
         "No respelling": patch.object(Speller, "respell", lambda _, text: text),
         "Only the first translation": patch.object(
-            glossary, "split_translations", lambda cell, f=glossary.split_translations: f(cell)[:1]
+            word_pairs,
+            "split_translations",
+            lambda cell, f=word_pairs.split_translations: f(cell)[:1],
         ),
         "No discount for shared strings": patch.object(
             Vocabulary, "word_input", lambda *given, f=Vocabulary.word_input: f(*given[:-1], False)

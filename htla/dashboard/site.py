@@ -5,7 +5,6 @@ from contextvars import ContextVar
 from importlib import resources
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -29,7 +28,6 @@ SECTIONS = {
     "Present": {"budget": "Budget", "slides": "Slides"},
     "Your data": {"documents": "Your documents", "corpora": "Corpora"},
 }
-HIDDEN = {"pinned"}  # They only forward a released link.
 _STYLE, _SCRIPT = (
     (resources.files("htla.dashboard") / name).read_text(encoding="utf-8")
     for name in ("site.css", "site.js")
@@ -97,8 +95,7 @@ def _sections(folder: Path) -> dict[str, list[st.Page]]:
 
     def page(name: str, title: str | None = None) -> st.Page:
         path = scripts.pop(name)
-        visibility: Any = "hidden" if name in HIDDEN else "visible"
-        return st.Page(path, title=title, default=path == main, visibility=visibility)
+        return st.Page(path, title=title, default=path == main)
 
     sections = {
         section: [page(name, title) for name, title in titles.items() if name in scripts]

@@ -38,20 +38,20 @@ def show(runs: ViewRuns) -> None:
         live.keep_drawing(partial(_status, status, runs), lambda: live.status_of(runs.works))
         st.button(
             "Pin",
-            on_click=lambda: session.change(pin_a=view.setting(), pin_b=None),
+            on_click=lambda: session.change(pin_a=view.setting()),
             icon=":material/keep:",
             help="Compare with this setting from now on, in place of the previous one.",
             type="tertiary",
         )
-        if view.pin_a or view.pin_b:
-            widgets.button("Unpin", {"pin_a": None, "pin_b": None}, type="tertiary")
+        if view.pin_a:
+            widgets.button("Unpin", {"pin_a": None}, type="tertiary")
 
 
 def _change(runs: ViewRuns) -> str:
     view = session.current_view()
     if runs.before:
         return f"Changed {runs.changes}."
-    if view.pin_a or view.pin_b:
+    if view.pin_a:
         return "Pinned. Move a slider to compare with this setting."
     return "Move γ, μ or λ to see what it does to the accuracy."
 

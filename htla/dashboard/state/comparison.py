@@ -26,5 +26,5 @@ class SettingHistory:
             if dwelt or self.previous in (None, setting):
                 self.previous = self.current
             self.current, self.since = setting, now
-        other = view.pin_b or view.pin_a or self.previous
+        other = view.pin_a or self.previous
         return other if other and setting.changes_from(other, view.data) else None

@@ -9,7 +9,7 @@ from htla import datasets
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.view import TABLE, UPLOAD, View, from_query, to_query
 
-_SHOW_THE_RUN = "budget", "slides", "pinned"  # Their bare links keep the released defaults.
+_SHOW_THE_RUN = "budget", "slides"  # Their bare links keep the released defaults.
 
 # What `htla --data` opens on. Streamlit runs in that command's process, and no URL can change it.
 opening_corpus: datasets.Corpus | None = None

@@ -19,7 +19,7 @@ _RUN = (
     *COMPLETION, *SIMULATION, "k", "rounds", "seeds", "strategy", "kernel", "pay", "labels",
     "term_price", "lexicon",
 )  # fmt: skip
-ROUNDS = *_RUN, "metric", "axis", "pin_a", "pin_b"  # That page always says which model it has.
+ROUNDS = *_RUN, "metric", "axis", "pin_a"  # That page always says which model it has.
 COSTS = (
     "model", *_RUN, "price", "per", "currency", "label_price", "volume", "aim", "target",
     "budget",
@@ -81,7 +81,6 @@ def _has_effect(view: View, name: str) -> bool:
     return {
         "kernel": "mmd" in view.strategy,
         "term_price": view.buys_words,
-        "pin_a": not view.pin_b,
         "lexicon": view.lexicon_name() not in (None, lexicons.default_name(view.data)),
         "per": not view.buys_words,
         "axis": not view.buys_words,

@@ -187,7 +187,6 @@ class View(RunSetting):
     lexicon: str | None = _choice(None, LEXICONS)
     look: str | None = _choice(None, STRATEGIES)
     pin_a: RunSetting | None = _field(None, _pin)
-    pin_b: RunSetting | None = _field(None, _pin)
     # Lessons
     lesson: str | None = _choice(None, LESSONS)
     guess: int | None = _number(None, 1, 3)
@@ -254,7 +253,7 @@ class View(RunSetting):
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
         self.data = data
-        of_the_corpus = "gamma", "lexicon", "target", "budget", "pin_a", "pin_b"
+        of_the_corpus = "gamma", "lexicon", "target", "budget", "pin_a"
         for name in (*of_the_corpus, *SimulatorConfig.options()):
             setattr(self, name, None)
 

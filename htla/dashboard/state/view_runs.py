@@ -67,14 +67,7 @@ class ViewRuns:
     def drawing(self) -> Drawing:
         """The chart and the sentences as they stand. A class that looks at one run shares them."""
         view, version = self._view, self.version()
-        key = (
-            version,
-            self.before and self.before.key,
-            view.metric,
-            view.axis,
-            view.pin_a,
-            view.pin_b,
-        )
+        key = (version, self.before and self.before.key, view.metric, view.axis, view.pin_a)
         with _locks.setdefault(self.curves, threading.Lock()):
             if (last := _drawings.get(self.curves)) is None or last[0] != key:
                 last = _drawings[self.curves] = key, self._draw(*version[1:])
@@ -96,7 +89,7 @@ class ViewRuns:
             budget=self._budget,
             references=references,
             before=before and before.means,
-            before_name="Pinned setting" if view.pin_a or view.pin_b else "Previous setting",
+            before_name="Pinned setting" if view.pin_a else "Previous setting",
             simulated=self.curves.splits.corpus.simulated,
             aligned=warnings.is_aligned(records),
             metric=view.metric,
