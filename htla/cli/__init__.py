@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from htla.cli import stdout
+from htla.cli.messages import log_with_flags, with_flags
 from htla.cli.parser import build_parser
 from htla.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    logging.basicConfig(format="htla: %(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(log_with_flags)
+    logging.basicConfig(format="htla: %(message)s", handlers=[handler])
     try:
         stdout.check_writes()
         arguments = build_parser().parse_args(argv)
@@ -23,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module = import_module(f"htla.cli.{arguments.module}")
         getattr(module, arguments.command or "dashboard")(arguments)
     except InputError as error:
-        print(f"htla: {error}", file=sys.stderr)
+        print(f"htla: {with_flags(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

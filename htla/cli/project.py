@@ -1,6 +1,7 @@
 """The `project` command, and its actions."""
 
 import argparse
+import os
 import shlex
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from htla.active.strategies import STRATEGIES
 from htla.cli import output
+from htla.cli.messages import with_flags
 from htla.datasets import language_files
 from htla.datasets.table import Documents, read_new_documents, read_table
 from htla.datasets.words.glossary import read_glossary
@@ -51,6 +53,8 @@ PROGRESS_SECONDS = 3.0
 
 def project(arguments: argparse.Namespace) -> None:
     store = ProjectFile(arguments.path)
+    if arguments.action != "new" and not os.path.isfile(store.path):  # noqa: PTH113
+        raise InputError(f"{store.name} is no project file. `htla project new` makes one.")
     if out := getattr(arguments, "out", None):
         _check_out(store, out, getattr(arguments, "data", None))
     with threadpool_limits(BLAS_THREADS):
@@ -69,7 +73,7 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
         offer = offer or all(row.label for row in documents.rows if row.source)
     else:
         raise InputError("Give either --source and --target, or --data.")
-    output.warn(*documents.notices)
+    _warn(*documents.notices)
     title = (arguments.data or arguments.target).name
     settings = ProjectSettings(
         title, arguments.strategy, seed, offer, config, arguments.table_labels
@@ -97,7 +101,7 @@ def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dic
     if not path:
         return {}
     _, entries, notices = read_glossary(File.from_path(path), options)
-    output.warn(*notices)
+    _warn(*notices)
     return entries
 
 
@@ -108,7 +112,7 @@ def _extend(project: Project, arguments: argparse.Namespace) -> None:
     glossary, outcomes = _read_glossary(arguments.glossary, options), []
     if files:
         added = edits.extend(project.store, files, arguments.new_class)
-        output.warn(*added.notices)
+        _warn(*added.notices)
         outcomes.append(f"Added {added.sizes()}.")
     if glossary:
         outcomes.append(edits.add_glossary(project.store, glossary))
@@ -152,14 +156,14 @@ def _add(project: Project, arguments: argparse.Namespace) -> None:
     try:
         result, addition = edits.add(project.store, batch, options)
     except InputError:
-        output.warn(*batch.notices)  # One of them may be the cause.
+        _warn(*batch.notices)  # One of them may be the cause.
         raise
     if not (result.notices or "predicted" in batch.columns):
         mark_replaceable(arguments.file, file.content)
-    output.warn(*result.notices)
+    _warn(*result.notices)
     if result.unoffered:
         undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
-        output.warn(f"{unoffered_notice(file.name, result.unoffered)} {undo}")
+        _warn(f"{unoffered_notice(file.name, result.unoffered)} {undo}")
     output.tell(result.summary())
 
 
@@ -182,7 +186,7 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
     status, state = project.status(_StageReporter()), project.latest.state
-    summaries = advice.status_summaries(state, status)
+    summaries = list(map(with_flags, advice.status_summaries(state, status)))
     if arguments.format != "table":
         status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
         status["buy"] = advice.next_purchase(state, status).buy
@@ -210,12 +214,12 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
         documents = read_new_documents(
             File.from_path(arguments.data), read_options(vars(arguments))
         )
-        output.warn(*documents.notices)
+        _warn(*documents.notices)
         new = documents.rows
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
-    output.warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
+    _warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:
@@ -227,6 +231,10 @@ _ACTIONS = {
     "predict": _predict, "export": _export, "withdraw": _withdraw, "history": _history,
     "label": _label, "extend": _extend, "set": _set,
 }  # fmt: skip
+
+
+def _warn(*notices: str) -> None:
+    output.warn(*map(with_flags, notices))
 
 
 def _write(table: Table, arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ import regex
 from ftfy.fixes import fix_surrogates
 
 from htla.datasets.corpus import Row
-from htla.errors import InputError
+from htla.errors import InputError, Message, Remedy
 from htla.features.spelling import normalize
 from htla.tables.grids import Place, first_few
 
@@ -59,8 +59,8 @@ def spellings(cells: Sequence[str], classes: Sequence[str]) -> dict[str, str | N
 class UnknownClasses(InputError):
     """Labels that are no class, and that the user may yet accept as new ones."""
 
-    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
-        super().__init__(message)
+    def __init__(self, *parts: object, names: Sequence[str] = ()) -> None:
+        super().__init__(*parts)
         self.names = names
 
 
@@ -74,9 +74,10 @@ def require_classes(
     others = f", and neither is {first_few([repr(shortened(name)) for name in names[1:]])}"
     raise UnknownClasses(
         f"{file}{f', {place}' if place else ''}: {unknown_class(names[0], classes)}"
-        f"{others * bool(names[1:])}. Correct it, or accept a new class with --new-class NAME. "
-        "Nothing was added.",
-        names,
+        f"{others if names[1:] else ''}. Correct it, or accept a new class with ",
+        Remedy("new_class", "NAME"),
+        ". Nothing was added.",
+        names=names,
     )
 
 
@@ -122,11 +123,12 @@ def doubts(rows: Sequence[Row]) -> list[str]:
     """What looks wrong with the labels, a sentence for each kind."""
     counts = Counter(row.label for row in rows if row.source and row.label)
     if counts.total() >= MIN_JUDGED and len(counts) > counts.total() / 2:
-        return [
+        doubt = (
             f"The labels look wrong: {counts.total():,} labelled documents have {len(counts):,} "
             "different ones, and a class needs several documents. Check that the label column "
-            "is the right one, or name it with --columns label=NAME."
-        ]
+            "is the right one, or name it with "
+        )
+        return [Message(doubt, Remedy("columns", "label=NAME"), ".")]
     targets = dict.fromkeys(row.label for row in rows if row.label and not row.source)
     kinds = {
         "Only one document each has the label": [

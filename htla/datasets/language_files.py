@@ -13,7 +13,7 @@ import regex
 from htla.datasets import labels
 from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
-from htla.errors import InputError
+from htla.errors import InputError, Message, Remedy
 from htla.tables.files import File, ReadOptions
 from htla.tables.grids import first_few, format_places, next_line, title_key
 from htla.tables.sheets import Part, Sheet, read_book
@@ -39,7 +39,7 @@ def read(files: Mapping[str, File], options: ReadOptions, *, is_new: bool) -> li
 
 
 def _sheet(file: File, options: ReadOptions) -> Sheet:
-    """The file's table. `--sheet` may name the other file's sheets too."""
+    """The file's table. The options may name the other file's sheets too."""
     book = read_book(file, SEARCHED, options)
     if isinstance(options.sheet, str):
         named = set(map(title_key, [options.sheet, *options.sheet.split(",")]))
@@ -52,7 +52,9 @@ def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Docume
     if side == "source" and is_new and not sheet.has("label"):
         raise InputError(
             f"It is not clear which column of {sheet.name} has the labels: its columns are "
-            f"{first_few(list(map(repr, sheet.titles)), 10)}. Name it with --columns label=NAME."
+            f"{first_few(list(map(repr, sheet.titles)), 10)}. Name it with ",
+            Remedy("columns", "label=NAME"),
+            ".",
         )
     documents = parse(sheet, side)
     guesses = [
@@ -62,7 +64,9 @@ def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Docume
         and title_key(title) not in (name, side)
         and title not in dict(options.columns).values()
     ]
-    notice = f"{sheet.name}: took {', '.join(guesses)}. --columns names others."
+    notice = Message(
+        f"{sheet.name}: took {', '.join(guesses)}. Choose others with ", Remedy("columns"), "."
+    )
     return documents._replace(notices=[notice] * bool(guesses) + documents.notices)
 
 

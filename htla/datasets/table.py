@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from htla.datasets import labels
 from htla.datasets.corpus import TABLE_COLUMNS, Row
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.tables.cells import is_error, is_failed_translation
 from htla.tables.encodings import has_lost_letters, is_mojibake
 from htla.tables.files import AUTO_DETECT, File, ReadOptions
@@ -66,7 +66,7 @@ class Documents(NamedTuple):
     def logged(self) -> list[Row]:
         """The rows, after a warning for each notice."""
         for notice in self.notices:
-            log.warning("%s", notice)
+            log.warning(notice)
         return self.rows
 
 
@@ -105,8 +105,9 @@ def parse_rows(sheet: Sheet, required: Sequence[str]) -> Documents:
         if not row.id or places.setdefault(row.id, place) != place:
             cause = f"{row.id!r} is on {places[row.id]} too" if row.id else "is empty"
             raise InputError(
-                f"{sheet.name}, {place}: the id {cause}. "
-                "To number the rows instead, give --columns id=."
+                f"{sheet.name}, {place}: the id {cause}. Have the rows numbered instead, with ",
+                Remedy("columns", "id="),
+                ".",
             )
         rows.append(row)
 

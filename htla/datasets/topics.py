@@ -13,7 +13,7 @@ from htla.datasets.download import DownloadProgress
 from htla.datasets.readers import aligned
 from htla.datasets.storage import CorpusFiles, FileUpstream, find_file
 from htla.datasets.table import Documents, parse_rows
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.settings import DEFAULT_TOPICS
 from htla.tables.files import AUTO_DETECT, File, ReadOptions
 from htla.tables.grids import format_places
@@ -112,7 +112,9 @@ def with_learning_corpus(learning: Corpus, corpus: Corpus) -> Corpus:
     learning_rows = [Row(row.id, "", row.source, row.label) for row in learning.content.split(0)]
     if learning.content.digest == corpus.content.digest:
         raise InputError(
-            "To learn on the corpus itself, leave --learn-on out: topics are then held out."
+            "The corpus to learn on is the one to test on. Choose another with ",
+            Remedy("learn_on"),
+            ", or none: some of its own topics are then held out.",
         )
     return replace(
         corpus,

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from htla.datasets.labels import shortened
+from htla.errors import Message, Remedy
 from htla.features.words import WORD_PREFIX
 from htla.models.calibration import MIN_LABELS
 from htla.projects import scoring
@@ -35,7 +36,6 @@ FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.4, 3.5), (0.8, 2.4)
 WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
 MAX_UNSAMPLED = 0.15
-TO_LABEL = "`htla project label`"
 
 Status = Mapping[str, Any]
 
@@ -105,15 +105,18 @@ def _assumption(state: ProjectState) -> str:
     if state.settings.learner.class_shares or len(state.target_labels.sample) >= MIN_LABELS:
         return ""
     labels = pd.Series([state.rows[i].label or None for i in state.sources])
-    table = " If the table's target labels are a random sample, say so with --table-labels sample."
-    return (
-        f"htla {'still largely ' * bool(state.target_labels.sample)}assumes that the target "
-        "documents have the classes in the source's shares: "
+    still = "still largely " if state.target_labels.sample else ""
+    table = " If the table's target labels are a random sample, say so with "
+    return Message(
+        f"htla {still}assumes that the target documents have the classes in the source's shares: "
         f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. If they do not, "
         "the labels can be worse than always guessing one class. To check, label a random sample "
-        f"with {TO_LABEL}, or give the shares with `htla project set --class-shares`."
-        + table
-        * bool(state.test_labels)
+        "with ",
+        Remedy("sample"),
+        ", or give the shares with ",
+        Remedy("class_shares"),
+        ".",
+        Message(table, Remedy("table_labels", "sample"), ".") if state.test_labels else "",
     )
 
 
@@ -199,7 +202,7 @@ def next_purchase(state: ProjectState, status: Status) -> Advice:
         reason = f"the languages need a link, and {FEW_PAIRS} pairs{words} are a good start"
         return Advice("translations", f"Buy translations next: {reason}.")
     if can_label and (reason := _need_of_labels(state, status)):
-        return Advice("labels", f"Buy labels next, with {TO_LABEL}: {reason}.")
+        return Advice("labels", Message("Buy labels next, with ", Remedy("sample"), f": {reason}."))
     is_few = pairs < ENOUGH_PAIRS
     by_pairs, by_labels = GAINS_WITH_FEW_PAIRS if is_few else GAINS_WITH_ENOUGH_PAIRS
     evidence = (
@@ -259,7 +262,7 @@ def signal_summaries(status: Status) -> list[str]:
 
 def status_summaries(state: ProjectState, status: Status) -> list[str]:
     """All of the above, a paragraph each."""
-    cautions = (f"Warning: {message}" for message in warnings(state, status))
+    cautions = (Message("Warning: ", message) for message in warnings(state, status))
     paragraphs = status["scored"] and score_summary(status), *cautions, shares_summary(status)
     return [
         *filter(None, paragraphs),

@@ -10,7 +10,7 @@ import regex
 
 from htla.datasets.labels import label_key, require_classes, source_classes, spellings
 from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
-from htla.errors import InputError
+from htla.errors import InputError, Message, Remedy
 from htla.features.text import fold_text
 from htla.features.words import join_translations, split_translations
 from htla.projects.matching import DocumentMatcher, match_key
@@ -26,11 +26,18 @@ from htla.tables.sheets import Sheet, read_book
 COLUMNS = "id", "source", "target", "label"
 OPTIONAL = COLUMNS[1:]
 _INNER_MARK = regex.compile(r"\p{L}\?+[ ,]+\p{Ll}")
-_TYPED_OVER = " If translations were typed over the sources, give --columns source=,target=source."
-_OTHER_TEXT = " If the file does belong to this project, give --columns target=."
-_NOT_RANDOM = (
+_TYPED_OVER = Message(
+    " If translations were typed over the sources, read it with ",
+    Remedy("columns", "source=,target=source"),
+    ".",
+)
+_OTHER_TEXT = Message(
+    " If the file does belong to this project, read it with ", Remedy("columns", "target="), "."
+)
+_NOT_RANDOM = Message(
     "that is not from the random sample, so it teaches the classifier, but counts for neither the "
-    "class shares nor the score. If you drew these at random yourself, add them with --random"
+    "class shares nor the score. If you drew these at random yourself, add them with ",
+    Remedy("random"),
 )
 
 
@@ -140,7 +147,7 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     if problems:
         (place, cause), *others = problems
         also = f" See {format_places([place for place, _ in others])} too." * bool(others)
-        raise InputError(f"{batch.name}, {place}: {cause}{also} Nothing was added.")
+        raise InputError(f"{batch.name}, {place}: ", cause, f"{also} Nothing was added.")
     labels = {i: entry for i, entry in check.taken.items() if not state.rows[i].source}
     require_classes(batch.name, labels.values(), check.classes)
 
@@ -161,7 +168,9 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     )
     known = {*chain(*state.batches), *state.versions, *labels}
     doubts = (
-        f"{batch.name}, {format_places(at)}: {what}." for what, at in check.doubts.items() if at
+        Message(f"{batch.name}, {format_places(at)}: ", what, ".")
+        for what, at in check.doubts.items()
+        if at
     )
     return ImportResult(
         texts=new,
@@ -214,7 +223,7 @@ class _Check:
         self.doubts: dict[str, list[Place]] = defaultdict(list)
 
     def take_translation(self, row: BatchRow) -> None:
-        document = self._sources.find(row.id, row.source, _TYPED_OVER * (not row.target))
+        document = self._sources.find(row.id, row.source, "" if row.target else _TYPED_OVER)
         source, is_word = self._state.rows[document].source, document in self._state.terms
         if row.label and self._spelling[row.label] != self._state.rows[document].label:
             self.doubts["a source document's label, which is not used"].append(row.place)
@@ -262,8 +271,9 @@ class _Check:
             self._replace or current in ("", text) or (decoding and decoding.mends(current, text))
         ):
             raise InputError(
-                f"the id {row.id!r} has another {kind} already. --replace takes the new one, "
-                "and keeps the old one on record."
+                f"the id {row.id!r} has another {kind} already. ",
+                Remedy("replace"),
+                " takes the new one, and keeps the old one on record.",
             )
 
 

@@ -263,7 +263,7 @@ class ProjectFile:
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
         with self._input_errors():
             if not self.path.is_file():
-                raise InputError(f"{self.name} is no project file. `htla project new` makes one.")
+                raise InputError(f"{self.name} is no project file.")
             connection = sqlite3.connect(database_uri(self.path), LOCK_TIMEOUT_SECONDS, uri=True)
             with closing(connection) as database, database:
                 database.execute("PRAGMA synchronous = EXTRA")

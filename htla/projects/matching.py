@@ -41,7 +41,8 @@ class DocumentMatcher:
         if exact in self._texts:
             raise InputError(
                 f"the {self._side} does not match the id {id_!r}, whose text starts "
-                f"{self._texts[exact][:40]!r}.{remedy}"
+                f"{self._texts[exact][:40]!r}.",
+                remedy,
             )
         if self._side == "source":
             raise InputError(f"the id {id_!r} is a target document, with nothing to translate.")

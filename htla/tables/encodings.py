@@ -9,7 +9,7 @@ import ftfy
 import regex
 from ftfy.badness import is_bad
 
-from htla.errors import InputError
+from htla.errors import InputError, Message, Remedy
 
 _COMMONEST, _TIE = "cp1252", 0.93  # It wins with this share of the best guess's confidence.
 # Hardly any table is saved in these, and short Western text passes for them.
@@ -48,11 +48,13 @@ def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding,
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{name}, line {line} is not {encoding.upper().removesuffix('-SIG')} text. "
-            "Save the file as CSV UTF-8, or name its encoding with --encoding."
+            "Save the file as CSV UTF-8, or name its encoding with ",
+            Remedy("encoding"),
+            ".",
         ) from None
     except (LookupError, ValueError):
         raise InputError(
-            f"{name} is not in an encoding called {given!r}. Check --encoding."
+            f"{name} is not in an encoding called {given!r}. Check ", Remedy("encoding"), "."
         ) from None
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as CSV UTF-8 or as .xlsx.")
@@ -88,9 +90,11 @@ def _quote(name: str, text: str, encoding: str) -> str:
     number, line = next(entry for entry in lines if not entry[1].isascii())
     first = next(index for index, character in enumerate(line) if not character.isascii())
     start = max(min(first - 20, len(line) - _QUOTED_CHARACTERS), 0)
-    return (
+    return Message(
         f"{name} is read as {encoding}, which is a guess. Line {number} then has "
-        f"{line[start : start + _QUOTED_CHARACTERS]!r}. If that is wrong, give --encoding."
+        f"{line[start : start + _QUOTED_CHARACTERS]!r}. If that is wrong, give ",
+        Remedy("encoding"),
+        ".",
     )
 
 

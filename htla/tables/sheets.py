@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.tables.files import SQLITE_SIGNATURE, File, ReadOptions
 from htla.tables.formats import delimited, workbooks
 from htla.tables.grids import (
@@ -151,8 +151,9 @@ class Sheet:
                 titles = ", ".join(title for part in self.parts for title in part.header)
                 raise InputError(
                     f"{self.name} has no {self.options.column_title(name) or name!r} column: "
-                    f"its header reads {titles[:60]!r}. Name the right one with "
-                    f"--columns {name}=NAME."
+                    f"its header reads {titles[:60]!r}. Name the right one with ",
+                    Remedy("columns", f"{name}=NAME"),
+                    ".",
                 )
 
     def records(
@@ -228,4 +229,6 @@ def _named_grids(book: Book, titles: str | tuple[str, ...]) -> list[Grid]:
 
 def _which_sheet(book: Book) -> InputError:
     titles = first_few([repr(grid.title) for grid in book.grids])
-    return InputError(f"{book.name} has the sheets {titles}. Choose one or more with --sheet.")
+    return InputError(
+        f"{book.name} has the sheets {titles}. Choose one or more with ", Remedy("sheet"), "."
+    )

@@ -4,9 +4,9 @@ import ast
 import re
 
 import pytest
+from htla.dashboard.components.messages import in_page_words
 from streamlit.testing.v1 import AppTest
 
-from htla.dashboard.components.messages import in_page_words
 from htla.dashboard.runtime.demand import Call
 from htla.dashboard.runtime.scheduler import Scheduler
 from htla.dashboard.state import unusual

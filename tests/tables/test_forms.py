@@ -117,7 +117,7 @@ def test_random_ordinary_forms_give_the_same_rows_or_name_the_cause(seed):
         options = ReadOptions(columns=tuple(columns.items()))
         documents = read_table(file, options)
         if documents.rows != rows:  # Only a guess may be wrong, and the flag then settles it.
-            assert "give --encoding" in documents.notices[0]
+            assert "give the keyword encoding" in documents.notices[0]
             assert read_table(file, ReadOptions(code_page, columns=options.columns)).rows == rows
             continue
         exact += 1
@@ -126,7 +126,7 @@ def test_random_ordinary_forms_give_the_same_rows_or_name_the_cause(seed):
         if len(sheet.parts) == 1:
             assert parse_table(sheet.with_columns(columns)).rows == rows
         if titles[0] == "English":
-            with pytest.raises(InputError, match=r"no 'source' column.*--columns"):
+            with pytest.raises(InputError, match=r"no 'source' column.*columns="):
                 parse_table(sheet)
     assert exact >= 95
 

@@ -105,11 +105,11 @@ def test_labels_in_another_case_are_one_class():
     assert [row.label for row in rows[3:]] == ["yes", "yes", "1", "1"]
 
 
-def test_each_open_question_names_the_flag_that_settles_it():
+def test_each_open_question_names_the_setting_that_settles_it():
     renamed = CLEAN.replace("source", "English")
     for content, flag, read_options, expected in [
-        (renamed, "--columns source=", {"columns": (("source", "english"),)}, ROWS),
-        (workbook(A=CELLS[:2], B=CELLS), "--sheet", {"sheet": "b"}, ROWS),
+        (renamed, "columns='source=NAME'", {"columns": (("source", "english"),)}, ROWS),
+        (workbook(A=CELLS[:2], B=CELLS), "keyword sheet", {"sheet": "b"}, ROWS),
     ]:
         with pytest.raises(InputError, match=flag):
             read(content)
@@ -275,7 +275,7 @@ def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "unicode_escape", "hex", "nonsense"])
 def test_an_encoding_that_cannot_be_right_is_refused(encoding):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="keyword encoding"):
         read("source,target,label\n\\ud800,,yes", encoding=encoding)
 
 

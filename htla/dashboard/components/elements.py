@@ -7,10 +7,27 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from htla.dashboard.components.messages import in_page_words
 from htla.datasets.storage import CorpusFiles
-from htla.errors import InputError
+from htla.errors import InputError, Remedy, worded
 from htla.features import embeddings
+
+# The controls that a message may name, where the label is not the setting's own name.
+LABELS = {
+    "sheet": "Sheets",
+    "replace": "Replace earlier versions",
+    "random": "I drew these at random",
+    "new_class": "Accept the new classes",
+    "sample": "Label a sample",
+    "class_shares": "Class shares, if you know them",
+    "table_labels": "The target labels in your table",
+}
+READ_OPTIONS = "Not read correctly?"
+_PLACES = {
+    "encoding": READ_OPTIONS,
+    "delimiter": READ_OPTIONS,
+    "class_shares": "Score",
+    "table_labels": "Score",
+}
 
 
 def escape_markdown(text: str) -> str:
@@ -18,8 +35,29 @@ def escape_markdown(text: str) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
+def markdown(message: object) -> str:
+    """An error or a notice as Markdown, with a control's label for each setting."""
+    return escape_markdown(with_labels(message))
+
+
+def with_labels(message: object) -> str:
+    return worded(message, _control)
+
+
+def _control(remedy: Remedy) -> str:
+    if remedy.setting == "columns":
+        entries = (entry.partition("=") for entry in (remedy.value or "…=NAME").split(","))
+        return " and ".join(
+            f"“Column for {name}”" + ("" if title == "NAME" else f" set to {title or 'None'}")
+            for name, _, title in entries
+        )
+    label = LABELS.get(remedy.setting, remedy.setting.replace("_", " ").capitalize())
+    place = _PLACES.get(remedy.setting)
+    return f"“{label}” under “{place}”" if place else f"“{label}”"
+
+
 def show_error(error: object) -> None:
-    st.error(escape_markdown(in_page_words(str(error))))
+    st.error(markdown(error))
 
 
 def text_table(table: pd.DataFrame) -> None:

@@ -9,8 +9,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from htla.dashboard.components.elements import escape_markdown, show_error
-from htla.dashboard.components.messages import in_page_words
+from htla.dashboard.components.elements import (
+    LABELS,
+    READ_OPTIONS,
+    escape_markdown,
+    markdown,
+    show_error,
+)
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
@@ -60,7 +65,7 @@ def understand(
     form = Form(slot)
     row = st.container(horizontal=True, vertical_alignment="bottom")
     choices = row.container(horizontal=True)
-    with row, st.popover("Not read correctly?"):
+    with row, st.popover(READ_OPTIONS):
         encoding = form.ask(st.text_input, "Encoding", value="", placeholder="Such as cp1251")
         delimiter = form.select("Delimiter", ["", *DELIMITERS], "", lambda name: name or "Detect")
     options = ReadOptions(encoding.strip() or None, DELIMITERS.get(delimiter))
@@ -143,7 +148,7 @@ def _choose_sheets(
     about = "The rows of all these sheets are read, and their columns match by title."
     if not (
         chosen := form.ask(
-            st.multiselect, "Sheets", options=titles, default=default, help=about, wrap=True
+            st.multiselect, LABELS["sheet"], options=titles, default=default, help=about, wrap=True
         )
     ):
         raise InputError("Choose the sheet to read, or several.")
@@ -184,7 +189,7 @@ def _preview(sheet: Sheet) -> None:
 
 def warn(notices: Iterable[str]) -> None:
     for notice in notices:
-        st.warning(escape_markdown(in_page_words(notice)))
+        st.warning(markdown(notice))
 
 
 @contextmanager

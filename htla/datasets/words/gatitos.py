@@ -1,7 +1,7 @@
 """GATITOS: dictionaries from English, and the pairs of our corpora that they go with."""
 
 from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.tables.files import ReadOptions
 
 TITLE = "GATITOS"
@@ -48,8 +48,9 @@ PAIRS = {
 def require_code(spec: str) -> str:
     if spec not in PAIRS:
         raise InputError(
-            f"No dictionary of GATITOS is known to go with {spec}. Name its language, as in "
-            "--lexicon gatitos:fr, or give a file, or aligned."
+            f"No dictionary of GATITOS is known to go with {spec}. Name its language, as in ",
+            Remedy("lexicon", "gatitos:fr"),
+            ", or give a file, or aligned.",
         )
     return PAIRS[spec]
 

@@ -69,7 +69,7 @@ def load(
         return from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
     _, entries, notices = read_glossary(File.from_path(path := Path(name)))
     for notice in notices:
-        log.warning("%s", notice)
+        log.warning(notice)
     # A file must not pass for one of ours, and a report must not reveal its folder.
     name = f"./{path.name}" if path.name in (GATITOS, ALIGNED, SIMULATOR) else path.name
     return from_entries(name, f"Words are translated by {name}.", entries)

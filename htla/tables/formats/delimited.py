@@ -11,7 +11,7 @@ from typing import Any
 
 from ftfy.fixes import fix_surrogates
 
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.tables.encodings import decode
 from htla.tables.files import MAX_CELL, MAX_COLUMNS, ReadOptions
 from htla.tables.grids import (
@@ -50,7 +50,9 @@ def read_text(name: str, content: bytes, wanted: Collection[str], options: ReadO
     given = options.delimiter or (sep_line and sep_line[1])
     delimiter = given or _detect_delimiter(name, text_lines, wanted)
     if len(delimiter) != 1 or delimiter in '"\r\n ':
-        raise InputError(f"{delimiter!r} cannot separate cells. Name another with --delimiter.")
+        raise InputError(
+            f"{delimiter!r} cannot separate cells. Name another with ", Remedy("delimiter"), "."
+        )
     lines, doubt = _read_rows(name, text_lines, delimiter, wanted)
     notices += [f"{name}, {doubt}"] * bool(doubt)
     titles = {char: f"separated by {title}s" for title, char in DELIMITERS.items()}

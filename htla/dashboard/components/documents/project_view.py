@@ -15,7 +15,7 @@ from htla.dashboard.components.documents.steps import (
     score,
     translate,
 )
-from htla.dashboard.components.elements import escape_markdown, show_error
+from htla.dashboard.components.elements import LABELS, escape_markdown, show_error
 from htla.dashboard.state import project_storage, waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.dashboard.state.view import NEW_PROJECT
@@ -23,7 +23,7 @@ from htla.errors import InputError
 from htla.projects import advice
 
 STEPS = {
-    "Translate": translate, "Label a sample": label, "Score": score, "Results": results,
+    "Translate": translate, LABELS["sample"]: label, "Score": score, "Results": results,
     "Saved": saved, "Add documents": extend, "Keep": keep,
 }  # fmt: skip
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.components.messages import in_page_words
+from htla.dashboard.components.elements import escape_markdown, with_labels
 from htla.errors import InputError
 
 
@@ -26,7 +25,7 @@ def act(action: Action) -> None:
     try:
         result = action()
     except InputError as error:
-        result = Receipt(in_page_words(str(error)), failed=True)
+        result = Receipt(with_labels(error), failed=True)
     st.session_state.receipt = Receipt(result) if isinstance(result, str) else result
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from htla.dashboard.components import uploads
 from htla.dashboard.components.documents import downloads
 from htla.dashboard.components.documents.receipts import Receipt
-from htla.dashboard.components.elements import clicked, escape_markdown
+from htla.dashboard.components.elements import LABELS, clicked, escape_markdown
 from htla.dashboard.state import project_storage, waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.labels import UnknownClasses
@@ -40,7 +40,7 @@ def with_new_classes(
         return check(()), ()
     except UnknownClasses as error:
         key = f"classes-{key}-{hash(tuple(error.names))}"
-        if not st.checkbox("Accept the new classes", key=key):
+        if not st.checkbox(LABELS["new_class"], key=key):
             raise
         st.caption(escape_markdown(f"New: {', '.join(error.names)}"))
         return check(error.names), error.names
@@ -51,8 +51,8 @@ def _confirm(project: StoredProject, state: ProjectState, slot: str, batch: Batc
     form, has_labels = uploads.Form(slot), "label" in batch.columns
     with st.container(horizontal=True):
         about = "The old ones stay on record."
-        replace = form.ask(st.checkbox, "Replace earlier versions", value=False, help=about)
-        random = has_labels and form.ask(st.checkbox, "I drew these at random", value=False)
+        replace = form.ask(st.checkbox, LABELS["replace"], value=False, help=about)
+        random = has_labels and form.ask(st.checkbox, LABELS["random"], value=False)
     try:
         result, classes = with_new_classes(
             slot,

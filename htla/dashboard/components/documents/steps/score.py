@@ -9,8 +9,7 @@ import streamlit as st
 from htla.dashboard.components import uploads
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.documents import computed, receipts
-from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.components.messages import in_page_words
+from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, scoring
 from htla.projects.advice import Status
@@ -34,7 +33,7 @@ def _report(state: ProjectState, status: Status) -> None:
         _headline(status)
     uploads.warn(advice.warnings(state, status))
     with st.container(key="reading"):
-        st.info(escape_markdown(in_page_words(advice.next_purchase(state, status).reason)))
+        st.info(markdown(advice.next_purchase(state, status).reason))
         for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
             st.markdown(escape_markdown(text))
     if not status["scored"]:
@@ -90,7 +89,7 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
 
     with st.container(horizontal=True):
         st.text_input(
-            "Class shares, if you know them",
+            LABELS["class_shares"],
             given,
             key=shares_key,
             placeholder=f"Such as {state.classes[0]}=70%",
@@ -99,7 +98,7 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
         )
         if any(state.rows[i].label for i in state.targets):
             st.selectbox(
-                "The target labels in your table",
+                LABELS["table_labels"],
                 TABLE_LABELS,
                 list(TABLE_LABELS).index(settings.table_labels),
                 TABLE_LABELS.__getitem__,
