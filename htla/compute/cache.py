@@ -43,44 +43,45 @@ def job_key(splits: Splits, job: Job) -> str:
     return f"{splits.corpus.content.key} {job!r}"
 
 
-class _JSONOnlyDisk(diskcache.JSONDisk):  # type: ignore[misc]
-    def fetch(self, mode: int, *stored: Any) -> Any:
-        # JSONDisk would still unpickle a row that says that it is a pickle.
-        return super().fetch(mode, *stored) if mode == diskcache.core.MODE_RAW else None
+class _BytesDisk(diskcache.JSONDisk):  # type: ignore[misc]
+    """Keys as JSON and values as plain bytes. A row that says that it is a pickle is missing."""
+
+    store = diskcache.Disk.store
+
+    def fetch(self, mode: int, filename: str, value: Any, read: bool) -> Any:
+        return value if mode == diskcache.core.MODE_RAW else None
 
 
 class Store:
-    """JSON values on disk, with the latest in memory too. The least recently used go first."""
+    """Bytes on disk, with the latest in memory too. The least recently used go first."""
 
     def __init__(self, folder: Path, max_bytes: int) -> None:
         self.folder, self._max_bytes = folder, max_bytes
         self._versions = [code_version(), *map(version, _LIBRARIES), embeddings.model_name()]
-        self._memory: LRUCache[str, Any] = LRUCache(
-            MEMORY_SHARE * max_bytes, getsizeof=lambda value: len(json.dumps(value))
-        )
+        self._memory: LRUCache[str, bytes] = LRUCache(MEMORY_SHARE * max_bytes, getsizeof=len)
         self._lock = threading.Lock()
         self._disk: diskcache.Cache | None = None
         self._warned = False
 
-    def get(self, key: str) -> Any:
+    def read(self, key: str) -> bytes | None:
         """The value, or None if it is missing or damaged."""
         with self._lock, suppress(KeyError):
             return self._memory[key]
         digest = self._digest(key)
-        with suppress(OSError, TypeError, ValueError, zlib.error):
-            stored_digest, value = self._on_disk(lambda disk: disk.get(digest))
-            if stored_digest == digest:
+        with suppress(OSError):
+            value, checksum = self._on_disk(lambda disk: disk.get(digest, tag=True))
+            if isinstance(value, bytes) and checksum == _checksum(digest, value):
                 self._remember(key, value)
                 return value
         return None
 
-    def put(self, values: Mapping[str, Any]) -> None:
+    def write(self, values: Mapping[str, bytes]) -> None:
         """Store these values by their keys, in one transaction."""
 
         def write(disk: diskcache.Cache) -> None:
             with disk.transact():
                 for key, value in values.items():
-                    disk.set(digest := self._digest(key), [digest, value])
+                    disk.set(digest := self._digest(key), value, tag=_checksum(digest, value))
 
         for key, value in values.items():
             self._remember(key, value)
@@ -91,7 +92,13 @@ class Store:
                 log.warning("Could not write to the cache in %s: %s.", self.folder, error)
             self._warned = True
 
-    def _remember(self, key: str, value: Any) -> None:
+    def get(self, key: str) -> Any:
+        return json.loads(self.read(key) or "null")
+
+    def put(self, values: Mapping[str, Any]) -> None:
+        self.write({key: json.dumps(value).encode() for key, value in values.items()})
+
+    def _remember(self, key: str, value: bytes) -> None:
         with self._lock, suppress(ValueError):  # A value that is too large stays on disk.
             self._memory[key] = value
 
@@ -116,13 +123,17 @@ class Store:
         return diskcache.Cache(
             self.folder,
             timeout=5,
-            disk=_JSONOnlyDisk,
+            disk=_BytesDisk,
             size_limit=self._max_bytes,
             eviction_policy="least-recently-used",
-            disk_compress_level=0,  # Arrays hardly shrink, and zlib still adds its checksum.
+            cull_limit=2,  # For each write. A store of large fits may hold only a few.
             disk_min_file_size=2**30,  # Every value goes in the database, so none is half written.
             sqlite_mmap_size=0,  # A mapped file that is cut short would kill the process.
         )
+
+
+def _checksum(digest: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(digest.encode()))
 
 
 class Cache(Store):

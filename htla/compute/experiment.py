@@ -115,7 +115,7 @@ class Experiment:
             cache.put({job_key(self.splits, job): result for job, result in computed.items()})
         with self._lock:
             for job, result in computed.items():
-                self._finish(job, result, computed=True)
+                self.finish(job, result, computed=True)
 
     def progress(self) -> Progress:
         with self._lock:
@@ -162,12 +162,13 @@ class Experiment:
     def _recall_job(self, job: Job, cache: Cache | None) -> bool:
         """Whether the job needs no computing."""
         if job.previous in self.results and self.results[job.previous].final:
-            self._finish(job, JobResult([], final=True))
+            self.finish(job, JobResult([], final=True))
         elif cache and job.is_cacheable and (stored := cache.get(job_key(self.splits, job))):
-            self._finish(job, JobResult(*stored))
+            self.finish(job, JobResult(*stored))
         return job in self.results
 
-    def _finish(self, job: Job, result: JobResult, computed: bool = False) -> None:
+    def finish(self, job: Job, result: JobResult, computed: bool = False) -> None:
+        """Take a job's result, which was `computed` just now or else known."""
         with self._lock:
             if job in self._pending:
                 self.results[job] = result

@@ -10,7 +10,6 @@ import sqlite3
 import subprocess
 import sys
 import time
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -140,7 +139,7 @@ def test_the_disk_holds_json_without_the_documents():
     plan = ExperimentConfig(k=10, rounds=3, seeds=1)
     ActiveRun(Splits(corpus_of(small_rows())), ["design"], plan, LearnerConfig()).run(cache=Cache())
     with database() as rows:
-        texts = [zlib.decompress(value) for (value,) in rows.execute("SELECT value FROM Cache")]
+        texts = [value for (value,) in rows.execute("SELECT value FROM Cache")]
     assert len([json.loads(text) for text in texts]) == 3
     assert not any(row.source.encode() in b"".join(texts) for row in small_rows() if row.source)
 

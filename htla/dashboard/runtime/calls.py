@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from htla.dashboard.runtime.demand import Call as Call
 from htla.dashboard.runtime.worker import Context
 from htla.experiments import few_shot, map_layout
 from htla.experiments.active_run import ActiveRunJob
@@ -45,6 +46,11 @@ def learn_weighting(
     """The first seed's g, and one test task to show it on."""
     sample = few_shot.sample_tasks(context.splits, sampling, ExperimentConfig.seed, 1)
     return sample._replace(learning=[]), learn(sample.learning, form)
+
+
+def project_call(store: ProjectFile, method: str, **keywords: Any) -> Call:
+    """The call of one of `Project`'s methods that fit."""
+    return Call(on_project, (store, method, keywords), affinity=store.path)
 
 
 def on_project(context: Context, store: ProjectFile, method: str, keywords: dict[str, Any]) -> Any:
