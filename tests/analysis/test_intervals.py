@@ -181,5 +181,5 @@ def test_an_interval_is_cut_to_what_is_possible_in_records_sentences_and_charts(
     assert (curve["low"][0], curve["high"][0]) == (0, 1)
     assert gain(table, "design", 1)[1:3] == (-1, 1)
     assert summaries.format_mean(table["accuracy"][:2]) == "85.0 (0.0 to 100.0)"
-    whiskers = style.mean_line(curve["pairs"], curve, style.STYLES["random"], "")["error_y"]
+    whiskers = style.mean_line(curve["pairs"], curve, style.style_of("random"), "")["error_y"]
     assert [*whiskers["arrayminus"], *whiskers["array"]] == pytest.approx([0.85, 0.15])

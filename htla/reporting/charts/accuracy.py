@@ -11,7 +11,7 @@ from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout, cost_axis, log_axis
-from htla.reporting.charts.style import GREEN, STYLES, Trace
+from htla.reporting.charts.style import GREEN, Trace, style_of
 
 DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
 MIN_EXCESS = 1e-8  # The lowest objective has an excess of 0, which a log axis cannot show.
@@ -70,8 +70,8 @@ def _previous_line(strategy: str, curve: pd.DataFrame, x: str, name: str, in_leg
         curve["accuracy"],
         mode="lines" if len(curve) > 1 else "markers",
         name=name,
-        line=STYLES[strategy].line(width=1.5, opacity=0.5),
-        marker={"symbol": f"{STYLES[strategy].symbol}-open", "size": 8},
+        line=style_of(strategy).line(width=1.5, opacity=0.5),
+        marker={"symbol": f"{style_of(strategy).symbol}-open", "size": 8},
         hovertemplate=f"{title_of(strategy)}, before: %{{y:.1%}}<extra></extra>",
         showlegend=in_legend,
         legendgroup="before",
@@ -88,7 +88,7 @@ def manual_chart(
         draws["accuracy"],
         mode="markers",
         name="Random draws of as many",
-        marker={"color": STYLES[BASELINE].colour(), "symbol": "circle-open", "size": 8},
+        marker={"color": style_of(BASELINE).colour(), "symbol": "circle-open", "size": 8},
         hoverinfo="skip",
     )
     line = style.scatter(
@@ -117,7 +117,7 @@ def method_chart(
     groups = means.groupby("method", sort=False)
     for index, (name, curve) in enumerate(groups):
         x = pairs[curve.index].map(positions) + offset * (index - (len(groups) - 1) / 2)
-        line = style.mean_line(x, curve, STYLES[name], METHODS[name].title)
+        line = style.mean_line(x, curve, style_of(name), METHODS[name].title)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
         traces.append(line | {"customdata": pairs[curve.index].tolist(), "hovertemplate": hover})
     layout = accuracy_layout(means)
@@ -133,7 +133,7 @@ def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
             (steps["objective"] / lowest - 1).clip(lower=MIN_EXCESS),
             mode="lines",
             name=SOLVERS[name],
-            line=STYLES[name].line(),
+            line=style_of(name).line(),
             customdata=steps["objective"].tolist(),
             hovertemplate="F = %{customdata:.4f} after %{x:.2f} s",
             showlegend=True,

@@ -17,7 +17,7 @@ from htla.numerics import Floats
 from htla.reporting import alternatives_text
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
-from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, STYLES, TARGET_LANGUAGE
+from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, TARGET_LANGUAGE, style_of
 from htla.reporting.summaries import format_points, with_bound
 from htla.wording import plural
 
@@ -52,7 +52,7 @@ def cost_chart(records: pd.DataFrame, costing: Costing, **caveats: Any) -> go.Fi
         label = {"text": "Budget", "textposition": "start", "textangle": 0, **anchor}
         line = style.vertical_line(query.budget or 0, xref="x", line=REFERENCE_STROKE, label=label)
         layout["shapes"].append(line)
-    colours = [STYLES[name].colour() for name in answers["strategy"]]
+    colours = [style_of(name).colour() for name in answers["strategy"]]
     ring = {"symbol": "circle-open", "size": 28, "color": colours, "line_width": 3}
     rings = style.scatter(answers["cost"], answers["accuracy"], "markers", marker=ring)
     traces = [*style.strategy_traces(curves, "cost"), rings | _UNLISTED]
@@ -69,7 +69,7 @@ class _Bar(NamedTuple):
 
 def approaches_chart(approaches: Approaches, query: CostQuery, **caveats: Any) -> go.Figure:
     """Each approach's cost, or the least that it can be."""
-    colours = STYLES[approaches.pairs.name], NEUTRAL, TARGET_LANGUAGE
+    colours = style_of(approaches.pairs.name), NEUTRAL, TARGET_LANGUAGE
     bars = [
         _Bar(
             alternatives_text.name(each, approaches.volume),
@@ -94,7 +94,7 @@ def saving_chart(
     needed = f"<b>{multiple}</b>, or {plural(here.value * saving.spent, saving.unit)}"
     spent, one = f"<b>{plural(saving.spent, saving.unit)}</b>", BootstrapInterval(1, 1, 1)
     bars = [
-        _Bar(title_of(strategy), spent, one, STYLES[strategy].colour()),
+        _Bar(title_of(strategy), spent, one, style_of(strategy).colour()),
         _Bar("Random, on this task", needed, here, NEUTRAL.colour()),
     ]
     if across:
@@ -141,7 +141,7 @@ def seeds_chart(strategy: str, gains: pd.Series, **caveats: Any) -> go.Figure:
     repeats = go.Bar(
         x=[str(number) for number in range(1, len(gains) + 1)],
         y=(100 * gains).tolist(),
-        marker_color=[STYLES[strategy if gain > 0 else BASELINE].colour(0.6) for gain in gains],
+        marker_color=[style_of(strategy if gain > 0 else BASELINE).colour(0.6) for gain in gains],
         text=list(map(format_points, gains)),  # A tie has no bar.
         textposition="outside",
         cliponaxis=False,
@@ -150,7 +150,7 @@ def seeds_chart(strategy: str, gains: pd.Series, **caveats: Any) -> go.Figure:
     overall = go.Bar(
         x=["Mean"],
         y=mean.tolist(),
-        marker_color=STYLES[strategy if mean > 0 else BASELINE].colour(),
+        marker_color=style_of(strategy if mean > 0 else BASELINE).colour(),
         error_y=_whiskers(mean, low, high),
         hovertemplate="Mean: %{y:+.1f}<extra></extra>",
     )

@@ -16,7 +16,7 @@ def review_chart(shares: Floats, accuracies: Sequence[float]) -> go.Figure:
             accuracies,
             name="The least certain first",
             mode="lines",
-            line=style.STYLES["design"].line(),
+            line=style.style_of("design").line(),
             hovertemplate=hover,
         ),
         style.scatter(
@@ -24,7 +24,7 @@ def review_chart(shares: Floats, accuracies: Sequence[float]) -> go.Figure:
             [accuracies[0], 1],
             name="At random",
             mode="lines",
-            line=style.STYLES["random"].line(),
+            line=style.style_of("random").line(),
             hoverinfo="skip",
         ),
     ]

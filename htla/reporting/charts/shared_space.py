@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from htla.numerics import Floats
 from htla.reporting.charts import style
-from htla.reporting.charts.style import NEUTRAL, STYLES, TARGET_LANGUAGE, Trace
+from htla.reporting.charts.style import NEUTRAL, TARGET_LANGUAGE, Trace, style_of
 
 MAX_POINTS = 1_200  # More would only slow the browser.
 
@@ -19,7 +19,7 @@ def map_chart(
     simulated: bool = False,
 ) -> go.Figure:
     """The documents at their x and y, by role. The `anchors` fix the axes for every round."""
-    colour = STYLES[strategy].colour()
+    colour = style_of(strategy).colour()
     markers = {
         "source": (languages[0], NEUTRAL.colour(0.35), 5, "circle"),
         "target": (languages[1], TARGET_LANGUAGE.colour(0.9), 6, "x"),

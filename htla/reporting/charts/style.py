@@ -11,8 +11,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.active.strategies import STRATEGIES, title_of
-from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
-from htla.settings import DMMC
+from htla.experiments.solvers import SOLVERS
+from htla.models.methods import METHODS
 from htla.weighting.classifiers import CLASSIFIERS
 
 # Plotly checks a trace object when it is made, and again in its figure. A dictionary saves one.
@@ -36,35 +36,41 @@ class LineStyle(NamedTuple):
 
 # Hues after Okabe and Ito, in mid tones that show on light and on dark. Line and marker repeat
 # what the colour says.
-_PALETTE = [
-    LineStyle((128, 128, 128), "dot", "square"),
-    LineStyle((222, 143, 5), "dash", "diamond"),
-    LineStyle((20, 130, 200), "solid", "circle"),
-    LineStyle((0, 158, 115), "dashdot", "triangle-up"),
-    LineStyle((204, 121, 167), "longdash", "cross"),
-    LineStyle((213, 94, 0), "longdashdot", "triangle-down"),
-]
-_EXTRA_PALETTE = [
-    LineStyle((136, 86, 218), "solid", "star"),
-    LineStyle((153, 153, 51), "dot", "square-open"),
-    LineStyle((86, 180, 233), "dash", "circle-open"),
-    LineStyle((200, 60, 110), "solid", "hexagram"),
-]
-NEUTRAL, ORANGE, BLUE, GREEN, TARGET_LANGUAGE, _ = _PALETTE
-_CLASSIFIER_PALETTE = [GREEN, BLUE, NEUTRAL, ORANGE, *_PALETTE[4:], _EXTRA_PALETTE[0]]
-_OWN_PALETTE = [_EXTRA_PALETTE[0], *_EXTRA_PALETTE[2:]]  # For users' strategies.
-_BASELINES = [name for name in PAPER_METHODS if name != DMMC]
-# No chart mixes strategies, methods, weightings and solvers.
-STYLES = {
-    **{"random": NEUTRAL, "mmd": ORANGE, "design": BLUE, "mixed": GREEN},
-    **{"uncertainty": _PALETTE[4], "coreset": _PALETTE[5], "words": _EXTRA_PALETTE[1]},
-    **dict(zip(_BASELINES, cycle(style for style in _PALETTE if style != BLUE))),
-    DMMC: BLUE,
-    **dict(zip(EXTRA_METHODS, cycle(_EXTRA_PALETTE))),
-    **dict(zip(CLASSIFIERS, _CLASSIFIER_PALETTE, strict=True)),
-    "factored": BLUE,
-    "ssgd": ORANGE,
-}
+NEUTRAL = LineStyle((128, 128, 128), "dot", "square")
+ORANGE = LineStyle((222, 143, 5), "dash", "diamond")
+BLUE = LineStyle((20, 130, 200), "solid", "circle")
+GREEN = LineStyle((0, 158, 115), "dashdot", "triangle-up")
+PINK = LineStyle((204, 121, 167), "longdash", "cross")
+RED = LineStyle((213, 94, 0), "longdashdot", "triangle-down")
+PURPLE = LineStyle((136, 86, 218), "solid", "star")
+OLIVE = LineStyle((153, 153, 51), "dot", "square-open")
+SKY = LineStyle((86, 180, 233), "dash", "circle-open")
+CRIMSON = LineStyle((200, 60, 110), "solid", "hexagram")
+BROWN = LineStyle((166, 108, 72), "dashdot", "pentagon")
+TEAL = LineStyle((60, 190, 190), "longdash", "bowtie")
+TARGET_LANGUAGE = PINK
+_PALETTE = NEUTRAL, ORANGE, BLUE, GREEN, PINK, RED, PURPLE, OLIVE, SKY, CRIMSON, BROWN, TEAL
+_CHOSEN = {
+    "random": NEUTRAL, "mmd": ORANGE, "design": BLUE, "mixed": GREEN, "words": OLIVE,
+    "dmmc": BLUE,
+    "linear": GREEN, "kernel": BLUE,
+    "factored": BLUE, "ssgd": ORANGE,
+}  # fmt: skip
+
+
+def style_of(name: str, beside: Iterable[str] = ()) -> LineStyle:
+    """The style of a strategy, method, weighting or solver. No chart mixes those kinds.
+
+    One without a chosen style takes the next that its kind has spare. Users' own strategies follow
+    ours, in their order among the names that are drawn `beside` them.
+    """
+    kinds: list[Iterable[str]] = [METHODS, CLASSIFIERS, SOLVERS, [*STRATEGIES, *beside, name]]
+    kind = dict.fromkeys(next(each for each in kinds if name in each))
+    spares = cycle(style for style in _PALETTE if style not in map(_CHOSEN.get, kind))
+    return {each: _CHOSEN.get(each) or next(spares) for each in kind}[name]
+
+
+STYLES = {name: style_of(name) for name in STRATEGIES}
 
 LAYOUT: dict[str, Any] = {
     "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
@@ -180,9 +186,9 @@ def band_and_line(
 
 def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[Trace]:
     """Every strategy's band and line, with the lines on top."""
-    traces, own_styles = [], cycle(_OWN_PALETTE)
+    traces, names = [], curves["strategy"].unique()
     for name, curve in curves.groupby("strategy", sort=False):
-        style = STYLES[name] if name in STRATEGIES else next(own_styles)
+        style = style_of(name, beside=names)
         band, line = band_and_line(curve[x_field], curve, style, escape_label(title_of(name)))
         if "round" in curve:  # For the script that shows a chart up to one of its rounds.
             rounds = curve["round"].tolist()

@@ -13,7 +13,7 @@ from htla.experiments.grids import OPTIONS, Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, grid_axis, log_axis
-from htla.reporting.charts.style import NEUTRAL, STYLES
+from htla.reporting.charts.style import NEUTRAL, style_of
 from htla.settings import DMMC
 
 
@@ -36,7 +36,7 @@ def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figur
     positions, xaxis = log_axis(axis.values, OPTIONS[axis.param].title)
     means, yaxis = means.sort_values("value"), accuracy_layout(means)["yaxis"]
     x = means["value"].map(positions)
-    band, line = style.band_and_line(x, means, STYLES[DMMC], PAPER_METHODS[DMMC].title)
+    band, line = style.band_and_line(x, means, style_of(DMMC), PAPER_METHODS[DMMC].title)
     line.update(
         customdata=means[["value"]].to_numpy().tolist(),
         hovertemplate="%{customdata[0]}: %{y:.1%} (%{text})<extra></extra>",

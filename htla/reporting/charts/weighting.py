@@ -6,7 +6,7 @@ from plotly.subplots import make_subplots
 
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, log_axis
-from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, STYLES
+from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, style_of
 from htla.weighting.classifiers import CLASSIFIERS
 from htla.wording import plural
 
@@ -43,11 +43,11 @@ def gain_chart(gains: pd.DataFrame, *, simulated: bool) -> go.Figure:
             x=[100 * gain],
             y=[CLASSIFIERS[name].title],
             name=CLASSIFIERS[name].title,
-            marker={"color": STYLES[name].colour(), "symbol": STYLES[name].symbol, "size": 12},
+            marker={"color": style_of(name).colour(), "symbol": style_of(name).symbol, "size": 12},
             error_x={
                 "array": [100 * (high - gain)],
                 "arrayminus": [100 * (gain - low)],
-                "color": STYLES[name].colour(),
+                "color": style_of(name).colour(),
             },
             hovertemplate="%{x:+.1f} points<extra></extra>",
             showlegend=False,
@@ -62,7 +62,7 @@ def sensitivity_chart(means: pd.DataFrame, field: str, title: str, *, simulated:
     """Each method's mean accuracy against one setting."""
     positions, xaxis = log_axis(set(means[field]), title)
     traces = [
-        style.mean_line(curve[field].map(positions), curve, STYLES[name], CLASSIFIERS[name].title)
+        style.mean_line(curve[field].map(positions), curve, style_of(name), CLASSIFIERS[name].title)
         for name, curve in means.groupby("method", sort=False)
     ]
     layout = accuracy_layout(means, title="Test documents labelled correctly")
