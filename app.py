@@ -12,8 +12,9 @@ from htla.dashboard.components import files, layout, player, round_details, roun
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.runs import file_buttons
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, unusual
+from htla.dashboard.state import session
 from htla.dashboard.state.comparison import SettingHistory
+from htla.dashboard.state.page_settings import ROUNDS
 from htla.dashboard.state.view_runs import ViewRuns
 
 
@@ -27,7 +28,7 @@ def main() -> None:
         splits.corpus,
         f"We have labelled {source} documents and want to label {target} ones, but every "
         f"translation that links the two costs money. {question}",
-        unusual.ROUNDS,
+        [*ROUNDS, "pin_a"],
         opening=True,
     )
     layout.choose_run(splits)

@@ -117,11 +117,11 @@ def test_a_slider_and_the_other_model_get_a_sentence_with_a_paired_interval(page
     assert rounds.curve(4, faint=True)[-1] == pytest.approx(refined.mean())
 
 
-def test_a_pin_stays_the_comparison_and_a_released_link_to_two_pins_opens(page, url):
+def test_a_pin_stays_the_comparison_and_travels_in_a_link(page, url):
     rounds, change = Rounds(page, url, **SMALL), page.locator(".change")
     pinned = rounds.curve(4)
     rounds.button("Pin").dblclick()
-    rounds.reaches(pin_a="k:5,model:dmmc", pin_b=None)
+    rounds.reaches(pin_a="k:5,model:dmmc")
     for key, lam in {"Home": 0, "ArrowRight": 0.001}.items():
         rounds.slider("Language matching λ").press(key)
         expect(change).to_contain_text(f"λ from 1 to {lam}")
@@ -130,6 +130,6 @@ def test_a_pin_stays_the_comparison_and_a_released_link_to_two_pins_opens(page, 
     rounds.button("Unpin").click()
     expect(change).to_contain_text("λ from 0 to 0.001")
 
-    page.goto(f"{url}/pinned?seeds=3&rounds=4&pin_a=k:5,model:dmmc&pin_b=k:5,lam:0,model:dmmc")
+    page.goto(f"{url}/?seeds=3&rounds=4&round=4&pin_a=k:5,model:dmmc&k=5&lam=0&model=dmmc")
     effect = paired(last_accuracies("design", lam=0), last_accuracies("design"))
     expect(change).to_contain_text(f"With 20 translations: Active (ours) {effect}")

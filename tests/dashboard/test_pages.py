@@ -21,7 +21,7 @@ from htla.dashboard import server, site
 from htla.dashboard.runtime import callbacks
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
-from htla.settings import LearnerConfig
+from htla.settings import ALL_OPTIONS, LearnerConfig
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
 
@@ -29,14 +29,14 @@ from tests.support.samples import ROOT
 def test_gammas_ticks_follow_the_spectrum():
     for scale in (1, 30):
         spectrum = scale * np.geomspace(6, 1.6, 50)
-        ticks = np.array(scales.gamma_ticks(spectrum))
+        ticks = np.array([tick for tick in scales.gamma_ticks(spectrum, None) if tick])
         assert ticks[0] == 0.01
         assert ticks[-1] > np.sqrt(2) * spectrum[0]
         assert np.sum(abs(ticks / spectrum[-1] - 1) < 0.2) >= 7
 
 
 def test_three_ticks_of_mu_reach_a_value_that_matters():
-    assert scales.ticks("mu", 0, np.ones(1))[:4] == [0, 1e-4, 3e-4, 1e-3]
+    assert ALL_OPTIONS["mu"].ticks[:4] == [0, 1e-4, 3e-4, 1e-3]
 
 
 def test_the_pages_and_the_command_have_one_default_kernel():
@@ -93,7 +93,7 @@ def test_a_browser_that_lags_cannot_bring_back_the_last_languages_controls(url):
 
 def test_every_page_has_its_title():
     scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py")]
-    assert {script.stem for script in scripts} == site.HIDDEN.union(*site.SECTIONS.values())
+    assert {script.stem for script in scripts} == set().union(*site.SECTIONS.values())
 
 
 def test_a_changed_copy_of_a_page_joins_the_site(tmp_path):

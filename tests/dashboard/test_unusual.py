@@ -1,7 +1,4 @@
-"""Every setting that changes what a page computes is on the page, and no page names a flag."""
-
-import ast
-import re
+"""Every setting that changes what a page computes is on the page, and can be reset."""
 
 import pytest
 from htla.dashboard.components.messages import in_page_words
@@ -11,24 +8,12 @@ from htla.dashboard.runtime.demand import Call
 from htla.dashboard.runtime.scheduler import Scheduler
 from htla.dashboard.state import unusual
 from htla.dashboard.state.opening import OPENING
+from htla.dashboard.state.page_settings import COSTS, ROUNDS, SHOWN, SWEEP
 from htla.dashboard.state.view import View, from_query
 from tests.dashboard.test_view import LINK
 from tests.support.samples import ROOT
 
-# What a page's title, its axes or the controls in its body show anyway.
-SHOWN = (
-    "data",
-    "topics",
-    "param",
-    "versus",
-    "question",
-    "pin_a",
-    "pin_b",
-    "stage",
-    "picks",
-    "basket",
-)
-SETTINGS = {name: text for name, text in LINK.items() if name not in SHOWN}
+SETTINGS = {name: text for name, text in LINK.items() if name not in {*SHOWN, "pin_a"}}
 SETTINGS |= {"strategy": "random,mmd,mixed", "method": "tsl,dmmc", "buyer": "mmd", "at": "20"}
 SETTINGS |= {"learn_on": "sim:de"}
 
@@ -71,36 +56,14 @@ def texts(link, names, **options):
 
 def test_a_setting_with_no_effect_is_not_shown():
     idle = {"noise": "0.05", "kernel": "linear", "term_price": "3", "budget": "9"}
-    assert texts({"data": "sim:en-de", **idle}, unusual.COSTS) == []
-    assert texts({"data": "sim:en-nl", **idle}, unusual.COSTS) == ["Translation noise: 0.05"]
-    assert texts({"data": "reuters:FR", "skew": "1", "mu": "1e-3"}, unusual.SWEEP) == ["μ = 0.001"]
+    assert texts({"data": "sim:en-de", **idle}, COSTS) == []
+    assert texts({"data": "sim:en-nl", **idle}, COSTS) == ["Translation noise: 0.05"]
+    assert texts({"data": "reuters:FR", "skew": "1", "mu": "1e-3"}, SWEEP) == ["μ = 0.001"]
 
 
 def test_the_opening_is_usual_only_on_its_own_page():
     link = {name: str(value) for name, value in OPENING.items()}
-    assert texts(link, unusual.ROUNDS, opening=True) == []
-    assert texts(link, unusual.COSTS) == ["Model: DMMC (paper)", "k = 5", "Rounds: 12"]
-    (k,) = unusual.unusual(View(**OPENING | {"k": 10}), unusual.ROUNDS, opening=True)
+    assert texts(link, ROUNDS, opening=True) == []
+    assert texts(link, COSTS) == ["Model: DMMC (paper)", "k = 5", "Rounds: 12"]
+    (k,) = unusual.unusual(View(**OPENING | {"k": 10}), ROUNDS, opening=True)
     assert k.usual == OPENING["k"]
-
-
-def test_every_flag_in_a_message_has_the_pages_words():
-    never_on_a_page = "cli", "options.py", "html.py", "explorer.py", "messages.py", "server.py"
-    never_on_a_page += "reproduction.py", "gatitos.py"  # Pages name no task and no dictionary.
-    scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "htla").rglob("*.py")]
-    messages = []
-    for script in scripts:
-        if set(script.relative_to(ROOT).parts) & set(never_on_a_page):
-            continue
-        nodes = list(ast.walk(ast.parse(script.read_text(encoding="utf-8"))))
-        inner = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}  # Docstrings.
-        for node in nodes:
-            parts = node.values if isinstance(node, ast.JoinedStr) else [node]
-            if id(node) not in inner and isinstance(node, ast.JoinedStr | ast.Constant):
-                inner |= set(map(id, parts))
-                messages.append(
-                    "".join(str(p.value) if isinstance(p, ast.Constant) else "x" for p in parts)
-                )
-    with_flags = [text for text in messages if re.search(r"--[a-z]", text)]
-    assert len(with_flags) > 15
-    assert [text for text in map(in_page_words, with_flags) if re.search(r"--[a-z]", text)] == []

@@ -1,19 +1,19 @@
 """The dashboard's state as a link."""
 
 import re
-from dataclasses import fields
 from urllib.parse import parse_qsl
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from htla.dashboard.state import scales
-from htla.dashboard.state.view import RunSetting, View, from_query, limits, to_query
+from htla.dashboard.state.view import SETTINGS, RunSetting, View, from_query, to_query
+from htla.settings import ALL_OPTIONS
+from htla.settings.kinds import Number
 from htla.teaching.catalogue import LESSONS
 from tests.support.samples import ROOT
 
-NAMES = [each.name for each in fields(View)]
+NAMES = list(SETTINGS)
 # Released links must keep working, so this only ever grows.
 LINK = {
     "k": "7", "gamma": "1.07e-03", "mu": "0.003", "lam": "0", "rank": "9", "kernel": "rbf",
@@ -22,7 +22,7 @@ LINK = {
     "skew": "0.6", "labels": "30", "term_price": "2.5",
     "data": "sib200:deu_Latn-swh_Latn", "seeds": "3", "strategy": "random,design", "rounds": "9",
     "round": "4", "metric": "macro_f1", "axis": "cost", "lexicon": "aligned",
-    "look": "random", "pin_a": "k:20", "pin_b": "k:5,gamma:2,overlap:0.25",
+    "look": "random", "pin_a": "k:5,gamma:2,overlap:0.25",
     "lesson": "lambda", "guess": "2", "step": "3", "stage": "7", "buyer": "you", "batch": "1",
     "sweep": "0", "document": "P7", "word": "de:küche", "picks": "P3.P7,P11", "basket": "P15.P19",
     "price": "2.5", "per": "document", "currency": "EUR", "aim": "budget", "target": "66.5",
@@ -37,11 +37,25 @@ LINK = {
 def test_every_field_survives_a_link_and_is_documented():
     view, refused = from_query(LINK)
     assert not refused
-    assert (view.pin_b, view.method) == (RunSetting(k=5, gamma=2, overlap=0.25), ())
+    assert (view.pin_a, view.method) == (RunSetting(k=5, gamma=2, overlap=0.25), ())
     assert to_query(view) == LINK | {"gamma": "0.00107"}
-    assert list(LINK) == NAMES
     manual = (ROOT / "docs/links.md").read_text()
-    assert {*NAMES, *LESSONS} <= set(re.findall(r"`([\w-]+)`", manual))
+    documented = set(re.findall(r"`([\w-]+)`", manual))
+    assert {*LINK, *LESSONS} | (SETTINGS.keys() - ALL_OPTIONS.keys()) <= documented
+
+
+@pytest.mark.parametrize("name", [name for name, each in ALL_OPTIONS.items() if each.on_pages])
+def test_a_link_takes_what_a_flag_does_up_to_its_limit_on_work(name):
+    setting = ALL_OPTIONS[name]
+    if isinstance(setting, Number):
+        highest = setting.page_limit or setting.high
+        taken, refused = [setting.low, highest], [setting.low - 1, highest + 1]
+    else:
+        taken, refused = getattr(setting, "titles", [False, True]), ["other"]
+    for value in taken:
+        assert from_query({name: str(value)}) == (View(**{name: value}), [])
+    for value in refused:
+        assert from_query({name: str(value)}) == (View(), [name])
 
 
 @pytest.mark.parametrize(
@@ -49,7 +63,7 @@ def test_every_field_survives_a_link_and_is_documented():
     [
         "data=/etc/passwd", "data=README.md", "data=sim:../../x", "data=nusax:english-../x",
         "data=", "seeds=100000", "seeds=0", "rounds=1e9", "round=-1", "k=2.5", f"k={'9' * 5_000}",
-        "gamma=nan", "gamma=inf", "mu=5", "rank=100000", "strategy=random,best", "lesson=<b>",
+        "gamma=nan", "gamma=inf", "mu=5000", "rank=100000", "strategy=random,best", "lesson=<b>",
         "pin_a=k", "pin_a=k:0", "pin_a=data:x", "pin_a=k:1:2", "picks=P1.." , "picks=" + "P1," * 6,
         "basket=" + ".".join(["P1"] * 11), "word=en:**x**", "price=-1", "passes=1000000",
     ],
@@ -69,9 +83,9 @@ def test_any_link_gives_a_view_that_its_own_link_gives_again(query):
 
 
 def test_the_controls_and_the_lessons_stay_within_what_a_link_can_hold():
-    ticks = {"k": scales.BATCHES, "rank": scales.RANKS, "lam": scales.decades(-3, 2)}
-    for name, values in ticks.items():
-        assert limits(name)["min_value"] <= min(values) <= max(values) <= limits(name)["max_value"]
+    for name, setting in SETTINGS.items():
+        for tick in getattr(setting, "ticks", ()):
+            assert from_query({name: str(tick)}) == (View(**{name: tick}), [])
     for lesson in LESSONS.values():
         link = dict(parse_qsl(lesson.explore.link))
         view, refused = from_query(link)

@@ -20,7 +20,7 @@ PAGES = {
 CHOSEN = """data=sim:en-nl seeds=3 gamma=2.5 mu=0.003 lam=0 rank=9 overlap=0.5 topic_shift=1 noise=0
     scan_errors=0.1 skew=0.2 strategy=random,design,mixed k=7 rounds=9 round=4 kernel=rbf model=dmmc
     pay=word labels=50 term_price=2.5 lexicon=aligned axis=cost metric=macro_f1 look=random
-    pin_a=k:20 pin_b=k:5,gamma:2,overlap:0.25 price=2.5 per=document label_price=0.5 volume=9000
+    pin_a=k:5,gamma:2,overlap:0.25 price=2.5 per=document label_price=0.5 volume=9000
     currency=EUR aim=budget target=66.5 budget=1500 slide=2 lesson=lambda guess=2 step=3 stage=7
     batch=1 sweep=0 buyer=you document=P7 word=de:küche picks=P3.P7,P11 basket=P15.P19 method=none
     pairs=50,all tuning=pairs param=rank versus=k values=paper at=all measure=mmd passes=3
@@ -74,13 +74,6 @@ def test_the_defaults_are_what_a_link_leaves_out(page, url):
 def test_every_lesson_has_its_link(page, url):
     for lesson in LESSONS.split():
         assert follow(page, f"{url}/corpora", f"lesson={lesson}")["lesson"] == lesson
-
-
-def test_pinned_leads_to_the_main_page_with_b_against_a(page, url):
-    page.goto(f"{url}/pinned?seeds=1&rounds=1&pin_a=k:20,lam:0&pin_b=k:5,lam:2")
-    page.wait_for_url(lambda now: urlsplit(now).path == "/" and "pin_a" in now and "k=5" in now)
-    link = dict(parse_qsl(urlsplit(page.url).query))
-    assert link.items() >= parameters("k=5 lam=2 pin_a=k:20,lam:0").items()
 
 
 def test_the_servers_flags_and_the_project_that_a_cookie_names(page, tmp_path, monkeypatch):

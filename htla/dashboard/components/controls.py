@@ -1,26 +1,30 @@
 """The controls that several pages have."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from typing import Any
 
 import streamlit as st
 from cachetools.func import ttl_cache
 
 from htla import datasets
 from htla.active.strategies import STRATEGIES, Strategy
-from htla.analysis.costs import UNITS
 from htla.compute.splits import ALL, Budget, parse_budget
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session, unusual
 from htla.dashboard.state.opening import SLIDERS
-from htla.dashboard.state.view import KERNELS, LEXICONS, MODELS, TABLE, UPLOAD, limits
+from htla.dashboard.state.page_settings import (
+    COMPARISON,
+    COMPLETION,
+    RUN,
+    SIMULATION,
+    TABLE,
+    UPLOAD,
+)
 from htla.datasets.words import gatitos, lexicons
 from htla.models.methods import Method
 from htla.numerics import Floats
-from htla.settings import SimulatorConfig
 
-AUTO = "auto"
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 
 
@@ -54,64 +58,35 @@ def _pairs(family: str) -> dict[str, str]:
     return {spec: pairs[spec].title for spec in sorted(pairs, key=lambda s: not pairs[s].on_disk())}
 
 
-def choose_simulation() -> None:
-    view = session.current_view()
-    if not (simulation := view.simulator_controls(view.data)):
-        return
-    for name in SimulatorConfig.options():
-        value = getattr(simulation, name)
-        binding = widgets.binding(name, value, partial(_change, name))
-        st.slider(value=value, step=0.05, **limits(name), **widgets.label_and_help(name), **binding)
-
-
-def _change(name: str, value: object) -> None:
-    session.change(**{name: None if value == AUTO else value})
-
-
-def choose_parameters(spectrum: Floats, names: Iterable[str] = unusual.COMPLETION) -> None:
+def choose_parameters(spectrum: Floats, names: Iterable[str] = COMPLETION) -> None:
     view = session.current_view()
     for name in names:
-        value, about = getattr(view, name), widgets.label_and_help(name)
-        if name == "gamma":
-            about["help"] += f" Here it is {spectrum[-1]:.3g} on the first seed."
-        ticks = [AUTO if tick is None else tick for tick in scales.ticks(name, value, spectrum)]
-        value = AUTO if value is None else value
+        if name != "gamma":
+            widgets.control(name)
+            continue
+        about = f"{COMPLETION[name].help} Here it is {spectrum[-1]:.3g} on the first seed."
         # Another corpus has other ticks, so it needs another slider.
-        binding = widgets.binding(name, value, partial(_change, name), scope=view.data)
-        st.select_slider(
-            options=ticks, value=value, format_func=widgets.tick_text, **about, **binding
-        )
+        widgets.slider(name, scales.gamma_ticks(spectrum, view.gamma), view.data, help=about)
 
 
 def choose_run(spectrum: Floats, *, with_price: bool) -> None:
     """The controls of everything that decides the strategies' curves."""
-    choose_parameters(spectrum, SLIDERS)
-    if with_price and session.current_view().buys_words:
-        widgets.number("term_price", step=0.5, format="%g")
-    with st.expander("More"):
-        _choose_more(spectrum)
-
-
-def _choose_more(spectrum: Floats) -> None:
     view = session.current_view()
-    with st.container(horizontal=True):
-        widgets.number("rounds")
-        widgets.number("seeds")
-    widgets.number("labels", step=10)
-    choose_named("strategy", "Strategies", STRATEGIES)
-    if view.buys_words and view.data in gatitos.PAIRS:
-        _choose_lexicon()
-    widgets.segments("model", titles=MODELS, **widgets.label_and_help("model"))
-    choose_parameters(spectrum, ["rank"])
-    units = {unit: unit.capitalize() for unit in UNITS}
-    widgets.segments("pay", titles=units, **widgets.label_and_help("pay"))
-    widgets.segments("kernel", "Kernel of Active (paper)", KERNELS, help="The paper names none.")
-    choose_simulation()
-
-
-def _choose_lexicon() -> None:
-    about = "A dictionary that people wrote, or the pool's own translations, which flatter."
-    widgets.segments("lexicon", "Words are translated by", LEXICONS, lexicons.GATITOS, help=about)
+    choose_parameters(spectrum, SLIDERS)
+    if with_price and view.buys_words:
+        widgets.control("term_price")
+    with st.expander("More"):
+        with st.container(horizontal=True):
+            choose_parameters(spectrum, first := ("rounds", "seeds"))
+        widgets.control("strategy")
+        if view.buys_words and view.data in gatitos.PAIRS:
+            widgets.control("lexicon", default=lexicons.GATITOS)
+        placed = {*SLIDERS, *first, *SIMULATION, "term_price", "strategy", "lexicon"}
+        choose_parameters(spectrum, [name for name in RUN if name not in placed])
+        if simulation := view.simulator_controls(view.data):
+            for name, value in vars(simulation).items():
+                about = widgets.label_and_help(name) | widgets.binding(name, value)
+                st.slider(min_value=0.0, max_value=1.0, value=value, step=0.05, **about)
 
 
 def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
@@ -130,12 +105,7 @@ def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
 
 
 def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:
-    about = "\n\n".join(
-        f"**{escape_markdown(entry.title)}.** {entry.description}" for entry in known.values()
-    )
-    return widgets.pills(
-        name, label, {key: entry.title for key, entry in known.items()}, help=about
-    )
+    return widgets.pills(name, label, {key: entry.title for key, entry in known.items()})
 
 
 def choose_look(label: str) -> str:
@@ -149,5 +119,5 @@ def choose_pair_count(pool: int) -> Budget:
 
 
 def pair_options(pool: int) -> dict[str, str]:
-    counts = [*(str(count) for count in scales.PAIRS if count < 0.9 * pool), ALL]
-    return dict(zip(counts, counts, strict=True))
+    known: Any = COMPARISON["pairs"]
+    return {count: count for count in known.titles if count == ALL or int(count) < 0.9 * pool}

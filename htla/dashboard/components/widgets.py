@@ -13,8 +13,12 @@ import numpy as np
 import streamlit as st
 
 from htla.dashboard.state import session
-from htla.dashboard.state.view import limits
-from htla.settings import ALL_OPTIONS
+from htla.dashboard.state.view import SETTINGS, limits
+from htla.settings.kinds import AUTO, Choice, Choices, Number
+
+MAX_SEGMENTS = 3  # More choices would not fit beside each other in the sidebar.
+
+Titles = Mapping[Any, str]
 
 
 @dataclass
@@ -73,57 +77,100 @@ def button(label: str, values: Mapping[str, Any], **more: Any) -> None:
 
 
 def label_and_help(name: str) -> dict[str, Any]:
-    """A widget's label and help, from the option with this name."""
-    return {"label": ALL_OPTIONS[name].title, "help": ALL_OPTIONS[name].help}
+    return {"label": SETTINGS[name].title, "help": SETTINGS[name].help or None}
 
 
 def _value(name: str) -> Any:
     return getattr(session.current_view(), name)
 
 
-def slider(name: str, values: Iterable[float]) -> None:
-    """A slider over these values and the chosen one, wherever that came from."""
-    value = _value(name)
-    options, keywords = sorted({*values, value}), label_and_help(name) | binding(name, value)
-    st.select_slider(options=options, value=value, format_func=tick_text, **keywords)
+def control(name: str, **more: Any) -> Any:
+    """The control that suits a setting's kind, and its value."""
+    match SETTINGS[name]:
+        case Choices():
+            return pills(name, **more)
+        case Choice(titles=titles):
+            return (segments if len(titles) <= MAX_SEGMENTS else menu)(name, **more)
+        case Number(ticks=ticks):
+            return slider(name, ticks, **more) if ticks else number(name, **more)
+    return st.toggle(
+        value=_value(name), **label_and_help(name) | binding(name, _value(name)) | more
+    )
+
+
+def slider(name: str, ticks: Iterable[Any], scope: str = "", **more: Any) -> Any:
+    """A slider over these ticks, and the chosen value wherever that came from. None is `auto`."""
+    options = list(ticks)
+    if _value(name) not in options:
+        options = sorted([*options, _value(name)])
+    options, value = [AUTO if tick is None else tick for tick in options], _value(name)
+    value = AUTO if value is None else value
+
+    def store(chosen: object) -> None:
+        session.change(**{name: None if chosen == AUTO else chosen})
+
+    more = label_and_help(name) | binding(name, value, store, scope) | more
+    st.select_slider(options=options, value=value, format_func=tick_text, **more)
+    return _value(name)
 
 
 def tick_text(value: float | str) -> str:
     return value if isinstance(value, str) else np.format_float_positional(float(value), trim="-")
 
 
-def number(name: str, label: str = "", default: float | None = None, **more: Any) -> None:
+def number(name: str, label: str = "", default: float | None = None, **more: Any) -> Any:
     """A number input. It shows `default` while the field is None."""
+    setting, (low, high) = SETTINGS[name], limits(name)
+    assert isinstance(setting, Number)
     value = default if _value(name) is None else _value(name)
-    more |= {"label": label} if label else label_and_help(name)
-    st.number_input(value=value, **limits(name), **binding(name, value), **more)
+    shape = {"step": type(low)(setting.step or 1), "format": None if setting.whole else "%g"}
+    more = _about(name, label) | binding(name, value) | shape | more
+    st.number_input(value=value, min_value=low, max_value=high, **more)
+    return value
 
 
 def segments(
-    name: str, label: str, titles: Mapping[Any, str], default: Any = None, **more: Any
+    name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
 ) -> Any:
     """A segmented control, and its value: `default` where the view's is not on offer."""
+    titles = _titles(name, titles)
     value = _value(name) if _value(name) in titles else default
-    options = {"default": value, "required": True, "format_func": titles.__getitem__, **more}
-    st.segmented_control(label, titles, **binding(name, value), **options)
+    more = _about(name, label) | binding(name, value) | more
+    st.segmented_control(
+        options=titles, default=value, required=True, format_func=titles.__getitem__, **more
+    )
     return value
 
 
-def menu(name: str, label: str, titles: Mapping[Any, str], default: Any = None, **more: Any) -> Any:
+def menu(
+    name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
+) -> Any:
     """A select box, and its value, as for `segments`."""
+    titles = _titles(name, titles)
     value = _value(name) if _value(name) in titles else default
+    more = _about(name, label) | binding(name, value) | more
     index = list(titles).index(value)
-    st.selectbox(label, titles, index, titles.__getitem__, **binding(name, value), **more)
+    st.selectbox(options=titles, index=index, format_func=titles.__getitem__, **more)
     return value
 
 
-def pills(name: str, label: str, titles: Mapping[str, str], **more: Any) -> Sequence[str]:
+def pills(name: str, label: str = "", titles: Titles | None = None, **more: Any) -> Sequence[str]:
     """Pills for several choices, and those of the view's that are on offer."""
-    value = [option for option in titles if option in _value(name)]
+    offered = _titles(name, titles)
+    value = [option for option in offered if option in _value(name)]
 
     def store(chosen: Collection[str]) -> None:
-        session.change(**{name: tuple(option for option in titles if option in chosen)})
+        session.change(**{name: tuple(option for option in offered if option in chosen)})
 
-    options = {"selection_mode": "multi", "format_func": titles.__getitem__, **more}
-    st.pills(label, titles, default=value, **binding(name, value, store), **options)
+    more = _about(name, label) | binding(name, value, store) | {"selection_mode": "multi"} | more
+    st.pills(options=offered, default=value, format_func=offered.__getitem__, **more)
     return value
+
+
+def _about(name: str, label: str) -> dict[str, Any]:
+    return label_and_help(name) | ({"label": label} if label else {})
+
+
+def _titles(name: str, offered: Titles | None) -> Titles:
+    setting: Any = SETTINGS[name]
+    return offered or setting.titles

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from htla.compute.splits import Budget, Splits
-from htla.dashboard.state.view import MAX_K, MAX_ROUNDS, View
+from htla.dashboard.state.view import View, limits
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.settings import DMMC, ExperimentConfig, LearnerConfig
@@ -47,7 +47,7 @@ def with_refined_model(view: View) -> View:
 def ending_on(pairs: Budget, pool: int, swept: Mapping[str, Any]) -> dict[str, Any]:
     """The main page's values for a sweep's point, with a last round that has the point's pairs."""
     # Pools differ a little between seeds, and all must run out in the same round.
-    k = swept.get("k") or min(pairs // 10 if pairs else math.ceil(pool / 9.5), MAX_K)
-    rounds = min(math.ceil((pairs or pool) / k), MAX_ROUNDS)
+    k = swept.get("k") or min(pairs // 10 if pairs else math.ceil(pool / 9.5), limits("k")[1])
+    rounds = min(math.ceil((pairs or pool) / k), limits("rounds")[1])
     as_in_a_sweep = {name: getattr(View, name) for name in ("strategy", "pay", "labels", "metric")}
     return {**as_in_a_sweep, **swept, "model": DMMC, "k": k, "rounds": rounds, "round": rounds}

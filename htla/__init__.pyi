@@ -1,0 +1,10 @@
+from .active.strategies.own import Query as Query
+from .api import compare as compare
+from .api import run as run
+from .api import sweep as sweep
+from .errors import InputError as InputError
+from .estimators import CrossLanguageClassifier as CrossLanguageClassifier
+from .estimators import WeightingClassifier as WeightingClassifier
+from .estimators import load_project as load_project
+from .results import plot as plot
+from .results import summarize as summarize

@@ -1,0 +1,107 @@
+"""What each command takes: its flags, which are also the library's keywords."""
+
+from dataclasses import replace
+
+from htla import settings
+from htla.settings import ALL_OPTIONS, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.settings.kinds import Choice, Number, Setting, Switch
+
+_NAMES, _GRID = "str or sequence of str", "sequence of float, or str"
+_VALUES = f"Numbers, or a grid: {settings.DEFAULT_GRID} or {settings.PAPER_GRID}."
+_PARAMETERS = {name: ALL_OPTIONS[name].title for name in settings.SWEEP_PARAMETERS}
+
+READING: dict[str, Setting] = {
+    "encoding": Setting(None, "A file's encoding", "Such as cp1251. It is detected otherwise."),
+    "delimiter": Setting(None, "Its delimiter", "One character, or comma, semicolon, tab, bar."),
+    "sheet": Setting(None, "A workbook's sheet", "Its title, or several with commas."),
+    "columns": Setting(None, "Other column names", "As in source=English,target=German."),
+}
+DATA: dict[str, Setting] = {
+    "data": Setting(
+        settings.DEFAULT_DATA,
+        "Data",
+        "A pair that `htla corpora` lists, which is downloaded if need be, or a table with the "
+        "columns source, target, label and perhaps id.",
+        takes="str, path-like or DataFrame",
+    )
+}
+CORPUS = SimulatorConfig.options() | READING
+EXECUTION: dict[str, Setting] = {
+    "seed": ALL_OPTIONS["seed"],
+    "seeds": ALL_OPTIONS["seeds"],
+    "jobs": Number(
+        1, "Processes", "-1 is one on each core. The results are the same.", low=-1, high=1_000
+    ),
+    "scheduler": Setting(None, "Dask cluster", "Its address. It needs htla[cluster]."),
+    "cache": Switch(True, "Cache", "Keeps finished fits on disk, so that a stopped run resumes."),
+}
+
+RUN: dict[str, Setting] = {
+    **DATA,
+    "strategy": Setting(
+        settings.DEFAULT_STRATEGIES,
+        "Strategies",
+        "Any of random, mmd, design, uncertainty, coreset, words and mixed. Design is ours, and "
+        "mmd is the rule of Zhou et al. (2016).",
+        takes="str, callable, object or a sequence of them",
+    ),
+    "k": ALL_OPTIONS["k"],
+    "rounds": ALL_OPTIONS["rounds"],
+    **LearnerConfig.options(),
+    "lexicon": Setting(
+        None,
+        "Who translates single words",
+        "A file of word pairs, gatitos, gatitos:CODE, or aligned, which flatters the method. By "
+        "default the simulator's own list, else GATITOS if it has the language, else aligned.",
+        takes="str or path-like",
+    ),
+    **CORPUS,
+    **EXECUTION,
+    "cache": replace(EXECUTION["cache"], default=False),
+}
+COMPARE: dict[str, Setting] = {
+    **DATA,
+    "method": Setting(
+        settings.DEFAULT_METHODS,
+        "Methods",
+        "The paper's six, and our refined, svm-sc-g, encoder and refined-encoder.",
+        takes=_NAMES,
+    ),
+    "pairs": Setting(
+        "50,200,all", "Numbers of pairs", "All is the whole pool.", takes="int, str or sequence"
+    ),
+    "tuning": ALL_OPTIONS["tuning"],
+    **CompletionConfig.options(),
+    **CORPUS,
+    **EXECUTION,
+}
+SWEEP: dict[str, Setting] = {
+    **DATA,
+    "param": Choice(
+        ...,
+        "Parameter",
+        "What to vary. With k our strategy buys the pairs, and otherwise they are drawn by lot.",
+        titles=_PARAMETERS,
+    ),
+    "values": Setting(settings.DEFAULT_GRID, "Its values", _VALUES, takes=_GRID),
+    "versus": Choice(None, "A second parameter", "Every combination is tried.", titles=_PARAMETERS),
+    "versus_values": Setting(settings.DEFAULT_GRID, "Its values", _VALUES, takes=_GRID),
+    "pairs": Setting(settings.SWEEP_PAIRS, "Pairs", "A number, or all.", takes='int or "all"'),
+    **CompletionConfig.options(),
+    **CORPUS,
+    **EXECUTION,
+}
+PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
+    "strategy": Setting(
+        settings.PROJECT_STRATEGY,
+        "Strategy",
+        "As for `htla run`. We recommend mixed, which starts with single words.",
+    ),
+    "table_labels": Choice(
+        "score",
+        "Target labels that come with the documents",
+        " ".join(f"{name}: {use.lower()}." for name, use in settings.TABLE_LABELS.items()),
+        titles=settings.TABLE_LABELS,
+    ),
+    "offer_labelled": Switch(False, "Labelled documents", "Lets them be translated too."),
+}
