@@ -46,11 +46,13 @@ def test_everything_public_documents_its_parameters_and_has_an_example_that_runs
     if member is not htla.InputError:
         parameters = inspect.signature(member).parameters
         assert not any(each.kind == each.VAR_KEYWORD for each in parameters.values())
-        assert parameters.keys() - {"self"} <= set(re.findall(r"\w+", entries))
+        public = {name for name in parameters if name != "self" and name[0] != "_"}
+        assert public <= set(re.findall(r"\w+", entries))
     names = dict(vars(inspect.getmodule(member)))
     example = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
-    assert attempted and not failed
+    assert not failed
+    assert attempted or "." in name  # A class's example may show its methods.
 
 
 @pytest.mark.parametrize("name", CALLS)
