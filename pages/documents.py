@@ -3,10 +3,10 @@
 import streamlit as st
 
 from htla.dashboard import site
-from htla.dashboard.components.documents import editor, project_list, project_view, receipts, start
+from htla.dashboard.components.documents import editor, outcomes, project_list, project_view, start
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
-from htla.dashboard.state.view import NEW_PROJECT
+from htla.dashboard.state.page_settings import NEW_PROJECT
 
 
 def main() -> None:
@@ -23,11 +23,11 @@ def main() -> None:
         return
     editor.finish_saving()
     if session.current_view().project in ("", NEW_PROJECT):
-        receipts.show()
+        outcomes.show()
         start.show()
     elif is_settled:
         st.info("This link names a project that this browser does not have. Enter its key.")
-        receipts.show()
+        outcomes.show()
         project_list.key_form()
         st.button("Start another", on_click=project_list.open_project, args=(NEW_PROJECT,))
 

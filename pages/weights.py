@@ -67,11 +67,11 @@ def get_corpus(name: str) -> Corpus | None:
         return load_corpus(name)
     waiting_uploads.renew()
     uploads.receive("A table of labels and texts", "topics")
-    if sheet := uploads.understand("topics", topics.COLUMNS):
+    if table := uploads.understand("topics", topics.SCHEMA):
         with uploads.reported():
-            documents = topics.parse_topics(sheet)
+            documents = topics.parse_topics(table)
             uploads.warn(documents.notices)
-            return topics.corpus_from_rows(f"./{sheet.name}", documents.rows)
+            return topics.corpus_from_rows(f"./{table.name}", documents.rows)
     return None
 
 

@@ -14,26 +14,17 @@ from htla.active.strategies import STRATEGIES
 from htla.cli import output
 from htla.cli.messages import with_flags
 from htla.datasets import language_files
-from htla.datasets.table import Documents, read_new_documents, read_table
-from htla.datasets.words.glossary import read_glossary
+from htla.datasets.table import NEW_DOCUMENTS, TABLE, Documents, parse_rows, parse_table
+from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError
 from htla.numerics import BLAS_THREADS
-from htla.options import read_options
 from htla.projects import advice, edits
-from htla.projects.batch_import import ImportOptions, read_batch, unadded_work, unoffered_notice
+from htla.projects.batch_import import BATCH, ImportOptions, parse_batch, unadded_work
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project, create
-from htla.projects.scoring import SCORE_FIELDS, score
+from htla.projects.scoring import score
 from htla.projects.state import ProjectSettings
-from htla.projects.tables import (
-    Table,
-    class_table,
-    confusion_table,
-    export_table,
-    history_table,
-    label_counts,
-    term_counts,
-)
+from htla.projects.tables import Table, class_table, confusion_table, export_table, history_table
 from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
@@ -41,10 +32,10 @@ from htla.settings import (
     parse_choices,
     parse_shares,
 )
-from htla.tables.files import AUTO_DETECT, File, ReadOptions
-from htla.tables.grids import first_few
+from htla.tables import AUTO_DETECT, File, ReadOptions, read
 from htla.tables.records import to_table
 from htla.tables.saving import check_writable, is_replaceable, mark_replaceable, save
+from htla.tables.sheets import first_few
 from htla.tables.writing import table_bytes
 from htla.wording import plural
 
@@ -67,7 +58,7 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     config = LearnerConfig.from_options(vars(arguments))
     seed, offer = ExperimentConfig(seed=arguments.seed).seed, arguments.offer_labelled
     if arguments.data and not (arguments.source or arguments.target):
-        documents = read_table(File.from_path(arguments.data), read_options(vars(arguments)))
+        documents = parse_table(read(arguments.data, TABLE, _options(arguments)))
     elif arguments.source and arguments.target and not arguments.data:
         documents = language_files.merge([], _read_files(arguments, is_new=True))
         offer = offer or all(row.label for row in documents.rows if row.source)
@@ -91,16 +82,17 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
         )
 
 
+def _options(arguments: argparse.Namespace) -> ReadOptions:
+    return ReadOptions.from_options(vars(arguments))
+
+
 def _read_files(arguments: argparse.Namespace, *, is_new: bool) -> list[Documents]:
     paths = {side: path for side in language_files.SIDES if (path := getattr(arguments, side))}
-    files = {side: File.from_path(path) for side, path in paths.items()}
-    return language_files.read(files, read_options(vars(arguments)), is_new=is_new)
+    return language_files.read_files(paths, _options(arguments), is_new=is_new)
 
 
 def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dict[str, str]:
-    if not path:
-        return {}
-    _, entries, notices = read_glossary(File.from_path(path), options)
+    entries, notices = parse_glossary(read(path, GLOSSARY, options)) if path else ({}, [])
     _warn(*notices)
     return entries
 
@@ -108,7 +100,7 @@ def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dic
 def _extend(project: Project, arguments: argparse.Namespace) -> None:
     if not ((files := _read_files(arguments, is_new=False)) or arguments.glossary):
         raise InputError("Give --source, --target or both, or --glossary.")
-    options = AUTO_DETECT if files else read_options(vars(arguments))
+    options = AUTO_DETECT if files else _options(arguments)
     glossary, outcomes = _read_glossary(arguments.glossary, options), []
     if files:
         added = edits.extend(project.store, files, arguments.new_class)
@@ -124,7 +116,8 @@ def _set(project: Project, arguments: argparse.Namespace) -> None:
     if arguments.strategy is not None:
         parse_choices("strategy", [arguments.strategy], STRATEGIES)
     names = "table_labels", "offer_labelled", "strategy", "term_price"
-    edits.configure(project.store, shares, **{name: getattr(arguments, name) for name in names})
+    changes = {name: getattr(arguments, name) for name in names}
+    edits.configure(project.store, class_shares=shares, **changes)
     settings = project.store.read().settings
     output.tell(
         f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "
@@ -137,7 +130,7 @@ def _set(project: Project, arguments: argparse.Namespace) -> None:
 def _label(project: Project, arguments: argparse.Namespace) -> None:
     sample = edits.draw_sample(project.store, arguments.k)
     _write(sample, arguments)
-    classes = f" The classes: {first_few(sample.classes, 50)}." * bool(sample.rows)
+    classes = f" The classes: {first_few(sample.classes, 50)}." if sample.rows else ""
     output.tell(advice.sample_summary(sample) + classes)
 
 
@@ -151,7 +144,7 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
     file = File.from_path(arguments.file)
-    batch = read_batch(file, read_options(vars(arguments)))
+    batch = parse_batch(read(file, BATCH, _options(arguments)))
     options = ImportOptions(arguments.replace, arguments.new_class, arguments.random)
     try:
         result, addition = edits.add(project.store, batch, options)
@@ -161,9 +154,8 @@ def _add(project: Project, arguments: argparse.Namespace) -> None:
     if not (result.notices or "predicted" in batch.columns):
         mark_replaceable(arguments.file, file.content)
     _warn(*result.notices)
-    if result.unoffered:
-        undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
-        _warn(f"{unoffered_notice(file.name, result.unoffered)} {undo}")
+    undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
+    _warn(*(f"{notice} {undo}" for notice in result.unoffered))
     output.tell(result.summary())
 
 
@@ -190,11 +182,7 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
     if arguments.format != "table":
         status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
         status["buy"] = advice.next_purchase(state, status).buy
-        # New fields go last, so that a script can still count the columns of the CSV.
-        later = {*label_counts(state), *SCORE_FIELDS, "shares", "buy"} - {"accuracy"}
-        latest = term_counts(state)
-        fields = sorted(status, key=lambda name: (name in latest, name in later))
-        output.show(pd.DataFrame([status], columns=fields), arguments.format)
+        output.show(pd.DataFrame([status]), arguments.format)
         return
     print(advice.counts_summary(state), *summaries, sep="\n\n")
     if status["scored"]:
@@ -211,9 +199,7 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
     new = []
     if arguments.data:
-        documents = read_new_documents(
-            File.from_path(arguments.data), read_options(vars(arguments))
-        )
+        documents = parse_rows(read(arguments.data, NEW_DOCUMENTS, _options(arguments)))
         _warn(*documents.notices)
         new = documents.rows
     predictions = project.predictions(_StageReporter(), new)
@@ -269,7 +255,7 @@ class _StageReporter:
     def __call__(self, stage: str) -> Callable[..., None]:
         def report(*_: object) -> None:
             if (seconds := time.monotonic() - self._started) >= self._due:
-                output.tell(f"{stage}…" + f" ({seconds:.0f} s so far)" * bool(self._due))
+                output.tell(f"{stage}… ({seconds:.0f} s so far)" if self._due else f"{stage}…")
                 self._due = seconds + PROGRESS_SECONDS
 
         report()

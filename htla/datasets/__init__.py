@@ -10,22 +10,13 @@ from typing import Any
 import pandas as pd
 
 from htla.datasets import simulator
-from htla.datasets.corpus import (
-    TABLE_COLUMNS,
-    CorpusContent,
-    CorpusFamily,
-    LanguagePair,
-    Row,
-    content_from_rows,
-)
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
 from htla.datasets.download import DownloadProgress
 from htla.datasets.readers import aligned, bags
-from htla.datasets.table import parse_table, read_table
+from htla.datasets.table import TABLE, parse_table
 from htla.errors import InputError
 from htla.settings import SimulatorConfig
-from htla.tables.files import AUTO_DETECT, File, ReadOptions
-from htla.tables.formats.frames import frame_book
-from htla.tables.sheets import Sheet
+from htla.tables import AUTO_DETECT, ReadOptions, read
 
 # In the order of the listing, which also decides the corpus that the dashboard opens.
 FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}
@@ -73,12 +64,12 @@ def load(
     if simulation != DEFAULT_SIMULATION and not is_simulated:
         raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
     if not isinstance(spec, str):
-        documents = parse_table(Sheet.of(frame_book(spec), TABLE_COLUMNS, read_options))
+        documents = parse_table(read(spec, TABLE, read_options))
         return corpus_from_rows(documents.name, documents.for_simulation().logged())
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
-        documents = read_table(File.from_path(Path(spec)), read_options)
+        documents = parse_table(read(Path(spec), TABLE, read_options))
         return corpus_from_rows(spec, documents.for_simulation().logged())
     family, pair = find(spec)
     if pair.files:

@@ -5,8 +5,9 @@ Its side is "source" or "target", which is also our name for its column of text.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import count, pairwise
+from functools import partial
+from itertools import compress, count, pairwise
+from pathlib import Path
 
 import regex
 
@@ -14,13 +15,12 @@ from htla.datasets import labels
 from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError, Message, Remedy
-from htla.tables.files import File, ReadOptions
-from htla.tables.grids import first_few, format_places, next_line, title_key
-from htla.tables.sheets import Part, Sheet, read_book
+from htla.tables import InputTable, ReadOptions, Schema, read
+from htla.tables.sheets import Sheet, first_few, next_line, notices_at, title_key
 from htla.wording import plural
 
 SIDES = "source", "target"
-SEARCHED = "id", "text", "label", *SIDES
+COLUMNS = "text", "label", "id"
 MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
 MAX_HEADER_LINE = 8
 JUDGED_ROWS, JUDGED_CHARACTERS = 500, 200
@@ -28,59 +28,60 @@ _ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag|^target$")
 
 
-def read(files: Mapping[str, File], options: ReadOptions, *, is_new: bool) -> list[Documents]:
-    """Each side's documents. A column that the options name must be in one file at least."""
-    sheets = {side: _sheet(file, options) for side, file in files.items()}
-    for name, title in options.columns:
-        candidates = [sheets[name]] if name in sheets else list(sheets.values())
-        if title and candidates and not any(sheet.has(name) for sheet in candidates):
-            candidates[0].require([name])
-    return [_read(guess(sheet, side), side, options, is_new) for side, sheet in sheets.items()]
+def schema(side: str, *, needs_labels: bool) -> Schema:
+    optional = ("id",) if needs_labels else ("label", "id")
+    return Schema(COLUMNS, optional, SIDES, partial(_guess, side=side))
 
 
-def _sheet(file: File, options: ReadOptions) -> Sheet:
-    """The file's table. The options may name the other file's sheets too."""
-    book = read_book(file, SEARCHED, options)
-    if isinstance(options.sheet, str):
-        named = set(map(title_key, [options.sheet, *options.sheet.split(",")]))
-        own = tuple(grid.title for grid in book.grids if title_key(grid.title) in named)
-        options = replace(options, sheet=own or None)
-    return Sheet.of(book, SEARCHED, options, optional=SEARCHED)
+def read_files(paths: Mapping[str, Path], options: ReadOptions, *, is_new: bool) -> list[Documents]:
+    """Each side's documents, where one set of options names the sheets and columns of both."""
+    tables = {
+        side: _with_own_sheets(read(path, Schema(COLUMNS, COLUMNS, SIDES), options))
+        for side, path in paths.items()
+    }
+    for name, title in options.columns.items():
+        candidates = [tables[name]] if name in tables else list(tables.values())
+        if title and candidates and not any(table.has(name) for table in candidates):
+            candidates[0].require(name)
+    return [_parse_guessed(table, side, is_new) for side, table in tables.items()]
 
 
-def _read(sheet: Sheet, side: str, options: ReadOptions, is_new: bool) -> Documents:
-    if side == "source" and is_new and not sheet.has("label"):
+def _with_own_sheets(table: InputTable) -> InputTable:
+    if not isinstance(given := table.options.sheet, str):
+        return table
+    named = set(map(title_key, [given, *given.split(",")]))
+    titles = (sheet.title for sheet in table.all_sheets if title_key(sheet.title) in named)
+    return table.using(sheet=tuple(titles))
+
+
+def _parse_guessed(table: InputTable, side: str, is_new: bool) -> Documents:
+    """The documents, with a notice of the columns that were a guess."""
+    given, table = table.options.columns.values(), _guess(table, side)
+    if side == "source" and is_new and not table.has("label"):
         raise InputError(
-            f"It is not clear which column of {sheet.name} has the labels: its columns are "
-            f"{first_few(list(map(repr, sheet.titles)), 10)}. Name it with ",
+            f"It is not clear which column of {table.name} has the labels: its columns are "
+            f"{first_few(list(map(repr, table.titles.values())), 10)}. Name it with ",
             Remedy("columns", "label=NAME"),
             ".",
         )
-    documents = parse(sheet, side)
-    guesses = [
+    documents = parse(table, side)
+    if guesses := [
         f"the {name} from {title!r}"
-        for name in ("id", "text", "label")
-        if (title := sheet.options.column_title(name))
-        and title_key(title) not in (name, side)
-        and title not in dict(options.columns).values()
-    ]
-    notice = Message(
-        f"{sheet.name}: took {', '.join(guesses)}. Choose others with ", Remedy("columns"), "."
-    )
-    return documents._replace(notices=[notice] * bool(guesses) + documents.notices)
+        for name, title in table.options.columns.items()
+        if title and title_key(title) not in (name, side) and title not in given
+    ]:
+        took = f"{table.name}: took {', '.join(guesses)}. Choose others with "
+        documents.notices.insert(0, Message(took, Remedy("columns"), "."))
+    return documents
 
 
-def guess(sheet: Sheet, side: str) -> Sheet:
-    """The sheet with a column for the text, the label and the id, where its options name none."""
-    given = dict(sheet.options.columns)
-    if not sheet.options.header_lines and not any(map(sheet.has, SEARCHED)):
-        sheet = _with_likely_headers(sheet, side)
-    columns = {title: _cells(sheet.parts, title) for title in sheet.titles}
-    titles = {title_key(title): title for title in columns}
-
-    def named(name: str) -> str:
-        return titles.get(title_key(given.get(name, name)), "")
-
+def _guess(table: InputTable, side: str) -> InputTable:
+    """The table with a column for the text, the label and the id, where its options name none."""
+    given, named = table.options.columns, table.title
+    if not table.options.header_lines and not any(map(table.has, (*COLUMNS, *SIDES))):
+        lines = {sheet.title: _header_line(sheet, side) for sheet in table.sheets}
+        return _guess(table.using(sheet=tuple(lines), header_lines=lines), side)
+    columns = {title: _cells(table.sheets, title) for title in table.titles.values()}
     id_, label = named("id"), named("label")
     if "id" not in given and not id_:
         ids = (
@@ -92,36 +93,30 @@ def guess(sheet: Sheet, side: str) -> Sheet:
     by_side = named(side) if side in given or not _are_labels(columns.get(named(side), ())) else ""
     if not (text := by_side if side in given else named("text") or by_side):
         if not others:
-            raise InputError(f"{sheet.name} has no column of text.")
+            raise InputError(f"{table.name} has no column of text.")
         text = max(others, key=lambda title: _letters(columns[title]))
     if side == "source" and "label" not in given and not label:
         fitting = [title for title in others if title != text and _are_labels(columns[title])]
         likely = [title for title in fitting if _LABEL_TITLE.search(title_key(title))] or fitting
         label = likely[0] if len(likely) == 1 else ""
     chosen = {"id": id_, "text": text, "label": label}
-    return replace(sheet, options=replace(sheet.options, columns=tuple(chosen.items())))
+    return table.with_columns(chosen).using(columns=chosen)  # Without the other file's columns.
 
 
-def _with_likely_headers(sheet: Sheet, side: str) -> Sheet:
-    lines = tuple((part.grid.title, _header_line(part, side)) for part in sheet.parts)
-    options = replace(sheet.options, header_lines=lines)
-    return Sheet(sheet.book, [Part.of(p.grid, SEARCHED, options) for p in sheet.parts], options)
-
-
-def _header_line(part: Part, side: str) -> int:
+def _header_line(sheet: Sheet, side: str) -> int:
     """The line of a header that has none of our names; 0 if the first row reads like the others."""
-    if len(part.header) == 1:  # Its width cannot tell a header from a title, but a gap can.
-        gaps = [below for above, below in pairwise(part.grid.lines) if below[0] > next_line(above)]
+    if len(sheet.header) == 1:  # Its width cannot tell a header from a title, but a gap can.
+        gaps = [below for above, below in pairwise(sheet.lines) if below[0] > next_line(above)]
         if len(gaps) == 1 and gaps[0][0] <= MAX_HEADER_LINE and _are_titles(gaps[0][1]):
             return gaps[0][0]
-    columns = list(zip(part.header, (_cells([part], t) for t in part.titles), strict=True))
+    columns = [(first, sheet.cells(index)) for index, first in enumerate(sheet.header)]
     if side == "source":
         is_data = any(first and first in rest for first, rest in columns)
     else:  # A survey's question is as long as a document, but its neighbours give it away.
-        is_data = not _are_titles(part.header) and all(
+        is_data = not _are_titles(sheet.header) and all(
             _has_digit(first) for first, rest in columns if all(map(_has_digit, rest))
         )
-    return 0 if is_data and part.header_line == 1 else part.header_line
+    return 0 if is_data and sheet.header_line == 1 else sheet.header_line
 
 
 def _are_titles(cells: Sequence[str]) -> bool:
@@ -134,13 +129,8 @@ def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
 
-def _cells(parts: Sequence[Part], title: str) -> list[str]:
-    return [
-        "".join(cells[column : column + 1])
-        for part in parts
-        for column in part.columns(title)[:1]
-        for _, cells in part.body
-    ]
+def _cells(sheets: Sequence[Sheet], title: str) -> list[str]:
+    return [cell for each in sheets for i in each.columns(title)[:1] for cell in each.cells(i)]
 
 
 def _letters(cells: Sequence[str]) -> int:
@@ -159,11 +149,10 @@ def _are_labels(cells: Sequence[str]) -> bool:
     return 2 <= len(set(filled)) <= max(len(filled) / 2, 2)
 
 
-def parse(sheet: Sheet, side: str) -> Documents:
+def parse(table: InputTable, side: str) -> Documents:
     """The usable rows. If the file has no ids, neither have they."""
-    sheet = sheet.with_columns({side: sheet.options.column_title("text")})
-    documents = parse_rows(sheet, [side, "label"] if sheet.has("label") else [side])
-    if sheet.has("id"):
+    documents = parse_rows(table, side)
+    if table.has("id"):
         return documents
     return documents._replace(rows=[row._replace(id="") for row in documents.rows])
 
@@ -186,9 +175,9 @@ def merge(
         side = "source" if file.rows[0].source else "target"
         own = [row for row in existing if bool(row.source) == (side == "source")]
         is_new = _are_new(file.rows, own)
-        if repeats := [at for at, new in zip(file.places, is_new, strict=True) if not new]:
-            notices.append(f"{file.name}, {format_places(repeats)}: the project has that already.")
-        rows = [row for row, new in zip(file.rows, is_new, strict=True) if new]
+        repeats = [at for at, new in zip(file.places, is_new, strict=True) if not new]
+        notices += notices_at(file.name, {"the project has that already": repeats})
+        rows = list(compress(file.rows, is_new))
         added[place] = _with_free_ids(rows, side, len(own), taken)
         changes = [
             (a.id, b.id) for a, b in zip(rows, added[place], strict=True) if a.id not in ("", b.id)
@@ -227,7 +216,7 @@ def _given_ids(id_: str) -> set[str]:
 
 def _with_free_ids(rows: Sequence[Row], side: str, n_existing: int, taken: set[str]) -> list[Row]:
     """Rows keep their own ids where they can, and are numbered if they have none."""
-    auto = "source-" * (side == "source")
+    auto = "source-" if side == "source" else ""
     wanted = [row.id or f"{auto}{number}" for number, row in enumerate(rows, start=n_existing + 1)]
     clashes = taken.intersection(wanted)
     taken.update(wanted)

@@ -3,22 +3,20 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from htla.datasets import labels
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.errors import InputError, Remedy
+from htla.tables import File, InputTable, Schema, read
 from htla.tables.cells import is_error, is_failed_translation
 from htla.tables.encodings import has_lost_letters, is_mojibake
-from htla.tables.files import AUTO_DETECT, File, ReadOptions
-from htla.tables.grids import Place, format_places
-from htla.tables.sheets import Sheet
+from htla.tables.sheets import Place, format_places, notices_at
 from htla.wording import plural
 
 log = logging.getLogger(__name__)
 
-REQUIRED = ("source", "target", "label")
-NEW_COLUMNS = ("id", "target", "text")
 MOJIBAKE = "text that a wrong encoding has ruined"
 ERROR_LEFT_OUT = "a spreadsheet's error in place of text, which is left out"
 LOST_LETTERS = "question marks may stand for letters that were lost when the file was saved"
@@ -45,23 +43,22 @@ class Documents(NamedTuple):
         sources = sum(bool(row.source) for row in self.rows)
         return f"{sources:,} source and {plural(len(self.rows) - sources, 'target document')}"
 
+    def only(self, kept: Sequence[bool], cause: str) -> "Documents":
+        """These rows alone, with a notice of why the others are left out."""
+        others = [place for place, is_kept in zip(self.places, kept, strict=True) if not is_kept]
+        rows, places = list(compress(self.rows, kept)), list(compress(self.places, kept))
+        notices = self.notices + notices_at(self.name, {cause: others})
+        return Documents(self.name, rows, places, notices, self.left_out + len(others))
+
     def for_simulation(self) -> "Documents":
         """The complete rows of a parallel table with gaps, which can then be split by seed."""
-        rows = self.rows
-        complete = [i for i, row in enumerate(rows) if row.source and row.target and row.label]
-        targets, share = sum(not row.source for row in rows), len(complete) / len(rows)
-        are_stray = targets <= max(1, STRAY_TARGETS * len(rows)) and share >= 0.8
-        if share == 1 or not (are_stray if targets else share > 0.5):
+        complete = [bool(row.source and row.target and row.label) for row in self.rows]
+        targets, share = sum(not row.source for row in self.rows), sum(complete) / len(complete)
+        are_stray = targets <= max(1, STRAY_TARGETS * len(complete)) and share >= 0.8
+        if not (are_stray if targets else share > 0.5):
             return self
-        others = sorted(set(range(len(rows))).difference(complete))
-        notice = (
-            f"{self.name}, {format_places([self.places[i] for i in others])}: a source, target or "
-            f"label is missing, so simulations run on the other {plural(len(complete), 'row')}."
-        )
-        rows, places = [rows[i] for i in complete], [self.places[i] for i in complete]
-        return Documents(
-            self.name, rows, places, [*self.notices, notice], self.left_out + len(others)
-        )
+        rest = f"so simulations run on the other {plural(sum(complete), 'row')}"
+        return self.only(complete, f"a source, target or label is missing, {rest}")
 
     def logged(self) -> list[Row]:
         """The rows, after a warning for each notice."""
@@ -70,33 +67,34 @@ class Documents(NamedTuple):
         return self.rows
 
 
-def read_table(file: File, options: ReadOptions = AUTO_DETECT) -> Documents:
-    return parse_table(Sheet.read(file, TABLE_COLUMNS, options))
+def _with_text_as_target(table: InputTable) -> InputTable:
+    if table.has("target") or not table.has("text"):
+        return table
+    return table.with_columns({"target": table.options.title("text")})
 
 
-def parse_table(sheet: Sheet) -> Documents:
-    documents = parse_rows(sheet, REQUIRED)
+TABLE = Schema(TABLE_COLUMNS)
+NEW_DOCUMENTS = Schema(
+    ("id", "target"), synonyms=("text",), guess=_with_text_as_target, stacks=True
+)
+
+
+def read_table(file: File) -> Documents:
+    return parse_table(read(file, TABLE))
+
+
+def parse_table(table: InputTable) -> Documents:
+    documents = parse_rows(table)
     return documents._replace(notices=documents.notices + labels.doubts(documents.rows))
 
 
-def read_new_documents(file: File, options: ReadOptions = AUTO_DETECT) -> Documents:
-    """Read documents that are only to be classified."""
-    return parse_rows(with_text_as_target(Sheet.read(file, NEW_COLUMNS, options)), ["target"])
-
-
-def with_text_as_target(sheet: Sheet) -> Sheet:
-    if sheet.has("target") or not sheet.has("text"):
-        return sheet
-    return sheet.with_columns({"target": sheet.options.column_title("text")})
-
-
-def parse_rows(sheet: Sheet, required: Sequence[str]) -> Documents:
-    """The sheet's usable rows. Columns that are not `required` stay empty."""
+def parse_rows(table: InputTable, side: str = "") -> Documents:
+    """The table's usable rows. With a `side`, its column called text is their source or target."""
     rows, places, number = [], dict[str, Place](), 0
     problems: dict[str, list[Place]] = defaultdict(list)
-    records = sheet.records(required, ["id"], spanning=["label"])
-    for number, (place, cells) in enumerate(records, start=1):
-        given = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in REQUIRED))
+    names = ["text" if name == side else name for name in TABLE_COLUMNS[1:]]
+    for number, (place, cells) in enumerate(table.rows(), start=1):
+        given = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in names))
         row, problem = _usable(given)
         if problem and any(cells.values()):
             problems[problem].append(place)
@@ -105,27 +103,26 @@ def parse_rows(sheet: Sheet, required: Sequence[str]) -> Documents:
         if not row.id or places.setdefault(row.id, place) != place:
             cause = f"{row.id!r} is on {places[row.id]} too" if row.id else "is empty"
             raise InputError(
-                f"{sheet.name}, {place}: the id {cause}. Have the rows numbered instead, with ",
+                f"{table.name}, {place}: the id {cause}. Have the rows numbered instead, with ",
                 Remedy("columns", "id="),
                 ".",
             )
         rows.append(row)
 
     ruined = problems.get(RUINED_LEFT_OUT)
-    if ruined and not any(row.target if "target" in required else row for row in rows):
+    if ruined and not any(side == "source" or row.target for row in rows):
         raise InputError(
-            f"{sheet.name}, {format_places(ruined)}: {MOJIBAKE}. Save it again as UTF-8."
+            f"{table.name}, {format_places(ruined)}: {MOJIBAKE}. Save it again as UTF-8."
         )
     if not rows:
-        raise InputError(f"{sheet.name} has a header but no documents.")
+        raise InputError(f"{table.name} has a header but no documents.")
 
     classes = labels.resolve([row.label for row in rows])
     if several := [places[row.id] for row in rows if classes[row.label] is None]:
         problems["several labels in one cell, so the document counts as unlabelled"] = several
     rows = [row._replace(label=classes[row.label] or "") for row in rows]
-    notices = [f"{sheet.name}, {format_places(at)}: {what}." for what, at in problems.items()]
-    notices = sheet.notices(["id", *required]) + notices
-    return Documents(sheet.name, rows, list(places.values()), notices, number - len(rows))
+    notices = table.notices() + notices_at(table.name, problems)
+    return Documents(table.name, rows, list(places.values()), notices, number - len(rows))
 
 
 def _usable(row: Row) -> tuple[Row, str]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +14,10 @@ from htla.datasets.storage import CorpusFiles, FileUpstream, find_file
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError, Remedy
 from htla.settings import DEFAULT_TOPICS
-from htla.tables.files import AUTO_DETECT, File, ReadOptions
-from htla.tables.grids import format_places
-from htla.tables.sheets import Sheet
+from htla.tables import AUTO_DETECT, InputTable, ReadOptions, Schema, read
 
 R52 = "r52"
-COLUMNS = "label", "text"
+SCHEMA = Schema(("label", "text"))
 
 _R52_CREDIT = (
     "The R52 test split of Reuters-21578, labelled at Reuters and Carnegie Group. "
@@ -73,14 +70,14 @@ def find(spec: str) -> TopicDataset | None:
     pair = simulator.FAMILY.pair("en-de" if spec == DEFAULT_TOPICS else f"en-{code}")
     assert pair
 
-    def read() -> list[Row]:
+    def simulate() -> list[Row]:
         split = pair.read(DEFAULT_SIMULATION).split
         rows = (row for row in (*split(0), *split(1)) if row.label)
         texts = ((row.source if spec == DEFAULT_TOPICS else row.target, row.label) for row in rows)
         return [Row("", text, "", label) for text, label in texts if text]
 
     title = f"Simulated, {pair.source if spec == DEFAULT_TOPICS else pair.target}"
-    return TopicDataset(title, simulator.FAMILY.attribution, read, simulated=True)
+    return TopicDataset(title, simulator.FAMILY.attribution, simulate, simulated=True)
 
 
 def load(
@@ -93,8 +90,7 @@ def load(
                 f"{spec!r} is neither a file nor a name like r52, sib200:eng_Latn or "
                 f"{DEFAULT_TOPICS}."
             )
-        sheet = Sheet.read(File.from_path(Path(spec)), COLUMNS, read_options)
-        return corpus_from_rows(spec, parse_topics(sheet).logged())
+        return corpus_from_rows(spec, parse_topics(read(Path(spec), SCHEMA, read_options)).logged())
     if dataset.files:
         dataset.files.fetch(progress)
     content = fixed_content(dataset.read())
@@ -125,20 +121,10 @@ def with_learning_corpus(learning: Corpus, corpus: Corpus) -> Corpus:
     )
 
 
-def parse_topics(sheet: Sheet) -> Documents:
-    """The labelled texts of a table with the columns `label, text`."""
-    sheet.require(COLUMNS)
-    mapped = sheet.with_columns({"id": "", "source": sheet.options.column_title("text")})
-    documents = parse_rows(mapped, ["source", "label"])
+def parse_topics(table: InputTable) -> Documents:
+    documents = parse_rows(table, "source")
     labelled = [bool(row.label) for row in documents.rows]
-    if unlabelled := [at for at, has in zip(documents.places, labelled, strict=True) if not has]:
-        where = format_places(unlabelled)
-        documents.notices.append(f"{sheet.name}, {where}: a text with no label, which is left out.")
-    return documents._replace(
-        rows=list(compress(documents.rows, labelled)),
-        places=list(compress(documents.places, labelled)),
-        left_out=documents.left_out + len(unlabelled),
-    )
+    return documents.only(labelled, "a text with no label, which is left out")
 
 
 def _read_sib200(code: str) -> list[Row]:
@@ -148,7 +134,7 @@ def _read_sib200(code: str) -> list[Row]:
 
 def _read_r52() -> list[Row]:
     if table := find_file("r52.csv"):
-        return parse_topics(Sheet.read(File.from_path(table), COLUMNS, AUTO_DETECT)).logged()
+        return parse_topics(read(table, SCHEMA)).logged()
     lines = _R52_FILES.local_paths()[0].read_text(encoding="utf-8", errors="replace").splitlines()
     # Upstream's file starts with three lines of column names and types.
     cells = [line.partition("\t") for line in lines[3:] if line.strip()]

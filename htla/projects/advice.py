@@ -17,9 +17,9 @@ from htla.models.calibration import MIN_LABELS
 from htla.projects import scoring
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
-from htla.projects.tables import Table, status_counts, term_counts
+from htla.projects.tables import Table, status_counts
 from htla.settings import SAMPLE_SIZE
-from htla.tables.grids import first_few
+from htla.tables.sheets import first_few
 from htla.wording import plural
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
@@ -46,18 +46,21 @@ class Advice(NamedTuple):
 
 
 def counts_summary(state: ProjectState) -> str:
-    status, n_labels = status_counts(state), len(state.label_versions)
-    initial = status["pairs"] - status["bought"]
-    labels = f", {plural(n_labels, 'label')}" * bool(n_labels)
-    n_terms, cost = len(state.bought.keys() & state.terms.keys()), term_counts(state)["cost"]
-    terms = f" ({plural(n_terms, 'single word')} among them)" * bool(n_terms)
-    priced = f", which cost as much as {cost:,.0f}" * (cost != status["words"])
-    words, n_open = plural(status["words"], "word"), len(state.terms.keys() & state.outstanding())
-    open_words = f", with {plural(n_open, 'single word')}" * bool(n_open)
+    status = status_counts(state)
+    bought = plural(status["bought"], "pair")
+    if terms := len(state.bought.keys() & state.terms.keys()):
+        bought += f" ({plural(terms, 'single word')} among them)"
+    bought += f", {plural(status['words'], 'word')}"
+    if status["cost"] != status["words"]:
+        bought += f", which cost as much as {status['cost']:,.0f}"
+    if status["labels"]:
+        bought += f", {plural(status['labels'], 'label')}"
+    if owned := status["pairs"] - status["bought"]:
+        bought += f". Owned from the start: {plural(owned, 'pair')}"
+    n_open = len(state.terms.keys() & state.outstanding())
+    open_words = f", with {plural(n_open, 'single word')}" if n_open else ""
     return (
-        f"Bought: {plural(status['bought'], 'pair')}{terms}, {words}{priced}{labels}. "
-        + f"Owned from the start: {plural(initial, 'pair')}. " * bool(initial)
-        + f"Left to translate: {status['pool']:,}, of which "
+        f"Bought: {bought}. Left to translate: {status['pool']:,}, of which "
         f"{status['outstanding'] - n_open:,} are in the open batch{open_words}. "
         f"Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
         f"and {status['target']:,} target documents."
@@ -74,7 +77,7 @@ def batch_summary(batch: Table) -> str:
     documents = frame["words"][~frame["id"].str.startswith(WORD_PREFIX)]
     rest = f" and {plural(len(documents), 'document')} of {plural(documents.sum(), 'word')}"
     terms = plural(len(frame) - len(documents), "single word")
-    return f"To translate: {terms}{rest * bool(len(documents))}."
+    return f"To translate: {terms}{rest if len(documents) else ''}."
 
 
 def sample_summary(sample: Table) -> str:
@@ -198,8 +201,9 @@ def next_purchase(state: ProjectState, status: Status) -> Advice:
     can_label = any(not (state.current(i) or i in state.skipped) for i in state.targets)
     pairs = state.document_pairs + status["terms"] / WORDS_PER_PAIR
     if pairs < FEW_PAIRS and (status["pool"] or state.settings.buys_words):
-        words = f", or {FEW_PAIRS * WORDS_PER_PAIR} single words," * state.settings.buys_words
-        reason = f"the languages need a link, and {FEW_PAIRS} pairs{words} are a good start"
+        words = f", or {FEW_PAIRS * WORDS_PER_PAIR} single words,"
+        start = f"{FEW_PAIRS} pairs{words if state.settings.buys_words else ''}"
+        reason = f"the languages need a link, and {start} are a good start"
         return Advice("translations", f"Buy translations next: {reason}.")
     if can_label and (reason := _need_of_labels(state, status)):
         return Advice("labels", Message("Buy labels next, with ", Remedy("sample"), f": {reason}."))

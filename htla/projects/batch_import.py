@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 import regex
@@ -16,15 +16,14 @@ from htla.features.words import join_translations, split_translations
 from htla.projects.matching import DocumentMatcher, match_key
 from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS
-from htla.projects.terms import rows_reached
+from htla.tables import File, InputTable, Schema, read
 from htla.tables.cells import is_error, is_failed_translation
 from htla.tables.encodings import Decoding, has_lost_letters, is_mojibake
-from htla.tables.files import AUTO_DETECT, File, ReadOptions
-from htla.tables.grids import Place, format_places
-from htla.tables.sheets import Sheet, read_book
+from htla.tables.sheets import Place, format_places, notices_at
 
 COLUMNS = "id", "source", "target", "label"
-OPTIONAL = COLUMNS[1:]
+BATCH = Schema(COLUMNS, optional=COLUMNS[1:])
+UNFINISHED = 3  # A sheet that ends in this many blank words has not been finished.
 _INNER_MARK = regex.compile(r"\p{L}\?+[ ,]+\p{Ll}")
 _TYPED_OVER = Message(
     " If translations were typed over the sources, read it with ",
@@ -34,6 +33,7 @@ _TYPED_OVER = Message(
 _OTHER_TEXT = Message(
     " If the file does belong to this project, read it with ", Remedy("columns", "target="), "."
 )
+_UNOFFERED = "that was never offered for translation, so the file may belong to another project"
 _NOT_RANDOM = Message(
     "that is not from the random sample, so it teaches the classifier, but counts for neither the "
     "class shares nor the score. If you drew these at random yourself, add them with ",
@@ -54,7 +54,7 @@ class Batch(NamedTuple):
 
     name: str
     rows: list[BatchRow]
-    notices: tuple[str, ...] = ()
+    notices: Sequence[str] = ()
     decoding: Decoding | None = None
     columns: Collection[str] = COLUMNS[:3]  # Those of ours that it has.
 
@@ -69,7 +69,7 @@ class ImportResult(NamedTuple):
     texts: dict[int, str]  # The new translations and labels, by document.
     counts: dict[str, tuple[int, int, int]]  # For each kind: added, replaced and already there.
     untranslated: list[Place]
-    unoffered: list[Place]  # New translations of documents that were in none of the batches.
+    unoffered: list[str]  # A notice of any new translations that no batch asked for.
     draws: list[int]  # The documents that join the random sample.
     unlabelled: int  # Of the sample, afterwards.
     notices: list[str]
@@ -95,43 +95,28 @@ class ImportResult(NamedTuple):
         return " ".join(sentences)
 
 
-def read_batch(file: File, options: ReadOptions) -> Batch:
-    return parse_batch(Sheet.read(file, COLUMNS, options, OPTIONAL))
-
-
-def parse_batch(sheet: Sheet) -> Batch:
-    columns = [name for name in (*COLUMNS, "predicted") if sheet.has(name)]
-    sheet.require(["id", "label" if "label" in columns else "target"])
-    if "label" in columns and sheet.has("score") and "predicted" not in columns:
+def parse_batch(table: InputTable) -> Batch:
+    columns = [name for name in (*COLUMNS, "predicted") if table.has(name)]
+    table.require("id", "label" if "label" in columns else "target")
+    if "label" in columns and table.has("score") and "predicted" not in columns:
         raise InputError(
-            f"{sheet.name} looks like predictions, which nothing may be learnt from. Keep only "
+            f"{table.name} looks like predictions, which nothing may be learnt from. Keep only "
             "the rows that a person has checked, and only their id and label."
         )
     rows, textless = [], []
-    for place, cells in sheet.records(["id"], [*OPTIONAL, "predicted"], spanning=["label"]):
+    ours = {*COLUMNS, "words", "example", *(PREDICTION_COLUMNS if "predicted" in columns else ())}
+    for place, cells in table.rows(*COLUMNS, "predicted", "words"):
         row = BatchRow(place, *(cells.get(name, "") for name in COLUMNS))
         if label_key(row.label) == label_key(cells.get("predicted", "")):
             row = row._replace(label="")
+        if not (cells.get("words") or "0").isdecimal():  # Somebody has typed over our counts.
+            ours.discard("words")
         if row.source or row.target or row.label:
             rows.append(row)
         elif row.id and "target" in columns:
             textless.append(place)
-    ours = [
-        *COLUMNS,
-        *["words"] * _counts_words(sheet),
-        "example",
-        *PREDICTION_COLUMNS * sheet.has("predicted"),
-    ]
-    notices = sheet.notices(ours)
-    if textless:
-        notices.append(f"{sheet.name}, {format_places(textless)}: a row with no text.")
-    return Batch(sheet.name, rows, tuple(notices), sheet.book.decoding, columns)
-
-
-def _counts_words(sheet: Sheet) -> bool:
-    """Whether the column `words` is as we wrote it, with nothing but numbers."""
-    counts = (cells.get("words") for _, cells in sheet.records([], ["words"]))
-    return all(count.isdecimal() for count in counts if count)
+    notices = table.notices(*ours) + notices_at(table.name, {"a row with no text": textless})
+    return Batch(table.name, rows, notices, table.decoding, columns)
 
 
 def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> ImportResult:
@@ -146,7 +131,7 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
                 problems.append((row.place, error))
     if problems:
         (place, cause), *others = problems
-        also = f" See {format_places([place for place, _ in others])} too." * bool(others)
+        also = f" See {format_places([place for place, _ in others])} too." if others else ""
         raise InputError(f"{batch.name}, {place}: ", cause, f"{also} Nothing was added.")
     labels = {i: entry for i, entry in check.taken.items() if not state.rows[i].source}
     require_classes(batch.name, labels.values(), check.classes)
@@ -161,25 +146,21 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
         return changed.count(""), sum(map(bool, changed)), len(documents) - len(changed)
 
     has_labels = bool(label_rows) or "target" not in batch.columns
-    kinds = (
-        {"translation": counts(check.taken.keys() - labels)}
-        if translation_rows or not has_labels
-        else {}
-    )
+    kinds = {}
+    if translation_rows or not has_labels:
+        kinds["translation"] = counts(check.taken.keys() - labels)
+    if has_labels:
+        kinds["label"] = counts(labels)
     known = {*chain(*state.batches), *state.versions, *labels}
-    doubts = (
-        Message(f"{batch.name}, {format_places(at)}: ", what, ".")
-        for what, at in check.doubts.items()
-        if at
-    )
+    unoffered = [check.taken[i][0] for i in new if i not in known]
     return ImportResult(
         texts=new,
-        counts=kinds | ({"label": counts(labels)} if has_labels else {}),
+        counts=kinds,
         untranslated=check.untranslated,
-        unoffered=[check.taken[i][0] for i in new if i not in known],
+        unoffered=notices_at(batch.name, {_UNOFFERED: unoffered}),
         draws=undrawn if options.random else [],
         unlabelled=len(set(state.awaiting_label()) - labels.keys()),
-        notices=[*batch.notices, *doubts],
+        notices=[*batch.notices, *notices_at(batch.name, check.doubts)],
         classes=source_classes(state.documents),
         untranslatable={i: at for i, at in check.blank_words.items() if i not in check.taken},
     )
@@ -219,7 +200,8 @@ class _Check:
         for row in batch.rows if state.terms else ():
             if split_translations(row.target) and not is_failed_translation(row.target, row.source):
                 self._word_cells[row.id].append(row.target)
-        self._reached = set(batch.rows[: rows_reached([row.target for row in batch.rows])])
+        blank_end = list(takewhile(lambda row: not row.target, reversed(batch.rows)))
+        self._unseen = set(blank_end if len(blank_end) >= min(UNFINISHED, len(batch.rows)) else ())
         self.doubts: dict[str, list[Place]] = defaultdict(list)
 
     def take_translation(self, row: BatchRow) -> None:
@@ -229,7 +211,7 @@ class _Check:
             self.doubts["a source document's label, which is not used"].append(row.place)
         if is_failed_translation(row.target, source):
             self.doubts[ERROR_LEFT_OUT].append(row.place)
-        elif is_word and not split_translations(row.target) and row in self._reached:
+        elif is_word and not split_translations(row.target) and row not in self._unseen:
             if document not in self._state.excluded:
                 self.blank_words[document] = row.place
             return
@@ -254,7 +236,7 @@ class _Check:
         elif label:
             # A label outlasts a code page that has ruined the text beside it.
             is_legible = not (is_mojibake(row.target) or has_lost_letters(row.target))
-            document = self._targets.find(row.id, row.target * is_legible, _OTHER_TEXT)
+            document = self._targets.find(row.id, row.target if is_legible else "", _OTHER_TEXT)
             # An export repeats the table's labels, and they must stay for scoring only.
             is_repeat = (
                 "source" in self._batch.columns and label == self._state.rows[document].label
@@ -268,7 +250,9 @@ class _Check:
             raise InputError(f"the id {row.id!r} has another {kind} on {place}.")
         current, decoding = self._state.current(document), self._batch.decoding
         if not (
-            self._replace or current in ("", text) or (decoding and decoding.mends(current, text))
+            self._replace
+            or current in ("", text)
+            or (decoding and decoding.corrects(current, text))
         ):
             raise InputError(
                 f"the id {row.id!r} has another {kind} already. ",
@@ -284,23 +268,16 @@ def _doubt(source: str, target: str) -> str:
     return LOST_LETTERS if is_lossy else ""
 
 
-def unoffered_notice(name: str, places: list[Place]) -> str:
-    return (
-        f"{name}, {format_places(places)}: this project never offered that for translation, "
-        "so the file may belong to another project."
-    )
-
-
 def unadded_work(state: ProjectState, file: File) -> str:
     """What any sheet has that the project lacks: "translations", "labels" or nothing."""
     known = {"", *(row.target for row in state.rows), *(entry.text for entry in state.history)}
     with suppress(InputError):  # Then it is no table, or has only predictions.
-        book = read_book(file, COLUMNS, AUTO_DETECT)
-        for grid in book.grids:
-            sheet = Sheet.of(book, COLUMNS, ReadOptions(sheet=(grid.title,)))
-            if sheet.has("predicted") or not (sheet.has("id") and sheet.has("target")):
+        workbook = read(file, BATCH)
+        for sheet in workbook.all_sheets:
+            table = workbook.using(sheet=(sheet.title,))
+            if table.has("predicted") or not (table.has("id") and table.has("target")):
                 continue
-            for _, id_, source, target, label in parse_batch(sheet).rows:
+            for _, id_, source, target, label in parse_batch(table).rows:
                 document = state.index.get(id_)
                 own = source if document is None else state.rows[document].source
                 is_new = source and target not in known and not is_error(target)
@@ -308,8 +285,7 @@ def unadded_work(state: ProjectState, file: File) -> str:
                     return "translations"
                 if label and not own and document is not None:
                     given = [state.current(document), state.rows[document].label]
-                    if label_key(label) not in map(
-                        label_key, given + state.on_record.get(document, [])
-                    ):
+                    given += state.on_record.get(document, [])
+                    if label_key(label) not in map(label_key, given):
                         return "labels"
     return ""

@@ -19,15 +19,15 @@ from htla.projects.file import ProjectFile
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 from htla.projects.terms import check_direction, owned_terms
-from htla.settings import ClassShares, ExperimentConfig
+from htla.settings import PROJECT_SETTINGS, ExperimentConfig
 from htla.tables.files import MAX_CELL
 from htla.wording import plural
 
-PLAIN = ImportOptions()
+DEFAULT_IMPORT = ImportOptions()
 
 
 def add(
-    store: ProjectFile, batch: Batch, options: ImportOptions = PLAIN
+    store: ProjectFile, batch: Batch, options: ImportOptions = DEFAULT_IMPORT
 ) -> tuple[ImportResult, int | None]:
     """What the batch added, and the number of that addition if it added anything."""
     with store.write() as transaction:
@@ -127,27 +127,19 @@ def add_glossary(store: ProjectFile, entries: Mapping[str, str]) -> str:
         transaction.add_terms(owned_terms(new, state.index))
         transaction.own_terms(offered)
     kept = len(entries) - len(new) - len(offered)
-    others = f" The project has a translation of the other {kept:,}, and keeps it." * bool(kept)
+    others = f" The project has a translation of the other {kept:,}, and keeps it." if kept else ""
     return f"Added {plural(len(new) + len(offered), 'word pair')}.{others}"
 
 
-def configure(
-    store: ProjectFile,
-    class_shares: ClassShares | None = None,
-    term_price: float | None = None,
-    **changes: Any,
-) -> None:
-    """Change these fields of the settings. None leaves one as it is."""
+def configure(store: ProjectFile, **changes: Any) -> None:
+    """Change these settings of the project, or of its learner. None leaves one as it is."""
+    changes = {name: value for name, value in changes.items() if value is not None}
+    learner = {name: changes.pop(name) for name in PROJECT_SETTINGS if name in changes}
     with store.write() as transaction:
         state = transaction.state
-        settings = state.settings._replace(**{k: v for k, v in changes.items() if v is not None})
-        if term_price is not None:
-            settings = settings._replace(learner=replace(settings.learner, term_price=term_price))
-        if class_shares is not None:
-            settings = settings._replace(
-                learner=replace(settings.learner, class_shares=class_shares)
-            )
-            check_shares(class_shares, [*state.classes, *classes_of(state.rows)])
+        config = replace(state.settings.learner, **learner)
+        settings = state.settings._replace(learner=config, **changes)
+        check_shares(learner.get("class_shares", ()), [*state.classes, *classes_of(state.rows)])
         if settings != state.settings:
             transaction.configure(settings)
 
@@ -208,10 +200,6 @@ def shrink_batch(store: ProjectFile, size: int) -> None:
     with store.write() as transaction:
         if size < len(outstanding := transaction.state.outstanding()):
             transaction.add_batch(outstanding[:size])
-
-
-def rename(store: ProjectFile, title: str) -> None:
-    configure(store, title=" ".join(title.split()) or None)
 
 
 def describe(state: ProjectState, documents: Iterable[int], adjective: str = "") -> str:

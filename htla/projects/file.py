@@ -18,7 +18,7 @@ from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.projects.state import Entry, Extension, ProjectSettings, ProjectState, Term
 from htla.settings import (
-    DEFAULT_STRATEGIES,
+    PROJECT_SETTINGS,
     TABLE_LABELS,
     ExperimentConfig,
     LearnerConfig,
@@ -31,9 +31,7 @@ APPLICATION_ID = int.from_bytes(b"htla", "big")
 VERSION = 4
 LOCK_TIMEOUT_SECONDS = 60.0  # How long to wait for another writer.
 
-_SETTINGS_KEYS = "title", "strategy", "seed", "offer_labelled"  # Part of the format.
-# What each version adds. An opened file's schema is compared with these as text. A file stays at
-# the lowest version that holds it, so that as many releases as possible open it.
+# What each version adds. An opened file's schema is compared with these as text.
 _VERSION_1 = [
     "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
     "CREATE TABLE documents (place INTEGER PRIMARY KEY, id TEXT NOT NULL, "
@@ -78,29 +76,16 @@ def database_uri(path: PurePath) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}?mode=rw"
 
 
-def _version(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _upgrade(database: sqlite3.Connection, version: int) -> None:
-    """Migrate the file, within the transaction that needs this version."""
-    if (current := _version(database)) < version:
-        for statement in chain(*_VERSIONS[current:version], [f"PRAGMA user_version = {version}"]):
+def _migrate(database: sqlite3.Connection) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version < VERSION:
+        for statement in chain(*_VERSIONS[version:], [f"PRAGMA user_version = {VERSION}"]):
             database.execute(statement)
 
 
 def _write_settings(database: sqlite3.Connection, settings: ProjectSettings) -> None:
-    stored = {key: getattr(settings, key) for key in _SETTINGS_KEYS}
-    stored["learner"] = settings.learner_options()
-    is_new_strategy = settings.strategy not in DEFAULT_STRATEGIES
-    price = settings.learner.term_price
-    if is_new_strategy or price != LearnerConfig.term_price or _version(database) >= 4:
-        _upgrade(database, 4)
-        stored["learner"]["term_price"] = price
-    if settings.learner.class_shares or settings.table_labels != "score" or _version(database) >= 3:
-        _upgrade(database, 3)
-        stored["class_shares"] = settings.learner.class_shares
-        stored["table_labels"] = settings.table_labels
+    learner = {name: getattr(settings.learner, name) for name in PROJECT_SETTINGS}
+    stored = settings._asdict() | {"class_shares": learner.pop("class_shares"), "learner": learner}
     entries = [(name, json.dumps(value)) for name, value in stored.items()]
     database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", entries)
 
@@ -127,9 +112,7 @@ def _write_terms(database: sqlite3.Connection, terms: Sequence[Term]) -> dict[in
     """Append the words, and give their examples by place."""
     places = _write_rows(database, [term.row for term in terms])
     examples = {place: term.example for place, term in zip(places, terms, strict=True)}
-    if examples:
-        _upgrade(database, 4)
-        database.executemany("INSERT INTO terms VALUES (?, ?)", examples.items())
+    database.executemany("INSERT INTO terms VALUES (?, ?)", examples.items())
     return examples
 
 
@@ -149,10 +132,8 @@ class Transaction:
         self._database.executemany("INSERT INTO offers (batch, document) VALUES (?, ?)", offers)
 
     def add_draws(self, documents: Iterable[int], *, new_sample: bool) -> None:
-        for document in documents:
-            _upgrade(self._database, 3)
-            draw = len(self.state.samples) + new_sample, document
-            self._database.execute("INSERT INTO draws (sample, document) VALUES (?, ?)", draw)
+        draws = [(len(self.state.samples) + new_sample, document) for document in documents]
+        self._database.executemany("INSERT INTO draws (sample, document) VALUES (?, ?)", draws)
 
     def add_entries(self, texts: dict[int, str]) -> None:
         """One addition: translations of source documents, and labels of target ones."""
@@ -164,7 +145,6 @@ class Transaction:
             self._database.execute(query, values)
 
     def add_documents(self, rows: Sequence[Row]) -> None:
-        _upgrade(self._database, 3)
         extension = Extension(len(self.state.rows), len(self.state.batches))
         _write_rows(self._database, rows)
         _write_digest(self._database, [*self.state.documents, *rows])
@@ -186,30 +166,21 @@ class Transaction:
         self._mark("skips", document, undo)
 
     def withdraw(self, entries: Iterable[Entry], *, undo: bool = False) -> None:
-        _upgrade(self._database, 2)
         for entry in entries:
             self._mark(f"withdrawn_{self._table(entry.document)}", entry.number, undo)
 
     def withdraw_batch(self, *, undo: bool = False) -> None:
-        _upgrade(self._database, 2)
         self._mark("withdrawn_batches", len(self.state.batches), undo)
 
     def configure(self, settings: ProjectSettings) -> None:
         _write_settings(self._database, settings)
 
     def _table(self, document: int) -> str:
-        """The table of this document's entries, which the file then has."""
-        if self.state.rows[document].source:
-            return "translations"
-        _upgrade(self._database, 3)
-        return "labels"
+        return "translations" if self.state.rows[document].source else "labels"
 
     def _mark(self, table: str, key: int, undo: bool) -> None:
-        insert, delete = (
-            f"INSERT OR IGNORE INTO {table} VALUES (?)",
-            f"DELETE FROM {table} WHERE rowid = ?",
-        )
-        self._database.execute(delete if undo else insert, [key])
+        insert = f"INSERT OR IGNORE INTO {table} VALUES (?)"
+        self._database.execute(f"DELETE FROM {table} WHERE rowid = ?" if undo else insert, [key])
 
 
 class ProjectFile:
@@ -228,7 +199,7 @@ class ProjectFile:
                 with closing(sqlite3.connect(temporary)) as database, database:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     database.execute("BEGIN")
-                    _upgrade(database, 1)
+                    _migrate(database)
                     _write_settings(database, settings)
                     _write_rows(database, rows)
                     _write_digest(database, rows)
@@ -257,7 +228,11 @@ class ProjectFile:
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         with self._transaction("BEGIN IMMEDIATE") as database:
-            yield Transaction(database, self._read_state(database))
+            state = self._read_state(database)
+            _migrate(database)
+            yield Transaction(database, state)
+            if not database.total_changes:  # An older file stays as it is until a row changes.
+                database.rollback()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -296,11 +271,13 @@ class ProjectFile:
     def _read_state(self, database: sqlite3.Connection) -> ProjectState:
         query = database.execute
 
-        def table(name: str, since: int) -> list[Any]:
-            is_there = max(_version(database), 1) >= since
-            return query(f"SELECT * FROM {name} ORDER BY rowid").fetchall() if is_there else []
+        present = {name for (name,) in query("SELECT name FROM sqlite_master")}
 
-        terms = {document: str(example) for document, example in table("terms", 4)}
+        def table(name: str) -> list[Any]:
+            """A table's rows. An older file lacks some tables, and reading does not migrate it."""
+            return list(query(f"SELECT * FROM {name} ORDER BY rowid")) if name in present else []
+
+        terms = {document: str(example) for document, example in table("terms")}
         with self._content_errors():
             stored = {name: json.loads(text) for name, text in query("SELECT * FROM settings")}
             digest = stored.pop("digest")
@@ -311,15 +288,15 @@ class ProjectFile:
             if rows_digest(documents) != digest or not are_words:
                 raise self._damaged()
 
-        def marked(name: str, since: int) -> frozenset[int]:
-            return frozenset(key for (key,) in table(name, since))
+        def marked(name: str) -> frozenset[int]:
+            return frozenset(key for (key,) in table(name))
 
-        def grouped(name: str, since: int) -> tuple[tuple[int, ...], ...]:
-            groups = groupby(table(name, since), itemgetter(1))
+        def grouped(name: str) -> tuple[tuple[int, ...], ...]:
+            groups = groupby(table(name), itemgetter(1))
             return tuple(tuple(document for *_, document in group) for _, group in groups)
 
-        history = list(map(Entry._make, table("translations", 1) + table("labels", 3)))
-        extensions = tuple(map(Extension._make, table("extensions", 3)))
+        history = list(map(Entry._make, table("translations") + table("labels")))
+        extensions = tuple(map(Extension._make, table("extensions")))
         for record in (*history, *extensions):
             if list(map(type, record)) != list(type(record).__annotations__.values()):
                 raise self._damaged()
@@ -327,12 +304,12 @@ class ProjectFile:
             settings,
             digest,
             rows,
-            grouped("offers", 1),
+            grouped("offers"),
             tuple(sorted(history)),
-            marked("skips", 1),
-            marked("withdrawn_translations", 2) | marked("withdrawn_labels", 3),
-            marked("withdrawn_batches", 2),
-            grouped("draws", 3),
+            marked("skips"),
+            marked("withdrawn_translations") | marked("withdrawn_labels"),
+            marked("withdrawn_batches"),
+            grouped("draws"),
             extensions,
             terms,
         )

@@ -21,12 +21,14 @@ from htla.settings import (
 
 
 class ProjectSettings(NamedTuple):
+    """A project's settings. Their names are part of the file format."""
+
     title: str
     strategy: str = PROJECT_STRATEGY
     seed: int = ExperimentConfig.seed
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()
-    table_labels: str = "score"  # One of `config.TABLE_LABELS`.
+    table_labels: str = "score"  # One of `TABLE_LABELS`.
 
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label

@@ -8,7 +8,7 @@ import pandas as pd
 
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.projects.state import ProjectState
-from htla.settings import format_shares
+from htla.settings import PROJECT_SETTINGS
 from htla.tables.writing import table_bytes
 
 BATCH_COLUMNS = "id", "source", "target", "words", "example"
@@ -44,9 +44,8 @@ def export_table(state: ProjectState) -> Table:
     """The project in the table format, with each document's state in further columns."""
     states = dict.fromkeys([*state.outstanding(), *state.awaiting_label()], "outstanding")
     states |= dict.fromkeys(state.skipped, "skipped") | dict.fromkeys(state.versions, "owned")
-    states |= dict.fromkeys(state.bought, "bought") | dict.fromkeys(
-        state.label_versions, "labelled"
-    )
+    states |= dict.fromkeys(state.bought, "bought")
+    states |= dict.fromkeys(state.label_versions, "labelled")
     states |= dict.fromkeys(filter(state.current, state.drawn), "sampled")
     rows = []
     for index, row in enumerate(state.rows):
@@ -69,8 +68,8 @@ def history_table(state: ProjectState) -> Table:
         first, withdrawn = entries[0], sum(entry.number in state.withdrawn for entry in entries)
         labels = sum(not state.rows[entry.document].source for entry in entries)
         sample = state.rows[first.document].id, " ".join(first.text[:40].split())
-        rows.append((number, first.added[:19], len(entries) - labels, withdrawn, *sample, labels))
-    return Table(("addition", "time", "translations", "withdrawn", "id", "target", "labels"), rows)
+        rows.append((number, first.added[:19], len(entries) - labels, labels, withdrawn, *sample))
+    return Table(("addition", "time", "translations", "labels", "withdrawn", "id", "target"), rows)
 
 
 def class_table(status: Mapping[str, Any]) -> pd.DataFrame:
@@ -84,38 +83,34 @@ def confusion_table(status: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def status_counts(state: ProjectState) -> dict[str, Any]:
+    """The fields of a status that need no fit."""
+    learner, words_bought = state.settings.learner.record(), state.words_bought
+    terms_bought = len(state.bought.keys() & state.terms.keys())
     return {
         "pairs": len(state.versions),
         "bought": len(state.bought),
-        "words": state.words_bought,
+        "words": words_bought,
+        "terms": len(state.versions) - state.document_pairs,
+        "cost": words_bought + terms_bought * (state.settings.learner.term_price - 1.0),
         "outstanding": len(state.outstanding()),
         "skipped": sum(not state.current(i) for i in state.skipped),
         "labelled": sum(bool(state.rows[i].label) for i in state.sources),
         "pool": state.pool_size(),
         "target": len(state.targets),
-        "digest": state.digest,
-        "strategy": state.settings.strategy,
-        "seed": state.settings.seed,
-        **state.settings.learner_options(),
-    }
-
-
-def term_counts(state: ProjectState) -> dict[str, Any]:
-    price = state.settings.learner.term_price
-    bought = len(state.bought.keys() & state.terms.keys())
-    return {
-        "terms": len(state.versions) - state.document_pairs,
-        "cost": state.words_bought + bought * (price - 1.0),
-        "term_price": price,
-    }
-
-
-def label_counts(state: ProjectState) -> dict[str, Any]:
-    return {
         "labels": len(state.label_versions),
         "sampled": len(state.target_labels.sample),
         "awaiting_label": len(state.awaiting_label()),
         "classes": state.classes,
-        "class_shares": format_shares(state.settings.learner.class_shares),
         "table_labels": state.settings.table_labels,
+        "digest": state.digest,
+        "strategy": state.settings.strategy,
+        "seed": state.settings.seed,
+        **{name: learner[name] for name in PROJECT_SETTINGS},
     }
+
+
+def term_counts(state: ProjectState) -> dict[str, Any]:
+    return {}
+
+
+label_counts = term_counts

@@ -1,7 +1,7 @@
-"""A project's single words: those that were owned, and those that come back with no translation."""
+"""A glossary's word pairs, as a project takes them in."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import chain, count, islice, takewhile
+from itertools import chain, count, islice
 
 from htla.datasets.corpus import Row
 from htla.errors import InputError
@@ -10,7 +10,6 @@ from htla.features.words import word_id, word_key
 from htla.projects.state import Term
 
 CHECKED_DOCUMENTS = 2_000
-UNFINISHED = 3  # A sheet that ends in this many blank words has not been finished.
 
 
 def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
@@ -33,9 +32,3 @@ def owned_terms(entries: Mapping[str, str], taken_ids: Container[str]) -> list[T
         return next(id_ for id_ in ids if id_ not in taken_ids)
 
     return [Term(free_id(word), word, cell) for word, cell in entries.items()]
-
-
-def rows_reached(cells: Sequence[str]) -> int:
-    """How many of a sheet's rows its translator has seen, judging by their target cells."""
-    blanks = len(list(takewhile(lambda cell: not cell, reversed(cells))))
-    return len(cells) - blanks * (blanks >= min(UNFINISHED, len(cells)))

@@ -4,35 +4,48 @@ import gzip
 import io
 import os
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import platformdirs
 
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
+from htla.settings import parse_list
 
 MAX_BYTES = 500_000_000  # Of a file, and of what it unpacks to.
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_CELL = 1_000_000  # Characters.
 
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
 SQLITE_SIGNATURE = b"SQLite format 3\0"  # How a project file starts.
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+class ReadOptions(NamedTuple):
     """The user's options for reading a table. Whatever is left out is detected."""
 
     encoding: str | None = None
     delimiter: str | None = None
-    sheet: str | tuple[str, ...] | None = None  # A string may list several, with commas.
-    columns: tuple[tuple[str, str], ...] = ()  # Our name for a column, and the file's.
-    header_lines: tuple[tuple[str, int], ...] = ()  # By sheet. Line 0 says that there is no header.
+    sheet: str | tuple[str, ...] | None = None  # As typed, with commas, or the exact titles.
+    columns: Mapping[str, str] = {}  # The file's title for our name. Empty if it has none.
+    header_lines: Mapping[str, int] = {}  # By sheet.
 
-    def column_title(self, name: str) -> str:
-        """The file's title for our column. An empty one says that the file has none."""
-        return dict(self.columns).get(name, name)
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> "ReadOptions":
+        """From a command's flags, or the same keywords in the library."""
+        columns = {}
+        for entry in parse_list(options["columns"]) if options["columns"] else []:
+            name, equals, title = (part.strip() for part in entry.partition("="))
+            if not equals or name not in ("id", "source", "target", "label", "text"):
+                cause = f"Entries look like source=English, not {entry!r}. Check "
+                raise InputError(cause, Remedy("columns"), ".")
+            columns[name] = title
+        delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
+        return cls(options["encoding"], delimiter, options["sheet"], columns)
+
+    def title(self, name: str) -> str:
+        return self.columns.get(name, name)
 
 
 AUTO_DETECT = ReadOptions()

@@ -1,62 +1,43 @@
-"""Any supported file as one table: its sheets and their headers, and what is left unused."""
+"""One sheet's cells before any column has a meaning: its header, and the places of its rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
-from htla.errors import InputError, Remedy
-from htla.tables.files import SQLITE_SIGNATURE, File, ReadOptions
-from htla.tables.formats import delimited, workbooks
-from htla.tables.grids import (
-    Book,
-    Grid,
-    Line,
-    Place,
-    column_letter,
-    find_header,
-    first_few,
-    format_places,
-    title_key,
-)
+from htla.errors import InputError, Message
+from htla.features.words import word_key
+from htla.tables.cells import clean
+from htla.tables.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
 
+CLASS_SHEET = "htla classes"  # The choices of a drop-down list, in a workbook that we wrote.
+HEADER_SEARCH_ROWS = 30
+MAX_LONE_TITLES = 2  # The lines above a single column's header.
 
-def read_book(file: File, names: Sequence[str], options: ReadOptions) -> Book:
-    """Read a file in whatever format it has. Our column `names` help to tell which."""
-    content = file.decompressed()
-    if content.startswith(SQLITE_SIGNATURE):
-        raise InputError(f"{file.name} is a project file or another database, and not a table.")
-    if content.startswith(workbooks.SIGNATURES):
-        book = workbooks.read_workbook(file.name, content)
-    else:
-        book = delimited.read_text(file.name, content, _title_keys(names, options), options)
-    if not (grids := [grid for grid in book.grids if grid.lines]):
-        raise InputError(f"{file.name} is empty.")
-    return replace(book, grids=grids)
-
-
-def _title_keys(names: Sequence[str], options: ReadOptions) -> set[str]:
-    return {title_key(options.column_title(name)) for name in names} - {""}
+Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
 
 
 @dataclass(frozen=True)
-class Part:
-    """One grid's header, and the rows under it."""
+class Sheet:
+    """The non-blank rows of a text file, or of one sheet of a workbook."""
 
-    grid: Grid
-    header_line: int
-    header: list[str]
-    body: list[Line]
+    lines: list[Line]
+    title: str = ""
+    hidden: bool = False
+    # By line and column, the text of the merged cell that covers a cell from above.
+    merged: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    header_line: int = 0  # Line 0 has JSON Lines' keys, and elsewhere says that there is no header.
 
-    @classmethod
-    def of(cls, grid: Grid, names: Sequence[str], options: ReadOptions) -> "Part":
-        start = dict(options.header_lines).get(grid.title)
-        if start is None:
-            start = grid.lines[find_header(grid.lines, _title_keys(names, options))[1]][0]
-        header = next((cells for line, cells in grid.lines if line == start), None)
-        header = header or [""] * max(len(cells) for _, cells in grid.lines)
-        body = [(line, cells) for line, cells in grid.lines if line > start and cells != header]
-        return cls(grid, start, header, body)
+    @cached_property
+    def header(self) -> list[str]:
+        header = next((cells for line, cells in self.lines if line == self.header_line), None)
+        return header or [""] * max(len(cells) for _, cells in self.lines)
+
+    @cached_property
+    def body(self) -> list[Line]:
+        return [row for row in self.lines if row[0] > self.header_line and row[1] != self.header]
 
     @cached_property
     def titles(self) -> list[str]:
@@ -68,167 +49,101 @@ class Part:
         ]
 
     def columns(self, title: str) -> list[int]:
-        key = title_key(title)
-        return [
-            index
-            for index, pair in enumerate(zip(self.header, self.titles, strict=True))
-            if key and key in map(title_key, pair)
-        ]
+        key, pairs = title_key(title), enumerate(zip(self.header, self.titles, strict=True))
+        return [index for index, pair in pairs if key and key in map(title_key, pair)]
+
+    def cells(self, column: int) -> list[str]:
+        return ["".join(cells[column : column + 1]) for _, cells in self.body]
 
     def filled(self, column: int) -> list[int]:
         """The lines that have text in this column. A column that only numbers the rows has none."""
-        texts = {
-            line: text for line, cells in self.body if (text := "".join(cells[column : column + 1]))
-        }
-        counters = (list(map(str, range(start, start + len(self.body)))) for start in (0, 1))
-        return [] if list(texts.values()) in counters else list(texts)
+        cells = self.cells(column)
+        if any(cells == list(map(str, range(start, start + len(cells)))) for start in (0, 1)):
+            return []
+        return [line for (line, _), text in zip(self.body, cells, strict=True) if text]
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """A table as cleaned text. It may stack several sheets, whose columns then match by title."""
+class Place(NamedTuple):
+    """Where a row is. Its sheet is named only if several were read."""
 
-    book: Book
-    parts: list[Part]
-    options: ReadOptions
+    line: int
+    sheet: str = ""
 
-    @classmethod
-    def read(
-        cls,
-        file: File,
-        names: Sequence[str],
-        options: ReadOptions,
-        optional: Collection[str] = ("id",),
-    ) -> "Sheet":
-        return cls.of(read_book(file, names, options), names, options, optional)
-
-    @classmethod
-    def of(
-        cls,
-        book: Book,
-        names: Sequence[str],
-        options: ReadOptions,
-        optional: Collection[str] = ("id",),
-    ) -> "Sheet":
-        """The sheet that has these columns of ours, or else all the sheets that have some."""
-        if options.sheet and not book.decoding:
-            grids = _named_grids(book, options.sheet)
-            return cls(book, [Part.of(grid, names, options) for grid in grids], options)
-        visible = [grid for grid in book.grids if not grid.hidden] or book.grids
-        parts = [Part.of(grid, names, options) for grid in visible]
-        needed = set(names) - set(optional)
-        found = [
-            (part, {n for n in names if part.columns(options.column_title(n))}) for part in parts
-        ]
-        if not (complete := [(part, len(own)) for part, own in found if own >= needed]):
-            return cls(book, [part for part, own in found if own & needed] or parts, options)
-        most = max(count for _, count in complete)
-        if len(best := [part for part, count in complete if count == most]) > 1:
-            raise _which_sheet(book)
-        return cls(book, best, options)
-
-    @property
-    def name(self) -> str:
-        return self.book.name
-
-    @property
-    def titles(self) -> list[str]:
-        titles = (title for part in self.parts for title in part.titles)
-        return list({title_key(title): title for title in titles}.values())
-
-    def with_columns(self, columns: Mapping[str, str]) -> "Sheet":
-        """A copy that uses these titles for our columns. An empty one says the file has none."""
-        merged = tuple({**dict(self.options.columns), **columns}.items())
-        used = [part for part in self.parts if any(part.columns(title) for _, title in merged)]
-        return Sheet(self.book, used or self.parts, replace(self.options, columns=merged))
-
-    def has(self, name: str) -> bool:
-        return any(self._indices(part, [name]) for part in self.parts)
-
-    def require(self, names: Sequence[str]) -> None:
-        for name in names:
-            if not self.has(name):
-                titles = ", ".join(title for part in self.parts for title in part.header)
-                raise InputError(
-                    f"{self.name} has no {self.options.column_title(name) or name!r} column: "
-                    f"its header reads {titles[:60]!r}. Name the right one with ",
-                    Remedy("columns", f"{name}=NAME"),
-                    ".",
-                )
-
-    def records(
-        self, required: Sequence[str], optional: Sequence[str] = (), spanning: Collection[str] = ()
-    ) -> Iterator[tuple[Place, dict[str, str]]]:
-        """Each row's place and cells by name, without the columns that its sheet lacks.
-
-        In the `spanning` columns, a merged cell counts for every row that it covers.
-        """
-        self.require([*required, *filter(dict(self.options.columns).get, optional)])
-        for part in self.parts:
-            indices = self._indices(part, [*required, *optional])
-            for line, cells in part.body:
-                if any(cells[len(part.header) :]):
-                    raise InputError(
-                        f"{self.name}, line {line}: {len(cells)} cells under {len(part.header)} "
-                        "columns. Put text that holds the separator in double quotes."
-                    )
-                record = {name: "".join(cells[i : i + 1]) for name, i in indices.items()}
-                for name in indices.keys() & spanning:
-                    record[name] = part.grid.merged.get((line, indices[name]), record[name])
-                yield self._place(part, line), record
-
-    def notices(self, names: Sequence[str]) -> list[str]:
-        """What was a guess, and the place of all text outside these columns of ours."""
-        unused = []
-        for part in self.parts:
-            above = [line for line, _ in part.grid.lines if line < part.header_line]
-            if above:
-                unused.append(f"{self._lines(part, above)}, above the header")
-            used = self._indices(part, names).values()
-            for column, title in enumerate(part.header):
-                if column not in used and (lines := part.filled(column)):
-                    called = (
-                        f"the column {title[:30]!r}" if title else f"column {column_letter(column)}"
-                    )
-                    unused.append(f"{called} ({self._lines(part, lines)})")
-        read = {part.grid.title for part in self.parts}
-        unused += [
-            f"the {'hidden ' * grid.hidden}sheet {grid.title!r}"
-            for grid in self.book.grids
-            if grid.title not in read
-        ]
-        notice = f"{self.name} has text that is not used: {'; '.join(unused)}."
-        return self.book.notices + [notice] * bool(unused)
-
-    def _indices(self, part: Part, names: Sequence[str]) -> dict[str, int]:
-        indices: dict[str, int] = {}
-        for name in names:
-            title = self.options.column_title(name)
-            if len(columns := part.columns(title)) > 1:
-                raise InputError(f"{self.name} has more than one {title!r} column.")
-            if columns:
-                indices[name] = columns[0]
-        return indices
-
-    def _place(self, part: Part, line: int) -> Place:
-        return Place(line, part.grid.title if len(self.parts) > 1 else "")
-
-    def _lines(self, part: Part, lines: Sequence[int]) -> str:
-        return format_places([self._place(part, line) for line in lines])
+    def __str__(self) -> str:
+        return format_places([self])
 
 
-def _named_grids(book: Book, titles: str | tuple[str, ...]) -> list[Grid]:
-    grids = {title_key(grid.title): grid for grid in book.grids}
-    if isinstance(titles, str):
-        titles = (titles,) if title_key(titles) in grids else tuple(titles.split(","))
-    keys = dict.fromkeys(map(title_key, titles))
-    if not keys.keys() <= grids.keys():
-        raise _which_sheet(book)
-    return [grids[key] for key in keys]
+def format_places(places: Sequence[Place]) -> str:
+    lines = [f"{line} of {sheet!r}" if sheet else str(line) for line, sheet in places]
+    return f"{'lines' if len(places) > 1 else 'line'} {first_few(lines)}"
 
 
-def _which_sheet(book: Book) -> InputError:
-    titles = first_few([repr(grid.title) for grid in book.grids])
+def first_few(items: Sequence[str], count: int = 5) -> str:
+    more = f" and {len(items) - count:,} more" if len(items) > count else ""
+    return ", ".join(items[:count]) + more
+
+
+def notices_at(name: str, problems: Mapping[str, Sequence[Place]]) -> list[str]:
+    """A notice for each problem that some rows of this file have."""
+    found = ((what, places) for what, places in problems.items() if places)
+    return [Message(f"{name}, {format_places(places)}: ", what, ".") for what, places in found]
+
+
+def column_letter(index: int) -> str:
+    from openpyxl.utils import get_column_letter  # Its import takes a tenth of a second.
+
+    return str(get_column_letter(index + 1))
+
+
+def title_key(title: str) -> str:
+    return word_key(title)
+
+
+def clean_rows(name: str, rows: Iterable[Line]) -> Iterator[Line]:
+    """The non-blank rows, cleaned and checked against the limits."""
+    count = 0
+    for line, cells in rows:
+        if any(cells[MAX_COLUMNS:]):
+            raise InputError(f"{name}, line {line} is beyond the limit of {MAX_COLUMNS:,} columns.")
+        if max(map(len, cells), default=0) > MAX_CELL:
+            raise cell_too_long(name, line)
+        if any(cells := [cell and clean(cell) for cell in cells[:MAX_COLUMNS]]):
+            if (count := count + 1) > MAX_ROWS + 1:
+                raise InputError(f"{name} is beyond the limit of {MAX_ROWS:,} rows.")
+            yield line, cells
+
+
+def cell_too_long(name: str, line: int) -> InputError:
     return InputError(
-        f"{book.name} has the sheets {titles}. Choose one or more with ", Remedy("sheet"), "."
+        f"{name}, line {line} has a cell beyond the limit of {MAX_CELL:,} characters."
     )
+
+
+def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, int]:
+    """The number of `wanted` title keys in the header, and the header's index in `lines`."""
+    lines = lines[: HEADER_SEARCH_ROWS if lines[0][0] else 1]
+    widths = [sum(map(bool, cells)) for _, cells in lines]
+    matches, widest = [], 0
+    for index, (line, cells) in enumerate(lines):
+        count = len({title_key(cell) for cell in cells}.intersection(wanted))
+        # Under a row about as wide as its own, a cell that reads "Target" or "ID" is only data.
+        is_under_title = index == 1 and line > next_line(lines[0]) and widths[1] >= widest
+        is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
+        is_mostly_ours = 2 * count > widest and (count > 1 or index <= MAX_LONE_TITLES)
+        is_header = count > 2 or is_mostly_ours or is_wider or is_under_title
+        matches.append(count * is_header)
+        widest = max(widest, widths[index])
+    if any(matches):
+        return max(matches), matches.index(max(matches))
+
+    # Titles are narrower than the table, or stand apart from it.
+    for index, (row, (below, _)) in enumerate(pairwise(lines)):
+        is_joined = below <= next_line(row)
+        if widths[index] == max(widths) or (2 * widths[index] > max(widths) and is_joined):
+            return 0, index
+    return 0, widths.index(max(widths))
+
+
+def next_line(row: Line) -> int:
+    line, cells = row
+    return line + 1 + sum(cell.count("\n") for cell in cells)

@@ -7,8 +7,8 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import htla
-from htla.datasets.table import read_table
-from htla.tables.files import File
+from htla.datasets.table import TABLE, parse_table
+from htla.tables import read
 from tests.support.documents import Translator, stored_project
 from tests.support.office import saved_by_libreoffice
 from tests.support.samples import SPECIMENS, save, small_rows
@@ -89,7 +89,7 @@ def test_every_specimen_table_is_understood(page, url):
         "list-labels/table.csv": "lines 2, 3: several labels",
         "list-labels/table.jsonl": "Labels: pos (4), neg (4).",
         "decimal-comma-labels/table.csv": "Labels: 1 (4), 0 (4).",
-        "wrong-encoding-hint/table.csv": "give the encoding under “Not read correctly?”",
+        "wrong-encoding-hint/table.csv": "give “Encoding” under “Not read correctly?”",
     }.items():
         visitor.button("Remove").click()
         visitor.sees("Download this as a template")
@@ -102,7 +102,7 @@ def test_every_specimen_batch_is_understood_and_can_be_undone(page, url, tmp_pat
     rows = {
         row.id: row
         for name in tables
-        for row in read_table(File.from_path(SPECIMENS / name / "table.csv")).rows
+        for row in parse_table(read(SPECIMENS / name / "table.csv", TABLE)).rows
     }
     visitor = Translator(page, url, project := stored_project("specimens", list(rows.values())))
     note = SPECIMENS / "note-beside-row/batch.xlsx"
@@ -243,7 +243,7 @@ def test_other_documents_get_their_own_labels_or_none(page, url, tmp_path):
 def test_only_what_can_work_is_offered_and_the_template_starts(page, url, tmp_path):
     visitor = Translator(page, url)
     template = visitor.download("Download this as a template", tmp_path)
-    rows = read_table(File.from_path(SPECIMENS / "interval-beyond-100/table.csv")).rows
+    rows = parse_table(read(SPECIMENS / "interval-beyond-100/table.csv", TABLE)).rows
     rows[3] = rows[3]._replace(target="")
     visitor.upload(save(rows, tmp_path / "parallel.csv"))
     visitor.sees("line 5: a source, target or label is missing, so simulations run on the other 20")

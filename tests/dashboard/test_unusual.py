@@ -1,7 +1,6 @@
 """Every setting that changes what a page computes is on the page, and can be reset."""
 
 import pytest
-from htla.dashboard.components.messages import in_page_words
 from streamlit.testing.v1 import AppTest
 
 from htla.dashboard.runtime.demand import Call

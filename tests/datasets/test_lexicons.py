@@ -8,9 +8,9 @@ import pytest
 import htla
 from htla import InputError, datasets
 from htla.datasets.words import gatitos, lexicons
-from htla.datasets.words.glossary import read_glossary
+from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.settings import SimulatorConfig
-from htla.tables.files import File
+from htla.tables import File, read
 from htla.tables.writing import table_bytes
 from tests.support.samples import german_words
 
@@ -25,12 +25,12 @@ ENTRIES = {"bread": "Brot; Laib", "source": "Quelle", "key": "Schlüssel"}
 )
 def test_word_pairs_read_alike_with_a_header_and_without(suffix, lines):
     content = table_bytes(f"g.{suffix}", lines[0], lines[1:])
-    assert read_glossary(File("g", content))[1:] == (ENTRIES, [])
+    assert parse_glossary(read(File("g", content), GLOSSARY)) == (ENTRIES, [])
 
 
 def test_rows_that_cannot_be_used_are_named():
     content = 'bread\tBrot\nkey\t\ndoor\t#N/A\nkitchen\tKÃ¼che\n"inch\tZoll\n'.encode()
-    _, entries, notices = read_glossary(File("g.tsv", content))
+    entries, notices = parse_glossary(read(File("g.tsv", content), GLOSSARY))
     assert entries == {"bread": "Brot", '"inch': "Zoll"}
     assert [notice.split(":")[0] for notice in notices] == [f"g.tsv, line {n}" for n in (2, 3, 4)]
 

@@ -32,6 +32,10 @@ def path(tmp_path, command):
     return tmp_path / "job.htla"
 
 
+def test_a_new_file_has_the_current_format(path):
+    assert version_of(path) == file.VERSION == 4
+
+
 def test_the_fixture_of_format_4_has_all_that_the_format_adds():
     state = ProjectFile(FIXTURES / "project-4.htla").read()
     assert state.documents == list(ProjectFile(FIXTURES / "project-3.htla").read().rows)
@@ -54,9 +58,9 @@ def test_the_fixture_of_format_3_has_all_that_the_format_adds():
     assert (len(state.extensions), len(state.withdrawn)) == (1, 1)
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("change", ["label", "extend", "set"])
-def test_a_migration_to_format_3_keeps_all_and_happens_whole_or_not_at_all(
+def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
     tmp_path, command, monkeypatch, version, change
 ):
     path = Path(shutil.copy(FIXTURES / f"project-{version}.htla", tmp_path))
@@ -66,13 +70,13 @@ def test_a_migration_to_format_3_keeps_all_and_happens_whole_or_not_at_all(
     ]
     content, before = path.read_bytes(), ProjectFile(path).read()
     with monkeypatch.context() as patch:
-        patch.setattr(file, "_VERSIONS", (*file._VERSIONS[:2], [*file._VERSION_3, "no statement"]))
+        patch.setattr(file, "_VERSIONS", (*file._VERSIONS, ["no statement"]))
         assert command("project", change, path, *flags)[0] == 2
     assert path.read_bytes() == content
 
     assert command("project", change, path, *flags)[0] == 0
     after = ProjectFile(path).read()
-    assert (version_of(path), after.rows[: len(before.rows)]) == (3, before.rows)
+    assert (version_of(path), after.rows[: len(before.rows)]) == (4, before.rows)
     for name in ("history", "batches", "skipped", "withdrawn", "versions"):
         assert getattr(after, name) == getattr(before, name)
 
@@ -149,9 +153,9 @@ def altered(statement):
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
         (altered("PRAGMA user_version = 5"), "format version 5"),
+        (altered("PRAGMA user_version = 1"), "damaged"),
         (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("PRAGMA user_version = 3"), "damaged"),
-        (altered("PRAGMA user_version = 4"), "damaged"),
         (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
         (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
         (
@@ -183,14 +187,15 @@ def test_asking_about_a_missing_project_does_not_make_one(tmp_path, command):
     assert not list(tmp_path.iterdir())
 
 
-def test_format_1_moves_to_format_2_only_to_withdraw_and_loses_nothing(tmp_path, command):
+def test_format_1_is_migrated_only_by_a_change_and_loses_nothing(tmp_path, command):
     path, out = Path(shutil.copy(FIXTURES / "project-1.htla", tmp_path)), tmp_path / "out.csv"
 
     before = ProjectFile(path).read()
     assert command("project", "withdraw", path, 99)[0] == 2
-    assert version_of(path) == 1
+    assert command("project", "set", path, "--strategy", "design")[0] == 0
+    assert path.read_bytes() == (FIXTURES / "project-1.htla").read_bytes()
     assert command("project", "withdraw", path)[0] == 0
-    assert version_of(path) == 2
+    assert version_of(path) == 4
     assert ProjectFile(path).read().translations == [t for a in before.additions[:-1] for t in a]
     assert command("project", "withdraw", path, "--undo")[0] == 0
     assert ProjectFile(path).read() == before

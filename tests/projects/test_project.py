@@ -262,7 +262,7 @@ def test_a_batch_that_was_never_offered_is_added_with_the_way_back(job):
     job.new()
     status, _, errors = job.run("add", save(POOL[:2], job.out))
     assert status == 0
-    assert "lines 2, 3: this project never offered" in errors
+    assert "lines 2, 3: that was never offered" in errors
     assert f"project withdraw {job.path} 1" in errors
 
 

@@ -2,10 +2,13 @@
 
 import csv
 import multiprocessing
+import sqlite3
 import time
+from contextlib import closing
+from itertools import chain
 
 from htla.cli import main
-from htla.projects.file import ProjectFile
+from htla.projects.file import _VERSIONS, ProjectFile
 from htla.tables.writing import table_bytes
 from tests.support.samples import save
 
@@ -64,10 +67,18 @@ def adding(project, file):
     return process
 
 
+def as_format_1(project):
+    """Take from a new project the tables that the first format lacked."""
+    with closing(sqlite3.connect(project)) as database:
+        for statement in chain(*_VERSIONS[1:]):
+            database.execute(f"DROP TABLE {statement.split()[2]}")
+        database.execute("PRAGMA user_version = 1")
+
+
 def kill_while_adding(folder, rows, moments, labels=False):
     """For each moment from 0 to 1: whether it fell inside the write, and the share added after.
 
-    With `labels` in the file, the write also migrates the project to format 3.
+    With `labels` in the file, the project starts in format 1, and the write also migrates it.
 
     Every other kill is timed from the start of the write, which is a small part of the command.
     """
@@ -77,6 +88,7 @@ def kill_while_adding(folder, rows, moments, labels=False):
     # Long texts, so that the write takes a while.
     pairs = [row._replace(target=row.target * 500) for row in rows if row.source and row.target]
     if labels:
+        as_format_1(project)
         classes = sorted({row.label for row in rows if row.source and row.label})
         targets = (row for row in rows if not row.source)
         pairs += [row._replace(label=classes[row.label == classes[0]]) for row in targets]

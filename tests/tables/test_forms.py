@@ -13,9 +13,8 @@ from openpyxl.comments import Comment
 
 from htla import InputError
 from htla.datasets.corpus import Row
-from htla.datasets.table import parse_table, read_table
-from htla.tables.files import File, ReadOptions
-from htla.tables.sheets import Sheet
+from htla.datasets.table import TABLE, parse_table
+from htla.tables import File, ReadOptions, read
 from tests.support.office import saved_by_libreoffice
 
 NAMES = "source", "target", "label"
@@ -114,20 +113,20 @@ def test_random_ordinary_forms_give_the_same_rows_or_name_the_cause(seed):
         rows = random_table(rng, LANGUAGES[code_page])
         content, titles = random_form(rng, rows, code_page)
         file, columns = File("table", content), dict(zip(NAMES, titles, strict=True))
-        options = ReadOptions(columns=tuple(columns.items()))
-        documents = read_table(file, options)
+        documents = parse_table(read(file, TABLE, ReadOptions(columns=columns)))
         if documents.rows != rows:  # Only a guess may be wrong, and the flag then settles it.
             assert "give the keyword encoding" in documents.notices[0]
-            assert read_table(file, ReadOptions(code_page, columns=options.columns)).rows == rows
+            options = ReadOptions(code_page, columns=columns)
+            assert parse_table(read(file, TABLE, options)).rows == rows
             continue
         exact += 1
         # As on the page, where the header is found before its titles are known.
-        sheet = Sheet.read(file, NAMES, ReadOptions())
-        if len(sheet.parts) == 1:
-            assert parse_table(sheet.with_columns(columns)).rows == rows
+        table = read(file, TABLE)
+        if len(table.sheets) == 1:
+            assert parse_table(table.with_columns(columns)).rows == rows
         if titles[0] == "English":
             with pytest.raises(InputError, match=r"no 'source' column.*columns="):
-                parse_table(sheet)
+                parse_table(table)
     assert exact >= 95
 
 
@@ -150,7 +149,7 @@ def test_workbooks_that_libreoffice_saved(tmp_path, suffix):
     book["Hidden"].sheet_state = "hidden"
     book.save(tmp_path / "table.xlsx")
 
-    documents = read_table(File.from_path(saved_by_libreoffice(tmp_path / "table.xlsx", suffix)))
+    documents = parse_table(read(saved_by_libreoffice(tmp_path / "table.xlsx", suffix), TABLE))
     assert documents.rows == [
         Row("1", "good\nfood", "", "yes"), Row("2", "good  room", "", "yes"),
         Row("3", "bad", "", "0"), Row("4", "worse", "", ""), Row("5", "", "Schön 书", "1.5"),

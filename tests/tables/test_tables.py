@@ -15,14 +15,11 @@ from python_calamine import MergedCellsNotLoaded
 
 from htla import InputError
 from htla.datasets.corpus import TABLE_COLUMNS, Row
-from htla.datasets.table import parse_table, read_new_documents, read_table
-from htla.tables import files, grids
+from htla.datasets.table import NEW_DOCUMENTS, TABLE, parse_rows, parse_table
+from htla.tables import File, ReadOptions, files, read, sheets, workbooks
 from htla.tables.cells import could_be_reformatted
 from htla.tables.encodings import is_mojibake
-from htla.tables.files import File, ReadOptions
-from htla.tables.formats import workbooks
 from htla.tables.saving import save
-from htla.tables.sheets import Sheet
 from htla.tables.writing import table_bytes
 from tests.support.samples import SPECIMENS
 
@@ -39,12 +36,20 @@ def file_of(content):
     return File("table", content.encode() if isinstance(content, str) else content)
 
 
-def read(content, **read_options):
-    return read_table(file_of(content), ReadOptions(**read_options)).rows
+def documents_of(content, **options):
+    return parse_table(read(file_of(content), TABLE, ReadOptions(**options)))
 
 
-def notices(content, **read_options):
-    return " ".join(read_table(file_of(content), ReadOptions(**read_options)).notices)
+def rows_of(content, **options):
+    return documents_of(content, **options).rows
+
+
+def notices(content, **options):
+    return " ".join(documents_of(content, **options).notices)
+
+
+def new_documents(content):
+    return parse_rows(read(file_of(content), NEW_DOCUMENTS)).rows
 
 
 def separated(delimiter):
@@ -92,34 +97,34 @@ SAVED = {
 
 @pytest.mark.parametrize("way", SAVED)
 def test_ordinary_ways_of_saving_give_the_same_rows(way):
-    assert read(SAVED[way]) == ROWS
+    assert rows_of(SAVED[way]) == ROWS
 
 
 def test_tabs_with_no_quoting_and_one_column_with_commas():
-    assert read('source\ttarget\tlabel\n"Good" book\t\tyes\n')[0].source == '"Good" book'
-    assert read_new_documents(file_of("Text\nja, gut\n")).rows == [Row("1", "", "ja, gut", "")]
+    assert rows_of('source\ttarget\tlabel\n"Good" book\t\tyes\n')[0].source == '"Good" book'
+    assert new_documents("Text\nja, gut\n") == [Row("1", "", "ja, gut", "")]
 
 
 def test_labels_in_another_case_are_one_class():
-    rows = read(CLEAN + "a,,YES \nb,, yes.\nc,,1\nd,,1.0\n")
+    rows = rows_of(CLEAN + "a,,YES \nb,, yes.\nc,,1\nd,,1.0\n")
     assert [row.label for row in rows[3:]] == ["yes", "yes", "1", "1"]
 
 
 def test_each_open_question_names_the_setting_that_settles_it():
     renamed = CLEAN.replace("source", "English")
     for content, flag, read_options, expected in [
-        (renamed, "columns='source=NAME'", {"columns": (("source", "english"),)}, ROWS),
+        (renamed, "columns='source=NAME'", {"columns": {"source": "english"}}, ROWS),
         (workbook(A=CELLS[:2], B=CELLS), "keyword sheet", {"sheet": "b"}, ROWS),
     ]:
         with pytest.raises(InputError, match=flag):
-            read(content)
-        assert read(content, **read_options) == expected
-    assert read(separated("^"), delimiter="^") == ROWS
+            rows_of(content)
+        assert rows_of(content, **read_options) == expected
+    assert rows_of(separated("^"), delimiter="^") == ROWS
 
 
 def test_rows_without_text_or_with_mojibake_are_left_out_with_a_warning():
     content = CLEAN + ",,no\n,???? ???,no\nFine,SchÃ¶n,\n"
-    assert read(content) == [*ROWS, Row("6", "Fine", "", "")]
+    assert rows_of(content) == [*ROWS, Row("6", "Fine", "", "")]
     assert "line 6: a row with no text" in notices(content)
     assert "lines 7, 8: text that a wrong encoding has ruined" in notices(content)
 
@@ -180,7 +185,7 @@ BAD = {
 @pytest.mark.parametrize("cause", BAD)
 def test_bad_input_names_its_cause(cause):
     with pytest.raises(InputError, match=cause):
-        read(BAD[cause])
+        rows_of(BAD[cause])
 
 
 def merged_labels(suffix):
@@ -190,7 +195,7 @@ def merged_labels(suffix):
 @pytest.mark.filterwarnings("error")  # python-calamine warns of a default that will change.
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
 def test_a_merged_label_counts_for_each_row_that_it_covers(suffix):
-    labels = [row.label for row in read(merged_labels(suffix))]
+    labels = [row.label for row in rows_of(merged_labels(suffix))]
     assert labels[:10] == ["pos"] * 4 + ["neg"] * 4 + [""] * 2
 
 
@@ -209,14 +214,16 @@ def test_a_whole_archive_with_broken_parts_is_damaged(suffix, old, new):
         for name in whole.namelist():
             broken.writestr(name, whole.read(name).replace(old, new))
     with pytest.raises(InputError, match="or is damaged"):
-        read(content.getvalue())
+        rows_of(content.getvalue())
 
 
 @pytest.mark.parametrize("fault", [MergedCellsNotLoaded, TypeError, KeyError, MemoryError])
 def test_a_fault_of_ours_or_of_a_library_is_not_called_damage(monkeypatch, fault):
-    monkeypatch.setattr(workbooks.CalamineWorkbook, "get_sheet_by_name", Mock(side_effect=fault))
+    monkeypatch.setattr(
+        workbooks.calamine.CalamineWorkbook, "get_sheet_by_name", Mock(side_effect=fault)
+    )
     with pytest.raises(fault):
-        read(SAVED["Excel"])
+        rows_of(SAVED["Excel"])
 
 
 def test_the_limits_on_size_and_rows(monkeypatch):
@@ -228,10 +235,10 @@ def test_the_limits_on_size_and_rows(monkeypatch):
         *((content, "unpacked") for content in compressed),
     ]:
         with pytest.raises(InputError, match=cause):
-            read(content)
-    monkeypatch.setattr(grids, "MAX_ROWS", 2)
+            rows_of(content)
+    monkeypatch.setattr(sheets, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="limit of 2 rows"):
-        read(CLEAN)
+        rows_of(CLEAN)
 
 
 cells = st.text("ab é'\",=+-@\n\t\x01;书0", min_size=1).map(str.strip).filter(bool)
@@ -245,7 +252,7 @@ tables = st.lists(
 
 @given(tables, st.sampled_from(["a.csv", "a.tsv", "a.csv.gz", "a.jsonl", "a.xlsx"]))
 def test_text_comes_back_unchanged(rows, name):
-    assert read(table_bytes(name, TABLE_COLUMNS, rows)) == rows
+    assert rows_of(table_bytes(name, TABLE_COLUMNS, rows)) == rows
 
 
 @given(tables)
@@ -261,7 +268,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(way, place, noise, 
     content = file_of(SAVED[way]).content
     place %= len(content)
     with contextlib.suppress(InputError):
-        rows = read(content[:place] + noise + (b"" if cut else content[place + 1 :]))
+        rows = rows_of(content[:place] + noise + (b"" if cut else content[place + 1 :]))
         assert all(row.id and (row.source or row.target) for row in rows)
 
 
@@ -276,7 +283,7 @@ def test_a_failed_write_leaves_no_trace_and_excel_never_cuts_a_text(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-16", "unicode_escape", "hex", "nonsense"])
 def test_an_encoding_that_cannot_be_right_is_refused(encoding):
     with pytest.raises(InputError, match="keyword encoding"):
-        read("source,target,label\n\\ud800,,yes", encoding=encoding)
+        rows_of("source,target,label\n\\ud800,,yes", encoding=encoding)
 
 
 @pytest.mark.parametrize(
@@ -291,7 +298,7 @@ def test_an_encoding_that_cannot_be_right_is_refused(encoding):
 )  # fmt: skip
 def test_a_code_page_is_found_after_any_amount_of_english_and_the_guess_is_quoted(text, encoding):
     table = "source,target,label\n" + "Some English words,,yes\n" * 10_000 + f',"{text}",\n' * 3
-    documents = read_table(file_of(table.encode(encoding)))
+    documents = documents_of(table.encode(encoding))
     assert documents.rows[-1].target == text
     assert f"Line 10002 then has ',\"{text}\",'" in documents.notices[0]
     assert "guess" not in notices(table.encode(encoding), encoding=encoding) + notices(table)
@@ -320,7 +327,7 @@ def test_a_quotation_mark_that_may_have_swallowed_rows_is_named():
     assert "line 2: a quotation mark joins" in notices(
         table.replace(",,yes\n", "\t\n").replace(",", "\t")
     )
-    assert len(read(table.replace(",", "\t"))) == 3
+    assert len(rows_of(table.replace(",", "\t"))) == 3
 
 
 @pytest.mark.parametrize(
@@ -329,12 +336,12 @@ def test_a_quotation_mark_that_may_have_swallowed_rows_is_named():
      "Err:502", "####", "Loading...", "Wird geladen…"],
 )  # fmt: skip
 def test_a_spreadsheets_error_is_no_translation(cell):
-    assert read(f"{CLEAN}Fine,{cell},\n")[-1] == Row("4", "Fine", "", "")
+    assert rows_of(f"{CLEAN}Fine,{cell},\n")[-1] == Row("4", "Fine", "", "")
     assert "line 6: a spreadsheet's error" in notices(f"{CLEAN}Fine,{cell},\n")
 
 
 def test_text_that_is_only_like_an_error_is_kept():
-    rows = read(f"{CLEAN}Loading...,Wird geladen…,#1\n#love,#Liebe!,#TOP\n")[3:]
+    rows = rows_of(f"{CLEAN}Loading...,Wird geladen…,#1\n#love,#Liebe!,#TOP\n")[3:]
     assert rows == [
         Row("4", "Loading...", "Wird geladen…", "#1"),
         Row("5", "#love", "#Liebe!", "#TOP"),
@@ -346,7 +353,7 @@ def test_a_stray_cell_far_from_the_table_is_named_and_fills_no_memory():
     book.active["A1"] = book.active["XFD1048576"] = "source"
     book.save(content)
     with pytest.raises(InputError, match="far from the table"):
-        read(content.getvalue())
+        rows_of(content.getvalue())
 
 
 @pytest.mark.parametrize(("column", "parallel"), [(None, 20), (1, 19), (2, 19), (3, 19)])
@@ -354,7 +361,7 @@ def test_a_parallel_table_with_a_gap_is_simulated_on_its_complete_rows(column, p
     rows = [[str(n), f"text {n}", f"Text {n}", "ab"[n % 2]] for n in range(20)]
     if column:
         rows[4][column] = ""
-    documents = read_table(file_of(table_bytes("a.csv", TABLE_COLUMNS, rows))).for_simulation()
+    documents = documents_of(table_bytes("a.csv", TABLE_COLUMNS, rows)).for_simulation()
     assert [all(row) for row in documents.rows] == [True] * parallel
     assert ["line 6: a source, target or label" in each for each in documents.notices] == [
         True
@@ -363,10 +370,10 @@ def test_a_parallel_table_with_a_gap_is_simulated_on_its_complete_rows(column, p
 
 def test_a_sheet_with_none_of_the_chosen_columns_is_named_as_unused():
     content = workbook(About=[["Read me"]], Data=[["English", "German", "Class"], *CELLS[1:]])
-    sheet = Sheet.read(file_of(content), TABLE_COLUMNS, ReadOptions())
-    assert sheet.titles == ["Read me", "English", "German", "Class"]
+    table = read(file_of(content), TABLE)
+    assert list(table.titles.values()) == ["Read me", "English", "German", "Class"]
     documents = parse_table(
-        sheet.with_columns({"source": "English", "target": "German", "label": "Class"})
+        table.with_columns({"source": "English", "target": "German", "label": "Class"})
     )
     assert documents.rows == ROWS
     assert "not used: the sheet 'About'" in documents.notices[0]
@@ -375,5 +382,11 @@ def test_a_sheet_with_none_of_the_chosen_columns_is_named_as_unused():
 @pytest.mark.parametrize("word", ["Target", "ID", "text"])
 def test_a_document_in_a_single_column_is_not_taken_for_its_header(word):
     file = file_of(f"Review\nGut\nSchlecht\n{word}\nSchön\n")
-    assert Sheet.read(file, ("id", "target", "text"), ReadOptions()).titles == ["Review"]
-    assert len(read_new_documents(file_of("Reviews\n\ntext\nGut\n")).rows) == 1
+    assert read(file, NEW_DOCUMENTS).sheets[0].titles == ["Review"]
+    assert len(new_documents("Reviews\n\ntext\nGut\n")) == 1
+
+
+@pytest.mark.parametrize("title", ["target", "text"])
+def test_new_documents_are_read_from_every_sheet_that_has_them(title):
+    content = workbook(May=[[title], ["Gut"]], About=[["Read me"]], June=[[title], ["Schön"]])
+    assert new_documents(content) == [Row("1", "", "Gut", ""), Row("2", "", "Schön", "")]

@@ -1,8 +1,7 @@
 """A visitor's file: how it was understood, and the controls that correct that."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,10 +18,9 @@ from htla.dashboard.components.elements import (
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
 from htla.errors import InputError
-from htla.tables.files import File, ReadOptions
-from htla.tables.formats.delimited import DELIMITERS
-from htla.tables.grids import HEADER_SEARCH_ROWS, Book, title_key
-from htla.tables.sheets import Part, Sheet, read_book
+from htla.tables import File, InputTable, ReadOptions, Schema, read
+from htla.tables.files import DELIMITERS
+from htla.tables.sheets import HEADER_SEARCH_ROWS, Sheet
 from htla.wording import plural
 
 PREVIEW_ROWS = 4
@@ -50,16 +48,8 @@ def receive(label: str, slot: str, take: Callable[[File], bool] = lambda _: Fals
     return upload
 
 
-def understand(
-    slot: str,
-    names: Sequence[str],
-    optional: Collection[str] = ("id",),
-    guess: Callable[[Sheet], Sheet] = lambda sheet: sheet,
-) -> Sheet | None:
-    """The slot's file with a preview and its controls. None until it has our columns' `names`.
-
-    The controls start from the header and the columns that `guess` gives.
-    """
+def understand(slot: str, schema: Schema) -> InputTable | None:
+    """The slot's file with a preview and its controls. None until it has the schema's columns."""
     if not (upload := waiting_uploads.get(slot)):
         return None
     form = Form(slot)
@@ -69,32 +59,26 @@ def understand(
         encoding = form.ask(st.text_input, "Encoding", value="", placeholder="Such as cp1251")
         delimiter = form.select("Delimiter", ["", *DELIMITERS], "", lambda name: name or "Detect")
     options = ReadOptions(encoding.strip() or None, DELIMITERS.get(delimiter))
+    guess = schema.guess or (lambda table: table)  # The controls start from what it finds.
 
     with reported():
-        searched = [*names, "text"] if "source" not in names else names
-        book = _book(upload, searched, options)
+        if not upload.table or upload.table.options != options:
+            with st.spinner("Reading the file…"):
+                upload.table = read(upload.file, schema._replace(guess=None), options)
         with choices:
-            options = replace(options, sheet=_choose_sheets(form, book, names, optional))
-            parts = guess(Sheet.of(book, searched, options)).parts
-            lines = [
-                (part.grid.title, _choose_header(form, part, len(parts) > 1)) for part in parts
-            ]
-        sheet = Sheet.of(book, searched, replace(options, header_lines=tuple(lines)))
-        _preview(sheet)
+            table = upload.table.using(sheet=_choose_sheets(form, upload.table))
+            table = table.using(header_lines=_choose_headers(form, table, guess(table).options))
+        _preview(table)
         with st.container(horizontal=True):
-            guessed = guess(sheet).options
-            columns = {
-                name: _choose_column(form, sheet, name, guessed.column_title(name))
-                for name in names
-            }
-        sheet, titles = sheet.with_columns(columns), list(filter(None, columns.values()))
-        if missing := [name for name in names if name not in optional and not sheet.has(name)]:
+            columns = _choose_columns(form, table, guess(table))
+        titles = list(filter(None, columns.values()))
+        if missing := [name for name in schema.required if not columns[name]]:
             st.info(f"Choose the column for {' and '.join(missing)}.")
-            warn(book.notices)
+            warn(table.format_notices)
         elif len(set(titles)) < len(titles):
             st.info("One column is chosen twice.")
         else:
-            return sheet
+            return table.with_columns(columns)
     return None
 
 
@@ -125,64 +109,57 @@ class Form:
         return self.ask(st.selectbox, label, options=options, index=index, format_func=name)
 
 
-def _book(upload: Upload, names: Sequence[str], options: ReadOptions) -> Book:
-    if options not in upload.books:
-        with st.spinner("Reading the file…"):
-            upload.books = {options: read_book(upload.file, names, options)}
-    return upload.books[options]
-
-
-def _choose_sheets(
-    form: Form, book: Book, names: Sequence[str], optional: Collection[str]
-) -> tuple[str, ...]:
-    titles = [grid.title for grid in book.grids]
+def _choose_sheets(form: Form, table: InputTable) -> tuple[str, ...]:
+    titles = [sheet.title for sheet in table.all_sheets]
     if len(titles) == 1:
         return tuple(titles)
     try:
-        sheet = Sheet.of(book, names, ReadOptions(), optional)
-        is_complete = all(sheet.has(name) for name in names if name not in optional)
-        grids = [part.grid for part in sheet.parts] if is_complete else book.grids
-        default = [grid.title for grid in grids if not grid.hidden]
+        is_complete = all(map(table.has, table.schema.required))
+        sheets = table.sheets if is_complete else table.all_sheets
+        default = [sheet.title for sheet in sheets if not sheet.hidden]
     except InputError:  # Several would do, and only their owner knows which.
         default = []
     about = "The rows of all these sheets are read, and their columns match by title."
-    if not (
-        chosen := form.ask(
-            st.multiselect, LABELS["sheet"], options=titles, default=default, help=about, wrap=True
-        )
-    ):
+    label = LABELS["sheet"]
+    chosen = form.ask(st.multiselect, label, options=titles, default=default, help=about, wrap=True)
+    if not chosen:
         raise InputError("Choose the sheet to read, or several.")
     return tuple(chosen)
 
 
-def _choose_header(form: Form, part: Part, is_named: bool) -> int:
-    rows = {
-        line: f"{line}: {', '.join(filter(None, cells))[:60]}"
-        for line, cells in part.grid.lines[:HEADER_SEARCH_ROWS]
+def _choose_headers(form: Form, table: InputTable, guessed: ReadOptions) -> dict[str, int]:
+    def choose(sheet: Sheet) -> int:
+        rows = {
+            line: f"{line}: {', '.join(filter(None, cells))[:60]}"
+            for line, cells in sheet.lines[:HEADER_SEARCH_ROWS]
+        }
+        if 0 in rows:  # JSON Lines has keys instead.
+            return 0
+        rows[0] = "None"
+        label = f"Header row of {sheet.title}" if len(table.sheets) > 1 else "Header row"
+        default = guessed.header_lines.get(sheet.title, sheet.header_line)
+        return int(form.select(label, list(rows), default, rows.__getitem__))
+
+    return {sheet.title: choose(sheet) for sheet in table.sheets}
+
+
+def _choose_columns(form: Form, table: InputTable, guessed: InputTable) -> dict[str, str]:
+    titles, defaults = ["", *table.titles.values()], table.using(columns=guessed.options.columns)
+    return {
+        name: form.select(f"Column for {name}", titles, defaults.title(name), lambda t: t or "None")
+        for name in table.schema.names
     }
-    if 0 in rows:  # JSON Lines has keys instead.
-        return 0
-    rows[0] = "None"
-    label = "Header row" + f" of {part.grid.title}" * is_named
-    return int(form.select(label, list(rows), part.header_line, rows.__getitem__))
 
 
-def _choose_column(form: Form, sheet: Sheet, name: str, guessed: str) -> str:
-    titles = {title_key(title): title for title in sheet.titles}
-    default = titles.get(title_key(guessed), "")
-    options = ["", *titles.values()]
-    return str(form.select(f"Column for {name}", options, default, lambda title: title or "None"))
-
-
-def _preview(sheet: Sheet) -> None:
+def _preview(table: InputTable) -> None:
     """The first rows of each sheet, under the file's own titles."""
-    rows = plural(sum(len(part.body) for part in sheet.parts), "row")
-    st.caption(escape_markdown(f"Read as {sheet.book.description}, with {rows}."))
-    count = max(PREVIEW_ROWS // len(sheet.parts), 1)
+    rows = plural(sum(len(sheet.body) for sheet in table.sheets), "row")
+    st.caption(escape_markdown(f"Read as {table.description}, with {rows}."))
+    count = max(PREVIEW_ROWS // len(table.sheets), 1)
     first = (
-        dict(zip(part.titles, cells, strict=False))
-        for part in sheet.parts
-        for _, cells in part.body[:count]
+        dict(zip(sheet.titles, cells, strict=False))
+        for sheet in table.sheets
+        for _, cells in sheet.body[:count]
     )
     st.dataframe(pd.DataFrame(first).fillna(""), hide_index=True)
 

@@ -83,7 +83,7 @@ def projects() -> dict[str, StoredProject]:
     stored = [
         StoredProject(
             ProjectFile(path, "The project"),
-            title + f" ({_handle(path.stem)[:4]})" * (stems[file_stem(title)] > 1),
+            f"{title} ({_handle(path.stem)[:4]})" if stems[file_stem(title)] > 1 else title,
             changed,
         )
         for path, (title, changed) in found.items()
@@ -148,7 +148,8 @@ def erase(key: str) -> None:
 def write_cookies() -> None:
     """Renew the browser's keys. One with no file stays, since another server may have that."""
     erased = st.session_state.get("erased_keys", ())
-    cookies.write("keys", {_COOKIE + key: "1" * (key not in erased) for key in sorted(own_keys())})
+    values = {_COOKIE + key: "" if key in erased else "1" for key in sorted(own_keys())}
+    cookies.write("keys", values)
 
 
 def _paths(key: str) -> tuple[Path, Path]:

@@ -11,8 +11,7 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.state import cookies, project_storage
-from htla.tables.files import File, ReadOptions
-from htla.tables.grids import Book
+from htla.tables import File, InputTable
 from htla.tables.saving import atomic_write
 
 KEPT_DAYS = 7
@@ -24,7 +23,7 @@ class Upload:
     file: File
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     choices: dict[str, Any] = field(default_factory=dict)
-    books: dict[ReadOptions, Book] = field(default_factory=dict)  # The latest reading.
+    table: InputTable | None = None  # As it was last parsed.
 
 
 def get(slot: str) -> Upload | None:

@@ -14,11 +14,11 @@ from htla.datasets import Corpus, simulator
 from htla.datasets.download import DownloadProgress
 from htla.datasets.task import Oracle, Task
 from htla.datasets.words import gatitos
-from htla.datasets.words.glossary import read_glossary
+from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY, TermCounts
 from htla.features.text import word_counts
-from htla.tables.files import File
+from htla.tables import read
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +65,9 @@ def load(
     if name.partition(":")[0] == GATITOS:
         files = gatitos.files(name.partition(":")[2] or gatitos.require_code(corpus.spec))
         files.fetch(progress)
-        entries = read_glossary(File.from_path(*files.local_paths()), gatitos.FORMAT).entries
+        entries, _ = parse_glossary(read(files.local_paths()[0], GLOSSARY, gatitos.FORMAT))
         return from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
-    _, entries, notices = read_glossary(File.from_path(path := Path(name)))
+    entries, notices = parse_glossary(read(path := Path(name), GLOSSARY))
     for notice in notices:
         log.warning(notice)
     # A file must not pass for one of ours, and a report must not reveal its folder.

@@ -1,7 +1,6 @@
 """Two uploads side by side: one language's documents in each."""
 
 from collections.abc import Callable
-from functools import partial
 
 import streamlit as st
 
@@ -21,14 +20,11 @@ def receive(
     """The documents of the files that wait. None while one of them is not understood."""
     files: list[Documents] = []
     for side, column in zip(SIDES, st.columns(2), strict=True):
-        optional = ["id"] if is_new and side == "source" else ["id", "label"]
+        schema = language_files.schema(side, needs_labels=is_new and side == "source")
         with column, st.container(key=f"file-{side}"), uploads.reported():
             uploads.receive(TITLES[side], f"{side}-{slot}", take)
-            guess = partial(language_files.guess, side=side)
-            if sheet := uploads.understand(
-                f"{side}-{slot}", ("text", "label", "id"), optional, guess
-            ):
-                files.append(language_files.parse(sheet, side))
+            if table := uploads.understand(f"{side}-{slot}", schema):
+                files.append(language_files.parse(table, side))
     return files if len(files) == waiting(slot) else None
 
 

@@ -7,11 +7,11 @@ from operator import attrgetter
 import streamlit as st
 
 from htla.dashboard.components import browser_input
-from htla.dashboard.components.documents import receipts
+from htla.dashboard.components.documents import outcomes
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import owner, project_storage, session
+from htla.dashboard.state.page_settings import NEW_PROJECT
 from htla.dashboard.state.project_storage import StoredProject
-from htla.dashboard.state.view import NEW_PROJECT
 from htla.tables.files import File
 
 Projects = Mapping[str, StoredProject]
@@ -46,7 +46,7 @@ def current(projects: Projects) -> StoredProject | None:
 
 
 def open_project(handle: str) -> None:
-    receipts.clear()
+    outcomes.clear()
     session.change(project=handle)
 
 
@@ -82,7 +82,7 @@ def take_file(file: File) -> bool:
         open_project(project_storage.import_file(file.name, file.content))
         return f"{file.name} is now a project here."
 
-    receipts.act(take)
+    outcomes.act(take)
     return True
 
 
@@ -92,4 +92,4 @@ def key_form() -> None:
 
     with st.form("key", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Project key", key="project_key", placeholder="From the project's Keep step")
-        st.form_submit_button("Open", on_click=receipts.act, args=(enter,))
+        st.form_submit_button("Open", on_click=outcomes.act, args=(enter,))

@@ -8,14 +8,13 @@ import streamlit as st
 
 from htla import datasets
 from htla.dashboard.components import files, uploads
-from htla.dashboard.components.documents import file_pair, project_list
-from htla.dashboard.components.documents.receipts import Receipt
+from htla.dashboard.components.documents import file_pair, outcomes, project_list
 from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
-from htla.dashboard.state.view import UPLOAD
+from htla.dashboard.state.page_settings import UPLOAD
 from htla.datasets import language_files
 from htla.datasets.corpus import TABLE_COLUMNS, Row
-from htla.datasets.table import Documents, parse_table
+from htla.datasets.table import TABLE, Documents, parse_table
 from htla.errors import InputError
 from htla.features import embeddings
 from htla.projects.project import check_documents, create
@@ -63,9 +62,9 @@ def show() -> None:
         _explain_table()
         with st.expander("Go on with a project from another browser, by its key"):
             project_list.key_form()
-    elif sheet := uploads.understand(SLOT, TABLE_COLUMNS):
+    elif table := uploads.understand(SLOT, TABLE):
         with uploads.reported():
-            _choose_use(parse_table(sheet))
+            _choose_use(parse_table(table))
 
 
 def _start_from_files(files: Sequence[Documents]) -> list[str]:
@@ -88,7 +87,7 @@ def _take_project(file: File) -> bool:
 
 
 def _explain_table() -> None:
-    kinds = [kind * (not n) for kind, rows in TEMPLATE.items() for n in range(len(rows))]
+    kinds = ["" if n else kind for kind, rows in TEMPLATE.items() for n in range(len(rows))]
     cells = (cells for rows in TEMPLATE.values() for cells in rows)
     rows = [Row(str(number), *row) for number, row in enumerate(cells, start=1)]
     st.table(pd.DataFrame(rows, index=kinds))
@@ -152,9 +151,7 @@ def _project_form(documents: Documents, slot: str, has_pool: bool) -> None:
         project_list.open_project(project_storage.register(store.path.stem))
         waiting_uploads.remove(SLOT)
         file_pair.remove(PAIR_SLOT)
-        made = f"The project is made. {documents.summary()}"
-        st.session_state.receipt = Receipt(made, documents.notices)
-        st.rerun()
+        outcomes.finish(f"The project is made. {documents.summary()}", documents.notices)
 
 
 def _open_simulation(path: str, corpus: datasets.Corpus) -> None:

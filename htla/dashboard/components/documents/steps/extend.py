@@ -7,15 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import file_pair, returned
-from htla.dashboard.components.documents.receipts import Receipt
+from htla.dashboard.components.documents import file_pair, outcomes, spreadsheets
 from htla.dashboard.components.elements import clicked
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.table import Documents
-from htla.datasets.words.glossary import read_glossary
+from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.projects import edits
 from htla.projects.state import ProjectState
+from htla.tables import read
 from htla.wording import plural
 
 
@@ -35,27 +35,26 @@ def _glossary(project: StoredProject) -> None:
     if not (upload := uploads.receive(title, slot)):
         return
     with uploads.reported():
-        glossary = read_glossary(upload.file)
-        uploads.warn(glossary.notices)
+        entries, notices = parse_glossary(read(upload.file, GLOSSARY))
+        uploads.warn(notices)
         st.dataframe(
-            pd.DataFrame(glossary.entries.items(), columns=["Source word", "Translations"]),
+            pd.DataFrame(entries.items(), columns=["Source word", "Translations"]),
             hide_index=True,
             height=180,
         )
-        if clicked(f"Add the {plural(len(glossary.entries), 'word pair')}", f"add-{slot}"):
-            st.session_state.receipt = Receipt(edits.add_glossary(project.store, glossary.entries))
+        if clicked(f"Add the {plural(len(entries), 'word pair')}", f"add-{slot}"):
+            added = edits.add_glossary(project.store, entries)
             waiting_uploads.remove(slot)
-            st.rerun()
+            outcomes.finish(added)
 
 
 def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Documents]) -> None:
     with uploads.reported():
         check = partial(edits.check_extension, state, files)
-        added, classes = returned.with_new_classes(project.handle, check)
+        added, classes = spreadsheets.with_new_classes(project.handle, check)
         uploads.warn(added.notices)
         st.markdown(f"**New: {added.sizes()}.** They cannot be removed again.")
         if added.rows and clicked("Add the documents", f"extend-{project.handle}", type="primary"):
             added = edits.extend(project.store, files, classes)
-            st.session_state.receipt = Receipt(f"Added {added.sizes()}.", added.notices)
             file_pair.remove(project.handle)
-            st.rerun()
+            outcomes.finish(f"Added {added.sizes()}.", added.notices)

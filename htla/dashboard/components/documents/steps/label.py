@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from htla.dashboard.components.documents import downloads, editor, receipts, returned
+from htla.dashboard.components.documents import editor, outcomes, spreadsheets
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.labels import spellings
@@ -34,9 +34,9 @@ def show(project: StoredProject, state: ProjectState) -> None:
             st.caption("The sample's documents will stand here, one at a time.")
     with by_file:
         if sample.rows:
-            downloads.buttons(project, "sample", sample, "Sample")
+            spreadsheets.download_buttons(project, "sample", sample, "Sample")
         title = "The sample with its labels, or results with corrections"
-        returned.receive(project, state, slot, title, ("id", "target", "label"))
+        spreadsheets.receive(project, state, slot, title, ("id", "target", "label"))
 
 
 def _draw_controls(project: StoredProject, state: ProjectState) -> None:
@@ -49,10 +49,10 @@ def _draw_controls(project: StoredProject, state: ProjectState) -> None:
     size = min(state.usual_sample_size(), MAX_SAMPLE)
     st.number_input("Documents in the sample", 1, MAX_SAMPLE, size, key=key, width=180)
     if waiting := state.awaiting_label():
-        receipts.button("Enlarge the sample", f"enlarge-{key}", draw)
+        outcomes.button("Enlarge the sample", f"enlarge-{key}", draw)
         st.markdown(advice.sample_summary(sample_table(state, waiting)))
     else:
-        receipts.button("Draw a sample", f"draw-{key}", draw, primary=not state.samples)
+        outcomes.button("Draw a sample", f"draw-{key}", draw, primary=not state.samples)
         st.markdown("Its labels give a score, show the class shares and teach the classifier.")
 
 
@@ -67,4 +67,4 @@ def _class_form(project: StoredProject, state: ProjectState) -> None:
     with st.popover("A class is missing"), st.form("class", clear_on_submit=True, border=False):
         st.text_input("The new class", key="new_class", max_chars=80)
         st.caption("No source document has it, so it is learnt from your labels alone.")
-        st.form_submit_button("Add the class", on_click=receipts.act, args=(add,))
+        st.form_submit_button("Add the class", on_click=outcomes.act, args=(add,))

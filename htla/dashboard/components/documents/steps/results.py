@@ -6,13 +6,13 @@ from html import escape
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import computed, downloads
+from htla.dashboard.components.documents import fit_results, spreadsheets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.datasets.corpus import Row
 from htla.datasets.labels import class_counts
-from htla.datasets.table import parse_rows, with_text_as_target
+from htla.datasets.table import NEW_DOCUMENTS, parse_rows
 from htla.features.text import split_words
 from htla.models.explanation import Explanation
 from htla.projects import advice
@@ -33,15 +33,15 @@ def show(project: StoredProject, state: ProjectState) -> None:
     is_open = bool(waiting_uploads.get(slot))
     with (above if is_open else st.container()).expander("Label other documents instead", is_open):
         upload = uploads.receive("New target documents", slot)
-        sheet = uploads.understand(slot, ("id", "target"), guess=with_text_as_target)
+        table = uploads.understand(slot, NEW_DOCUMENTS)
     with above:
         if not upload:
             _predictions(project, state)
-        elif not sheet:
+        elif not table:
             st.info(f"There are no labels until {escape_markdown(upload.file.name)} is understood.")
         else:
             with uploads.reported():
-                documents = parse_rows(sheet, ["target"])
+                documents = parse_rows(table)
                 uploads.warn(documents.notices)
                 _predictions(project, state, documents.name, documents.rows)
 
@@ -49,7 +49,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
 def _predictions(
     project: StoredProject, state: ProjectState, name: str = "", new: Sequence[Row] = ()
 ) -> None:
-    if not (table := computed.result(project, state, "predictions", new=new)):
+    if not (table := fit_results.get(project, state, "predictions", new=new)):
         return
     predictions = table.frame()
     origin = escape_markdown(f"of {name}" if name else f"of the project {project.name}")
@@ -58,16 +58,16 @@ def _predictions(
         f"**{plural(len(predictions), 'document')} {origin} labelled:** {counts}. "
         + advice.review_summary(predictions)
     )
-    if not (score := computed.result(project, state, "score")):
+    if not (score := fit_results.get(project, state, "score")):
         return
     uploads.warn(advice.prediction_warnings(state, score))
     ranked = predictions.sort_values(["review", "probability"], ascending=[False, True])
     flagged = table._replace(rows=[table.rows[row] for row in ranked.index[ranked["review"]]])
     suffix = f"-{file_stem(name)}" if name else ""
     with st.container(horizontal=True):
-        downloads.buttons(project, f"labels{suffix}", table, "Labels")
+        spreadsheets.download_buttons(project, f"labels{suffix}", table, "Labels")
         if flagged.rows:
-            downloads.buttons(project, f"review{suffix}", flagged, "Review list")
+            spreadsheets.download_buttons(project, f"review{suffix}", flagged, "Review list")
 
     left, right = st.columns([3, 2], gap="medium")
     shown = ranked.head(MAX_ROWS_SHOWN)
@@ -84,14 +84,14 @@ def _predictions(
         selection_mode="single-row",
         key=f"results-{hash(tuple(shown['id']))}",
     ).selection.rows
-    limit = f", up to {MAX_ROWS_SHOWN:,}" * (len(shown) < len(ranked))
+    limit = f", up to {MAX_ROWS_SHOWN:,}" if len(shown) < len(ranked) else ""
+    hint = "" if name else " Correct a downloaded list, and upload it under Label a sample."
     left.caption(
-        f"The least certain come first{limit}. Tick a row to see why it got its label."
-        + " Correct a downloaded list, and upload it under Label a sample." * (not name)
+        f"The least certain come first{limit}. Tick a row to see why it got its label.{hint}"
     )
     row = shown.iloc[chosen[0] if chosen else 0]
     with right.container(border=True, key="explanation"):
-        if explanation := computed.result(project, state, "explanation", text=row["target"]):
+        if explanation := fit_results.get(project, state, "explanation", text=row["target"]):
             _explain(row["target"], explanation, is_given=row["basis"] == "person")
 
 
@@ -100,10 +100,8 @@ def _explain(text: str, explanation: Explanation, *, is_given: bool) -> None:
     largest = max(map(abs, effects.values()), default=0) or 1
     deciding = [word for word in effects if effects[word] > largest / 10][:WORDS_NAMED]
     reason = f"Mostly for: {', '.join(deciding)}" if deciding else "No word speaks for it"
-    st.markdown(
-        "A person gave this label. The model says " * is_given
-        + f"**{escape_markdown(label)}** rather than {escape_markdown(f'{other}. {reason}.')}"
-    )
+    said = f"**{escape_markdown(label)}** rather than {escape_markdown(f'{other}. {reason}.')}"
+    st.markdown(f"A person gave this label. The model says {said}" if is_given else said)
 
     def marked(piece: str) -> str:
         effect = effects.get(piece.casefold(), 0) / largest

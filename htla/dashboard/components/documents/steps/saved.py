@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from htla.dashboard.components.documents import editor, receipts
+from htla.dashboard.components.documents import editor, outcomes
 from htla.dashboard.state.project_storage import StoredProject
 from htla.features.spelling import normalize
 from htla.projects import edits
@@ -24,7 +24,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
     if sought:
         texts = ((i, *state.rows[i][:3], state.current(i)) for i in documents)
         documents = [i for i, *cells in texts if sought in normalize("\n".join(cells))]
-    more = f" These are the latest {MAX_FIELDS}." * (len(documents) > MAX_FIELDS)
+    more = f" These are the latest {MAX_FIELDS}." if len(documents) > MAX_FIELDS else ""
     st.caption(
         f"{plural(len(documents), 'document')} translated, labelled or skipped.{more} "
         "Change one to correct it, or empty it to withdraw it. Every version stays on record."
@@ -38,7 +38,7 @@ def _choose_addition(project: StoredProject, state: ProjectState) -> None:
         return
 
     def title(number: int) -> str:
-        time, _, _, _, text, _ = additions[number]
+        time, *_, text = additions[number]
         what = edits.describe(state, (entry.document for entry in state.additions[number - 1]))
         return f"{number}. {time[:16]} UTC, {what}: {text}"
 
@@ -46,4 +46,4 @@ def _choose_addition(project: StoredProject, state: ProjectState) -> None:
     undo = all(entry.number in state.withdrawn for entry in state.additions[number - 1])
     action = partial(edits.withdraw, project.store, number, undo=undo)
     label = "Restore it" if undo else "Withdraw it"
-    receipts.button(label, f"addition-{project.handle}-{number}-{undo}", action)
+    outcomes.button(label, f"addition-{project.handle}-{number}-{undo}", action)

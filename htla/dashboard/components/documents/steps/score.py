@@ -8,7 +8,7 @@ import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.charts import plot
-from htla.dashboard.components.documents import computed, receipts
+from htla.dashboard.components.documents import fit_results, outcomes
 from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, scoring
@@ -24,7 +24,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
     report = st.container(key="score")
     _settings(project, state)  # First, so that they can be changed during the wait.
     with report:
-        if status := computed.result(project, state, "status"):
+        if status := fit_results.get(project, state, "status"):
             _report(state, status)
 
 
@@ -82,7 +82,7 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
     )
 
     def set_shares() -> None:
-        edits.configure(store, parse_shares(st.session_state[shares_key].strip()))
+        edits.configure(store, class_shares=parse_shares(st.session_state[shares_key].strip()))
 
     def set_use() -> None:
         edits.configure(store, table_labels=st.session_state[use_key])
@@ -94,7 +94,7 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
             key=shares_key,
             placeholder=f"Such as {state.classes[0]}=70%",
             help="Separate classes by commas. Those that you leave out divide the rest.",
-            on_change=partial(receipts.act, set_shares),
+            on_change=partial(outcomes.act, set_shares),
         )
         if any(state.rows[i].label for i in state.targets):
             st.selectbox(
@@ -103,5 +103,5 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
                 list(TABLE_LABELS).index(settings.table_labels),
                 TABLE_LABELS.__getitem__,
                 use_key,
-                on_change=partial(receipts.act, set_use),
+                on_change=partial(outcomes.act, set_use),
             )

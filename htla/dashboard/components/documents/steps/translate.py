@@ -6,16 +6,15 @@ from functools import partial
 import streamlit as st
 
 from htla.active.strategies import STRATEGIES
-from htla.dashboard.components.documents import downloads, editor, receipts, returned
-from htla.dashboard.components.documents.receipts import Receipt
+from htla.dashboard.components.documents import editor, outcomes, spreadsheets
+from htla.dashboard.components.documents.outcomes import Outcome
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table
-from htla.settings import ALL_OPTIONS
+from htla.settings import PROJECT_SETTINGS
 
 MAX_BATCH = 1_000
 PURCHASES = {"design": "Documents", "mixed": "Words first (recommended)", "words": "Words only"}
@@ -43,11 +42,11 @@ def show(project: StoredProject, state: ProjectState) -> None:
         editor.show(project.handle, state, state.open_batch)
     with by_file:
         if batch.rows:
-            downloads.buttons(project, "batch", batch, "Batch")
+            spreadsheets.download_buttons(project, "batch", batch, "Batch")
         if "example" in batch.header:
             st.caption(advice.GLOSSARY_HELP)
         title = "The batch, with its targets filled in"
-        returned.receive(project, state, slot, title, ("id", "source", "target"))
+        spreadsheets.receive(project, state, slot, title, ("id", "source", "target"))
 
 
 def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -> None:
@@ -56,11 +55,11 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
     def resize() -> None:
         size = st.session_state[f"size-{key}"]
         edits.shrink_batch(store, size)
-        call = Call(calls.on_project, (store, "next_batch", {"k": size}), affinity=store.path)
+        call = calls.project_call(store, "next_batch", k=size)
         st.session_state.choosing[project.handle] = call
 
-    def withdraw() -> Receipt:
-        return Receipt(
+    def withdraw() -> Outcome:
+        return Outcome(
             edits.withdraw_batch(store), undo=partial(edits.withdraw_batch, store, undo=True)
         )
 
@@ -69,17 +68,17 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
             st.markdown(advice.EMPTY_POOL)
             if not state.settings.offer_labelled:
                 offer = partial(edits.configure, store, offer_labelled=True)
-                receipts.button("Offer the labelled documents too", f"offer-{key}", offer)
+                outcomes.button("Offer the labelled documents too", f"offer-{key}", offer)
             return
         size = min(state.usual_size(), MAX_BATCH)
         items = "Words or documents" if state.settings.buys_words else "Documents in the batch"
         st.number_input(items, 1, MAX_BATCH, size, key=f"size-{key}", width=180)
         if batch.rows:
-            receipts.button("Resize the batch", f"resize-{key}", resize)
-            receipts.button("Withdraw the batch", f"withdraw-{key}", withdraw)
+            outcomes.button("Resize the batch", f"resize-{key}", resize)
+            outcomes.button("Withdraw the batch", f"withdraw-{key}", withdraw)
             st.markdown(f"**{advice.batch_summary(batch)}**")
         else:
-            receipts.button("Choose the next batch", f"next-{key}", resize, primary=True)
+            outcomes.button("Choose the next batch", f"next-{key}", resize, primary=True)
             _choose_strategy(project, state)
 
 
@@ -101,13 +100,13 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
         on_change=store("strategy"),
     )
     if settings.strategy == "mixed":
-        option = ALL_OPTIONS["term_price"]
+        option = PROJECT_SETTINGS["term_price"]
         st.number_input(
             option.title,
             float(option.low),
             float(option.high),
             float(settings.learner.term_price),
-            0.5,
+            option.step,
             "%g",
             f"term_price-{key}",
             option.help,

@@ -10,14 +10,14 @@ from htla.dashboard.components.elements import escape_markdown, with_labels
 from htla.errors import InputError
 
 
-class Receipt(NamedTuple):
+class Outcome(NamedTuple):
     text: str
     notices: Sequence[str] = ()
     undo: "Action | None" = None
     failed: bool = False
 
 
-Action = Callable[[], Receipt | str | None]
+Action = Callable[[], Outcome | str | None]
 
 
 def act(action: Action) -> None:
@@ -25,8 +25,14 @@ def act(action: Action) -> None:
     try:
         result = action()
     except InputError as error:
-        result = Receipt(with_labels(error), failed=True)
-    st.session_state.receipt = Receipt(result) if isinstance(result, str) else result
+        result = Outcome(with_labels(error), failed=True)
+    st.session_state.outcome = Outcome(result) if isinstance(result, str) else result
+
+
+def finish(text: str, notices: Sequence[str] = (), undo: Action | None = None) -> None:
+    """For the page's body: keep what an action did, and draw the page again."""
+    st.session_state.outcome = Outcome(text, notices, undo)
+    st.rerun()
 
 
 def button(label: str, key: str, action: Action, *, primary: bool = False) -> None:
@@ -35,15 +41,15 @@ def button(label: str, key: str, action: Action, *, primary: bool = False) -> No
 
 
 def clear() -> None:
-    st.session_state.receipt = None
+    st.session_state.outcome = None
 
 
 def show() -> None:
-    with st.container(key="receipt"):
-        if not (receipt := st.session_state.get("receipt")):
+    with st.container(key="outcome"):
+        if not (outcome := st.session_state.get("outcome")):
             return
         with st.container(horizontal=True, vertical_alignment="center"):
-            (st.error if receipt.failed else st.success)(escape_markdown(receipt.text))
-            if receipt.undo:
-                button("Undo", f"undo-{hash(receipt.text)}", receipt.undo)
-        uploads.warn(receipt.notices)
+            (st.error if outcome.failed else st.success)(escape_markdown(outcome.text))
+            if outcome.undo:
+                button("Undo", f"undo-{hash(outcome.text)}", outcome.undo)
+        uploads.warn(outcome.notices)

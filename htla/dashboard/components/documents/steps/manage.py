@@ -1,11 +1,11 @@
-"""Keeping a project: its key, its file, its name, and deleting it."""
+"""The Keep step, which manages a project: its key, its file, its name, and deleting it."""
 
 from functools import partial
 
 import streamlit as st
 
 from htla.dashboard.components import files
-from htla.dashboard.components.documents import downloads, receipts
+from htla.dashboard.components.documents import outcomes, spreadsheets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import project_storage
 from htla.dashboard.state.project_storage import StoredProject, file_stem
@@ -27,16 +27,16 @@ def show(project: StoredProject, state: ProjectState) -> None:
     with st.container(horizontal=True):
         name = f"{file_stem(project.name)}.htla"
         files.button("Project file", name, project.store.copy, type="primary", icon=None)
-        downloads.buttons(project, "everything", export_table(state), "Everything")
+        spreadsheets.download_buttons(project, "everything", export_table(state), "Everything")
 
     key = f"name-{project.handle}"
 
     def rename() -> None:
-        edits.rename(project.store, st.session_state[key])
+        edits.configure(project.store, title=" ".join(st.session_state[key].split()) or None)
 
     title = state.settings.title
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Name", title, 80, key, on_change=receipts.act, args=(rename,), width=400)
+        st.text_input("Name", title, 80, key, on_change=outcomes.act, args=(rename,), width=400)
         delete_button(project)
 
 
@@ -44,4 +44,4 @@ def delete_button(project: StoredProject) -> None:
     with st.popover("Delete from this server"):
         st.markdown(f"Delete **{escape_markdown(project.name)}**? You can undo that.")
         delete = partial(project_storage.set_deleted, project.key, True)
-        receipts.button("Delete it", f"delete-{project.handle}", delete)
+        outcomes.button("Delete it", f"delete-{project.handle}", delete)

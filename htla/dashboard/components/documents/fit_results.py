@@ -5,14 +5,13 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects.state import ProjectState
 
 
-def result(project: StoredProject, state: ProjectState, method: str, **keywords: Any) -> Any:
+def get(project: StoredProject, state: ProjectState, method: str, **keywords: Any) -> Any:
     """The result of one of `Project`'s methods, after a wait. None if it has failed."""
-    store, known = project.store, st.session_state.setdefault("computed", {})
+    store, known = project.store, st.session_state.setdefault("fit_results", {})
     inputs = (
         state.digest,
         state.settings,
@@ -22,5 +21,5 @@ def result(project: StoredProject, state: ProjectState, method: str, **keywords:
         state.versions,
     )
     if known.get(method, [None])[0] != (task := (store.path, inputs, keywords)):
-        known[method] = task, Call(calls.on_project, (store, method, keywords), affinity=store.path)
+        known[method] = task, calls.project_call(store, method, **keywords)
     return live.result_of(known[method][1])

@@ -8,10 +8,11 @@ from typing import Any
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from htla.errors import InputError
-from htla.tables.grids import CLASS_SHEET, column_letter
+from htla.tables.sheets import CLASS_SHEET
 
 MAX_EXCEL_CELL = 32_767  # Excel's own limit.
 # What XML cannot hold, and an underscore that would read as the start of an escape.
@@ -37,9 +38,9 @@ def write_workbook(
     book = Workbook(write_only=True)
     sheet, wrapped = book.create_sheet("htla"), Alignment(wrap_text=True, vertical="top")
     sheet.freeze_panes = "A2"
-    for column, name in enumerate(header):
+    for column, name in enumerate(header, start=1):
         width = {"source": 70, "target": 70, "label": 24}.get(name, 14)
-        sheet.column_dimensions[column_letter(column)].width = width
+        sheet.column_dimensions[get_column_letter(column)].width = width
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
@@ -63,7 +64,7 @@ def write_workbook(
 
 
 def _drop_down(column: int, last_row: int, n_classes: int) -> DataValidation:
-    letter = column_letter(column)
+    letter = get_column_letter(column + 1)
     return DataValidation(
         type="list",
         formula1=f"'{CLASS_SHEET}'!$A$1:$A${n_classes}",
