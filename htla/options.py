@@ -14,7 +14,6 @@ from htla.compute.cache import Cache
 from htla.compute.executors import Workers
 from htla.compute.experiment import Experiment, ProgressCallback
 from htla.compute.splits import Splits, parse_budget, parse_budgets
-from htla.datasets.corpus import TABLE_COLUMNS
 from htla.datasets.download import DownloadProgress
 from htla.datasets.words import lexicons
 from htla.errors import InputError
@@ -31,10 +30,8 @@ from htla.settings import (
     SimulatorConfig,
     TuningConfig,
     parse_choices,
-    parse_list,
 )
-from htla.tables.files import ReadOptions
-from htla.tables.formats.delimited import DELIMITERS
+from htla.tables import ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -43,14 +40,7 @@ Run = TypeVar("Run", bound=ActiveRun)
 
 
 def read_options(options: Options) -> ReadOptions:
-    columns = []
-    for entry in parse_list(options["columns"]) if options["columns"] else []:
-        role, equals, title = (part.strip() for part in entry.partition("="))
-        if not equals or role not in (*TABLE_COLUMNS, "text"):
-            raise InputError(f"--columns takes entries like source=English, not {entry!r}.")
-        columns.append((role, title))
-    delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
-    return ReadOptions(options["encoding"], delimiter, options["sheet"], tuple(columns))
+    return ReadOptions.from_options(options)
 
 
 def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) -> datasets.Corpus:
@@ -59,7 +49,7 @@ def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) 
     if not isinstance(data, str | os.PathLike | pd.DataFrame):
         raise InputError(f"data is a name, a path or a DataFrame, not a {type(data).__name__}.")
     data = data if isinstance(data, pd.DataFrame) else os.fspath(data)
-    return datasets.load(data, simulation, progress, read_options(options))
+    return datasets.load(data, simulation, progress, ReadOptions.from_options(options))
 
 
 # Each of these checks its settings first, since the corpus may take long to download.

@@ -15,7 +15,7 @@ from htla.active.strategies import STRATEGIES
 from htla.cli.parser import build_parser
 from htla.models.methods import METHODS
 from htla.settings import SimulatorConfig
-from htla.tables.formats.delimited import DELIMITERS
+from htla.tables.files import DELIMITERS
 from htla.weighting.classifiers import CLASSIFIERS
 from tests.support.samples import save, small_rows
 

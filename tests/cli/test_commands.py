@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import htla
-from htla.datasets.table import read_table
-from htla.tables.files import File
+from htla.datasets.table import TABLE, parse_table
+from htla.tables import read
 from tests.support.samples import ROOT, save, small_rows
 
 QUICK = ("--rounds", 2, "--seeds", 1, "--k", 10)
@@ -96,7 +96,7 @@ def test_without_translations_nothing_can_be_bought(command, tmp_path):
     path.write_bytes(out.encode())
     assert status == 0
     assert "Simulated" in err
-    assert not any(row.source and row.target for row in read_table(File.from_path(path)).rows)
+    assert not any(row.source and row.target for row in parse_table(read(path, TABLE)).rows)
     for extra in ([], ["--summary"]):
         status, out, err = command("run", "--data", path, "--format", "json", *extra)
         assert (status, json.loads(out)) == (0, [])
