@@ -3,19 +3,19 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.analysis.intervals import learning_curves, method_means, sweep_means
-from htla.analysis.savings import RunResult
+from htla.analysis.curves import AMOUNTS, Curves
+from htla.analysis.means import method_means, sweep_means
 from htla.errors import InputError
 from htla.experiments.grids import Axis
-from htla.reporting import warnings
-from htla.reporting.charts.accuracy import accuracy_chart, method_chart
+from htla.reporting.charts.accuracy import accuracy_spec, method_chart
 from htla.reporting.charts.sweep import heat_map, sweep_chart
+from htla.reporting.warnings import SIMULATED, caveats_of
 from htla.settings import parse_choices
 
 # For the records of each function: the fields that tell two apart, and the others that are needed.
 _FIELDS = {
-    "strategy": (["seed", "round"], ["pairs", "words"]),
-    "method": (["seed", "budget"], ["pairs", "tuning"]),
+    "strategy": (["seed", "round"], AMOUNTS),
+    "method": (["seed", "budget"], ["pairs"]),
     "param": (["seed", "value", "versus_value"], ["versus", "solution_rank", "sparsity", "mmd"]),
 }
 
@@ -46,9 +46,9 @@ def summarize(records: pd.DataFrame) -> pd.DataFrame:
     0   random   10.0      2
     1   design   10.0      2
     """
-    kind, records = _checked(records)
+    kind = _kind_of(records)
     if kind == "strategy":
-        return RunResult(records, records["round"].max(), {}).summary()
+        return Curves(records).summary()
     if kind == "method":
         return method_means(records)
     return sweep_means(records, crossed=records["versus"].notna().any())
@@ -76,32 +76,24 @@ def plot(records: pd.DataFrame, *, x: str = "pairs") -> go.Figure:
     >>> [trace.name for trace in figure.data if trace.name]
     ['Random']
     """
-    kind, records = _checked(records)
-    (x,), simulated = parse_choices("axis", [x], ("pairs", "cost")), records["simulated"].any()
+    kind = _kind_of(records)
+    (x,) = parse_choices("axis", [x], ("pairs", "cost"))
     if records["accuracy"].isna().all():
         raise InputError("No record has an accuracy, so there is nothing to draw.")
     if kind == "strategy":
-        return accuracy_chart(
-            learning_curves(records),
-            budget=records["pairs"].max(),
-            references={},
-            simulated=bool(simulated),
-            aligned=warnings.is_aligned(records),
-            by_cost=x == "cost",
-        )
+        return go.Figure(accuracy_spec(Curves(records), by_cost=x == "cost"))
     if kind == "method":
-        hindsight = bool((records["tuning"] == "hindsight").any())
-        return method_chart(method_means(records), hindsight=hindsight, simulated=bool(simulated))
+        return method_chart(records)
     names, means = records[["param", "versus"]].iloc[0].dropna(), summarize(records)
     values = (tuple(means[field].unique()) for field in ("value", "versus_value")[: len(names)])
-    axes = list(map(Axis, names, values))
+    axes, simulated = list(map(Axis, names, values)), SIMULATED in caveats_of(records)
     if len(axes) > 1:
-        return heat_map(means, axes[0], axes[1], "accuracy", simulated=bool(simulated))
-    return sweep_chart(means, axes[0], simulated=bool(simulated))
+        return heat_map(means, axes[0], axes[1], "accuracy", simulated=simulated)
+    return sweep_chart(means, axes[0], simulated=simulated)
 
 
-def _checked(records: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-    """The field that tells the records' kind, and the records with any field that came later."""
+def _kind_of(records: pd.DataFrame) -> str:
+    """The field that tells which function gave the records, if they can be averaged."""
     columns = records.columns if isinstance(records, pd.DataFrame) else ()
     if not (kind := next((name for name in _FIELDS if name in columns), None)):
         raise InputError("Give the DataFrame of records from htla.run, compare or sweep.")
@@ -115,6 +107,4 @@ def _checked(records: pd.DataFrame) -> tuple[str, pd.DataFrame]:
             f"Several records have the same {', '.join([kind, *keys])}. "
             "Take one run at a time, or give each of its strategies another name."
         )
-    later = {"terms": 0, "cost": records.get("words"), "lexicon": None, "simulated": False}
-    added = {name: value for name, value in later.items() if name not in columns}
-    return kind, records.assign(**added).reset_index(drop=True)
+    return kind

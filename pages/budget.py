@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from htla.analysis import costs
-from htla.analysis.alternatives import Costing
-from htla.analysis.savings import SavingRun
+from htla.analysis.alternatives import Approaches
+from htla.analysis.costs import Costs
+from htla.analysis.intervals import basis
 from htla.dashboard import site
 from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table, warn
-from htla.dashboard.state import opening, session, shared, unusual
-from htla.dashboard.state.view import CURRENCIES
-from htla.reporting import alternatives_text, cost_text, warnings
+from htla.dashboard.state import opening, page_settings, session, shared
+from htla.experiments.saving_run import SavingRun
+from htla.reporting import cost_text, warnings
 from htla.reporting.charts.costs import cost_chart
-from htla.reporting.summaries import Statement
+from htla.wording import Statement, sentence
 
 
 def main() -> None:
@@ -21,22 +21,22 @@ def main() -> None:
     layout.introduce(
         splits.corpus,
         "What does it cost to label these documents? Put in your own prices: ours are examples.",
-        unusual.COSTS,
+        page_settings.COSTS,
     )
     layout.choose_run(splits, with_price=False)
     run = shared.run(SavingRun, view)
-    if costing := runs.await_costing(run):
-        choose_prices(costing)
-        warn(warnings.of_rounds(run.result().records, view.rounds))
-        show_alternatives(costing, splits.corpus.languages[0])
+    if approaches := runs.await_approaches(run):
+        choose_prices(approaches)
+        warn(warnings.of_rounds(run.curves().records, view.rounds))
+        show_alternatives(approaches, splits.corpus.languages[0])
         with st.container(horizontal=True):
             st.button("Present", icon=":material/slideshow:", on_click=session.go, args=("slides",))
             if not view.buys_words:
                 widgets.button("Buy words first", opening.WORDS_FIRST)
             buttons = st.container(horizontal=True)
-        show_strategies(run, costing)
+        show_strategies(approaches.costs)
         with buttons:
-            runs.file_buttons(run, costing)
+            runs.file_buttons(run, approaches)
     layout.credit(splits, run.lexicon)
 
 
@@ -45,54 +45,43 @@ def show_statement(statement: Statement, key: str) -> None:
     st.container(key=key).markdown(f"**{headline}**  \n{uncertainty}")
 
 
-def show_alternatives(costing: Costing, source: str) -> None:
-    query, _, approaches = costing
-    show_statement(alternatives_text.statement(approaches, query), "alternatives")
+def show_alternatives(approaches: Approaches, source: str) -> None:
+    show_statement(cost_text.approaches_statement(approaches), "alternatives")
     with st.container(key="approaches"):
-        text_table(alternatives_text.table(approaches, query))
-    st.caption(escape_markdown(alternatives_text.basis(source)))
+        text_table(cost_text.approaches_table(approaches))
+    st.caption(escape_markdown(cost_text.approaches_basis(source)))
 
 
-def show_strategies(run: SavingRun, costing: Costing) -> None:
-    (query, estimates, _), result = costing, run.result()
+def show_strategies(costs: Costs) -> None:
     st.subheader("Does choosing the translations pay?", anchor=False)
-    show_statement(cost_text.statement(estimates, query), "reading")
-    st.markdown(cost_text.across_tasks_note(result.records, estimates, query))
-    aligned = warnings.is_aligned(result.records)
-    figure = cost_chart(
-        result.extended, costing, simulated=run.splits.corpus.simulated, aligned=aligned
-    )
-    plot(figure, "cost", "Accuracy against the cost of the translations", height=330)
+    show_statement(cost_text.strategies_statement(costs), "reading")
+    st.markdown(cost_text.across_tasks_note(costs))
+    plot(cost_chart(costs), "cost", "Accuracy against the cost of the translations", height=330)
     with st.container(key="table"):
-        text_table(cost_text.table(estimates, query))
+        text_table(cost_text.strategies_table(costs))
     st.caption(
-        f"Means of {estimates[0].accuracy.seeds} seeds, with 95% intervals. Nothing is "
-        "extrapolated: to see further, raise Rounds. Words are those of the source documents, "
-        "since a strategy may pick longer or shorter ones. Another corpus would give other figures."
+        f"{sentence(basis(len(costs.seeds)))} Nothing is extrapolated: to see further, raise "
+        "Rounds. Words are those of the source documents, since a strategy may pick longer or "
+        "shorter ones. Another corpus would give other figures."
     )
 
 
-def choose_prices(costing: Costing) -> None:
-    query, buys_words = costing.query, session.current_view().buys_words
+def choose_prices(approaches: Approaches) -> None:
+    query, buys_words = approaches.costs.query, session.current_view().buys_words
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        signs = {code: sign or "None" for code, sign in CURRENCIES.items()}
-        widgets.menu("currency", "Currency", signs, width=90)
-        label = "Price per word" if buys_words else "Price"
-        widgets.number("price", label, step=0.01, format="%g", width=100)
+        widgets.control("currency", width=90)
+        widgets.control("price", label="Price per word" if buys_words else "Price", width=100)
         if buys_words:
-            about = widgets.label_and_help("term_price")["help"]
-            label = "A single word, in words"
-            widgets.number("term_price", label, help=about, step=0.5, format="%g", width=150)
+            widgets.control("term_price", label="A single word, in words", width=150)
         else:
-            widgets.segments("per", "For each", {unit: unit.capitalize() for unit in costs.UNITS})
-        widgets.number("label_price", "A label costs", step=0.05, format="%g", width=100)
-        widgets.number("volume", "Documents", costing.approaches.volume, step=100, width=100)
-        widgets.segments("aim", "We have a", {"target": "Target", "budget": "Budget"})
+            widgets.control("per")
+        widgets.control("label_price", width=100)
+        widgets.control("volume", default=approaches.volume, width=100)
+        widgets.control("aim")
         if query.target is not None:
-            percent = round(100 * query.target, 6)
-            widgets.number("target", "Accuracy in %", percent, step=1.0, format="%g", width=110)
+            widgets.control("target", default=round(100 * query.target, 6), width=110)
         else:
-            widgets.number("budget", "Amount", query.budget, step=10.0, format="%g", width=110)
+            widgets.control("budget", default=query.budget, width=110)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from htla.analysis.savings import SavingRun
+from htla.analysis.intervals import basis
 from htla.dashboard import site
 from htla.dashboard.components import layout, runs
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, is_narrow, stepper
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, warn
 from htla.dashboard.state import session, shared
+from htla.experiments.saving_run import SavingRun
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
 from htla.reporting.slides import build_slides
@@ -23,10 +24,9 @@ def main() -> None:
         return
     layout.require_lexicon()
     run = shared.run(SavingRun, view)
-    if not (costing := runs.await_costing(run)):
+    if not (approaches := runs.await_approaches(run)):
         return
-    result = run.result()
-    slides = list(build_slides(corpus, result, costing))
+    slides = list(build_slides(corpus, run.curves(), approaches))
     number = min(view.slide, len(slides))
     slide = slides[number - 1]
     topic.markdown(escape_markdown(slide.topic))
@@ -40,13 +40,13 @@ def main() -> None:
             st.container(key="note").markdown(escape_markdown(slide.note))
         with st.container(horizontal=True, vertical_alignment="center"):
             stepper("slide", number, len(slides), BACK_AND_NEXT, arrows=True)
-            source = f"{corpus.title}; {view.seeds} seeds, 95% intervals. {corpus.credit}"
+            source = f"{corpus.title}; {basis(view.seeds)}. {corpus.credit}"
             source += f" {run.lexicon.credit}" if run.lexicon else ""
             st.caption(
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"
             )
             st.button("Exit", on_click=session.go, args=("budget",))
-        warn(warnings.of_rounds(result.records, result.rounds))
+        warn(warnings.of_rounds(run.curves().records, view.rounds))
 
 
 if __name__ == "__main__":

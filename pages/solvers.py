@@ -1,7 +1,6 @@
 """Solvers: ours and the paper's, converging on one problem."""
 
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -11,12 +10,12 @@ from htla.dashboard.components import controls, layout, widgets
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.following import Draw, follow
-from htla.dashboard.state import session, unusual
+from htla.dashboard.state import page_settings, session
 from htla.experiments.solvers import solver_comparison
 from htla.reporting import warnings
 from htla.reporting.charts.accuracy import convergence_chart
 from htla.reporting.comparison_text import solver_summary
-from htla.settings import CompletionConfig, ExperimentConfig
+from htla.settings import ExperimentConfig
 
 
 def main() -> None:
@@ -24,23 +23,22 @@ def main() -> None:
     corpus, featurized = splits.corpus, layout.first_split(splits)
     with st.sidebar:
         budget = controls.choose_pair_count(len(featurized.task.pool))
-        passes = 1, 3, 10, 30, CompletionConfig.passes, 200
-        widgets.slider("passes", passes)
+        widgets.control("passes")
         controls.choose_parameters(featurized.spectrum)
     layout.introduce(
         corpus,
         "The other pages use our factored solver. Here it runs beside the paper's Algorithm 2, "
         "on the same objective F with a linear kernel. At its usual passes the paper's takes "
         "hundreds of times as long, and its line appears when it has finished.",
-        unusual.SOLVERS,
+        page_settings.SOLVERS,
     )
     config = replace(view.completion_config(), passes=view.passes)
     experiment = solver_comparison(splits, budget, ExperimentConfig.seed, config)
-    follow(experiment, "solvers", partial(lay_out, corpus.simulated))
+    follow(experiment, "solvers", lay_out)
     layout.credit(splits)
 
 
-def lay_out(simulated: bool) -> Draw:
+def lay_out() -> Draw:
     notices, chart = Notices(), Chart("solvers", "Each solver's objective against time")
     reading = slot("reading")
     st.caption(
@@ -50,7 +48,7 @@ def lay_out(simulated: bool) -> Draw:
 
     def draw(records: pd.DataFrame) -> None:
         notices.show(warnings.of_sweep(records.drop_duplicates("solver", keep="last")))
-        chart.draw(convergence_chart(records, simulated=simulated))
+        chart.draw(convergence_chart(records))
         reading.markdown(solver_summary(records))
 
     return draw

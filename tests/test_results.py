@@ -80,8 +80,6 @@ def test_the_summary_is_the_commands_as_far_as_the_records_go(command):
         assert all(ours[name] == theirs[name] for name in ours if not name.startswith("saved"))
     assert (summary[-1]["saved_bound"], summary[-1]["saved"]) == ("at least", 1)
     assert printed[-1]["saved"] > 1
-    released = htla.summarize(records.loc[:, :"without"])
-    assert released["gain"].equals(htla.summarize(records)["gain"])
 
 
 def test_with_words_the_saving_and_the_gain_are_by_cost():
@@ -94,7 +92,7 @@ def test_with_words_the_saving_and_the_gain_are_by_cost():
         }.items()
         for n, (cost, y) in enumerate(curve, start=1)
     )
-    mixed = htla.summarize(table).query("strategy == 'mixed'")
+    mixed = htla.summarize(table.assign(cost=table["words"], terms=0)).query("strategy == 'mixed'")
     assert mixed["saved"].tolist() == pytest.approx([10, 10, 1.25])
     assert mixed["saved_bound"].fillna("").tolist() == ["at most", "", ""]
     np.testing.assert_allclose(mixed["gain"], [np.nan, np.nan, 0.05])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from htla.analysis.intervals import Estimate, geometric_mean
+from htla.analysis.intervals import Interval, geometric_mean
 
 FILE = Path(__file__).with_suffix(".csv")
 
@@ -18,7 +18,7 @@ FILE = Path(__file__).with_suffix(".csv")
 class AcrossTasks(NamedTuple):
     """A strategy's saving over the reporting tasks, and the setting in which it was measured."""
 
-    saving: Estimate  # Its interval is over tasks, which it counts as its seeds.
+    saving: Interval  # Its interval is over tasks, which it counts as its seeds.
     model: str
     term_price: float
     goal: str  # Such as "at 60 translations".

@@ -1,24 +1,14 @@
-"""What each strategy costs for an accuracy, or reaches for a budget. Nothing is extrapolated.
+"""What each strategy costs for an accuracy, or reaches for a budget. Nothing is extrapolated."""
 
-Costs come from the estimator of translations saved: where a mean curve first reaches a goal,
-between rounds if need be, with a paired bootstrap over seeds.
-"""
-
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from htla.active.strategies import BASELINE, leading_first
-from htla.analysis.intervals import (
-    ACCURACY,
-    BootstrapInterval,
-    Estimate,
-    bootstrap_weights,
-    by_seed,
-    estimate,
-)
-from htla.analysis.savings import first_crossing
+from htla.analysis.curves import Curve, Curves
+from htla.analysis.intervals import ACCURACY, Interval, Unit, bootstrap, estimate, resample
 from htla.numerics import Floats
 
 UNITS = {"word": "cost", "document": "pairs"}  # A priced unit, and the field that counts it.
@@ -36,128 +26,100 @@ class CostQuery(NamedTuple):
     label_price: float = LABEL_PRICE
     volume: int | None = None  # How many documents are to be labelled. None is the corpus's own.
 
-
-class Resamples(NamedTuple):
-    """An estimate's accuracy and its cost's bounds: for the real sample, then each resample."""
-
-    seeds: list[int]
-    goals: Floats
-    least: Floats
-    most: Floats  # Infinite where the goal lies past the last round.
+    def money(self, amount: float) -> str:
+        digits = 0 if amount >= 10 or not amount else 2 if amount >= 0.1 else 4
+        return f"{self.currency}{amount:,.{digits}f}"
 
 
-class CostEstimate(NamedTuple):
-    """One strategy's answer to a `CostQuery`."""
+class Answer(NamedTuple):
+    """The point of one strategy's curve that answers a `CostQuery`."""
 
     strategy: str
     # "first": the target is met in round 1, perhaps with less. "short": the budget does not buy
     # round 1. "beyond": the answer lies past the last round, which the figures then describe.
-    bound: str | None
-    accuracy: Estimate
-    cost: BootstrapInterval
-    pairs: float
-    words: float
-    terms: float
-    saved: BootstrapInterval | None  # Random's cost for the same accuracy, divided by `cost`.
-    resamples: Resamples
+    limit: str | None
+    accuracy: Interval
+    cost: Interval
+    bought: dict[str, float]  # The mean pairs, words and terms.
+    saved: Interval | None  # Random's cost for the same accuracy, as a multiple.
+    goals: Floats  # The accuracy in each resample,
+    costs: Floats  # and its cost, which is infinite past the last round.
 
 
-class _Curves(NamedTuple):
-    """One strategy's results, with a row for each seed and a column for each round."""
+class Costs:
+    """A run's curves at a query's prices, on the seeds that most strategies have in round 1."""
 
-    accuracy: Floats
-    cost: Floats
-    pairs: Floats
-    words: Floats
-    terms: Floats
-
-    def at(self, position: float) -> "_Curves":
-        """Each seed's values, interpolated at a fractional round that is counted from 0."""
-        rounds = np.arange(self.cost.shape[1])
-        weights = np.maximum(1 - abs(rounds - position), 0)
-        return _Curves(*(table @ weights for table in self))
-
-
-def _shared_seeds(records: pd.DataFrame) -> list[int]:
-    """The seeds on which most strategies have an accuracy in round 1."""
-    counts = records[records["round"] == 1].dropna(subset="accuracy").groupby("seed").size()
-    return list(counts.index[counts == counts.max()])
-
-
-def _curves(records: pd.DataFrame, query: CostQuery) -> dict[str, _Curves]:
-    """Each strategy's curves on the seeds that all share, while every seed has an accuracy."""
-    seeds = _shared_seeds(records)
-    scored = records[records["seed"].isin(seeds)].dropna(subset="accuracy")
-    curves = {}
-    for name in scored["strategy"].unique():
-        accuracies = by_seed(scored, name)
-        first = min(accuracies.columns[0], 1)
-        accuracies = accuracies.reindex(columns=range(first, scored["round"].max() + 1))
-        rounds = accuracies.columns[accuracies.notna().all().cummin()]
-        if len(rounds) and len(accuracies) == len(seeds):
-            accuracy, units, *counts = (
-                by_seed(scored, name, field)[rounds].to_numpy(float)
-                for field in ("accuracy", UNITS[query.per], "pairs", "words", "terms")
+    def __init__(self, curves: Curves, query: CostQuery) -> None:
+        self.curves, self.query = curves, query
+        scored = {name: ~np.isnan(table["accuracy"]) for name, table in curves.tables.items()}
+        counts = sum(each[:, curves.rounds == 1].sum(axis=1) for each in scored.values())
+        seeds = counts == np.max(counts, initial=1)
+        self.seeds, self._tables = curves.seeds[seeds], {}
+        for name, table in curves.tables.items():
+            # A curve lasts from its start for as long as every seed has an accuracy.
+            started = np.logical_or.accumulate(
+                scored[name][seeds].any(axis=0) | (curves.rounds == 1)
             )
-            curves[name] = _Curves(accuracy, query.price * units, *counts)
-    return curves
+            ended = np.logical_or.accumulate(started & ~scored[name][seeds].all(axis=0))
+            if seeds.any() and (rounds := started & ~ended).any():
+                self._tables[name] = {field: table[field][seeds][:, rounds] for field in table}
+        self.priced = {
+            name: Curve(table["accuracy"], query.price * table[UNITS[query.per]])
+            for name, table in self._tables.items()
+        }
 
+    def means(self) -> pd.DataFrame:
+        """Mean accuracy against mean cost, for each strategy and round."""
+        rows = [
+            (name, cost.mean(), *estimate(accuracy, ACCURACY)[:4])
+            for name, curve in self.priced.items()
+            for cost, accuracy in zip(curve.cost.T, curve.accuracy.T, strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["strategy", "cost", "accuracy", "low", "high", "seeds"])
 
-def estimate_costs(records: pd.DataFrame, query: CostQuery) -> list[CostEstimate]:
-    """Each strategy's cost for the query's target, or its accuracy for the query's budget."""
-    by_strategy, seeds = _curves(records, query), _shared_seeds(records)
-    random = by_strategy.get(BASELINE)
-    return [
-        _estimate_cost(name, curves, random, query, seeds) for name, curves in by_strategy.items()
-    ]
+    @cached_property
+    def answers(self) -> dict[str, Answer]:
+        """Each strategy's cost for the query's target, or its accuracy for the query's budget."""
+        return {name: self._answer(name) for name in self.priced}
 
+    @property
+    def leading(self) -> Answer:
+        """The answer that the sentences are about, which is fixed and not the winner."""
+        return self.answers[leading_first(self.answers)[0]]
 
-def leading(estimates: list[CostEstimate]) -> CostEstimate:
-    """The estimate that the sentences are about, which is fixed and not the winner."""
-    by_strategy = {estimate.strategy: estimate for estimate in estimates}
-    return by_strategy[leading_first(by_strategy)[0]]
+    def _answer(self, strategy: str) -> Answer:
+        curve, target, budget = self.priced[strategy], self.query.target, self.query.budget or 0
+        rounds, mean_costs = np.arange(curve.cost.shape[1]), curve.cost.mean(axis=0)
+        if target is not None:
+            goals = np.full_like(resample(curve.cost[:, 0]), target)
+            position = Curve(curve.accuracy, np.tile(rounds, (len(self.seeds), 1))).crossing(goals)[
+                0
+            ]
+            limit = "beyond" if np.isinf(position) else "first" if position == 0 else None
+        else:
+            position = np.interp(budget, mean_costs, rounds)
+            short, beyond = (
+                budget < mean_costs[0] * (1 - 1e-9),
+                budget > mean_costs[-1] * (1 + 1e-9),
+            )
+            limit = "short" if short else "beyond" if beyond else None
+        # Each seed's values at that position, between two rounds if need be.
+        shares = np.maximum(1 - abs(rounds - min(position, rounds[-1])), 0)
+        accuracy, paid = curve.accuracy @ shares, resample(curve.cost @ shares)
+        if target is None:
+            goals, costs = resample(accuracy), paid
+        else:
+            costs = curve.crossing(goals)
 
-
-def _estimate_cost(
-    strategy: str, curves: _Curves, random: _Curves | None, query: CostQuery, seeds: list[int]
-) -> CostEstimate:
-    rounds = curves.cost.shape[1]
-    weights, positions = bootstrap_weights(len(seeds)), np.arange(rounds, dtype=float)
-    if query.target is not None:
-        goals = np.full(len(weights), query.target)
-        position = first_crossing(positions, curves.accuracy.mean(axis=0)[None], goals[:1])[0]
-        bound = "beyond" if np.isinf(position) else "first" if position == 0 else None
-        point = curves.at(min(position, rounds - 1))
-        costs = first_crossing(weights @ curves.cost, weights @ curves.accuracy, goals)
-    else:
-        assert query.budget is not None
-        mean_costs = curves.cost.mean(axis=0)
-        short = query.budget < mean_costs[0] * (1 - 1e-9)
-        beyond = query.budget > mean_costs[-1] * (1 + 1e-9)
-        bound = "short" if short else "beyond" if beyond else None
-        point = curves.at(float(np.interp(query.budget, mean_costs, positions)))
-        goals, costs = weights @ point.accuracy, weights @ point.cost
-
-    least = np.where(np.isinf(costs), weights @ curves.cost[:, -1], costs)
-    saved, resamples = None, Resamples(seeds, goals, least, costs)
-    if bound in ("short", "beyond"):
-        costs = weights @ point.cost
-    elif random and strategy != BASELINE:
-        random_costs = first_crossing(weights @ random.cost, weights @ random.accuracy, goals)
-        # If random passes the goal in its first round, its cost for the goal is unknown.
-        if random.accuracy[:, 0].mean() <= goals[0] + 1e-12:
-            with np.errstate(invalid="ignore"):
-                saved = BootstrapInterval.of(random_costs / costs, len(seeds))
-    accuracy, cost = estimate(point.accuracy, ACCURACY), BootstrapInterval.of(costs, len(seeds))
-    pairs, words, terms = point.pairs.mean(), point.words.mean(), point.terms.mean()
-    return CostEstimate(strategy, bound, accuracy, cost, pairs, words, terms, saved, resamples)
-
-
-def cost_curves(records: pd.DataFrame, query: CostQuery) -> pd.DataFrame:
-    """Mean accuracy against mean cost, for each strategy and round."""
-    rows = [
-        (name, cost.mean(), *estimate(accuracy, ACCURACY))
-        for name, curves in _curves(records, query).items()
-        for cost, accuracy in zip(curves.cost.T, curves.accuracy.T, strict=True)
-    ]
-    return pd.DataFrame(rows, columns=["strategy", "cost", "accuracy", "low", "high", "seeds"])
+        saved, is_answered = None, limit not in ("short", "beyond")
+        if is_answered and strategy != BASELINE and BASELINE in self.priced:
+            saved = self.priced[BASELINE].multiple(goals, costs)
+            if saved.bound == "at most":  # Random's cost for the goal is unknown.
+                saved = None
+            elif limit == "first":
+                saved = saved._replace(bound="at least")
+        money, table = Unit(self.query.money), self._tables[strategy]
+        cost = bootstrap(costs if is_answered else paid, len(self.seeds), money, mean_costs[-1])
+        bought = {name: (table[name] @ shares).mean() for name in ("pairs", "words", "terms")}
+        level = estimate(accuracy, ACCURACY)
+        return Answer(strategy, limit, level, cost, bought, saved, goals, costs)

@@ -1,295 +1,189 @@
-"""Means and paired gains over seeds, with their 95% intervals."""
+"""A figure with its 95% interval over seeds: Student's, the bootstrap's, and their wording."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Sequence
 from functools import cache
-from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc, stdtrit
+from scipy.special import stdtrit
 
-from htla.active.strategies import BASELINE, buys_words
-from htla.compute.splits import PROVENANCE
-from htla.experiments import published
-from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats, Stream, seeded_rng
-from htla.settings import DMMC
-
-Value = TypeVar("Value")
 
 BOOTSTRAP_RESAMPLES = 2_000
 MIN_SEEDS = 5  # A bootstrap over fewer is known to come out too narrow.
-AMOUNTS = "pairs", "words", "terms", "cost"  # The fields that count what was bought.
-# The possible values of an accuracy, and of a difference between two.
-ACCURACY, DIFFERENCE = (0.0, 1.0), (-1.0, 1.0)
+ONE_SEED = "one seed, so no interval"
 
 
-class Estimate(NamedTuple):
-    """A mean with Student's interval. One seed has no interval, and its bounds are NaN."""
+class Unit(NamedTuple):
+    """A kind of figure: how it is written, what it can be, and which value means no effect."""
 
-    mean: float
+    text: Callable[[float], str]
+    possible: tuple[float, float] = (0, math.inf)
+    no_effect: float | None = None
+
+
+def format_points(difference: float) -> str:
+    """A difference in accuracy, in percentage points with its sign."""
+    return f"{100 * difference:+z.1f}".replace("-", "−")
+
+
+ACCURACY = Unit("{:.1%}".format, (0, 1))
+PERCENT = Unit(lambda share: f"{100 * share:.1f}", (0, 1))  # For a table that is headed "in %".
+POINTS = Unit(format_points, (-1, 1), no_effect=0)
+MULTIPLE = Unit("{:.1f}×".format, no_effect=1)
+
+
+class Interval(NamedTuple):
+    """A figure and its 95% interval, which words itself. With one seed, its ends are NaN.
+
+    A bootstrap's figure or end is infinite where it lies beyond what the runs `explored`.
+    """
+
+    value: float
     low: float
     high: float
     seeds: int
+    unit: Unit = POINTS
+    bound: str | None = None  # "at least", "at most" or "over", if the value is only a bound.
+    explored: float = math.inf  # Only a bootstrap has a limit.
+
+    @property
+    def capped(self) -> tuple[float, float, float]:
+        """The value and the ends, with what was explored in place of infinity."""
+        value, low, high = (self.explored if math.isinf(each) else each for each in self[:3])
+        return value, low, max(high, low)
+
+    @property
+    def varies(self) -> bool:
+        """Whether the seeds differ, as they do not on a fixed split with all its pairs."""
+        return math.isinf(self.high) or self.high - self.low > 1e-9
 
     @property
     def within_noise(self) -> bool:
-        return not (self.low > 0 or self.high < 0)
+        """Whether an effect could be none at all. With one seed, any could."""
+        none = self.unit.no_effect
+        return none is not None and not (round(self.low, 6) > none or round(self.high, 6) < none)
+
+    @property
+    def sign(self) -> int:
+        """A gain's direction: 1 for a rise, -1 for a fall, and 0 if it is within the noise."""
+        return 0 if self.within_noise else int(np.sign(self.value))
+
+    @property
+    def settled(self) -> bool:
+        """Whether longer runs could no longer change it."""
+        return not (math.isinf(self.value) or math.isinf(self.high))
+
+    def __str__(self) -> str:
+        return self.bounded(self.unit.text(self.capped[0]))
+
+    @property
+    def brief(self) -> str:
+        """The value with its bound as a sign, for where there is no room."""
+        return str(self).replace("at least", "≥").replace("at most", "≤")
+
+    def bounded(self, amount: str) -> str:
+        """An amount that follows from the value, after any "at least" or the like."""
+        return f"{self.bound} {amount}" if self.bound else amount
+
+    @property
+    def span(self) -> str:
+        """The ends, such as "1.2× to over 3.0×"."""
+        low, high = map(self.unit.text, self.capped[1:])
+        end = f"over {high}" if math.isinf(self.high) else high
+        return end if low == high else f"{low} to {end}"
+
+    @property
+    def doubt(self) -> str:
+        """How sure the value is, as a clause."""
+        if self.seeds < 2:
+            return ONE_SEED
+        if not self.varies:
+            return "the same on every seed, so no interval"
+        return f"95% interval {self.span}{self.caveat}"
+
+    @property
+    def caveat(self) -> str:
+        """Why the interval proves nothing, if it does not, to follow its ends."""
+        is_narrow = math.isfinite(self.explored) and self.seeds < MIN_SEEDS
+        too_few = ", on too few seeds to be sure" if is_narrow else ""
+        return ", within the noise" if self.within_noise else too_few
+
+    def cell(self, value: str = "") -> str:
+        """The value for a table, with its ends in brackets if they add anything."""
+        value = value or str(self)
+        return f"{value} ({self.span})" if self.varies and self.span != value else value
+
+    def against(self, other: str = "") -> str:
+        """A gain in points, over `other` if that needs naming, with its doubt."""
+        return f"{self} points{f' against {other}' if other else ''} ({self.doubt})"
 
 
-def estimate(values: pd.Series | Floats, possible: tuple[float, float] = DIFFERENCE) -> Estimate:
-    """The mean of the values that are not NaN, with its 95% interval cut to what is possible."""
+def accuracies_of(means: pd.DataFrame) -> list[Interval]:
+    """The interval in each row of a table of means."""
+    columns = (means[field] for field in ("accuracy", "low", "high", "seeds"))
+    return list(map(Interval, *columns, repeat(ACCURACY)))
+
+
+def basis(seeds: int) -> str:
+    """What a chart's or a table's figures rest on."""
+    return f"means of {seeds} seeds, with 95% intervals" if seeds > 1 else ONE_SEED
+
+
+def estimate(values: pd.Series | Floats, unit: Unit = POINTS) -> Interval:
+    """The mean of the values that are not NaN, with Student's interval cut to what is possible."""
     samples = np.asarray(values, dtype=float)
     samples = samples[~np.isnan(samples)]
     count = len(samples)
     if count < 2:
-        return Estimate(float(samples[0]) if count else np.nan, np.nan, np.nan, count)
+        return Interval(float(samples[0]) if count else np.nan, np.nan, np.nan, count, unit)
     margin = stdtrit(count - 1, 0.975) * samples.std(ddof=1) / np.sqrt(count)
     mean = float(samples.mean())
-    low, high = max(mean - margin, possible[0]), min(mean + margin, possible[1])
-    return Estimate(mean, float(low), float(high), count)
+    low, high = max(mean - margin, unit.possible[0]), min(mean + margin, unit.possible[1])
+    return Interval(mean, float(low), float(high), count, unit)
 
 
-def seed_interval(values: pd.Series, possible: tuple[float, float] = DIFFERENCE) -> Estimate:
-    """An `estimate` with no interval if the seeds agree, as on a fixed split with all its pairs."""
-    interval = estimate(values, possible)
-    varies = interval.high - interval.low > 1e-9
-    return interval if varies else interval._replace(low=np.nan, high=np.nan)
-
-
-def geometric_mean(ratios: Sequence[float]) -> Estimate:
+def geometric_mean(ratios: Sequence[float]) -> Interval:
     """The mean of multiples, with Student's interval on their logarithms."""
-    *logarithms, count = estimate(np.log(ratios), (-np.inf, np.inf))
-    mean, low, high = np.exp(logarithms).tolist()
-    return Estimate(mean, low, high, int(count))
+    logarithms = estimate(np.log(ratios), Unit(str, (-np.inf, np.inf)))
+    mean, low, high = np.exp(logarithms[:3]).tolist()
+    return Interval(mean, low, high, logarithms.seeds, MULTIPLE)
 
 
-def paired_anova_p(table: Floats) -> float:
-    """The p-value of a repeated-measures ANOVA over columns. NaN if there is no residual."""
-    rows, columns = table.shape
-    if rows < 2 or columns < 2:
-        return np.nan
-    centred = table - table.mean(axis=1, keepdims=True)
-    effects = centred.mean(axis=0)
-    residual, degrees = np.square(centred - effects).sum(), (rows - 1) * (columns - 1)
-    if residual < 1e-18:
-        return np.nan
-    f_statistic = rows * np.square(effects).sum() / (columns - 1) / (residual / degrees)
-    return float(fdtrc(columns - 1, degrees, f_statistic))
+def resample(by_seed: Floats) -> Floats:
+    """The mean over seeds, in the real sample and then in each resample.
 
-
-def is_by_cost(records: pd.DataFrame) -> bool:
-    """Whether strategies compare by `cost`. A word and a document are not the same purchase."""
-    return buys_words(set(records["strategy"].to_numpy()))
-
-
-def learning_curves(records: pd.DataFrame) -> pd.DataFrame:
-    """Mean accuracy for each strategy and round, over the seeds that every strategy has there.
-
-    By cost, rounds need not match, so a curve goes on where another has nothing left to buy.
+    Every table of as many seeds gets the same resamples, so comparisons between them are paired.
     """
-    # In NumPy, since a page waits for this at every redraw.
-    scored = records["accuracy"].notna().to_numpy()
-    fields = "strategy", "seed", "round", "accuracy"
-    names, seeds, rounds, accuracies = (records[field].to_numpy()[scored] for field in fields)
-    amounts = [records[field].to_numpy()[scored] for field in AMOUNTS]
-    points = list(zip(seeds, rounds, strict=True))
-    counts, strategies = Counter(points), len(set(names))
-    if is_by_cost(records):
-        points = [(seed, 1) for seed in seeds]
-    groups: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for row, point in enumerate(points):
-        if counts[point] == strategies:
-            groups[names[row]][rounds[row]].append(row)
-    rows = [
-        (name, round_, *(a[group].mean() for a in amounts), *estimate(accuracies[group], ACCURACY))
-        for name, curve in groups.items()
-        for round_, group in sorted(curve.items())
-    ]
-    columns = ["strategy", "round", *AMOUNTS, "accuracy", "low", "high", "seeds"]
-    return pd.DataFrame(rows, columns=columns)
-
-
-def by_seed(records: pd.DataFrame, strategy: str, field: str = "accuracy") -> pd.DataFrame:
-    """One field of a strategy's records, with a row for each seed and a column for each round."""
-    rows = (records["strategy"] == strategy).to_numpy()
-    (seeds, row), (rounds, column) = (
-        np.unique(records[name].to_numpy()[rows], return_inverse=True) for name in ("seed", "round")
-    )
-    table = np.full((len(seeds), len(rounds)), np.nan)
-    table[row, column] = records[field].to_numpy()[rows]
-    return pd.DataFrame(table, pd.Index(seeds, name="seed"), pd.Index(rounds, name="round"))
-
-
-def _gains(records: pd.DataFrame, strategy: str) -> pd.DataFrame:
-    """The accuracy above random's on the same split, by seed and round.
-
-    By cost, random is taken at the same cost, and not beyond what it was run for.
-    """
-    by_cost = is_by_cost(records)
-    random = _random_at_cost_of(strategy, records) if by_cost else by_seed(records, BASELINE)
-    own = by_seed(records, strategy)
-    return own - random.reindex_like(own)
-
-
-def seed_gains(records: pd.DataFrame, strategy: str, rounds: range) -> pd.Series:
-    """Each seed's gain over random, averaged over these rounds."""
-    return _gains(records, strategy).reindex(columns=rounds).mean(axis=1, skipna=False)
-
-
-def mean_gains(records: pd.DataFrame, strategy: str) -> dict[int, Estimate]:
-    """For each round, the paired gain over random, averaged over the rounds up to it.
-
-    That is the area between the two learning curves. A round that has no gain is left out.
-    """
-    gains = _gains(records, strategy)
-    counts = np.cumsum(~np.isnan(values := gains.to_numpy()), axis=1)
-    means = np.nancumsum(values, axis=1) / np.where(counts, counts, np.nan)
-    return {int(round_): estimate(each) for round_, each in zip(gains, means.T, strict=True)}
-
-
-def _random_at_cost_of(strategy: str, records: pd.DataFrame) -> pd.DataFrame:
-    costs = by_seed(records, strategy, "cost")
-    random = records[records["strategy"] == BASELINE].sort_values("round")
-    accuracies = costs * np.nan
-    for seed, curve in random[random["seed"].isin(costs.index)].groupby("seed"):
-        points = curve["cost"], curve["accuracy"]
-        accuracies.loc[seed] = np.interp(costs.loc[seed], *points, left=np.nan, right=np.nan)
-    return accuracies
-
-
-def gain(records: pd.DataFrame, strategy: str, round_: int) -> Estimate:
-    """A strategy's paired gain in accuracy over random, in one round."""
-    return estimate(seed_gains(records, strategy, range(round_, round_ + 1)))
-
-
-class Change(NamedTuple):
-    """A strategy's accuracy under one setting against another, paired by seed."""
-
-    estimate: Estimate
-    accuracy: float
-    pairs: float
-    pairs_before: float
-
-
-def paired_changes(before: pd.DataFrame, after: pd.DataFrame, strategy: str) -> dict[int, Change]:
-    """For each round of `after`, the change at the most pairs that both runs have by then.
-
-    If their batch sizes leave them no such number, it is the change at the same round.
-    """
-    old, new = _points(before, strategy), _points(after, strategy)
-    changes: dict[int, Change] = {}
-    for same in (attrgetter("round"), attrgetter("pairs")):  # The second overrules the first.
-        partners = {(point.seed, same(point)): point for point in old}
-        groups = defaultdict(list)
-        for point in new:
-            if partner := partners.get((point.seed, same(point))):
-                change = point.accuracy - partner.accuracy
-                groups[point.round, same(point)].append(
-                    (change, point.accuracy, point.pairs, partner.pairs)
-                )
-        # A pool that runs out gives a last number of pairs that not every seed has.
-        most_seeds, latest = 0, {}
-        for (round_, _), group in sorted(groups.items()):
-            if len(group) >= most_seeds:
-                most_seeds, table = len(group), np.array(group)
-                latest[round_] = Change(estimate(table[:, 0]), *table[:, 1:].mean(axis=0).tolist())
-        changes |= carried_forward(latest, max(after["round"], default=0))
-    return changes
-
-
-def carried_forward(by_round: Mapping[int, Value], last: int) -> dict[int, Value]:
-    """For each round up to the last, its own value or else the latest before it."""
-    filled: dict[int, Value] = {}
-    for round_ in range(min(by_round, default=last + 1), last + 1):
-        filled[round_] = by_round[round_] if round_ in by_round else filled[round_ - 1]
-    return filled
-
-
-class _Point(NamedTuple):
-    seed: int
-    round: int
-    pairs: int
-    accuracy: float
-
-
-def _points(records: pd.DataFrame, strategy: str) -> list[_Point]:
-    rows = ((records["strategy"] == strategy) & records["accuracy"].notna()).to_numpy()
-    return list(map(_Point, *(records[field].to_numpy()[rows] for field in _Point._fields)))
+    return np.asarray(_bootstrap_weights(len(by_seed)) @ by_seed)
 
 
 @cache
-def bootstrap_weights(seeds: int) -> Floats:
-    """Each seed's weight in the real sample, and then in each resample."""
+def _bootstrap_weights(seeds: int) -> Floats:
     rng = seeded_rng(0, Stream.BOOTSTRAP)
     counts = rng.multinomial(seeds, [1 / seeds] * seeds, BOOTSTRAP_RESAMPLES)
     return np.asarray(np.vstack([np.ones(seeds), counts]) / seeds)
 
 
-class BootstrapInterval(NamedTuple):
-    """A bootstrap's value and its 95% interval. Infinity means beyond what was run."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, samples: Floats, seeds: int) -> "BootstrapInterval":
-        """The percentile interval. Sample 0 is the real one, and NaN counts against both ends."""
-        if seeds < 2:
-            return cls(float(samples[0]), np.nan, np.nan)
-        low, high = (
-            np.quantile(np.where(np.isnan(samples), fill, samples)[1:], level, method="nearest")
-            for fill, level in ((0, 0.025), (np.inf, 0.975))
-        )
-        return cls(float(samples[0]), float(low), float(high))
-
-    def includes(self, value: float) -> bool:
-        return round(self.low, 6) <= value <= round(self.high, 6)
+def bootstrap(
+    samples: Floats, seeds: int, unit: Unit, explored: float = 0, bound: str | None = None
+) -> Interval:
+    """The percentile interval of a figure from `resample`. NaN counts against both ends."""
+    low, high = (
+        np.quantile(np.where(np.isnan(samples), fill, samples)[1:], level, method="nearest")
+        if seeds > 1
+        else np.nan
+        for fill, level in ((0, 0.025), (np.inf, 0.975))
+    )
+    return Interval(float(samples[0]), float(low), float(high), seeds, unit, bound, explored)
 
 
-def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:
-    """The records of the seeds that have come furthest, so that partial results stay paired."""
-    counts = records.groupby("seed")["seed"].transform("size")
-    return records[counts == counts.max()]
+def __getattr__(name: str) -> Any:  # Until the pages import these from their new places.
+    if name not in ("learning_curves", "on_shared_seeds", "sweep_means"):
+        raise AttributeError(name)
+    from htla.analysis import curves, means
 
-
-def group_means(
-    records: pd.DataFrame, by: Sequence[str], fields: Sequence[str] = ()
-) -> pd.DataFrame:
-    """Each group's mean accuracy with its interval, and the means of some other `fields`."""
-    groups = on_shared_seeds(records).groupby(list(by), sort=False)
-    rows = [(*key, *seed_interval(accuracies, ACCURACY)) for key, accuracies in groups["accuracy"]]
-    means = pd.DataFrame(rows, columns=[*by, "accuracy", "low", "high", "seeds"])
-    return means.join(groups[list(fields)].mean().reset_index(drop=True))
-
-
-def method_means(records: pd.DataFrame) -> pd.DataFrame:
-    return group_means(records, ["method", "budget"], ["pairs"])
-
-
-def sweep_means(records: pd.DataFrame, *, crossed: bool = False) -> pd.DataFrame:
-    """Mean accuracy and diagnostics at each value, or each pair of values if `crossed`."""
-    by = ["value", "versus_value"] if crossed else ["value"]
-    return group_means(records, by, ["solution_rank", "sparsity", "mmd", "zero"])
-
-
-def with_published(records: pd.DataFrame) -> pd.DataFrame:
-    """Each method's mean accuracy with all the pairs, beside the published one."""
-    first, means = records.iloc[0], method_means(records).drop(columns="budget")
-    means.insert(0, "data", first["data"])
-    means["published"] = means["method"].map(published.accuracies(first["data"]))
-    return means.assign(**first[["tuning", *PROVENANCE]])
-
-
-def gain_over_best_baseline(records: pd.DataFrame, budget: str) -> tuple[str, pd.Series] | None:
-    """The best baseline at this budget, and DMMC's gain over it on each seed."""
-    rows = records[(records["budget"] == budget) & ~records["method"].isin(EXTRA_METHODS)]
-    by_seed = rows.pivot(index="seed", columns="method", values="accuracy")
-    by_seed = by_seed.dropna(axis=1, how="all").dropna()
-    if DMMC not in by_seed or by_seed.shape[1] < 2 or by_seed.empty:
-        return None
-    baseline = by_seed.drop(columns=DMMC).mean().idxmax()
-    return baseline, by_seed[DMMC] - by_seed[baseline]
+    return getattr(means, name, lambda records: curves.Curves(records).means)

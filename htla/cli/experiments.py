@@ -8,10 +8,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla import datasets
-from htla.active.strategies import leading_first
-from htla.analysis.across_tasks import across_tasks
-from htla.analysis.intervals import sweep_means, with_published
-from htla.analysis.savings import MEAN_GAIN_FIELDS, RESULT_FIELDS, WORD_FIELDS, SavingRun
+from htla.analysis.curves import RESULT_FIELDS, WORD_FIELDS, Curves
+from htla.analysis.means import sweep_means
 from htla.cli import output
 from htla.compute.splits import Splits
 from htla.datasets import topics
@@ -19,10 +17,11 @@ from htla.errors import InputError
 from htla.experiments import few_shot, grids, published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.reproduction import paper_experiments, tasks_on_disk
+from htla.experiments.saving_run import SavingRun
 from htla.experiments.variations import runs_of, variations
 from htla.numerics import BLAS_THREADS
-from htla.options import build_comparison, build_run, build_sweep, read_options
-from htla.reporting import comparison_text, html, round_text, summaries, warnings, weighting_text
+from htla.options import build_comparison, build_run, build_sweep
+from htla.reporting import comparison_text, html, round_text, warnings, weighting_text
 from htla.reporting.explorer import explorer_file
 from htla.settings import (
     PAPER_EXPERIMENTS,
@@ -33,6 +32,7 @@ from htla.settings import (
     TuningConfig,
     parse_choices,
 )
+from htla.tables import ReadOptions
 from htla.tables.records import to_csv
 from htla.tables.saving import check_writable, save
 from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
@@ -46,7 +46,6 @@ MAX_TASKS = 100_000
 
 
 def run(arguments: argparse.Namespace) -> None:
-    as_table = arguments.format == "table"
     simulation = SimulatorConfig.from_options(vars(arguments))
     kind = SavingRun if arguments.summary or arguments.report else ActiveRun
     with output.download_bar() as progress:
@@ -56,34 +55,33 @@ def run(arguments: argparse.Namespace) -> None:
     _check_html_files(arguments)
     varied = variations(experiment) if arguments.explore else {}
 
-    records = output.run_with_progress(experiment, arguments)
-    shown, extended, table_fields, savings = records, records, TABLE_FIELDS, {}
-    if isinstance(experiment, SavingRun):
-        result = experiment.result()
-        shown = records = result.records  # A saving runs random further.
-        savings = result.savings(result.last_round)
-        if arguments.report:
-            _write(arguments.report, html.run_report(experiment, simulation))
-        if arguments.summary:
-            shown, table_fields = result.summary(), RESULT_FIELDS + MEAN_GAIN_FIELDS
+    curves = Curves(output.run_with_progress(experiment, arguments), experiment.plan.rounds)
+    records = curves.records  # A saving runs random further.
+    if isinstance(experiment, SavingRun) and arguments.report:
+        _write(arguments.report, html.run_report(experiment, simulation))
     if varied:
         others = [each for each in runs_of(varied) if each is not experiment]
         for number, other in enumerate(others, start=1):
             output.run_with_progress(other, arguments, f"Setting {number} of {len(others)}:")
         _write(arguments.explore, explorer_file(experiment, varied, simulation))
-    if as_table:
+    shown = curves.summary() if arguments.summary else records
+    if arguments.format == "table":
         added = [name for name in WORD_FIELDS if experiment.lexicon and name in shown]
-        shown = shown[table_fields + added]
-    if as_table and not records.empty:
-        output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
-    output.show(shown, arguments.format)
-    if as_table and (summary := round_text.run_summary(extended, arguments.rounds)):
-        print(f"\n{summary}")
-        for strategy in leading_first(savings)[:1]:
-            across = across_tasks(records, strategy, savings[strategy].unit)
-            print(summaries.saving_summary(savings[strategy]))
-            print(summaries.across_tasks_summary(across))
+        if not records.empty:
+            output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
+        output.show(shown[(RESULT_FIELDS if arguments.summary else TABLE_FIELDS) + added], "table")
+        _print_reading(curves, with_saving=kind is SavingRun)
+    else:
+        output.show(shown, arguments.format)
     output.tell(*warnings.of_rounds(records, arguments.rounds))
+
+
+def _print_reading(curves: Curves, *, with_saving: bool) -> None:
+    if reading := round_text.readings(curves).get(curves.last_round):
+        print(f"\n{' '.join(reading)}")
+    if with_saving and (saving := next(iter(curves.savings(curves.last_round).values()), None)):
+        print(round_text.saving_summary(saving))
+        print(round_text.across_tasks_summary(curves, saving.strategy, saving.noun))
 
 
 def _check_html_files(arguments: argparse.Namespace) -> None:
@@ -162,9 +160,9 @@ def meta(arguments: argparse.Namespace) -> None:
             raise InputError("--save takes a .json file, and needs linear or kernel in --method.")
         check_writable(arguments.save, arguments.data, arguments.learn_on)
     with output.download_bar() as progress:
-        corpus = topics.load(arguments.data, progress, read_options(options))
+        corpus = topics.load(arguments.data, progress, ReadOptions.from_options(options))
         if arguments.learn_on:
-            other = topics.load(arguments.learn_on, progress, read_options(options))
+            other = topics.load(arguments.learn_on, progress, ReadOptions.from_options(options))
             corpus = topics.with_learning_corpus(other, corpus)
     splits = Splits(corpus)
     experiment = few_shot.weighting_comparison(splits, methods, [sampling], plan, arguments.tasks)
@@ -211,7 +209,7 @@ def reproduce(arguments: argparse.Namespace) -> None:
         save(out / "report.html", html.reproduction_report(sections).encode())
 
     if comparisons := all_records["methods"]:
-        tables = pd.concat(map(with_published, comparisons))
+        tables = pd.concat(map(comparison_text.published_table, comparisons))
         save(out / "tables.csv", to_csv(tables).encode())
         as_table = arguments.format == "table"
         output.show(tables.loc[:, :"published"] if as_table else tables, arguments.format)

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from htla import datasets
-from htla.analysis.savings import SavingRun
 from htla.cli import output
 from htla.compute.experiment import Experiment
 from htla.compute.splits import Splits
 from htla.dashboard.state import opening
-from htla.dashboard.state.view import TABLE, View
+from htla.dashboard.state.page_settings import TABLE
+from htla.dashboard.state.view import View
 from htla.datasets.words import gatitos
 from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.alternatives import alternatives
+from htla.experiments.saving_run import SavingRun
 from htla.tables.files import cache_folder
 from htla.tables.saving import check_writable
 from htla.teaching import repeats

@@ -3,26 +3,43 @@
 import numpy as np
 import pandas as pd
 
-from htla.analysis.intervals import (
+from htla.analysis.intervals import PERCENT, estimate
+from htla.analysis.means import (
     gain_over_best_baseline,
+    method_means,
     on_shared_seeds,
     paired_anova_p,
 )
-from htla.compute.splits import ALL
+from htla.compute.splits import ALL, PROVENANCE
 from htla.experiments import published
 from htla.experiments.grids import OPTIONS
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import EXTRA_METHODS, METHODS
-from htla.reporting.summaries import format_difference, format_mean
 from htla.settings import DMMC
 from htla.wording import plural
+
+
+def format_mean(accuracies: pd.Series) -> str:
+    """The mean accuracy in %, with its margin, or with its ends if one of them is cut."""
+    mean = estimate(accuracies, PERCENT)
+    if not mean.varies or {mean.low, mean.high} & {0, 1}:
+        return mean.cell() if mean.seeds else "-"
+    return f"{mean} ± {100 * (mean.high - mean.value):.1f}"
+
+
+def published_table(records: pd.DataFrame) -> pd.DataFrame:
+    """Each method's mean accuracy with all the pairs, beside the published one."""
+    first, means = records.iloc[0], method_means(records).drop(columns="budget")
+    means.insert(0, "data", first["data"])
+    means["published"] = means["method"].map(published.accuracies(first["data"]))
+    return means.assign(**first[["tuning", *PROVENANCE]])
 
 
 def method_table(records: pd.DataFrame) -> pd.DataFrame:
     """A row for each method, a column for each number of pairs, and any published figures."""
     records, rows = on_shared_seeds(records), []
     titles = {
-        budget: f"{'All ' * (budget == ALL)}{plural(count, 'pair')}"
+        budget: f"{'All ' if budget == ALL else ''}{plural(count, 'pair')}"
         for budget, count in _mean_pairs(records).items()
     }
     for name, group in records.groupby("method", sort=False):
@@ -43,7 +60,7 @@ def table_caption(records: pd.DataFrame) -> str:
         "pairs": "Each method is tuned on held-out pairs, with no target label.",
         "hindsight": "Each method has its best setting in hindsight.",
     }[records["tuning"].iloc[0]]
-    interval = ", ± the 95% interval where they differ" * (seeds > 1)
+    interval = ", ± the 95% interval where they differ" if seeds > 1 else ""
     caption = f"Accuracy in % over {plural(seeds, 'seed')}{interval}. {tuning}"
     parameters = records[records["method"] == DMMC][["gamma", "mu", "lam", "rank"]].mean().dropna()
     values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in parameters.items())
@@ -66,7 +83,7 @@ def comparison_summary(records: pd.DataFrame) -> str:
         if best_baseline := gain_over_best_baseline(records, budget):
             baseline, gains = best_baseline
             against = f"{METHODS[baseline].title}, the best baseline here"
-            sentences.append(f"{opening} DMMC is {format_difference(gains, against)}.")
+            sentences.append(f"{opening} DMMC is {estimate(gains).against(against)}.")
         elif not scores.empty:
             best = METHODS[scores.idxmax()].title
             sentences.append(f"{opening} the highest mean is {best}'s, {scores.max():.1%}.")
@@ -79,7 +96,7 @@ def _extras_summary(records: pd.DataFrame, pairs: pd.Series) -> list[str]:
     by_seed = largest.pivot(index="seed", columns="method", values="accuracy").dropna(axis=1)
     return [
         f"There, {EXTRA_METHODS[name].title} is "
-        f"{format_difference(by_seed[name] - by_seed[DMMC], 'DMMC')}."
+        f"{estimate(by_seed[name] - by_seed[DMMC]).against('DMMC')}."
         for name in EXTRA_METHODS
         if name in by_seed and DMMC in by_seed
     ]
@@ -99,7 +116,7 @@ def sweep_summary(records: pd.DataFrame) -> str:
     if best == worst:
         rank = records["solution_rank"].max()
         is_idle = (records["param"] == "rank").all() and rank < records["value"].min()
-        cause = f" γ keeps the rank at {rank:.0f}, below every cap." * bool(is_idle)
+        cause = f" γ keeps the rank at {rank:.0f}, below every cap." if is_idle else ""
         return f"Accuracy is {scores[best]:.1%} at every value.{cause}"
     extremes = (f"{setting} ({scores[setting]:.1%})" for setting in (best, worst))
     sentence = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*extremes)
@@ -112,7 +129,7 @@ def sweep_summary(records: pd.DataFrame) -> str:
 
 def symbol(param: str) -> str:
     """A parameter's short name, such as γ."""
-    return "rank cap" if param == "rank" else OPTIONS[param].title.split()[-1]
+    return str(OPTIONS[param].symbol or OPTIONS[param].title.lower())
 
 
 def _setting(record: pd.Series) -> str:

@@ -1,132 +1,191 @@
-"""Cost estimates in words, and as a table."""
+"""Costs in words and tables: the strategies', and the leading one's against the alternatives."""
 
-import math
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
 
 import pandas as pd
 
 from htla.active.strategies import BASELINE, title_of
-from htla.analysis.across_tasks import across_tasks
-from htla.analysis.costs import CostEstimate, CostQuery, leading
-from htla.analysis.intervals import MIN_SEEDS, BootstrapInterval
-from htla.reporting.summaries import Statement, across_tasks_summary
+from htla.analysis.alternatives import LABELLING, TRANSLATING, Approach, Approaches
+from htla.analysis.costs import Answer, CostQuery, Costs
+from htla.reporting.round_text import across_tasks_summary
+from htla.wording import Statement, capitalized, plural, sentence
+
+_LIMITS = {
+    "first": "Met in round 1, so it may cost less",
+    "short": "Round 1 is over the budget",
+    "beyond": "Its last round: the answer lies beyond",
+}
 
 
-def format_money(amount: float, query: CostQuery) -> str:
-    digits = 0 if amount >= 10 or not amount else 2 if amount >= 0.1 else 4
-    return f"{query.currency}{amount:,.{digits}f}"
-
-
-def format_price(query: CostQuery) -> str:
+def price(query: CostQuery) -> str:
     """The price of one unit, with at least two decimals."""
-    price = f"{query.price:,.6f}".rstrip("0")
-    return f"{query.currency}{price}{'0' * max(2 - len(price.partition('.')[2]), 0)} a {query.per}"
+    whole, _, decimals = f"{query.price:,.6f}".rstrip("0").partition(".")
+    return f"{query.currency}{whole}.{decimals:0<2} a {query.per}"
 
 
-def statement(estimates: list[CostEstimate], query: CostQuery) -> Statement:
+def prices(query: CostQuery) -> str:
+    return f"{price(query)} and {price(query._replace(price=query.label_price, per='label'))}"
+
+
+def strategies_statement(costs: Costs) -> Statement:
     """The query's answer for the leading strategy and for random."""
-    main = leading(estimates)
-    random = [each for each in estimates if each.strategy == BASELINE and each is not main]
+    query, main = costs.query, costs.leading
+    shown = [
+        costs.answers[name] for name in {main.strategy: 0, BASELINE: 0} if name in costs.answers
+    ]
     if query.target is not None:
         opening, clause = f"To label {100 * query.target:g}% correctly", _target_clause
     else:
-        opening, clause = f"For {format_money(query.budget or 0, query)}", _budget_clause
-    headline = f"{opening}, {', and '.join(clause(each, query) for each in (main, *random))}."
-    return Statement(headline, _saving_sentence(main) if random else _own_interval(main, query))
-
-
-def across_tasks_note(
-    records: pd.DataFrame, estimates: list[CostEstimate], query: CostQuery
-) -> str:
-    """The saving across tasks, if the `statement` gives this task's."""
-    main, unit = leading(estimates), "word" if query.per == "word" else "translation"
-    return across_tasks_summary(across_tasks(records, main.strategy, unit)) if main.saved else ""
-
-
-def _target_clause(estimate: CostEstimate, query: CostQuery) -> str:
-    title, cost = title_of(estimate.strategy), format_money(estimate.cost.value, query)
-    if estimate.bound == "beyond":
-        return f"{title} needs more than {cost}"
-    return f"{title} costs {'at most ' * (estimate.bound == 'first')}{cost}"
-
-
-def _budget_clause(estimate: CostEstimate, query: CostQuery) -> str:
-    title, cost = title_of(estimate.strategy), format_money(estimate.cost.value, query)
-    if estimate.bound == "short":
-        return f"{title} cannot buy its first batch, which costs {cost}"
-    if estimate.bound == "beyond":
-        return f"{title} was run only as far as {cost}"
-    return f"{title} labels {estimate.accuracy.mean:.1%} correctly"
-
-
-def _own_interval(estimate: CostEstimate, query: CostQuery) -> str:
-    if estimate.accuracy.seeds < 2:
-        return "One seed gives no interval."
-    if query.target is None or estimate.bound:
-        _, low, high, _ = estimate.accuracy
-        return f"There, the accuracy's 95% interval is {low:.1%} to {high:.1%}."
-    return f"The 95% interval is {_span(estimate.cost, partial(format_money, query=query))}."
-
-
-def _saving_sentence(estimate: CostEstimate) -> str:
-    saved, seeds = estimate.saved, estimate.accuracy.seeds
-    if not saved:
-        return "These runs cannot show a saving."
-    if math.isinf(saved.value):
-        claim = "Random does not match that as far as it was run"
+        opening, clause = f"For {query.money(query.budget or 0)}", _budget_clause
+    clauses = (f"{title_of(each.strategy)} {clause(each)}" for each in shown)
+    if saved := main.saved:
+        doubt = f"For the same accuracy, Random costs {saved} as much ({saved.doubt})"
+    elif len(shown) > 1:
+        doubt = "These runs cannot show a saving"
+    elif query.target is None or main.limit:
+        doubt = f"There, the accuracy is {main.accuracy} ({main.accuracy.doubt})"
     else:
-        least = "at least " * (estimate.bound == "first")
-        claim = f"For the same accuracy, Random costs {least}{saved.value:.1f} times as much"
-    if seeds < 2:
-        return f"{claim}, on one seed, which gives no interval."
-    doubt = ", but there are too few seeds to be sure" * (seeds < MIN_SEEDS)
-    doubt = ", but that is within the noise" if saved.includes(1) else doubt
-    return f"{claim}{doubt} (95% interval: {_span(saved, _multiple)})."
+        doubt = main.cost.doubt
+    return Statement(f"{opening}, {', and '.join(clauses)}.", sentence(doubt))
 
 
-def _span(interval: BootstrapInterval, text: Callable[[float], str]) -> str:
-    """An interval's ends. Infinity, and a multiple of zero, lie beyond what was run."""
-    _, low, high = interval
-    if math.isinf(low):
-        return "beyond the run"
-    if math.isinf(high):
-        return f"{text(low)} or more" if low else "wider than the run"
-    return f"{text(low)} to {text(high)}" if low else f"up to {text(high)}"
+def _target_clause(answer: Answer) -> str:
+    verbs = {"beyond": "needs more than", "first": "costs at most", None: "costs"}
+    return f"{verbs[answer.limit]} {answer.cost}"
 
 
-def _multiple(ratio: float) -> str:
-    return f"{ratio:.1f}×"
+def _budget_clause(answer: Answer) -> str:
+    return {
+        "short": f"cannot buy its first batch, which costs {answer.cost}",
+        "beyond": f"was run only as far as {answer.cost}",
+        None: f"labels {answer.accuracy} correctly",
+    }[answer.limit]
 
 
-def table(estimates: list[CostEstimate], query: CostQuery) -> pd.DataFrame:
-    """A row for each strategy's estimate, with 95% intervals in brackets."""
-    notes = {
-        "first": "Met in round 1, so it may cost less",
-        "short": "Round 1 is over the budget",
-        "beyond": "Its last round: the answer lies beyond",
-    }
-    has_terms = any(estimate.terms for estimate in estimates)
-    rows = [
+def across_tasks_note(costs: Costs) -> str:
+    """The saving across tasks, if the `strategies_statement` gives this task's."""
+    main, noun = costs.leading, "word" if costs.query.per == "word" else "translation"
+    return across_tasks_summary(costs.curves, main.strategy, noun) if main.saved else ""
+
+
+def strategies_table(costs: Costs) -> pd.DataFrame:
+    """A row for each strategy's answer, with 95% intervals in brackets."""
+    has_terms = any(answer.bought["terms"] for answer in costs.answers.values())
+    frame = pd.DataFrame(
         {
-            "Strategy": title_of(estimate.strategy),
-            "Note": notes.get(estimate.bound or "", ""),
-            "Cost": _with_interval(estimate.cost, partial(format_money, query=query)),
-            "Accuracy": _with_interval(BootstrapInterval(*estimate.accuracy[:3]), "{:.1%}".format),
-            "Documents": f"{estimate.pairs - estimate.terms:,.0f}",
-            "Single words": f"{estimate.terms:,.0f}" if has_terms else "",
-            "Words in all" if has_terms else "Words": f"{estimate.words:,.0f}",
-            "Random's cost over this": _with_interval(estimate.saved, _multiple),
+            "Strategy": title_of(name),
+            "Note": _LIMITS.get(answer.limit or "", ""),
+            "Cost": answer.cost.cell(),
+            "Accuracy": answer.accuracy.cell(),
+            "Documents": f"{answer.bought['pairs'] - answer.bought['terms']:,.0f}",
+            "Single words": f"{answer.bought['terms']:,.0f}" if has_terms else "",
+            "Words in all" if has_terms else "Words": f"{answer.bought['words']:,.0f}",
+            "Random's cost over this": answer.saved.cell() if answer.saved else "",
         }
-        for estimate in estimates
-    ]
-    frame = pd.DataFrame(rows)
+        for name, answer in costs.answers.items()
+    )
     return frame.loc[:, (frame != "").any()]
 
 
-def _with_interval(interval: BootstrapInterval | None, text: Callable[[float], str]) -> str:
-    if not interval:
-        return ""
-    value = "beyond the run" if math.isinf(interval.value) else text(interval.value)
-    is_point = math.isnan(interval.low) or text(interval.low) == text(interval.high)
-    return value if is_point else f"{value} ({_span(interval, text)})"
+def approaches_statement(approaches: Approaches) -> Statement:
+    """Which is cheaper for the goal: the strategy, or the best alternative."""
+    pairs, best = approaches.pairs, approaches.alternatives[0]
+    first, second = (best, pairs) if best.is_cheaper(pairs) else (pairs, best)
+    one, other = (_title(each, approaches.volume) for each in (first, second))
+    opening = f"For {round(100 * approaches.goal, 1):g}% accuracy,"
+    if not first.is_cheaper(second):
+        headline = f"{opening} we cannot tell whether {one} or {other} is cheaper."
+        doubt = f"The first costs {cost_of(first)}, and the second {cost_of(second)}"
+    else:
+        others = approaches.alternatives if first is pairs else [pairs]
+        close = next((each for each in others if not first.is_surely_cheaper(each)), None)
+        verdict = f"{'may be' if close else 'is'} {'cheapest' if first is pairs else 'cheaper'}"
+        amounts = f"{cost_of(first)}, against {cost_of(second)}"
+        headline = f"{opening} {one} {verdict}: {amounts} for {other}."
+        doubt = _doubt(first, second, close, approaches.volume)
+    return Statement(headline, " ".join([sentence(doubt), *_shortfalls(approaches)]))
+
+
+def _doubt(first: Approach, second: Approach, close: Approach | None, volume: int) -> str:
+    """How sure it is that `first` is cheaper. Its lead over `close` is within the noise."""
+    if first.cost.seeds < 2:
+        return first.cost.doubt
+    if close and close is not second:
+        return f"{_title(close, volume)} may cost as little ({close.cost.doubt})"
+    # A budget, for one, is the same on every seed.
+    costs = {"first": first.cost, "second": second.cost}
+    spans = {place: cost.span for place, cost in costs.items() if cost.varies}
+    alone = (f"the {place} cost's 95% interval is {span}" for place, span in spans.items())
+    doubt = next(alone, "the costs do not vary with the seed")
+    if len(spans) == 2:
+        doubt = f"their 95% intervals are {' and '.join(spans.values())}"
+    return f"the gap is within the noise: {doubt}" if close else doubt + first.cost.caveat
+
+
+def _shortfalls(approaches: Approaches) -> Iterator[str]:
+    """What the sentence's costs leave unsaid."""
+    pairs, translating, labelling = approaches.all
+    if not pairs.is_known:
+        yield f"{title_of(pairs.name)} got only to {pairs.accuracy:.1%}."
+    if pairs.accuracy > approaches.goal + 1e-9:
+        yield f"{title_of(pairs.name)} is past it in round 1, so smaller rounds may cost less."
+    if translating.accuracy < approaches.goal:
+        yield f"Translating everything reaches only {accuracy_of(translating)}."
+    if labelling.is_known and not labelling.documents:
+        yield "The strings that the languages share are enough for our refined model."
+
+
+def approaches_table(approaches: Approaches) -> pd.DataFrame:
+    """A row for each approach, with its cost's 95% interval in brackets."""
+    rows = [
+        (name_of(each, approaches.volume), each.cost.cell(cost_of(each)), accuracy_of(each))
+        for each in approaches.all
+    ]
+    return pd.DataFrame(rows, columns=["Approach", "Cost", "Accuracy"])
+
+
+def approaches_basis(source: str) -> str:
+    """How the alternatives' accuracies were measured."""
+    return (
+        f"Translating all is taken to score as {source} texts do. "
+        "Labels alone train our refined model, which is scored on the other documents."
+    )
+
+
+def _title(approach: Approach, volume: int) -> str:
+    """An approach as the subject of a sentence."""
+    if approach.name == TRANSLATING:
+        return f"translating all {plural(volume, 'document')}"
+    if approach.name != LABELLING:
+        return title_of(approach.name)
+    if not approach.is_known:
+        return "labelling enough documents"
+    if not approach.documents:
+        return "buying nothing"
+    documents = plural(approach.documents, "document")
+    return (
+        f"labelling all {documents}" if approach.documents == volume else f"labelling {documents}"
+    )
+
+
+def name_of(approach: Approach, volume: int) -> str:
+    """An approach as the name of a row or a bar."""
+    text = capitalized(_title(approach, volume))
+    is_strategy = approach.name not in (TRANSLATING, LABELLING)
+    return f"{text}, with {plural(approach.documents, 'translation')}" if is_strategy else text
+
+
+def cost_of(approach: Approach) -> str:
+    """An approach's cost, or its bounds."""
+    return approach.cost._replace(low=approach.least[0], high=approach.most[0]).span
+
+
+def accuracy_of(approach: Approach) -> str:
+    if approach.name == TRANSLATING:
+        return f"about {approach.accuracy:.0%}"
+    if approach.is_known:
+        return f"{approach.accuracy:.1%}"
+    extent = (
+        f"from {plural(approach.documents, 'label')}" if approach.name == LABELLING else "so far"
+    )
+    return f"{approach.accuracy:.1%} {extent}"

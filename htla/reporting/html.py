@@ -12,25 +12,19 @@ from plotly.offline import get_plotlyjs
 
 from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, title_of
-from htla.analysis.alternatives import Costing
-from htla.analysis.intervals import (
-    is_by_cost,
-    learning_curves,
-    method_means,
-    seed_gains,
-    sweep_means,
-)
-from htla.analysis.savings import SavingRun
+from htla.analysis.alternatives import Approaches
+from htla.analysis.curves import Curves
+from htla.analysis.means import sweep_means
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import OPTIONS, Axis
-from htla.reporting import alternatives_text, comparison_text, cost_text, warnings
+from htla.experiments.saving_run import SavingRun
+from htla.reporting import comparison_text, cost_text, warnings
 from htla.reporting.charts import style
-from htla.reporting.charts.accuracy import accuracy_chart, method_chart
+from htla.reporting.charts.accuracy import accuracy_spec, method_chart
 from htla.reporting.charts.sweep import sweep_chart
 from htla.reporting.slides import build_slides
-from htla.reporting.summaries import format_difference, format_mean
-from htla.settings import DEFAULT_STRATEGIES, SimulatorConfig, format_shares
+from htla.settings import DEFAULT_STRATEGIES, SimulatorConfig
 from htla.wording import plural
 
 TEMPLATES = jinja2.Environment(
@@ -46,75 +40,61 @@ _SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target docu
 _MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
-def run_report(run: SavingRun, simulation: SimulatorConfig, costing: Costing | None = None) -> str:
+def run_report(
+    run: SavingRun, simulation: SimulatorConfig, approaches: Approaches | None = None
+) -> str:
     """A run's slides and tables, its data, its settings and the command that repeats it."""
-    result = run.result()
-    records, tables = result.records, {}
-    if costing:
-        title = f"The approaches, at {alternatives_text.prices(costing.query)}"
-        tables[title] = alternatives_text.table(costing.approaches, costing.query)
-        tables["The strategies"] = cost_text.table(costing.estimates, costing.query)
-    if not records.empty:
-        tables["Accuracy in %"] = _accuracy_table(records)
+    curves, tables = run.curves(), {}
+    if approaches:
+        title = f"The approaches, at {cost_text.prices(approaches.costs.query)}"
+        tables[title] = cost_text.approaches_table(approaches)
+        tables["The strategies"] = cost_text.strategies_table(approaches.costs)
+    if not curves.records.empty:
+        tables["Accuracy in %"] = _accuracy_table(curves)
     return TEMPLATES.get_template("run.html").render(
-        warnings=warnings.of_rounds(records, run.plan.rounds),
-        slides=build_slides(run.splits.corpus, result, costing),
+        warnings=warnings.of_rounds(curves.records, run.plan.rounds),
+        slides=build_slides(run.splits.corpus, curves, approaches),
         tables=tables,
         **about_run(run, simulation, "--report=report.html"),
     )
 
 
 def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[str, Any]:
-    """What every file says of its run. The `flag` is the one that writes such a file."""
+    """What every file says of its run. The `flag` is the one that writes such a file.
+
+    The settings are the plan, the main ones, and any other that is not at its default.
+    """
+    spec, rows = run.splits.corpus.spec, []
+    # A table's folder is left out, since a report should not reveal it.
+    words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
+    words.append(f"--strategy={','.join(run.strategies)}")
+    for config in (run.plan, run.config, simulation):
+        for name, setting in config.options().items():
+            value, option = getattr(config, name), f"--{name.replace('_', '-')}"
+            if is_needed := config is run.plan or value != setting.default:
+                words.append(option if value is True else f"{option}={setting.text(value)}")
+            if is_needed or name in _MAIN_OPTIONS:
+                rows.append((setting.title, setting.label(value)))
+    if run.lexicon:
+        words.append(f"--lexicon={run.lexicon.name}")
     return {
         "corpus": run.splits.corpus,
         "lexicon": run.lexicon,
         "strategies": [STRATEGIES[name] for name in run.strategies],
         "sizes": _SIZES.format_map(run.splits[run.plan.seed].featurized.task.sizes),
-        "settings": _settings_table(run, simulation),
-        "command": _command(run, simulation, flag),
+        "settings": pd.DataFrame(rows, columns=["Setting", "Value"]),
+        "command": shlex.join([*words, flag]),
     }
 
 
-def _accuracy_table(records: pd.DataFrame) -> pd.DataFrame:
-    titled = records.assign(strategy=records["strategy"].map(title_of))
-    groups = titled.groupby(["round", "strategy"], sort=False)["accuracy"]
-    means = groups.apply(format_mean)
-    if is_by_cost(records):
-        costs = titled.groupby(["round", "strategy"], sort=False)["cost"].mean()
-        means += costs.map(lambda cost: f" for {plural(cost, 'word')}")
+def _accuracy_table(curves: Curves) -> pd.DataFrame:
+    records = curves.records
+    groups = records.groupby(["round", records["strategy"].map(title_of)], sort=False)
+    means = groups["accuracy"].apply(comparison_text.format_mean)
+    if curves.by_cost:
+        means += groups["cost"].mean().map(lambda cost: f" for {plural(cost, 'word')}")
     pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
     return pd.concat([pairs, means.unstack(fill_value="")], axis=1)
-
-
-def _settings_table(run: ActiveRun, simulation: SimulatorConfig) -> pd.DataFrame:
-    """The plan, the main options, and any other option that is not at its default."""
-    rows = []
-    for config in (run.plan, run.config, simulation):
-        for name, option in config.options().items():
-            value = getattr(config, name)
-            if config is run.plan or name in _MAIN_OPTIONS or value != option.default:
-                rows.append((option.title, option.unset if value is None else str(value)))
-    if shares := format_shares(run.config.class_shares):
-        rows.append(("Class shares", shares))
-    return pd.DataFrame(rows, columns=["Setting", "Value"])
-
-
-def _command(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> str:
-    """The command line. It leaves out a table's folder, which a report should not reveal."""
-    spec = run.splits.corpus.spec
-    words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
-    words.append(f"--strategy={','.join(run.strategies)}")
-    for config in (simulation, run.plan, run.config):
-        for name, option in config.options().items():
-            value = getattr(config, name)
-            if config is run.plan or value != option.default:
-                words.append(f"--{name.replace('_', '-')}{'' if value is True else f'={value}'}")
-    if shares := format_shares(run.config.class_shares):
-        words.append(f"--class-shares={shares}")
-    if run.lexicon:
-        words.append(f"--lexicon={run.lexicon.name}")
-    return shlex.join([*words, flag])
 
 
 # A heading, a table or a chart, and the sentences of each paragraph below it.
@@ -159,26 +139,22 @@ def _method_subsections(all_pairs: pd.DataFrame, few_pairs: pd.DataFrame) -> Ite
     sentences = [caption, comparison_text.comparison_summary(all_pairs)]
     yield "Tables 1 and 2: the six methods", table, [sentences, warnings.of_comparison(all_pairs)]
 
-    hindsight = bool((few_pairs["tuning"] == "hindsight").any())
-    chart = method_chart(method_means(few_pairs), hindsight=hindsight, simulated=False)
     sentences = [comparison_text.comparison_summary(few_pairs), *warnings.of_comparison(few_pairs)]
-    yield "Figure 2: TSL and DMMC by number of pairs", chart, [sentences]
+    yield "Figure 2: TSL and DMMC by number of pairs", method_chart(few_pairs), [sentences]
 
 
 def _active_subsections(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[Subsection]:
-    rounds = range(1, linear["round"].max() + 1)
     kernel_free = linear[linear["strategy"] != "mmd"]
     for kernel, records in {"linear": linear, "RBF": pd.concat([kernel_free, rbf])}.items():
-        curves = learning_curves(records)
-        chart = accuracy_chart(curves, budget=records["pairs"].max(), references={})
+        curves = Curves(records)
+        chart, last = go.Figure(accuracy_spec(curves)), curves.last_round
         gains = (
-            f"{title_of(name)} is {format_difference(seed_gains(records, name, rounds), 'Random')}."
+            f"{title_of(name)} is {curves.mean_gains(name)[last].against('Random')}."
             for name in DEFAULT_STRATEGIES
             if name != BASELINE
         )
-        seeds = plural(curves["seeds"].max(), "seed")
-        opening = f"Over {plural(len(rounds), 'round')} and {seeds}:"
-        sentences = [opening, *gains, *warnings.of_rounds(records, len(rounds))]
+        opening = f"Over {plural(last, 'round')} and {plural(curves.means['seeds'].max(), 'seed')}:"
+        sentences = [opening, *gains, *warnings.of_rounds(records, last)]
         yield f"Figure 3: active selection, with the {kernel} kernel", chart, [sentences]
 
 

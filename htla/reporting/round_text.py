@@ -1,25 +1,15 @@
-"""The sentences about the strategies' curves, for each round that they can be shown up to."""
+"""The sentences about a run's curves: where they stand in each round, and what they save."""
 
-import math
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import NamedTuple
 
-import pandas as pd
-
 from htla.active.strategies import BASELINE, leading_first, title_of
-from htla.analysis.intervals import (
-    Change,
-    Estimate,
-    is_by_cost,
-    learning_curves,
-    mean_gains,
-    paired_changes,
-)
-from htla.reporting.summaries import format_gain, format_points
-from htla.wording import plural
+from htla.analysis.across_tasks import across_tasks
+from htla.analysis.curves import Curves, Saving, carried_forward
+from htla.analysis.intervals import Interval, accuracies_of, format_points
+from htla.settings import DMMC
+from htla.wording import Statement, plural, sentence
 
-_ONE_SEED = "One seed gives no interval."
 _ACHIEVES = {"accuracy": "labels {:.1%} correctly", "macro_f1": "has a macro-F1 of {:.1%}"}
 _COMPARES = {
     "accuracy": ("points more accurate than", "points less accurate than", "as accurate as"),
@@ -35,108 +25,112 @@ class Reading(NamedTuple):
     levels: str  # Where each curve stands in that round.
 
 
-class _End(NamedTuple):
-    """A curve's point."""
-
-    paid: str
-    accuracy: float
-    low: float
-    high: float
+Ends = dict[str, tuple[str, Interval]]  # By strategy, what it has paid and its accuracy.
 
 
-def readings(
-    records: pd.DataFrame, curves: pd.DataFrame, metric: str = "accuracy"
-) -> dict[int, Reading]:
-    """The reading of the records' `learning_curves` in each round that has an accuracy."""
-    by_cost, names = is_by_cost(records), leading_first(set(curves["strategy"]))
-    amount, noun = ("cost", "word") if by_cost else ("pairs", "translation")
-    points: dict[int, dict[str, _End]] = defaultdict(dict)
-    columns = (curves[name] for name in ("round", "strategy", amount, "accuracy", "low", "high"))
-    for round_, name, paid, *level in zip(*columns, strict=True):
-        points[round_][name] = _End(plural(paid, noun), *level)
-    gains = mean_gains(records, names[0]) if BASELINE in names[1:] else {}
+def ends_by_round(curves: Curves) -> dict[int, Ends]:
+    """Where each curve stands in each round. By cost, one may have ended before it."""
+    points: dict[int, Ends] = defaultdict(dict)
+    columns = (curves.means[field] for field in ("round", "strategy", curves.amount))
+    for round_, name, paid, accuracy in zip(*columns, accuracies_of(curves.means), strict=True):
+        points[round_][name] = plural(paid, curves.noun), accuracy
+    latest: Ends = {}
+    ends = {round_: (latest := latest | points[round_]) for round_ in sorted(points)}
+    return {round_: each for round_, each in ends.items() if round_ > 0}
 
-    result, latest = {}, dict[str, _End]()
-    for round_ in sorted(points):
-        latest |= points[round_]  # By cost, a curve may have ended already.
-        if round_ < 1:
-            continue
-        ends = {name: latest[name] for name in names if name in latest}
-        (lead, end), gain = next(iter(ends.items())), gains.get(round_)
+
+def readings(curves: Curves, last: int = 0) -> dict[int, Reading]:
+    """The reading in each round, from the first that has an accuracy up to the `last`."""
+    names, result = leading_first(set(curves.means["strategy"])), {}
+    gains = curves.mean_gains(names[0]) if BASELINE in names[1:] else {}
+    for round_, unordered in ends_by_round(curves).items():
+        ends = {name: unordered[name] for name in names if name in unordered}
+        (lead, (paid, accuracy)), gain = next(iter(ends.items())), gains.get(round_)
         if lead == names[0] and gain and gain.seeds:
-            headline = _gain_headline(lead, end, gain, metric, by_cost)
-            uncertainty = _uncertainty(gain, round_)
+            headline = f"Up to {paid}, {title_of(lead)} is on average {_compared(gain, curves)}."
+            rounds = "gain in round 1" if round_ == 1 else f"mean gain in rounds 1 to {round_}"
+            seeds = f", over {gain.seeds} seeds" if gain.seeds > 1 else ""
+            doubt = f"That is the {rounds}{seeds} ({gain.doubt})"
         else:
-            achieves = _ACHIEVES[metric].format(end.accuracy)
-            headline = f"With {end.paid}, {title_of(lead)} {achieves}."
-            interval = f"Its 95% interval is {end.low:.1%} to {end.high:.1%}."
-            uncertainty = _ONE_SEED if math.isnan(end.low) else interval
-        result[round_] = Reading(headline, uncertainty, _levels(ends))
-    return result
+            achieves = _ACHIEVES[curves.metric].format(accuracy.value)
+            headline, doubt = f"With {paid}, {title_of(lead)} {achieves}.", accuracy.doubt
+        result[round_] = Reading(headline, sentence(doubt), _levels(ends))
+    return carried_forward(result, last or curves.last_round)
 
 
-def _gain_headline(lead: str, end: _End, gain: Estimate, metric: str, by_cost: bool) -> str:
-    above, below, level = _COMPARES[metric]
-    size = format_points(abs(gain.mean)).removeprefix("+")
-    compared = level if not float(size) else f"{size} {above if gain.mean > 0 else below}"
-    same = " at the same cost" if by_cost else ""
+def _compared(gain: Interval, curves: Curves) -> str:
+    above, below, level = _COMPARES[curves.metric]
+    size = format_points(abs(gain.value)).removeprefix("+")
+    random = "Random at the same cost" if curves.by_cost else "Random"
+    if not float(size):
+        return f"{level} {random}"
     noise = ", which could be chance" if gain.seeds > 1 and gain.within_noise else ""
-    return (
-        f"Up to {end.paid}, {title_of(lead)} is on average {compared} Random{same}"
-        f"{noise if float(size) else ''}."
-    )
+    return f"{size} {above if gain.value > 0 else below} {random}{noise}"
 
 
-def _uncertainty(gain: Estimate, round_: int) -> str:
-    basis = "in round 1" if round_ == 1 else f"averaged over rounds 1 to {round_}"
-    if gain.seeds < 2:
-        return f"That is the gain {basis}. {_ONE_SEED}"
-    span = f"{format_points(gain.low)} to {format_points(gain.high)}"
-    return f"That is the gain {basis}. Its 95% interval is {span}, over {gain.seeds} seeds."
-
-
-def _levels(ends: Mapping[str, _End]) -> str:
-    if len(paid := {end.paid for end in ends.values()}) == 1:
-        levels = (f"{title_of(name)} {end.accuracy:.1%}" for name, end in ends.items())
-        return f"With {paid.pop()}: {', '.join(levels)}."
-    levels = (f"{title_of(name)} {end.accuracy:.1%} for {end.paid}" for name, end in ends.items())
+def _levels(ends: Ends) -> str:
+    if len(amounts := {paid for paid, _ in ends.values()}) == 1:
+        levels = (f"{title_of(name)} {accuracy}" for name, (_, accuracy) in ends.items())
+        return f"With {amounts.pop()}: {', '.join(levels)}."
+    levels = (f"{title_of(name)} {accuracy} for {paid}" for name, (paid, accuracy) in ends.items())
     return f"{', '.join(levels)}."
 
 
-def run_summary(records: pd.DataFrame, rounds: int) -> str:
-    """The reading after these rounds as a paragraph, or "" if nothing has an accuracy."""
-    by_round = readings(records, learning_curves(records[records["round"] <= rounds]))
-    return " ".join(filter(None, by_round[max(by_round)])) if by_round else ""
-
-
-def change_summaries(before: pd.DataFrame, after: pd.DataFrame) -> dict[int, str]:
+def change_summaries(before: Curves, after: Curves) -> dict[int, str]:
     """By round, what a change of setting did to the leading strategy and to the last."""
-    names = leading_first(set(after["strategy"]))
-    changes = {name: paired_changes(before, after, name) for name in (*names[:1], *names[-1:])}
+    names = leading_first(after.tables)
     effects: dict[int, list[str]] = defaultdict(list)
     budgets: dict[int, str] = {}
-    for name, by_round in changes.items():
-        for round_, change in by_round.items():
-            effects[round_].append(f"{title_of(name)} {format_gain(change.estimate)}")
-            budgets.setdefault(round_, _budget(change))
+    for name in dict.fromkeys(names[:1] + names[-1:]):
+        for round_, (gain, _, pairs, pairs_before) in after.changes_from(before, name).items():
+            effects[round_].append(f"{title_of(name)} {gain.against()}")
+            other = f" in place of {pairs_before:,.0f}" if pairs_before != pairs else ""
+            budgets.setdefault(round_, f"With {plural(pairs, 'translation')}{other}")
     return {round_: f"{budgets[round_]}: {', and '.join(effects[round_])}." for round_ in effects}
 
 
-def refined_summary(
-    paper: pd.DataFrame, refined: pd.DataFrame, strategy: str, round_: int, metric: str = "accuracy"
-) -> str:
+def refined_summary(paper: Curves, refined: Curves, strategy: str, round_: int) -> str:
     """The refined model against the paper's on the same pairs, or "" if nothing shows it."""
-    if not (change := paired_changes(paper, refined, strategy).get(round_)):
+    if not (change := refined.changes_from(paper, strategy).get(round_)):
         return ""
-    verb = "labels" if metric == "accuracy" else "has a macro-F1 of"
+    verb = "labels" if refined.metric == "accuracy" else "has a macro-F1 of"
     return (
         f"With the same {plural(change.pairs, 'translation')}, our refined one {verb} "
-        f"{change.accuracy:.1%}: {format_gain(change.estimate)}."
+        f"{change.accuracy:.1%}: {change.gain.against()}."
     )
 
 
-def _budget(change: Change) -> str:
-    other = (
-        f" in place of {change.pairs_before:,.0f}" if change.pairs_before != change.pairs else ""
+def saving_summary(saving: Saving) -> str:
+    """How many translations or words random needs to match a strategy."""
+    _, multiple, _, spent, noun = saving
+    needed = multiple.bounded(plural(multiple.capped[0] * spent, noun))
+    return f"Random needs {needed} to match these {spent:,.0f} ({multiple.doubt})."
+
+
+def saving_statement(saving: Saving, gain: Interval) -> Statement:
+    """The saving as a multiple, if it is sure enough to repeat. `gain` is that of its round."""
+    multiple, title, bought = saving.multiple, title_of(saving.strategy), f"{saving.noun}s"
+    opening, doubt = f"For {saving.accuracy:.0%} accuracy,", multiple.doubt
+    claim = f"Random needs {multiple.bounded(f'{multiple.capped[0]:.1f}')} times as many {bought}"
+    if multiple.seeds > 1 and multiple.within_noise:
+        headline = f"{opening} we cannot be sure that {title} saves any {bought}."
+        return Statement(headline, f"{claim} ({doubt}).")
+    if multiple.seeds > 1 and gain.within_noise:
+        doubt += ", but the gap in accuracy behind it is within the noise"
+    return Statement(f"{opening} {claim} as {title}.", sentence(doubt))
+
+
+def across_tasks_summary(curves: Curves, strategy: str, noun: str) -> str:
+    """The benchmarks' saving, which goes beside every one task's."""
+    if not (across := across_tasks(curves.records, strategy, noun)):
+        return "One task's saving swings, and we have not measured this strategy's across tasks."
+    saving, model, term_price, goal = across
+    price = f", at {term_price:g} words for a single one" if term_price != 1 else ""
+    return (
+        f"One task's saving swings. Across {saving.seeds} real tasks it was {saving} "
+        f"({saving.doubt}), with {model_name(model)} {goal}{price}."
     )
-    return f"With {plural(change.pairs, 'translation')}{other}"
+
+
+def model_name(model: str) -> str:
+    return "the paper's model" if model == DMMC else "our refined model"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from htla.analysis.intervals import is_by_cost
+from htla.active.strategies import buys_words
 from htla.compute.splits import EMPTY_POOL
 from htla.datasets.words.lexicons import ALIGNED
 from htla.experiments.solvers import SOLVERS
@@ -10,6 +10,12 @@ from htla.models.methods import METHODS, USES_COMPLETION
 from htla.settings import SimulatorConfig
 from htla.wording import plural
 
+SIMULATED = "Simulated data"
+_CAVEATS = {  # By the field and the value of the records that they are about.
+    ("simulated", True): SIMULATED,
+    ("tuning", "hindsight"): "Best in hindsight",
+    ("lexicon", ALIGNED): "Aligned words, which flatter",
+}
 _ALIGNED = (
     "The words are aligned from the pool's hidden translations, with no dictionary. That flatters "
     "buying words."
@@ -25,15 +31,18 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     """The warnings for a run that was planned to have this many rounds."""
     if records.empty:
         return [EMPTY_POOL]
-    messages = [*_zero(records), *_unconverged(records)]
+    messages, by_cost = (
+        [*_zero(records), *_unconverged(records)],
+        buys_words(records["strategy"].unique()),
+    )
     if labels := records["labels"].iloc[0]:
         messages.append(
             f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
             "scored, and no comparison with Random counts their cost."
         )
-    if is_by_cost(records) and (price := records["term_price"].iloc[0]) != 1:
+    if by_cost and (price := records["term_price"].iloc[0]) != 1:
         messages.append(f"In costs and savings, a single word counts as {price:g} of running text.")
-    if is_aligned(records):
+    if _has(records, "lexicon", ALIGNED):
         messages.append(_ALIGNED)
     pool, documents = records["pool"], records["pairs"] - records["terms"]
     exhausted = records[(documents == pool) & (pool > 0) & (pool < records["k"] * rounds)]
@@ -42,7 +51,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
         messages.append(
             f"The pool is empty after round {first['round']}: "
             f"all {plural(first['pool'], 'document')} in it are translated, so "
-            f"{'only single words are left' if is_by_cost(records) else 'the run ends there'}."
+            f"{'only single words are left' if by_cost else 'the run ends there'}."
         )
     is_short = (records["strategy"] == "words") & (
         records["terms"] < records["k"] * records["round"]
@@ -59,13 +68,17 @@ def simulator_errors(controls: SimulatorConfig | None) -> str:
     return wrong and f"The simulated translator gets {wrong} wrong, on purpose."
 
 
-def is_aligned(records: pd.DataFrame) -> bool:
-    """Whether any words came from an alignment, which flatters them."""
-    return bool((records["lexicon"] == ALIGNED).any())
+def caveats_of(records: pd.DataFrame) -> list[str]:
+    """The few words that no chart of these records should be seen without."""
+    return [text for (field, value), text in _CAVEATS.items() if _has(records, field, value)]
+
+
+def _has(records: pd.DataFrame, field: str, value: object) -> bool:
+    return field in records and bool((records[field] == value).any())
 
 
 def of_comparison(records: pd.DataFrame) -> list[str]:
-    messages = [_HINDSIGHT] if (records["tuning"] == "hindsight").any() else []
+    messages = [_HINDSIGHT] if _has(records, "tuning", "hindsight") else []
     completes = records["method"].isin(USES_COMPLETION)
     if failed := [METHODS[name].title for name in records["method"][~completes & records["zero"]]]:
         messages.append(

@@ -5,10 +5,11 @@ Tasks of one seed share their topics and their g, so intervals are over seeds an
 
 import pandas as pd
 
-from htla.analysis.intervals import group_means, on_shared_seeds, seed_interval
-from htla.reporting.summaries import capitalized, format_difference, format_mean, format_points
+from htla.analysis.intervals import Interval, estimate
+from htla.analysis.means import group_means, on_shared_seeds
+from htla.reporting.comparison_text import format_mean
 from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
-from htla.wording import plural
+from htla.wording import capitalized, plural
 
 UNDECIDED = "Too close to tell."
 NEGLIGIBLE = 0.01  # A change in accuracy.
@@ -22,31 +23,26 @@ def method_means(records: pd.DataFrame, *by: str) -> pd.DataFrame:
     return group_means(_by_seed(records, *by), ["method", *by])
 
 
-def _scores(records: pd.DataFrame) -> pd.DataFrame:
-    """Mean accuracies, with a row for each seed and a column for each method."""
+def _scores(records: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
+    """Mean accuracies, with a row for each seed and a column a method, and the best baseline."""
     scores = _by_seed(on_shared_seeds(records)).pivot(index="seed", columns="method")["accuracy"]
-    return scores[[name for name in CLASSIFIERS if name in scores]]
+    scores = scores[[name for name in CLASSIFIERS if name in scores]]
+    baselines = scores.drop(columns=list(LEARNED_FORMS), errors="ignore").mean()
+    return scores, None if baselines.empty else str(baselines.idxmax())
 
 
-def _best_baseline(records: pd.DataFrame) -> str | None:
-    baselines = _scores(records).drop(columns=list(LEARNED_FORMS), errors="ignore").mean()
-    return None if baselines.empty else str(baselines.idxmax())
-
-
-def paired_gains(records: pd.DataFrame) -> pd.DataFrame:
+def paired_gains(records: pd.DataFrame) -> dict[str, Interval]:
     """Each method's paired difference from the best baseline, or else from the first method."""
-    scores = _scores(records)
-    gains = scores.sub(scores[_best_baseline(records) or scores.columns[0]], axis=0)
-    rows = [(name, *seed_interval(column)) for name, column in gains.items()]
-    return pd.DataFrame(rows, columns=["method", "gain", "low", "high", "seeds"])
+    scores, baseline = _scores(records)
+    return {name: estimate(scores[name] - scores[baseline or scores.columns[0]]) for name in scores}
 
 
 def table(records: pd.DataFrame) -> pd.DataFrame:
-    scores, rows = _scores(records), []
-    for name, gain, low, high, _ in paired_gains(records).itertuples(index=False):
-        interval = "" if pd.isna(low) else f" ({format_points(low)} to {format_points(high)})"
-        accuracy = format_mean(scores[name])
-        rows.append((CLASSIFIERS[name].title, accuracy, format_points(gain) + interval))
+    scores, _ = _scores(records)
+    rows = [
+        (CLASSIFIERS[name].title, format_mean(scores[name]), gain.cell())
+        for name, gain in paired_gains(records).items()
+    ]
     return pd.DataFrame(rows, columns=["Method", "Accuracy in %", "Paired difference"])
 
 
@@ -63,14 +59,11 @@ def caption(records: pd.DataFrame) -> str:
 
 def summary(records: pd.DataFrame) -> str:
     """Each learned form against the best baseline. The better form is known only in hindsight."""
-    scores, baseline = _scores(records), _best_baseline(records)
+    (scores, baseline), gains = _scores(records), paired_gains(records)
     learned = [name for name in LEARNED_FORMS if name in scores]
     if not (baseline and learned):
         return f"The highest mean so far is {scores.mean().max():.1%}."
-    parts = (
-        f"the {name} g is {format_difference(scores[name] - scores[baseline], 'it')}"
-        for name in learned
-    )
+    parts = (f"the {name} g is {gains[name].against('it')}" for name in learned)
     best = f"{CLASSIFIERS[baseline].title}, at {scores[baseline].mean():.1%}"
     return f"The best baseline is {best}; {', and '.join(parts)}."
 
@@ -88,14 +81,12 @@ def penalty_summary(records: pd.DataFrame) -> str:
     parts = []
     for form in LEARNED_FORMS:
         middle, changes = _penalty_changes(records, form)
-        clauses = [
-            f"{end:g} is {format_difference(changes[end], f'{middle:g}')}" for end in changes
-        ]
-        parts += [f"For the {form} g, {', and '.join(clauses)}."] * bool(clauses)
+        if clauses := [f"{end:g} is {changes[end].against(f'{middle:g}')}" for end in changes]:
+            parts.append(f"For the {form} g, {', and '.join(clauses)}.")
     return " ".join(parts)
 
 
-def _penalty_changes(records: pd.DataFrame, form: str) -> tuple[float, dict[float, pd.Series]]:
+def _penalty_changes(records: pd.DataFrame, form: str) -> tuple[float, dict[float, Interval]]:
     """A middle penalty, fixed in advance so that intervals hold, and the extremes against it."""
     records = on_shared_seeds(records)
     means = _by_seed(records[records["method"] == form], "penalty")
@@ -103,7 +94,7 @@ def _penalty_changes(records: pd.DataFrame, form: str) -> tuple[float, dict[floa
     if scores.shape[1] < 3:
         return 0, {}
     lowest, middle, highest = scores.columns[[0, scores.shape[1] // 2 - 1, -1]]
-    return middle, {end: scores[end] - scores[middle] for end in (lowest, highest)}
+    return middle, {end: estimate(scores[end] - scores[middle]) for end in (lowest, highest)}
 
 
 # A verdict is about the form of g that was chosen beforehand, and not about the better one.
@@ -112,18 +103,15 @@ def _penalty_changes(records: pd.DataFrame, form: str) -> tuple[float, dict[floa
 def accuracy_verdict(records: pd.DataFrame, form: str) -> str:
     """Whether this g beats the best baseline, with the most training documents in the records."""
     most = records["train"].max()
-    largest = records[records["train"] == most]
-    scores, baseline = _scores(largest), _best_baseline(largest)
+    scores, baseline = _scores(records[records["train"] == most])
     if not (baseline and form in scores):
         return UNDECIDED
-    gain = seed_interval(scores[form] - scores[baseline])
-    answer, relation = (
-        (UNDECIDED, "cannot be told from")
-        if gain.within_noise
-        else ("Yes.", "beats")
-        if gain.mean > 0
-        else ("No.", "loses to")
-    )
+    verdicts = {
+        1: ("Yes.", "beats"),
+        0: (UNDECIDED, "cannot be told from"),
+        -1: ("No.", "loses to"),
+    }
+    answer, relation = verdicts[estimate(scores[form] - scores[baseline]).sign]
     return (
         f"{answer} With {plural(most, 'document')} a class, the {form} g {relation} "
         f"{CLASSIFIERS[baseline].title}."
@@ -132,11 +120,11 @@ def accuracy_verdict(records: pd.DataFrame, form: str) -> str:
 
 def penalty_verdict(records: pd.DataFrame, form: str) -> str:
     """Whether either extreme of the penalty changes this g's accuracy."""
-    changes = list(map(seed_interval, _penalty_changes(records, form)[1].values()))
+    changes = _penalty_changes(records, form)[1].values()
     if changes and all(each.low > -NEGLIGIBLE and each.high < NEGLIGIBLE for each in changes):
         return f"No. Neither extreme changes the {form} g's accuracy by as much as a point."
     effects = [
-        f"a very {strength} one {'raises' if change.mean > 0 else 'lowers'}"
+        f"a very {strength} one {'raises' if change.value > 0 else 'lowers'}"
         for strength, change in zip(("weak", "strong"), changes, strict=False)
         if not change.within_noise
     ]

@@ -3,14 +3,19 @@
 from htla.active.strategies import STRATEGIES
 from htla.settings import CompletionConfig, SimulatorConfig
 from htla.teaching import conclusions
-from htla.teaching.lesson import Condition, Explore, Lesson
+from htla.teaching.lesson import COMMONEST, Condition, Explore, Lesson
 
 _PAIRS_TITLE = "Translated pairs"
 _LOW_OVERLAP = SimulatorConfig(overlap=0.1)
 _SIMULATIONS = {"Different words": _LOW_OVERLAP, "Shared words": SimulatorConfig()}
 _TRANSFER_METHODS = {"Pairs alone": "svm-sc", "Across tasks": "svm-sc-g", "Across languages": None}
 _TEXT_WORDS = 25
-_MATCHING = {"λ = 0": (0.0, 0), "λ = 1, with labels": (1.0, 30), "λ = 1": (1.0, 0)}
+_MATCHING = {
+    "λ = 0": (0.0, 0),
+    "λ = 1, with labels": (1.0, 30),
+    "λ = 1": (1.0, 0),
+    COMMONEST: (0.0, 0),
+}
 
 LESSONS = {
     "no-pairs": Lesson(

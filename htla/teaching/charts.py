@@ -33,7 +33,7 @@ def matrix_chart(round_: RoundInspection, submatrix: Floats) -> go.Figure:
     final = round_.snapshots[-1].submatrix
     words, rows = round_.vocabulary[round_.shown_columns], round_.shown_rows
     # A space keeps a word that both languages have from being taken for one column.
-    names = [f"{word}{' ' * (index >= SHOWN_WORDS)}" for index, word in enumerate(words)]
+    names = [f"{word}{'' if index < SHOWN_WORDS else ' '}" for index, word in enumerate(words)]
     traces = [
         go.Heatmap(
             z=np.where(mask, submatrix, np.nan).astype(np.float32),
@@ -86,7 +86,7 @@ def terms_chart(snapshots: Sequence[Snapshot], current: Snapshot) -> go.Figure:
     return _figure(
         traces,
         xaxis={"title": "Sweep"},
-        yaxis={"title": "Change since the start"},
+        yaxis={"title": "Change since the start", **style.ZERO_LINE},
         shapes=[style.vertical_line(current.sweep, line=_THIN_STROKE)],
         legend=_LEGEND_BELOW,
     )
@@ -127,12 +127,13 @@ def words_chart(words: pd.DataFrame, title: str) -> go.Figure:
     labels = words["word"].map(style.escape_label)
     bars = go.Bar(
         x=words["weight"].tolist(),
-        y=[f"{'✓ ' * hit}{label}" for label, hit in zip(labels, hits, strict=True)],
+        y=[f"{'✓ ' if hit else ''}{label}" for label, hit in zip(labels, hits, strict=True)],
         orientation="h",
         marker_color=[(BLUE if hit else ORANGE).colour() for hit in hits],
         hovertemplate="%{y}: %{x:.3f}<extra></extra>",
     )
-    return _figure([bars], xaxis={"title": title}, yaxis={"autorange": "reversed", "dtick": 1})
+    xaxis = {"title": title, **style.ZERO_LINE}
+    return _figure([bars], xaxis=xaxis, yaxis={"autorange": "reversed", "dtick": 1})
 
 
 def space_chart(points: pd.DataFrame) -> go.Figure:

@@ -6,8 +6,7 @@
 import numpy as np
 import pandas as pd
 
-from htla.analysis.intervals import seed_interval
-from htla.reporting.summaries import format_difference, format_points
+from htla.analysis.intervals import estimate, format_points
 from htla.teaching.lesson import CHANCE, Conclusion
 
 
@@ -18,8 +17,7 @@ def _by_x(scores: pd.DataFrame) -> pd.DataFrame:
 
 def _direction(differences: pd.Series) -> int:
     """The answer's index: 0 for a rise, 1 for a change within the noise, and 2 for a fall."""
-    interval = seed_interval(differences)
-    return 1 if interval.within_noise else 0 if interval.mean > 0 else 2
+    return 1 - estimate(differences).sign
 
 
 def no_pairs(scores: pd.DataFrame) -> Conclusion:
@@ -30,7 +28,7 @@ def no_pairs(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         int(np.digitize(share, [0.25, 0.75])),
         f"With no pairs it labels {none.mean():.1%} correctly, which is "
-        f"{format_difference(none - CHANCE, 'guessing')}. With {most:g} pairs it labels "
+        f"{estimate(none - CHANCE).against('guessing')}. With {most:g} pairs it labels "
         f"{many.mean():.1%}.",
     )
 
@@ -44,7 +42,7 @@ def one_pair(scores: pd.DataFrame) -> Conclusion:
         f"Each of the first 20 pairs bought {100 * early.mean():z.2f} points on average, and each "
         f"pair after the hundredth bought {100 * late.mean():z.2f}. That difference is "
         f"{'within' if answer == 1 else 'beyond'} the noise. The very first pair was worth "
-        f"{format_difference(by_pairs[1] - by_pairs[0], 'none')}.",
+        f"{estimate(by_pairs[1] - by_pairs[0]).against('none')}.",
     )
 
 
@@ -52,7 +50,7 @@ def gamma(scores: pd.DataFrame) -> Conclusion:
     by_gamma = _by_x(scores)
     best, (lowest, *_, highest) = by_gamma.mean().idxmax(), by_gamma.columns
     ends = " and ".join(
-        format_difference(by_gamma[best] - by_gamma[end], f"γ = {end:g}")
+        estimate(by_gamma[best] - by_gamma[end]).against(f"γ = {end:g}")
         for end in (lowest, highest)
         if end != best
     )
@@ -68,8 +66,8 @@ def mu(scores: pd.DataFrame) -> Conclusion:
     light, strong = by_mu[lightest] - by_mu[0], by_mu[strongest] - by_mu[0]
     return Conclusion(
         _direction(strong),
-        f"A strong push, μ = {strongest:g}, gives {format_difference(strong, 'no push')}. "
-        f"A light one, μ = {lightest:g}, gives {format_difference(light, 'no push')}.",
+        f"A strong push, μ = {strongest:g}, gives {estimate(strong).against('no push')}. "
+        f"A light one, μ = {lightest:g}, gives {estimate(light).against('no push')}.",
     )
 
 
@@ -79,7 +77,7 @@ def lam(scores: pd.DataFrame) -> Conclusion:
     answer = _direction(gains[few] - gains[many])
     return Conclusion(
         answer,
-        f"With {few:g} pairs, matching gives {format_difference(gains[few], 'no matching')}. "
+        f"With {few:g} pairs, matching gives {estimate(gains[few]).against('no matching')}. "
         f"With {many:g} it gives {format_points(gains[many].mean())}. The difference between "
         f"those gains is {'within' if answer == 1 else 'beyond'} the noise.",
     )
@@ -96,7 +94,7 @@ def active(scores: pd.DataFrame) -> Conclusion:
     last = scores.xs(most, axis=1, level="x")
     reordered = len(reordered_seeds(last))
     design, mmd = (
-        format_difference(last[f"Active ({name})"] - last["Random"], "Random")
+        estimate(last[f"Active ({name})"] - last["Random"]).against("Random")
         for name in ("ours", "paper")
     )
     return Conclusion(
@@ -112,7 +110,7 @@ def failure(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         _direction(different - shared),
         f"With all {most:g} pairs, writers with different words reach {different.mean():.1%}. "
-        f"That is {format_difference(different - shared, 'writers who share their words')}.",
+        f"That is {estimate(different - shared).against('writers who share their words')}.",
     )
 
 
@@ -123,7 +121,7 @@ def scanning(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         int(np.digitize(lost, [0.2, 0.8])),
         "With one letter in ten misread, accuracy is "
-        f"{format_difference(misread - clean, 'clean text')}. "
+        f"{estimate(misread - clean).against('clean text')}. "
         f"That loses {max(lost, 0):.0%} of what the pairs had gained over guessing.",
     )
 
@@ -134,8 +132,8 @@ def transfer(scores: pd.DataFrame) -> Conclusion:
     return Conclusion(
         _direction(tasks - languages),
         "With 20 pairs, transfer across languages is "
-        f"{format_difference(languages - tasks, 'transfer across tasks')}, which is itself "
-        f"{format_difference(tasks - alone, 'the pairs alone')}.",
+        f"{estimate(languages - tasks).against('transfer across tasks')}, which is itself "
+        f"{estimate(tasks - alone).against('the pairs alone')}.",
     )
 
 
@@ -144,9 +142,9 @@ def shares(scores: pd.DataFrame) -> Conclusion:
     off, on, labelled = most["λ = 0"], most["λ = 1"], most["λ = 1, with labels"]
     return Conclusion(
         _direction(on - off),
-        f"At the most uneven shares, matching gives {format_difference(on - off, 'no matching')}. "
+        f"At the most uneven shares, matching gives {estimate(on - off).against('no matching')}. "
         f"With the labels it reaches {labelled.mean():.1%}, which is "
-        f"{format_difference(labelled - on, 'matching alone')}.",
+        f"{estimate(labelled - on).against('matching alone')}.",
     )
 
 
@@ -156,7 +154,7 @@ def words(scores: pd.DataFrame) -> Conclusion:
     gain = single[asked] - whole[asked]
     return Conclusion(
         _direction(gain),
-        f"For {asked:g} words, single ones give {format_difference(gain, 'whole texts')}. Going "
+        f"For {asked:g} words, single ones give {estimate(gain).against('whole texts')}. Going "
         f"from {half:g} to {most:g} adds {format_points((single[most] - single[half]).mean())} "
         f"points with single words, and {format_points((whole[most] - whole[half]).mean())} with "
         "texts.",

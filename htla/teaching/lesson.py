@@ -9,8 +9,9 @@ import pandas as pd
 
 from htla import datasets
 from htla.active.strategies import BASELINE
+from htla.completion.solution import StepCallback
 from htla.compute.experiment import Experiment, Request
-from htla.compute.job import Job
+from htla.compute.job import Earlier, Job, JobResult
 from htla.compute.splits import Splits
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRunJob
@@ -20,8 +21,20 @@ from htla.settings import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig
 
 DATA = "sim:en-de"
 CHANCE = 0.2  # It has five topics.
+COMMONEST = "Always the commonest topic"  # The line to beat where the topics' shares differ.
 MAX_SEEDS = 10
 K = 10  # For the active strategies.
+
+
+@dataclass(frozen=True)
+class CommonestJob(Job):
+    """The accuracy of always naming the target's commonest class."""
+
+    seed: int
+
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
+        scorer = splits[self.seed].scorer
+        return JobResult([scorer.metrics(scorer.commonest()) | {"converged": True, "zero": False}])
 
 
 class Condition(NamedTuple):
@@ -37,6 +50,8 @@ class Condition(NamedTuple):
     labels: int = 0
 
     def job(self, seed: int) -> Job:
+        if self.line == COMMONEST:
+            return CommonestJob(seed)
         if self.method:
             return MethodJob(self.method, seed, self.pairs, TuningConfig.tuning, self.config)
         if self.strategy == "words":

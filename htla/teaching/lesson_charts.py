@@ -5,14 +5,15 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.analysis.intervals import group_means
+from htla.analysis.means import group_means
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, linear_axis, log_axis
-from htla.reporting.charts.style import BLUE, NEUTRAL, ORANGE, LineStyle, Trace
+from htla.reporting.charts.style import BLUE, NEUTRAL, ORANGE, PINK, LineStyle, Trace
 from htla.teaching.conclusions import reordered_seeds
 from htla.teaching.lesson import CHANCE, Lesson
 
 _PALETTES = {1: [BLUE], 2: [NEUTRAL, BLUE], 3: [NEUTRAL, ORANGE, BLUE]}
+_PALETTES[4] = [*_PALETTES[3], PINK]
 _SHADE = {"type": "rect", "layer": "below", "fillcolor": ORANGE.colour(0.15), "line_width": 0}
 
 
@@ -22,7 +23,8 @@ def lesson_chart(lesson: Lesson, records: pd.DataFrame, steps: int) -> go.Figure
     line_styles = dict(zip(lines, _PALETTES[len(lines)], strict=True))
     means = group_means(records, ["line", "x"])
     drawn = [means["accuracy"], means["low"], means["high"]]
-    drawn += [records["accuracy"]] * lesson.every_seed
+    if lesson.every_seed:
+        drawn.append(records["accuracy"])
     heights = pd.DataFrame({"accuracy": pd.concat(drawn), "low": None, "high": None, "seeds": 1})
     layout = accuracy_layout(heights, {"Guessing": CHANCE}, "German texts labelled correctly")
     if lesson.every_seed:

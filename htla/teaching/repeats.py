@@ -3,8 +3,8 @@
 import pandas as pd
 
 from htla.active.strategies import BASELINE
+from htla.analysis.intervals import estimate
 from htla.experiments.active_run import ActiveRun
-from htla.reporting.summaries import format_difference
 from htla.settings import DEFAULT_STRATEGIES, CompletionConfig, ExperimentConfig, LearnerConfig
 from htla.teaching import inspection
 from htla.teaching.inspection import ROUNDS, YOU, K, Rounds, small_splits
@@ -56,9 +56,9 @@ def matching_summary(accuracies: pd.DataFrame, buyer: str) -> str:
     if accuracies.empty:
         return ""
     on, off = accuracies["with"], accuracies["without"]
+    pairs = ", with as many random pairs" if buyer == YOU else ""
     return (
-        f"Over {plural(len(on), 'seed')}{', with as many random pairs' * (buyer == YOU)}, matching "
-        f"labels {on.mean():.1%} correctly: "
-        f"{format_difference(on - off, f'{off.mean():.1%} without it')}. It wins on "
+        f"Over {plural(len(on), 'seed')}{pairs}, matching labels {on.mean():.1%} correctly: "
+        f"{estimate(on - off).against(f'{off.mean():.1%} without it')}. It wins on "
         f"{(on > off).sum()} and loses on {(on < off).sum()}."
     )

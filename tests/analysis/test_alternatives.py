@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import RidgeClassifier
 
 from htla.analysis import across_tasks
-from htla.analysis.alternatives import costing_of
-from htla.analysis.costs import CostQuery
-from htla.analysis.savings import RunResult
+from htla.analysis.alternatives import Approaches
+from htla.analysis.costs import CostQuery, Costs
+from htla.analysis.curves import Curves
 from htla.compute.splits import Splits
 from htla.datasets import load
 from htla.datasets.task import Oracle
 from htla.experiments.alternatives import FOLDS, alternatives, source_accuracy
 from htla.features.text import fold_text
 from htla.models.refined import SOURCE_PENALTY
-from htla.reporting import alternatives_text, summaries
+from htla.reporting import cost_text, round_text
 from htla.reporting.slides import build_slides
 from htla.settings import ExperimentConfig
 from tests.support.samples import ROOT, corpus_of, made_up_rounds, small_rows
@@ -42,16 +42,16 @@ def made_up_alternatives(noise=0.0, seeds=8, translated=0.9):
 def result_of(noise=0.0, seeds=8, labels=0, **curves):
     records = made_up_rounds(noise, seeds, **curves)
     settings = {"labels": labels, "lexicon": None, "model": "refined", "term_price": 1.0}
-    return RunResult(records.assign(**settings), 3, {"accuracy": {}})
+    return Curves(records.assign(**settings), 3)
 
 
 def answer(noise=0.0, seeds=8, labels=0, translated=0.9, **asked):
     """`design` reaches 60% with 15 documents, at $2 each, and labelling with 60 labels."""
     query = CostQuery(2, "document", "$")._replace(**{"target": 0.6} | asked)
     others = made_up_alternatives(noise, seeds, translated)
-    approaches = costing_of(result_of(noise, seeds, labels), others, query).approaches
-    costs = alternatives_text.table(approaches, query)["Cost"].tolist()
-    return costs, *alternatives_text.statement(approaches, query)
+    approaches = Approaches(Costs(result_of(noise, seeds, labels), query), others)
+    costs = cost_text.approaches_table(approaches)["Cost"].tolist()
+    return costs, *cost_text.approaches_statement(approaches)
 
 
 def test_each_approach_is_priced_for_the_same_accuracy():
@@ -108,13 +108,13 @@ def test_a_gap_within_the_noise_is_no_verdict():
     _, headline, uncertainty = answer(0.05, label_price=0.52)
     assert ("may be" in headline, "within the noise" in uncertainty) == (True, True)
     assert "noise" not in answer(0.01, label_price=5)[2]
-    assert answer(seeds=1)[2] == "One seed gives no interval."
+    assert answer(seeds=1)[2] == "One seed, so no interval."
 
 
 def test_a_doubt_about_the_third_approach_names_it():
     _, headline, uncertainty = answer(0.15, label_price=1.4, per="word", price=0.01, volume=100)
     assert "may be cheapest: $39, against $50 for translating all" in headline
-    assert uncertainty.startswith("Labelling 38 documents may cost as little: its 95% interval")
+    assert uncertainty.startswith("Labelling 38 documents may cost as little (95% interval")
 
 
 @given(
@@ -126,8 +126,8 @@ def test_a_doubt_about_the_third_approach_names_it():
 )
 def test_a_slide_has_one_short_sentence_and_its_uncertainty_apart(noise, seeds, design, aim):
     result, query = result_of(noise, seeds, design=design), CostQuery(2, "document", "$", **aim)
-    costing = costing_of(result, made_up_alternatives(noise, seeds), query)
-    slides = list(build_slides(load("sim:en-de"), result, costing))
+    approaches = Approaches(Costs(result, query), made_up_alternatives(noise, seeds))
+    slides = list(build_slides(load("sim:en-de"), result, approaches))
     assert len(slides) == 5
     for _, (headline, uncertainty), _, _ in slides:
         assert len(headline.split()) <= 26
@@ -158,8 +158,8 @@ def test_the_pages_and_the_manual_quote_the_same_saving_across_tasks(
 
 def test_the_saving_across_tasks_names_the_nearest_setting_that_was_measured():
     def summary(strategy):
-        records = pd.DataFrame({"model": ["dmmc"], "term_price": [4.0]})
-        return summaries.across_tasks_summary(across_tasks.across_tasks(records, strategy, "word"))
+        curves = Curves(made_up_rounds().assign(model="dmmc", term_price=4.0))
+        return round_text.across_tasks_summary(curves, strategy, "word")
 
     assert "refined model to match 40 random documents, at 3 words for a" in summary("mixed")
     assert "not measured" in summary("coreset")

@@ -9,27 +9,27 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from htla.analysis import costs
-from htla.analysis.costs import CostQuery
-from htla.analysis.savings import SavingRun, saving
+from htla.analysis.costs import CostQuery, Costs
+from htla.analysis.curves import Curves
 from htla.compute.cache import Cache
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
+from htla.experiments.saving_run import SavingRun
 from htla.reporting import cost_text
 from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import RANDOM, corpus_of, made_up_rounds, save, small_rows
 
 
 def answer(records, price=2, per="document", **aim):
-    query = CostQuery(price, per, "$", **aim)
-    estimates = costs.estimate_costs(records, query)
-    assert len(cost_text.table(estimates, query)) == len(estimates)
-    return *estimates, " ".join(cost_text.statement(estimates, query))
+    costs = Costs(Curves(records), CostQuery(price, per, "$", **aim))
+    assert len(cost_text.strategies_table(costs)) == len(costs.answers)
+    return *costs.answers.values(), " ".join(cost_text.strategies_statement(costs))
 
 
 def test_a_target_is_priced_between_rounds():
     random, design, headline = answer(made_up_rounds(), target=0.65)
-    assert (random.pairs, design.pairs, design.words) == pytest.approx((35, 17.5, 5_250))
+    assert random.bought["pairs"] == pytest.approx(35)
+    assert design.bought == pytest.approx({"pairs": 17.5, "words": 5_250, "terms": 0})
     assert (random.cost.value, design.cost.value, design.saved.value) == pytest.approx((70, 35, 2))
     assert headline.startswith(
         "To label 65% correctly, Active (ours) costs $35, and Random costs $70."
@@ -39,15 +39,15 @@ def test_a_target_is_priced_between_rounds():
 def test_longer_documents_can_turn_a_saving_into_a_loss():
     _, design, headline = answer(made_up_rounds(), price=0.01, per="word", target=0.65)
     assert design.saved.value == pytest.approx(3_500 / 5_250)
-    assert "Random costs 0.7 times as much" in headline
+    assert "Random costs 0.7× as much" in headline
 
 
 def test_a_budget_gives_an_accuracy_and_the_saving_of_the_one_estimator():
     records = made_up_rounds(noise=0.02)
     _, design, _ = answer(records, budget=40)
-    assert design.saved == pytest.approx(saving(records, "design", 2)[:3])
+    assert design.saved[:3] == pytest.approx(Curves(records).savings(2)["design"].multiple[:3])
     random, design, _ = answer(made_up_rounds(), budget=50)
-    assert (random.accuracy.mean, design.accuracy.mean) == pytest.approx((0.55, 0.725))
+    assert (random.accuracy.value, design.accuracy.value) == pytest.approx((0.55, 0.725))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_budget_gives_an_accuracy_and_the_saving_of_the_one_estimator():
 )
 def test_nothing_is_extrapolated(aim, bound, pairs, words):
     _, design, headline = answer(made_up_rounds(), **aim)
-    assert (design.bound, design.pairs, design.saved) == (bound, pairs, None)
+    assert (design.limit, design.bought["pairs"], design.saved) == (bound, pairs, None)
     assert words in headline
     assert "cannot show a saving" in headline
 
@@ -72,13 +72,13 @@ def test_the_headline_says_what_it_cannot_be_sure_of():
     assert "within the noise" not in answer(made_up_rounds(0.01), target=0.62)[-1]
     assert "one seed" in answer(made_up_rounds(seeds=1), target=0.62)[-1]
     assert "too few seeds" in answer(made_up_rounds(0.01, seeds=3), target=0.62)[-1]
-    assert "at least 1.5 times" in answer(made_up_rounds(), target=0.45)[-1]
+    assert "at least 1.5× as much" in answer(made_up_rounds(), target=0.45)[-1]
     assert (
-        "Random does not match that" in answer(made_up_rounds(design=[0.5, 0.9]), target=0.85)[-1]
+        "Random costs at least 2.7×" in answer(made_up_rounds(design=[0.5, 0.9]), target=0.85)[-1]
     )
-    assert "interval: up to" in answer(made_up_rounds(0.05, design=[0.5, 0.62]), target=0.62)[-1]
+    assert "interval 0.0× to" in answer(made_up_rounds(0.05, design=[0.5, 0.62]), target=0.62)[-1]
     unscored = made_up_rounds().assign(accuracy=np.nan)
-    assert not costs.estimate_costs(unscored, CostQuery(2, "word", "$", 0.5))
+    assert not Costs(Curves(unscored), CostQuery(2, "word", "$", 0.5)).answers
 
 
 @pytest.mark.slow

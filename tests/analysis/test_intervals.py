@@ -6,16 +6,24 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import htla
-from htla.analysis.intervals import (
-    gain,
-    learning_curves,
-    mean_gains,
-    paired_anova_p,
-    paired_changes,
-)
-from htla.analysis.savings import saving
-from htla.reporting import round_text, summaries
+from htla.analysis.curves import Curves
+from htla.analysis.intervals import ACCURACY, MULTIPLE, Interval, estimate
+from htla.analysis.means import paired_anova_p
+from htla.reporting import round_text
 from htla.reporting.charts import style
+from htla.reporting.comparison_text import format_mean
+
+
+def gain(table, strategy, round_):
+    return Curves(table).gain(strategy, round_)
+
+
+def saving(table, strategy, round_):
+    return Curves(table).savings(round_)[strategy].multiple
+
+
+def learning_curves(table):
+    return Curves(table).means
 
 
 def records(**by_strategy):
@@ -39,9 +47,33 @@ def test_intervals_match_scipys():
     assert gain(table, "design", 1)[1:3] == pytest.approx(paired)
 
 
+def multiple(value, low, high, seeds=8, bound=None):
+    return Interval(value, low, high, seeds, MULTIPLE, bound, explored=3)
+
+
+@pytest.mark.parametrize(
+    ("interval", "cell", "doubt"),
+    [
+        (estimate([0.05, 0.06, 0.07]), "+6.0 (+3.5 to +8.5)", "95% interval +3.5 to +8.5"),
+        (estimate([0, -0.01, 0.01]), "+0.0 (−2.5 to +2.5)", "+2.5, within the noise"),
+        (estimate([0.6, 0.1, 0.5], ACCURACY), "40.0% (0.0% to 100.0%)", "0.0% to 100.0%"),
+        (estimate([0.05]), "+5.0", "one seed, so no interval"),
+        (estimate([0.05, 0.05]), "+5.0", "the same on every seed, so no interval"),
+        (multiple(2, 1, 2.5), "2.0× (1.0× to 2.5×)", "2.5×, within the noise"),
+        (multiple(2, 1.5, 2.5, seeds=4), "2.0× (1.5× to 2.5×)", ", on too few seeds to be sure"),
+        (multiple(2, 1.5, np.inf), "2.0× (1.5× to over 3.0×)", "1.5× to over 3.0×"),
+        (multiple(*[np.inf] * 3, bound="at least"), "at least 3.0× (over 3.0×)", "val over 3.0×"),
+    ],
+)
+def test_an_interval_words_its_bound_and_its_doubt(interval, cell, doubt):
+    assert (interval.cell(), interval.doubt[-len(doubt) :]) == (cell, doubt)
+
+
 def test_the_mean_gain_is_the_paired_area_between_the_curves():
     random, design = np.random.default_rng(0).random((2, 8, 5))
-    for round_, mean_gain in mean_gains(records(random=random, design=design), "design").items():
+    for round_, mean_gain in (
+        Curves(records(random=random, design=design)).mean_gains("design").items()
+    ):
         areas = (curves[:, :round_].mean(axis=1) for curves in (design, random))
         assert mean_gain[1:3] == pytest.approx(stats.ttest_rel(*areas).confidence_interval())
     assert round_ == 5
@@ -61,7 +93,7 @@ def test_a_curve_that_is_ahead_throughout_is_not_called_noise_for_its_last_round
     design = random + np.array([[0.1, 0.1, last] for last in (-0.02, 0, 0.02, 0.04)])
     table = records(random=random, design=design)
     assert gain(table, "design", 3).within_noise
-    assert round_text.readings(table, learning_curves(table))[3].headline == (
+    assert round_text.readings(Curves(table))[3].headline == (
         "Up to 60 translations, Active (ours) is on average 7.0 points more accurate than Random."
     )
 
@@ -71,6 +103,12 @@ def test_a_seed_counts_only_once_every_strategy_has_it():
     assert means["accuracy"].tolist() == [0.5, 0.6]
     assert means["seeds"].tolist() == [1, 1]
     assert means["low"].isna().all()
+
+
+def test_a_first_seed_that_is_still_arriving_shows_each_curve_as_far_as_it_has_come():
+    table = records(random=[[0.5]], design=[[0.6, 0.7]])
+    assert Curves(table).means["accuracy"].tolist() == [0.5, 0.6]
+    assert Curves(table, partial=True).means["accuracy"].tolist() == [0.5, 0.6, 0.7]
 
 
 def test_rounds_stay_in_order_when_a_seed_lacks_one():
@@ -94,7 +132,7 @@ def test_a_strategy_with_no_accuracy_does_not_hide_the_others():
 )
 def test_the_saving_by_hand(random, goal, text):
     result = saving(records(random=[random] * 3, design=[[0, goal]] * 3), "design", 2)
-    assert summaries.format_multiple(result) == text
+    assert result.brief == text
     assert result.settled == ("≥" not in text)
 
 
@@ -115,7 +153,7 @@ def test_the_bootstrap_matches_scipys():
 
     expected = stats.bootstrap([np.arange(12)], ratio, method="percentile", rng=0)
     result = saving(records(random=random, design=design), "design", 1)
-    assert result.ratio == pytest.approx(ratio(np.arange(12)))
+    assert result.value == pytest.approx(ratio(np.arange(12)))
     assert (result.low, result.high) == pytest.approx(expected.confidence_interval, rel=0.02)
 
 
@@ -137,18 +175,18 @@ def test_a_settled_saving_does_not_move_when_random_runs_further(seed, rounds_ru
 @pytest.mark.parametrize(
     ("design", "verdict"),
     [
-        ([[0.60], [0.71], [0.80]], "round 1. Its 95% interval is +8.9 to +11.8, over 3 seeds."),
+        ([[0.60], [0.71], [0.80]], "round 1, over 3 seeds (95% interval +8.9 to +11.8)."),
         ([[0.40], [0.51], [0.60]], "9.7 points less accurate than Random."),
         ([[0.45], [0.70], [0.72]], "Random, which could be chance."),
-        ([[0.9]], "One seed gives no interval."),
+        ([[0.9]], "in round 1 (one seed, so no interval)."),
     ],
 )
 def test_the_summary_follows_the_numbers(design, verdict):
     table = records(random=[[0.5], [0.6], [0.7]], design=design)
-    sentence = round_text.run_summary(table, 1)
+    sentence = " ".join(round_text.readings(Curves(table))[1])
     assert verdict in sentence
     assert f"{np.mean(design):.1%}" in sentence
-    comparison = summaries.gain_summary(gain(table, "design", 1), None)
+    comparison = gain(table, "design", 1).against()
     assert ("within the noise" in comparison) == ("chance" in verdict)
 
 
@@ -157,13 +195,13 @@ def test_a_change_of_setting_is_paired_by_seed_at_the_same_number_of_pairs():
     before, after = records(design=old), records(design=new[:5])
     doubled = after.assign(pairs=2 * after["pairs"])
     for table, round_, columns in (after, 3, (2, 2)), (doubled, 4, (3, 1)), (doubled, 1, (1, 0)):
-        change = paired_changes(before, table, "design")[round_]
+        change = Curves(table).changes_from(Curves(before), "design")[round_]
         test = stats.ttest_rel(new[:5, columns[1]], old[:5, columns[0]])
-        assert change.estimate[1:] == pytest.approx((*test.confidence_interval(), 5))
+        assert change.gain[1:4] == pytest.approx((*test.confidence_interval(), 5))
         assert change.pairs == change.pairs_before == before["pairs"].unique()[columns[0]]
     odd = after.assign(pairs=after["pairs"] + 1)
-    assert " in place of " in round_text.change_summaries(before, odd)[2]
-    assert not round_text.change_summaries(before, after.assign(accuracy=np.nan))
+    assert " in place of " in round_text.change_summaries(Curves(before), Curves(odd))[2]
+    assert not round_text.change_summaries(Curves(before), Curves(after.assign(accuracy=np.nan)))
 
 
 def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():
@@ -180,6 +218,6 @@ def test_an_interval_is_cut_to_what_is_possible_in_records_sentences_and_charts(
     curve = learning_curves(table).iloc[:1]
     assert (curve["low"][0], curve["high"][0]) == (0, 1)
     assert gain(table, "design", 1)[1:3] == (-1, 1)
-    assert summaries.format_mean(table["accuracy"][:2]) == "85.0 (0.0 to 100.0)"
+    assert format_mean(table["accuracy"][:2]) == "85.0 (0.0 to 100.0)"
     whiskers = style.mean_line(curve["pairs"], curve, style.style_of("random"), "")["error_y"]
     assert [*whiskers["arrayminus"], *whiskers["array"]] == pytest.approx([0.85, 0.15])

@@ -9,7 +9,7 @@ import pytest
 
 import htla
 from htla import datasets
-from htla.analysis.intervals import method_means
+from htla.analysis.means import method_means
 from htla.compute.splits import Splits
 from htla.experiments import comparison, published
 from htla.experiments.solvers import solver_comparison

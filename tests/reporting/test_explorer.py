@@ -7,7 +7,7 @@ import shlex
 
 import pytest
 
-from htla.compute.job import Chain, JobResult
+from htla.compute.job import JobResult
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.variations import runs_of, variations
@@ -25,9 +25,9 @@ def ticks(page):
 def test_it_holds_no_document_keeps_text_as_text_and_repeats(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = save(small_rows(), tmp_path / "<img src=x>.csv")
-    line = "run", "--data", table, *QUICK, "--strategy", "random,mixed", "--lam", 0.5
+    line = "run", "--data", table, *QUICK, "--strategy", "random,words,mixed", "--lam", 0.5
     status, out, _ = command(*line, "--format", "json", "--explore", "a.html", "--report", "b.html")
-    assert (status, len(json.loads(out))) == (0, 2)
+    assert (status, len(json.loads(out))) == (0, 3)
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     body = page.partition("<h1>")[2]
     texts = [text for row in small_rows() for text in (row.source, row.target) if text]
@@ -52,7 +52,7 @@ def test_a_run_of_hundreds_of_rounds_stays_under_ten_megabytes():
             accuracy = (job.round + 7 * job.seed) / 307
             made_up = {"strategy": job.strategy, "seed": job.seed, "accuracy": accuracy}
             made_up |= {"round": job.round, "pairs": job.round}
-            run.store(Chain([job]), [JobResult([record.to_dict() | made_up])], None)
+            run.finish(job, JobResult([record.to_dict() | made_up]))
     page = explorer_file(chosen, varied, SimulatorConfig())
     assert len(page.encode()) < 8e6
     assert "Up to 250 translations" in ticks(page)[0][0]["rounds"][-1]["answer"]

@@ -6,11 +6,11 @@ from html.parser import HTMLParser
 import pytest
 
 from htla import datasets, sweep
-from htla.analysis.alternatives import costing_of
-from htla.analysis.costs import CostQuery
-from htla.analysis.savings import SavingRun
+from htla.analysis.alternatives import Approaches
+from htla.analysis.costs import CostQuery, Costs
 from htla.compute.splits import Splits
 from htla.experiments.alternatives import alternatives
+from htla.experiments.saving_run import SavingRun
 from htla.reporting import html
 from htla.settings import ExperimentConfig, LearnerConfig, SimulatorConfig
 from tests.support.samples import save, small_rows
@@ -55,7 +55,8 @@ def test_a_runs_report_keeps_the_file_name_the_currency_and_the_classes_as_text(
     run = SavingRun(Splits(corpus), *settings)
     run.run()
     others, query = alternatives(run.splits, run.plan), CostQuery(2, "document", CURRENCY, None, 60)
-    source = html.run_report(run, SimulatorConfig(), costing_of(run.result(), others.run(), query))
+    approaches = Approaches(Costs(run.curves(), query), others.run())
+    source = html.run_report(run, SimulatorConfig(), approaches)
 
     page = Page(source)
     assert_only_our_scripts(page, charts=5)

@@ -5,6 +5,7 @@ import pytest
 
 import htla
 from htla.active.strategies import STRATEGIES
+from htla.analysis.curves import Curves
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
 from htla.reporting.charts.costs import seeds_chart
@@ -22,7 +23,7 @@ def test_a_new_entry_gets_a_colour_of_its_own_and_moves_no_other(kind, monkeypat
 
 
 def lines_of(*names):
-    one = made_up_rounds().query("strategy == 'design'").assign(simulated=False, lexicon=None)
+    one = made_up_rounds().query("strategy == 'design'")
     records = pd.concat(one.assign(strategy=name) for name in names)
     return [trace.line for trace in htla.plot(records).data if trace.name]
 
@@ -30,7 +31,7 @@ def lines_of(*names):
 def test_a_new_strategy_looks_the_same_on_every_chart(monkeypatch):
     monkeypatch.setitem(STRATEGIES, "new", STRATEGIES["design"]._replace(title="New"))
     assert lines_of("new")[0] == lines_of("mine", "random", "new")[-1]
-    bars = seeds_chart("new", pd.Series([0.1, 0.2]), simulated=False)
+    bars = seeds_chart(Curves(made_up_rounds().replace({"design": "new"}), 3), "new")
     assert bars.data[-1].marker.color == lines_of("new")[0].color == style.PURPLE.colour()
 
 

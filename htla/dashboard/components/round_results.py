@@ -7,20 +7,19 @@ import streamlit as st
 
 from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, buys_words
-from htla.analysis.across_tasks import across_tasks
-from htla.analysis.intervals import gain
-from htla.analysis.savings import saving
+from htla.analysis.curves import Curves
+from htla.analysis.intervals import basis
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.player import player
 from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
-from htla.dashboard.state.view import AXES
-from htla.dashboard.state.view_runs import ViewRuns, records_of
-from htla.datasets.metrics import METRICS
+from htla.dashboard.state.view_runs import ViewRuns
 from htla.datasets.words import gatitos, lexicons
-from htla.reporting import round_text, summaries
+from htla.reporting import round_text
+from htla.reporting.summaries import progress_summary
 from htla.settings import DMMC, LearnerConfig
+from htla.wording import capitalized
 
 
 def show(runs: ViewRuns) -> None:
@@ -60,12 +59,11 @@ def _status(place: Any, runs: ViewRuns) -> None:
     seeds, finished = runs.curves.plan.seeds, len(runs.curves.finished_seeds())
     if finished < seeds or live.has_failed():
         progress = runs.curves.progress()
-        text = f"{finished} of {seeds} seeds ready: {summaries.progress_summary(progress)}"
+        text = f"{finished} of {seeds} seeds ready: {progress_summary(progress)}"
         live.show_status(place, progress.share, text)
         return
-    basis = f"Means of {seeds} seeds, with 95% intervals" if seeds > 1 else "One seed, no interval"
-    model = "the paper's" if runs.curves.config.model == DMMC else "our refined"
-    place.caption(f"{basis}, for {model} model. A seed is one repeat of the experiment.")
+    about = f"{capitalized(basis(seeds))}, for {round_text.model_name(runs.curves.config.model)}"
+    place.caption(f"{about}. A seed is one repeat of the experiment.")
 
 
 def show_alternatives(runs: ViewRuns, round_: int) -> None:
@@ -77,9 +75,9 @@ def show_alternatives(runs: ViewRuns, round_: int) -> None:
         _choose_purchase()
         if view.lexicon_name() == lexicons.ALIGNED:
             _offer_dictionary()
-        widgets.segments("metric", "Measure", METRICS, label_visibility="collapsed")
+        widgets.control("metric", label_visibility="collapsed")
         if not view.buys_words:
-            widgets.segments("axis", "Horizontal axis", AXES, label_visibility="collapsed")
+            widgets.control("axis", label_visibility="collapsed")
 
 
 def _choose_purchase() -> None:
@@ -126,8 +124,10 @@ def _model(runs: ViewRuns, round_: int) -> None:
     def draw() -> None:
         lead = ""
         if refined.complete:
-            paper, ours = (records_of(run, view.metric) for run in (runs.curves, refined))
-            lead = round_text.refined_summary(paper, ours, view.strategy[-1], round_, view.metric)
+            paper, ours = (
+                Curves(run.records(), metric=view.metric) for run in (runs.curves, refined)
+            )
+            lead = round_text.refined_summary(paper, ours, view.strategy[-1], round_)
         place.markdown(
             f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}"
         )
@@ -152,13 +152,14 @@ def show_savings(runs: ViewRuns, round_: int) -> None:
 
 
 def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
-    view, gained, saved = session.current_view(), None, None
-    if runs.saving.complete:
-        result = runs.saving.result()
-        gained, saved = gain(result.extended, name, round_), saving(result.extended, name, round_)
-    elif runs.curves.complete:
-        gained = gain(runs.curves.records(), name, round_)
-    gained = gained if gained and gained.seeds else None
+    view, gain, saving = session.current_view(), None, None
+    if runs.saving.complete or runs.curves.complete:
+        curves = runs.saving.curves() if runs.saving.complete else Curves(runs.curves.records())
+        if (measured := curves.gain(name, round_)).seeds:
+            gain, saving = (
+                measured,
+                curves.savings(round_).get(name) if runs.saving.complete else None,
+            )
     unit = "" if view.metric == "accuracy" else ", in accuracy"
     if buys_words([name]) and view.lexicon_name() == lexicons.ALIGNED:
         unit += ", with aligned words"
@@ -169,18 +170,20 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
         left, right = st.columns(2)
         left.metric(
             "Gain in points",
-            gained and summaries.format_points(gained.mean),
+            gain and str(gain),
             help=f"Its accuracy minus Random's {when}, on the same splits and seeds.",
         )
         right.metric(
             f"{bought.capitalize()} saved",
-            gained and saved and summaries.format_multiple(saved),
+            saving and saving.multiple.brief,
             help=f"How many times as many {bought} Random needs for the same mean accuracy. "
             "Below 1×, Random needs fewer.",
         )
-        if gained:
-            pending = "" if runs.saving.complete else " The saving is not measured yet."
-            st.caption(summaries.gain_summary(gained, saved) + pending)
-        if gained and saved:
-            across = across_tasks(result.extended, name, saved.unit)
-            st.caption(summaries.across_tasks_summary(across))
+        if gain and gain.value == gain.low == gain.high == 0:
+            st.caption(f"The same as Random on all {gain.seeds} seeds.")
+        elif gain:
+            pending = "" if runs.saving.complete else "The saving is not measured yet."
+            saved = round_text.saving_summary(saving) if saving else pending
+            st.caption(f"The gain is {gain.against()}. {saved}")
+        if saving:
+            st.caption(round_text.across_tasks_summary(curves, name, saving.noun))

@@ -5,16 +5,16 @@ from functools import cache
 
 import streamlit as st
 
-from htla.analysis import costs
-from htla.analysis.alternatives import Costing, costing_of
-from htla.analysis.costs import CostQuery
-from htla.analysis.savings import RunResult, SavingRun
+from htla.analysis.alternatives import Approaches
+from htla.analysis.costs import CostQuery, Costs
+from htla.analysis.curves import Curves
 from htla.dashboard.components import files
 from htla.dashboard.components.elements import warn
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
-from htla.dashboard.state.view import CURRENCIES
+from htla.dashboard.state.page_settings import CURRENCIES
 from htla.experiments.alternatives import alternatives
+from htla.experiments.saving_run import SavingRun
 from htla.experiments.variations import Variations, runs_of, variations
 from htla.reporting import warnings
 from htla.reporting.explorer import explorer_file
@@ -26,7 +26,7 @@ _ABOUT_EXPLORER = (
 )
 
 
-def cost_query(result: RunResult) -> CostQuery:
+def cost_query(curves: Curves) -> CostQuery:
     """The visitor's prices and aim. An unset aim is the first strategy's end, or its middle cost.
 
     With single words it is the last strategy's middle, since the others go on to higher costs.
@@ -35,8 +35,8 @@ def cost_query(result: RunResult) -> CostQuery:
     # A price for each document says nothing of a single word's.
     per, sign = "word" if view.buys_words else view.per, CURRENCIES[view.currency]
     query = CostQuery(view.price, per, sign, label_price=view.label_price, volume=view.volume)
-    curves = costs.cost_curves(result.records, query)
-    first = curves[curves["strategy"] == result.strategies[-1 if view.buys_words else 0]]
+    means = Costs(Curves(curves.records), query).means()
+    first = means[means["strategy"] == view.strategy[-1 if view.buys_words else 0]]
     if view.aim == "target":
         place = (len(first) - 1) // 2 if view.buys_words else -1
         default = max(math.floor(100 * first["accuracy"].iloc[place]), 1) if len(first) else 50
@@ -45,26 +45,26 @@ def cost_query(result: RunResult) -> CostQuery:
     return query._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
 
 
-def await_costing(run: SavingRun) -> Costing | None:
+def await_approaches(run: SavingRun) -> Approaches | None:
     """The run's costs, after a wait. None, and the reason in its place, if it has none."""
     others = shared.experiment(alternatives(run.splits, run.plan))
     if not live.wait_for([run, others]):
         return None
-    result = run.result()
-    if not (costing := costing_of(result, others.records(), cost_query(result))):
-        warn(warnings.of_rounds(result.records, result.rounds))
-        st.info("No strategy has an accuracy, so there is nothing to price.")
-    return costing
+    if (costs := Costs(run.curves(), cost_query(run.curves()))).priced:
+        return Approaches(costs, others.records())
+    warn(warnings.of_rounds(run.curves().records, run.plan.rounds))
+    st.info("No strategy has an accuracy, so there is nothing to price.")
+    return None
 
 
-def file_buttons(run: SavingRun, costing: Costing | None = None) -> None:
+def file_buttons(run: SavingRun, approaches: Approaches | None = None) -> None:
     """The report and the explorer file."""
     view = session.current_view()
     simulation = view.simulation_on(view.data)
     files.button(
         "Report",
         "htla-report.html",
-        lambda: run_report(run, simulation, costing),
+        lambda: run_report(run, simulation, approaches),
         lambda: [run],
         run,
         icon=":material/description:",

@@ -7,24 +7,17 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-import pandas as pd
-
-from htla.analysis.intervals import carried_forward, learning_curves
-from htla.analysis.savings import SavingRun
+from htla.analysis.curves import Curves
 from htla.dashboard.state import opening, shared
 from htla.dashboard.state.view import RunSetting, View
 from htla.experiments.active_run import ActiveRun
+from htla.experiments.saving_run import SavingRun
 from htla.reporting import round_text, warnings
 from htla.reporting.charts.accuracy import accuracy_spec
 from htla.reporting.charts.style import Spec
 from htla.settings import DMMC
 
 MIN_SHOWN_SEEDS = 3  # Two seeds' interval would cover the chart, so the first stays alone.
-
-
-class Curves(NamedTuple):
-    records: pd.DataFrame
-    means: pd.DataFrame
 
 
 class Drawing(NamedTuple):
@@ -75,36 +68,26 @@ class ViewRuns:
 
     def _draw(self, has_before: bool, has_saving: bool) -> Drawing:
         view, seeds = self._view, _shown_seeds(self.curves)
-        records, means = _curves_of(self.curves, view.metric, seeds)
-        compared, references = records, {}
-        if has_saving:
-            result = self.saving.result()
-            references = result.reference_scores[view.metric]
-            if view.buys_words:  # Random's further points give every round a gain at its cost.
-                compared = result.extended.assign(accuracy=result.extended[view.metric])
-                means = result.curves(view.metric)
+        if has_saving:  # It has the references, and random's points for a gain at the same cost.
+            curves = self.saving.curves(view.metric)
+        else:
+            curves = _curves_of(self.curves, view.metric, seeds)
         before = _curves_of(self.before, view.metric, seeds) if self.before and has_before else None
         figure = accuracy_spec(
-            means,
+            curves,
             budget=self._budget,
-            references=references,
-            before=before and before.means,
+            before=before,
             before_name="Pinned setting" if view.pin_a else "Previous setting",
-            simulated=self.curves.splits.corpus.simulated,
-            aligned=warnings.is_aligned(records),
-            metric=view.metric,
             by_cost=view.axis == "cost",
         )
-        readings = carried_forward(
-            round_text.readings(compared, means, view.metric), self.last_round
-        )
-        effects = round_text.change_summaries(before.records, records) if before else {}
+        readings = round_text.readings(curves, self.last_round)
+        effects = round_text.change_summaries(before, curves) if before else {}
         nothing = round_text.Reading("No round has an accuracy yet.", "", "")
         texts = [
             readings.get(round_, nothing)._asdict() | {"effect": effects.get(round_, "")}
             for round_ in range(1, self.last_round + 1)
         ]
-        messages = [] if records.empty else warnings.of_rounds(records, view.rounds)
+        messages = [] if curves.records.empty else warnings.of_rounds(curves.records, view.rounds)
         return Drawing(figure, texts, messages)
 
 
@@ -112,20 +95,9 @@ _drawings: WeakKeyDictionary[ActiveRun, tuple[object, Drawing]] = WeakKeyDiction
 _locks: WeakKeyDictionary[ActiveRun, threading.Lock] = WeakKeyDictionary()
 
 
-def records_of(run: ActiveRun, metric: str, seeds: Sequence[int] | None = None) -> pd.DataFrame:
-    """A run's records, with the metric in place of the accuracy, which the analysis reads."""
-    records = run.records(seeds)
-    records["accuracy"] = records[metric]
-    return records
-
-
 def _curves_of(run: ActiveRun, metric: str, seeds: Sequence[int]) -> Curves:
     """A run's curves on these seeds. With none, as much as there is of the first."""
-    records = records_of(run, metric, seeds or [run.plan.seed])
-    if seeds or records.empty:
-        return Curves(records, learning_curves(records))
-    alone = (learning_curves(own) for _, own in records.groupby("strategy", sort=False))
-    return Curves(records, pd.concat(alone, ignore_index=True))
+    return Curves(run.records(seeds or [run.plan.seed]), metric=metric, partial=not seeds)
 
 
 def _shown_seeds(run: ActiveRun) -> tuple[int, ...]:

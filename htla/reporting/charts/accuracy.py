@@ -1,56 +1,56 @@
-"""Accuracy against the number of translated pairs, and the solvers' convergence."""
+"""Accuracy against what was bought or reviewed, and the solvers' convergence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import BASELINE, buys_words, title_of
+from htla.active.strategies import BASELINE, title_of
+from htla.analysis.curves import Curves
+from htla.analysis.means import method_means
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
+from htla.numerics import Floats
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout, cost_axis, log_axis
-from htla.reporting.charts.style import GREEN, Trace, style_of
+from htla.reporting.charts.axis import (
+    AXIS_TITLES,
+    SHORT_TITLE,
+    accuracy_layout,
+    cost_axis,
+    log_axis,
+)
+from htla.reporting.charts.style import BLUE, GREEN, NEUTRAL, Trace, style_of
 
 DODGE = 0.008  # The methods' offset as a share of the axis, so that their intervals all show.
 MIN_EXCESS = 1e-8  # The lowest objective has an excess of 0, which a log axis cannot show.
 
 
-def accuracy_chart(curves: pd.DataFrame, **more: Any) -> go.Figure:
-    """The figure of this `accuracy_spec`."""
-    return go.Figure(accuracy_spec(curves, **more))
-
-
 def accuracy_spec(
-    curves: pd.DataFrame,
+    curves: Curves,
     *,
-    budget: int,
-    references: Mapping[str, float],
-    before: pd.DataFrame | None = None,
+    budget: int = 0,
+    before: Curves | None = None,
     before_name: str = "",
-    simulated: bool = False,
-    aligned: bool = False,
-    metric: str = "accuracy",
+    room_for: Sequence[Curves] = (),
     by_cost: bool = False,
 ) -> style.Spec:
-    """The strategies' `learning_curves` up to `budget` pairs, with those of `before` faintly.
+    """The strategies' means up to `budget` pairs, and faintly those of the setting `before`.
 
     They stand against the cost in words if that is asked for, or if any strategy buys words.
     """
-    x = "cost" if by_cost or buys_words(set(curves["strategy"])) else "pairs"
-    traces, drawn = [], curves
-    if before is not None:
-        before = before[before["pairs"] <= budget]
-        drawn = pd.concat([curves, before])
-        for index, (name, curve) in enumerate(before.groupby("strategy", sort=False)):
-            traces.append(_previous_line(name, curve, x, before_name, in_legend=index == 0))
+    x, budget = "cost" if by_cost else curves.amount, budget or max([1, *curves.records["pairs"]])
+    traces, drawn = [], [curves.means, *(each.means for each in room_for)]
+    if before:
+        drawn.append(means := before.means[before.means["pairs"] <= budget])
+        for index, (strategy, curve) in enumerate(means.groupby("strategy", sort=False)):
+            traces.append(_previous_line(strategy, curve, x, before_name, in_legend=index == 0))
+    shown = pd.concat(drawn)
     return style.spec(
-        traces + style.strategy_traces(curves, x),
-        simulated=simulated,
-        aligned=aligned,
-        **(_cost_layout(drawn) if x == "cost" else _pairs_layout(budget)),
-        **accuracy_layout(drawn, references, AXIS_TITLES[metric]),
+        traces + style.strategy_traces(curves.means, x),
+        curves.extended,
+        **(_cost_layout(shown) if x == "cost" else _pairs_layout(budget)),
+        **accuracy_layout(shown, curves.references, AXIS_TITLES[curves.metric]),
     )
 
 
@@ -71,7 +71,7 @@ def _previous_line(strategy: str, curve: pd.DataFrame, x: str, name: str, in_leg
         mode="lines" if len(curve) > 1 else "markers",
         name=name,
         line=style_of(strategy).line(width=1.5, opacity=0.5),
-        marker={"symbol": f"{style_of(strategy).symbol}-open", "size": 8},
+        marker={"symbol": style_of(strategy).symbol.removesuffix("-open") + "-open", "size": 8},
         hovertemplate=f"{title_of(strategy)}, before: %{{y:.1%}}<extra></extra>",
         showlegend=in_legend,
         legendgroup="before",
@@ -82,7 +82,7 @@ def _previous_line(strategy: str, curve: pd.DataFrame, x: str, name: str, in_leg
 def manual_chart(
     curves: pd.DataFrame, own: pd.DataFrame, draws: pd.DataFrame, budget: int
 ) -> go.Figure:
-    """The strategies' `learning_curves`, a user's own, and random `draws` of as many pairs."""
+    """The strategies' `Curves.means`, a user's own, and random `draws` of as many pairs."""
     dots = style.scatter(
         draws["pairs"],
         draws["accuracy"],
@@ -107,10 +107,9 @@ def manual_chart(
     )
 
 
-def method_chart(
-    means: pd.DataFrame, planned: Sequence[int] = (), *, hindsight: bool, simulated: bool
-) -> go.Figure:
-    """The `method_means` by number of pairs. The `planned` numbers hold the axis still."""
+def method_chart(records: pd.DataFrame, planned: Sequence[int] = ()) -> go.Figure:
+    """Each method's means by number of pairs. The `planned` numbers hold the axis still."""
+    means = method_means(records)
     pairs = means["pairs"].astype(float).round()
     positions, xaxis = log_axis({*pairs, *planned}, "Random translated pairs")
     offset, traces = DODGE * (xaxis["range"][1] - xaxis["range"][0]), []
@@ -120,11 +119,21 @@ def method_chart(
         line = style.mean_line(x, curve, style_of(name), METHODS[name].title)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
         traces.append(line | {"customdata": pairs[curve.index].tolist(), "hovertemplate": hover})
-    layout = accuracy_layout(means)
-    return style.figure(traces, simulated=simulated, hindsight=hindsight, xaxis=xaxis, **layout)
+    return style.figure(traces, records, xaxis=xaxis, **accuracy_layout(means))
 
 
-def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
+def review_chart(shares: Floats, accuracies: Sequence[float]) -> go.Figure:
+    """Accuracy against the share of a project's labels that a person reviews."""
+    ordered = style.scatter(shares, accuracies, "lines", line=BLUE.line())
+    ordered.update(name="The least certain first", hovertemplate="%{x:.0%} reviewed: %{y:.1%}")
+    random = style.scatter([0, 1], [accuracies[0], 1], "lines", line=NEUTRAL.line())
+    random.update(name="At random", hoverinfo="skip")
+    xaxis = {"title": "Share of documents reviewed", "tickformat": ".0%"}
+    yaxis = {"title": SHORT_TITLE, "tickformat": ".1~%"}
+    return style.figure([ordered, random], xaxis=xaxis, yaxis=yaxis)
+
+
+def convergence_chart(records: pd.DataFrame) -> go.Figure:
     """Each solver's objective against time, as its excess over the lowest that any reached."""
     lowest = records["objective"].min()
     traces = [
@@ -143,4 +152,4 @@ def convergence_chart(records: pd.DataFrame, *, simulated: bool) -> go.Figure:
     xaxis = {"title": "Seconds (logarithmic)", "type": "log", "dtick": "D2", "tickformat": "~g"}
     decades = {"type": "log", "dtick": 1, "tickformat": ".0e"}
     yaxis = {"title": "F's excess over its lowest (logarithmic)", **decades}
-    return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis=yaxis)
+    return style.figure(traces, records, xaxis=xaxis, yaxis=yaxis)

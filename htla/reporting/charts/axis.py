@@ -88,7 +88,8 @@ def linear_axis(values: Sequence[float], title: str) -> dict[str, Any]:
     """An axis for these rising values, with a tick at each that has room for one."""
     span, ticks = values[-1] - values[0], [values[0]]
     for value in values[1:]:
-        ticks += [value] * (value - ticks[-1] >= MIN_TICK_GAP * span)
+        if value - ticks[-1] >= MIN_TICK_GAP * span:
+            ticks.append(value)
     limits = [values[0] - 0.04 * span, values[-1] + 0.04 * span]
     return _ticked(title, ticks, ticks, limits)
 
@@ -101,7 +102,7 @@ def log_axis(values: Iterable[float], title: str) -> tuple[dict[float, float], d
         positions[0] = min(positions.values(), default=0) - 1
     low, high = min(positions.values(), default=0), max(positions.values(), default=0)
     margin = 0.06 * (high - low) or 0.5
-    title = f"{title} (logarithmic{', but for 0' * (0 in values)})"
+    title = f"{title} (logarithmic{', but for 0' if 0 in values else ''})"
     axis = _ticked(title, positions.values(), positions, [low - margin, high + margin])
     return positions, axis | {"autotickangles": [0, 90]}
 

@@ -1,46 +1,44 @@
 """Charts of what translations cost and save, for the budget and the slides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from htla.active.strategies import BASELINE, buys_words, title_of
-from htla.analysis.across_tasks import AcrossTasks
-from htla.analysis.alternatives import Approaches, Costing
-from htla.analysis.costs import CostQuery, cost_curves
-from htla.analysis.intervals import BootstrapInterval, estimate
-from htla.analysis.savings import Saving
+from htla.active.strategies import BASELINE, title_of
+from htla.analysis.across_tasks import across_tasks
+from htla.analysis.alternatives import Approaches
+from htla.analysis.costs import Costs
+from htla.analysis.curves import Curves, Saving
+from htla.analysis.intervals import estimate, format_points
 from htla.numerics import Floats
-from htla.reporting import alternatives_text
+from htla.reporting import cost_text
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
-from htla.reporting.charts.style import NEUTRAL, ORANGE, REFERENCE_STROKE, TARGET_LANGUAGE, style_of
-from htla.reporting.summaries import format_points, with_bound
+from htla.reporting.charts.style import NEUTRAL, ORANGE, PINK, REFERENCE_STROKE, ZERO_LINE, style_of
 from htla.wording import plural
 
 _UNLISTED = {"showlegend": False, "hoverinfo": "skip"}
 
 
-def cost_chart(records: pd.DataFrame, costing: Costing, **caveats: Any) -> go.Figure:
+def cost_chart(costs: Costs) -> go.Figure:
     """Accuracy against cost, with the target or the budget and a ring on each answer.
 
     Random, which a saving runs much further, is cut off soon after the last answer.
     """
-    query, estimates, _ = costing
-    curves = cost_curves(records, query)
+    query, curves = costs.query, costs.means()
     answers = pd.DataFrame(
-        [(each.strategy, each.cost.value, each.accuracy.mean, each.bound) for each in estimates],
-        columns=["strategy", "cost", "accuracy", "bound"],
+        [(name, a.cost.value, a.accuracy.value, a.limit) for name, a in costs.answers.items()],
+        columns=["strategy", "cost", "accuracy", "limit"],
     )
     others = curves[curves["strategy"] != BASELINE]
     if not others.empty:
         curves = curves[curves["cost"] <= 1.25 * max(*others["cost"], *answers["cost"])]
-    answers = answers[~answers["bound"].isin(["short", "beyond"])]
+    answers = answers[~answers["limit"].isin(["short", "beyond"])]
     xaxis: dict[str, Any] = {"title": "Cost of the translations", "rangemode": "tozero"}
-    if buys_words(set(curves["strategy"])):
+    if costs.curves.by_cost:
         curves, answers = (each[each["cost"] > 0] for each in (curves, answers))
         xaxis = cost_axis(pd.Series([*curves["cost"], query.budget or 0]), xaxis["title"])
     target = {} if query.target is None else {"Target": query.target}
@@ -57,57 +55,50 @@ def cost_chart(records: pd.DataFrame, costing: Costing, **caveats: Any) -> go.Fi
     rings = style.scatter(answers["cost"], answers["accuracy"], "markers", marker=ring)
     traces = [*style.strategy_traces(curves, "cost"), rings | _UNLISTED]
     xaxis["tickprefix"] = style.escape_label(query.currency)
-    return style.figure(traces, xaxis=xaxis, **caveats, **layout)
+    return style.figure(traces, costs.curves.extended, xaxis=xaxis, **layout)
 
 
 class _Bar(NamedTuple):
     name: str
     amount: str
-    length: BootstrapInterval
+    length: Sequence[float]  # With the ends of its interval.
     colour: str
 
 
-def approaches_chart(approaches: Approaches, query: CostQuery, **caveats: Any) -> go.Figure:
+def approaches_chart(approaches: Approaches) -> go.Figure:
     """Each approach's cost, or the least that it can be."""
-    colours = style_of(approaches.pairs.name), NEUTRAL, TARGET_LANGUAGE
+    query, colours = approaches.costs.query, (style_of(approaches.pairs.name), NEUTRAL, PINK)
     bars = [
         _Bar(
-            alternatives_text.name(each, approaches.volume),
-            f"<b>{style.escape_label(alternatives_text.cost(each, query))}</b>, "
-            f"accuracy {alternatives_text.accuracy(each)}",
-            BootstrapInterval(each.least[0], *each.interval),
+            cost_text.name_of(each, approaches.volume),
+            f"<b>{style.escape_label(cost_text.cost_of(each))}</b>, "
+            f"accuracy {cost_text.accuracy_of(each)}",
+            each.cost[:3],
             line_style.colour(),
         )
         for each, line_style in zip(approaches.all, colours, strict=True)
     ]
-    title = style.escape_label(f"Cost at {alternatives_text.prices(query)}")
+    title = style.escape_label(f"Cost at {cost_text.prices(query)}")
     xaxis = {"title": title, "tickprefix": style.escape_label(query.currency)}
-    return _bar_chart(bars, xaxis, caveats)
+    return _bar_chart(bars, xaxis, approaches.costs.curves)
 
 
-def saving_chart(
-    strategy: str, saving: Saving, across: AcrossTasks | None, **caveats: Any
-) -> go.Figure:
+def saving_chart(curves: Curves, saving: Saving) -> go.Figure:
     """What random needs to match a strategy, as a multiple: on this task, and across tasks."""
-    here = saving.capped
-    multiple = with_bound(saving, f"{here.value:.1f}×")
-    needed = f"<b>{multiple}</b>, or {plural(here.value * saving.spent, saving.unit)}"
-    spent, one = f"<b>{plural(saving.spent, saving.unit)}</b>", BootstrapInterval(1, 1, 1)
+    name, multiple, _, spent, noun = saving
+    needed = f"<b>{multiple}</b>, or {plural(multiple.capped[0] * spent, noun)}"
     bars = [
-        _Bar(title_of(strategy), spent, one, style_of(strategy).colour()),
-        _Bar("Random, on this task", needed, here, NEUTRAL.colour()),
+        _Bar(title_of(name), f"<b>{plural(spent, noun)}</b>", (1, 1, 1), style_of(name).colour()),
+        _Bar("Random, on this task", needed, multiple.capped, NEUTRAL.colour()),
     ]
-    if across:
-        mean, low, high, tasks = across.saving
-        name, length = f"Random, across {tasks} real tasks", BootstrapInterval(mean, low, high)
-        bars.append(_Bar(name, f"<b>{mean:.1f}×</b>", length, NEUTRAL.colour(0.45)))
-    xaxis = {"title": f"{saving.unit.capitalize()}s for the same accuracy", "ticksuffix": "×"}
-    return _bar_chart(bars, xaxis, caveats)
+    if across := across_tasks(curves.records, name, noun):
+        title = f"Random, across {across.saving.seeds} real tasks"
+        bars.append(_Bar(title, f"<b>{across.saving}</b>", across.saving[:3], NEUTRAL.colour(0.45)))
+    xaxis = {"title": f"{noun.capitalize()}s for the same accuracy", "ticksuffix": "×"}
+    return _bar_chart(bars, xaxis, curves)
 
 
-def _bar_chart(
-    bars: Sequence[_Bar], xaxis: dict[str, Any], caveats: Mapping[str, Any]
-) -> go.Figure:
+def _bar_chart(bars: Sequence[_Bar], xaxis: dict[str, Any], curves: Curves) -> go.Figure:
     """Horizontal bars with their intervals. A name stands above its bar, so a phone has room."""
     values, lows, highs = np.array([bar.length for bar in bars]).T
     highs[np.isinf(highs)] = np.nan
@@ -126,8 +117,8 @@ def _bar_chart(
         for row, bar in enumerate(bars)
     ]
     yaxis = {"range": [len(bars) - 0.75, -0.75], "visible": False}
-    layout = {"xaxis": xaxis | {"rangemode": "tozero"}, "yaxis": yaxis, **caveats}
-    return style.figure([trace], caveat_at="above", annotations=names, **layout)
+    layout = {"xaxis": xaxis | {"rangemode": "tozero"}, "yaxis": yaxis}
+    return style.figure([trace], curves.extended, caveat_at="above", annotations=names, **layout)
 
 
 def _whiskers(values: Floats, lows: Floats, highs: Floats) -> dict[str, Any]:
@@ -135,8 +126,9 @@ def _whiskers(values: Floats, lows: Floats, highs: Floats) -> dict[str, Any]:
     return lengths | {"color": ORANGE.colour(), "thickness": 4, "width": 0}
 
 
-def seeds_chart(strategy: str, gains: pd.Series, **caveats: Any) -> go.Figure:
-    """A strategy's gain over random on each seed, and their mean with its interval."""
+def seeds_chart(curves: Curves, strategy: str) -> go.Figure:
+    """A strategy's last gain over random on each seed, and their mean with its interval."""
+    gains = curves.gains(strategy)[curves.last_round].dropna()
     mean, low, high = 100 * np.array(estimate(gains)[:3])[:, None]
     repeats = go.Bar(
         x=[str(number) for number in range(1, len(gains) + 1)],
@@ -155,5 +147,9 @@ def seeds_chart(strategy: str, gains: pd.Series, **caveats: Any) -> go.Figure:
         hovertemplate="Mean: %{y:+.1f}<extra></extra>",
     )
     xaxis = {"title": "Repeat of the experiment", "type": "category", "tickangle": 0}
-    layout = {"xaxis": xaxis, "yaxis": {"title": "Points above Random"}, **caveats}
-    return style.figure([repeats, overall], caveat_at="above", showlegend=False, **layout)
+    layout = {
+        "xaxis": xaxis,
+        "yaxis": {"title": "Points above Random", **ZERO_LINE},
+        "showlegend": False,
+    }
+    return style.figure([repeats, overall], curves.extended, caveat_at="above", **layout)

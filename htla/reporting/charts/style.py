@@ -1,7 +1,6 @@
 """What the charts share: a style for each strategy and method, the layout and the traces."""
 
 import html
-import math
 from collections.abc import Iterable
 from itertools import compress, cycle
 from typing import Any, Literal, NamedTuple
@@ -11,8 +10,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.active.strategies import STRATEGIES, title_of
+from htla.analysis.intervals import Interval, accuracies_of
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
+from htla.reporting.warnings import SIMULATED, caveats_of
 from htla.weighting.classifiers import CLASSIFIERS
 
 # Plotly checks a trace object when it is made, and again in its figure. A dictionary saves one.
@@ -77,42 +78,35 @@ LAYOUT: dict[str, Any] = {
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
 }
 REFERENCE_STROKE = {"color": NEUTRAL.colour(0.9), "width": 1, "dash": "longdash"}
+# For an axis of signed figures. The themes draw its zero like any other gridline, or not at all.
+ZERO_LINE = {"zeroline": True, "zerolinecolor": NEUTRAL.colour(), "zerolinewidth": 2}
 
 
-def figure(traces: Iterable[Any], **more: Any) -> go.Figure:
+def figure(traces: Iterable[Any], records: pd.DataFrame | None = None, **more: Any) -> go.Figure:
     """The figure of this `spec`."""
-    return go.Figure(spec(traces, **more))
+    return go.Figure(spec(traces, records, **more))
 
 
 def spec(
     traces: Iterable[Any],
+    records: pd.DataFrame | None = None,
     *,
-    simulated: bool,
-    hindsight: bool = False,
-    aligned: bool = False,
+    simulated: bool = False,
     caveat_at: Literal["above", "top", "bottom"] = "top",
     annotations: Iterable[dict[str, Any]] = (),
     **layout: Any,
 ) -> Spec:
-    """A figure in the shared layout. Its caveats go where the data leaves room, on the right."""
-    caveats = caveat_annotations(simulated=simulated, hindsight=hindsight, aligned=aligned)
-    if caveat_at == "bottom":
-        caveats = [caveat | {"y": 0} for caveat in caveats]
-    elif caveat_at == "above":
-        caveats = [caveat | {"yanchor": "bottom"} for caveat in caveats]
-        layout["margin"] = LAYOUT["margin"] | {"t": 24}
-    layout["annotations"] = [*annotations, *caveats]
+    """A figure in the shared layout, with the caveats of its `records` where the data leaves room.
+
+    They are a note inside the figure, so that a saved picture still has them.
+    """
+    caveats = [SIMULATED] if simulated else [] if records is None else caveats_of(records)
+    note = {"xref": "paper", "yref": "paper", "x": 1, "showarrow": False, "opacity": 0.7}
+    note |= {"text": " · ".join(caveats), "y": int(caveat_at != "bottom")}
+    if caveat_at == "above":
+        note["yanchor"], layout["margin"] = "bottom", LAYOUT["margin"] | {"t": 24}
+    layout["annotations"] = [*annotations, note] if caveats else list(annotations)
     return {"data": list(traces), "layout": LAYOUT | layout}
-
-
-def caveat_annotations(
-    *, simulated: bool, hindsight: bool = False, aligned: bool = False
-) -> list[dict[str, Any]]:
-    """The caveats as a note inside the figure, so that a saved picture still has them."""
-    caveats = ["Simulated data"] * simulated + ["Best in hindsight"] * hindsight
-    caveats += ["Aligned words, which flatter"] * aligned
-    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "showarrow": False, "opacity": 0.7}
-    return [{"text": " · ".join(caveats), **corner}] if caveats else []
 
 
 def escape_label(text: str, limit: int = 80) -> str:
@@ -156,7 +150,7 @@ def mean_line(x: pd.Series, means: pd.DataFrame, style: LineStyle, name: str) ->
         line=style.line(),
         marker={"symbol": style.symbol, "size": 10},
         error_y={**whiskers, "visible": True, "thickness": 1.2},
-        text=interval_texts(means),
+        text=list(map(hover_text, accuracies_of(means))),
         hovertemplate="%{y:.1%} (%{text})",
         showlegend=True,
         legendgroup=name,
@@ -198,15 +192,11 @@ def strategy_traces(curves: pd.DataFrame, x_field: str) -> list[Trace]:
     return [band for band, _ in traces] + [line for _, line in traces]
 
 
-def interval_texts(means: pd.DataFrame) -> list[str]:
-    """Each mean's interval and number of seeds, as hover text."""
-
-    def text(low: float, high: float, seeds: int) -> str:
-        if seeds < 2:
-            return "one seed" if seeds else "no accuracy"
-        return f"{'the same' if math.isnan(low) else f'{low:.1%} to {high:.1%}'}, {seeds} seeds"
-
-    return [text(*row) for row in zip(means["low"], means["high"], means["seeds"], strict=True)]
+def hover_text(mean: Interval) -> str:
+    """A mean's interval and its number of seeds."""
+    if mean.seeds < 2:
+        return mean.doubt if mean.seeds else "no accuracy"
+    return f"{mean.span if mean.varies else 'the same'}, {mean.seeds} seeds"
 
 
 def horizontal_line(y: float, **properties: Any) -> dict[str, Any]:

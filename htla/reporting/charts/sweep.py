@@ -3,12 +3,13 @@
 A point's `customdata` starts with its parameter values, which a page reads on a click.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from htla.analysis.intervals import accuracies_of
 from htla.experiments.grids import OPTIONS, Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
@@ -20,13 +21,16 @@ from htla.settings import DMMC
 class Metric(NamedTuple):
     title: str
     format: str  # A number format that Python and Plotly both read.
+    least_span: float  # Of its scale, so that a negligible change does not look like a large one.
 
 
 METRICS = {
-    "accuracy": Metric("Accuracy", ".1%"),
-    "solution_rank": Metric("Rank", ".0f"),
-    "sparsity": Metric("Entries near zero", ".0%"),
-    "mmd": Metric("Language gap MMD²", ".1e"),
+    "accuracy": Metric("Accuracy", ".1%", 0.1),
+    "solution_rank": Metric("Rank", ".0f", 10),
+    "sparsity": Metric("Entries near zero", ".0%", 1),
+    "mmd": Metric(
+        "Language gap MMD²", ".1e", 0
+    ),  # A map has its logarithm, over at least a decade.
 }
 DIAGNOSTICS = list(METRICS)[1:]
 
@@ -62,7 +66,7 @@ def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
     figure = style.figure([], simulated=simulated, xaxis=xaxis, showlegend=False)
     means = means.sort_values("value")
     for panel, name in enumerate(DIAGNOSTICS, start=1):
-        (title, format_), top = METRICS[name], 0.92 - 0.35 * (panel - 1)
+        (title, format_, span), top = METRICS[name], 0.92 - 0.35 * (panel - 1)
         line = style.scatter(
             means["value"].map(positions),
             means[name],
@@ -72,7 +76,8 @@ def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
             hovertemplate=f"%{{y:{format_}}}",
         )
         ticks = f".3~{format_[-1]}"  # Rounded as a value is, 0.5 and 1 would both read "1".
-        scale = {"tickformat": ticks, "nticks": 4, "rangemode": "tozero"}
+        scale: dict[str, Any] = {"tickformat": ticks, "nticks": 4, "rangemode": "tozero"}
+        scale["autorangeoptions"] = {"include": span}
         figure.layout[f"yaxis{panel}"] = {"domain": [max(top - 0.22, 0), top], **scale}
         corner = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "yanchor": "bottom"}
         figure.add_trace(line).add_annotation(text=title, showarrow=False, **corner)
@@ -83,24 +88,30 @@ def heat_map(
     means: pd.DataFrame, x_axis: Axis, y_axis: Axis, metric: str, *, simulated: bool
 ) -> go.Figure:
     """One metric over a grid of two parameters."""
-    (title, format_), columns, rows = METRICS[metric], sorted(x_axis.values), sorted(y_axis.values)
+    title, format_, span = METRICS[metric]
+    columns, rows = sorted(x_axis.values), sorted(y_axis.values)
     x, y = means["value"].map(columns.index), means["versus_value"].map(rows.index)
     z = means[metric].to_numpy(dtype=float)
+    floor = 0.0
     if metric == "mmd":
-        z = np.log10(np.where(z > 0, z, np.nan))
+        z, span, floor = np.log10(np.where(z > 0, z, np.nan)), 1, -np.inf
+    least, most = pd.Series(z).agg(["min", "max"]).fillna(0)
+    low = max(min(least, most - span), floor)
+    high = max(most, low + span)
     grid = np.full((len(rows), len(columns)), np.nan)
     grid[y.to_numpy(dtype=int), x.to_numpy(dtype=int)] = z
-    middle = pd.Series(z).agg(["min", "max"]).mean()
+    middle = (low + high) / 2
     text_colours = np.select([z < middle, z >= middle], ["white", "black"], NEUTRAL.colour())
     texts = [
         format(value, format_).replace("e-0", "e-") if pd.notna(value) else "zero" if zero else "-"
         for value, zero in zip(means[metric], means["zero"], strict=True)
     ]
-    details = style.interval_texts(means) if metric == "accuracy" else ["mean"] * len(means)
+    details = [
+        style.hover_text(a) if metric == "accuracy" else "mean" for a in accuracies_of(means)
+    ]
 
-    cells = go.Heatmap(
-        z=grid.tolist(), colorscale="Viridis", showscale=False, xgap=2, ygap=2, hoverinfo="skip"
-    )
+    cells = go.Heatmap(z=grid.tolist(), zmin=low, zmax=high, colorscale="Viridis", showscale=False)
+    cells.update(xgap=2, ygap=2, hoverinfo="skip")
     # A heat map's own cells cannot be selected, so each has an invisible marker.
     markers = style.scatter(
         x,

@@ -1,12 +1,15 @@
 """Charts of term weighting functions and their accuracy."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from htla.analysis.intervals import Interval
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, log_axis
-from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, style_of
+from htla.reporting.charts.style import BLUE, LAYOUT, NEUTRAL, ORANGE, ZERO_LINE, style_of
 from htla.weighting.classifiers import CLASSIFIERS
 from htla.wording import plural
 
@@ -30,13 +33,14 @@ def function_chart(curves: pd.DataFrame, *, simulated: bool) -> go.Figure:
             marker={"symbol": line_styles[elsewhere].symbol, "size": 8},
         )
         figure.add_trace(line, 1, titles.index(title) + 1)
-    for caveat in style.caveat_annotations(simulated=simulated):
-        figure.add_annotation(caveat | {"y": 0})
+    for caveat in style.spec([], simulated=simulated, caveat_at="bottom")["layout"]["annotations"]:
+        figure.add_annotation(caveat)
+    figure.update_yaxes(ZERO_LINE)
     legend, margin = LAYOUT["legend"] | {"y": 1.12}, LAYOUT["margin"] | {"b": 64}
     return figure.update_layout(legend=legend, margin=margin, yaxis_title="The word's weight")
 
 
-def gain_chart(gains: pd.DataFrame, *, simulated: bool) -> go.Figure:
+def gain_chart(gains: Mapping[str, Interval], *, simulated: bool) -> go.Figure:
     """Each method's `paired_gains` over the best baseline, with their 95% intervals."""
     traces = [
         go.Scatter(
@@ -44,17 +48,13 @@ def gain_chart(gains: pd.DataFrame, *, simulated: bool) -> go.Figure:
             y=[CLASSIFIERS[name].title],
             name=CLASSIFIERS[name].title,
             marker={"color": style_of(name).colour(), "symbol": style_of(name).symbol, "size": 12},
-            error_x={
-                "array": [100 * (high - gain)],
-                "arrayminus": [100 * (gain - low)],
-                "color": style_of(name).colour(),
-            },
+            error_x={"array": [100 * (high - gain)], "arrayminus": [100 * (gain - low)]},
             hovertemplate="%{x:+.1f} points<extra></extra>",
             showlegend=False,
         )
-        for name, gain, low, high, _ in gains.itertuples(index=False)
+        for name, (gain, low, high, *_) in gains.items()
     ]
-    xaxis = {"title": "Points of accuracy over the best baseline", "zerolinewidth": 2}
+    xaxis = {"title": "Points of accuracy over the best baseline", **ZERO_LINE}
     return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis={"autorange": "reversed"})
 
 

@@ -1,0 +1,74 @@
+"""The run that measures a saving: the strategies' rounds, and random for as long as it needs."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from htla.active.strategies import BASELINE
+from htla.analysis.curves import Curves
+from htla.compute.experiment import Request
+from htla.experiments.active_run import ActiveRun, ReferenceJob
+
+# Single words cost less than random's first round, so that is run with these fewer documents too.
+LEAD_IN = 0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140
+
+
+class SavingRun(ActiveRun):
+    """The rounds, the reference lines, and as many more rounds of random as the savings need."""
+
+    def _first_requests(self) -> Iterable[Request]:
+        yield from super()._first_requests()
+        self._random_rounds, self._final = self._rounds, dict[str, Curves]()
+        is_fixed = self.splits.corpus.content.fixed and not self.config.labels
+        seeds = self.plan.seed_range[: 1 if is_fixed else None]
+        self._references = [ReferenceJob(seed, self._unpriced) for seed in seeds]
+        yield from (Request(job, {}, (math.inf,)) for job in self._references)
+        if self.lexicon and BASELINE in self.strategies:
+            sizes = [size for size in LEAD_IN if size < self.plan.k]
+            for seed, (place, size) in product(self.plan.seed_range, enumerate(reversed(sizes))):
+                job = replace(self.job(BASELINE, seed, 1), k=size)
+                yield Request(job, self._tags | {"round": -place}, (seed, math.inf))
+
+    def follow_up(self) -> Iterable[Request]:
+        """One more round of random, until every saving is settled or every pool is empty."""
+        curves = Curves(self.records(), self.plan.rounds)
+        rounds = range(curves.last_round, 0, -1)
+        savings = (saving for round_ in rounds for saving in curves.savings(round_).values())
+        if all(saving.multiple.settled for saving in savings) and not _is_outspent(curves):
+            return ()
+        latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
+        if all(self.results[job].final for job in latest):
+            return ()
+        self._random_rounds += 1
+        return [Request(replace(job, round=self._random_rounds), self._tags) for job in latest]
+
+    def curves(self, metric: str = "accuracy") -> Curves:
+        """The result so far. Every page draws from the final one, so that is built once."""
+        kept = self._final if self.complete else {}
+        if metric not in kept:
+            kept[metric] = Curves(self.records(), self.plan.rounds, metric, self._levels(metric))
+        return kept[metric]
+
+    def _levels(self, metric: str) -> dict[str, float]:
+        details = [self.results[job].details for job in self._references if job in self.results]
+        if not details:
+            return {}
+        references = pd.json_normalize(details).astype(float)
+        caveat = "" if references["converged"].all() else " (not converged)"
+        lines = {
+            "Always the commonest class": references[f"majority.{metric}"].mean(),
+            f"Whole pool translated{caveat}": references[f"whole_pool.{metric}"].mean(),
+        }
+        return {caption: height for caption, height in lines.items() if pd.notna(height)}
+
+
+def _is_outspent(curves: Curves) -> bool:
+    """Whether a gain at the same cost still lacks its point of random."""
+    if not (curves.by_cost and BASELINE in curves.tables):
+        return False
+    highest = {name: np.fmax.reduce(table["cost"], axis=1) for name, table in curves.tables.items()}
+    return any((own > highest[BASELINE]).any() for own in highest.values())
