@@ -83,7 +83,7 @@ def test_a_table_is_read_as_the_keywords_say(name, tmp_path):
     clean, columns = digest(save(small_rows(), tmp_path / "a.csv")), "source=English,target=German"
     assert digest(tmp_path / "t.csv", encoding="cp850", delimiter="!", columns=columns) == clean
     assert digest(tmp_path / "t.xlsx", sheet="Final", columns=columns) == clean
-    with pytest.raises(htla.InputError, match="entries like source=English"):
+    with pytest.raises(htla.InputError, match="like source=English"):
         digest(tmp_path / "t.csv", columns={"source": "English"})
 
 

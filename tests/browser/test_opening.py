@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from scipy import stats
 
 import htla
+from htla.analysis.intervals import format_points
 from htla.dashboard.state.comparison import DWELL_SECONDS
-from htla.reporting.summaries import format_points
 from tests.support.driver import HTLA, Rounds, serving
 
 SMALL = {"model": "dmmc", "k": 5, "rounds": 4, "round": 4, "seeds": 3}
