@@ -154,7 +154,7 @@ class Curves:
 
         By cost, random is taken at the same cost, and not beyond what it was run for.
         """
-        own, random = self.tables[strategy], self.tables[BASELINE]
+        own, random = self._table(strategy), self._table(BASELINE)
         matched = random["accuracy"].copy()
         for seed, costs in enumerate(random["cost"] if self.by_cost else []):
             if (ran := ~np.isnan(costs)).any():
@@ -180,13 +180,11 @@ class Curves:
 
     def savings(self, round_: int) -> dict[str, Saving]:
         """Each strategy's saving in one round, the leading one first, if a seed has both curves."""
-        if BASELINE not in self.tables or round_ not in self.rounds:
-            return {}
-        random, column, savings = self.tables[BASELINE], self.rounds.searchsorted(round_), {}
+        random, column, savings = self._table(BASELINE), self.rounds.searchsorted(round_), {}
         # Random must have come as far on each seed, or by cost as far as its own first round.
         ran = ~np.isnan(random["pairs"]).all(axis=0)
         needed = 1 if self.by_cost else round_
-        if needed not in self.rounds[ran]:
+        if round_ not in self.rounds or needed not in self.rounds[ran]:
             return {}
         ready = ~np.isnan(random["accuracy"][:, ran & (self.rounds <= needed)]).any(axis=1)
         for name in leading_first(name for name in self.tables if name != BASELINE):
@@ -228,6 +226,11 @@ class Curves:
                     latest[round_] = Change(estimate(table[:, 0]), *table[:, 1:].mean(axis=0))
             changes |= carried_forward(latest, self.last_round)
         return changes
+
+    def _table(self, strategy: str) -> dict[str, Floats]:
+        """A strategy's table. One that had nothing to buy has no records, and so only NaN."""
+        nothing = np.full((len(self.seeds), len(self.rounds)), np.nan)
+        return self.tables.get(strategy) or dict.fromkeys(["accuracy", *AMOUNTS], nothing)
 
     def _points(self, strategy: str) -> list[_Point]:
         records, fields = self.records, ("seed", "round", "pairs", self.metric)

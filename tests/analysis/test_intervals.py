@@ -111,6 +111,12 @@ def test_a_first_seed_that_is_still_arriving_shows_each_curve_as_far_as_it_has_c
     assert Curves(table, partial=True).means["accuracy"].tolist() == [0.5, 0.6, 0.7]
 
 
+def test_a_strategy_that_had_nothing_to_buy_has_no_gain_and_no_saving():
+    for name in ("random", "design"):
+        curves = Curves(records(**{name: [[0.5], [0.6]]}))
+        assert (curves.gain("design", 1).seeds, curves.savings(1)) == (0, {})
+
+
 def test_rounds_stay_in_order_when_a_seed_lacks_one():
     assert learning_curves(records(random=[[np.nan, 0.6], [0.5, 0.6]]))["round"].tolist() == [1, 2]
 

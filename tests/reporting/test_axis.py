@@ -1,4 +1,4 @@
-"""The accuracy axis, on the charts that use it."""
+"""The charts' axes and scales."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from htla.experiments.grids import Axis
 from htla.reporting.charts.axis import accuracy_layout, log_axis
+from htla.reporting.charts.sweep import heat_map
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson_charts import lesson_chart
 
@@ -82,3 +84,23 @@ def test_a_lessons_axes_are_the_same_at_every_step(name):
     assert (len(first.data[-1].y), len(last.data[-1].y)) == (1, 3)
     assert first.layout == last.layout
     assert np.ptp(records["accuracy"]) > 0.6 * np.ptp(last.layout.yaxis.range)
+
+
+@pytest.mark.parametrize(
+    ("metric", "values", "scale"),
+    [
+        ("sparsity", [0, 0.01], (0, 1)),
+        ("sparsity", [0.2, 0.9], (0, 1)),
+        ("accuracy", [0.70, 0.71], (0.61, 0.71)),
+        ("accuracy", [0.3, 0.8], (0.3, 0.8)),
+        ("solution_rank", [59, 60], (50, 60)),
+        ("solution_rank", [0, 1], (0, 10)),
+        ("mmd", [0.9e-3, 1e-3], (-4, -3)),
+    ],
+)
+def test_a_heat_map_does_not_spread_a_negligible_change_over_its_colours(metric, values, scale):
+    cells = means([0.5, 0.5]).assign(value=[0, 1], versus_value=5, zero=0, **{metric: values})
+    (colours, _) = heat_map(
+        cells, Axis("lam", (0, 1)), Axis("k", (5,)), metric, simulated=False
+    ).data
+    assert (colours.zmin, colours.zmax) == pytest.approx(scale)

@@ -1,5 +1,7 @@
 """The lessons' conclusions, and the round that is taken apart."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,8 @@ from htla.settings import CompletionConfig
 from htla.teaching import charts, inspection, repeats
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.inspection import YOU, RoundInspection, Rounds
-from htla.teaching.lesson import LessonRun
+from htla.teaching.lesson import COMMONEST, LessonRun, splits_of
+from htla.teaching.lesson_charts import lesson_chart
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -39,6 +42,19 @@ def test_every_answer_can_come_out_so_none_is_built_in(name):
         conclusions.append(lesson.conclude(pd.DataFrame(scores, columns=columns)))
     assert {answer for answer, _ in conclusions} == set(range(len(lesson.choices)))
     assert len({sentence for _, sentence in conclusions}) == len(conclusions)
+
+
+def test_the_lesson_on_shares_draws_the_commonest_topic_that_its_text_is_about():
+    conditions = tuple(each for each in LESSONS["shares"].conditions if each.line == COMMONEST)
+    run = LessonRun(replace(LESSONS["shares"], conditions=conditions, seeds=2))
+    for experiment in run.experiments:
+        experiment.run()
+    (line,) = lesson_chart(run.lesson, run.records(), 3).data
+    for condition, drawn in zip(conditions, line.y, strict=True):
+        splits = map(splits_of(condition.simulation).corpus.content.split, range(2))
+        labels = (pd.Series([row.label for row in rows if not row.source]) for rows in splits)
+        assert drawn == pytest.approx(np.mean([each.value_counts(True).max() for each in labels]))
+    assert (line.name, round(10 * drawn)) == (COMMONEST, 7)  # "Seven times in ten."
 
 
 @pytest.fixture(scope="module")

@@ -152,14 +152,11 @@ def show_savings(runs: ViewRuns, round_: int) -> None:
 
 
 def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
-    view, gain, saving = session.current_view(), None, None
-    if runs.saving.complete or runs.curves.complete:
-        curves = runs.saving.curves() if runs.saving.complete else Curves(runs.curves.records())
+    view, gain, saving, is_settled = session.current_view(), None, None, runs.saving.complete
+    if is_settled or runs.curves.complete:
+        curves = runs.saving.curves() if is_settled else Curves(runs.curves.records())
         if (measured := curves.gain(name, round_)).seeds:
-            gain, saving = (
-                measured,
-                curves.savings(round_).get(name) if runs.saving.complete else None,
-            )
+            gain, saving = measured, curves.savings(round_).get(name) if is_settled else None
     unit = "" if view.metric == "accuracy" else ", in accuracy"
     if buys_words([name]) and view.lexicon_name() == lexicons.ALIGNED:
         unit += ", with aligned words"
@@ -182,7 +179,7 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
         if gain and gain.value == gain.low == gain.high == 0:
             st.caption(f"The same as Random on all {gain.seeds} seeds.")
         elif gain:
-            pending = "" if runs.saving.complete else "The saving is not measured yet."
+            pending = "" if is_settled else "The saving is not measured yet."
             saved = round_text.saving_summary(saving) if saving else pending
             st.caption(f"The gain is {gain.against()}. {saved}")
         if saving:

@@ -28,9 +28,7 @@ METRICS = {
     "accuracy": Metric("Accuracy", ".1%", 0.1),
     "solution_rank": Metric("Rank", ".0f", 10),
     "sparsity": Metric("Entries near zero", ".0%", 1),
-    "mmd": Metric(
-        "Language gap MMD²", ".1e", 0
-    ),  # A map has its logarithm, over at least a decade.
+    "mmd": Metric("Language gap MMD²", ".1e", 0),
 }
 DIAGNOSTICS = list(METRICS)[1:]
 
@@ -93,7 +91,7 @@ def heat_map(
     x, y = means["value"].map(columns.index), means["versus_value"].map(rows.index)
     z = means[metric].to_numpy(dtype=float)
     floor = 0.0
-    if metric == "mmd":
+    if metric == "mmd":  # By its logarithm, over at least a decade.
         z, span, floor = np.log10(np.where(z > 0, z, np.nan)), 1, -np.inf
     least, most = pd.Series(z).agg(["min", "max"]).fillna(0)
     low = max(min(least, most - span), floor)
