@@ -1,4 +1,4 @@
-"""Your own strategies beside ours and the standard rivals. The data is simulated.
+"""Your own strategies beside ours and the standard rules. The data is simulated.
 
 `help(htla.Query)` lists all that a strategy may know.
 """
@@ -24,9 +24,18 @@ class Confident:
         return query.rng.choice(best, query.k, replace=False)
 
 
-strategies = ["random", "uncertainty", "coreset", "design", longest, Confident(0.2)]
+def decisive_words(query):
+    """Buys single words, and gives each one's score: how far it tells the classes apart."""
+    spreads = np.ptp(query.ngrams(query.words) @ query.ngram_weights, axis=1)
+    return {query.words[place]: spreads[place] for place in np.argsort(-spreads)[: query.k]}
+
+
+decisive_words.buys_words, decisive_words.buys_documents = True, False
+
+strategies = ["random", "uncertainty", "coreset", "design", longest, Confident(0.2), decisive_words]
 records = htla.run("sim:en-de", strategy=strategies, k=10, rounds=2, seeds=3)
 
 last = htla.summarize(records).query("round == 2")
 print(last[["strategy", "words", "accuracy", "gain", "gain_low", "gain_high"]].round(3))
+print(records[["strategy", "picks", "scores"]].tail(1).explode(["picks", "scores"]))
 htla.plot(records, x="cost").write_html("own_strategy.html")  # Long documents cost more.

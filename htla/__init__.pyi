@@ -1,4 +1,4 @@
-from .active.strategies.own import Query as Query
+from .active.query import Query as Query
 from .api import compare as compare
 from .api import run as run
 from .api import sweep as sweep

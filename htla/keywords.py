@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from htla import settings
+from htla.active import strategy_names
+from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
 from htla.settings import ALL_OPTIONS, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.settings.kinds import Choice, Number, Setting, Switch
 
@@ -41,8 +43,8 @@ RUN: dict[str, Setting] = {
     "strategy": Setting(
         settings.DEFAULT_STRATEGIES,
         "Strategies",
-        "Any of random, mmd, design, uncertainty, coreset, words and mixed. Design is ours, and "
-        "mmd is the rule of Zhou et al. (2016).",
+        f"Any of {', '.join(strategy_names())}. Design is ours, and mmd is the rule of Zhou et al. "
+        "(2016).",
         takes="str, callable, object or a sequence of them",
     ),
     "k": ALL_OPTIONS["k"],
@@ -64,7 +66,7 @@ COMPARE: dict[str, Setting] = {
     "method": Setting(
         settings.DEFAULT_METHODS,
         "Methods",
-        "The paper's six, and our refined, svm-sc-g, encoder and refined-encoder.",
+        f"The paper's {', '.join(PAPER_METHODS)}, and our {', '.join(EXTRA_METHODS)}.",
         takes=_NAMES,
     ),
     "pairs": Setting(

@@ -48,12 +48,12 @@ def test_asking_and_supplying_follow_a_run(tmp_path, model):
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
 def test_a_fitted_document_is_placed_on_its_own_row_with_its_own_scores(model):
     estimator = fitted(model=model)
-    learner = estimator._learner
+    learner = estimator.learner_
     np.testing.assert_allclose(estimator.transform(TEXTS), learner.svm.latent[len(X) :], atol=1e-3)
     source_latent = estimator.transform(X[:50], language="source")
     np.testing.assert_allclose(source_latent, learner.svm.latent[:50], atol=1e-3)
     scores = estimator.decision_function(TEXTS)
-    np.testing.assert_allclose(scores, learner.predictor().target_scores, atol=1e-2)
+    np.testing.assert_allclose(scores, learner.classifier().target_scores, atol=1e-2)
 
 
 def test_new_documents_get_the_same_answer_alone_or_in_a_batch():
@@ -141,7 +141,7 @@ def test_a_series_reaches_its_own_documents_by_index_or_by_position(kind):
         rows = estimator.propose(10)
         given = table.target.iloc[rows]
         estimator.receive(given if by_index else pd.Series(list(given), rows))
-        assert estimator._learner.translations == dict(zip(rows, given, strict=True))
+        assert estimator.learner_.translations == dict(zip(rows, given, strict=True))
 
 
 def test_a_series_that_could_mean_other_documents_is_refused():

@@ -8,7 +8,7 @@ from tests.support.samples import ROOT
 
 EXPECTED = {
     "first_curve": "design",
-    "own_strategy": "confident 20%",
+    "own_strategy": "decisive_words  word:",
     "sensitivity": "mmd",
     "own_documents": (
         "happy: Das Zimmer war sauber und gut.\nhappy: Das Personal war nett, das Essen gut.\n"

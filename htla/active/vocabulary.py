@@ -1,6 +1,6 @@
-"""The source words that are worth offering, and all that a choice among them needs."""
+"""The source words that are worth offering, and the n-grams of those and of the documents."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from htla.active.strategies.words import WordInput
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY
 from htla.features.languages import TextFeatures
 from htla.features.ngrams import NgramMatrix
@@ -18,7 +17,7 @@ from htla.models.featurized import FeaturizedTask
 from htla.numerics import Floats, Indices
 
 MAX_WORDS = 3_000
-MAX_DOCUMENTS = 1_000  # In the sample, and among the pairs that count as known.
+MAX_DOCUMENTS = 1_000  # In a sample.
 
 _vocabularies: WeakKeyDictionary[FeaturizedTask, "Vocabulary"] = WeakKeyDictionary()
 
@@ -28,17 +27,14 @@ class Vocabulary:
 
     def __init__(self, featurized: FeaturizedTask) -> None:
         task, (source, target) = featurized.task, featurized.texts()
-        self._weights = featurized.source_classifier.weights
-        self._prices = featurized.prices("word")
         # A copy, since the factors share indices with counts that SciPy may later sort in place.
         documents, _ = source.ngram_matrix()
         self._documents = NgramMatrix(documents.words.copy(), documents.ngrams.copy())
-        self._sample = _rows(self._documents, _evenly(np.arange(len(task.sources))))
-        self._unshared = self._unshared_with(target)
+        self.unshared = self._unshared_with(target)
 
         rows, frequency = normalize(self._documents.ngrams), source.words.document_frequency()
-        scores = rows @ self._weights
-        excluded, ids = fragments(_evenly(task.sources)), set(task.ids)
+        scores = rows @ featurized.source_classifier.weights
+        excluded, ids = fragments(evenly(task.sources)), set(task.ids)
         terms, is_numbered = list(source.words.terms), source.words.is_numbered()
         columns = [
             column
@@ -50,37 +46,19 @@ class Vocabulary:
         self.words = {terms[column]: position for position, column in enumerate(columns)}
         self._word_rows = rows[np.array(columns, np.intp)]
 
-    def word_input(
-        self,
-        words: Sequence[str],
-        documents: Indices,
-        known: tuple[Collection[str], Indices],
-        term_price: float,
-        shares_strings: bool,
-    ) -> WordInput:
-        """The input of a choice among these words, in our order, and these documents."""
-        places, known_places = self._places(words), self._places(known[0])
-        return WordInput(
-            self._sample,
-            self._weights * (self._unshared[:, None] if shares_strings else 1),
-            self._word_rows[known_places],
-            _rows(self._documents, _evenly(known[1])),
-            self._word_rows[places],
-            np.searchsorted(known_places, places),
-            _rows(self._documents, documents),
-            self._prices[documents] / term_price,
-        )
-
-    def _places(self, words: Collection[str]) -> Indices:
-        return np.array(sorted(self.words[word] for word in words if word in self.words), np.intp)
+    def ngrams(self, items: Sequence[Any] | Indices) -> sparse.csr_array:
+        """The unit rows of these words, or of these source rows."""
+        if len(items) and isinstance(items[0], str):
+            return self._word_rows[[self.words[word] for word in items]]
+        return _rows(self._documents, np.array(items, np.intp))
 
     def _unshared_with(self, target: TextFeatures) -> Floats:
         """The share of each n-gram's use that the target lacks, and that needs translating."""
         rows, links = target.ngram_matrix()
-        in_target = np.zeros(self._sample.shape[1])
-        sample = _rows(rows, _evenly(np.arange(rows.words.shape[0])))
-        in_target[links[links >= 0]] = _frequency(sample)[links >= 0]
-        return np.asarray(np.maximum(1 - in_target / np.maximum(_frequency(self._sample), 1e-9), 0))
+        in_source = _frequency(self._documents)
+        in_target = np.zeros(len(in_source))
+        in_target[links[links >= 0]] = _frequency(rows)[links >= 0]
+        return np.asarray(np.maximum(1 - in_target / np.maximum(in_source, 1e-9), 0))
 
 
 def vocabulary_of(featurized: FeaturizedTask) -> Vocabulary:
@@ -90,7 +68,8 @@ def vocabulary_of(featurized: FeaturizedTask) -> Vocabulary:
     return _vocabularies[featurized]
 
 
-def _evenly(values: Any) -> Any:
+def evenly(values: Any) -> Any:
+    """An evenly spaced sample."""
     return values[:: max(-(-len(values) // MAX_DOCUMENTS), 1)]
 
 
@@ -98,5 +77,7 @@ def _rows(matrix: NgramMatrix, rows: Indices) -> sparse.csr_array:
     return sparse.csr_array(matrix.words[rows] @ matrix.ngrams)
 
 
-def _frequency(rows: sparse.csr_array) -> Floats:
+def _frequency(matrix: NgramMatrix) -> Floats:
+    """The share of a sample of the documents that has each n-gram."""
+    rows = _rows(matrix, evenly(np.arange(matrix.words.shape[0])))
     return np.asarray(np.bincount(rows.indices, minlength=rows.shape[1]) / rows.shape[0])

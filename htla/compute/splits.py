@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
 from htla.active.learner import ActiveLearner
+from htla.active.strategies import BASELINE
 from htla.active.vocabulary import vocabulary_of
 from htla.completion.matrix import BlockMatrix
 from htla.datasets import Corpus
@@ -17,6 +18,7 @@ from htla.datasets.task import Oracle, Scorer, make_task
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
+from htla.models.linear import NO_LABELS
 from htla.settings import LearnerConfig, parse_list
 from htla.wording import plural
 
@@ -37,10 +39,16 @@ class Split(NamedTuple):
     scorer: Scorer
 
 
+class Simulation(NamedTuple):
+    learner: ActiveLearner  # With its target labels, and no translation yet.
+    oracle: Oracle
+    scorer: Scorer  # For the other target documents.
+
+
 class RandomPairs(NamedTuple):
     """The matrix with one seed's random pairs."""
 
-    translations: dict[int, str]
+    translations: Mapping[int, str]
     matrix: BlockMatrix
 
 
@@ -68,19 +76,23 @@ class Splits:
             self._memo[key] = value
         return value
 
-    def translator(self, seed: int, lexicon: Lexicon | None) -> tuple[Oracle, frozenset[str]]:
-        """The seed's oracle with this lexicon's words too, and which words those are."""
-        featurized, oracle, _ = self[seed]
-        if not lexicon:
-            return oracle, frozenset()
+    def simulation(
+        self, seed: int, config: LearnerConfig, lexicon: Lexicon | None = None
+    ) -> Simulation:
+        """A new learner on the seed's split. Its oracle knows the lexicon's words too."""
+        (featurized, oracle, scorer), known = self[seed], frozenset[str]()
 
-        def combine() -> tuple[Oracle, frozenset[str]]:
+        def with_words(lexicon: Lexicon) -> tuple[Oracle, frozenset[str]]:
             entries = lexicon.entries(featurized.task, oracle, seed)
             words = vocabulary_of(featurized).words
             offered = {word: entries[word] for word in words if word in entries}
             return oracle.with_words(offered), frozenset(offered)
 
-        return self.memoized((lexicon, seed), combine)
+        if lexicon:
+            oracle, known = self.memoized((lexicon, seed), partial(with_words, lexicon))
+        labels, scorer = scorer.reveal_sample(config.labels, seed)
+        learner = ActiveLearner(featurized, config, seed, known, labels=NO_LABELS.added(labels))
+        return Simulation(learner, oracle, scorer)
 
     def split_seed(self, seed: int) -> int:
         """The lowest seed that has the same split."""
@@ -92,11 +104,10 @@ class Splits:
 
     def _random_pairs(self, seed: int, budget: Budget) -> RandomPairs:
         """The pairs that the `random` strategy buys first."""
-        featurized, oracle, _ = self[seed]
-        rows = ActiveLearner(featurized, LearnerConfig(), seed).candidates()[:budget].tolist()
-        texts = oracle.translate(featurized.task.ids[row] for row in rows).values()
-        translations = dict(zip(rows, texts, strict=True))
-        return RandomPairs(translations, featurized.matrix(translations))
+        learner, oracle, _ = self.simulation(seed, LearnerConfig())
+        proposal = learner.propose(BASELINE, budget or len(learner.candidates()))
+        translations = learner.buy(proposal.ids, oracle).translations
+        return RandomPairs(translations, learner.featurized.matrix(translations))
 
 
 def provenance(corpus: Corpus) -> dict[str, object]:

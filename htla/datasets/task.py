@@ -5,14 +5,14 @@ in the `Scorer`. Neither is ever passed to features, fitting or selection.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from htla.datasets.corpus import Row
-from htla.datasets.metrics import METRICS, Confusion
+from htla.datasets.metrics import METRICS, measure
 from htla.errors import InputError
 from htla.features.text import fold_text
 from htla.features.words import word_id
@@ -28,6 +28,8 @@ class Task:
     labels: tuple[str, ...]  # One for each source document; "" where it has none.
     pool: tuple[int, ...]  # The source documents whose translation can be bought.
     targets: tuple[str, ...]
+    # For each source document that repeats one in the pool, that one.
+    duplicates: Mapping[int, int] = field(default_factory=dict)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -74,15 +76,14 @@ class Scorer:
         rest[rows] = ""
         return dict(zip(rows, self._labels[rows].tolist(), strict=True)), Scorer(rest.tolist())
 
-    def accuracy(self, predictions: Labels) -> float | None:
+    def accuracy(self, predictions: Labels | None) -> float | None:
         return self.metrics(predictions)["accuracy"]
 
     def metrics(self, predictions: Labels | None) -> dict[str, float | None]:
         """The accuracy and the macro-F1, under their record fields."""
         if predictions is None or not self._labelled.any():
             return dict.fromkeys(METRICS)
-        confusion = Confusion.of(self._labels[self._labelled], predictions[self._labelled])
-        return {"accuracy": confusion.accuracy, "macro_f1": confusion.macro_f1}
+        return {**measure(self._labels[self._labelled], predictions[self._labelled])}
 
     def commonest(self) -> Labels:
         """The predictions of the majority-class baseline."""
@@ -93,6 +94,17 @@ class Scorer:
 def sample_order(seed: int, n_target: int) -> Indices:
     """The target rows in the order of their drawing. Further rows do not reorder earlier ones."""
     return np.argsort(seeded_rng(seed, Stream.LABELS).random(n_target))
+
+
+def distinct_pool(
+    keys: Sequence[Hashable], offered: Iterable[int]
+) -> tuple[tuple[int, ...], dict[int, int]]:
+    """A task's pool and duplicates. Only a first copy is in the pool, so that nobody pays twice."""
+    firsts: dict[Hashable, int] = {}
+    for row in offered:
+        firsts.setdefault(keys[row], row)
+    duplicates = {row: firsts[key] for row, key in enumerate(keys) if firsts.get(key, row) != row}
+    return tuple(firsts.values()), duplicates
 
 
 def make_task(
@@ -111,18 +123,15 @@ def make_task(
     if not targets:
         raise InputError("There are no target documents: no row has a target without a source.")
 
-    # Only a text's first copy is in the pool, so that nobody pays twice for it.
-    pool: dict[str, int] = {}
-    for position, row in enumerate(sources):
-        if can_buy(row):
-            pool.setdefault(fold_text(row.source), position)
-
+    offered = [position for position, row in enumerate(sources) if can_buy(row)]
+    pool, duplicates = distinct_pool([fold_text(row.source) for row in sources], offered)
     task = Task(
         ids=tuple(row.id for row in sources),
         sources=tuple(row.source for row in sources),
         labels=tuple(row.label for row in sources),
-        pool=tuple(pool.values()),
+        pool=pool,
         targets=tuple(row.target for row in targets),
+        duplicates=duplicates,
     )
     oracle = Oracle({row.id: row.target for row in sources if row.target})
     return task, oracle, Scorer([row.label for row in targets])

@@ -22,14 +22,6 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         -------
         scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
             With two classes, one score for each document, positive for `classes_[1]`.
-
-        Examples
-        --------
-        >>> from htla import CrossLanguageClassifier
-        >>> english, labels = ["good food", "bad food", "good", "bad"], ["+", "-", None, None]
-        >>> model = CrossLanguageClassifier().fit(english, labels, target=["gut Brot", "übel Brot"])
-        >>> (model.receive({2: "gut", 3: "übel"}).decision_function(["gut", "übel"]) > 0).tolist()
-        [False, True]
         """
         scores: Floats = self._scores(X)
         return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
@@ -45,14 +37,6 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         labels : ndarray of shape (n_documents,)
-
-        Examples
-        --------
-        >>> from htla import WeightingClassifier
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).predict(["a car"]).tolist()
-        ['vehicle']
         """
         best = self._scores(X).argmax(axis=1)  # First, since it checks that there was a fit.
         return self.classes_[best]

@@ -1,7 +1,7 @@
-"""A caller's documents and word pairs, in the forms that the learner takes."""
+"""A caller's documents, labels and translations, in the forms that the learner takes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,29 +10,16 @@ from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.utils.validation import check_array
 
+from htla.active.query import Item
+from htla.datasets.labels import unknown_class
+from htla.datasets.task import Task, distinct_pool
 from htla.errors import InputError
-from htla.features.text import fold_text
+from htla.features.languages import Features, TextFeatures, VectorFeatures
+from htla.features.text import fold_text, is_word
 from htla.features.words import join_translations, split_translations, word_key
-
-
-def word_pairs(entries: Iterable[tuple[Any, Any]]) -> dict[str, str]:
-    """Each word's translations in one cell, which is empty if it has none."""
-    pairs: dict[str, str] = {}
-    for word, given in entries:
-        cells = [
-            each
-            for each in (given if is_list_like(given) else [given])
-            if pd.isna(each) is not True
-        ]
-        if not (isinstance(word, str) and all(isinstance(cell, str) for cell in cells)):
-            raise InputError(f"{word!r} must be a word, with text, a list of texts or None.")
-        key = word_key(word)
-        pairs[key] = join_translations([pairs.get(key, ""), *filter(split_translations, cells)])
-    return pairs
-
-
-def index_of(*tables: Any) -> pd.Index | None:
-    return next((each.index for each in tables if isinstance(each, pd.Series | pd.DataFrame)), None)
+from htla.models.featurized import FeaturizedTask
+from htla.models.shares import check_shares, resolve_shares
+from htla.settings import ClassShares
 
 
 def as_documents(name: str, data: Any) -> Any:
@@ -56,15 +43,145 @@ def as_documents(name: str, data: Any) -> Any:
     return rows
 
 
-def count_features(documents: Any) -> int | None:
-    """The number of columns; None for text."""
-    return None if isinstance(documents, list) else documents.shape[1]
+def documents_like(language: Features, name: str, data: Any) -> list[Any]:
+    """The user's documents one by one, which must be of this language's kind."""
+    documents = as_documents(name, data)
+    width = None if isinstance(language, TextFeatures) else language.rows.shape[1]
+    if width != (None if isinstance(documents, list) else documents.shape[1]):
+        kind = f"have {width:,} features" if width else "be text"
+        raise InputError(f"{name} must {kind}, like that language's documents in `fit`.")
+    return [documents[row : row + 1] for row in range(documents.shape[0])] if width else documents
 
 
-def duplicate_keys(documents: Any) -> list[object]:
-    """A key for each document, equal for duplicates."""
-    if isinstance(documents, list):
-        return list(map(fold_text, documents))
-    spans = map(slice, documents.indptr[:-1], documents.indptr[1:])
-    entries = (documents.indices[span].tobytes() + documents.data[span].tobytes() for span in spans)
-    return [hashlib.sha256(entry).digest() for entry in entries]
+def featurize(sources: Any, labels: tuple[str, ...], targets: Any) -> FeaturizedTask:
+    """The task whose pool is the unlabelled documents, or all if none is."""
+    if isinstance(sources, list) != isinstance(targets, list):
+        raise InputError("Give both languages as text, or both as features.")
+    ids = tuple(map(str, range(len(labels))))
+    offered = [row for row, label in enumerate(labels) if not label] or range(len(labels))
+    if isinstance(sources, list):
+        pool, duplicates = distinct_pool(list(map(fold_text, sources)), offered)
+        return FeaturizedTask(Task(ids, tuple(sources), labels, pool, tuple(targets), duplicates))
+    spans = map(slice, sources.indptr[:-1], sources.indptr[1:])
+    entries = (sources.indices[span].tobytes() + sources.data[span].tobytes() for span in spans)
+    pool, duplicates = distinct_pool([hashlib.sha256(each).digest() for each in entries], offered)
+    task = Task(ids, ("",) * len(ids), labels, pool, (), duplicates)
+    return FeaturizedTask(task, (VectorFeatures(sources), VectorFeatures(targets)))
+
+
+def encode_labels(y: Any, sources: Any) -> tuple[Any, tuple[str, ...]]:
+    """The classes, and the labels as codes that sort as the classes do."""
+    labels = np.asarray(y, dtype=object)
+    count = len(sources) if isinstance(sources, list) else sources.shape[0]
+    if labels.shape != (count,):
+        raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
+    labelled = ~pd.isna(labels)
+    labelled[labelled] = labels[labelled] != ""
+    classes, columns = np.unique(labels[labelled].tolist(), return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(f"y must have two classes or more, and has {len(classes)}.")
+    codes = np.full(count, "", dtype=object)
+    codes[labelled] = [f"{column:09}" for column in columns]
+    return classes, tuple(codes)
+
+
+def encode_shares(given: ClassShares, classes: Any, labels: tuple[str, ...]) -> ClassShares:
+    if not given:
+        return ()
+    names = dict(zip(sorted(set(labels) - {""}), map(str, classes.tolist()), strict=True))
+    check_shares(given, names.values())
+    named = np.array([names.get(code, "") for code in labels])
+    shares = dict(zip(sorted(names.values()), resolve_shares(given, named).tolist(), strict=True))
+    return tuple((code, shares[name]) for code, name in names.items())
+
+
+def target_labels(
+    labels: Any, codes: Mapping[Any, str], n_target: int, index: pd.Index | None
+) -> dict[int, str]:
+    """The code of each label, by target row. `index` is that of the target documents."""
+    if not hasattr(labels, "items"):
+        raise InputError("Give the labels as a mapping from rows of target to labels.")
+    is_reindexed = index is not None and not index.equals(pd.RangeIndex(n_target))
+    if is_reindexed and isinstance(labels, pd.Series):
+        raise InputError("Give these labels by position, as in dict(zip(rows, labels)).")
+    for row, label in labels.items():
+        _check_row(row, "target", n_target)
+        if not isinstance(label, Hashable) or label not in codes:
+            raise InputError(f"{unknown_class(str(label), list(map(str, codes)))}.")
+    return {int(row): codes[label] for row, label in labels.items()}
+
+
+def pairs(
+    translations: Any, featurized: FeaturizedTask, index: pd.Index | None, proposed: frozenset[Item]
+) -> dict[Any, Any]:
+    """The translations by row or by word. `index` is that of the source documents."""
+    if not hasattr(translations, "items"):
+        raise InputError("Give the translations as a mapping from rows of X to documents.")
+    source, n_source = featurized.source, len(featurized.labels)
+    words = {item for item in proposed if isinstance(item, str)}
+    if isinstance(translations, pd.Series) and words.isdisjoint(translations.index):
+        translations = translations.set_axis(
+            _rows_of(translations.index, index, n_source, proposed)
+        )
+    of_words, by_row = [], {}
+    for key, given in translations.items():
+        if key in words or _is_word_of(source, key):
+            of_words.append((key, given))
+            continue
+        _check_row(key, "X", n_source)
+        array = given if sparse.issparse(given) else np.asarray(given, dtype=object)
+        document = [given] if isinstance(given, str) else array.reshape(1, -1)
+        name = f"The translation of row {key}"
+        (by_row[int(key)],) = documents_like(featurized.target, name, document)
+    return {**word_pairs(of_words), **by_row}
+
+
+def word_pairs(entries: Iterable[tuple[Any, Any]]) -> dict[str, str]:
+    """Each word's translations in one cell, which is empty if it has none."""
+    pairs: dict[str, str] = {}
+    for word, given in entries:
+        cells = [
+            each
+            for each in (given if is_list_like(given) else [given])
+            if pd.isna(each) is not True
+        ]
+        if not (isinstance(word, str) and all(isinstance(cell, str) for cell in cells)):
+            raise InputError(f"{word!r} must be a word, with text, a list of texts or None.")
+        key = word_key(word)
+        pairs[key] = join_translations([pairs.get(key, ""), *filter(split_translations, cells)])
+    return pairs
+
+
+def index_of(*tables: Any) -> pd.Index | None:
+    return next((each.index for each in tables if isinstance(each, pd.Series | pd.DataFrame)), None)
+
+
+def _rows_of(
+    index: pd.Index, own: pd.Index | None, n_source: int, proposed: frozenset[Item]
+) -> tuple[Any, ...]:
+    """The rows that a Series means. Its index may hold positions, or labels from X's `own`."""
+    readings = {tuple(index)} if index.isin(range(n_source)).all() else set()
+    if own is not None and index.isin(own).all():
+        readings.add(tuple(own.get_indexer_for(index)))
+        is_ambiguous = len(readings) > 1
+    else:  # X may be a list from a shuffled table, or a part of the Series' own table.
+        is_ambiguous = bool(proposed) if own is None else index.isin(own).any()
+    if is_ambiguous:
+        readings = {rows for rows in readings if proposed >= set(rows)}
+    if len(readings) != 1 or len(rows := readings.pop()) != len(index):
+        raise InputError(
+            "The index of these translations does not tell which rows of X they belong to. "
+            "Give them by position, as in dict(zip(rows, translations))."
+        )
+    return rows
+
+
+def _is_word_of(source: Features, key: object) -> bool:
+    if not (isinstance(key, str) and isinstance(source, TextFeatures)):
+        return False
+    return is_word(word := word_key(key)) and word in source.words.terms
+
+
+def _check_row(row: object, name: str, count: int) -> None:
+    if not (isinstance(row, int | np.integer) and 0 <= row < count):
+        raise InputError(f"{row!r} is no row of {name}, which has {count:,}.")

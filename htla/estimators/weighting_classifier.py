@@ -50,6 +50,8 @@ class WeightingClassifier(Classifier):
     --------
     >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
     >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
+    >>> model.save("g.json")
+    >>> model = WeightingClassifier.load("g.json")
     >>> model = model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"])
     >>> model.score(["an apple", "a car"], ["fruit", "vehicle"])
     1.0
@@ -95,13 +97,6 @@ class WeightingClassifier(Classifier):
         -------
         classifier : WeightingClassifier
             It is not yet fitted.
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, penalty=0.1)
-        >>> model.weighting.penalty
-        0.1
         """
         (form,) = parse_choices("form", [form], LEARNED_FORMS)
         config = SamplingConfig(classes, train, test, learning_tasks, penalty)
@@ -125,17 +120,6 @@ class WeightingClassifier(Classifier):
         -------
         classifier : WeightingClassifier
             It is not yet fitted.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> with TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/g.json")
-        ...     loaded = WeightingClassifier.load(f"{folder}/g.json")
-        >>> loaded.fit(texts, topics).predict(["sun"]).tolist()
-        [0]
         """
         return cls(Weighting.load(path))
 
@@ -146,14 +130,6 @@ class WeightingClassifier(Classifier):
         ----------
         path : str or path-like
             The JSON file to write.
-
-        Examples
-        --------
-        >>> from tempfile import TemporaryDirectory
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> with TemporaryDirectory() as folder:
-        ...     model.save(f"{folder}/g.json")
         """
         self.weighting.save(path)
 
@@ -170,13 +146,6 @@ class WeightingClassifier(Classifier):
         Returns
         -------
         self : WeightingClassifier
-
-        Examples
-        --------
-        >>> texts, topics = ["red sun", "hot sun", "cold sea", "deep sea"], [0, 0, 1, 1]
-        >>> model = WeightingClassifier.learn(texts, topics, train=1, learning_tasks=10)
-        >>> model.fit(["ripe apple", "fast car"], ["fruit", "vehicle"]).classes_.tolist()
-        ['fruit', 'vehicle']
         """
         texts = _check_texts(X)
         classes, codes = np.unique(_check_labels(y, texts), return_inverse=True)

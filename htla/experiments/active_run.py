@@ -9,30 +9,30 @@ from typing import NamedTuple
 import pandas as pd
 
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import BASELINE, AnyStrategy, buys_words, name_of
+from htla.active.strategies import BASELINE, AnyStrategy, resolve
 from htla.active.vocabulary import MAX_WORDS
-from htla.completion.solution import StepCallback
+from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
-from htla.compute.splits import PROVENANCE, Split, Splits
+from htla.compute.splits import PROVENANCE, Splits
+from htla.datasets.metrics import METRICS
+from htla.datasets.task import Scorer
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.features.text import count_words
 from htla.features.words import WORD_PREFIX
-from htla.models.linear import TargetLabels
-from htla.settings import ExperimentConfig, LearnerConfig, format_shares
+from htla.models.training import Completed
+from htla.settings import ExperimentConfig, LearnerConfig
 
-FIELDS = [
+FIELDS = list(dict.fromkeys([
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
-    "zero", "k", "gamma", "mu", "lam", "rank", *PROVENANCE,
-    "solver", "kernel", "width", "mmd_bound", "nonnegative", "passes", "step",
-    "objective", "mmd", "solution_rank", "sparsity", "model", "encoder", "pay", "without",
-    "macro_f1", "labels", "class_shares", "terms", "cost", "lexicon", "term_price",
-]  # fmt: skip
+    "zero", "k", *METRICS, "terms", "cost", "scores", "lexicon", *LearnerConfig.options(),
+    *CompletionSummary._fields, *PROVENANCE,
+]))  # fmt: skip
 
 
 class _Fit(NamedTuple):
-    learner: ActiveLearner  # Without its factors, which are large.
+    completed: Completed
     metrics: dict[str, float | None]
     seconds: float
 
@@ -58,54 +58,47 @@ class ActiveRunJob(Job):
         return isinstance(self.strategy, str)
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        featurized = (split := splits[self.seed]).featurized
-        oracle, known_words = splits.translator(self.seed, self.lexicon)
-        learner = ActiveLearner(featurized, self.config, self.seed, known_words=known_words)
-        if learner.is_exhausted(self.strategy):
-            return JobResult([], final=True)
-        is_random = self.config.solver == "ssgd" or self.config.labels or self.lexicon
+        start, oracle, scorer = splits.simulation(self.seed, self.config, self.lexicon)
+        featurized, config = start.featurized, self.config
+        is_random = config.solver == "ssgd" or config.labels or self.lexicon
         seed = self.seed if is_random else splits.split_seed(self.seed)
 
-        def fitted(ids: Sequence[str]) -> _Fit:
+        def shared_fit(learner: ActiveLearner) -> _Fit:
             """Strategies that drew alike, and the seeds of a fixed split, share one fit."""
-            key = self.config, seed, self.lexicon, frozenset(ids)
-            return splits.memoized(
-                key, lambda: _fit(split, learner, oracle.translate(ids), on_step)
-            )
+            items = frozenset([*learner.translations, *learner.glossary])
+            key = config.for_fit(), seed, self.lexicon, items
+            return splits.memoized(key, lambda: _fit(learner, scorer, on_step))
 
-        bought = [id_ for record in earlier for id_ in record["picks"]]
-        before = learner.with_translations(learner.by_item(oracle.translate(bought)))
+        before = start.buy((id_ for record in earlier for id_ in record["picks"]), oracle)
         if self.strategy != BASELINE:
-            before = replace(before, svm=fitted(bought).learner.svm if bought else None)
-            before.strategy_input(self.k)  # Strategies share its classifiers: no clock runs yet.
+            before = before.with_fit(shared_fit(before).completed) if earlier else before
+            # Strategies share these classifiers, so no clock runs yet.
+            _ = featurized.source_svm(config.rank), featurized.feature_scores
 
         started = time.perf_counter()
-        proposal = before.propose(self.strategy, self.k)
-        selection_seconds = time.perf_counter() - started
-        fit = fitted([*bought, *proposal.ids])
-
-        after, sources = fit.learner, featurized.task.sources
-        assert after.summary
-        terms = len(after.glossary)
-        running_words = sum(count_words(sources[row]) for row in after.translations)
+        if not (bought := next(before.rounds(self.strategy, [self.k], oracle), None)):
+            return JobResult([], final=True)
+        selection_seconds, (proposal, after) = time.perf_counter() - started, bought
+        fit, terms = shared_fit(after), len(after.glossary)
+        running_words = sum(count_words(featurized.task.sources[row]) for row in after.translations)
         record = {
-            "strategy": name_of(self.strategy),
+            "strategy": resolve(self.strategy).name,
             "seed": self.seed,
             "round": self.round,
             "pairs": len(after.translations) + terms,
             "words": running_words + terms,
             "terms": terms,
-            "cost": running_words + terms * float(self.config.term_price),
+            "cost": running_words + terms * float(config.term_price),
             **fit.metrics,
             "picks": list(proposal.ids),
+            "scores": proposal.scores,
             "seconds": round(selection_seconds + fit.seconds, 4),
             "k": self.k,
-            **vars(self.config),
-            "class_shares": format_shares(self.config.class_shares),
-            **after.summary._asdict(),
+            **config.record(),
+            **fit.completed.summary._asdict(),
             **featurized.task.sizes,
         }
-        return JobResult([record], list(proposal.scores), after.is_exhausted(self.strategy))
+        return JobResult([record], final=after.is_exhausted(self.strategy))
 
 
 @dataclass(frozen=True)
@@ -116,24 +109,16 @@ class ReferenceJob(Job):
     config: LearnerConfig
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        split = featurized, oracle, scorer = splits[self.seed]
-        translations = oracle.translate(featurized.task.ids[row] for row in featurized.task.pool)
-        fit = _fit(split, ActiveLearner(featurized, self.config, self.seed), translations, on_step)
-        assert fit.learner.summary
-        _, scorer = scorer.reveal_sample(self.config.labels, self.seed)
+        learner, oracle, scorer = splits.simulation(self.seed, self.config)
+        fit = _fit(learner.buy(learner.featurized.pool_by_id, oracle), scorer, on_step)
         details = {"majority": scorer.metrics(scorer.commonest()), "whole_pool": fit.metrics}
-        return JobResult([], details | {"converged": fit.learner.summary.converged})
+        return JobResult([], details | {"converged": fit.completed.summary.converged})
 
 
-def _fit(
-    split: Split, learner: ActiveLearner, translations: dict[str, str], on_step: StepCallback
-) -> _Fit:
+def _fit(learner: ActiveLearner, scorer: Scorer, on_step: StepCallback) -> _Fit:
     started = time.perf_counter()
-    labels, scorer = split.scorer.reveal_sample(learner.config.labels, learner.seed)
-    learner = learner.receive(translations, on_step)
-    predictor = learner.predictor(TargetLabels(labels, frozenset(labels)))
-    metrics = scorer.metrics(predictor.labels() if predictor else None)
-    return _Fit(replace(learner, factors=None), metrics, time.perf_counter() - started)
+    completed = learner.completed(on_step)._replace(factors=None)
+    return _Fit(completed, scorer.metrics(learner.predictions()), time.perf_counter() - started)
 
 
 class ActiveRun(Experiment):
@@ -147,17 +132,13 @@ class ActiveRun(Experiment):
         config: LearnerConfig,
         lexicon: Lexicon | None = None,  # For the strategies that buy words.
     ) -> None:
-        self._strategies = {name_of(strategy): strategy for strategy in strategies}
+        self._strategies = {resolve(strategy).name: strategy for strategy in strategies}
         self.splits, self.strategies = splits, tuple(self._strategies)
         self.plan, self.config, self.lexicon = plan, config, lexicon
         # With no words, a job is the same at any price of one, so that the cache has it.
         self._unpriced = replace(config, term_price=LearnerConfig.term_price)
-        self._terms = {
-            name: (config, lexicon) if buys_words([name]) else (self._unpriced, None)
-            for name in self.strategies
-        }
         self._tags = {"lexicon": lexicon and lexicon.name, "term_price": config.term_price}
-        if lexicon and not splits.translator(plan.seed, lexicon)[1]:
+        if lexicon and not splits.simulation(plan.seed, config, lexicon).learner.known_words:
             raise InputError(
                 f"The lexicon ({lexicon.name}) has none of the words that recur in the source "
                 "documents. A file's first column must be in their language."
@@ -178,13 +159,15 @@ class ActiveRun(Experiment):
                     yield Request(job, self._tags, (seed, -place, round_))
 
     def job(self, strategy: str, seed: int, round_: int) -> ActiveRunJob:
-        config, lexicon = self._terms[strategy]
-        return ActiveRunJob(self._strategies[strategy], seed, self.plan.k, round_, config, lexicon)
+        chosen, k = self._strategies[strategy], self.plan.k
+        lexicon = self.lexicon if resolve(chosen).buys_words else None
+        config = self._unpriced if isinstance(chosen, str) and not lexicon else self.config
+        return ActiveRunJob(chosen, seed, k, round_, config, lexicon)
 
     def on_offer(self) -> int:
         """How many documents and words the first seed has to choose from."""
-        _, words = self.splits.translator(self.plan.seed, self.lexicon)
-        return len(self.splits[self.plan.seed].featurized.task.pool) + len(words)
+        learner = self.splits.simulation(self.plan.seed, self.config, self.lexicon).learner
+        return len(learner.candidates()) + len(learner.known_words or ())
 
     def finished_seeds(self) -> list[int]:
         """The seeds that have every planned round of every strategy."""
@@ -201,11 +184,11 @@ class ActiveRun(Experiment):
 
     def picks(self, result: JobResult) -> pd.DataFrame:
         """The documents and words that were bought in one of those rounds."""
-        ids, task = result.records[0]["picks"], self.splits[self.plan.seed].featurized.task
-        oracle, _ = self.splits.translator(self.plan.seed, self.lexicon)
+        learner, oracle, _ = self.splits.simulation(self.plan.seed, self.config, self.lexicon)
+        ids, task = result.records[0]["picks"], learner.featurized.task
         texts = dict(zip(task.ids, task.sources, strict=True))
         sources = [texts.get(id_, id_.removeprefix(WORD_PREFIX)) for id_ in ids]
-        return pd.DataFrame({"id": ids, "score": result.details}).assign(
+        return pd.DataFrame({"id": ids, "score": result.records[0]["scores"]}).assign(
             words=[count_words(texts[id_]) if id_ in texts else 1 for id_ in ids],
             source=sources,
             translation=list(oracle.translate(ids).values()),

@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from htla.active.learner import ActiveLearner
+from htla.analysis.alternatives import LABELLING, TRANSLATING
 from htla.completion.solution import StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult, Record
 from htla.compute.splits import Splits
 from htla.features.text import count_words, fold_text
 from htla.models.featurized import FeaturizedTask
-from htla.models.linear import TargetLabels
+from htla.models.linear import NO_LABELS
 from htla.models.refined import SourceClassifier
 from htla.settings import ExperimentConfig, LearnerConfig
 
-TRANSLATING, LABELLING = "translating", "labelling"
 FIELDS = ["alternative", "seed", "documents", "words", "accuracy"]
 LABEL_COUNTS = 0, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_000
 MAX_LABELLED_SHARE = 2 / 3  # The other target documents are needed for the score.
@@ -33,13 +32,12 @@ class LabellingJob(Job):
     seed: int
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        featurized, _, scorer = splits[self.seed]
-        learner = ActiveLearner(featurized, LearnerConfig(), self.seed).refit({}, on_step)
+        learner, _, scorer = splits.simulation(self.seed, LearnerConfig())
+        learner.completed(on_step)
         records: list[Record] = []
         for count in (n for n in LABEL_COUNTS if n <= MAX_LABELLED_SHARE * scorer.n_labelled):
             labels, rest = scorer.reveal_sample(count, self.seed)
-            predictor = learner.predictor(TargetLabels(labels, frozenset(labels)))
-            accuracy = rest.accuracy(predictor.labels()) if predictor else None
+            accuracy = rest.accuracy(learner.with_labels(NO_LABELS.added(labels)).predictions())
             records.append({"documents": count, "accuracy": accuracy})
         return JobResult(records)
 

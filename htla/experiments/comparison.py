@@ -2,20 +2,21 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from htla.completion.solution import StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
 from htla.compute.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.datasets.metrics import METRICS
 from htla.models.interface import MethodInput
-from htla.models.methods import METHODS, USES_COMPLETION
+from htla.models.methods import METHODS
 from htla.models.tuning import tune_on_pairs
 from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 
 FIELDS = [
-    "method", "seed", "pairs", "accuracy", "budget", "tuning", "setting",
-    "converged", "zero", "seconds", *CompletionConfig.options(), *PROVENANCE, "macro_f1", "labels",
+    "method", "seed", "pairs", *METRICS, "budget", "tuning", "setting", "converged", "zero",
+    "seconds", "labels", *CompletionConfig.options(), *PROVENANCE,
 ]  # fmt: skip
 
 
@@ -37,7 +38,7 @@ class MethodJob(Job):
 
         started = time.perf_counter()
         if self.tuning == "hindsight":
-            settings = method.grid
+            settings = method.grid or [method.default]
         else:
             settings = [tune_on_pairs(method, inputs) if self.tuning == "pairs" else method.default]
         results = list(method.fit(inputs, settings))
@@ -54,7 +55,7 @@ class MethodJob(Job):
             "converged": results[best].converged,
             "zero": results[best].predictions is None,
             "seconds": round(time.perf_counter() - started, 4),
-            **(asdict(config) if self.method in USES_COMPLETION else {}),
+            **(config.record() if method.uses_completion else {}),
             **featurized.task.sizes,
         }
         return JobResult([record])
@@ -71,8 +72,8 @@ def comparison(
     """Every method at every budget, seed by seed, so that one set of curves is ready early."""
     requests, budgets = [], within_pool(budgets, splits, plan.seed)
     for method in methods:
-        method_config = config if method in USES_COMPLETION else CompletionConfig()
-        stochastic = method_config.solver == "ssgd" or method == "svm-sc-g"
+        method_config = config if METHODS[method].uses_completion else CompletionConfig()
+        stochastic = method_config.solver == "ssgd" or METHODS[method].is_stochastic
         for seed in plan.seed_range:
             for index, budget in enumerate(budgets):
                 job_seed = effective_seed(splits, seed, budget, stochastic=stochastic)

@@ -1,7 +1,7 @@
-"""The learned weighting functions against their rivals, on the same tasks."""
+"""The learned weighting functions against the baselines, on the same tasks."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -93,7 +93,7 @@ class WeightingJob(Job):
             "method": self.method,
             "seed": self.seed,
             "setting": setting,
-            **asdict(self.sampling),
+            **self.sampling.record(),
             "classes": len(sample.testing[0].class_names),
             "documents": len(sample.test_corpus.labels),
             "topics": len(set(sample.test_corpus.labels)),

@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
 
-from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRunJob
@@ -34,10 +33,9 @@ def document_map(
     on_step: StepCallback = None,
 ) -> DocumentMap | None:
     """The map after a round, given the ids bought in each up to it. None for a zero solution."""
-    featurized = splits[job.seed].featurized
-    oracle, words = splits.translator(job.seed, job.lexicon)
-    learner = ActiveLearner(featurized, job.config, job.seed, known_words=words)
-    if not (svm := learner.receive(oracle.translate(chain(*batches)), on_step).svm):
+    learner, oracle, _ = splits.simulation(job.seed, job.config, job.lexicon)
+    featurized = learner.featurized
+    if not (svm := learner.buy(chain(*batches), oracle).completed(on_step).svm):
         return None
     task, anchors = featurized.task, _anchor_positions(featurized, job.config.rank)
     roles = dict.fromkeys(chain(*batches), "bought") | dict.fromkeys(batches[-1], "picked")

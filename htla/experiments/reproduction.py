@@ -6,7 +6,7 @@ from dataclasses import replace
 from htla import datasets
 from htla.compute.experiment import Experiment
 from htla.compute.splits import Splits
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.experiments import grids, published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.comparison import comparison
@@ -31,7 +31,9 @@ def tasks_on_disk() -> list[str]:
     if not tasks:
         raise InputError(
             "Neither Webis-CLS-10 nor Reuters is on disk. Point HTLA_DATA at a copy, "
-            "or name a task to download, as in --data cls:books-de."
+            "or name a task to download, as in ",
+            Remedy("data", "cls:books-de"),
+            ".",
         )
     return tasks
 

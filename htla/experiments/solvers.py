@@ -16,8 +16,8 @@ from htla.settings import CompletionConfig
 
 SOLVERS = {"factored": "Factored (ours)", "ssgd": "SSGD (paper)"}
 FIELDS = [
-    "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", *PROVENANCE,
-    "mu",
+    "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", "mu",
+    *PROVENANCE,
 ]  # fmt: skip
 SPACING = 1.08  # Each record comes at least this many times as late as the last.
 
@@ -54,8 +54,7 @@ class SolverJob(Job):
             matrix, featurized.resolve(config), self.seed, on_step=record_objective
         )
         last: Record = {"seconds": time.perf_counter() - started, "objective": completion.objective}
-        if (predictions := predict_targets(completion.latent, featurized.labels)) is not None:
-            last["accuracy"] = scorer.accuracy(predictions)
+        last["accuracy"] = scorer.accuracy(predict_targets(completion.latent, featurized.labels))
         common = {"solver": config.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
         common |= {"converged": completion.converged, "zero": completion.is_zero, "mu": config.mu}
         return JobResult([record | common for record in (*records, last)])

@@ -6,21 +6,22 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from htla.active.learner import ActiveLearner
+import numpy as np
+
 from htla.active.strategies import BASELINE
-from htla.completion.solution import StepCallback
+from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult, Record
 from htla.compute.splits import PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.datasets.metrics import METRICS
 from htla.errors import InputError
 from htla.experiments.grids import Axis
 from htla.settings import CompletionConfig, ExperimentConfig, LearnerConfig
 
-FIELDS = [
-    "param", "value", "seed", "accuracy", "versus", "versus_value", "pairs",
-    "solution_rank", "sparsity", "mmd", "objective", "converged", "zero", "warm", "seconds",
-    "k", *CompletionConfig.options(), *PROVENANCE, "macro_f1", "labels",
-]  # fmt: skip
+FIELDS = list(dict.fromkeys([
+    "param", "value", "seed", *METRICS, "versus", "versus_value", "pairs", "seconds", "k", "labels",
+    "warm", *CompletionConfig.options(), *CompletionSummary._fields, *PROVENANCE,
+]))  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -34,28 +35,24 @@ class SweepJob(Job):
     strategy: str = "design"
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        featurized, oracle, scorer = splits[self.seed]
-        started = time.perf_counter()
-        learner = ActiveLearner(featurized, LearnerConfig.paper(self.config), self.seed)
-        pairs = len(featurized.task.pool[: self.budget])
+        learner, oracle, scorer = splits.simulation(self.seed, LearnerConfig.paper(self.config))
+        started, task = time.perf_counter(), learner.featurized.task
+        pairs = len(task.pool[: self.budget])
         # The last batch is cut short, to end on the budget.
-        while (missing := pairs - len(learner.translations)) or not learner.summary:
-            size, strategy = (
-                (min(self.k, missing), self.strategy) if self.k else (missing, BASELINE)
-            )
-            learner = learner.receive(
-                oracle.translate(learner.propose(strategy, size).ids), on_step
-            )
+        sizes = np.diff([*range(0, pairs, self.k or pairs or 1), pairs]).tolist()
+        rounds = learner.rounds(self.strategy if self.k else BASELINE, sizes, oracle)
+        for _, learner in rounds:
+            learner.completed(on_step)
         record = {
-            **scorer.metrics(learner.svm.predict_targets() if learner.svm else None),
+            **scorer.metrics(learner.predictions()),
             "labels": 0,
             "pairs": pairs,
             "warm": False,
             "seconds": round(time.perf_counter() - started, 4),
             "k": self.k,
-            **vars(self.config),
+            **self.config.record(),
             **learner.summary._asdict(),
-            **featurized.task.sizes,
+            **task.sizes,
         }
         return JobResult([record])
 

@@ -1,5 +1,7 @@
 """From class scores to probabilities, by temperature scaling."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
@@ -9,6 +11,11 @@ from htla.numerics import Floats, Indices, rms
 ROUGH_SLOPE = 1.2  # What the development tasks call for, on average.
 SLOPE_SPREAD = 0.5  # Of the prior on the slope's logarithm.
 MIN_LABELS = 20  # With fewer, the prior still has much of the say.
+
+
+class Calibration(NamedTuple):
+    held_out: Floats  # The sample's scores, each by a fit that never saw its label.
+    scale: float  # From scores to logits.
 
 
 def fit_scale(target_scores: Floats, held_out: Floats, codes: Indices) -> float:

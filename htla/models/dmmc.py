@@ -27,8 +27,7 @@ def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Ite
         completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
         if not completion.is_zero:
             svm = LatentSVM.fit(completion.latent, inputs.labels)
-            fitted = Trainer(featurized, config, inputs.translations, svm).fit()
-            predictions = fitted.classes[fitted.target_scores.argmax(axis=1)]
+            predictions = Trainer(featurized, config, inputs.translations, svm).fit().labels()
         yield MethodResult(predictions, completion.converged)
 
 

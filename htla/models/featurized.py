@@ -94,19 +94,17 @@ class FeaturizedTask:
             weights = np.pad(weights, (0, in_source.shape[0]))
         return BlockMatrix.assemble(source, Half(target, before), pairs, weights)
 
-    def vocabulary(self, translations: Mapping[int, str]) -> list[str]:
-        """The term of each of the matrix's columns."""
+    def column_terms(self, translations: Mapping[int, str]) -> list[str]:
         return self.source.vocabulary() + self.target.vocabulary(texts_by_row(translations))
 
-    def prices(self, pay: str) -> Floats:
-        return self._word_counts if pay == "word" else np.ones(len(self.labels))
-
     @cached_property
-    def _word_counts(self) -> Floats:
+    def lengths(self) -> Floats:
+        """The words of each source document, which are at least one."""
         return np.maximum([count_words(text) for text in self.task.sources], 1.0)
 
     @cached_property
-    def word_scores(self) -> Floats:
+    def feature_scores(self) -> Floats:
+        """The source documents' class scores, by an SVM on their features."""
         word_svm = fit_word_svm(self.source_features, self.labels, C=0.3)
         return np.asarray(self.source_features @ word_svm.coef_.T)
 

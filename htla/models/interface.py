@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,10 +41,6 @@ class MethodResult(NamedTuple):
 
 # It takes several settings at once, so that they can share work.
 FitFunction = Callable[[MethodInput, Sequence[Hyperparameters]], Iterator[MethodResult]]
-
-
-def grid(**values: Sequence[Any]) -> tuple[Hyperparameters, ...]:
-    return tuple(dict(zip(values, point, strict=True)) for point in product(*values.values()))
 
 
 def classify_by_rank(

@@ -1,6 +1,6 @@
 """The form that every fitted model has, and the target labels that it may learn from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,11 @@ class LinearClassifier(NamedTuple):
     transfer_weights: Floats = UNUSED  # For any other n-gram, by its column in the source language.
     encoder_weights: Floats = UNUSED
 
+    def labels(self, scores: Floats | None = None) -> Labels:
+        """The predicted labels for these scores; by default, for the target documents."""
+        scores = self.target_scores if scores is None else scores
+        return np.asarray(self.classes[scores.argmax(axis=1)])
+
     def shifted(self, offsets: Floats) -> "LinearClassifier":
         scores = self.target_scores + offsets
         return self._replace(target_scores=scores, offset=self.offset + offsets)
@@ -34,6 +39,13 @@ class TargetLabels(NamedTuple):
 
     labels: Mapping[int, str] = {}
     sample: frozenset[int] = frozenset()  # The rows among them that were drawn at random.
+
+    def added(self, labels: Mapping[int, str], *, random: bool = True) -> "TargetLabels":
+        return TargetLabels({**self.labels, **labels}, self.sample.union(labels if random else ()))
+
+    def classes_with(self, source_labels: Iterable[str]) -> Labels:
+        """The source's classes, and any that only target documents have."""
+        return np.array(sorted({*source_labels, *self.labels.values()} - {""}))
 
     def without(self, rows: Indices) -> "TargetLabels":
         kept = self.labels.keys() - set(rows.tolist())

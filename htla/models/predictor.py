@@ -1,6 +1,6 @@
-"""The classifier of one round, for the target documents and for new ones."""
+"""A fitted classifier applied to new documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,44 +8,32 @@ from typing import Any
 import numpy as np
 
 from htla.completion.objective import Problem
-from htla.completion.solution import CompletionSummary, Factors, FoldIn
+from htla.completion.solution import FoldIn
 from htla.features.embeddings import embed
-from htla.models.featurized import FeaturizedTask, texts_by_row
+from htla.models.featurized import texts_by_row
 from htla.models.linear import LinearClassifier
 from htla.models.refined import linked_weights
 from htla.models.svm import unit_rows
-from htla.models.word_pairs import WordPairs
-from htla.numerics import Floats, Labels
-from htla.settings import ClassShares
+from htla.models.training import Completed, Trainer
+from htla.numerics import Floats
 
 
 @dataclass(frozen=True)
 class Predictor:
     """A fitted classifier with its features. Scores have a column for each of its classes."""
 
-    featurized: FeaturizedTask
-    translations: Mapping[int, Any]
-    words: WordPairs | None
-    class_shares: ClassShares
-    summary: CompletionSummary
-    factors: Factors
+    trainer: Trainer
+    completed: Completed
     classifier: LinearClassifier
-
-    @property
-    def target_scores(self) -> Floats:
-        return self.classifier.target_scores
-
-    def labels(self, scores: Floats | None = None) -> Labels:
-        """The predicted labels for these scores; by default, for the target documents."""
-        scores = self.target_scores if scores is None else scores
-        return np.asarray(self.classifier.classes[scores.argmax(axis=1)])
 
     def scores(self, documents: Sequence[Any]) -> Floats:
         """The class scores of new target-language documents, each independent of the others."""
         fitted = self.classifier
         scores = unit_rows(self.latent(documents)) @ fitted.latent_weights + fitted.offset
         if fitted.ngram_weights.size:
-            rows, links = self.featurized.target.ngram_matrix([*self._translated, *documents])
+            rows, links = self.trainer.featurized.target.ngram_matrix(
+                [*self._translated, *documents]
+            )
             unseen = linked_weights(fitted.transfer_weights, links[len(fitted.ngram_weights) :])
             weights = np.vstack([fitted.ngram_weights, unseen])
             scores += rows.take_rows(slice(-len(documents), None)).matmat(weights)
@@ -55,19 +43,19 @@ class Predictor:
 
     def latent(self, documents: Sequence[Any], *, source: bool = False) -> Floats:
         """The latent rows of new documents."""
-        source_map, target_map = self._fold_ins
+        featurized, (source_map, target_map) = self.trainer.featurized, self._fold_ins
         if source:
-            return source_map.transform(self.featurized.source.features(new=documents))
-        translations = texts_by_row(self.translations)
-        return target_map.transform(self.featurized.target.features(translations, documents))
+            return source_map.transform(featurized.source.features(new=documents))
+        translations = texts_by_row(self.trainer.translations)
+        return target_map.transform(featurized.target.features(translations, documents))
 
     def coverage(self, labelled: Iterable[int], new: Sequence[Any] = ()) -> Floats:
         """The share of each target or `new` document's n-gram weight that anything has taught.
 
         An n-gram is taught by a translation, a `labelled` target row or the source language.
         """
-        n_target, n_pairs = len(self.target_scores), len(self._translated)
-        rows, links = self.featurized.target.ngram_matrix([*self._translated, *new])
+        n_target, n_pairs = len(self.classifier.target_scores), len(self._translated)
+        rows, links = self.trainer.featurized.target.ngram_matrix([*self._translated, *new])
         is_taught = (links >= 0) & bool(self.classifier.ngram_weights.size)
         teachers = rows.take_rows(
             np.array([*labelled, *range(n_target, n_target + n_pairs)], np.intp)
@@ -80,10 +68,13 @@ class Predictor:
 
     @property
     def _translated(self) -> list[Any]:
-        return [*texts_by_row(self.translations), *(self.words.translations if self.words else ())]
+        words = self.trainer.words
+        return [*texts_by_row(self.trainer.translations), *(words.translations if words else ())]
 
     @cached_property
     def _fold_ins(self) -> tuple[FoldIn, FoldIn]:
-        matrix = self.featurized.matrix(self.translations, self.class_shares, self.words)
-        problem = Problem(matrix, self.summary.gamma, lam=self.summary.lam)
-        return FoldIn.per_language(problem, self.factors)
+        trainer, (summary, factors, _) = self.trainer, self.completed
+        assert factors
+        shares = trainer.config.class_shares
+        matrix = trainer.featurized.matrix(trainer.translations, shares, trainer.words)
+        return FoldIn.per_language(Problem(matrix, summary.gamma, lam=summary.lam), factors)

@@ -3,24 +3,48 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from htla.models import calibration, shares
+from htla.completion.solution import Completion, CompletionSummary, Factors
+from htla.models import shares
+from htla.models.calibration import Calibration, fit_scale
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
 from htla.models.refined import fit_refined
 from htla.models.svm import LatentSVM
 from htla.models.word_pairs import WordPairs
-from htla.numerics import Floats, Labels
+from htla.numerics import Floats
 from htla.settings import DMMC, LearnerConfig
 
 # Fewer folds understate the accuracy more, and each fold costs a fit to all the documents.
 FOLDS, FEW_FOLDS, MANY_DOCUMENTS = 10, 5, 5_000
 # Offsets at the fitted slope would maximise accuracy, and hardly ever predict a rare class.
 EXTRA_SLOPE = 0.4
+
+FoldCallback = Callable[[int, int], None]  # Called with each fold's number, and the last one's.
+
+
+class Completed(NamedTuple):
+    """What is kept of a completion."""
+
+    summary: CompletionSummary
+    factors: Factors | None  # Only new documents need them, and they are large.
+    svm: LatentSVM | None = None  # On the documents' latent rows, unless those are zero.
+
+    @classmethod
+    def of(cls, completion: Completion, featurized: FeaturizedTask) -> "Completed":
+        return cls(completion.summary(), completion.factors).with_svm(featurized)
+
+    def with_svm(self, featurized: FeaturizedTask) -> "Completed":
+        if self.svm or self.summary.zero:
+            return self
+        assert self.factors
+        labels, latent = featurized.labels, self.factors.latent
+        of_words = slice(len(labels), len(latent) - featurized.n_target)
+        return self._replace(svm=LatentSVM.fit(np.delete(latent, of_words, axis=0), labels))
 
 
 @dataclass(frozen=True)
@@ -30,10 +54,6 @@ class Trainer:
     translations: Mapping[int, Any]
     svm: LatentSVM
     words: WordPairs | None = None
-
-    def classes(self, labels: TargetLabels) -> Labels:
-        """The source's classes, and any that only target documents have."""
-        return np.array(sorted({*self.svm.classes.tolist(), *labels.labels.values()}))
 
     def fit(self, labels: TargetLabels = NO_LABELS) -> LinearClassifier:
         if not (labels.sample or self.config.class_shares):
@@ -45,7 +65,7 @@ class Trainer:
 
     def target_shares(self, labels: TargetLabels) -> shares.ShareEstimate:
         """The given shares; else those that the sample shows; else the source's."""
-        classes, given = self.classes(labels), self.config.class_shares
+        classes, given = labels.classes_with(self.svm.classes.tolist()), self.config.class_shares
         of_new_classes = [each for each in labels.labels.values() if each not in self.svm.classes]
         priors = shares.resolve_shares(
             given, np.array([*self.featurized.task.labels, *of_new_classes])
@@ -58,14 +78,8 @@ class Trainer:
         return estimate._replace(shares=priors) if given else estimate
 
     def calibrate(
-        self,
-        classifier: LinearClassifier,
-        labels: TargetLabels,
-        on_fold: Callable[[int, int], None] = lambda *_: None,
-    ) -> tuple[Floats, float]:
-        """The sample's scores, each by a fit that never saw its label; and from those, the factor
-        that turns the classifier's scores into logits.
-        """
+        self, classifier: LinearClassifier, labels: TargetLabels, on_fold: FoldCallback
+    ) -> Calibration:
         classes = classifier.classes
         rows, codes = labels.encoded(classes, sample=True)
         scores = np.empty((len(rows), len(classes)))
@@ -76,7 +90,7 @@ class Trainer:
             held_out = fitted.target_scores[rows[fold::folds]]
             lowest = fitted.target_scores.min()
             scores[fold::folds] = widen(held_out, fitted.classes, classes, lowest)
-        return scores, calibration.fit_scale(classifier.target_scores, scores, codes)
+        return Calibration(scores, fit_scale(classifier.target_scores, scores, codes))
 
     @cached_property
     def label_free(self) -> LinearClassifier:
@@ -87,7 +101,7 @@ class Trainer:
     ) -> LinearClassifier:
         if self.config.model == DMMC:
             return self.svm.with_targets(self.featurized.labels, labels.labels).as_linear()
-        featurized, classes = self.featurized, self.classes(labels)
+        featurized, classes = self.featurized, labels.classes_with(self.svm.classes.tolist())
         sources = featurized.task.sources
         refined = fit_refined(
             featurized.source_classifier.widened(classes),

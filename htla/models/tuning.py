@@ -19,7 +19,7 @@ MIN_HELD_OUT = 100  # Once this many pairs have been held out, further folds are
 def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
     """The best setting on the method's grid. Ties, and too few pairs, give the default."""
     matrix = inputs.matrix
-    if len(matrix.pairs) < FOLDS or len(method.grid) == 1:
+    if len(matrix.pairs) < FOLDS or not method.grid:
         return method.default
     source, _ = matrix.halves()
     source_svm = fit_word_svm(source, inputs.labels, C=0.3)

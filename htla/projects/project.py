@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from htla.active.strategies import BASELINE
 from htla.datasets.corpus import Row, classes_of
 from htla.datasets.task import make_task
 from htla.errors import InputError
@@ -13,12 +14,11 @@ from htla.models.shares import check_shares
 from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
+from htla.projects.signals import Signals
 from htla.projects.state import ProjectSettings, Term
-from htla.projects.tables import Table, batch_table, label_counts, status_counts, term_counts
+from htla.projects.tables import Table, batch_table, status_counts
 from htla.projects.terms import CHECKED_DOCUMENTS, check_direction, owned_terms
 from htla.settings import ExperimentConfig
-
-_MEASURED_FIELDS = "accuracy", "converged", "agreement", "held_out", "changed"
 
 
 def create(
@@ -76,10 +76,11 @@ class Project:
             is_whole_pool = len(batch) == state.pool_size() and state.terms.keys().isdisjoint(batch)
             if len(batch) >= size or (is_whole_pool and not state.settings.buys_words):
                 return batch_table(state, batch[:size])
-            learner, items = fits.learner if state.versions else fits.untrained(), fits.items
+            needs_fit = state.versions and state.settings.strategy != BASELINE
+            learner = fits.completed if needs_fit else fits.learner
             stage("Choosing the batch")
-            pending, excluded = ([items[i] for i in group] for group in (batch, state.excluded))
-            picks = learner.propose(state.settings.strategy, size - len(batch), pending, excluded)
+            pending = [fits.items[i] for i in batch]
+            picks = learner.propose(state.settings.strategy, size - len(batch), pending)
             terms = [
                 Term(id_, word, example=learner.featurized.example(word))
                 for id_, word in zip(picks.ids, picks.items, strict=True)
@@ -99,7 +100,7 @@ class Project:
             documents = [state.rows[i] for i in state.targets]
             known = [state.current(i) for i in state.targets]
             return scoring.prediction_table(state, fit, documents, known)
-        predictor, texts = fits.predictor, [row.target for row in new]
+        predictor, texts = fits.trained.predictor(), [row.target for row in new]
         stage("Labelling")
         coverage = predictor.coverage(state.target_labels.labels, texts)
         fit = fit._replace(scores=predictor.scores(texts), coverage=coverage)
@@ -109,19 +110,18 @@ class Project:
         return scoring.score(self.fits(stage))
 
     def explanation(self, text: str, stage: StageCallback) -> Explanation:
-        return explain(self.fits(stage).predictor, text)
+        return explain(self.fits(stage).trained.predictor(), text)
 
     def status(self, stage: StageCallback) -> dict[str, Any]:
         state = (fits := self.fits(stage)).state
-        record = status_counts(state) | dict.fromkeys(_MEASURED_FIELDS) | label_counts(state)
-        record |= term_counts(state)
-        record |= dict.fromkeys([*scoring.SCORE_FIELDS, "shares"])
+        record = status_counts(state)
+        record |= dict.fromkeys([*scoring.SCORE_FIELDS, *Signals._fields, "shares", "converged"])
         if not (state.versions or state.label_versions):
             return record
         try:
             fit = fits.target
         except ZeroCompletion:
-            return record | {"converged": fits.learner.summary and fits.learner.summary.converged}
+            return record | {"converged": fits.completed.summary.converged}
         if signals := fits.signals():
             record |= signals._asdict()
         shares = dict(zip(fit.classes.tolist(), fit.shares.round(4).tolist(), strict=True))

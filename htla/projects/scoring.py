@@ -1,5 +1,6 @@
 """How good a project's labels are, and which of them a person should review."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import ndtri
 from scipy.stats import binomtest
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from htla.datasets.corpus import Row
-from htla.datasets.metrics import Confusion
+from htla.datasets.metrics import measure
 from htla.models import calibration
 from htla.numerics import Floats, Labels
 from htla.projects.fits import Fits, TargetFit
@@ -36,26 +38,30 @@ class HeldOut(NamedTuple):
     others: int  # The target documents that have no label at all.
 
     def record(self) -> dict[str, Any]:
-        confusion = Confusion.of(self.truth, self.predictions)
-        is_right = self.truth == self.predictions
-        low, high = accuracy_interval(confusion.accuracy, len(is_right), self.others)
-        names, totals = confusion.classes.tolist(), confusion.counts.sum(axis=1)
-        by_class = {"class": names, "documents": totals, "precision": confusion.precision}
+        truth, predictions = self.truth, self.predictions
+        metrics, is_right = measure(truth, predictions), truth == predictions
+        low, high = accuracy_interval(metrics["accuracy"], len(truth), self.others)
+        names = np.union1d(truth, predictions).tolist()
+        precision, recall, _, totals = precision_recall_fscore_support(
+            truth, predictions, zero_division=np.nan
+        )
+        totals = totals.astype(int)  # They are floats if no label is right.
+        by_class = {"class": names, "documents": totals, "precision": precision, "recall": recall}
 
         # A sign test on the documents that only one of the two gets right.
-        is_commonest = self.truth == names[totals.argmax()]
+        is_commonest = truth == names[totals.argmax()]
         wins, losses = int(np.sum(is_right > is_commonest)), int(np.sum(is_right < is_commonest))
-        rows = (dict(zip(names, row, strict=True)) for row in confusion.counts.tolist())
+        with warnings.catch_warnings(action="ignore"):  # It warns of a sample with one class.
+            confusion = pd.DataFrame(confusion_matrix(truth, predictions), names, names)
         return {
             "scored": len(is_right),
-            "accuracy": confusion.accuracy,
+            **metrics,
             "accuracy_low": low,
             "accuracy_high": high,
-            "macro_f1": confusion.macro_f1,
-            "majority": confusion.majority,
+            "majority": float(is_commonest.mean()),
             "beats_majority": bool(wins > losses and binomtest(wins, wins + losses).pvalue < 0.05),
-            "by_class": plain_records(pd.DataFrame(by_class | {"recall": confusion.recall})),
-            "confusion": dict(zip(names, rows, strict=True)),
+            "by_class": plain_records(pd.DataFrame(by_class)),
+            "confusion": confusion.to_dict("index"),
             "reviewed_accuracy": review_curve(self.probabilities, is_right),
         }
 

@@ -1,14 +1,13 @@
 """Signals of whether more pairs are likely to help, which need no target label."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
-from htla.models.predictor import Predictor
+from htla.models.linear import NO_LABELS
 from htla.models.tuning import FOLDS, MIN_HELD_OUT
 
 MIN_PAIRS = 10
@@ -20,32 +19,31 @@ class Signals(NamedTuple):
     changed: float  # The share of the target labels that the later half of the pairs changed.
 
 
-def measure(
-    learner: ActiveLearner, predictor: Predictor, stage: Callable[[str], StepCallback]
-) -> Signals | None:
+def measure(learner: ActiveLearner, stage: Callable[[str], StepCallback]) -> Signals | None:
     """Cross-validate on the pairs; None if there are too few. `stage` is called before each fit."""
-    pairs, featurized = list(learner.translations.items()), learner.featurized
-    if len(pairs) < MIN_PAIRS:
+    rows, featurized = list(learner.translations), learner.featurized
+    if len(rows) < MIN_PAIRS:
         return None
 
-    def fit(translations: Mapping[int, str], title: str) -> Predictor | None:
-        return replace(learner, translations={}).refit(translations, stage(title)).predictor()
+    def fit(kept: Iterable[int], title: str) -> ActiveLearner | None:
+        part = learner.with_only(kept).with_labels(NO_LABELS)
+        return part if part.completed(stage(title)).svm else None
 
     classifier = featurized.source_classifier
     predictions = classifier.classes[classifier.scores.argmax(axis=1)]
     source_labels = np.where(featurized.labels == "", predictions, featurized.labels)
     agreements: list[bool] = []
     for fold in range(FOLDS):
-        held_out = dict(pairs[fold::FOLDS])
-        training = {row: text for row, text in pairs if row not in held_out}
-        if not (fold_model := fit(training, f"Holding out pairs, fold {fold + 1}")):
+        held_out = rows[fold::FOLDS]
+        others = (row for place, row in enumerate(rows) if place % FOLDS != fold)
+        if not (part := fit(others, f"Holding out pairs, fold {fold + 1}")):
             return None
-        labels = fold_model.labels(fold_model.scores(list(held_out.values())))
-        agreements += list(labels == source_labels[list(held_out)])
+        scores = part.predictor().scores([learner.translations[row] for row in held_out])
+        agreements += list(part.classifier().labels(scores) == source_labels[held_out])
         if len(agreements) >= MIN_HELD_OUT:
             break
 
-    if not (half_model := fit(dict(pairs[: len(pairs) // 2]), "Fitting half of the pairs")):
+    if not (half := fit(rows[: len(rows) // 2], "Fitting half of the pairs")):
         return None
-    changed = np.mean(half_model.labels() != predictor.labels())
+    changed = np.mean(half.predictions() != learner.trainer().label_free.labels())
     return Signals(float(np.mean(agreements)), len(agreements), float(changed))

@@ -5,6 +5,7 @@ The oracle and the target labels are read here only to be shown, after the learn
 
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +17,13 @@ from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.completion.objective import ObjectiveTerms
-from htla.completion.solution import Completion, Factors, StepCallback
-from htla.completion.solvers import complete
+from htla.completion.solution import Completion, Factors
 from htla.compute.splits import Splits
 from htla.datasets import simulator
 from htla.datasets.corpus import content_from_rows
-from htla.errors import InputError
 from htla.features import text
 from htla.models.svm import predict_targets
+from htla.models.training import Completed
 from htla.numerics import Floats
 from htla.settings import DEFAULT_STRATEGIES, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.teaching.lesson import DATA
@@ -64,31 +64,29 @@ def true_translations() -> dict[str, str]:
 def run_rounds(rounds: Rounds, seed: int = SEED) -> list[ActiveLearner]:
     """The learner before any round and after each, on this seed's sample."""
     config, buyer, last, picks = rounds
-    featurized, oracle, _ = small_splits(seed)[seed]
-    learners = [ActiveLearner(featurized, LearnerConfig.paper(config), seed)]
-    for round_ in range(last):
-        learner, k = learners[-1], len(picks[round_]) if picks else K
-        ids = picks[round_] if buyer == YOU else learner.propose(buyer, k).ids
-        if unknown := set(ids) - {featurized.task.ids[row] for row in learner.candidates()}:
-            raise InputError(f"Document {min(unknown)} is not awaiting translation.")
-        learners.append(learner.receive(oracle.translate(ids)))
-    return learners
+    learner, oracle, _ = small_splits(seed).simulation(seed, LearnerConfig.paper(config))
+    if buyer == YOU:
+        return list(
+            accumulate(picks[:last], lambda each, ids: each.buy(ids, oracle), initial=learner)
+        )
+    sizes = map(len, picks[:last]) if picks else [K] * last
+    return [learner, *(after for _, after in learner.rounds(buyer, sizes, oracle))]
 
 
 def accuracy_of(learner: ActiveLearner) -> float | None:
-    scorer = small_splits()[SEED].scorer
-    return scorer.accuracy(learner.svm.predict_targets()) if learner.svm else None
+    return small_splits()[SEED].scorer.accuracy(learner.predictions())
+
+
+def manual_curve(config: CompletionConfig, batches: Batches) -> pd.DataFrame:
+    """The accuracy after each of a user's own batches."""
+    learners = run_rounds(Rounds(config, YOU, len(batches), batches))[1:]
+    rows = [(len(learner.translations), accuracy_of(learner)) for learner in learners]
+    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float)
 
 
 def completion_accuracy(completion: Completion, seed: int = SEED) -> float | None:
     featurized, _, scorer = small_splits(seed)[seed]
-    return scorer.metrics(predict_targets(completion.latent, featurized.labels))["accuracy"]
-
-
-def _solve_again(learner: ActiveLearner, lam: float, on_step: StepCallback = None) -> Completion:
-    """The learner's completion at this λ."""
-    config = replace(learner.featurized.resolve(learner.config), lam=lam)
-    return complete(learner.featurized.matrix(learner.translations), config, learner.seed, on_step)
+    return scorer.accuracy(predict_targets(completion.latent, featurized.labels))
 
 
 def with_and_without_matching(
@@ -96,7 +94,9 @@ def with_and_without_matching(
 ) -> list[Completion]:
     """The learner's completions with λ above zero and with λ = 0. One may be `solved`."""
     return [
-        solved if solved and solved.problem.lam == lam else _solve_again(learner, lam)
+        solved
+        if solved and solved.problem.lam == lam
+        else learner.with_config(replace(learner.config, lam=lam)).solve()
         for lam in (learner.config.lam or CompletionConfig.lam, 0)
     ]
 
@@ -111,20 +111,17 @@ class Snapshot(NamedTuple):
 
 
 class RoundInspection:
-    """The last of some rounds. Its completion is solved again to record each sweep."""
+    """The last of some rounds, with each sweep of its solver."""
 
     def __init__(self, rounds: Rounds) -> None:
-        *_, self.learner = run_rounds(rounds)
-        self.rounds, self.round, self.featurized = rounds, rounds.last, self.learner.featurized
-        self.matrix = self.featurized.matrix(self.learner.translations)
+        learner, iterates = run_rounds(rounds)[-1], list[Factors]()
+        self.rounds, self.round, self.featurized = rounds, rounds.last, learner.featurized
+        self.completion = learner.solve(lambda current: iterates.append(current()))
+        self.learner = learner.with_fit(Completed.of(self.completion, self.featurized))
+        self.matrix = self.completion.problem.matrix
         self._observed: Floats = sparse.csr_array(self.matrix.values).toarray()
-        self.vocabulary = np.array(self.featurized.vocabulary(self.learner.translations))
-        self.config = self.featurized.resolve(self.learner.config)
-
-        iterates: list[Factors] = []
-        self.completion = _solve_again(
-            self.learner, self.config.lam, lambda current: iterates.append(current())
-        )
+        self.vocabulary = np.array(self.featurized.column_terms(learner.translations))
+        self.config = self.featurized.resolve(learner.config)
         self.with_and_without_matching = with_and_without_matching(self.learner, self.completion)
         self.snapshots = self._snapshots([*iterates, self.completion.factors])
 
@@ -164,21 +161,18 @@ class RoundInspection:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Each strategy's initial score and pick order for the candidates of the next batch."""
-        query, tables = self.learner.strategy_input(K), []
+        tables = []
         for name in DEFAULT_STRATEGIES:
-            select = STRATEGIES[name].select
-            assert select
-            picks = select(query)
-            order = pd.Series(range(1, len(picks.rows) + 1), picks.rows)
+            picks = STRATEGIES[name].select(query := self.learner.query(name, K))
+            order = pd.Series(range(1, len(picks) + 1), list(picks))
             candidates = self.documents.loc[query.candidates, ["id", "source"]]
             tables.append(candidates.assign(strategy=name, score=picks.initial_scores, pick=order))
         return pd.concat(tables, ignore_index=True)
 
     def results(self) -> pd.DataFrame:
         """The target documents with their predictions. There must be a model."""
-        assert self.learner.svm
         targets = self.documents[self.documents["role"] == "target"]
-        return targets.assign(predicted=self.learner.svm.predict_targets())
+        return targets.assign(predicted=self.learner.predictions())
 
     def _snapshots(self, factors: list[Factors]) -> list[Snapshot]:
         # Most happens in the first sweeps, so a long solve is thinned towards its end.

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from htla import InputError
+from htla.active import storage
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import STRATEGIES
 from htla.completion import factored
@@ -11,6 +12,8 @@ from htla.completion.factored import StoppingCriteria, solve
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
+from htla.models.linear import NO_LABELS
+from htla.models.training import Trainer
 from htla.reporting import warnings
 from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import DOCUMENT_STRATEGIES, corpus_of, run_rounds, small_rows
@@ -62,31 +65,80 @@ def test_target_labels_change_the_score_and_nothing_else(strategy):
 def test_the_order_of_the_translations_does_not_matter_and_the_old_learner_is_unchanged():
     first, oracle = start(small_rows())
     proposal = first.propose("design", 10)
-    one, other = (
-        first.receive(oracle.translate(ids)) for ids in (proposal.ids, proposal.ids[::-1])
-    )
+    one, other = (first.buy(ids, oracle) for ids in (proposal.ids, proposal.ids[::-1]))
     np.testing.assert_array_equal(one.svm.latent, other.svm.latent)
     assert first.propose("design", 10) == proposal
     assert not set(one.propose("design", 10).ids) & set(proposal.ids)
 
 
-@pytest.mark.parametrize("id_", ["L1", "nowhere"])
+@pytest.mark.parametrize("id_", ["L1", "nowhere", "word:bread"])
 def test_a_translation_that_was_not_asked_for_is_refused(id_):
+    learner, oracle = start(small_rows())
     with pytest.raises(InputError, match=f"'{id_}' is not awaiting"):
-        start(small_rows())[0].receive({id_: "Text"})
+        learner.receive({"bread": "Brot"}).buy([id_], oracle)
 
 
 def test_it_fits_with_no_pairs_at_all():
-    assert len(start(small_rows())[0].receive({}).svm.predict_targets()) == 62
+    assert len(start(small_rows())[0].predictions()) == 62
 
 
 def test_a_fit_depends_on_the_pairs_and_not_on_the_rounds_that_bought_them():
     stepwise, oracle = start(small_rows())
     ids = stepwise.propose("random", 30).ids
     for batch in (ids[20:], ids[:5], ids[5:20]):
-        stepwise = stepwise.receive(oracle.translate(batch))
-    at_once = start(small_rows())[0].receive(oracle.translate(ids))
+        stepwise = stepwise.buy(batch, oracle)
+        stepwise.completed()
+    at_once = start(small_rows())[0].buy(ids, oracle)
     np.testing.assert_array_equal(stepwise.svm.latent, at_once.svm.latent)
+
+
+def test_random_picks_with_no_fit(monkeypatch):
+    monkeypatch.setattr(ActiveLearner, "solve", None)
+    learner, oracle = start(small_rows())
+    rounds = learner.rounds("random", [0, 60, 60, 60], oracle)
+    assert [len(after.translations) for _, after in rounds] == [0, 60, 100]
+
+
+def test_a_change_keeps_the_fits_that_still_hold_and_no_others():
+    learner, oracle = start(small_rows())
+    ((_, learner),) = learner.rounds("random", [20], oracle)
+    fits = learner.completed(), learner.classifier()
+    changes = {
+        learner.skip([90]): [True, True],
+        learner.with_labels(NO_LABELS.added({0: "food"})): [True, False],
+        learner.with_config(LearnerConfig(without="strings")): [True, False],
+        learner.with_config(LearnerConfig(class_shares=(("food", 0.7),))): [False, False],
+        learner.with_config(LearnerConfig(lam=2)): [False, False],
+        learner.receive({"bread": "Brot"}): [False, False],
+        learner.with_only([]): [False, False],
+    }
+    for changed, kept in changes.items():
+        assert [changed.completed() is fits[0], changed.classifier() is fits[1]] == kept
+
+
+def test_stored_fits_give_the_same_picks_and_scores_with_no_fitting(monkeypatch):
+    fresh, oracle = start(small_rows())
+    fresh = fresh.receive({"bread": "Brot"}).with_labels(NO_LABELS.added({0: "food", 1: "sport"}))
+    ids = fresh.propose("random", 20).ids
+    learner, restored = (fresh.buy(ids, oracle) for _ in range(2))
+    for fit in (learner.completed(), learner.classifier(), learner.calibration()):
+        restored = restored.with_fit(storage.load(type(fit), storage.dump(fit)))
+    monkeypatch.setattr(ActiveLearner, "solve", None)
+    monkeypatch.setattr(Trainer, "fit", None)
+    one, other = (
+        (each.propose("design", 5), each.predictor().scores(["Das Brot"]), each.calibration())
+        for each in (learner, restored)
+    )
+    np.testing.assert_equal(one, other)
+
+
+def test_what_is_translated_or_skipped_takes_its_duplicates_off_offer():
+    pool = [row for row in small_rows() if row.id[0] == "P"][:2]
+    copies = [Row(f"copy {row.id}", row.source.upper(), "", "food") for row in pool]
+    learner, _ = start([*copies, *small_rows()])
+    changed = learner.receive({0: "Text"}).skip([1])
+    gone = set(learner.candidates()) - set(changed.candidates())
+    assert {learner.featurized.task.ids[row] for row in gone} == {row.id for row in pool}
 
 
 @pytest.mark.parametrize("strategy", DOCUMENT_STRATEGIES)

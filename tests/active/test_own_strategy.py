@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import htla
+from htla.active.strategies import STRATEGIES
 from tests.support.samples import small_rows, stored_results
 
 run = partial(htla.run, k=5, rounds=2, seeds=1, rank=20)
@@ -33,9 +34,18 @@ def queries(rows=None, **options):
 
 
 def contents(query):
-    fields = {field.name: getattr(query, field.name) for field in dataclasses.fields(query)}
-    plain = {"features": query.features.toarray(), "translations": dict(query.translations)}
-    return fields | plain | {"rng": query.rng.random()}
+    names = {name for name in dir(query) if name[0] != "_"} - {"best"}
+    return {name: getattr(query, name) for name in names} | {
+        "features": query.features.toarray(),
+        "ngrams": query.ngrams(query.vocabulary).toarray(),
+        "rng": query.rng.random(),
+        **{name: dict(getattr(query, name)) for name in ("translations", "glossary", "settings")},
+    }
+
+
+def buying_words(select, documents=True):
+    select.buys_words, select.buys_documents = True, documents
+    return select
 
 
 def test_a_function_buys_what_it_chooses_and_fares_as_ours_do():
@@ -83,6 +93,44 @@ def test_the_query_is_as_documented():
     predicted = after.classes[after.scores.argmax(axis=1)]
     assert np.mean(predicted[:88] == after.labels[:88]) > 0.7
     assert before.rng.random() != after.rng.random()
+    assert (after.words, after.settings["pay"]) == ((), "word")
+    assert all(
+        f"\n    {name} : " in htla.Query.__doc__ for name in contents(after).keys() - {"ngrams"}
+    )
+
+
+def test_scores_are_recorded_and_best_takes_the_highest():
+    def scored(query):
+        return query.best([len(query.texts[row]) for row in query.candidates])
+
+    records = run(frame(), strategy=[longest, scored], rounds=1)
+    lengths = {row.id: len(row.source) for row in small_rows()}
+    assert records["picks"][0] == records["picks"][1]
+    assert records["scores"].tolist() == [None, [lengths[id_] for id_ in records["picks"][0]]]
+    with pytest.raises(htla.InputError, match="each of the 100 candidates"):
+        run(frame(), strategy=lambda query: query.best(query.lengths))
+
+
+@pytest.mark.parametrize("name", ["words", "mixed"])
+def test_a_copy_of_ours_that_buys_words_fares_as_ours_does(name):
+    copy = buying_words(lambda query: STRATEGIES[name].select(query), name == "mixed")
+    records = run(frame(), strategy=[name, copy], term_price=10, k=10).set_index("strategy")
+    assert 0 < records["terms"].max() <= 20
+    for field in ("picks", "scores", "accuracy", "cost", "lexicon"):
+        assert records[field]["lambda"].tolist() == records[field][name].tolist()
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda q: ["zebra"], "'zebra', which is not on offer: choose among query.words"),
+        (lambda q: q.vocabulary[:1] if q.glossary else q.words[:5], "is bought already"),
+        (lambda q: [100], "row 100, which is not on offer"),
+    ],
+)
+def test_a_wrong_word_is_named(answer, cause):
+    with pytest.raises(htla.InputError, match=cause):
+        run(frame(), strategy=buying_words(answer, documents=False))
 
 
 def test_nothing_hidden_changes_the_query():
@@ -96,19 +144,24 @@ def test_nothing_hidden_changes_the_query():
     ]
     for one, other in zip(original, queries(hidden), strict=True):
         np.testing.assert_equal(contents(one), contents(other))
-        assert vars(one).keys() == contents(one).keys()
 
 
 def test_the_query_is_read_only():
     query = queries()[1]
-    arrays = [value for value in vars(query).values() if isinstance(value, np.ndarray)]
+    arrays = [getattr(query, name) for name in contents(query)]
+    arrays = [value for value in arrays if isinstance(value, np.ndarray)]
     for array in (*arrays, query.features.data):
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
-    with pytest.raises(dataclasses.FrozenInstanceError):
-        query.k = 1
-    with pytest.raises(TypeError):
-        query.translations[0] = ""
+    for array in arrays:
+        with pytest.raises(ValueError, match="WRITEABLE"):
+            array.flags.writeable = True
+    for name in ("k", "scores"):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            setattr(query, name, 1)
+    for mapping in (query.translations, query.glossary, query.settings):
+        with pytest.raises(TypeError):
+            mapping[0] = ""
     assert (query.features[query.candidates] @ query.features.T).max() == pytest.approx(1)
     assert query.features.max() <= 1
 
@@ -126,7 +179,9 @@ def test_the_query_is_read_only():
         (lambda q: q.candidates[0], "not a list of rows"),
         (lambda q: q.candidates[:4].reshape(2, 2), "not a list of rows"),
         (lambda q: q.candidates[:2] / 1, "whole numbers"),
-        (lambda q: ["P1"], "'P1', which is no row"),
+        (lambda q: ["P1"], "'P1', which is no row.*buys_words"),
+        (lambda q: {q.candidates[0]: np.nan}, "nan, which is no finite number"),
+        (lambda q: {q.candidates[0]: "high"}, "'high', which is no finite number"),
         (lambda q: q.candidates[:2] > 0, "whole numbers"),
     ],
 )
@@ -142,6 +197,7 @@ def test_a_wrong_answer_names_the_strategy_and_the_fault(answer, cause):
         (type("design", (), {"select": longest})(), "another strategy called 'design'"),
         (dict, r"as dict\(\)"),
         ([3], "not 3"),
+        (type("idle", (), {"select": longest, "buys_documents": False})(), "neither words nor"),
         ([], "Unknown strategy"),
     ],
 )
@@ -187,3 +243,8 @@ def test_the_estimator_takes_one_too():
     )
     expected = run(frame(), strategy=longest, rounds=1)["picks"][0]
     assert [sources[row].id for row in model.propose(5)] == expected
+
+    model.set_params(strategy=buying_words(lambda query: [query.words[0], query.candidates[0]]))
+    word, row = model.propose(2)
+    assert model.receive({word: None}).propose(2).tolist() != [word, row]
+    assert word in model.example(word).lower()

@@ -1,6 +1,6 @@
 """Buying single words: the choice, what is learnt from them, and what stays hidden."""
 
-from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +11,6 @@ from sklearn.preprocessing import normalize
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import words
-from htla.completion.solution import Factors
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.datasets.words import lexicons
@@ -45,12 +44,20 @@ def test_each_word_most_reduces_a_gaussian_processs_error():
         predicted = process.fit(rows, rows @ weights).predict(sample)
         return (sample @ weights - predicted).var(axis=0).sum()
 
-    rows, *matrices, none = map(
-        sparse.csr_array, (sample, known[:2], known[2:], offered, known[:0])
+    vocabulary = [*map(str, range(12)), "known", "also known"]
+    rows = dict(
+        zip([*range(41), *vocabulary], [*sample, known[2], *offered, *known[:2]], strict=True)
     )
-    given = words.WordInput(rows, weights, *matrices, np.zeros(12, int), none, np.empty(0))
+    query = SimpleNamespace(
+        k=5, words=vocabulary[:12], glossary=vocabulary[12:], vocabulary=vocabulary,
+        candidates=[], bought=[40], texts=sample, lengths=np.ones(40), settings={"term_price": 1},
+        ngrams=lambda items: sparse.csr_array(np.reshape([rows[i] for i in items], (-1, 30))),
+        ngram_weights=weights,
+    )  # fmt: skip
     left, total = set(range(12)), (sample @ weights).var(axis=0).sum()
-    for pick, score in zip(*words.select(given, 5), strict=True):
+    picks = words.select(query)
+    assert len(picks) == 5
+    for pick, score in zip(map(int, picks), picks.values(), strict=True):
         gains = {i: error(bought) - error([*bought, offered[i]]) for i in left}
         assert pick == max(gains, key=gains.get)
         assert score == pytest.approx(100 * gains[pick] / total)
@@ -159,16 +166,14 @@ def test_a_words_row_is_the_mean_of_its_documents_and_leaves_the_mmd_alone():
 
 
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
-def test_new_documents_score_as_the_target_ones_and_a_stored_fit_is_the_same(model):
+def test_new_documents_score_as_the_target_ones(model):
     learner, oracle, _ = start(model=model)
-    learner = learner.receive(oracle.translate(learner.propose("design", 5).ids))
-    learner = learner.refit(dict(list(german_words().items())[::4]) | {"bread crust": "Brotrinde"})
-    predictor = learner.predictor()
-    scores = predictor.scores(learner.featurized.task.targets)
-    np.testing.assert_allclose(scores, predictor.target_scores, atol=0.02)
-    stored = Factors.of(learner.factors.a, learner.factors.b, learner.factors.gram)
-    restored = replace(learner, svm=None, factors=None).with_fit(stored, learner.summary)
-    np.testing.assert_array_equal(restored.predictor().target_scores, predictor.target_scores)
+    ((_, learner),) = learner.rounds("design", [5], oracle)
+    learner = learner.receive(
+        dict(list(german_words().items())[::4]) | {"bread crust": "Brotrinde"}
+    )
+    scores = learner.predictor().scores(learner.featurized.task.targets)
+    np.testing.assert_allclose(scores, learner.classifier().target_scores, atol=0.02)
 
 
 @pytest.mark.parametrize("numbered", [False, True])
@@ -189,7 +194,7 @@ def test_only_whole_words_that_recur_are_on_offer():
     texts = ["It doesn't work, 100% broken", "Doesn't fit, 100 times broken", "works fine", "Fine!"]
     rows = [Row(str(n), text, "", "ab"[n > 1]) for n, text in enumerate(texts)]
     learner = start([*rows, Row("x", "", "gut so", ""), Row("y", "", "gut", "")])[0]
-    assert sorted(learner.word_candidates()) == ["broken", "fine"]
+    assert sorted(learner.query("words", 1).words) == ["broken", "fine"]
 
 
 @pytest.mark.parametrize(

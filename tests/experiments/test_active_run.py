@@ -1,17 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 
 from htla import datasets
 from htla.active.learner import ActiveLearner
-from htla.analysis.intervals import learning_curves
-from htla.analysis.savings import SavingRun
+from htla.analysis.curves import Curves
 from htla.compute.cache import Cache
-from htla.compute.job import execute
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun, ActiveRunJob
 from htla.experiments.map_layout import document_map
-from htla.reporting.charts.accuracy import accuracy_chart
+from htla.experiments.saving_run import SavingRun
+from htla.reporting.charts.accuracy import accuracy_spec
 from htla.reporting.charts.shared_space import map_chart
 from htla.settings import DEFAULT_STRATEGIES, ExperimentConfig, LearnerConfig
 from tests.support.samples import corpus_of, run_rounds, small_rows
@@ -51,10 +53,18 @@ def test_rounds_are_those_of_one_learner_that_is_never_stored():
     run = new_run(["design"], 3)
     featurized, oracle, _ = run.splits[0]
     learner = ActiveLearner(featurized, CONFIG, 0)
-    for record in run.run().itertuples():
-        ids = learner.propose("design", 10).ids
-        learner = learner.receive(oracle.translate(ids))
-        assert (list(ids), learner.summary.objective) == (record.picks, record.objective)
+    rounds = learner.rounds("design", [10] * 3, oracle)
+    for record, (proposal, after) in zip(run.run().itertuples(), rounds, strict=True):
+        assert (list(proposal.ids), after.summary.objective) == (record.picks, record.objective)
+
+
+def test_strategies_that_drew_alike_share_a_fit_at_any_price(monkeypatch):
+    solves, solve = [], ActiveLearner.solve
+    monkeypatch.setattr(ActiveLearner, "solve", lambda *given: solves.append(1) or solve(*given))
+    (run := new_run(["random", "mmd"], 2)).run()
+    assert len(solves) == 3
+    ActiveRun(run.splits, ["random"], run.plan, replace(CONFIG, pay="word", term_price=3)).run()
+    assert len(solves) == 3
 
 
 def test_a_longer_run_continues_a_shorter_one(folders, computed):
@@ -77,10 +87,10 @@ def test_an_interrupted_round_leaves_nothing_behind():
         raise KeyboardInterrupt
 
     interrupted = new_run(["design"], 2)
-    chain = interrupted.next_chain(None)
-    interrupted.store(chain, execute(interrupted.splits, chain, seconds=0), None)
+    first, second = (interrupted.job("design", 0, round_) for round_ in (1, 2))
+    interrupted.finish(first, result := first.compute(interrupted.splits, [], None))
     with pytest.raises(KeyboardInterrupt):
-        execute(interrupted.splits, interrupted.next_chain(None), on_step=interrupt)
+        second.compute(interrupted.splits, result.records, interrupt)
     assert len(interrupted.rounds("design")) == 1
     assert untimed(interrupted.run()).equals(untimed(new_run(["design"], 2).run()))
 
@@ -100,21 +110,21 @@ def test_random_runs_on_until_the_saving_is_settled_or_the_pool_is_empty():
 
     def note(progress):
         if progress.share == 1:
-            settled.append(run.result().savings(1)["design"].settled)
+            settled.append(run.curves().savings(1)["design"].multiple.settled)
 
     run.run(on_progress=note)
     assert len(settled) > 1 and not any(settled[:-1])
-    saved = run.result().savings(1)["design"]
+    saved = run.curves().savings(1)["design"].multiple
     assert saved.settled or saved.explored == 10
-    assert run.result().records["round"].max() == 1
+    assert run.curves().records["round"].max() == 1
 
 
 def test_the_reference_lines():
     run = new_run(("random",), 1, seeds=2, k=100, kind=SavingRun)
-    assert run.result().references == {}
+    assert run.curves().references == {}
     records = run.run()
     labels = [row.label for row in small_rows() if not row.source]
-    assert run.result().references == {
+    assert run.curves().references == {
         "Always the commonest class": max(map(labels.count, labels)) / len(labels),
         "Whole pool translated": records["accuracy"].mean(),
     }
@@ -156,7 +166,7 @@ def test_markup_stays_text_on_the_map():
 
 def test_the_chart_draws_the_means_and_says_that_they_are_simulated():
     records = new_run(ALL, 2, seeds=2).run()
-    figure = accuracy_chart(learning_curves(records), budget=50, references={}, simulated=True)
+    figure = go.Figure(accuracy_spec(Curves(records), budget=50))
     lines = {trace.name: trace for trace in figure.data if trace.name}
     expected = records[records["strategy"] == "mmd"].groupby("round")["accuracy"].mean()
     assert lines["Active (paper)"].y == pytest.approx(expected.tolist())

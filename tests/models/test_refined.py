@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -23,11 +22,11 @@ from tests.support.samples import german_words, small_rows
 def fitted_learner(rows, count=30):
     task, oracle, scorer = make_task(rows)
     learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0)
-    return learner.receive(oracle.translate(learner.propose("random", count).ids)), scorer
+    return learner.buy(learner.propose("random", count).ids, oracle), scorer
 
 
 def scores(learner, **options):
-    return replace(learner, config=LearnerConfig(**options)).predictor().target_scores
+    return learner.with_config(LearnerConfig(**options)).classifier().target_scores
 
 
 def test_both_ridge_regressions_are_scikit_learns():
@@ -46,7 +45,7 @@ def test_both_ridge_regressions_are_scikit_learns():
 def test_every_part_changes_the_scores():
     learner, _ = fitted_learner(small_rows())
     ablations = [
-        scores(learner, without=part) for part in LearnerConfig.options()["without"].choices
+        scores(learner, without=part) for part in LearnerConfig.options()["without"].titles
     ]
     assert all(abs(other - ablations[0]).max() > 1e-3 for other in ablations[1:])
 
@@ -57,7 +56,7 @@ def test_shared_strings_link_languages_that_one_pair_cannot():
     rows += [row._replace(source="", target=row.source) for row in english[:40]]
     learner, scorer = fitted_learner(rows, 1)
     with_, without = (
-        scorer.accuracy(learner.predictor().labels(scores(learner, without=part)))
+        scorer.accuracy(learner.classifier().labels(scores(learner, without=part)))
         for part in ("nothing", "strings")
     )
     assert with_ > without + 0.15
@@ -100,12 +99,14 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
     monkeypatch.setattr(embeddings, "load", partial(FakeEncoder, fluent))
     monkeypatch.setattr(embeddings, "_cache", {})
     learner, scorer = fitted_learner(small_rows())
-    both = replace(learner, config=LearnerConfig(encoder=True)).predictor()
-    assert scorer.accuracy(both.labels()) == pytest.approx(
-        1 if fluent else scorer.accuracy(learner.predictor().labels()), abs=0.02
+    both = learner.with_config(LearnerConfig(encoder=True))
+    assert scorer.accuracy(both.predictions()) == pytest.approx(
+        1 if fluent else scorer.accuracy(learner.predictions()), abs=0.02
     )
     np.testing.assert_allclose(
-        both.scores(learner.featurized.task.targets), both.target_scores, atol=0.01
+        both.predictor().scores(learner.featurized.task.targets),
+        both.classifier().target_scores,
+        atol=0.01,
     )
 
 
@@ -117,10 +118,10 @@ def test_single_words_show_that_too(monkeypatch, fluent):
     monkeypatch.setattr(embeddings, "load", lambda: encoder)
     monkeypatch.setattr(embeddings, "_cache", {})
     task, _, scorer = make_task(small_rows())
-    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0).refit(words)
-    both = replace(learner, config=LearnerConfig(encoder=True)).predictor()
-    assert scorer.accuracy(both.labels()) == pytest.approx(
-        1 if fluent else scorer.accuracy(learner.predictor().labels()), abs=0.02
+    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0).receive(words)
+    both = learner.with_config(LearnerConfig(encoder=True))
+    assert scorer.accuracy(both.predictions()) == pytest.approx(
+        1 if fluent else scorer.accuracy(learner.predictions()), abs=0.02
     )
 
 
@@ -129,13 +130,13 @@ def test_the_encoder_joins_labels_with_a_class_that_it_never_saw(monkeypatch):
     monkeypatch.setattr(embeddings, "_cache", {})
     learner, _ = fitted_learner(small_rows())
     labels = TargetLabels({0: "another", 1: "food", 2: "another"}, frozenset({0, 1}))
-    both = replace(learner, config=LearnerConfig(encoder=True)).predictor(labels)
-    assert (both.classifier.classes[0], both.classifier.encoder_weights.shape) == (
+    both = learner.with_config(LearnerConfig(encoder=True)).with_labels(labels)
+    assert (both.classifier().classes[0], both.classifier().encoder_weights.shape) == (
         "another",
         (16, 6),
     )
-    scores = both.scores(learner.featurized.task.targets)
-    np.testing.assert_allclose(scores, both.target_scores, atol=0.01)
+    scores = both.predictor().scores(learner.featurized.task.targets)
+    np.testing.assert_allclose(scores, both.classifier().target_scores, atol=0.01)
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch, command):

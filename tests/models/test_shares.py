@@ -1,20 +1,18 @@
 """Class shares and target labels, from the arithmetic to a run."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix, f1_score, precision_recall_fscore_support
+from sklearn.metrics import f1_score
 
 import htla
 from htla import InputError
 from htla.active.learner import ActiveLearner
 from htla.completion.mmd import MMDTerm
-from htla.datasets.metrics import Confusion
+from htla.datasets.metrics import measure
 from htla.datasets.task import make_task, sample_order
 from htla.models import calibration, shares
 from htla.models.explanation import explain
@@ -33,7 +31,7 @@ RUN = {"strategy": "design", "k": 60, "rounds": 1, "seeds": 1}
 def learner():
     task, oracle, _ = make_task(skewed_rows())
     start = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0)
-    return start.receive(oracle.translate(start.propose("design", 60).ids))
+    return start.buy(start.propose("design", 60).ids, oracle)
 
 
 def sample_of(count, truth=TRUTH):
@@ -145,14 +143,12 @@ def test_temperature_scaling_finds_the_true_scale():
 
 
 @given(st.lists(st.tuples(*[st.sampled_from("abcd")] * 2), min_size=2, max_size=30))
-@pytest.mark.filterwarnings("ignore:A single label")
 def test_the_metrics_are_scikit_learns(pairs):
     truth, predicted = np.array(pairs).T
-    confusion = Confusion.of(truth, predicted)
-    assert confusion.counts.tolist() == confusion_matrix(truth, predicted).tolist()
-    assert confusion.macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
-    expected = precision_recall_fscore_support(truth, predicted, zero_division=np.nan)[:2]
-    np.testing.assert_allclose([confusion.precision, confusion.recall], expected)
+    assert measure(truth, predicted) == {
+        "accuracy": np.mean(truth == predicted),
+        "macro_f1": pytest.approx(f1_score(truth, predicted, average="macro")),
+    }
 
 
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
@@ -175,7 +171,7 @@ def test_labels_or_shares_mend_a_skewed_target(tmp_path, model):
 def test_a_run_learns_only_the_labels_that_it_bought_and_scores_only_the_others(tmp_path, learner):
     labels = sample_of(50)
     others = np.delete(np.arange(len(TRUTH)), list(labels.sample))
-    predicted = learner.predictor(labels).labels()[others]
+    predicted = learner.with_labels(labels).predictions()[others]
     record = htla.run(save(skewed_rows(), tmp_path / "a.csv"), labels=50, **RUN).iloc[0]
     assert record["accuracy"] == np.mean(predicted == TRUTH[others])
     assert record["macro_f1"] == pytest.approx(f1_score(TRUTH[others], predicted, average="macro"))
@@ -185,12 +181,12 @@ def test_a_run_learns_only_the_labels_that_it_bought_and_scores_only_the_others(
 
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
 def test_a_held_out_score_does_not_depend_on_its_own_label(learner, model):
-    trainer, labels = replace(learner, config=LearnerConfig(model=model)).trainer(), sample_of(30)
+    learner, labels = learner.with_config(LearnerConfig(model=model)), sample_of(30)
     first = min(labels.sample)
     changed = labels._replace(
         labels={**labels.labels, first: next(c for c in TRUTH if c != TRUTH[first])}
     )
-    before, after = (trainer.calibrate(trainer.fit(each), each)[0] for each in (labels, changed))
+    before, after = (learner.with_labels(each).calibration().held_out for each in (labels, changed))
     assert before[0].tolist() == after[0].tolist()
     assert before[1].tolist() != after[1].tolist()
 
@@ -211,9 +207,9 @@ def test_only_a_random_sample_moves_the_shares(learner):
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
 def test_new_documents_score_as_fitted_ones_do_with_labels_and_shares(learner, model):
     config = LearnerConfig(model=model, class_shares=(("food", 0.7),))
-    predictor = replace(learner, config=config).refit({}).predictor(sample_of(40))
+    predictor = learner.with_config(config).with_labels(sample_of(40)).predictor()
     scores = predictor.scores(learner.featurized.task.targets)
-    np.testing.assert_allclose(scores, predictor.target_scores, atol=2e-2)
+    np.testing.assert_allclose(scores, predictor.classifier.target_scores, atol=2e-2)
 
 
 def test_the_explanation_names_the_word_that_decides(learner):

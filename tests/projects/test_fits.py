@@ -60,14 +60,16 @@ def test_the_results_are_those_with_no_stored_fit(grown, folders, loss, monkeypa
     assert (grown.table("predict"), grown.status(), grown.batch(8)) == with_fits
 
 
-def test_a_fit_in_pieces_is_used_whole_or_not_at_all(grown, monkeypatch):
-    monkeypatch.setattr(fits, "PIECE_BYTES", 1_000)
-    labels, get = grown.table("predict"), fits.Store.get
+def test_random_needs_no_fit_and_a_new_price_or_label_no_new_completion(grown, monkeypatch):
     with monkeypatch.context() as patched:
-        patched.setattr(fits, "FeaturizedTask", None)
-        assert grown.table("predict") == labels
-    monkeypatch.setattr(fits.Store, "get", lambda s, key: None if key[-2:] == " 1" else get(s, key))
-    assert grown.table("predict") == labels
+        patched.setattr(learner, "complete", None)
+        assert grown.run("set", "--strategy", "random")[0] == 0
+        assert len(grown.batch(6)) == 6
+    grown.table("predict")
+    monkeypatch.setattr(learner, "complete", None)
+    assert grown.run("set", "--term-price", 3)[0] == 0
+    grown.label({row["id"]: TRUTH[row["id"]] for row in grown.table("label", "--k", 5)})
+    assert sum(row["basis"] == "person" for row in grown.table("predict")) == 25
 
 
 def test_a_corrected_translation_is_not_served_the_old_fit(grown):
@@ -94,3 +96,10 @@ def test_a_loaded_project_is_the_project(grown):
     assert [sources[row].id for row in picks] == [row["id"] for row in grown.batch(5)]
     model.receive({row: sources[row].target for row in picks}).receive_labels({0: "food"})
     assert model.predict_proba(texts).shape == (len(texts), 5)
+
+
+def test_a_loaded_project_with_labels_alone_proposes_as_the_project_does(job, folders):
+    job.new(as_a_user_has_them(ROWS))
+    job.label({row["id"]: TRUTH[row["id"]] for row in job.table("label", "--k", 20)})
+    sources, picks = [row for row in ROWS if row.source], htla.load_project(job.path).propose(10)
+    assert [sources[row].id for row in picks] == [row["id"] for row in job.batch(10)]

@@ -1,77 +1,23 @@
-"""The query strategies. A new one is a module with a `select` function, and an entry here."""
+"""The built-in strategies. Each is a module here that is named for it, and has a `STRATEGY`."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
-from htla.active.strategies import design, mmd, random, standard
-from htla.active.strategies.interface import Selection, StrategyInput
-from htla.active.strategies.own import OwnStrategy
+from htla.active import strategy_names
+from htla.active.strategy import Strategy as Strategy
 from htla.errors import InputError
 from htla.settings import parse_choices
 
-
-class Strategy(NamedTuple):
-    title: str
-    description: str
-    score_description: str
-    select: Callable[[StrategyInput], Selection] | None  # Its choice of documents, if it buys any.
-    buys_words: bool = False
-
-
-AnyStrategy = str | OwnStrategy
+AnyStrategy = str | Strategy  # A built-in one goes by its name, which the cache can keep.
 
 BASELINE = "random"
-_EXPLAINED = "the share of the source documents' class scores that it explains, in %"
-# A sentence about several strategies leads with the one that comes last here.
-STRATEGIES = {
-    "random": Strategy(
-        "Random",
-        "Translates documents drawn by lot.",
-        "the chance of being drawn",
-        random.select,
-    ),
-    "mmd": Strategy(
-        "Active (paper)",
-        "Draws its first batch by lot, then translates the documents that keep the two "
-        "languages' averages furthest apart. In our benchmarks it has not beaten Random.",
-        "how much of the document the rule would remove to match the averages "
-        "(in round 1, the chance of being drawn)",
-        mmd.select,
-    ),
-    "uncertainty": Strategy(
-        "Uncertainty",
-        "Translates the documents whose class is most in doubt, as active learning of labels does.",
-        "minus the gap between its two best classes",
-        standard.uncertainty,
-    ),
-    "coreset": Strategy(
-        "Core-set",
-        "Translates the documents that are least like those translated so far.",
-        "its distance from the nearest translated document",
-        standard.coreset,
-    ),
-    "design": Strategy(
-        "Active (ours)",
-        "From the first batch on, translates the documents that teach the classifier most.",
-        "the uncertainty that the translation removes",
-        design.select,
-    ),
-    "words": Strategy(
-        "Words only", "Translates the single words that are worth most.", _EXPLAINED, None, True
-    ),
-    "mixed": Strategy(
-        "Words first",
-        "Translates single words, and then documents once those teach more for their price. "
-        "It is the one that we recommend.",
-        _EXPLAINED,
-        design.select,
-        True,
-    ),
-}
+_FOUND: list[Strategy] = [import_module(f"{__name__}.{name}").STRATEGY for name in strategy_names()]
+STRATEGIES = {each.name: each for each in sorted(_FOUND, key=lambda each: each.place)}
 
 
-def name_of(strategy: AnyStrategy) -> str:
-    return strategy if isinstance(strategy, str) else strategy.name
+def resolve(strategy: AnyStrategy) -> Strategy:
+    return STRATEGIES[strategy] if isinstance(strategy, str) else strategy
 
 
 def title_of(name: str) -> str:
@@ -80,7 +26,9 @@ def title_of(name: str) -> str:
 
 
 def buys_words(strategies: Iterable[AnyStrategy]) -> bool:
-    return any(STRATEGIES[name].buys_words for name in strategies if name in STRATEGIES)
+    """Whether any does. The mere name of a user's own does not tell."""
+    known = (each for each in strategies if isinstance(each, Strategy) or each in STRATEGIES)
+    return any(resolve(each).buys_words for each in known)
 
 
 def leading_first(names: Iterable[str]) -> list[str]:
@@ -100,7 +48,7 @@ def parse_strategies(given: Any) -> tuple[AnyStrategy, ...]:
             (name,) = parse_choices("strategy", [entry], STRATEGIES)
             strategies[name] = name
             continue
-        own = OwnStrategy.of(entry)
+        own = Strategy.of(entry)
         if own.name in STRATEGIES or own.name in strategies:
             raise InputError(
                 f"There is another strategy called {own.name!r}. Rename yours, or set its `name`."

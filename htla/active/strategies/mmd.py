@@ -7,31 +7,32 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from htla import numerics
+from htla.active.query import Query, Scored
 from htla.active.strategies import random
-from htla.active.strategies.interface import Selection, StrategyInput, top_k
+from htla.active.strategy import Strategy
 from htla.numerics import Floats, median_width, rbf, solve
 
 TOLERANCE = 1e-9
 
 
-def select(given: StrategyInput) -> Selection:
+def select(query: Query) -> Scored:
     """Select by the score 1 − α, so that the k best are the paper's k smallest α."""
-    if given.svm is None:
-        return random.select(given)
-    latent, k = given.svm.latent, given.k
-    n_source, n_target = given.svm.source_rows, len(latent) - given.svm.source_rows
+    n_source, n_target = len(query.latent), len(query.target_latent)
+    if not n_target:
+        return random.select(query)
+    latent, k = np.vstack([query.latent, query.target_latent]), query.k
     # With β = 1 − α, equation 15 is ½‖Σ β_i φ(z_i) − surplus‖² up to a constant, where the
     # surplus is the sum of all φ(z) with these coefficients.
     coefficients = np.repeat([1, -(n_source - k) / n_target], [n_source, n_target])
-    rows = latent[given.candidates]
-    if given.kernel == "linear":
-        return top_k(given, removal_weights(rows, rows @ (coefficients @ latent), k))
+    rows = latent[query.candidates]
+    if query.settings["kernel"] == "linear":
+        return query.best(removal_weights(rows, rows @ (coefficients @ latent), k))
 
     numerics.require_memory("The RBF kernel", len(rows), len(latent), 2, "Use the linear kernel.")
-    width = given.width or median_width(latent)
+    width = query.settings["width"] or median_width(latent)
     linear_term = rbf(rows, latent, width) @ coefficients
     root, pivots, rank, _ = dpstrf(rbf(rows, rows, width).T, overwrite_a=True)
-    return top_k(given, removal_weights(np.triu(root[:rank]).T[np.argsort(pivots)], linear_term, k))
+    return query.best(removal_weights(np.triu(root[:rank]).T[np.argsort(pivots)], linear_term, k))
 
 
 def removal_weights(rows: Floats, linear_term: Floats, k: int) -> Floats:
@@ -70,3 +71,15 @@ def _newton_step(rows: Floats, gradient: Floats, ridge: float) -> Floats:
     system = np.ones((len(rows) + 1,) * 2)
     system[:-1, :-1], system[-1, -1] = rows @ rows.T + ridge * np.eye(len(rows)), 0
     return solve(system, np.append(-gradient, 0))[:-1]
+
+
+STRATEGY = Strategy(
+    "mmd",
+    select,
+    title="Active (paper)",
+    description="Draws its first batch by lot, then translates the documents that keep the two "
+    "languages' averages furthest apart. In our benchmarks it has not beaten Random.",
+    score_description="how much of the document the rule would remove to match the averages "
+    "(in round 1, the chance of being drawn)",
+    place=2,
+)

@@ -2,10 +2,21 @@
 
 import numpy as np
 
-from htla.active.strategies.interface import Selection, StrategyInput, top_k
+from htla.active.query import Query, Scored
+from htla.active.strategy import Strategy
 
 
-def select(given: StrategyInput) -> Selection:
-    """Select the first k of the shuffled candidates. The score is the chance of being drawn."""
-    count = len(given.candidates)
-    return top_k(given, np.full(count, given.k / count))
+def select(query: Query) -> Scored:
+    """Select the first k of the shuffled candidates."""
+    count = len(query.candidates)
+    return query.best(np.full(count, query.k / count))
+
+
+STRATEGY = Strategy(
+    "random",
+    select,
+    title="Random",
+    description="Translates documents drawn by lot.",
+    score_description="the chance of being drawn",
+    place=1,
+)

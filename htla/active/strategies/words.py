@@ -4,39 +4,35 @@ A translation shows the target language's classifier the source classifier's sco
 Buy the texts whose scores, once known, best predict those of all documents, for their price.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
 
-from htla.numerics import Floats, Indices
+from htla.active.query import Item, Query
+from htla.active.strategies import design
+from htla.active.strategy import Strategy
+from htla.active.vocabulary import evenly
+from htla.numerics import Floats
 
 NOISE_VARIANCE = 0.1
 # Later words' weights are mostly noise, which the regression cannot know. So against a document,
 # a word's gain halves with every so many weightier words that are known.
 HALVING_WORDS = 40
-
-
-class WordInput(NamedTuple):
-    """The choice's whole input. Every matrix has unit rows over the source language's n-grams."""
-
-    sample: sparse.csr_array  # The documents whose scores are to be predicted.
-    weights: Floats  # Of the source classifier.
-    known_words: sparse.csr_array
-    known_documents: sparse.csr_array
-    words: sparse.csr_array  # The weightiest first.
-    known_before: Indices  # For each of them, the number of weightier words that are known.
-    documents: sparse.csr_array  # In the order in which they would be bought.
-    document_prices: Floats  # In units of one word's price.
+SHORTLIST = 20  # The fewest documents that words are weighed against.
 
 
 class _Regression:
     """A Gaussian process from some texts' scores to the sample's, which learns a text at a time."""
 
-    def __init__(self, given: WordInput, known: sparse.csr_array, texts: sparse.csr_array) -> None:
-        sample, weights = given.sample, given.weights
+    def __init__(
+        self,
+        sample: sparse.csr_array,
+        weights: Floats,
+        known: sparse.csr_array,
+        texts: sparse.csr_array,
+    ) -> None:
         kernel = (known @ known.T).toarray() + NOISE_VARIANCE * np.eye(known.shape[0])
         lower = cholesky(kernel, lower=True)
 
@@ -75,34 +71,55 @@ def _centred(values: Floats) -> Floats:
     return np.asarray(values - values.mean(axis=0))
 
 
-def select(given: WordInput, k: int) -> tuple[Sequence[int], Sequence[float]]:
-    """Up to k positions among the words and then the documents, and their gains in percent."""
-    n_words, n_documents = given.words.shape[0], given.documents.shape[0]
+def select(query: Query) -> dict[Item, float]:
+    """Select greedily among the words, and the documents that `design` would buy by the word."""
+    words, documents = query.words, list[Item]()
+    if count := min(max(query.k, SHORTLIST), len(query.candidates)):
+        documents += design.select_at_prices(query, count, query.lengths)
+    prices = query.lengths[np.array(documents, np.intp)] / query.settings["term_price"]
+    is_known = np.array([word in query.glossary for word in query.vocabulary], bool)
+    weightier_known = dict(zip(query.vocabulary, np.cumsum(is_known), strict=True))
+    known_before = np.array([weightier_known[word] for word in words])
+
+    goal = query.ngrams(evenly(np.arange(len(query.texts)))), query.ngram_weights
+    known_words = query.ngrams(list(compress(query.vocabulary, is_known)))
+    known_documents, shortlist = query.ngrams(evenly(query.bought)), query.ngrams(documents)
     for_words = _Regression(
-        given,
-        sparse.vstack([given.known_words, given.known_documents], format="csr"),
-        sparse.vstack([given.words, given.documents], format="csr"),
+        *goal,
+        sparse.vstack([known_words, known_documents], format="csr"),
+        sparse.vstack([query.ngrams(words), shortlist], format="csr"),
     )
     # A document also shows how known words are used, so they take nothing from its gain.
-    for_documents = _Regression(given, given.known_documents, given.documents)
-    known_before = given.known_before.copy()
-    is_left, document, picks, scores = np.ones(n_words, bool), 0, [], []
-    for _ in range(min(k, n_words + n_documents)):
-        word_gains = np.where(is_left, for_words.gains()[:n_words], -np.inf)
+    for_documents = _Regression(*goal, known_documents, shortlist)
+
+    is_left, document, picks = np.ones(len(words), bool), 0, dict[Item, float]()
+    for _ in range(query.k):
+        word_gains = np.where(is_left, for_words.gains()[: len(words)], -np.inf)
         word_rate = -np.inf
         if is_left.any():
             word = int(word_gains.argmax())
             word_rate = word_gains[word] / 2 ** (known_before[word] / HALVING_WORDS)
         # One document's gain is noisy, so the next few stand for it.
-        gains, prices = for_documents.gains()[document:], given.document_prices[document:]
-        if len(gains) and word_rate < gains.sum() / prices.sum():
-            pick, gain = n_words + document, gains[0]
+        gains = for_documents.gains()[document:]
+        if len(gains) and word_rate < gains.sum() / prices[document:].sum():
+            picks[documents[document]] = 100 * gains[0]
+            for_words.learn(len(words) + document)
             for_documents.learn(document)
             document += 1
         else:
-            pick, gain, is_left[word] = word, word_gains[word], False
+            picks[words[word]], is_left[word] = 100 * word_gains[word], False
+            for_words.learn(word)
             known_before[word:] += 1
-        for_words.learn(pick)
-        picks.append(pick)
-        scores.append(100 * float(gain))
-    return picks, scores
+    return picks
+
+
+STRATEGY = Strategy(
+    "words",
+    select,
+    buys_words=True,
+    buys_documents=False,
+    title="Words only",
+    description="Translates the single words that are worth most.",
+    score_description="the share of the source documents' class scores that it explains, in %",
+    place=6,
+)
