@@ -22,8 +22,8 @@ def run(options: Options) -> pd.DataFrame:
     -------
     pandas.DataFrame of shape (n_strategies * seeds * rounds, n_fields)
         A row for each ``strategy``, ``seed`` and ``round``: the ``pairs`` and ``words`` bought so
-        far, the round's ``picks``, and the ``accuracy`` and ``macro_f1`` on the target documents,
-        which are NaN where they have no labels. ``terms`` counts the single words, which count as
+        far, the round's ``picks`` with their ``scores``, and the ``accuracy`` and ``macro_f1`` on
+        the target documents, NaN without labels. ``terms`` counts the single words, which count as
         one in ``pairs`` and ``words``, and at their price in ``cost``. The other fields describe
         the settings, the data and the fit.
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from htla import datasets
 from htla.active.strategies import buys_words, parse_strategies
-from htla.active.strategies.own import require_picklable
+from htla.active.strategy import require_picklable
 from htla.compute.cache import Cache
 from htla.compute.executors import Workers
 from htla.compute.experiment import Experiment, ProgressCallback
@@ -69,7 +69,7 @@ def build_run(
     if buys_words(strategies):
         lexicon = lexicons.load(splits.corpus, name, progress)
     elif name:
-        log.warning("The lexicon is not used, since only words and mixed buy single words.")
+        log.warning("The lexicon is not used, since none of these strategies buys single words.")
     return kind(splits, strategies, plan, config, lexicon)
 
 
