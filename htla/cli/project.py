@@ -35,9 +35,8 @@ from htla.settings import (
 from htla.tables import AUTO_DETECT, File, ReadOptions, read
 from htla.tables.records import to_table
 from htla.tables.saving import check_writable, is_replaceable, mark_replaceable, save
-from htla.tables.sheets import first_few
 from htla.tables.writing import table_bytes
-from htla.wording import plural
+from htla.wording import first_few, plural
 
 PROGRESS_SECONDS = 3.0
 

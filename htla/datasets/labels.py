@@ -13,7 +13,8 @@ from ftfy.fixes import fix_surrogates
 from htla.datasets.corpus import Row
 from htla.errors import InputError, Message, Remedy
 from htla.features.spelling import normalize
-from htla.tables.sheets import Place, first_few
+from htla.tables.sheets import Place
+from htla.wording import first_few
 
 CLASSES_SHOWN = 12
 MIN_JUDGED = 6  # With fewer labelled documents, classes of one document are no surprise.

@@ -16,8 +16,8 @@ from htla.datasets.corpus import Row
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError, Message, Remedy
 from htla.tables import InputTable, ReadOptions, Schema, read
-from htla.tables.sheets import Sheet, first_few, next_line, notices_at, title_key
-from htla.wording import plural
+from htla.tables.sheets import Sheet, next_line, notices_at, title_key
+from htla.wording import first_few, plural
 
 SIDES = "source", "target"
 COLUMNS = "text", "label", "id"

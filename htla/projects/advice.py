@@ -19,8 +19,7 @@ from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
 from htla.settings import SAMPLE_SIZE
-from htla.tables.sheets import first_few
-from htla.wording import plural
+from htla.wording import first_few, plural
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
 GLOSSARY_HELP = (

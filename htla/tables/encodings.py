@@ -11,6 +11,8 @@ from ftfy.badness import is_bad
 
 from htla.errors import InputError, Message, Remedy
 
+# It wins with this share of the best guess's confidence, since a few words fit many code pages.
+_COMMONEST, _TIE = "cp1252", 0.93
 # Hardly any table is saved in these, and short Western text passes for them.
 _RARE = "hp-roman8", "mac-turkish", "mac-iceland", "iso8859-3", "iso8859-4", "iso8859-10", "cp720"
 _QUOTED_CHARACTERS = 60
@@ -29,7 +31,7 @@ class Decoding(NamedTuple):
 
     def corrects(self, earlier: str, text: str) -> bool:
         """Whether `earlier` is this very text, as a wrong guess of the encoding read it."""
-        for wrong in (self.guessed, "cp1252"):  # Stored projects have text that was read so.
+        for wrong in (self.guessed, _COMMONEST):  # Stored projects have text that was read so.
             with suppress(UnicodeError):
                 if earlier.encode(wrong) == text.encode(self.used):
                     return True
@@ -71,10 +73,17 @@ def _guess(content: bytes) -> str:
         return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
     else:
         sample = b"\n".join(lines)
-    found = chardet.detect(
-        sample, prefer_superset=True, compat_names=False, exclude_encodings=_RARE
+    ranked = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        prefer_superset=True,
+        compat_names=False,
+        exclude_encodings=_RARE,
     )
-    return found["encoding"] or "utf-8"
+    close = [
+        each["encoding"] for each in ranked if each["confidence"] >= _TIE * ranked[0]["confidence"]
+    ]
+    return _COMMONEST if _COMMONEST in close else close[0] or "utf-8"
 
 
 def _quote(name: str, text: str, encoding: str) -> str:

@@ -11,6 +11,7 @@ from htla.errors import InputError, Message
 from htla.features.words import word_key
 from htla.tables.cells import clean
 from htla.tables.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
+from htla.wording import first_few
 
 CLASS_SHEET = "htla classes"  # The choices of a drop-down list, in a workbook that we wrote.
 HEADER_SEARCH_ROWS = 30
@@ -76,11 +77,6 @@ class Place(NamedTuple):
 def format_places(places: Sequence[Place]) -> str:
     lines = [f"{line} of {sheet!r}" if sheet else str(line) for line, sheet in places]
     return f"{'lines' if len(places) > 1 else 'line'} {first_few(lines)}"
-
-
-def first_few(items: Sequence[str], count: int = 5) -> str:
-    more = f" and {len(items) - count:,} more" if len(items) > count else ""
-    return ", ".join(items[:count]) + more
 
 
 def notices_at(name: str, problems: Mapping[str, Sequence[Place]]) -> list[str]:

@@ -13,10 +13,10 @@ from htla.tables.sheets import (
     Sheet,
     column_letter,
     find_header,
-    first_few,
     format_places,
     title_key,
 )
+from htla.wording import first_few
 
 
 class Schema(NamedTuple):

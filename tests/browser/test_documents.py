@@ -169,7 +169,7 @@ def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url,
     visitor.heading("German")
     visitor.upload_batch(hand_back(file, records(file), small_rows()))
     visitor.sees("the name of a batch from the project “French”")
-    visitor.sees("lines 2, 3, 4: this project never offered")
+    visitor.sees("lines 2, 3, 4: that was never offered")
     visitor.sees("Does it belong to “German”?")
     assert not older.texts()
     visitor.button("Add the translations anyway").dblclick()

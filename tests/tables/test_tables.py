@@ -390,3 +390,9 @@ def test_a_document_in_a_single_column_is_not_taken_for_its_header(word):
 def test_new_documents_are_read_from_every_sheet_that_has_them(title):
     content = workbook(May=[[title], ["Gut"]], About=[["Read me"]], June=[[title], ["Schön"]])
     assert new_documents(content) == [Row("1", "", "Gut", ""), Row("2", "", "Schön", "")]
+
+
+def test_a_few_words_that_fit_several_code_pages_are_read_as_the_commonest():
+    content = "source,target\nword,perché\nword,è\nword,così\n".encode("cp1252")
+    rows = read(file_of(content), NEW_DOCUMENTS).rows()
+    assert [cells["target"] for _, cells in rows] == ["perché", "è", "così"]

@@ -15,7 +15,7 @@ from htla.projects import advice, edits, scoring
 from htla.projects.advice import Status
 from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
-from htla.reporting.charts.review import review_chart
+from htla.reporting.charts.accuracy import review_chart
 from htla.reporting.charts.style import BLUE, ORANGE
 from htla.settings import TABLE_LABELS, format_shares, parse_shares
 
