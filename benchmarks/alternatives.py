@@ -1,9 +1,8 @@
 """What translations cost against labels alone and against translating everything."""
 
-from joblib import Parallel, delayed
-
-from benchmarks import tasks
-from benchmarks.report import table
+from benchmarks.support import tasks
+from benchmarks.support.report import table
+from benchmarks.support.scale import Scale, run
 from htla import datasets
 from htla.analysis.alternatives import costing_of
 from htla.analysis.costs import CostQuery
@@ -15,15 +14,19 @@ from htla.experiments.alternatives import alternatives
 from htla.reporting import alternatives_text
 from htla.settings import ExperimentConfig, LearnerConfig
 
-PRICE, BUDGET = 0.1, 10  # A hundred words.
+PRICE, BUDGETS = 0.1, {"mixed": 10, "design": 100}
 
 
-def measure(spec: str, seeds: range) -> list[str]:
+def measure(scale: Scale, spec: str) -> list[str]:
+    seeds = scale.seeds()
     splits = Splits(datasets.load(spec), keep=len(seeds))
-    plan, query = ExperimentConfig(10, 10, seeds[0], len(seeds)), CostQuery(PRICE, "word", "$")
+    plan, query = (
+        ExperimentConfig(10, scale.size(10, 3), seeds[0], len(seeds)),
+        CostQuery(PRICE, "word", "$"),
+    )
     config, lexicon = LearnerConfig(pay="word"), lexicons.load(splits.corpus)
-    others, cells = alternatives(splits, plan).run(), [f"`{spec}`"]
-    for strategy, budget in {"mixed": BUDGET, "design": 10 * BUDGET}.items():
+    others, cells = alternatives(splits, plan).run(), [tasks.name(spec)]
+    for strategy, budget in scale.size(BUDGETS, {"mixed": 2, "design": 30}).items():
         records = ActiveRun(splits, [strategy], plan, config, lexicon).run()
         result = RunResult(records, plan.rounds, {})
         approaches = costing_of(result, others, query._replace(budget=budget)).approaches
@@ -32,8 +35,12 @@ def measure(spec: str, seeds: range) -> list[str]:
     return [*cells, f"{translating[2]} for {translating[1]}"]
 
 
-if __name__ == "__main__":
-    specs, seeds = tasks.chosen(__doc__, tasks=(tasks.WORDS_DEVELOPMENT, tasks.WORDS_REPORT))
-    rows = Parallel(-1)(delayed(measure)(spec, seeds) for spec in specs)
+def costs(scale: Scale) -> None:
+    specs = scale.tasks(tasks.WORDS_REPORT, tasks.WORDS_DEVELOPMENT)
+    rows = scale.map(measure, ((spec,) for spec in specs))
     header = ["Task", "mixed", "Labels to match", "design", "Labels to match", "Translating all"]
     table(f"At {alternatives_text.prices(CostQuery(PRICE, 'word', '$'))}", header, rows)
+
+
+if __name__ == "__main__":
+    run(__doc__, costs)

@@ -1,66 +1,49 @@
 """The pretrained encoder with no pairs, our model with 100, and both. It needs the extra."""
 
-from dataclasses import replace
+from contextlib import nullcontext
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pandas as pd
+from sklearn.feature_extraction.text import HashingVectorizer
 
-from benchmarks import tasks
-from benchmarks.report import difference, table
-from htla import datasets
-from htla.active.learner import ActiveLearner
-from htla.analysis.intervals import estimate
-from htla.compute.splits import Splits
-from htla.models.encoder import ZeroShotClassifier
-from htla.settings import LearnerConfig
+import htla
+from benchmarks.support import tasks
+from benchmarks.support.report import difference, percent, table
+from benchmarks.support.scale import Scale, run
+from htla.features import embeddings
 
 TASKS = [
-    "nusax:english-indonesian", tasks.JAVANESE, "nusax:english-buginese",
+    *(f"nusax:english-{name}" for name in ("indonesian", "javanese", "buginese")),
     *(f"sib200:eng_Latn-{code}" for code in ("deu_Latn", "hin_Deva", "swh_Latn")),
-]  # fmt: skip
+]
 
 
-def measure(splits: Splits, seed: int) -> dict[str, float]:
-    featurized, oracle, scorer = splits[seed]
-    task, learner = featurized.task, ActiveLearner(featurized, LearnerConfig(), seed)
-    for _ in range(5):
-        learner = learner.receive(oracle.translate(learner.propose("design", 20).ids))
-    encoder_alone, both = (
-        ZeroShotClassifier.of(task),
-        replace(learner, config=LearnerConfig(encoder=True)),
-    )
-    return {
-        "encoder": scorer.accuracy(
-            encoder_alone.classes[encoder_alone.scores(task.targets).argmax(axis=1)]
-        ),
-        "ours": scorer.accuracy(learner.predictor().labels()),
-        "both": scorer.accuracy(both.predictor().labels()),
-        "weight": encoder_alone.blend_weight(
-            [(task.sources[row], text) for row, text in learner.translations.items()]
-        ),
-    }
+def stand_in() -> SimpleNamespace:
+    """An encoder that needs no weights: hashed character n-grams."""
+    hashing = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 3), n_features=64)
+    return SimpleNamespace(encode=lambda texts, **_: hashing.transform(texts).toarray())
+
+
+def measure(scale: Scale, spec: str) -> list[str]:
+    # One process, so that the encoder is loaded and each text embedded once.
+    options, rounds = scale.options() | {"jobs": 1}, scale.size(5, 1)
+    runs = {"encoder": htla.compare(spec, method="encoder", pairs=1, **options)}
+    for name, encoder in {"refined": False, "both": True}.items():
+        records = htla.run(spec, strategy="design", rounds=rounds, encoder=encoder, **options)
+        runs[name] = records[records["round"] == rounds]
+    scores = pd.DataFrame({name: each.set_index("seed")["accuracy"] for name, each in runs.items()})
+    better = scores[["encoder", "refined"]].mean().idxmax()
+    means = (percent(scores[name]) for name in runs)
+    return [tasks.name(spec), *means, difference(scores["both"] - scores[better])]
+
+
+def accuracy(scale: Scale) -> None:
+    with scale.size(nullcontext(), patch.multiple(embeddings, load=stand_in, _cache={})):
+        rows = [measure(scale, spec) for spec in scale.tasks(TASKS)]
+    header = ["Task", "Encoder, no pairs", "Refined", "Both", "Both, over the better"]
+    table("Accuracy in %, with design's pairs", header, rows)
 
 
 if __name__ == "__main__":
-    rows = []
-    for spec in TASKS:
-        splits = Splits(datasets.load(spec))
-        accuracies = pd.DataFrame(measure(splits, seed) for seed in range(1_000, 1_010))
-        better = accuracies[["encoder", "ours"]].mean().idxmax()
-        means = (f"{100 * accuracies[name].mean():.1f}" for name in ("encoder", "ours", "both"))
-        rows.append(
-            [
-                f"`{spec}`",
-                *means,
-                difference(estimate(accuracies["both"] - accuracies[better])),
-                f"{accuracies['weight'].mean():.0%}",
-            ]
-        )
-    header = [
-        "Task",
-        "Encoder, no pairs",
-        "Refined",
-        "Both",
-        "Both, over the better",
-        "The encoder's weight",
-    ]
-    table("Accuracy in %, with 100 pairs by design", header, rows)
+    run(__doc__, accuracy)

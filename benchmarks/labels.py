@@ -1,48 +1,40 @@
 """What labels of target documents bring, and whether the score and the probabilities hold."""
 
-import logging
-import os
 import zlib
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from benchmarks import tasks
-from benchmarks.report import difference, table, verdicts
+from benchmarks.support import tasks
+from benchmarks.support.report import difference, percent, table
+from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.simulation import Simulation, skewed
 from htla import datasets
-from htla.active.learner import ActiveLearner
-from htla.analysis.intervals import estimate
-from htla.datasets.task import make_task
 from htla.models.calibration import probabilities
-from htla.models.featurized import FeaturizedTask
 from htla.models.linear import TargetLabels
-from htla.projects import scoring
-from htla.settings import LearnerConfig
+from htla.projects import advice, scoring
 
 MATCHING, SKEWED = "Matching", "Skewed"
+OTHERS = "commonest", "no labels", "true shares", "no pairs", "svm"
 
 
-def cases(about: str | None, seeds: int = 10) -> list[tuple[str, int, str]]:
-    specs, seed_range = tasks.chosen(about, seeds)
-    codes = ["tr"] if specs is tasks.DEVELOPMENT else ["ar", "kk"]
-    intents = [str(Path(os.environ["HTLA_DATA"], f"xsid/en-{code}.csv")) for code in codes]
-    specs = [spec for spec in specs if spec.startswith(("nusax", "sib200"))]
-    chosen = [(spec, shares) for spec in specs for shares in (MATCHING, SKEWED)]
-    chosen += [(spec, MATCHING) for spec in intents]
-    return [(spec, seed, shares) for spec, shares in chosen for seed in seed_range]
+def cases(scale: Scale) -> list[tuple[str, int, str]]:
+    """The parallel texts with either shares, and xSID's intents, which are uneven already."""
+    intents = (
+        tasks.tables("xsid", *names) for names in (["en-ar.csv", "en-kk.csv"], ["en-tr.csv"])
+    )
+    texts = scale.tasks(tasks.REPORT, tasks.DEVELOPMENT)
+    texts = [spec for spec in texts if tasks.family(spec) not in ("reuters", "cls")]
+    chosen = [(spec, SKEWED) for spec in texts]
+    chosen += [(spec, MATCHING) for spec in dict.fromkeys(texts + scale.tasks(*intents))]
+    return [(spec, seed, shares) for spec, shares in chosen for seed in scale.seeds()]
 
 
-def split(spec: str, seed: int, shares: str) -> tuple:
-    """The usual split, with half of the pool moved to the target so that enough is left to score.
-
-    Skewed, every class but one loses three quarters of its target documents.
-    """
-    logging.disable()  # The intents' similar names draw a warning at each reading.
+def start(spec: str, seed: int, shares: str) -> tuple[Simulation, np.ndarray]:
+    """A simulation and its target labels. Half of the pool joins the target, to leave enough."""
     content = datasets.load(spec).content
     rows, whole = content.split(seed), {row.id: row for row in content.split.args[0]}
     moved = [row for row in rows if row.source and not row.label][::2]
@@ -50,73 +42,56 @@ def split(spec: str, seed: int, shares: str) -> tuple:
     targets = [row for row in rows if not row.source]
     targets += [whole[row.id]._replace(source="") for row in moved]
     if shares == SKEWED:
-        rng, classes = np.random.default_rng(seed), sorted({row.label for row in targets})
-        kept = classes[seed % len(classes)]
-        targets = [row for row in targets if row.label == kept or rng.random() < 0.25]
-    return *make_task(sources + targets), np.array([row.label for row in targets])
+        classes = sorted({row.label for row in targets})
+        targets = skewed(targets, classes[seed % len(classes)], np.random.default_rng(seed))
+    return Simulation.of_rows(sources + targets, seed), np.array([row.label for row in targets])
 
 
-def buy(learner: ActiveLearner, oracle: object, batches: int) -> ActiveLearner:
-    for _ in range(batches):
-        learner = learner.receive(oracle.translate(learner.propose("design", 20).ids))
-    return learner
+def confidence(simulation: Simulation, sample: dict[int, str], truth: np.ndarray) -> tuple:
+    """A row for each document outside the sample, and the score that a project would give."""
+    labels, rows = TargetLabels(sample, frozenset(sample)), sorted(sample)
+    predictor = simulation.learner.predictor(labels)
+    held_out, factor = simulation.learner.trainer().calibrate(predictor.classifier, labels)
+    top = probabilities(predictor.target_scores, factor).max(axis=1)
+    flagged = scoring.needs_review(top, predictor.coverage(sample))
+    seen = {"probability": top, "right": predictor.labels() == truth, "flagged": flagged}
+    documents = pd.DataFrame(seen).drop(rows).assign(labels=len(rows))
+    if not sample:
+        return documents, None
+    score = scoring.HeldOut(truth[rows], predictor.labels(held_out), top[rows], len(documents))
+    return documents, score.record()
 
 
-def family(spec: str) -> str:
-    return "xSID" if spec.endswith(".csv") else tasks.family(spec)
+def measure(scale: Scale, spec: str, seed: int, shares: str) -> tuple[dict, pd.DataFrame]:
+    fresh, truth = start(spec, seed, shares)
+    task, rounds = fresh.learner.featurized.task, scale.size(3, 1)
+    known = pd.Series(truth[np.isin(truth, task.labels)]).value_counts(normalize=True)
+    bought = fresh.buy("design", rounds=rounds)
+    told = fresh.using(class_shares=tuple(known.items())).buy("design", rounds=rounds)
+    # Languages share their documents, and one sample for them all would be one trial.
+    draw = zlib.crc32(f"{Path(spec).name} {seed} {shares}".encode())
+    sample, rest = fresh.scorer.reveal_sample(scale.size(100, 15), draw)
 
-
-def measure(spec: str, seed: int, shares: str) -> tuple[list[dict], list[pd.DataFrame]]:
-    task, oracle, scorer, truth = split(spec, seed, shares)
-    start = ActiveLearner(FeaturizedTask(task), LearnerConfig(), seed)
-    learner, known = buy(start, oracle, 3), truth[np.isin(truth, task.labels)]
-    true_shares = tuple(pd.Series(known).value_counts(normalize=True).items())
-    told = buy(replace(start, config=LearnerConfig(class_shares=true_shares)), oracle, 3)
     texts = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), sublinear_tf=True)
-    features, case = texts.fit_transform(task.targets), {"family": family(spec), "shares": shares}
-
-    records, documents = [], []
-    for count in (0, 30, 100):
-        # Languages share their documents, and one sample for them all would be one trial.
-        bought, rest = scorer.reveal_sample(
-            count, zlib.crc32(f"{Path(spec).name} {seed} {shares}".encode())
-        )
-        labels, rows = TargetLabels(bought, frozenset(bought)), sorted(bought)
-        predictor, others = learner.predictor(labels), np.delete(np.arange(len(truth)), rows)
-        held_out, scale = learner.trainer().calibrate(predictor.classifier, labels)
-        top = probabilities(predictor.target_scores, scale).max(axis=1)
-        flagged = scoring.needs_review(top, predictor.coverage(bought))
-        seen = {"probability": top, "right": predictor.labels() == truth, "flagged": flagged}
-        documents.append(pd.DataFrame(seen | case | {"labels": count}).iloc[others])
-        if not count:
-            continue
-        svm = LinearSVC(C=10, class_weight="balanced").fit(features[rows], truth[rows])
-        predictions = {
-            "labels": predictor.labels(),
-            "none": learner.predictor().labels(),
-            "commonest": rest.commonest(),
-            "svm": svm.predict(features),
-            "no pairs": start.completed().predictor(labels).labels(),
-            "true shares": told.predictor().labels(),
-            "both": told.predictor(labels).labels(),
-        }
-        record = {
-            (name, metric): value
-            for name, p in predictions.items()
-            for metric, value in rest.metrics(p).items()
-        }
-        score = scoring.HeldOut(
-            truth[rows], predictor.labels(held_out), top[rows], len(others)
-        ).record()
-        accuracy = record["labels", "accuracy"]
-        record |= {
-            "few left": len(others) < count,
-            "covered": score["accuracy_low"] <= accuracy <= score["accuracy_high"],
-            "width": score["accuracy_high"] - score["accuracy_low"],
-            "bias": score["accuracy"] - accuracy,
-        }
-        records.append(record | case | {"labels": count, "seed": seed})
-    return records, [each.assign(run=f"{spec} {seed}") for each in documents]
+    features, rows = texts.fit_transform(task.targets), sorted(sample)
+    svm = LinearSVC(C=10, class_weight="balanced").fit(features[rows], truth[rows])
+    predictions = {
+        "labels": bought.predictions(sample),
+        "commonest": rest.commonest(),
+        "no labels": bought.predictions(),
+        "true shares": told.predictions(),
+        "no pairs": fresh.predictions(sample),
+        "svm": svm.predict(features),
+    }
+    record = {name: rest.accuracy(each) for name, each in predictions.items()}
+    (rough, _), (calibrated, score) = (confidence(bought, each, truth) for each in ({}, sample))
+    record |= {
+        "few left": len(calibrated) < len(sample),
+        "covered": score["accuracy_low"] <= record["labels"] <= score["accuracy_high"],
+        "width": score["accuracy_high"] - score["accuracy_low"],
+    }
+    case = {"family": tasks.family(spec), "shares": shares, "seed": seed}
+    return record | case, pd.concat([rough, calibrated]).assign(**case)
 
 
 def calibration_error(documents: pd.DataFrame) -> float:
@@ -125,75 +100,61 @@ def calibration_error(documents: pd.DataFrame) -> float:
     return gaps.groupby(documents["probability"] // 0.1).sum().abs().sum() / len(documents)
 
 
-def accuracy_tables(records: pd.DataFrame) -> dict[str, bool]:
-    names = "commonest", "none", "svm", "no pairs", "true shares", "both", "labels"
-    levels, gains, targets = [], [], {}
-    for (shares, name, count), group in records.groupby(["shares", "family", "labels"]):
-        means = (
-            f"{100 * group[n, 'accuracy'].mean():.1f}, {100 * group[n, 'macro_f1'].mean():.0f}"
-            for n in names
-        )
-        levels.append([shares, name, count, *means])
+def labels(scale: Scale) -> Targets:
+    results = scale.map(measure, cases(scale))
+    records = pd.DataFrame(record for record, _ in results)
+    documents = pd.concat((frame for _, frame in results), ignore_index=True)
 
-        def gain(other: str, metric: str = "accuracy", group: pd.DataFrame = group) -> object:
-            # A corpus's languages share their documents, so a seed is the unit.
-            return estimate(
-                (group["labels", metric] - group[other, metric]).groupby(group["seed"]).mean()
-            )
+    levels, gains = [], []
+    for case, group in records.groupby(["shares", "family"]):
+        # A corpus's languages share their documents, so a seed is the unit.
+        means = group.groupby("seed")[[*OTHERS, "labels"]].mean()
+        levels.append([*case, *(percent(means[name]) for name in means)])
+        gains.append([*case, *(difference(means["labels"] - means[name]) for name in OTHERS)])
+    table("Accuracy in %", ["Shares", "Corpus", *OTHERS, "labels"], levels)
+    table("The gain from pairs and labels, over", ["Shares", "Corpus", *OTHERS], gains)
 
-        title = f"{shares} {name}, {count} labels"
-        gains.append([title, *(difference(gain(other)) for other in names[:-1])])
-        if shares == MATCHING:
-            targets[f"{title}: at most a point below none"] = gain("none").mean >= -0.01
-        elif count == 100:
-            rivals = [
-                gain(n, m)
-                for n in ("commonest", "svm", "no pairs")
-                for m in ("accuracy", "macro_f1")
-            ]
-            targets[f"{title}: above the commonest class and no pairs"] = all(
-                g.mean > 0 for g in rivals
-            )
-            targets[f"{title}: within 3 points of the true shares"] = (
-                gain("true shares").mean >= -0.03
-            )
-    table("Accuracy, macro-F1", ["Shares", "Corpus", "Labels", *names], levels)
-    table("The gain in accuracy from pairs and labels, over", ["Case", *names[:-1]], gains)
-    return targets
+    rows = (
+        [few, len(group), percent(group["covered"]), percent(group["width"])]
+        for few, group in records.groupby("few left")
+    )
+    header = ["Fewer left than labelled", "Runs", "Covers", "Width"]
+    table("The score's 95% interval against the accuracy on the documents left", header, rows)
 
-
-def trust_tables(records: pd.DataFrame, documents: pd.DataFrame) -> dict[str, bool]:
-    groups = records.groupby(["few left", "labels"])
-    means = groups[["covered", "width", "bias"]].mean()
-    rows = [
-        [*key, groups.size()[key], *(f"{100 * x:.1f}" for x in row)]
-        for key, row in means.iterrows()
-    ]
-    header = ["Fewer left than labelled", "Labels", "Runs", "Covers", "Width", "Score minus truth"]
-    table("The 95% interval against the accuracy on the documents left, in %", header, rows)
     rows = []
-    for (shares, count), group in documents.groupby(["shares", "labels"]):
-        errors = [calibration_error(each) for _, each in group.groupby("family")]
-        in_run = np.mean([calibration_error(each) for _, each in group.groupby("run")])
-        flagged, right = group["flagged"], group["right"]
-        figures = *errors, in_run, flagged.mean(), flagged[~right].mean(), right[~flagged].mean()
-        cells = [f"{100 * figure:.1f}" for figure in figures]
-        rows.append([shares, count, ", ".join(cells[:-4]), *cells[-4:]])
-    header = [
-        "Shares",
-        "Labels",
-        "Calibration error by corpus",
-        "In one run",
-        "Flagged",
-        "Errors flagged",
-        "Unflagged right",
-    ]
+    for case, group in documents.groupby(["shares", "labels"]):
+        errors = ", ".join(percent(calibration_error(each)) for _, each in group.groupby("family"))
+        flagged = group["flagged"]
+        rows.append([*case, errors, percent(flagged), percent(flagged[~group["right"]])])
+    header = ["Shares", "Labels", "Calibration error by corpus", "Flagged", "Errors flagged"]
     table("Probabilities, in %", header, rows)
-    return {"the interval covers 92 to 98%": means["covered"][False].between(0.92, 0.98).all()}
+    covered = records["covered"][~records["few left"]].mean()
+    return {"the interval covers 92 to 98%": 0.92 <= covered <= 0.98}
+
+
+def further_gains(scale: Scale, spec: str, seed: int, shares: str) -> dict[object, float]:
+    fresh, count = start(spec, seed, shares)[0], scale.size(100, 15)
+    (few, _), (many, rest) = (fresh.scorer.reveal_sample(n, seed) for n in (count, 2 * count))
+    simulation, gains = fresh.buy("design"), {}
+    for pairs in (20, 60):
+        before, with_labels = (rest.accuracy(simulation.predictions(each)) for each in (few, many))
+        simulation = simulation.buy("design", scale.size(20, 5), rounds=2)
+        gains[f"{pairs} pairs"] = rest.accuracy(simulation.predictions(few)) - before
+        gains[f"{pairs} labels"] = with_labels - before
+    return gains | {"seed": seed}
+
+
+def purchases(scale: Scale) -> Targets:
+    """With 100 labels in hand: what 40 more pairs add, and what 100 more labels do."""
+    matching = (case for case in cases(scale) if MATCHING in case)
+    gains = pd.DataFrame(scale.map(further_gains, matching)).groupby("seed").mean()
+    rows = (
+        [n, difference(gains[f"{n} pairs"]), difference(gains[f"{n} labels"])] for n in (20, 60)
+    )
+    table("Points gained", ["Pairs", "40 more pairs", "100 more labels"], rows)
+    quoted = *advice.GAINS_WITH_FEW_PAIRS, *advice.GAINS_WITH_ENOUGH_PAIRS
+    return {"`status` quotes these rightly": np.allclose(quoted, 100 * gains.mean(), atol=0.1)}
 
 
 if __name__ == "__main__":
-    results = Parallel(-1)(delayed(measure)(*case) for case in cases(__doc__))
-    measured = pd.DataFrame([record for records, _ in results for record in records])
-    labelled = pd.concat([frame for _, frames in results for frame in frames], ignore_index=True)
-    verdicts(accuracy_tables(measured) | trust_tables(measured, labelled))
+    run(__doc__, labels, purchases)

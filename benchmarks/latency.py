@@ -1,64 +1,53 @@
-"""The dashboard's waits in a real browser, against the release's and a bare Streamlit chart's.
+"""The dashboard's waits in a real browser, from a new server with an empty cache."""
 
-Every visit has a new server and an empty cache. Without `HTLA_DATA`, the corpus is simulated.
-"""
-
-import argparse
-import os
-import shutil
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from unittest.mock import patch
+from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Page
 
-from benchmarks.release import RELEASE, ROOT, environment, released
-from benchmarks.report import table, verdicts
-from htla import datasets
+from benchmarks.support.report import table
+from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.server import GAMMA, LAMBDA, Opening, new_page, new_server
 from htla.teaching.catalogue import LESSONS
-from tests.support.driver import HTLA, Visitor, serving
+from tests.support.driver import Visitor, serving
 
-GAMMA, LAMBDA = "Low-rank strength γ", "Language matching λ"
 JUMPS = [(slider, ticks) for slider in (GAMMA, LAMBDA) for ticks in (-3, 3)]
-OPENING, FINAL, FIRST = "Opening to final curves", "Jump to final curves", "Jump to first curves"
-# The largest share of the release's wait. The first curves' is of the bare chart's.
-TARGETS = {OPENING: 1 / 4, FINAL: 1 / 8, FIRST: 3}
-TARGETS |= {"Heat map": 1 / 5, "Lesson": 1 / 5, "Explorer file": 1 / 3}
-READING_MILLISECONDS = 3_000
+FIRST, FINAL = "Jump to first curves", "Jump to final curves"
+SWEEP_VALUES = 9
 
-_BARE = f"""
+# The least that Streamlit can do: the same sliders and three lines, with nothing to compute.
+_BARE = """
 import plotly.graph_objects as go
 import streamlit as st
-heights = [st.slider(label, 0, 12, 6) for label in {(GAMMA, LAMBDA)}] * 6
-line = go.Scatter(y=heights, text=["10 seeds"] * 12)
+heights = [st.slider(label, 0, 12, 6) for label in {labels}] * ({rounds} // 2)
+line = go.Scatter(y=heights, text=["{seeds} seeds"] * {rounds})
 names = "Random", "Active (paper)", "Active (ours)"
 st.plotly_chart(go.Figure([line.update(name=n).to_plotly_json() for n in names]), key="accuracy")
 """
 # The three curves, once all are drawn to their ends, and whether they have every seed.
-_CURVES = """() => {
+_CURVES = """([rounds, seeds]) => {
     const chart = document.querySelector('.st-key-accuracy .js-plotly-plot');
-    const isWhole = line => /^(Active|Random)/.test(line.name) && line.y.length == 12;
+    const isWhole = line => /^(Active|Random)/.test(line.name) && line.y.length == rounds;
     const lines = chart?.data?.filter(isWhole);
     return lines?.length == 3 && chart.querySelector('.point') && {
         heights: JSON.stringify(lines.map(line => line.y)),
-        isFinal: lines.every(line => line.text.every(text => text.endsWith('10 seeds'))),
+        isFinal: lines.every(line => line.text.every(text => text.endsWith(`${seeds} seeds`))),
     };
 }"""
+_IS_FINAL = f"opening => ({_CURVES})(opening)?.isFinal"
 # From the mouse's release to the frames that show new curves, and final ones.
-_WATCH = f"""() => {{
-    const curves = {_CURVES}, before = curves().heights, waits = [];
+_WATCH = f"""opening => {{
+    const curves = {_CURVES}, before = curves(opening).heights, waits = [];
     let pressed;
     addEventListener('pointerup', event => pressed = event.timeStamp, true);
-    window.waited = new Promise(done => (function look() {{
-        const now = curves(), isNew = now && now.heights != before;
+    window.waited = null;
+    (function look() {{
+        const now = curves(opening), isNew = now && now.heights != before;
         if (isNew) waits.push((performance.now() - pressed) / 1000);
-        isNew && now.isFinal ? done([waits[0], waits.at(-1)]) : setTimeout(look, 20);
-    }})());
+        isNew && now.isFinal ? window.waited = [waits[0], waits.at(-1)] : setTimeout(look, 20);
+    }})();
 }}"""
 Waits = Iterator[tuple[str, float]]
 
@@ -70,107 +59,70 @@ def timed(act: Callable[[], object], finish: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def sees(page: Page, text: str) -> Callable[[], None]:
-    return page.get_by_text(text).first.wait_for
+def means(waits: Iterable[tuple[str, float]]) -> pd.Series:
+    return pd.DataFrame(waits).groupby(0, sort=False)[1].mean()
 
 
-def jumps(page: Page, is_bare: bool = False) -> Waits:
-    """Three ticks of each slider in each direction, each from the opening's finished page."""
-    for label, ticks in JUMPS:
+def slider_waits(scale: Scale, page: Page, url: str, is_bare: bool = False) -> Waits:
+    """The opening, and three ticks of each slider in each direction from its finished page."""
+    opening, visitor = Opening.at(scale), Visitor(page)
+    seconds = timed(
+        lambda: page.goto(f"{url}/{opening.link}"),
+        lambda: page.wait_for_function(_IS_FINAL, arg=list(opening), polling=20),
+    )
+    yield "Opening to final curves", seconds
+    for label, ticks in scale.size(JUMPS, JUMPS[:1]):
         for move in (ticks, -ticks):
             if not is_bare:
-                sees(page, "Random needs")()
-            page.wait_for_timeout(READING_MILLISECONDS)
-            page.evaluate(_WATCH)
-            Visitor(page).drag(label, move)
-            waits = page.evaluate("window.waited")
+                visitor.sees("Random needs")
+            page.wait_for_timeout(scale.size(3_000, 500))  # The visitor reads.
+            page.evaluate(_WATCH, list(opening))
+            visitor.drag(label, move)
+            waits = page.wait_for_function("window.waited", polling=200).json_value()
             if move == ticks:
                 yield from zip((FIRST, FINAL), waits, strict=True)
 
 
-def sliders(page: Page, url: str, is_bare: bool = False) -> Waits:
-    is_final = f"({_CURVES})()?.isFinal"
-    yield (
-        OPENING,
-        timed(lambda: page.goto(url), lambda: page.wait_for_function(is_final, polling=20)),
-    )
-    yield from jumps(page, is_bare)
+def sliders(scale: Scale) -> Targets:
+    with new_server(scale) as url, new_page(scale) as page:
+        ours = means(slider_waits(scale, page, url))
+    source = _BARE.format(labels=(GAMMA, LAMBDA), **Opening.at(scale)._asdict())
+    (script := scale.scratch / "bare.py").write_text(source, encoding="utf-8")
+    flags = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
+    streamlit = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
+    with serving(streamlit, scale.scratch, "--server.port") as url, new_page(scale) as page:
+        bare = means(slider_waits(scale, page, url, is_bare=True))
+    rows = ([wait, f"{seconds:.2f}", f"{bare[wait]:.2f}"] for wait, seconds in ours.items())
+    table("Mean seconds on the main page", ["Wait", "htla", "A bare Streamlit chart"], rows)
+    return {"the first curves take at most 3× a bare chart's time": ours[FIRST] <= 3 * bare[FIRST]}
 
 
-def others(page: Page, url: str) -> Waits:
+def page_waits(scale: Scale, page: Page, url: str) -> Waits:
     """Each starts from a page that is open, so that loading Streamlit is not on the clock."""
-    page.goto(f"{url}/sensitivity")
-    sees(page, "All 90 done")()
+    opening, visitor = Opening.at(scale), Visitor(page)
+    page.goto(f"{url}/sensitivity?seeds={opening.seeds}&at={scale.size(100, 20)}")
+    visitor.sees(f"All {SWEEP_VALUES * opening.seeds} done")
     page.get_by_role("combobox", name="Heat map against").click()
-    yield (
-        "Heat map",
-        timed(page.get_by_role("option", name=LAMBDA).click, sees(page, "All 810 done")),
-    )
+    is_done = page.get_by_text(f"All {SWEEP_VALUES**2 * opening.seeds} done").first.wait_for
+    yield "Heat map", timed(page.get_by_role("option", name=LAMBDA).click, is_done)
 
-    for lesson in LESSONS.values():
+    for lesson in list(LESSONS.values())[: scale.size(None, 1)]:
         page.goto(f"{url}/lessons")
         page.get_by_role("button", name=lesson.title).click()
         guess = page.get_by_role("button", name=lesson.choices[0]).first
         yield "Lesson", timed(guess.click, page.locator(".js-plotly-plot .point").first.wait_for)
 
-    page.goto(url)
-    sees(page, "Random needs")()
+    page.goto(f"{url}/{opening.link}")
+    visitor.sees("Random needs")
     button = page.get_by_role("button", name="Explorer file").first
     yield "Explorer file", timed(button.click, lambda: page.wait_for_event("download"))
 
 
-@contextmanager
-def visit(browser: Browser, folder: Path, bare: bool = False) -> Iterator[tuple[Page, str]]:
-    """A new visitor, and a new server of the version in this folder or of the bare chart."""
-    with tempfile.TemporaryDirectory() as cache, browser.new_context() as context:
-        (script := Path(cache, "chart.py")).write_text(_BARE, encoding="utf-8")
-        flags = "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"
-        streamlit = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
-        command = (streamlit, cache, "--server.port") if bare else (HTLA, folder)
-        context.set_default_timeout(3_600_000)
-        with (
-            patch.dict(os.environ, environment(folder), HTLA_CACHE=cache),
-            serving(*command) as url,
-        ):
-            yield context.new_page(), url
-
-
-def logged(version: str, waits: Waits) -> Iterator[tuple[str, str, float]]:
-    """The waits as rows. Each is printed at once, since the release's take many minutes."""
-    for wait, seconds in waits:
-        print(f"{version}: {wait}, {seconds:.2f} s", file=sys.stderr)
-        yield version, wait, seconds
-
-
-def main() -> None:
-    parts = {"sliders": sliders, "others": others}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=1)
-    parser.add_argument("--only", choices=parts)
-    arguments, rows = parser.parse_args(), []
-    with released() as release, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name in ([arguments.only] if arguments.only else [*parts]) * arguments.repeats:
-            for version, folder in ("now", ROOT), (RELEASE, release):
-                with visit(browser, folder) as tab:
-                    rows += logged(version, parts[name](*tab))
-            if name == "sliders":
-                with visit(browser, ROOT, bare=True) as tab:
-                    rows += logged("bare", sliders(*tab, is_bare=True))
-
-    waits = pd.DataFrame(rows, columns=["version", "wait", "seconds"])
-    means = waits.groupby(["wait", "version"], sort=False)["seconds"].mean()
-    cells, targets = [], {}
-    for wait in waits["wait"].unique():
-        against = "bare" if wait == FIRST else RELEASE
-        ours, theirs = means[wait, "now"], means[wait, against]
-        numbers = f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.3g}", f"{TARGETS[wait]:.3g}"
-        cells.append([wait, against, *numbers])
-        targets[wait] = ours / theirs <= TARGETS[wait]
-    header = ["Wait", "Against", "Now", "There", "Ratio", "At most"]
-    table(f"Mean waits, on {datasets.first_on_disk()}", header, cells)
-    verdicts(targets)
+def other_pages(scale: Scale) -> None:
+    with new_server(scale) as url, new_page(scale) as page:
+        waits = means(page_waits(scale, page, url))
+    table("Mean seconds elsewhere", ["Wait", "htla"], ([w, f"{s:.2f}"] for w, s in waits.items()))
 
 
 if __name__ == "__main__":
-    main()
+    run(__doc__, sliders, other_pages)

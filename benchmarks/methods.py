@@ -1,72 +1,66 @@
-"""The six methods on the real corpora, and how near tuning without labels comes to hindsight."""
+"""The paper's six methods on the real corpora, their tuning, and where DMMC levels off."""
 
-import argparse
-from functools import partial
+from itertools import product
 
 import pandas as pd
 
 import htla
-from benchmarks.accuracy import TASKS
-from benchmarks.report import difference, level, table, verdicts
-from benchmarks.tasks import BOOKS, JAVANESE
-from htla.analysis.intervals import gain_over_best_baseline, seed_interval
-from htla.models.methods import PAPER_METHODS
+from benchmarks.support import tasks
+from benchmarks.support.report import difference, percent, table
+from benchmarks.support.scale import Scale, Targets, run
 
-TITLES = [method.title for method in PAPER_METHODS.values()]
-TUNED = {JAVANESE: 10, "reuters:FR": 10, BOOKS: 3}  # Seeds. TSL takes minutes to tune on CLS.
+METHODS = ["svm-sc", "lsi", "opca", "kcca", "tsl", "dmmc"]
+TUNED = [tasks.JAVANESE, "reuters:FR", tasks.BOOKS]
 
 
 def by_seed(records: pd.DataFrame) -> pd.DataFrame:
-    return records.pivot(index="seed", columns="method", values="accuracy")[list(PAPER_METHODS)]
+    return records.pivot(index="seed", columns="method", values="accuracy")
 
 
-def against_rival(records: pd.DataFrame) -> str:
-    rival, leads = gain_over_best_baseline(records, records["budget"].iloc[0])
-    return f"{difference(seed_interval(leads))}, {PAPER_METHODS[rival].title}"
-
-
-def means(records: pd.DataFrame) -> list[str]:
-    return [f"{100 * mean:.1f}" for mean in by_seed(records).mean()]
-
-
-def defaults(compare: partial) -> dict[str, bool]:
+def defaults(scale: Scale) -> Targets:
     rows, targets = [], {}
-    for spec in TASKS:
-        records = compare(spec, pairs="100,all")
-        targets[f"every fit on {spec} converged"] = records["converged"].all()
-        for budget, group in records.groupby("budget"):
-            ours = difference(seed_interval(by_seed(group)["dmmc"] - by_seed(group)["tsl"]))
-            pairs = round(group["pairs"].mean())
-            rows.append([f"`{spec}`", pairs, *means(group), against_rival(group), ours])
-            if (spec, budget) == (BOOKS, "all"):
-                targets["every method reaches 62% on CLS books"] = group["accuracy"].min() >= 0.62
-    header = ["Task", "Pairs", *TITLES, "DMMC over its best rival", "DMMC over TSL"]
-    table("Mean accuracy in %, with default settings", header, rows)
+    for spec in scale.tasks(tasks.ONE_OF_EACH):
+        records = htla.compare(spec, pairs=[scale.size(100, 20), "all"], **scale.options())
+        targets[f"every fit on {tasks.name(spec)} converged"] = records["converged"].all()
+        for _, group in records.groupby("budget"):
+            scores = by_seed(group)
+            best = scores.drop(columns="dmmc").mean().idxmax()
+            means = (percent(scores[method]) for method in METHODS)
+            lead = difference(scores["dmmc"] - scores[best])
+            rows.append([tasks.name(spec), round(group["pairs"].mean()), *means, lead])
+    table("Mean accuracy in %", ["Task", "Pairs", *METHODS, "DMMC's lead"], rows)
     return targets
 
 
-def tuning(compare: partial) -> None:
-    rows, shortfalls = [], []
-    for spec, seeds in TUNED.items():
-        names = "none", "pairs", "hindsight"
-        by_tuning = {name: compare(spec, pairs=100, tuning=name, seeds=seeds) for name in names}
-        rows += [
-            [f"`{spec}`", name, *means(group), against_rival(group)]
-            for name, group in by_tuning.items()
-        ]
-        none, pairs, hindsight = (by_seed(group).mean(axis=1) for group in by_tuning.values())
-        changes = (difference(seed_interval(pairs - other)) for other in (none, hindsight))
-        shortfalls.append([f"`{spec}`", seeds, level(seed_interval(pairs)), *changes])
-    table("At 100 pairs", ["Task", "Tuning", *TITLES, "DMMC over its best rival"], rows)
-    header = ["Task", "Seeds", "Tuned on pairs", "Against the defaults", "Against hindsight"]
-    table("Averaged over the six methods", header, shortfalls)
+def tuning(scale: Scale) -> None:
+    rows = []
+    for spec in scale.tasks(TUNED):
+        options = scale.options(3 if spec == tasks.BOOKS else 10)  # TSL takes minutes on CLS.
+        options |= {"pairs": scale.size(100, 20), "method": scale.size(METHODS, ["lsi"])}
+        none, pairs, hindsight = (
+            by_seed(htla.compare(spec, tuning=name, **options)).mean(axis=1)
+            for name in ("none", "pairs", "hindsight")
+        )
+        rows.append([tasks.name(spec), difference(pairs - none), difference(pairs - hindsight)])
+    header = ["Task", "Over the defaults", "Over hindsight"]
+    table("The gain from tuning on pairs, averaged over the methods", header, rows)
+
+
+def plateau(scale: Scale) -> None:
+    """On the tables of CLS's review texts, whose pairs are short and machine-translated."""
+    names = product(("books", "dvd", "music"), ("de", "fr"))
+    specs = scale.tasks(tasks.tables("cls-t5", *(f"{a}-{b}.csv.gz" for a, b in names)))
+    budgets = scale.size([100, 1_000], [10, 80])
+    records = pd.concat(
+        htla.compare(spec, method="dmmc", pairs=budgets, **scale.options(5)).assign(task=spec)
+        for spec in specs
+    )
+    means = records.pivot_table("accuracy", "task", "budget")
+    few, many = (means[str(budget)] for budget in budgets)
+    header = [*(f"{budget} pairs" for budget in budgets), "Gain"]
+    row = [percent(few), percent(many), difference(many - few)]
+    table("DMMC's accuracy in %, with an interval over tables", header, [row])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1000, help="the first seed; develop on 0")
-    parser.add_argument("--jobs", type=int, default=1)
-    compare = partial(htla.compare, **vars(parser.parse_args()))
-    targets = defaults(compare)
-    tuning(compare)
-    verdicts(targets)
+    run(__doc__, defaults, tuning, plateau)

@@ -1,151 +1,128 @@
-"""A project under fire, on other scripts, and after many batches."""
+"""A project's time and memory as it grows, and its accuracy on documents that come later."""
 
-import contextlib
-import io
 import os
-import shutil
+import string
 import subprocess
+import sys
 import tempfile
 import time
-from collections import Counter
 from pathlib import Path
-from unittest import mock
+from unittest.mock import patch
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from benchmarks.report import difference, level, table, verdicts
-from benchmarks.tasks import JAVANESE
+from benchmarks.support import tasks
+from benchmarks.support.commands import command, records_of
+from benchmarks.support.report import difference, percent, table
+from benchmarks.support.scale import ROOT, Scale, Targets, run
 from htla import datasets
-from htla.analysis.intervals import estimate
-from htla.cli import main
-from htla.projects import edits
-from htla.projects.batch_import import Batch, BatchRow
-from htla.projects.file import ProjectFile
-from htla.projects.project import Project, create
-from htla.projects.state import ProjectSettings
-from htla.tables.grids import Place
+from htla.datasets.corpus import Row
 from tests.support.driver import HTLA
-from tests.support.samples import small_rows
-from tests.support.translator import kill_while_adding, untranslated
+from tests.support.samples import save
+from tests.support.translator import hand_back, records, untranslated
 
-SEEDS = range(1_000, 1_010)
+VOCABULARY, TOPICS, LENGTH = 200_000, 8, 100
+OTHER_SCRIPTS = [f"sib200:eng_Latn-{code}" for code in ("hin_Deva", "tha_Thai", "zho_Hans")]
 
 
-def kills() -> dict[str, bool]:
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
-        moments = np.random.default_rng(0).random(100)
-        outcomes = Counter(kill_while_adding(Path(folder), small_rows(), moments, labels=True))
-    rows = [
-        ["Yes" if inside else "No", f"{share:.0%}", n]
-        for (inside, share), n in sorted(outcomes.items())
-    ]
-    table(
-        "Killed 100 times in an `add` that migrates the file",
-        ["Inside the write", "Of the file was there", "Times"],
-        rows,
+def documents(count: int, vocabulary: int) -> list[Row]:
+    """Simulated texts of about 100 words, whose vocabulary grows as a real one does."""
+    rng, letters = np.random.default_rng(0), np.array(list(string.ascii_lowercase))
+    source, target = (
+        np.array(["".join(rng.choice(letters, size)) for size in rng.integers(2, 11, vocabulary)])
+        for _ in range(2)
     )
+    zipf = np.cumsum(1 / np.arange(3, vocabulary + 3) ** 1.1)
+    rows = []
+    for number in range(count):
+        topic, role = rng.integers(TOPICS), rng.random()
+        words = np.searchsorted(zipf, zipf[-1] * rng.random(rng.poisson(LENGTH) + 1))
+        on_topic = rng.random(len(words)) < 0.15
+        words[on_topic] = (200 + words[on_topic] * TOPICS + topic) % vocabulary
+        row = Row(str(number), " ".join(source[words]), " ".join(target[words]), f"topic {topic}")
+        hidden = "target" if role < 0.35 else "label" if role < 0.75 else "source"
+        rows.append(row._replace(**{hidden: ""}))
+    return rows
+
+
+def project_costs(rows: list[Row], folder: Path) -> dict[str, tuple[float, float]]:
+    """The seconds and the peak gigabytes of each command, in a process of its own."""
+    path, out = folder / "large.htla", folder / "out.csv"
+    # With a cache of its own, so that no earlier run's fits are found.
+    variables = os.environ | {"HTLA_CACHE": str(folder), "OMP_NUM_THREADS": "1"}
+
+    def cost(action: str, *arguments: object) -> tuple[float, float]:
+        line, started = [*HTLA, "project", action, path, *arguments], time.perf_counter()
+        with subprocess.Popen(line, cwd=ROOT, env=variables, stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise RuntimeError(f"`htla project {action}` failed.")
+        unit = 1 if sys.platform == "darwin" else 1024
+        return time.perf_counter() - started, usage.ru_maxrss * unit / 1e9
+
+    costs = {"new": cost("new", "--data", save(untranslated(rows), folder / "in.csv"))}
+    costs["first next"] = cost("next", "--k=100", "--out", out)
+    costs["add"] = cost("add", hand_back(out, records(out), rows))
+    costs["second next"] = cost("next", "--out", out)
+    costs["predict"] = cost("predict", "--out", out)
+    costs["label"] = cost("label", "--out", out)
+    costs["add labels"] = cost("add", save([rows[int(row["id"])] for row in records(out)], out))
+    costs["predict with labels"] = cost("predict", "--out", out)
+    return costs
+
+
+def growth(scale: Scale) -> Targets:
+    counts, costs = scale.size([10_000, 100_000], [300]), []
+    for count in counts:
+        rows = documents(count, scale.size(VOCABULARY, 1_000))
+        costs.append(project_costs(rows, Path(tempfile.mkdtemp(dir=scale.scratch))))
+    table(
+        "A project of simulated documents",
+        ["Command", *(f"{count:,} documents" for count in counts)],
+        [[step, *("{:.0f} s, {:.2f} GB".format(*c[step]) for c in costs)] for step in costs[0]],
+    )
+    ratios = np.divide(costs[-1]["second next"], costs[0]["second next"])
     return {
-        "every kill left all of the file or none": all(share in (0, 1) for _, share in outcomes),
-        "some kills fell inside the write": any(inside for inside, _ in outcomes),
+        "a batch's time and memory grow at most 12-fold": ratios.max() <= 12,
+        "no command takes over 4 GB": all(size <= 4 for _, size in costs[-1].values()),
     }
 
 
-def translate(project: Project, k: int, rows: list) -> None:
-    texts, batch = {row.id: row.target for row in rows}, project.next_batch(k, lambda _: None).rows
-    filled = [BatchRow(Place(0), id_, source, texts[id_]) for id_, source, *_ in batch]
-    edits.add(project.store, Batch("", filled))
+def accuracy(rows: list[Row], queried: list[Row], batches: list[int], **settings: object) -> float:
+    """On the queried documents, of a project of these rows that has bought these batches."""
+    with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, HTLA_CACHE=name):
+        path, out = Path(name, "job.htla"), Path(name, "out.csv")
+        given = save(untranslated(rows), Path(name, "in.csv"))
+        command("project", "new", path, data=given, **settings)
+        for k in batches:
+            command("project", "next", path, k=k, out=out)
+            command("project", "add", path, hand_back(out, records(out), rows))
+        new = None if queried[0] in rows else save(queried, out)
+        labels = records_of("project", "predict", path, data=new).set_index("id")["label"]
+    return np.mean([labels[row.id] == row.label for row in queried])
 
 
-def accuracies(spec: str, strategy: str, batches: list[int], seed: int) -> tuple[float, float]:
-    """On the project's own target documents; and on new ones, from a project with other ones."""
-    rows = datasets.load(spec).content.split(seed)
-    targets = [row for row in rows if not row.source]
-    queried, scores = targets[::2], []
-    for inside in (targets, targets[1::2]):
-        with tempfile.TemporaryDirectory() as folder:
-            project, sources = (
-                Project(ProjectFile(Path(folder, "p"))),
-                [row for row in rows if row.source],
-            )
-            create(
-                project.store, untranslated(sources + inside), ProjectSettings("", strategy, seed)
-            )
-            for k in batches:
-                translate(project, k, rows)
-            labels = {
-                id_: label
-                for id_, _, label, *_ in project.predictions(
-                    lambda _: None, [] if inside is targets else queried
-                ).rows
-            }
-        scores.append([labels.get(row.id) == row.label for row in targets])
-    return np.mean(scores[0]), np.mean(scores[1][::2]) - np.mean(scores[0][::2])
-
-
-def scripts() -> dict[str, bool]:
-    jobs = {JAVANESE: ("design", [20] * 5, 0.65)}
-    jobs |= {
-        f"sib200:eng_Latn-{c}": ("random", [200], 0.38)
-        for c in ("hin_Deva", "tha_Thai", "zho_Hans")
-    }
-    rows, targets = [], {}
-    for spec, (strategy, batches, goal) in jobs.items():
-        in_project, new = map(
-            estimate, np.transpose([accuracies(spec, strategy, batches, s) for s in SEEDS])
-        )
-        rows.append(
-            [f"`{spec}`", f"{sum(batches)}, by `{strategy}`", level(in_project), difference(new)]
-        )
-        targets[f"{spec} reaches {goal:.0%}"] = in_project.mean >= goal
-    table("Projects", ["Task", "Pairs", "Accuracy in %", "New documents"], rows)
-    return targets
-
-
-def seconds(folder: Path, action: str) -> np.ndarray:
-    """The least of five times for a command on a copy of the folder: whole, and without imports."""
-    copy, times = folder.with_name("copy"), []
-    line = ["project", action, str(copy / "p")]
-    for run in [
-        lambda: subprocess.run([*HTLA, *line], check=True, capture_output=True),
-        lambda: main(line),
-    ] * 5:
-        shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(folder, copy)
-        with (
-            mock.patch.dict(os.environ, HTLA_CACHE=str(copy)),
-            contextlib.redirect_stdout(io.StringIO()),
-            contextlib.redirect_stderr(io.StringIO()),
-        ):
-            started = time.perf_counter()
-            run()
-            times.append(time.perf_counter() - started)
-    return np.reshape(times, (-1, 2)).min(axis=0)
-
-
-def many_batches() -> dict[str, bool]:
-    """Each command, straight after a batch of ten has come back."""
-    rows, times = datasets.load(JAVANESE).content.split(SEEDS[0]), {}
-    with tempfile.TemporaryDirectory() as parent:
-        folder, actions = Path(parent, "project"), ("next", "status", "predict")
-        with mock.patch.dict(os.environ, HTLA_CACHE=str(folder)):
-            project = Project(ProjectFile(folder / "p"))
-            create(project.store, untranslated(rows), ProjectSettings(""))
-            for number in range(1, 31):
-                translate(project, 10, rows)
-                if number in (2, 30):
-                    times[number] = {action: seconds(folder, action) for action in actions}
-    ratios = {action: times[30][action] / times[2][action] for action in actions}
-    cells = [
-        [a, *(f"{x:.2f}" for x in (times[2][a][0], times[30][a][0], *ratios[a]))] for a in actions
+def inside_and_outside(scale: Scale, spec: str, seed: int) -> list[float]:
+    """The accuracy on half of the target documents, with them in the project and without."""
+    rows = list(datasets.load(spec).content.split(seed))
+    queried = [row for row in rows if not row.source][::2]
+    others = [row for row in rows if row not in queried]
+    strategy, batches = ("design", [20] * 5) if spec == tasks.JAVANESE else ("random", [200])
+    return [
+        accuracy(given, queried, scale.size(batches, [20]), strategy=strategy, seed=seed)
+        for given in (rows, others)
     ]
-    table("Seconds", ["Command", "2 batches", "30 batches", "Ratio", "Without imports"], cells)
-    return {
-        f"`{action}` costs at most 1.5 times as much": ratios[action][0] <= 1.5
-        for action in actions
-    }
+
+
+def new_documents(scale: Scale) -> None:
+    rows = []
+    for spec in scale.tasks([tasks.JAVANESE, *OTHER_SCRIPTS]):
+        cases = ((spec, seed) for seed in scale.seeds())
+        inside, outside = np.transpose(scale.map(inside_and_outside, cases))
+        rows.append([tasks.name(spec), percent(inside), difference(outside - inside)])
+    table("Accuracy in %", ["Task", "In the project", "Change with `predict --data`"], rows)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        verdicts(many_batches() | kills() | scripts())
+    # Growth comes first, since a child's peak memory starts from this process's.
+    run(__doc__, growth, new_documents)

@@ -1,64 +1,59 @@
-"""The README's recording: sliders moved on a cold server, on English to Javanese, in real time."""
+"""Makes the README's recording: sliders moved on a new server, in real time."""
 
-import argparse
-import os
-import shutil
-import subprocess
-import tempfile
+import io
 import time
 from base64 import b64decode
-from pathlib import Path
+from bisect import bisect_right
 
-from playwright.sync_api import Page, sync_playwright
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Page
 
-from benchmarks.tasks import JAVANESE
-from tests.support.driver import HTLA, Rounds, serving
+from benchmarks.support.report import table
+from benchmarks.support.scale import ROOT, Scale, run
+from benchmarks.support.server import GAMMA, LAMBDA, Opening, new_page, new_server
+from tests.support.driver import Rounds
 
-_GIF = "fps=5,scale=960:-1,split[a][b];[a]palettegen=48[p];[b][p]paletteuse=dither=none"
-
-
-def perform(rounds: Rounds) -> None:
-    for label, ticks in (
-        ("Low-rank strength γ", 3),
-        ("Low-rank strength γ", -3),
-        ("Language matching λ", -7),
-    ):
-        rounds.page.wait_for_timeout(1_500)
-        rounds.drag(label, ticks)
-        rounds.page.wait_for_timeout(1_000)
-        rounds.curve(12, faint=True)
-    rounds.page.wait_for_timeout(2_500)
+MOVES = [(GAMMA, 3), (GAMMA, -3), (LAMBDA, -7)]
+SIZE, COLOURS, FRAME_SECONDS = (960, 540), 48, 0.2
 
 
-def record(page: Page, url: str, folder: Path) -> Path:
-    """The frames that the browser drew, as a list for ffmpeg. A video would slow the fits."""
-    (rounds := Rounds(page, url)).sees("Random needs")
-    frames, session = [], page.context.new_cdp_session(page)
+def frames_of(scale: Scale, page: Page, url: str) -> list[Image.Image]:
+    """What the browser showed at even intervals. Recording a video would slow the fits."""
+    opening, moments, pictures = Opening.at(scale), [], []
+    (rounds := Rounds(page, url, **opening.settings)).sees("Random needs")
+    session = page.context.new_cdp_session(page)
 
     def keep(frame: dict) -> None:
-        frames.append((frame["metadata"]["timestamp"], frame["data"]))
+        moments.append(frame["metadata"]["timestamp"])
+        pictures.append(b64decode(frame["data"]))
         session.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
     session.on("Page.screencastFrame", keep)
     session.send("Page.startScreencast", {"format": "jpeg", "quality": 95})
-    perform(rounds)
+    for label, ticks in scale.size(MOVES, MOVES[:1]):
+        page.wait_for_timeout(scale.size(1_500, 0))
+        rounds.drag(label, ticks)
+        page.wait_for_timeout(1_000)
+        rounds.curve(opening.rounds, faint=True)
+    page.wait_for_timeout(scale.size(2_500, 0))
     session.send("Page.stopScreencast")
-    lines, ends = [], [moment for moment, _ in frames[1:]] + [time.time()]
-    for number, ((start, picture), end) in enumerate(zip(frames, ends, strict=True)):
-        (folder / f"{number}.jpg").write_bytes(b64decode(picture))
-        lines += [f"file {number}.jpg", f"duration {end - start}"]
-    (listing := folder / "frames.txt").write_text("\n".join([*lines, lines[-2]]), encoding="utf-8")
-    return listing
+    times = np.arange(moments[0], time.time(), FRAME_SECONDS)
+    shown = (pictures[bisect_right(moments, moment) - 1] for moment in times)
+    return [Image.open(io.BytesIO(picture)).resize(SIZE) for picture in shown]
+
+
+def recording(scale: Scale) -> None:
+    with new_server(scale) as url, new_page(scale) as page:
+        frames = frames_of(scale, page, url)
+    # With one palette, a frame stores only what changed.
+    palette = frames[-1].quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    path = scale.output(ROOT / "docs/dashboard.gif")
+    first.save(path, save_all=True, append_images=rest, duration=1_000 * FRAME_SECONDS, loop=0)
+    row = [path.name, f"{len(frames) * FRAME_SECONDS:.1f}", path.stat().st_size // 1_000]
+    table("The recording", ["File", "Seconds", "kB"], [row])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gif", help="where to save it")
-    gif = parser.parse_args().gif
-    with tempfile.TemporaryDirectory() as os.environ["HTLA_CACHE"], sync_playwright() as playwright:
-        with serving([*HTLA, "--data", JAVANESE], folder=None) as url:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            listing = record(page, url, Path(os.environ["HTLA_CACHE"]))
-        source = "-f", "concat", "-i", listing
-        subprocess.run(["ffmpeg", "-v", "error", "-y", *source, "-vf", _GIF, gif], check=True)
+    run(__doc__, recording)

@@ -1,150 +1,98 @@
-"""The translations and words that `design` saves, and what each part of the model contributes."""
+"""The translations and words that the strategies save. It records them for the pages."""
 
-import os
-import tempfile
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
-from benchmarks import tasks
-from benchmarks.report import difference, geometric, level, record, table, verdicts
+import htla
+from benchmarks.support import tasks
+from benchmarks.support.report import difference, geometric, multiple, percent, record, table
+from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.simulation import Simulation, skewed
 from htla import datasets
-from htla.active.learner import ActiveLearner
-from htla.analysis.intervals import estimate
-from htla.analysis.savings import SavingRun, saving, savings_by_strategy
-from htla.compute.cache import Cache
-from htla.compute.splits import Splits
-from htla.dashboard.state.view import MODELS
-from htla.datasets.task import make_task
-from htla.experiments.active_run import ActiveRun
-from htla.models.featurized import FeaturizedTask
-from htla.reporting.summaries import format_multiple
-from htla.settings import DEFAULT_STRATEGIES, DMMC, ExperimentConfig, LearnerConfig
 
-K, ROUND = 20, 3
-VARIANTS = {
-    "The paper's DMMC": LearnerConfig(model=DMMC),
-    **{
-        f"Without `{p}`": LearnerConfig(without=p)
-        for p in LearnerConfig.options()["without"].choices[1:]
-    },
-}
+K, ROUND, LAST_ROUND = 20, 3, 5
+MODELS, UNITS = ("refined", "dmmc"), {"translation": "pairs", "word": "words"}
+WHOLE_POOL = 100  # Rounds. A run stops when nothing is left to buy.
 
 
-def measure(spec: str, seeds: range) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The strategies' records, and the accuracy of each variant on `design`'s pairs."""
-    splits = Splits(datasets.load(spec), keep=len(seeds))
-    plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
-    with tempfile.TemporaryDirectory() as os.environ["HTLA_CACHE"]:
-        cache, strategies = Cache(), ("random", "design")
-        runs = [
-            ActiveRun(splits, strategies, replace(plan, rounds=5), LearnerConfig()),
-            SavingRun(splits, strategies, plan, LearnerConfig()),
-            ActiveRun(splits, ["design"], plan, LearnerConfig(pay="word")),
-        ]
-        five_rounds, extended, by_word = (run.run(cache=cache) for run in runs)
-    records = pd.concat([five_rounds, extended, by_word.assign(strategy="by word")])
-    records = records.drop_duplicates(["strategy", "seed", "round"])
-
-    parts = []
-    for seed in seeds[: 1 if splits.corpus.content.fixed else None]:
-        featurized, oracle, scorer = splits[seed]
-        learner = ActiveLearner(featurized, LearnerConfig(), seed)
-        for round_ in extended.query(f"strategy == 'design' and seed == {seed}").itertuples():
-            learner = learner.receive(oracle.translate(round_.picks))
-        changes = {
-            name: scorer.accuracy(replace(learner, config=config).predictor().labels())
-            - round_.accuracy
-            for name, config in VARIANTS.items()
-        }
-        parts.append(
-            changes | {"family": tasks.family(spec), "seed": seed} | skewed(splits, learner)
-        )
-    return records, pd.DataFrame(parts)
+def savings_of(records: pd.DataFrame, field: str = "pairs") -> pd.DataFrame:
+    """By strategy, the summary at `ROUND` with the saving counted in this field."""
+    summary = htla.summarize(records.assign(pairs=records[field]))
+    return summary[summary["round"] == ROUND].set_index("strategy").drop("random")
 
 
-def quoted_savings(spec: str, seeds: range) -> list[dict]:
-    """The savings of the pages' default strategies, with either model and in either unit."""
-    splits, rows = Splits(datasets.load(spec), keep=len(seeds)), []
-    plan = ExperimentConfig(K, ROUND, seeds[0], len(seeds))
+def measure(scale: Scale, spec: str) -> tuple[list[object], list[dict], float, bool]:
+    """A task's row of the table, its savings, `design`'s when it pays by the word, and whether
+    every fit converged.
+    """
+    options, records, savings = scale.options() | {"k": K}, {}, []
     for model in MODELS:
-        config = LearnerConfig(model=model)
-        records = SavingRun(splits, DEFAULT_STRATEGIES, plan, config).run()
-        for unit, field in {"translation": "pairs", "word": "words"}.items():
-            savings = savings_by_strategy(records.assign(pairs=records[field]), ROUND)
-            setting = {"unit": unit, "model": model, "term_price": 1, "task": spec}
-            setting["goal"] = f"at {K * ROUND} translations"
-            rows += [
-                setting | {"strategy": name, "saving": saved.capped.value}
-                for name, saved in savings.items()
+        random = htla.run(spec, strategy="random", rounds=WHOLE_POOL, model=model, **options)
+        active = htla.run(spec, strategy="mmd,design", rounds=LAST_ROUND, model=model, **options)
+        records[model] = pd.concat([random, active], ignore_index=True)
+        for unit, field in UNITS.items():
+            savings += [
+                {"strategy": name, "model": model, "unit": unit, "task": spec, "saving": saving}
+                for name, saving in savings_of(records[model], field)["saved"].items()
             ]
-    return rows
+    refined = records["refined"]
+    by_word = htla.run(spec, strategy="design", rounds=ROUND, pay="word", **options)
+    by_word = pd.concat([refined[refined["strategy"] == "random"], by_word], ignore_index=True)
+
+    means = refined.groupby(["strategy", "round"])["accuracy"].mean()
+    points = ("random", ROUND), ("design", ROUND), ("design", LAST_ROUND)
+    saved = savings_of(refined).loc["design", ["saved", "saved_low", "saved_high"]]
+    row = [tasks.name(spec), *(percent(means[point]) for point in points), multiple(*saved)]
+    converged = all(each["converged"].all() for each in records.values())
+    return row, savings, savings_of(by_word, "words")["saved"]["design"], converged
 
 
-def skewed(splits: Splits, bought: ActiveLearner) -> dict[str, float]:
-    """The same pairs, when every class but one has lost three quarters of its target documents."""
-    rows, rng = splits.corpus.content.split(bought.seed), np.random.default_rng(bought.seed)
+def savings(scale: Scale) -> Targets:
+    results = [measure(scale, spec) for spec in scale.tasks(tasks.REPORT, tasks.DEVELOPMENT)]
+    rows, by_task, by_word, converged = zip(*results, strict=True)
+    header = ["Task", "random", "design", f"design, {K * LAST_ROUND} pairs", "Saving"]
+    table(f"The refined model at {K * ROUND} pairs", header, rows)
+
+    quoted = pd.concat(map(pd.DataFrame, by_task))
+    means = quoted.groupby(["strategy", "model", "unit"])["saving"].agg(geometric).unstack()
+    rows = [
+        *means.reset_index().to_numpy(),
+        ["design, by the word", "refined", "", geometric(by_word)],
+    ]
+    table("Geometric means over tasks", ["Strategy", "Model", "Pairs saved", "Words saved"], rows)
+    record(scale, quoted.assign(term_price=1, goal=f"at {K * ROUND} translations"))
+    return {"every fit converged": all(converged)}
+
+
+def refined_leads(scale: Scale, spec: str, seed: int) -> dict[str, object]:
+    """The refined model's lead over `dmmc` on `design`'s pairs, and with a skewed target."""
+    rows, rng = datasets.load(spec).content.split(seed), np.random.default_rng(seed)
+    usual = Simulation.of_rows(rows, seed).buy("design", K, ROUND)
     common = rng.choice(sorted({row.label for row in rows} - {""}))
-    task, _, scorer = make_task(
-        [r for r in rows if r.source or r.label == common or rng.random() < 0.25]
-    )
-    learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), bought.seed).refit(
-        bought.translations
-    )
-    learners = LearnerConfig(), LearnerConfig(model=DMMC), LearnerConfig(without="self-training")
-    refined, paper, plain = (
-        scorer.accuracy(replace(learner, config=each).predictor().labels()) for each in learners
-    )
-    return {
-        "Skewed classes: the paper's DMMC": paper - refined,
-        "Skewed classes: without `self-training`": plain - refined,
+    uneven = Simulation.of_rows(skewed(rows, common, rng), seed)
+    uneven = replace(uneven, learner=uneven.learner.refit(usual.learner.translations))
+    leads = {
+        name: each.accuracy() - each.using(model="dmmc").accuracy()
+        for name, each in {"usual": usual, "skewed": uneven}.items()
     }
+    return leads | {"family": tasks.family(spec), "seed": seed}
+
+
+def models(scale: Scale) -> None:
+    cases = [
+        (spec, seed)
+        for spec in scale.tasks(tasks.REPORT, tasks.DEVELOPMENT)
+        for seed in scale.seeds(1 if spec == tasks.BOOKS else 10)  # CLS has one split.
+    ]
+    leads = pd.DataFrame(scale.map(refined_leads, cases)).groupby(["family", "seed"]).mean()
+    rows = (
+        [family, difference(group["usual"]), difference(group["skewed"])]
+        for family, group in leads.groupby("family")
+    )
+    table("The refined model's lead over `dmmc`", ["Corpus", "Usual", "Skewed"], rows)
 
 
 if __name__ == "__main__":
-    specs, seeds = tasks.chosen(__doc__)
-    results = Parallel(-1)(delayed(measure)(spec, seeds) for spec in specs)
-    rows, ratios, targets = [], [], {}
-    for spec, (records, _) in zip(specs, results, strict=True):
-        in_words = records.assign(pairs=records["words"])
-        saved = [saving(records, "design", ROUND)]
-        saved += [saving(in_words, name, ROUND) for name in ("design", "by word")]
-        ratios.append([each.capped.value for each in saved])
-        at = records.set_index(["strategy", "round"])["accuracy"].sort_index()
-        third = (f"{100 * at[name, ROUND].mean():.1f}" for name in ("random", "design", "by word"))
-        high = f"{'over ' * np.isinf(saved[0].high).item()}{saved[0].capped.high:.1f}"
-        pairs = f"{format_multiple(saved[0])} ({saved[0].low:.1f} to {high})"
-        last = (
-            level(estimate(at["design", 5]))
-            if spec != tasks.BOOKS
-            else f"{100 * at['design', 5].mean():.1f}"
-        )
-        rows.append([f"`{spec}`", *third, last, pairs, *map(format_multiple, saved[1:])])
-        targets[f"every fit on {spec} converged"] = records["converged"].all()
-        if spec == tasks.JAVANESE:
-            targets["75% on Javanese from 100 pairs"] = at["design", 5].mean() >= 0.75
-    rows.append(["Geometric mean", "", "", "", "", *map(geometric, np.transpose(ratios))])
-    header = ["Task", "random", "design", "By word", "design, 100 pairs", "Pairs saved"]
-    table("At 60 pairs", [*header, "Words saved", "Words saved, by word"], rows)
-    print("Exactly:", np.exp(np.log(ratios).mean(axis=0)))
-
-    parts = (
-        pd.concat(changes for _, changes in results).groupby(["family", "seed"], sort=False).mean()
-    )
-    families = parts.index.unique("family")
-    table(
-        "Change from the refined model in points, on design's 60 pairs",
-        ["Model", *families],
-        [[name, *(difference(estimate(parts.loc[f, name])) for f in families)] for name in parts],
-    )
-    by_task = Parallel(-1)(delayed(quoted_savings)(spec, seeds) for spec in specs)
-    quoted = pd.concat(map(pd.DataFrame, by_task))
-    means = quoted.groupby(["strategy", "model", "unit"])["saving"].agg(geometric).unstack()
-    table("Across tasks", ["Strategy", "Model", *means], means.reset_index().to_numpy().tolist())
-    if specs is tasks.REPORT:
-        record(quoted)
-    verdicts(
-        targets | {"random needs three times the pairs": np.log(ratios)[:, 0].mean() >= np.log(3)}
-    )
+    run(__doc__, savings, models)

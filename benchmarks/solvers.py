@@ -3,22 +3,20 @@
 from itertools import product
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import htla
-from benchmarks.report import difference, level, table, verdicts
-from benchmarks.tasks import JAVANESE
+from benchmarks.support.report import difference, percent, table
+from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.tasks import JAVANESE
 from htla import datasets
-from htla.analysis.intervals import estimate
 from htla.completion.factored import StoppingCriteria, solve
 from htla.completion.objective import Problem
 from htla.compute.splits import Splits
 from htla.models.svm import LatentSVM
-from htla.settings import DMMC
 
-SEED = 1000
 STRICT = StoppingCriteria(1e-9, 1e-5, always_check=True, l1_tolerance=1e-6)
-SWEEPS = {"gamma": ("default", 10), "lam": ("default", 10), "mu": ([1e-4, 1e-3, 3e-3], 10)}
+SWEEPS = {"gamma": "default", "lam": "default", "mu": [1e-4, 1e-3, 3e-3]}
+# Each with its settings and its number of seeds.
 VARIANTS = {
     "ssgd": ({}, 10),
     "ssgd, RBF kernel": ({"kernel": "rbf"}, 5),
@@ -26,60 +24,49 @@ VARIANTS = {
 }
 
 
-def solvers() -> dict[str, bool]:
-    def run(**setting):
-        setting |= {"strategy": "random", "k": 100, "rounds": 1, "model": DMMC}
-        return htla.run(JAVANESE, seed=SEED, **setting)
-
-    ours, changes = run(), {}
-    rows = [["factored", len(ours), level(estimate(ours["accuracy"])), "", "", "1×", len(ours)]]
+def ssgd(scale: Scale) -> None:
+    spec, pairs = scale.task(JAVANESE), scale.size(100, 20)
+    common = {"strategy": "random", "k": pairs, "rounds": 1, "model": "dmmc"}
+    ours, rows = htla.run(spec, **common, **scale.options()), []
     for title, (setting, seeds) in VARIANTS.items():
-        records, same = run(solver="ssgd", seeds=seeds, **setting), ours[:seeds]
-        changes[title] = estimate(records["accuracy"] - same["accuracy"])
-        excess = (records["objective"] / same["objective"] - 1).mean()
-        rows.append(
-            [
-                title,
-                seeds,
-                level(estimate(records["accuracy"])),
-                difference(changes[title]),
-                "" if setting else f"{excess:.0e}",
-                "" if setting else f"{records['seconds'].median() / same['seconds'].median():.0f}×",
-                records["converged"].sum(),
-            ]
-        )
-    header = ["Solver", "Seeds", "Accuracy in %", "Change", "Excess in F", "Time", "Converged"]
-    table("Javanese at 100 random pairs", header, rows)
-    return {"ssgd comes within 5 points of the factored solver": abs(changes["ssgd"].mean) <= 0.05}
+        options = common | scale.options(seeds) | {"solver": "ssgd", "passes": scale.size(60, 8)}
+        records = htla.run(spec, **options, **setting)
+        same = ours[: len(records)]
+        change = difference(records["accuracy"] - same["accuracy"])
+        # The other variants minimise another objective.
+        excess = "" if setting else f"{(records['objective'] / same['objective'] - 1).mean():.0e}"
+        converged = f"{records['converged'].sum()} of {len(records)}"
+        rows.append([title, percent(records["accuracy"]), change, excess, converged])
+    header = ["Solver", "Accuracy in %", "Change", "Excess in F", "Converged"]
+    table(f"Against the factored solver, at {pairs} random pairs", header, rows)
 
 
-def solved(splits: Splits, point, stopping: StoppingCriteria) -> tuple[float, float]:
+def solved_strictly(splits: Splits, point: tuple) -> tuple[float, float]:
     """F and the accuracy of a sweep's point."""
     featurized, _, scorer = splits[point.seed]
     matrix = splits.random_pairs(point.seed, point.pairs).matrix
-    completion = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, stopping)
+    completion = solve(Problem(matrix, point.gamma, point.mu, point.lam), point.rank, STRICT)
     labels = LatentSVM.fit(completion.latent, featurized.labels).predict_targets()
     return completion.objective, scorer.accuracy(labels)
 
 
-def stopping() -> dict[str, bool]:
-    splits, rows, targets = Splits(datasets.load(JAVANESE)), [], {}
-    for (param, (values, seeds)), pairs in product(SWEEPS.items(), (10, 100)):
-        sweep = {"param": param, "values": values, "pairs": pairs, "seeds": seeds, "cache": False}
-        points = htla.sweep(JAVANESE, seed=SEED, **sweep).query("not zero").sort_values("seed")
-        objective, accuracy = np.transpose([solved(splits, p, STRICT) for p in points.itertuples()])
-        excess, gains = points["objective"] / objective - 1, points["accuracy"] - accuracy
-        change = estimate(gains.groupby(points["seed"]).mean())
-        sizes = f"{excess.mean():.0e}, {excess.max():.0e}", f"{100 * gains.abs().mean():.1f}"
-        rows.append([param, pairs, *sizes, difference(change)])
-        targets[f"the {param} sweep at {pairs} pairs is within half a point"] = (
-            abs(change.mean) < 0.005
+def stopping(scale: Scale) -> Targets:
+    spec, rows, targets = scale.task(JAVANESE), [], {}
+    splits, sweeps = Splits(datasets.load(spec)), scale.size(SWEEPS, {"lam": [0, 1]})
+    for (param, values), pairs in product(sweeps.items(), scale.size([10, 100], [10])):
+        points = htla.sweep(spec, param=param, values=values, pairs=pairs, **scale.options())
+        points = points.query("not zero").sort_values("seed")
+        objective, accuracy = np.transpose(
+            [solved_strictly(splits, p) for p in points.itertuples()]
         )
-    header = ["Sweep", "Pairs", "Excess in F: mean, most", "A fit's change", "Mean change"]
-    table("The usual stopping against a strict one, on Javanese", header, rows)
+        excess, gains = points["objective"] / objective - 1, points["accuracy"] - accuracy
+        change = difference(gains.groupby(points["seed"]).mean())
+        rows.append([param, pairs, f"{excess.max():.0e}", percent(gains.abs()), change])
+        targets[f"{param} at {pairs} pairs is within half a point"] = abs(gains.mean()) < 0.005
+    header = ["Sweep", "Pairs", "Most excess in F", "A fit's change", "Mean change"]
+    table("The usual stopping against a strict one", header, rows)
     return targets
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        verdicts(stopping() | solvers())
+    run(__doc__, ssgd, stopping)

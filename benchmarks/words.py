@@ -1,173 +1,124 @@
-"""The words that `mixed` pays to match 40 random documents, and what each of its parts adds."""
+"""The words that `mixed` pays to match 40 random documents. It records that for the pages."""
 
-from contextlib import nullcontext
-from dataclasses import replace
-from unittest.mock import patch
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
-from benchmarks import tasks
-from benchmarks.report import difference, geometric, level, record, table, verdicts
-from htla import datasets
-from htla.active.learner import ActiveLearner
-from htla.active.vocabulary import Vocabulary
-from htla.analysis.intervals import BootstrapInterval, bootstrap_weights, estimate
+import htla
+from benchmarks.support import tasks
+from benchmarks.support.report import difference, geometric, multiple, percent, record, table
+from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.simulation import Simulation
+from htla.analysis.intervals import BootstrapInterval, bootstrap_weights
 from htla.analysis.savings import first_crossing
-from htla.compute.splits import Splits
-from htla.datasets.words import lexicons
-from htla.features.words import Speller
-from htla.models import word_pairs
-from htla.settings import DMMC, LearnerConfig
 
-SEEDS, DOCUMENTS, BUDGET, WORDS = 20, 40, 1_000, 100
+SEEDS, DOCUMENTS, WORDS = 20, 40, 100
 # A title, with its strategy, batch and term price.
 RUNS = {
     "design": ("design", 5, 1),
     "mixed": ("mixed", 10, 1),
     **{f"mixed at {price}": ("mixed", 10, price) for price in (3, 10)},
 }
-COSTS = np.arange(10, BUDGET + 1, 5.0)
 
 
-def without_parts() -> dict[str, object]:
+def measure(scale: Scale, spec: str, seed: int, budget: int) -> pd.DataFrame:
+    """`random`'s one point, and each run's curve from nothing bought up to the budget."""
+
+    def point(title: str, simulation: Simulation) -> dict[str, object]:
+        learner = simulation.learner
+        words = learner.featurized.prices("word")[list(learner.translations)].sum()
+        terms = len(learner.glossary)
+        cost = words + terms * learner.config.term_price
+        return {"run": title, "cost": cost, "terms": terms, "accuracy": simulation.accuracy()}
+
+    fresh = Simulation.of(spec, seed, with_words=True).using(pay="word")
+    points = [point("random", fresh.buy("random", DOCUMENTS // 2, rounds=2))]
+    for title, (strategy, k, price) in RUNS.items():
+        simulation = fresh.using(term_price=price)
+        points.append(point(title, simulation))
+        while points[-1]["cost"] < budget:
+            points.append(point(title, simulation := simulation.buy(strategy, k)))
+    return pd.DataFrame(points).assign(seed=seed)
+
+
+class Curves:
+    """One task's runs, interpolated at the same costs."""
+
+    def __init__(self, points: pd.DataFrame, budget: int) -> None:
+        self.points, self.costs = points, np.arange(10, budget + 1, 5.0)
+        self.random = points[points["run"] == "random"]
+
+    def of(self, title: str, field: str = "accuracy") -> np.ndarray:
+        """A row for each seed."""
+        seeds = self.points[self.points["run"] == title].groupby("seed")
+        return np.array([np.interp(self.costs, curve["cost"], curve[field]) for _, curve in seeds])
+
+    def savings(self, title: str) -> np.ndarray:
+        """Random's cost over the run's for the same mean accuracy, and then in each resample.
+
+        A run that does not get there within the budget counts as having spent twice as much.
+        """
+        weights = bootstrap_weights(len(self.random))
+        goals = weights @ self.random["accuracy"]
+        paid = first_crossing(self.costs, weights @ self.of(title), goals)
+        return weights @ self.random["cost"] / np.minimum(paid, 2 * self.costs[-1])
+
+    def break_even(self) -> float:
+        """The term price at which what `mixed` bought costs as much as `design`'s documents."""
+        paid, other = (self.random["cost"].mean() / self.savings(t)[0] for t in ("mixed", "design"))
+        terms = np.interp(paid, self.costs, self.of("mixed", "terms").mean(axis=0))
+        return (other - paid + terms) / terms
+
+
+def savings(scale: Scale) -> Targets:
+    specs, seeds = scale.tasks(tasks.WORDS_REPORT, tasks.WORDS_DEVELOPMENT), scale.seeds(SEEDS)
+    budget, curves = scale.size(1_000, 60), {}
+    for spec in specs:
+        points = scale.map(measure, ((spec, seed, budget) for seed in seeds))
+        curves[spec] = Curves(pd.concat(points), budget)
+    # By run, task and resample.
+    saved = np.array([[each.savings(title) for each in curves.values()] for title in RUNS])
+    leads = np.array([(each.of("mixed") - each.of("design"))[:, -1] for each in curves.values()])
+    prices = [each.break_even() for each in curves.values()]
+
+    def multiples(by_run: np.ndarray) -> list[str]:
+        return [multiple(*BootstrapInterval.of(samples, len(seeds))) for samples in by_run]
+
+    rows = []
+    for n, (spec, each) in enumerate(curves.items()):
+        cells = *multiples(saved[:, n]), difference(leads[n]), multiple(prices[n])
+        rows.append([tasks.name(spec), percent(each.random["accuracy"]), *cells])
+    means = np.exp(np.log(saved).mean(axis=1))
+    rows.append(["Over seeds", "", *multiples(means), difference(leads.mean(axis=0)), ""])
+    rows.append(["Over languages", "", *map(geometric, saved[:, :, 0]), "", geometric(prices)])
+    header = ["Task", "random", *RUNS, f"Lead at {budget:,} words", "Break-even term price"]
+    table(f"The saving in words, to match {DOCUMENTS} random documents", header, rows)
+
+    quoted = pd.DataFrame(
+        [(name, price, spec) for (name, _, price), spec in product(RUNS.values(), specs)],
+        columns=["strategy", "term_price", "task"],
+    ).assign(saving=saved[:, :, 0].ravel(), goal=f"to match {DOCUMENTS} random documents")
+    record(scale, quoted[quoted["strategy"] == "mixed"].assign(unit="word", model="refined"))
     return {
-        "No rows in the matrix": patch.object(word_pairs, "MAX_CONTEXTS", 0),
-        "No respelling": patch.object(Speller, "respell", lambda _, text: text),
-        "Only the first translation": patch.object(
-            word_pairs,
-            "split_translations",
-            lambda cell, f=word_pairs.split_translations: f(cell)[:1],
-        ),
-        "No discount for shared strings": patch.object(
-            Vocabulary, "word_input", lambda *given, f=Vocabulary.word_input: f(*given[:-1], False)
-        ),
+        "mixed pays a fifth of the words": means[list(RUNS).index("mixed"), 0] >= 5,
+        f"at {budget:,} words, it is no worse than design": leads.mean() >= 0,
     }
 
 
-def measure(spec: str, seed: int) -> tuple[list[dict], dict]:
-    splits = Splits(datasets.load(spec))
-    featurized, _, scorer = splits[seed]
+def words_alone(scale: Scale) -> None:
+    def accuracy(**setting: str) -> pd.Series:
+        options = scale.options(SEEDS) | {"strategy": "words", "k": WORDS, "rounds": 1} | setting
+        specs = scale.tasks(tasks.WORDS_REPORT, tasks.WORDS_DEVELOPMENT)
+        return sum(htla.run(spec, **options)["accuracy"] for spec in specs) / len(specs)
 
-    def start(lexicon: str = lexicons.GATITOS, **options: object):
-        oracle, known = splits.translator(seed, lexicons.load(splits.corpus, lexicon))
-        config = LearnerConfig(pay="word", **options)
-        return ActiveLearner(featurized, config, seed, known_words=known), oracle
-
-    def buy(learner, oracle, strategy: str, k: int):
-        return learner.receive(oracle.translate(learner.propose(strategy, k).ids))
-
-    def accuracy(learner, **options: object) -> float:
-        changed = replace(learner, config=replace(learner.config, **options))
-        return scorer.accuracy(changed.predictor().labels())
-
-    def point(run: str, learner) -> dict:
-        terms, words = len(learner.glossary), featurized.prices("word")[list(learner.translations)]
-        cost = words.sum() + terms * learner.config.term_price
-        where = {"spec": spec, "seed": seed, "run": run}
-        return where | {"cost": cost, "terms": terms, "accuracy": accuracy(learner)}
-
-    fresh, oracle = start()
-    points = [point("random", buy(buy(fresh, oracle, "random", 20), oracle, "random", 20))]
-    for run, (strategy, k, price) in RUNS.items():
-        learner = replace(fresh, config=replace(fresh.config, term_price=price))
-        points.append(point(run, learner.completed()))
-        while points[-1]["cost"] < BUDGET:
-            points.append(point(run, learner := buy(learner, oracle, strategy, k)))
-
-    whole = buy(fresh, oracle, "words", WORDS)
-    parts = {
-        "The paper's DMMC": accuracy(whole, model=DMMC),
-        "No regression on the words": accuracy(whole, without="pairs"),
-        "No self-training": accuracy(whole, without="self-training"),
-    }
-    for name, patched in (without_parts() | {"Aligned words": nullcontext()}).items():
-        with patched:
-            given = start(lexicons.ALIGNED) if name == "Aligned words" else (fresh, oracle)
-            parts[name] = accuracy(buy(*given, "words", WORDS))
-    counts = featurized.source.words
-    frequency = dict(zip(counts.terms, counts.document_frequency(), strict=True))
-    commonest = sorted(fresh.word_candidates(), key=lambda word: -frequency[word])[:WORDS]
-    parts["The commonest words"] = accuracy(
-        fresh.receive(oracle.translate(map(fresh.id_of, commonest)))
+    usual = accuracy()
+    changes = (
+        difference(each - usual) for each in (accuracy(model="dmmc"), accuracy(lexicon="aligned"))
     )
-    changes = {name: value - accuracy(whole) for name, value in parts.items()}
-    return points, {"spec": spec, "seed": seed, "Accuracy": accuracy(whole)} | changes
-
-
-def on_costs(points: pd.DataFrame, run: str, field: str = "accuracy") -> np.ndarray:
-    """A row for each seed, with its values interpolated at `COSTS`."""
-    curves = points[points["run"] == run].groupby("seed")
-    return np.array([np.interp(COSTS, curve["cost"], curve[field]) for _, curve in curves])
-
-
-def savings(points: pd.DataFrame, run: str) -> np.ndarray:
-    """Random's cost over the run's for the same mean accuracy, and then in each resample.
-
-    A run that does not get there within the budget counts as having spent twice as much.
-    """
-    random = points[points["run"] == "random"]
-    weights = bootstrap_weights(len(random))
-    paid = first_crossing(COSTS, weights @ on_costs(points, run), weights @ random["accuracy"])
-    return weights @ random["cost"] / np.minimum(paid, 2 * BUDGET)
-
-
-def break_even(points: pd.DataFrame, saved: dict[str, np.ndarray]) -> list[float]:
-    """The term prices at which what `mixed` bought costs as much as random, and as design."""
-    cost = points[points["run"] == "random"]["cost"].mean()
-    paid = cost / saved["mixed"][0]
-    terms = np.interp(paid, COSTS, on_costs(points, "mixed", "terms").mean(axis=0))
-    return [(other - paid + terms) / terms for other in (cost, cost / saved["design"][0])]
-
-
-def multiple(samples: np.ndarray) -> str:
-    return "{:.1f}× ({:.1f} to {:.1f})".format(*BootstrapInterval.of(samples, SEEDS))
+    header = ["Accuracy in %", "Change with `dmmc`", "Change with aligned words"]
+    table(f"With {WORDS} words and no document", header, [[percent(usual), *changes]])
 
 
 if __name__ == "__main__":
-    specs, seeds = tasks.chosen(__doc__, SEEDS, (tasks.WORDS_DEVELOPMENT, tasks.WORDS_REPORT))
-    results = Parallel(-1)(delayed(measure)(spec, seed) for spec in specs for seed in seeds)
-    all_points = pd.DataFrame([point for points, _ in results for point in points])
-    rows, saved, leads, prices = [], [], [], []
-    for spec, points in all_points.groupby("spec", sort=False):
-        saved.append({run: savings(points, run) for run in RUNS})
-        prices.append(break_even(points, saved[-1]))
-        leads.append((on_costs(points, "mixed") - on_costs(points, "design"))[:, -1])
-        cost, goal = points[points["run"] == "random"][["cost", "accuracy"]].mean()
-        paid = cost / saved[-1]["mixed"][0]
-        rows.append(
-            [f"`{spec}`", f"{100 * goal:.1f}", f"{cost:.0f}", f"{paid:.0f}"]
-            + [multiple(saved[-1][run]) for run in RUNS]
-            + [difference(estimate(leads[-1]))]
-        )
-    means = {run: np.exp(np.mean([np.log(each[run]) for each in saved], axis=0)) for run in RUNS}
-    lead = estimate(np.mean(leads, axis=0))
-    rows.append(["Mean, over seeds", "", "", "", *map(multiple, means.values()), difference(lead)])
-    by_language = (geometric([each[run][0] for each in saved]) for run in RUNS)
-    rows.append(["Mean, over languages", "", "", "", *by_language, ""])
-    header = ["Task", "random", "Its words", "mixed's words", *RUNS, f"Lead at {BUDGET:,} words"]
-    table(f"To match {DOCUMENTS} random documents", header, rows)
-    print("\nBreak-even term prices, against random and design:", np.round(prices, 1).tolist())
-    print("Their geometric means:", np.exp(np.log(prices).mean(axis=0)).round(1))
-
-    if specs is tasks.WORDS_REPORT:
-        goal = f"to match {DOCUMENTS} random documents"
-        setting = {"unit": "word", "model": LearnerConfig.model, "goal": goal}
-        quoted = [
-            setting | {"strategy": name, "term_price": price, "task": spec, "saving": each[run][0]}
-            for spec, each in zip(specs, saved, strict=True)
-            for run, (name, _, price) in RUNS.items()
-            if name == "mixed"
-        ]
-        record(pd.DataFrame(quoted))
-
-    parts = pd.DataFrame(changes for _, changes in results).groupby("seed").mean(numeric_only=True)
-    print(f"\nWith {WORDS} words:", level(estimate(parts.pop("Accuracy"))))
-    table("Change", ["Variant", "Points"], [[n, difference(estimate(parts[n]))] for n in parts])
-    verdicts(
-        {
-            "mixed pays a fifth of the words": means["mixed"][0] >= 5,
-            f"at {BUDGET:,} words, it is no worse than design": lead.mean >= 0,
-        }
-    )
+    run(__doc__, savings, words_alone)

@@ -1,6 +1,7 @@
 """The tasks that settings are chosen on, and the others, which figures are reported on."""
 
-import argparse
+import os
+from pathlib import Path
 
 DEVELOPMENT = [
     *(f"nusax:english-{name}" for name in ("acehnese", "buginese", "minangkabau")),
@@ -27,19 +28,19 @@ WORDS_REPORT = [
     *(f"sib200:eng_Latn-{code}" for code in ("fra_Latn", "hin_Deva", "ilo_Latn")),
 ]
 JAVANESE, BOOKS = "nusax:english-javanese", "cls:books-de"
+ONE_OF_EACH = [JAVANESE, "sib200:eng_Latn-swh_Latn", "reuters:FR", BOOKS]
 
 
-def chosen(
-    about: str | None, seeds: int = 10, tasks: tuple[list[str], list[str]] = (DEVELOPMENT, REPORT)
-) -> tuple[list[str], range]:
-    parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("--develop", action="store_true", help="the other tasks, from seed 0")
-    if parser.parse_args().develop:
-        return tasks[0], range(seeds)
-    return tasks[1], range(1_000, 1_000 + seeds)
+def tables(folder: str, *names: str) -> list[str]:
+    """The paths of tables under `HTLA_DATA`."""
+    return [str(Path(os.environ.get("HTLA_DATA", ""), folder, name)) for name in names]
+
+
+def name(spec: str) -> str:
+    """The spec, or a table's name without its folder."""
+    return Path(spec).name
 
 
 def family(spec: str) -> str:
-    return {"nusax": "NusaX", "sib200": "SIB-200", "reuters": "Reuters", "cls": "CLS"}[
-        spec.partition(":")[0]
-    ]
+    """The corpus: the start of a spec, or a table's folder."""
+    return Path(spec).parent.name or spec.partition(":")[0]
