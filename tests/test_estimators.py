@@ -73,6 +73,17 @@ def test_it_clones_and_pickles():
         clone(estimator).predict(TEXTS)
 
 
+def test_its_keywords_are_the_released_ones():
+    assert CrossLanguageClassifier().get_params().items() >= {
+        "gamma": "auto", "mu": 0, "lam": 1, "rank": 60, "model": "refined", "encoder": False,
+        "pay": "document", "class_shares": None, "strategy": "design", "term_price": 1,
+        "random_state": 0,
+    }.items()  # fmt: skip
+    assert repr(CrossLanguageClassifier(lam=2)) == "CrossLanguageClassifier(lam=2)"
+    with pytest.raises(TypeError, match="unexpected keyword argument 'lamda'"):
+        CrossLanguageClassifier(lamda=2)
+
+
 def test_two_classes_of_numbers_with_gaps():
     y = pd.Series([{"": np.nan, "food": -1}.get(label, 1) for label in Y])
     estimator = fitted(y)

@@ -15,7 +15,6 @@ import numpy as np
 
 from htla.active.query import Item, Query, read_only
 from htla.active.strategies import AnyStrategy, resolve
-from htla.active.vocabulary import vocabulary_of
 from htla.completion.solution import Completion, CompletionSummary, StepCallback
 from htla.completion.solvers import complete
 from htla.datasets.task import Oracle
@@ -127,7 +126,7 @@ class ActiveLearner:
         candidates = self.candidates(pending) if chosen.buys_documents else np.empty(0, np.intp)
         glossary, words = {**self.glossary, **dict.fromkeys(pending_words, "")}, list[str]()
         if chosen.buys_words:
-            vocabulary = vocabulary_of(self.featurized).words
+            vocabulary = self.featurized.vocabulary.words
             words = [word for word in vocabulary if word not in glossary and self._offers(word)]
         return Query(
             min(k, len(candidates) + len(words)),

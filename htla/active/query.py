@@ -12,7 +12,6 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 from scipy import sparse
 
-from htla.active.vocabulary import vocabulary_of
 from htla.errors import InputError
 from htla.models.svm import LatentSVM
 from htla.numerics import Floats, Indices, Labels, Stream, seeded_rng
@@ -147,7 +146,7 @@ class Query:
         rows : sparse array of shape (n_items, n_ngrams)
             TF-IDF rows of unit length.
         """
-        return vocabulary_of(self._learner.featurized).ngrams(items)
+        return self._learner.featurized.vocabulary.ngrams(items)
 
     @cached_property
     def translations(self) -> Mapping[int, Any]:
@@ -205,14 +204,14 @@ class Query:
 
     @cached_property
     def vocabulary(self) -> tuple[str, ...]:
-        return tuple(vocabulary_of(self._learner.featurized).words)
+        return tuple(self._learner.featurized.vocabulary.words)
 
     @cached_property
     def ngram_weights(self) -> Floats:
         featurized, config = self._learner.featurized, self._learner.config
         weights = featurized.source_classifier.weights
         if config.model != DMMC and config.without != "strings":
-            weights = weights * vocabulary_of(featurized).unshared[:, None]
+            weights = weights * featurized.vocabulary.unshared[:, None]
         return read_only(weights)
 
     @cached_property

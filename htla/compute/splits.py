@@ -11,7 +11,6 @@ from cachetools import LRUCache
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import BASELINE
-from htla.active.vocabulary import vocabulary_of
 from htla.completion.matrix import BlockMatrix
 from htla.datasets import Corpus
 from htla.datasets.task import Oracle, Scorer, make_task
@@ -84,7 +83,7 @@ class Splits:
 
         def with_words(lexicon: Lexicon) -> tuple[Oracle, frozenset[str]]:
             entries = lexicon.entries(featurized.task, oracle, seed)
-            words = vocabulary_of(featurized).words
+            words = featurized.vocabulary.words
             offered = {word: entries[word] for word in words if word in entries}
             return oracle.with_words(offered), frozenset(offered)
 

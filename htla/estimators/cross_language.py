@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from inspect import Parameter, Signature
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,13 +17,12 @@ from htla.active.strategies import parse_strategies, resolve
 from htla.active.strategy import Strategy
 from htla.errors import InputError
 from htla.estimators import inputs
-from htla.estimators.base import Classifier
+from htla.estimators.base import RANDOM_STATE, Classifier, taking
 from htla.features.words import word_key
 from htla.models import calibration
 from htla.models.predictor import Predictor
 from htla.numerics import BLAS_THREADS, Floats
 from htla.settings import (
-    ALL_OPTIONS,
     PROJECT_SETTINGS,
     PROJECT_STRATEGY,
     ExperimentConfig,
@@ -32,7 +30,7 @@ from htla.settings import (
     parse_choices,
 )
 from htla.settings.kinds import Setting
-from htla.settings.signatures import bind, documented, keywords
+from htla.settings.signatures import documented
 
 _SETTINGS = PROJECT_SETTINGS | {
     "strategy": Setting(
@@ -42,11 +40,8 @@ _SETTINGS = PROJECT_SETTINGS | {
         "proposes single words too, and needs text.",
         takes="str, callable or object",
     ),
-    "random_state": replace(
-        ALL_OPTIONS["seed"], title="Seed", help="It fixes random picks, and how ties are broken."
-    ),
+    "random_state": RANDOM_STATE,
 }
-_KEYWORDS = keywords(_SETTINGS)
 
 
 class CrossLanguageClassifier(Classifier):
@@ -107,13 +102,9 @@ class CrossLanguageClassifier(Classifier):
     _target_index: pd.Index | None = None
     _proposed: frozenset[Item] = frozenset()
 
+    @taking(_SETTINGS)
     def __init__(self, **keywords: Any) -> None:
-        self.__dict__.update(bind(type(self).__name__, Signature(_KEYWORDS), **keywords))
-
-    # scikit-learn finds the parameters in the signature.
-    vars(__init__)["__signature__"] = Signature(
-        [Parameter("self", Parameter.POSITIONAL_ONLY), *_KEYWORDS]
-    )
+        self.__dict__.update(keywords)
 
     def fit(
         self,

@@ -8,15 +8,24 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from htla.errors import InputError
-from htla.estimators.base import Classifier
+from htla.estimators.base import RANDOM_STATE, Classifier, taking
 from htla.features.languages import featurize_texts
 from htla.numerics import Floats, Stream, seeded_rng
 from htla.settings import ExperimentConfig, SamplingConfig, parse_choices
+from htla.settings.kinds import Setting
 from htla.weighting.classifiers import LEARNED_FORMS
 from htla.weighting.forms import Weighting, normalized_counts
 from htla.weighting.learning import learn
 from htla.weighting.statistics import ClassStatistics
 from htla.weighting.tasks import TopicCorpus
+
+_FORM = Setting(
+    "kernel",
+    "The features φ",
+    "An RBF kernel's Nyström features, or products of the statistics.",
+    takes='{"kernel", "linear"}',
+)
+_LEARNING = {"form": _FORM, "random_state": RANDOM_STATE, **SamplingConfig.options()}
 
 
 class WeightingClassifier(Classifier):
@@ -61,19 +70,8 @@ class WeightingClassifier(Classifier):
         self.weighting = weighting
 
     @classmethod
-    def learn(
-        cls,
-        X: Iterable[str],
-        y: Any,
-        *,
-        form: str = "kernel",
-        random_state: int = ExperimentConfig.seed,
-        classes: int = SamplingConfig.classes,
-        train: int = SamplingConfig.train,
-        test: int = SamplingConfig.test,
-        learning_tasks: int = SamplingConfig.learning_tasks,
-        penalty: float | None = None,
-    ) -> Self:
+    @taking(_LEARNING)
+    def learn(cls, X: Iterable[str], y: Any, **keywords: Any) -> Self:
         """Learn the weight function g from small tasks sampled from labelled texts.
 
         Parameters
@@ -82,27 +80,20 @@ class WeightingClassifier(Classifier):
             Texts on any topics. Two topics or more need `train + test` different texts each.
         y : array-like of shape (n_texts,)
             Their topics.
-        form : {"kernel", "linear"}, default="kernel"
-            The features φ: an RBF kernel's Nyström features, or products of the statistics.
-        random_state : int, default=0
-            The seed of the sampled tasks.
-        classes, train, test : int, default=10, 2 and 1
-            The classes in a task, and the training and test texts in each class.
-        learning_tasks : int, default=300
-            The number of tasks.
-        penalty : float, optional
-            The weight of the ℓ2 penalty. By default, it is tuned on the tasks.
+        {parameters}
 
         Returns
         -------
         classifier : WeightingClassifier
             It is not yet fitted.
         """
-        (form,) = parse_choices("form", [form], LEARNED_FORMS)
-        config = SamplingConfig(classes, train, test, learning_tasks, penalty)
+        config = SamplingConfig.from_options(keywords)
+        (form,) = parse_choices("form", [keywords["form"]], LEARNED_FORMS)
         texts = _check_texts(X)
         topics = TopicCorpus.of(texts, list(map(str, _check_labels(y, texts))))
-        rng = seeded_rng(ExperimentConfig(seed=random_state).seed, Stream.LEARNING_TASKS)
+        rng = seeded_rng(
+            ExperimentConfig(seed=keywords["random_state"]).seed, Stream.LEARNING_TASKS
+        )
         usable = topics.usable_topics(config.train + config.test, 2)
         tasks = topics.sample(usable, config, config.learning_tasks, rng)
         return cls(learn(tasks, form, config.penalty, by_ngrams=topics.by_ngrams))

@@ -10,7 +10,6 @@ import pandas as pd
 
 from htla.active.learner import ActiveLearner
 from htla.active.strategies import BASELINE, AnyStrategy, resolve
-from htla.active.vocabulary import MAX_WORDS
 from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
@@ -22,6 +21,7 @@ from htla.errors import InputError
 from htla.features.text import count_words
 from htla.features.words import WORD_PREFIX
 from htla.models.training import Completed
+from htla.models.vocabulary import MAX_WORDS
 from htla.settings import ExperimentConfig, LearnerConfig
 
 FIELDS = list(dict.fromkeys([

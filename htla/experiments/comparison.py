@@ -9,9 +9,9 @@ from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
 from htla.compute.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
 from htla.datasets.metrics import METRICS
-from htla.models.interface import MethodInput
 from htla.models.methods import METHODS
-from htla.models.tuning import tune_on_pairs
+from htla.models.methods.interface import MethodInput
+from htla.models.methods.tuning import tune_on_pairs
 from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 
 FIELDS = [

@@ -1,1 +1,1 @@
-"""The classifiers: DMMC's SVM, the refined model, the encoder, and the baselines."""
+"""The classifiers: DMMC's SVM, the refined model, the encoder, and the compared methods."""

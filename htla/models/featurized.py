@@ -16,6 +16,7 @@ from htla.features.text import count_words
 from htla.models.refined import SourceClassifier
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.svm import LatentSVM, fit_word_svm
+from htla.models.vocabulary import Vocabulary
 from htla.models.word_pairs import Glossary, WordPairs
 from htla.numerics import Floats, Indices, Stream, seeded_rng
 from htla.settings import ClassShares, CompletionConfig
@@ -111,6 +112,10 @@ class FeaturizedTask:
     @cached_property
     def source_classifier(self) -> SourceClassifier:
         return SourceClassifier.fit(self.source, self.labels)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.task, *self.texts(), self.source_classifier.weights)
 
     @cached_property
     def _halves(self) -> tuple[Half, Half]:

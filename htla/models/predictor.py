@@ -28,12 +28,10 @@ class Predictor:
 
     def scores(self, documents: Sequence[Any]) -> Floats:
         """The class scores of new target-language documents, each independent of the others."""
-        fitted = self.classifier
+        fitted, target = self.classifier, self.trainer.featurized.target
         scores = unit_rows(self.latent(documents)) @ fitted.latent_weights + fitted.offset
         if fitted.ngram_weights.size:
-            rows, links = self.trainer.featurized.target.ngram_matrix(
-                [*self._translated, *documents]
-            )
+            rows, links = target.ngram_matrix([*self._translated, *documents])
             unseen = linked_weights(fitted.transfer_weights, links[len(fitted.ngram_weights) :])
             weights = np.vstack([fitted.ngram_weights, unseen])
             scores += rows.take_rows(slice(-len(documents), None)).matmat(weights)

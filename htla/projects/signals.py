@@ -8,7 +8,7 @@ import numpy as np
 from htla.active.learner import ActiveLearner
 from htla.completion.solution import StepCallback
 from htla.models.linear import NO_LABELS
-from htla.models.tuning import FOLDS, MIN_HELD_OUT
+from htla.models.methods.tuning import FOLDS, MIN_HELD_OUT
 
 MIN_PAIRS = 10
 

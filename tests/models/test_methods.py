@@ -9,11 +9,9 @@ from sklearn.svm import LinearSVC
 from htla import InputError, numerics
 from htla.completion.matrix import BlockMatrix
 from htla.datasets.task import make_task
-from htla.models import tuning
-from htla.models.baselines import projections, tsl
 from htla.models.featurized import FeaturizedTask
-from htla.models.interface import MethodInput, MethodResult
-from htla.models.methods import PAPER_METHODS
+from htla.models.methods import PAPER_METHODS, projections, tsl, tuning
+from htla.models.methods.interface import MethodInput, MethodResult
 from htla.settings import CompletionConfig
 from tests.support.references import convex_problem, observed_matrix
 from tests.support.samples import block_matrix, halves, small_rows

@@ -13,7 +13,7 @@ from scipy.linalg import cholesky, solve_triangular
 from htla.active.query import Item, Query
 from htla.active.strategies import design
 from htla.active.strategy import Strategy
-from htla.active.vocabulary import evenly
+from htla.models.vocabulary import evenly
 from htla.numerics import Floats
 
 NOISE_VARIANCE = 0.1

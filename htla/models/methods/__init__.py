@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from htla.models.interface import FitFunction, Hyperparameters
+    from htla.models.methods.interface import FitFunction, Hyperparameters
 
 
 class Method(NamedTuple):
@@ -34,35 +34,35 @@ PAPER_METHODS = {
     "svm-sc": Method(
         "SVM-SC",
         "Labels the pairs from their source halves, and learns from the others.",
-        _lazy("baselines.svm_sc:fit"),
+        _lazy("svm_sc:fit"),
         {"C": 0.3, "balanced": True},
         _grid(C=(0.1, 0.3, 1, 3, 10), balanced=(True, False)),
     ),
     "lsi": Method(
         "LSI",
         "Finds themes in the matrix with its missing halves left empty.",
-        _lazy("baselines.projections:fit_lsi"),
+        _lazy("projections:fit_lsi"),
         {"rank": 15, "centred": True},
         _grid(rank=(5, 10, 15, 20, 30, 50, 100), centred=(True, False)),
     ),
     "opca": Method(
         "OPCA",
         "Finds themes on which documents differ but translations agree.",
-        _lazy("baselines.projections:fit_opca"),
+        _lazy("projections:fit_opca"),
         {"ridge": 0.01, "rank": 15, "centred": True},
         _grid(ridge=(0.01, 0.3), rank=(5, 10, 15, 20, 30, 50), centred=(True, False)),
     ),
     "kcca": Method(
         "KCCA",
         "Finds the themes that correlate most across the pairs.",
-        _lazy("baselines.projections:fit_kcca"),
+        _lazy("projections:fit_kcca"),
         {"kappa": 0.01, "rank": 20, "centred": True},
         _grid(kappa=(0.01, 0.1, 1, 10, 100), rank=(10, 20, 30, 50, 100, 200), centred=(True,)),
     ),
     "tsl": Method(
         "TSL",
         "Completes the matrix, without matching the two languages.",
-        _lazy("baselines.tsl:fit"),
+        _lazy("tsl:fit"),
         {"gamma_share": 1, "rank": 20, "centred": True},
         _grid(gamma_share=(0.7, 1, 1.15), rank=(10, 15, 20, 30, 60), centred=(True, False)),
     ),
@@ -86,7 +86,7 @@ EXTRA_METHODS = {
     "svm-sc-g": Method(
         "SVM-SC with a learned g",
         "Weights the pairs' words by a formula learned on the source language.",
-        _lazy("baselines.svm_sc:fit_with_weighting"),
+        _lazy("svm_sc:fit_with_weighting"),
         {"form": "linear"},
         is_stochastic=True,
     ),

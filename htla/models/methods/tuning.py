@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from htla.models.interface import Hyperparameters, MethodInput
 from htla.models.methods import Method
+from htla.models.methods.interface import Hyperparameters, MethodInput
 from htla.models.svm import class_scores, fit_word_svm
 
 FOLDS = 4

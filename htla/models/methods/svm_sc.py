@@ -7,7 +7,7 @@ import numpy as np
 from htla.errors import InputError
 from htla.features.languages import TextFeatures
 from htla.models.featurized import texts_by_row
-from htla.models.interface import Hyperparameters, MethodInput, MethodResult
+from htla.models.methods.interface import Hyperparameters, MethodInput, MethodResult
 from htla.models.svm import fit_word_svm
 from htla.numerics import Labels, Stream, seeded_rng
 from htla.weighting.classifiers import predict_with_weighting

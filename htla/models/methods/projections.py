@@ -8,7 +8,12 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator, svds
 
 from htla.completion.matrix import BlockMatrix
 from htla.completion.spectrum import truncated_svd
-from htla.models.interface import Hyperparameters, MethodInput, MethodResult, classify_by_rank
+from htla.models.methods.interface import (
+    Hyperparameters,
+    MethodInput,
+    MethodResult,
+    classify_by_rank,
+)
 from htla.numerics import Floats, gram_spectrum
 
 

@@ -2,38 +2,36 @@
 
 from collections.abc import Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from htla.datasets.task import Task
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY
 from htla.features.languages import TextFeatures
 from htla.features.ngrams import NgramMatrix
 from htla.features.text import is_word
 from htla.features.words import fragments, word_id
-from htla.models.featurized import FeaturizedTask
 from htla.numerics import Floats, Indices
 
 MAX_WORDS = 3_000
 MAX_DOCUMENTS = 1_000  # In a sample.
 
-_vocabularies: WeakKeyDictionary[FeaturizedTask, "Vocabulary"] = WeakKeyDictionary()
-
 
 class Vocabulary:
     """The words of a task's source language that could be bought, the weightiest first."""
 
-    def __init__(self, featurized: FeaturizedTask) -> None:
-        task, (source, target) = featurized.task, featurized.texts()
+    def __init__(
+        self, task: Task, source: TextFeatures, target: TextFeatures, weights: Floats
+    ) -> None:
         # A copy, since the factors share indices with counts that SciPy may later sort in place.
         documents, _ = source.ngram_matrix()
         self._documents = NgramMatrix(documents.words.copy(), documents.ngrams.copy())
         self.unshared = self._unshared_with(target)
 
         rows, frequency = normalize(self._documents.ngrams), source.words.document_frequency()
-        scores = rows @ featurized.source_classifier.weights
+        scores = rows @ weights
         excluded, ids = fragments(evenly(task.sources)), set(task.ids)
         terms, is_numbered = list(source.words.terms), source.words.is_numbered()
         columns = [
@@ -59,13 +57,6 @@ class Vocabulary:
         in_target = np.zeros(len(in_source))
         in_target[links[links >= 0]] = _frequency(rows)[links >= 0]
         return np.asarray(np.maximum(1 - in_target / np.maximum(in_source, 1e-9), 0))
-
-
-def vocabulary_of(featurized: FeaturizedTask) -> Vocabulary:
-    """The task's vocabulary, which is kept for as long as the task is."""
-    if featurized not in _vocabularies:
-        _vocabularies[featurized] = Vocabulary(featurized)
-    return _vocabularies[featurized]
 
 
 def evenly(values: Any) -> Any:

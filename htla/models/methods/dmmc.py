@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from htla.completion.solvers import complete
 from htla.models.encoder import ZeroShotClassifier
-from htla.models.interface import Hyperparameters, MethodInput, MethodResult
+from htla.models.methods.interface import Hyperparameters, MethodInput, MethodResult
 from htla.models.svm import LatentSVM, predict_targets
 from htla.models.training import Trainer
 from htla.settings import LearnerConfig

@@ -14,7 +14,12 @@ from htla.completion.matrix import BlockMatrix
 from htla.completion.solution import Factors, StepCallback
 from htla.completion.sparsity import tiles
 from htla.completion.spectrum import truncated_svd
-from htla.models.interface import Hyperparameters, MethodInput, MethodResult, classify_by_rank
+from htla.models.methods.interface import (
+    Hyperparameters,
+    MethodInput,
+    MethodResult,
+    classify_by_rank,
+)
 from htla.numerics import Floats, single
 
 MAX_RANK = 60

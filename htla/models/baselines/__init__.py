@@ -1,1 +1,0 @@
-"""The five baselines of Zhou et al. (2016)."""
