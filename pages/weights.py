@@ -13,13 +13,14 @@ from htla.dashboard.components.charts import Chart, plot
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, slot
 from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared, unusual, waiting_uploads
-from htla.dashboard.state.view import NOTHING, QUESTIONS, UPLOAD
+from htla.dashboard.state import session, shared, waiting_uploads
+from htla.dashboard.state.page_settings import WEIGHTS
 from htla.datasets import Corpus, topics
 from htla.experiments import few_shot
 from htla.reporting import weighting_text
 from htla.reporting.charts.weighting import function_chart, gain_chart, sensitivity_chart
 from htla.settings import TEST_TASKS, ExperimentConfig, SamplingConfig
+from htla.settings.kinds import NOTHING
 from htla.weighting import inspection
 from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
 from htla.weighting.forms import Weighting
@@ -30,14 +31,10 @@ MAIN_METHODS = *LEARNED_FORMS, "naive-bayes", "svm"  # For the questions that ta
 
 def main() -> None:
     view = session.current_view()
-    titles = {name: source.title for name in topics.names() if (source := topics.find(name))}
-    titles |= {UPLOAD: "Your own table"}
     with st.sidebar:
-        widgets.menu("topics", "Test on", titles)
-        others = {name: title for name, title in titles.items() if name != view.topics}
-        learn_on = widgets.menu(
-            "learn_on", "Learn on", {NOTHING: "Its other topics"} | others, NOTHING
-        )
+        widgets.control("topics")
+        others = {n: title for n, title in WEIGHTS["learn_on"].titles.items() if n != view.topics}
+        learn_on = widgets.menu("learn_on", titles=others, default=NOTHING)
         for name in ("classes", "train", "seeds"):
             widgets.number(name)
     chosen = [get_corpus(name) for name in (learn_on, view.topics) if name != NOTHING]
@@ -49,7 +46,7 @@ def main() -> None:
         corpus,
         "Naive Bayes and TF-IDF are fixed formulas that turn a word's counts into its weight. "
         "Do and Ng (2005) learn that formula, **g**, from many small tasks, for new topics.",
-        unusual.WEIGHTS,
+        WEIGHTS,
     )
     learning = shared.call(calls.learn_weighting, sampling, view.form, splits=splits)
     if learned := live.result_of(learning):
@@ -82,7 +79,7 @@ def load_corpus(name: str) -> Corpus:
 
 def show_function(splits: Splits, sample: few_shot.TaskSample, g: Weighting) -> None:
     (task,) = sample.testing
-    widgets.segments("form", "Form of g", {name: name.capitalize() for name in LEARNED_FORMS})
+    widgets.control("form")
     figure = function_chart(inspection.weight_curves(g, task), simulated=splits.corpus.simulated)
     plot(figure, "functions", "Three formulas for a word's weight", height=300)
     st.caption(
@@ -91,7 +88,7 @@ def show_function(splits: Splits, sample: few_shot.TaskSample, g: Weighting) -> 
     )
 
     names = {number: str(name) for number, name in enumerate(task.class_names, start=1)}
-    number = widgets.menu("topic", "The words of one test task's class", names, 1, width=320)
+    number = widgets.menu("topic", titles=names, default=1, width=320)
     bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
     st.dataframe(
         inspection.weighted_words(g, sample.test_corpus, task, number - 1),
@@ -104,7 +101,7 @@ def show_function(splits: Splits, sample: few_shot.TaskSample, g: Weighting) -> 
 
 def ask_question(splits: Splits, sampling: SamplingConfig) -> None:
     view = session.current_view()
-    question = widgets.segments("question", "Question", QUESTIONS, label_visibility="collapsed")
+    question = widgets.segments("question", label_visibility="collapsed")
     methods, samplings = {
         "accuracy": (tuple(CLASSIFIERS), [sampling]),
         "train": (MAIN_METHODS, [replace(sampling, train=size) for size in few_shot.SIZES]),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from htla.datasets import labels
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.errors import InputError, Remedy
-from htla.tables import File, InputTable, Schema, read
+from htla.tables import InputTable, Schema
 from htla.tables.cells import is_error, is_failed_translation
 from htla.tables.encodings import has_lost_letters, is_mojibake
 from htla.tables.sheets import Place, format_places, notices_at
@@ -77,10 +77,6 @@ TABLE = Schema(TABLE_COLUMNS)
 NEW_DOCUMENTS = Schema(
     ("id", "target"), synonyms=("text",), guess=_with_text_as_target, stacks=True
 )
-
-
-def read_table(file: File) -> Documents:
-    return parse_table(read(file, TABLE))
 
 
 def parse_table(table: InputTable) -> Documents:

@@ -83,13 +83,6 @@ def _migrate(database: sqlite3.Connection) -> None:
             database.execute(statement)
 
 
-def _write_settings(database: sqlite3.Connection, settings: ProjectSettings) -> None:
-    learner = {name: getattr(settings.learner, name) for name in PROJECT_SETTINGS}
-    stored = settings._asdict() | {"class_shares": learner.pop("class_shares"), "learner": learner}
-    entries = [(name, json.dumps(value)) for name, value in stored.items()]
-    database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", entries)
-
-
 def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
     shares = parse_shares(stored.pop("class_shares", None))
     learner = LearnerConfig(**stored.pop("learner"), class_shares=shares)
@@ -98,27 +91,6 @@ def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
     parse_choices("strategy", [settings.strategy], STRATEGIES)
     parse_choices("use", [settings.table_labels], TABLE_LABELS)
     return settings
-
-
-def _write_rows(database: sqlite3.Connection, rows: Sequence[Row]) -> range:
-    """Append the rows, and give their places."""
-    (first,) = database.execute("SELECT count(*) FROM documents").fetchone()
-    numbered = ((place, *row) for place, row in enumerate(rows, start=first))
-    database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
-    return range(first, first + len(rows))
-
-
-def _write_terms(database: sqlite3.Connection, terms: Sequence[Term]) -> dict[int, str]:
-    """Append the words, and give their examples by place."""
-    places = _write_rows(database, [term.row for term in terms])
-    examples = {place: term.example for place, term in zip(places, terms, strict=True)}
-    database.executemany("INSERT INTO terms VALUES (?, ?)", examples.items())
-    return examples
-
-
-def _write_digest(database: sqlite3.Connection, documents: Sequence[Row]) -> None:
-    digest = json.dumps(rows_digest(documents))
-    database.execute("INSERT OR REPLACE INTO settings VALUES ('digest', ?)", [digest])
 
 
 class Transaction:
@@ -145,16 +117,18 @@ class Transaction:
             self._database.execute(query, values)
 
     def add_documents(self, rows: Sequence[Row]) -> None:
-        extension = Extension(len(self.state.rows), len(self.state.batches))
-        _write_rows(self._database, rows)
-        _write_digest(self._database, [*self.state.documents, *rows])
-        self._database.execute("INSERT INTO extensions VALUES (?, ?)", extension)
+        if self.state.rows:
+            extension = Extension(len(self.state.rows), len(self.state.batches))
+            self._database.execute("INSERT INTO extensions VALUES (?, ?)", extension)
+        self._append(rows)
+        self._store({"digest": rows_digest(self.state.documents)})
 
     def add_terms(self, terms: Sequence[Term]) -> ProjectState:
         """Give these words rows. The transaction's state then has them."""
-        added = _write_terms(self._database, terms)
-        rows = self.state.rows + tuple(term.row for term in terms)
-        self.state = replace(self.state, rows=rows, terms={**self.state.terms, **added})
+        examples = dict(enumerate((term.example for term in terms), start=len(self.state.rows)))
+        self._append([term.row for term in terms])
+        self._database.executemany("INSERT INTO terms VALUES (?, ?)", examples.items())
+        self.state = replace(self.state, terms={**self.state.terms, **examples})
         return self.state
 
     def own_terms(self, cells: dict[int, str]) -> None:
@@ -173,7 +147,18 @@ class Transaction:
         self._mark("withdrawn_batches", len(self.state.batches), undo)
 
     def configure(self, settings: ProjectSettings) -> None:
-        _write_settings(self._database, settings)
+        learner = {name: getattr(settings.learner, name) for name in PROJECT_SETTINGS}
+        shares = learner.pop("class_shares")
+        self._store(settings._asdict() | {"learner": learner, "class_shares": shares})
+
+    def _store(self, settings: dict[str, Any]) -> None:
+        entries = [(name, json.dumps(value)) for name, value in settings.items()]
+        self._database.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", entries)
+
+    def _append(self, rows: Sequence[Row]) -> None:
+        numbered = ((place, *row) for place, row in enumerate(rows, start=len(self.state.rows)))
+        self._database.executemany("INSERT INTO documents VALUES (?, ?, ?, ?, ?)", numbered)
+        self.state = replace(self.state, rows=(*self.state.rows, *rows))
 
     def _table(self, document: int) -> str:
         return "translations" if self.state.rows[document].source else "labels"
@@ -200,10 +185,10 @@ class ProjectFile:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     database.execute("BEGIN")
                     _migrate(database)
-                    _write_settings(database, settings)
-                    _write_rows(database, rows)
-                    _write_digest(database, rows)
-                    _write_terms(database, terms)
+                    transaction = Transaction(database, ProjectState(settings))
+                    transaction.configure(settings)
+                    transaction.add_documents(rows)
+                    transaction.add_terms(terms)
                 self.path.touch(exist_ok=False)  # Fails if another writer took the name meanwhile.
 
     def require_absent(self) -> None:

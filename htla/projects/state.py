@@ -1,23 +1,17 @@
 """A project's state at one moment. A document is identified by its index in `rows`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, groupby
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from htla.active.strategies import buys_words
 from htla.datasets.corpus import Row
 from htla.features.text import count_words, fold_text
 from htla.models.linear import TargetLabels
-from htla.settings import (
-    PROJECT_OPTIONS,
-    PROJECT_STRATEGY,
-    SAMPLE_SIZE,
-    ExperimentConfig,
-    LearnerConfig,
-)
+from htla.settings import PROJECT_STRATEGY, SAMPLE_SIZE, ExperimentConfig, LearnerConfig
 
 
 class ProjectSettings(NamedTuple):
@@ -36,9 +30,6 @@ class ProjectSettings(NamedTuple):
     @property
     def buys_words(self) -> bool:
         return buys_words([self.strategy])
-
-    def learner_options(self) -> dict[str, Any]:
-        return {name: getattr(self.learner, name) for name in PROJECT_OPTIONS}
 
 
 class Entry(NamedTuple):
@@ -72,18 +63,18 @@ class Extension(NamedTuple):
 @dataclass(frozen=True)
 class ProjectState:
     settings: ProjectSettings
-    digest: str
-    rows: tuple[Row, ...]  # As they were given.
-    batches: tuple[tuple[int, ...], ...]
-    history: tuple[Entry, ...]  # As they arrived. None is ever removed.
-    skipped: frozenset[int]
-    withdrawn: frozenset[int]  # The numbers of the entries that do not count.
-    withdrawn_batches: frozenset[int]
-    samples: tuple[tuple[int, ...], ...]  # The target documents that were drawn to be labelled.
-    extensions: tuple[Extension, ...]
+    digest: str = ""
+    rows: tuple[Row, ...] = ()  # As they were given.
+    batches: tuple[tuple[int, ...], ...] = ()
+    history: tuple[Entry, ...] = ()  # As they arrived. None is ever removed.
+    skipped: frozenset[int] = frozenset()
+    withdrawn: frozenset[int] = frozenset()  # The numbers of the entries that do not count.
+    withdrawn_batches: frozenset[int] = frozenset()
+    samples: tuple[tuple[int, ...], ...] = ()  # The target documents drawn to be labelled.
+    extensions: tuple[Extension, ...] = ()
     # The rows that are single words, each with its example sentence. They are offered, translated
     # and skipped as documents are, but they are no part of the corpus or of its digest.
-    terms: Mapping[int, str]
+    terms: Mapping[int, str] = field(default_factory=dict)
 
     @cached_property
     def documents(self) -> list[Row]:

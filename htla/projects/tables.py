@@ -107,10 +107,3 @@ def status_counts(state: ProjectState) -> dict[str, Any]:
         "seed": state.settings.seed,
         **{name: learner[name] for name in PROJECT_SETTINGS},
     }
-
-
-def term_counts(state: ProjectState) -> dict[str, Any]:
-    return {}
-
-
-label_counts = term_counts

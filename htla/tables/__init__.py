@@ -9,8 +9,8 @@ import pandas as pd
 from htla.errors import InputError
 from htla.tables import text_files, workbooks
 from htla.tables.files import AUTO_DETECT, SQLITE_SIGNATURE, File, ReadOptions
+from htla.tables.input_table import InputTable, Schema
 from htla.tables.sheets import Sheet, clean_rows
-from htla.tables.table import InputTable, Schema
 
 __all__ = ["AUTO_DETECT", "File", "InputTable", "ReadOptions", "Schema", "read"]
 

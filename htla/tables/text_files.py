@@ -14,6 +14,7 @@ from ftfy.fixes import fix_surrogates
 from htla.errors import InputError, Remedy
 from htla.tables.encodings import decode
 from htla.tables.files import DELIMITERS, MAX_CELL, MAX_COLUMNS, ReadOptions
+from htla.tables.input_table import InputTable
 from htla.tables.sheets import (
     HEADER_SEARCH_ROWS,
     Line,
@@ -24,7 +25,6 @@ from htla.tables.sheets import (
     find_header,
     notices_at,
 )
-from htla.tables.table import InputTable
 
 NO_DELIMITER = "\0"  # For one column, whose commas a spreadsheet may have left unquoted.
 _SEP_LINE = re.compile(r'(?i)"?sep=(.)"?\W*')

@@ -16,8 +16,8 @@ import python_calamine as calamine
 
 from htla.errors import InputError
 from htla.tables.files import check_size
+from htla.tables.input_table import InputTable
 from htla.tables.sheets import CLASS_SHEET, Sheet, clean_rows, column_letter
-from htla.tables.table import InputTable
 from htla.wording import first_few
 
 Range = tuple[tuple[int, int], tuple[int, int]]  # Its first and last row and column, from 0.

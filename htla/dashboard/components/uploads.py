@@ -17,6 +17,9 @@ from htla.dashboard.components.elements import (
 )
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
+from htla.datasets import language_files
+from htla.datasets.language_files import SIDES
+from htla.datasets.table import Documents
 from htla.errors import InputError
 from htla.tables import File, InputTable, ReadOptions, Schema, read
 from htla.tables.files import DELIMITERS
@@ -24,6 +27,7 @@ from htla.tables.sheets import HEADER_SEARCH_ROWS, Sheet
 from htla.wording import plural
 
 PREVIEW_ROWS = 4
+SIDE_TITLES = {"source": "Documents with their labels", "target": "Documents to be labelled"}
 FORMATS = "Excel, OpenDocument, CSV, TSV or JSON Lines."
 
 
@@ -80,6 +84,29 @@ def understand(slot: str, schema: Schema) -> InputTable | None:
         else:
             return table.with_columns(columns)
     return None
+
+
+def receive_pair(
+    slot: str, take: Callable[[File], bool] = lambda _: False, *, is_new: bool
+) -> list[Documents] | None:
+    """The documents of two uploads, one for each language. None while one is not understood."""
+    files: list[Documents] = []
+    for side, column in zip(SIDES, st.columns(2), strict=True):
+        schema = language_files.schema(side, needs_labels=is_new and side == "source")
+        with column, st.container(key=f"file-{side}"), reported():
+            receive(SIDE_TITLES[side], f"{side}-{slot}", take)
+            if table := understand(f"{side}-{slot}", schema):
+                files.append(language_files.parse(table, side))
+    return files if len(files) == count_pair(slot) else None
+
+
+def count_pair(slot: str) -> int:
+    return sum(bool(waiting_uploads.get(f"{side}-{slot}")) for side in SIDES)
+
+
+def remove_pair(slot: str) -> None:
+    for side in SIDES:
+        waiting_uploads.remove(f"{side}-{slot}")
 
 
 class Form:

@@ -1,11 +1,8 @@
 """An open project: what it holds, and the choice of a step."""
 
-from functools import partial
-
 import streamlit as st
 
-from htla.dashboard.components.documents import editor, file_pair, outcomes, project_list
-from htla.dashboard.components.documents.outcomes import Outcome
+from htla.dashboard.components.documents import editor, outcomes
 from htla.dashboard.components.documents.steps import (
     extend,
     label,
@@ -15,9 +12,7 @@ from htla.dashboard.components.documents.steps import (
     score,
     translate,
 )
-from htla.dashboard.components.elements import LABELS, escape_markdown, show_error
-from htla.dashboard.state import project_storage, waiting_uploads
-from htla.dashboard.state.page_settings import NEW_PROJECT
+from htla.dashboard.components.elements import LABELS, show_error
 from htla.dashboard.state.project_storage import StoredProject
 from htla.errors import InputError
 from htla.projects import advice
@@ -30,7 +25,7 @@ STEPS = {
 
 def show(project: StoredProject) -> None:
     if project.is_deleted:
-        _deleted(project)
+        manage.show_deleted(project)
         return
     try:
         state = project.store.read()
@@ -53,25 +48,3 @@ def show(project: StoredProject) -> None:
         with st.container(key="outbox"):
             editor.show()
     STEPS[step].show(project, state)
-
-
-def _deleted(project: StoredProject) -> None:
-    def erase() -> Outcome:
-        project_storage.erase(project.key)
-        for kind in ("batch", "labels", "new", "glossary"):
-            waiting_uploads.remove(f"{kind}-{project.handle}")
-        file_pair.remove(project.handle)
-        project_list.open_project(NEW_PROJECT)
-        return Outcome(f"{project.name} is erased.")
-
-    outcomes.show()
-    name = escape_markdown(project.name)
-    st.info(f"**{name}** is deleted. It waits under **Deleted** until you erase it.")
-    with st.container(horizontal=True):
-        restore = partial(project_storage.set_deleted, project.key, False)
-        outcomes.button("Undo", f"restore-{project.handle}", restore, primary=True)
-        with st.popover("Erase for good"):
-            st.markdown(
-                f"This removes **{name}** with its translations and labels, and cannot be undone."
-            )
-            outcomes.button("Erase it", f"erase-{project.handle}", erase)

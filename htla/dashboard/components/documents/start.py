@@ -8,7 +8,7 @@ import streamlit as st
 
 from htla import datasets
 from htla.dashboard.components import files, uploads
-from htla.dashboard.components.documents import file_pair, outcomes, project_list
+from htla.dashboard.components.documents import outcomes, project_list
 from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
 from htla.dashboard.state.page_settings import UPLOAD
@@ -43,8 +43,8 @@ TEMPLATE = {
 def show() -> None:
     top = st.container()
     if not waiting_uploads.get(SLOT):
-        files = file_pair.receive(PAIR_SLOT, _take_project, is_new=True)
-        if file_pair.waiting(PAIR_SLOT):
+        files = uploads.receive_pair(PAIR_SLOT, _take_project, is_new=True)
+        if uploads.count_pair(PAIR_SLOT):
             notices = []
             with top, uploads.reported():  # Above the previews, so that it is in sight.
                 notices = _start_from_files(files or [])
@@ -70,7 +70,7 @@ def show() -> None:
 def _start_from_files(files: Sequence[Documents]) -> list[str]:
     """Offer to start once both files are understood. Gives the notices about them."""
     if len(files) < 2:
-        if file_pair.waiting(PAIR_SLOT) < 2:
+        if uploads.count_pair(PAIR_SLOT) < 2:
             st.info("Now upload the other file.")
         return []
     documents = language_files.merge([], files)
@@ -150,7 +150,7 @@ def _project_form(documents: Documents, slot: str, has_pool: bool) -> None:
         create(store, documents.rows, settings)
         project_list.open_project(project_storage.register(store.path.stem))
         waiting_uploads.remove(SLOT)
-        file_pair.remove(PAIR_SLOT)
+        uploads.remove_pair(PAIR_SLOT)
         outcomes.finish(f"The project is made. {documents.summary()}", documents.notices)
 
 

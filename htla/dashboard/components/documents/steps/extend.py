@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import file_pair, outcomes, spreadsheets
+from htla.dashboard.components.documents import outcomes, spreadsheets
 from htla.dashboard.components.elements import clicked
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
@@ -24,7 +24,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
         "Upload either kind, or both. All that you have bought is kept, and a file may repeat "
         "documents that the project has already."
     )
-    if files := file_pair.receive(project.handle, is_new=False):
+    if files := uploads.receive_pair(project.handle, is_new=False):
         _confirm(project, state, files)
     _glossary(project)
 
@@ -56,5 +56,5 @@ def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Docume
         st.markdown(f"**New: {added.sizes()}.** They cannot be removed again.")
         if added.rows and clicked("Add the documents", f"extend-{project.handle}", type="primary"):
             added = edits.extend(project.store, files, classes)
-            file_pair.remove(project.handle)
+            uploads.remove_pair(project.handle)
             outcomes.finish(f"Added {added.sizes()}.", added.notices)

@@ -4,10 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from htla.dashboard.components import files
-from htla.dashboard.components.documents import outcomes, spreadsheets
+from htla.dashboard.components import files, uploads
+from htla.dashboard.components.documents import outcomes, project_list, spreadsheets
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import project_storage
+from htla.dashboard.state import project_storage, waiting_uploads
+from htla.dashboard.state.page_settings import NEW_PROJECT
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.projects import edits
 from htla.projects.state import ProjectState
@@ -45,3 +46,25 @@ def delete_button(project: StoredProject) -> None:
         st.markdown(f"Delete **{escape_markdown(project.name)}**? You can undo that.")
         delete = partial(project_storage.set_deleted, project.key, True)
         outcomes.button("Delete it", f"delete-{project.handle}", delete)
+
+
+def show_deleted(project: StoredProject) -> None:
+    def erase() -> str:
+        project_storage.erase(project.key)
+        for kind in ("batch", "labels", "new", "glossary"):
+            waiting_uploads.remove(f"{kind}-{project.handle}")
+        uploads.remove_pair(project.handle)
+        project_list.open_project(NEW_PROJECT)
+        return f"{project.name} is erased."
+
+    outcomes.show()
+    name = escape_markdown(project.name)
+    st.info(f"**{name}** is deleted. It waits under **Deleted** until you erase it.")
+    with st.container(horizontal=True):
+        restore = partial(project_storage.set_deleted, project.key, False)
+        outcomes.button("Undo", f"restore-{project.handle}", restore, primary=True)
+        with st.popover("Erase for good"):
+            st.markdown(
+                f"This removes **{name}** with its translations and labels, and cannot be undone."
+            )
+            outcomes.button("Erase it", f"erase-{project.handle}", erase)

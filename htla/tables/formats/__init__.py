@@ -1,1 +1,0 @@
-"""The file formats: text and workbooks in, and .xlsx out."""

@@ -1,3 +1,0 @@
-"""Moved to `files`."""
-
-from htla.tables.files import DELIMITERS as DELIMITERS
