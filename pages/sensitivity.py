@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import cast
 
 import pandas as pd
 import streamlit as st
 
-from htla.analysis.intervals import on_shared_seeds, sweep_means
+from htla.analysis import intervals
+from htla.analysis.means import on_shared_seeds, sweep_means
 from htla.compute.splits import Budget
 from htla.dashboard import site
 from htla.dashboard.components import browser_input, controls, layout, widgets
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.following import Draw, follow
-from htla.dashboard.state import opening, session, unusual
-from htla.dashboard.state.view import GRIDS, NOTHING
+from htla.dashboard.state import opening, session
+from htla.dashboard.state.page_settings import COMPLETION, SHOWN, SWEEP
 from htla.datasets import Corpus
 from htla.experiments import grids
 from htla.experiments.grids import Axis
@@ -28,6 +30,8 @@ from htla.reporting.charts.sweep import (
     sweep_chart,
 )
 from htla.settings import ExperimentConfig
+from htla.settings.kinds import NOTHING, Choice
+from htla.wording import sentence
 
 EXPLANATION = (
     "The rank is how many shared themes survive; where it meets its cap, the solution is only a "
@@ -42,23 +46,23 @@ def main() -> None:
     with st.sidebar:
         params = choose_axes()
         budget = controls.choose_pair_count(pool := len(featurized.task.pool))
-        widgets.number("seeds")
+        widgets.control("seeds")
         with st.expander("The other parameters"):
-            others = [name for name in unusual.COMPLETION if name not in params]
+            others = [name for name in COMPLETION if name not in params]
             controls.choose_parameters(featurized.spectrum, others)
     pairs = "Active (ours) buys the pairs" if "k" in params else "The pairs are drawn by lot"
     layout.introduce(
         corpus,
         f"How much does a parameter matter? {pairs}, and everything else stays the same. "
         "Click a point to try its setting on the main page.",
-        [name for name in unusual.SWEEP if name not in params],
+        [name for name in SWEEP if name not in params],
     )
 
     axes = [in_whole_rounds(grids.axis(param, view.values, featurized), budget) for param in params]
     experiment = sweep(
         splits, axes, budget, ExperimentConfig(seeds=view.seeds), view.completion_config()
     )
-    browser_input.on_point_click("sweep", partial(open_main_page, axes, budget, pool))
+    browser_input.on_point_click(partial(open_main_page, axes, budget, pool))
     follow(experiment, "sweep", partial(lay_out, corpus, axes))
     for param in params:
         st.caption(grids.scale_note(param, featurized))
@@ -66,11 +70,11 @@ def main() -> None:
 
 
 def choose_axes() -> list[str]:
-    titles = {param: option.title for param, option in grids.OPTIONS.items()}
-    first = widgets.menu("param", "Parameter", titles)
-    others = {NOTHING: "Nothing"} | {param: titles[param] for param in titles if param != first}
-    second = widgets.menu("versus", "Heat map against", others, NOTHING)
-    widgets.segments("values", "Values", GRIDS)
+    first = widgets.menu("param")
+    titles = cast(Choice, SHOWN["versus"]).titles
+    others = {name: title for name, title in titles.items() if name != first}
+    second = widgets.menu("versus", titles=others, default=NOTHING)
+    widgets.control("values")
     return [first] if second == NOTHING else [first, second]
 
 
@@ -108,9 +112,7 @@ def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
     with right:
         if is_map:
             titles = {name: METRICS[name].title for name in DIAGNOSTICS}
-            measure = widgets.segments(
-                "measure", "Beside accuracy", titles, label_visibility="collapsed"
-            )
+            measure = widgets.segments("measure", titles=titles, label_visibility="collapsed")
         why = Chart("why", "The rank, the sparsity and the MMD of the solution at each value")
         st.caption(EXPLANATION)
 
@@ -125,8 +127,8 @@ def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
             why.draw(diagnostics_chart(means, axes[0], simulated=simulated))
         reading.markdown(comparison_text.sweep_summary(records))
         if seeds := on_shared_seeds(records)["seed"].nunique():
-            several = f"Means of {seeds} seeds, with 95% intervals{' on hover' if is_map else ''}."
-            basis.caption(several if seeds > 1 else "One seed, no interval.")
+            where = " on hover" if is_map and seeds > 1 else ""
+            basis.caption(sentence(intervals.basis(seeds) + where))
 
     return draw
 

@@ -133,20 +133,27 @@ def test_a_small_scale_has_ticks_that_say_where_they_stand(page):
     expect(page.locator(".y2tick text")).to_have_text(["0%", "0.5%", "1%"])
 
 
-def test_a_heat_map_and_a_click_on_one_of_its_cells(visit, page):
+@pytest.mark.parametrize("chart", ["sweep", "why"])
+def test_a_click_on_a_cell_of_either_heat_map_opens_it_and_back_returns(visit, page, chart):
     visitor = visit("sensitivity", seeds=1, values="paper", param="lam")
     visitor.choose("Heat map against", "Rank cap")
     visitor.sees("All 25 done")
     visitor.press("Beside accuracy", "Language gap MMD²")
     expect(page.locator(".st-key-why .textpoint").first).to_contain_text("e-")
     drawn(visitor, "sweep", 25)
+    drawn(visitor, "why", 25)
     cell = page.locator(".st-key-sweep .textpoint").nth(21).text_content()
-    visitor.click_point("sweep", 21)
+    before = visitor.history()
+    visitor.click_point(chart, 21)
     visitor.sees("From the Sensitivity page: λ = 0.429, rank cap = 50")
     expect(page.locator(".levels")).to_have_text(re.compile(f"With 100 trans.* Random {cell}"))
     visitor.more()
     expect(visitor.slider("Rank cap")).to_have_attribute("aria-valuetext", "50")
     expect(visitor.slider("Language matching")).to_have_attribute("aria-valuetext", "0.429")
+    assert visitor.history() == [*before, page.url]
+    page.go_back()
+    visitor.sees("All 25 done")
+    assert visitor.history() == before
 
 
 def test_the_corpus_and_the_parameters_follow_the_visitor_to_the_solvers(visit, page):

@@ -96,6 +96,15 @@ class Visitor:
             arg={name: value if value is None else str(value) for name, value in values.items()},
         )
 
+    def history(self):
+        """The address of each entry of the browser's history, up to the current one."""
+        return self.page.evaluate(
+            "navigation.entries().slice(0, navigation.currentEntry.index + 1).map(each => each.url)"
+        )
+
+    def scrolled(self):
+        return self.page.get_by_test_id("stMain").evaluate("main => main.scrollTop")
+
     def sees(self, text):
         # Not `expect`, which describes the whole page at each try and so slows it by a quarter.
         self.page.get_by_text(text).first.wait_for()

@@ -46,9 +46,9 @@ def stepper(
     mount(("stepper", "steps"), f"stepper-{name}", data, move, width="content")
 
 
-def on_point_click(chart: str, callback: Callable[[list[Any]], None]) -> None:
-    """Call back with the `customdata` of a point that is clicked in the chart with this key."""
-    mount(["point_clicks"], "point-clicks", {"chart": chart}, lambda move: callback(move["place"]))
+def on_point_click(callback: Callable[[list[Any]], None]) -> None:
+    """Call back with the `customdata` of a point that is clicked in any chart of the page."""
+    mount(["point_clicks"], "point-clicks", {}, lambda move: callback(move["place"]))
 
 
 @contextmanager

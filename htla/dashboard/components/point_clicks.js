@@ -12,14 +12,14 @@ function nearestPoint(chart, { clientX, clientY }) {
   return points.filter(({ away }) => away < REACH).sort((a, b) => a.away - b.away)[0];
 }
 
-export default function ({ parentElement, data, setStateValue }) {
+export default function ({ parentElement, setStateValue }) {
   parentElement.stopListening?.();
   const listening = new AbortController();
   const options = { capture: true, signal: listening.signal };
   let pressed;
 
   addEventListener("pointerdown", (event) => {
-    const chart = event.target.closest(`.st-key-figure-${data.chart}`);
+    const chart = event.target.closest(".figure");
     const inPlot = chart && !event.button && !event.target.closest(".legend, .save");
     pressed = inPlot && { point: nearestPoint(chart, event), x: event.clientX, y: event.clientY };
   }, options);
