@@ -1,5 +1,7 @@
 """Inside a round: one round taken apart, on a corpus that is small enough to see."""
 
+from typing import cast
+
 import streamlit as st
 
 from htla.dashboard import site
@@ -7,10 +9,12 @@ from htla.dashboard.components import controls, manual_picks, stages, widgets
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared, unusual
-from htla.dashboard.state.view import BUYERS
+from htla.dashboard.state import session, shared
+from htla.dashboard.state.page_settings import COMPLETION, INSIDE
+from htla.dashboard.state.view import View
 from htla.errors import InputError
 from htla.reporting.warnings import erasing_cause
+from htla.settings.kinds import Choice
 from htla.teaching import inspection
 from htla.teaching.inspection import SEED, YOU, RoundInspection, Rounds, small_splits
 
@@ -34,11 +38,16 @@ def main() -> None:
         session.change(picks="", basket="")
         st.session_state.invalid_parameters += ["picks"]
         st.rerun()
+    if view.buyer == YOU and not batches:
+        session.change(buyer=View.buyer, batch=View.batch)
+    elif view.buyer == YOU and view.batch > len(batches):
+        session.change(batch=len(batches))
     with st.sidebar:
-        buyers = {name: title for name, title in BUYERS.items() if name != YOU or batches}
-        buyer = widgets.menu("buyer", "Who buys the pairs", buyers, "design")
+        everyone = cast(Choice, INSIDE["buyer"]).titles
+        buyers = {name: title for name, title in everyone.items() if name != YOU or batches}
+        buyer = widgets.menu("buyer", "Who buys the pairs", buyers)
         last = len(batches) if buyer == YOU else inspection.ROUNDS
-        round_ = widgets.segments("batch", "Round", {n: str(n) for n in range(1, last + 1)}, last)
+        round_ = widgets.segments("batch", "Round", {n: str(n) for n in range(1, last + 1)})
         controls.choose_parameters(featurized.spectrum)
 
     titles = dict(enumerate([*STAGES, "Your turn"], start=1))
@@ -46,7 +55,7 @@ def main() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         stepper("stage", view.stage, len(titles), BACK_AND_NEXT)
         widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
-        controls.show_unusual(unusual.INSIDE if is_a_stage else unusual.COMPLETION)
+        controls.show_unusual(INSIDE if is_a_stage else COMPLETION)
     if not is_a_stage:
         manual_picks.show(view.completion_config(), batches)
     else:

@@ -13,11 +13,20 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
+from htla.dashboard.state.page_settings import INSIDE, ROUNDS, SWEEP, WEIGHTS
 from htla.dashboard.state.view import from_query
 from htla.reporting import warnings
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson import DATA, Conclusion, Explore, Lesson, LessonRun
 from htla.teaching.lesson_charts import lesson_chart
+
+# What decides the result on each page that a lesson leads to.
+SHOWN_BY = {
+    "": {*ROUNDS, "data", "round"},
+    "inside": {*INSIDE, "stage", "sweep"},
+    "sensitivity": {*SWEEP, "data", "param", "versus"},
+    "weights": {*WEIGHTS, "topics", "question"},
+}
 
 
 def main() -> None:
@@ -55,7 +64,6 @@ def revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | N
 
 def show_lesson(name: str, lesson: Lesson) -> None:
     view, run = session.current_view(), lesson_run(name)
-    step = min(view.step, len(lesson.steps)) if view.guess else 0
     number = list(LESSONS).index(name) + 1
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(f"Lesson {number} of {len(LESSONS)}: {lesson.title}", anchor=False)
@@ -73,14 +81,11 @@ def show_lesson(name: str, lesson: Lesson) -> None:
         return
     left.markdown(f"You predict: *{lesson.choices[view.guess - 1]}*.")
     with right:
-        if not live.wait_for(run.experiments, "Computing this lesson"):
-            return
-        conclusion = show_result(name, lesson, step, view.guess)
-    if conclusion:
-        show_conclusion(name, lesson, conclusion, view.guess)
+        if live.wait_for(run.experiments, "Computing this lesson"):
+            show_result(name, lesson, min(view.step, len(lesson.steps)), view.guess)
 
 
-def show_result(name: str, lesson: Lesson, step: int, guess: int) -> Conclusion | None:
+def show_result(name: str, lesson: Lesson, step: int, guess: int) -> None:
     def move(to: int) -> None:
         """Step 0 takes the prediction back."""
         session.change(step=max(to, 1), guess=guess if to else None)
@@ -94,13 +99,14 @@ def show_result(name: str, lesson: Lesson, step: int, guess: int) -> Conclusion 
                 "step", step, last, BACK_AND_STEP, noun="Step", arrows=True, first=0, store=move
             )
             st.markdown(f"{lesson.x_title}: {lesson.steps[step - 1]:g}", width="content")
-    shade = " The question is about the shaded place." * (lesson.asked is not None)
-    st.caption(
-        f"A whisker shows how far a mean of {lesson.seeds} repeats could be off by luck (its 95% "
-        "interval). The answer compares within each repeat, so it can be sure where whiskers "
-        f"overlap.{shade} {' '.join(caveats)}"
-    )
-    return conclusion
+        if conclusion:
+            show_conclusion(name, lesson, conclusion, guess)
+        shade = "" if lesson.asked is None else " The question is about the shaded place."
+        st.caption(
+            f"A whisker shows how far a mean of {lesson.seeds} repeats could be off by luck (its "
+            "95% interval). The answer compares within each repeat, so it can be sure where "
+            f"whiskers overlap.{shade} {' '.join(caveats)}"
+        )
 
 
 def show_conclusion(name: str, lesson: Lesson, conclusion: Conclusion, guess: int) -> None:
@@ -118,8 +124,13 @@ def show_conclusion(name: str, lesson: Lesson, conclusion: Conclusion, guess: in
 
 
 def explore(where: Explore) -> None:
-    view, _ = from_query({"data": DATA, **dict(parse_qsl(where.link))})
-    session.go(where.page, **vars(view) | {"project": session.current_view().project})
+    """Open a page as the lesson has it. The rest, such as picks and prices, stays as it is."""
+    view, link = session.current_view(), dict(parse_qsl(where.link))
+    linked, _ = from_query(link)
+    names = {*SHOWN_BY[where.page], *link}
+    if "data" in names and view.data != DATA:
+        view.move_to(DATA)
+    session.go(where.page, **{name: getattr(linked, name) for name in names - {"data"}})
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from htla.errors import InputError
+from htla.errors import InputError, Message, Remedy
 from htla.features.languages import featurize_texts
 from htla.features.text import fold_text
 from htla.numerics import Indices, Labels
@@ -60,10 +60,11 @@ class TopicCorpus:
         """The topics that have at least `min_documents`. Fewer than `min_topics` is an error."""
         topics, sizes = np.unique(self.labels, return_counts=True)
         if (n_usable := int(np.count_nonzero(sizes >= min_documents))) < min_topics:
-            hint = " Or learn on another corpus, with --learn-on." if n_usable > 1 else ""
+            hint = Message(" Or learn on another corpus, with ", Remedy("learn_on"), ".")
             raise InputError(
                 f"This takes {min_topics} topics of at least {min_documents:,} different "
-                f"documents, and there are {n_usable}.{hint}"
+                f"documents, and there are {n_usable}.",
+                hint if n_usable > 1 else "",
             )
         return np.asarray(topics[sizes >= min_documents])
 

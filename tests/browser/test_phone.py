@@ -7,7 +7,9 @@ from playwright.sync_api import expect
 
 from htla.teaching.catalogue import LESSONS
 from tests.support.driver import Visitor
+from tests.support.samples import small_rows
 
+SHORT = {"width": 390, "height": 664}  # What a browser's own bars leave.
 _AXES = "chart => [chart._fullLayout.xaxis.range, chart._fullLayout.yaxis.range]"
 
 
@@ -42,6 +44,40 @@ def test_each_point_that_a_lesson_reveals_is_in_sight(phone, url):
         expect(visitor.button("Step")).to_be_in_viewport(ratio=1)
     visitor.touch(points.nth(1))
     expect(phone.locator(".st-key-result .hovertext")).to_contain_text("20: ")
+
+
+@pytest.mark.parametrize("name", ["no-pairs", "shares"])
+def test_a_conclusion_appears_in_sight_and_what_follows_opens_at_its_top(phone, url, name):
+    phone.set_viewport_size(SHORT)
+    visitor, lesson = Visitor(phone), LESSONS[name]
+    phone.goto(f"{url}/lessons?lesson={name}")
+    visitor.button(lesson.choices[0]).tap()
+    for _ in lesson.steps[1:]:
+        visitor.button("Step").tap()
+    expect(phone.locator(".st-key-conclusion strong")).to_be_in_viewport(ratio=1)
+    expect(phone.locator(".st-key-result .scatterlayer .point").last).to_be_in_viewport(ratio=1)
+
+    for press, sign in (
+        ("Next lesson", "Make your prediction"),
+        ("Explore it", "Documents: |A small"),
+    ):
+        visitor.button(press).tap()
+        visitor.sees(re.compile(sign))
+        assert visitor.scrolled() == 0
+        phone.go_back()
+
+
+def test_a_text_can_be_read_whole_before_it_is_chosen(phone, url):
+    phone.set_viewport_size(SHORT)
+    visitor = Visitor(phone)
+    phone.goto(f"{url}/inside?stage=7")
+    english = next(row[1] for row in small_rows() if row.id == "P11")
+    text = phone.get_by_text(f"P11: {english}")
+    expect(text).to_be_in_viewport(ratio=0.99)
+    assert text.evaluate("text => text.scrollWidth <= text.clientWidth")
+    text.tap()
+    visitor.reaches(basket="P11")
+    expect(visitor.button("Buy")).to_be_in_viewport(ratio=1)
 
 
 def test_the_first_tap_on_a_point_of_a_sweep_opens_its_setting(phone, url):

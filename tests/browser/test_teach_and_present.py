@@ -1,7 +1,7 @@
 """Lessons, the round taken apart, links, the budget, the slides and the report."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -72,10 +72,10 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
         page.locator(f".st-key-{chart} .js-plotly-plot").first.wait_for()
         visitor.button("Next").click()
     visitor.sees("Your line will appear here")
-    page.get_by_role("combobox", name="Your batch").fill("P7:")
-    page.get_by_role("option", name="P7:").click()
+    page.get_by_role("searchbox", name="Your batch").fill("p7:")
+    expect(page.get_by_role("checkbox")).to_have_count(1)
+    page.get_by_text("P7:").click()
     page.wait_for_url(re.compile("basket=P7"))
-    page.keyboard.press("Escape")
     english, german = next(row[1:3] for row in small_rows() if row.id == "P7")
     expect(page.locator(".st-key-basket").first).to_contain_text(english)
     expect(page.get_by_text(german)).to_have_count(0)
@@ -97,6 +97,75 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
     visitor.button("Next").click()
     visitor.sees("The completion is zero")
     visit("inside?stage=7&picks=P1.P2").sees("unusable value for picks")
+
+
+def test_undo_keeps_the_basket_and_the_settings_named_are_those_shown(visit, page):
+    visitor = visit("inside?stage=7&picks=P3,P7,P11&basket=P15&buyer=you&batch=3")
+    for picks, buyer, batch in ("P3,P7", "you", None), ("P3", "you", 1), (None, None, None):
+        visitor.button("Undo").click()
+        visitor.reaches(picks=picks, basket="P15", buyer=buyer, batch=batch)
+        visitor.sees(f"Your batch for round {(picks or '').count('P') + 1}")
+    visitor.button("Back").click()
+    visitor.sees("German texts correctly")
+    expect(page.get_by_text("Who buys:")).to_have_count(0)
+
+
+def test_a_full_basket_takes_no_more_until_a_text_is_taken_out(visit, page):
+    basket = [f"P{3 + 4 * number}" for number in range(10)]
+    visitor = visit(f"inside?stage=7&basket={'.'.join(basket)}")
+    expect(page.get_by_role("checkbox", name="P43:")).to_be_disabled()
+    page.locator(".st-key-texts").get_by_text("P3:").click()
+    visitor.sees("9 of 10 chosen")
+    page.get_by_text("P43:").click()
+    visitor.reaches(basket=".".join([*basket[1:], "P43"]))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "set_by_it"),
+    [
+        ("one-pair", {"stage": "3", "seeds": "2", "k": "7"}),
+        ("gamma", {"stage": "7", "buyer": "you", "k": "7", "at": "20"}),
+        ("active", {"stage": "7", "buyer": "you", "model": "dmmc", "k": "10", "rounds": "3"}),
+    ],
+)
+def test_exploring_a_lesson_keeps_the_visitors_own_work(visit, page, lesson, set_by_it):
+    own = {"picks": "P3.P7,P11", "basket": "P15", "price": "3", "budget": "90", "pin_a": "k:9"}
+    link = own | {"lam": 0, "seeds": 2, "k": 7, "stage": 7, "buyer": "you"}
+    step = len(LESSONS[lesson].steps)
+    visitor = visit(f"lessons?lesson={lesson}&guess=1&step={step}&{urlencode(link)}")
+    visitor.button("Explore it yourself").click()
+    page.wait_for_url(lambda address: "/lessons" not in address)
+    visitor.reaches(**dict.fromkeys(link) | own | set_by_it)
+
+
+@pytest.mark.parametrize(
+    ("path", "press", "sign"),
+    [
+        ("lessons?lesson=no-pairs&guess=1&step=3&lam=0", "Explore it", "Every text is a row"),
+        ("lessons?lesson=no-pairs&guess=1&step=3", "Next lesson", "Make your prediction"),
+        (f"budget?{SMALL}", "Present", "1 of 5"),
+        (f"slides?{SMALL}", "Exit", "A label costs"),
+        (f"budget?{SMALL}&gamma=1", "Inside a round", "Every text is a row"),
+    ],
+)
+def test_going_elsewhere_adds_one_entry_to_the_history(visit, page, path, press, sign):
+    visitor = visit(path)
+    here = visitor.button("Present" if press == "Inside a round" else press)
+    here.wait_for()
+    before = visitor.history()
+    if press == "Inside a round":
+        visitor.go(press)
+    else:
+        here.click()
+    visitor.sees(sign)
+    after = [*before, page.url]
+    assert visitor.history() == after
+    page.go_back()
+    here.wait_for()
+    assert visitor.history() == before
+    page.go_forward()
+    visitor.sees(sign)
+    assert visitor.history() == after
 
 
 def test_a_link_survives_a_change_of_page_and_shows_the_same_in_a_fresh_browser(page, url):

@@ -1,9 +1,12 @@
 """The visitor buys the pairs, and sees their own curve beside the strategies'."""
 
+from functools import partial
+from itertools import chain
+
 import pandas as pd
 import streamlit as st
 
-from htla.analysis.intervals import learning_curves
+from htla.analysis.curves import Curves
 from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import text_table
@@ -27,7 +30,7 @@ def chosen() -> Batches:
     """The batches bought so far. They come from the link, so they are checked."""
     view = session.current_view()
     batches = tuple(tuple(batch.split(".")) for batch in view.picks.split(",") if batch)
-    ids = [*(id_ for batch in batches for id_ in batch), *_basket()]
+    ids = [*chain(*batches), *_basket()]
     if len(set(ids) & _pool().keys()) < len(ids):
         raise InputError("The picks are not distinct documents of the pool.")
     return batches
@@ -36,17 +39,16 @@ def chosen() -> Batches:
 def show(completion: CompletionConfig, batches: Batches) -> None:
     st.markdown(
         f"**Can you choose better?** Buy up to {K} texts a round, for {ROUNDS} rounds. Like the "
-        "strategies, you see only the English. Type a word to find the texts that have it."
+        "strategies, you see only the English."
     )
-    _choose_batch(batches)
-    with st.container(key="basket"):  # The box above cuts its texts short.
-        if basket := _basket():
-            texts = [f"{id_}: {_pool()[id_]}" for id_ in basket]
-            text_table(pd.DataFrame({f"Your basket: {plural(len(basket), 'text')}": texts}))
     left, right = st.columns(2, gap="medium")
     with left:
-        _result(completion, batches)
+        _choose_batch(batches)
+        with st.container(key="basket"):
+            if texts := [f"{id_}: {_pool()[id_]}" for id_ in _basket()]:
+                text_table(pd.DataFrame({"Your basket": texts}))
     with right:
+        _result(completion, batches)
         _purchases(batches)
 
 
@@ -62,7 +64,7 @@ def _result(completion: CompletionConfig, batches: Batches) -> None:
     if batches:
         summary = repeats.manual_summary(curve, drawn) or erasing_cause(bool(completion.mu))
     st.container(key="reading").markdown(summary)
-    figure = manual_chart(learning_curves(run.records()), curve.dropna(), drawn, K * ROUNDS)
+    figure = manual_chart(Curves(run.records()).means, curve.dropna(), drawn, K * ROUNDS)
     plot(figure, "yours", "Your accuracy beside the strategies'", 320)
     st.caption(
         f"The strategies' lines are means of {len(repeats.SEEDS)} draws, with 95% intervals."
@@ -86,9 +88,7 @@ def _basket() -> list[str]:
 
 
 def _choose_batch(batches: Batches) -> None:
-    view, taken = session.current_view(), {id_ for batch in batches for id_ in batch}
-    titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in taken}
-    basket, can_buy = _basket(), len(batches) < ROUNDS
+    view, basket = session.current_view(), _basket()
 
     def buy() -> None:
         """Buy the basket as it is now. That empties it, so a second click buys nothing."""
@@ -96,18 +96,38 @@ def _choose_batch(batches: Batches) -> None:
             picks = f"{view.picks},{view.basket}".lstrip(",")
             session.change(picks=picks, basket="", buyer=YOU, batch=picks.count(",") + 1)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.multiselect(
-            f"Your batch for round {len(batches) + 1}" if can_buy else "All your rounds are bought",
-            titles,
-            basket,
-            titles.__getitem__,
-            max_selections=K,
-            filter_mode="contains",
-            select_all=False,
-            disabled=not can_buy,
-            **widgets.binding("basket", basket, lambda ids: session.change(basket=".".join(ids))),
-        )
+    can_buy = len(batches) < ROUNDS
+    with st.container(gap="xsmall"):
+        if can_buy:
+            _offer_texts(batches, basket)
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Buy", type="primary", disabled=not (basket and can_buy), on_click=buy)
-        undone = {"picks": view.picks.rpartition(",")[0], "basket": ""}
-        widgets.button("Undo", undone, disabled=not batches)
+        widgets.button("Undo", {"picks": view.picks.rpartition(",")[0]}, disabled=not batches)
+        st.markdown(f"{len(basket)} of {K} chosen" if can_buy else "All your rounds are bought")
+
+
+def _offer_texts(batches: Batches, basket: list[str]) -> None:
+    """A checkbox for each text on offer, since a menu would cut them to one line."""
+    label, hint = f"Your batch for round {len(batches) + 1}", "Find the texts that have a word"
+    wanted = st.text_input(label, key="find-texts", type="search", placeholder=hint, live=True)
+    taken = set(chain(*batches))
+    titles = {id_: f"{id_}: {text}" for id_, text in _pool().items() if id_ not in taken}
+    found = [id_ for id_, title in titles.items() if wanted.strip().lower() in title.lower()]
+    with st.container(key="texts", height=220, gap="xsmall"):
+        for id_ in found:
+            is_chosen = id_ in basket
+            st.checkbox(
+                titles[id_],
+                is_chosen,
+                disabled=len(basket) == K and not is_chosen,
+                **widgets.binding(f"text {id_}", is_chosen, partial(_put_in_basket, id_)),
+            )
+        if not found:
+            st.caption("No text on offer has that.")
+
+
+def _put_in_basket(id_: str, is_chosen: bool) -> None:
+    others = [other for other in _basket() if other != id_]
+    # A lagging browser can report more texts than fit, or one that has been bought meanwhile.
+    fits = len(others) < K and id_ not in chain(*chosen())
+    session.change(basket=".".join([*others, id_] if is_chosen and fits else others))

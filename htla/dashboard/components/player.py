@@ -18,7 +18,8 @@ def shown_round(runs: ViewRuns) -> int:
     """The round to show. The view keeps its own, in case a smaller k reaches it again."""
     view = session.current_view()
     started_at, playing = st.session_state.get("playing") or (None, None)
-    return min(playing if playing and started_at == view.round else view.round, runs.last_round)
+    wanted: int = playing if playing and started_at == view.round else view.round
+    return min(wanted, runs.last_round)
 
 
 def player(runs: ViewRuns) -> Chart:

@@ -9,7 +9,7 @@ from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import session, shared
-from htla.reporting.charts.style import STYLES
+from htla.reporting.charts.style import style_of
 from htla.reporting.warnings import simulator_errors
 from htla.teaching import charts, inspection, repeats
 from htla.teaching.inspection import SHOWN_WORDS, K, RoundInspection
@@ -167,7 +167,7 @@ def picks(round_: RoundInspection) -> None:
         with column:
             st.markdown(f"**{STRATEGIES[name].title}**")
             plot(
-                charts.scores_chart(strategy_scores, STYLES[name]),
+                charts.scores_chart(strategy_scores, style_of(name)),
                 f"scores-{name}",
                 "The pool's scores",
                 250,

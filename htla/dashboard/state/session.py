@@ -7,7 +7,8 @@ import streamlit as st
 
 from htla import datasets
 from htla.dashboard.state.opening import OPENING
-from htla.dashboard.state.view import TABLE, UPLOAD, View, from_query, to_query
+from htla.dashboard.state.page_settings import TABLE, UPLOAD
+from htla.dashboard.state.view import View, from_query, to_query
 
 _SHOW_THE_RUN = "budget", "slides"  # Their bare links keep the released defaults.
 
@@ -29,7 +30,7 @@ def read_url(page: str, gone_to: str | None) -> None:
     query = st.query_params.to_dict() if gone_to is None else dict(parse_qsl(gone_to))
     if "view" in state and not gone_to:
         if page == "lessons" and not query:  # Only the navigation sends no parameters.
-            vars(state.view).update(lesson=None, guess=None, step=1)
+            state.view.update(lesson=None, guess=None, step=1)
         return
     state.pop("gamma_is_for", None)
     view, invalid = from_query(query)
@@ -52,7 +53,7 @@ def open_main_page() -> None:
     view = current_view()
     is_default = all(getattr(view, name) == getattr(View, name) for name in OPENING)
     if st.session_state.pop("opening_due", False) and is_default:
-        vars(view).update(OPENING)
+        view.update(**OPENING)
 
 
 def reset_gamma_unless_for(corpus: str) -> None:
@@ -77,7 +78,7 @@ def write_url() -> None:
 
 def change(**values: Any) -> None:
     """For callbacks: set these fields of the view."""
-    vars(current_view()).update(values)
+    current_view().update(**values)
     write_url()
 
 
