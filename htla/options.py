@@ -39,10 +39,6 @@ Options = Mapping[str, Any]
 Run = TypeVar("Run", bound=ActiveRun)
 
 
-def read_options(options: Options) -> ReadOptions:
-    return ReadOptions.from_options(options)
-
-
 def load_corpus(options: Options, progress: DownloadProgress = lambda *_: None) -> datasets.Corpus:
     simulation = SimulatorConfig.from_options(options)
     data = options["data"]

@@ -318,7 +318,6 @@ ALL_OPTIONS = {
     for group in (LearnerConfig, ExperimentConfig, TuningConfig, SamplingConfig, SimulatorConfig)
     for name, setting in group.options().items()
 }
-PROJECT_OPTIONS = "gamma", "mu", "lam", "rank", "model", "encoder", "pay"
 PROJECT_SETTINGS = {
     name: each for name, each in LearnerConfig.options().items() if each.in_projects
 }

@@ -49,6 +49,14 @@ def test_after_a_reset_a_page_computes_what_its_plain_link_does(page, asked):
     assert (plain - set(asked), list(app.exception)) == (set(), [])
 
 
+def test_a_value_that_the_corpus_cannot_offer_is_not_named(asked):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.query_params.update({"at": "1600", "pairs": "50,1600"})
+    for page, shown in {"sensitivity": "all", "compare": "50"}.items():
+        labels = [each.label for each in app.switch_page(f"pages/{page}.py").run().button]
+        assert [label for label in labels if "Pairs" in label] == [rf"Reset Pairs\: {shown}"]
+
+
 def texts(link, names, **options):
     return [each.text for each in unusual.unusual(from_query(link)[0], names, **options)]
 

@@ -1,20 +1,18 @@
 """The controls that several pages have."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import streamlit as st
 from cachetools.func import ttl_cache
 
 from htla import datasets
-from htla.active.strategies import STRATEGIES, Strategy
+from htla.active.strategies import STRATEGIES
 from htla.compute.splits import ALL, Budget, parse_budget
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import scales, session, unusual
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.page_settings import (
-    COMPARISON,
     COMPLETION,
     RUN,
     SIMULATION,
@@ -22,7 +20,6 @@ from htla.dashboard.state.page_settings import (
     UPLOAD,
 )
 from htla.datasets.words import gatitos, lexicons
-from htla.models.methods import Method
 from htla.numerics import Floats
 
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
@@ -91,7 +88,7 @@ def choose_run(spectrum: Floats, *, with_price: bool) -> None:
 
 def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
     """One line with those of these settings that are not as usual, and their resets."""
-    settings = unusual.unusual(session.current_view(), names, opening=opening)
+    settings = unusual.unusual(widgets.view_in_use(), names, opening=opening)
     with st.container(key="unusual", horizontal=True, gap="xsmall", wrap=False):
         if not settings:
             st.empty()  # Or the last run's popover stays until this run's results are in.
@@ -104,10 +101,6 @@ def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
         widgets.button(":blue[Reset settings]", everything, type="tertiary")
 
 
-def choose_named(name: str, label: str, known: Mapping[str, Strategy | Method]) -> Sequence[str]:
-    return widgets.pills(name, label, {key: entry.title for key, entry in known.items()})
-
-
 def choose_look(label: str) -> str:
     """A control for which of the chosen strategies a detail is about."""
     names = session.current_view().strategy[::-1]
@@ -115,9 +108,9 @@ def choose_look(label: str) -> str:
 
 
 def choose_pair_count(pool: int) -> Budget:
-    return parse_budget(widgets.segments("at", "Pairs", pair_options(pool), ALL))
+    return parse_budget(widgets.segments("at", titles=pair_options(pool), default=ALL))
 
 
 def pair_options(pool: int) -> dict[str, str]:
-    known: Any = COMPARISON["pairs"]
-    return {count: count for count in known.titles if count == ALL or int(count) < 0.9 * pool}
+    counts = widgets.titles_of("pairs")
+    return {count: count for count in counts if count == ALL or int(count) < 0.9 * pool}

@@ -5,7 +5,7 @@ see docs/development.md.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
@@ -13,7 +13,7 @@ import numpy as np
 import streamlit as st
 
 from htla.dashboard.state import session
-from htla.dashboard.state.view import SETTINGS, limits
+from htla.dashboard.state.view import SETTINGS, View, limits
 from htla.settings.kinds import AUTO, Choice, Choices, Number
 
 MAX_SEGMENTS = 3  # More choices would not fit beside each other in the sidebar.
@@ -133,8 +133,8 @@ def segments(
     name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
 ) -> Any:
     """A segmented control, and its value: `default` where the view's is not on offer."""
-    titles = _titles(name, titles)
-    value = _value(name) if _value(name) in titles else default
+    titles = titles or titles_of(name)
+    value = _in_use(name, _value(name) if _value(name) in titles else default)
     more = _about(name, label) | binding(name, value) | more
     st.segmented_control(
         options=titles, default=value, required=True, format_func=titles.__getitem__, **more
@@ -146,8 +146,8 @@ def menu(
     name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
 ) -> Any:
     """A select box, and its value, as for `segments`."""
-    titles = _titles(name, titles)
-    value = _value(name) if _value(name) in titles else default
+    titles = titles or titles_of(name)
+    value = _in_use(name, _value(name) if _value(name) in titles else default)
     more = _about(name, label) | binding(name, value) | more
     index = list(titles).index(value)
     st.selectbox(options=titles, index=index, format_func=titles.__getitem__, **more)
@@ -156,8 +156,8 @@ def menu(
 
 def pills(name: str, label: str = "", titles: Titles | None = None, **more: Any) -> Sequence[str]:
     """Pills for several choices, and those of the view's that are on offer."""
-    offered = _titles(name, titles)
-    value = [option for option in offered if option in _value(name)]
+    offered = titles or titles_of(name)
+    value = list(_in_use(name, tuple(option for option in offered if option in _value(name))))
 
     def store(chosen: Collection[str]) -> None:
         session.change(**{name: tuple(option for option in offered if option in chosen)})
@@ -167,10 +167,25 @@ def pills(name: str, label: str = "", titles: Titles | None = None, **more: Any)
     return value
 
 
+def _in_use(name: str, value: Any) -> Any:
+    """Note the value that the page uses. The view keeps its own, which another corpus may offer."""
+    if _value(name) not in (value, SETTINGS[name].default):
+        st.session_state.setdefault("in_use", {})[name] = value
+    return value
+
+
+def view_in_use() -> View:
+    """The view, with each chosen value that is not on offer replaced as its control did."""
+    view: View = replace(session.current_view(), **st.session_state.pop("in_use", {}))
+    return view
+
+
 def _about(name: str, label: str) -> dict[str, Any]:
     return label_and_help(name) | ({"label": label} if label else {})
 
 
-def _titles(name: str, offered: Titles | None) -> Titles:
-    setting: Any = SETTINGS[name]
-    return offered or setting.titles
+def titles_of(name: str) -> Titles:
+    """All the choices of a setting, for a page that offers only some."""
+    setting = SETTINGS[name]
+    assert isinstance(setting, Choice)
+    return setting.titles

@@ -4,14 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from htla.dashboard.state.opening import OPENING
-from htla.dashboard.state.page_settings import COMPARISON as COMPARISON
-from htla.dashboard.state.page_settings import COMPLETION as COMPLETION
-from htla.dashboard.state.page_settings import COSTS as COSTS
-from htla.dashboard.state.page_settings import INSIDE as INSIDE
 from htla.dashboard.state.page_settings import SIMULATION
-from htla.dashboard.state.page_settings import SOLVERS as SOLVERS
-from htla.dashboard.state.page_settings import SWEEP as SWEEP
-from htla.dashboard.state.page_settings import WEIGHTS as WEIGHTS
 from htla.dashboard.state.view import SETTINGS, View
 from htla.datasets import simulator
 from htla.datasets.words import lexicons

@@ -151,17 +151,3 @@ def to_query(chosen: RunSetting) -> dict[str, str]:
     """A link's parameters. Defaults are left out, so none can change once it is released."""
     values = ((name, SETTINGS[name], value) for name, value in vars(chosen).items())
     return {name: each.text(value) for name, each, value in values if value != each.default}
-
-
-# TEMPORARY
-# ruff: noqa: E402
-from htla.dashboard.state.page_settings import CURRENCIES as CURRENCIES
-from htla.dashboard.state.page_settings import NEW_PROJECT as NEW_PROJECT
-from htla.dashboard.state.page_settings import TABLE as TABLE
-from htla.dashboard.state.page_settings import UPLOAD as UPLOAD
-from htla.settings.kinds import NOTHING as NOTHING
-
-_S: Any = SETTINGS
-AXES, BUYERS, GRIDS, QUESTIONS, TUNINGS, MODELS = (
-    _S[n].titles for n in ("axis", "buyer", "values", "question", "tuning", "model")
-)
