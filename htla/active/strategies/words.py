@@ -45,8 +45,9 @@ class _Regression:
         self._variances = NOISE_VARIANCE + 1 - np.square(factors).sum(axis=0)
         self._surprises = texts @ weights - factors.T @ scores
         self._covariances = _centred((sample @ texts.T).toarray() - sample_factors @ factors)
-        self._errors = _centred(sample @ weights - sample_factors @ scores)
-        self._total = max(np.square(_centred(sample @ weights)).sum(), 1e-12)
+        sample_scores = sample @ weights
+        self._errors = _centred(sample_scores - sample_factors @ scores)
+        self._total = max(np.square(_centred(sample_scores)).sum(), 1e-12)
 
     def gains(self) -> Floats:
         """For each text, the share of the sample's variance that its score would explain."""
