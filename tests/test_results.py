@@ -99,6 +99,15 @@ def test_with_words_the_saving_and_the_gain_are_by_cost():
     assert set(mixed["saved_in"]) == {"words"}
 
 
+def test_a_users_strategy_that_buys_words_is_compared_by_cost():
+    def first_words(query):
+        return query.words[: query.k]
+
+    first_words.buys_words = True
+    records = htla.run(strategy=["random", first_words], k=10, rounds=1, seeds=2, rank=20)
+    assert set(htla.summarize(records)["saved_in"]) == {"words"}
+
+
 def test_the_command_runs_random_from_no_document_on_to_settle_a_saving_in_words(command):
     summary = pd.DataFrame(json.loads(command(*WORDS.split(), "--summary", "--format", "json")[1]))
     assert summary["round"].tolist() == [1, 2] * 3

@@ -115,7 +115,7 @@ class Curves:
             name: dict(zip(fields, own, strict=True))
             for name, own in zip(names, values, strict=True)
         }
-        self.by_cost = buys_words(names)  # A word and a document are not the same purchase.
+        self.by_cost = is_by_cost(records)
         self.amount, self.noun = ("cost", "word") if self.by_cost else ("pairs", "translation")
         self.last_round = int(max(self.rounds[self.rounds <= rounds], default=0))
 
@@ -254,6 +254,11 @@ class Curves:
         )
         summary = summary.assign(**settings).assign(saved_in="words" if self.by_cost else "pairs")
         return summary[_MEAN_FIELDS + _GAIN_FIELDS + _SETTINGS + _MEAN_GAIN_FIELDS]
+
+
+def is_by_cost(records: pd.DataFrame) -> bool:
+    """Whether strategies compare by `cost`. A word and a document are not the same purchase."""
+    return buys_words(set(records["strategy"].to_numpy())) or bool(records["terms"].any())
 
 
 def carried_forward(by_round: Mapping[int, Value], last: int) -> dict[int, Value]:

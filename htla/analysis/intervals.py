@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -179,11 +179,3 @@ def bootstrap(
         for fill, level in ((0, 0.025), (np.inf, 0.975))
     )
     return Interval(float(samples[0]), float(low), float(high), seeds, unit, bound, explored)
-
-
-def __getattr__(name: str) -> Any:  # Until the pages import these from their new places.
-    if name not in ("learning_curves", "on_shared_seeds", "sweep_means"):
-        raise AttributeError(name)
-    from htla.analysis import curves, means
-
-    return getattr(means, name, lambda records: curves.Curves(records).means)

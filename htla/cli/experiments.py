@@ -205,7 +205,8 @@ def reproduce(arguments: argparse.Namespace) -> None:
             records[name] = output.run_with_progress(experiment, arguments, f"{spec}, {name}:")
             all_records[name].append(records[name])
             save(out / f"{name}.csv", to_csv(pd.concat(all_records[name])).encode())
-        sections.append(html.reproduction_section(splits.corpus, records))
+        if records:
+            sections.append(html.reproduction_section(splits.corpus, records))
         save(out / "report.html", html.reproduction_report(sections).encode())
 
     if comparisons := all_records["methods"]:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -99,38 +99,26 @@ def _accuracy_table(curves: Curves) -> pd.DataFrame:
 
 # A heading, a table or a chart, and the sentences of each paragraph below it.
 Subsection = tuple[str, pd.DataFrame | go.Figure, list[list[str]]]
+# A task, how its data differs from the paper's, and its part of the report.
+Section = tuple[datasets.Corpus, str, list[Subsection]]
 
 
-class Section(NamedTuple):
-    """One task's part of a reproduction's report."""
-
-    title: str
-    credit: str
-    digest: str
-    difference: str  # How the data differs from the paper's.
-    subsections: list[Subsection]
-
-
-def reproduction_report(sections: Iterable[Section | None]) -> str:
+def reproduction_report(sections: Iterable[Section]) -> str:
     """The paper's tables and figures, as measured on each task."""
     template = TEMPLATES.get_template("reproduction.html")
     return template.render(source=published.SOURCE, sections=sections)
 
 
-def reproduction_section(
-    corpus: datasets.Corpus, parts: Mapping[str, pd.DataFrame]
-) -> Section | None:
-    """The section for one task's records, by the name of their experiment. None without any."""
-    if not parts:
-        return None
+def reproduction_section(corpus: datasets.Corpus, parts: Mapping[str, pd.DataFrame]) -> Section:
+    """The section for one task's records, by the name of their experiment."""
     subsections: list[Subsection] = []
     if "methods" in parts:
         subsections += _method_subsections(parts["methods"], parts["few-pairs"])
     if "active" in parts:
         subsections += _active_subsections(parts["active"], parts["active-rbf"])
     subsections += [_sweep_subsection(name, parts[name]) for name in parts if name in OPTIONS]
-    difference = published.difference(corpus.spec, next(iter(parts.values())).iloc[0])
-    return Section(corpus.title, corpus.credit, corpus.content.digest, difference, subsections)
+    sizes = next(iter(parts.values())).iloc[0]
+    return corpus, published.difference(corpus.spec, sizes), subsections
 
 
 def _method_subsections(all_pairs: pd.DataFrame, few_pairs: pd.DataFrame) -> Iterator[Subsection]:

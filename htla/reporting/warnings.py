@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from htla.active.strategies import buys_words
+from htla.analysis.curves import is_by_cost
 from htla.compute.splits import EMPTY_POOL
 from htla.datasets.words.lexicons import ALIGNED
 from htla.experiments.solvers import SOLVERS
@@ -31,10 +31,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     """The warnings for a run that was planned to have this many rounds."""
     if records.empty:
         return [EMPTY_POOL]
-    messages, by_cost = (
-        [*_zero(records), *_unconverged(records)],
-        buys_words(records["strategy"].unique()),
-    )
+    messages, by_cost = [*_zero(records), *_unconverged(records)], is_by_cost(records)
     if labels := records["labels"].iloc[0]:
         messages.append(
             f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "

@@ -5,7 +5,7 @@ Tasks of one seed share their topics and their g, so intervals are over seeds an
 
 import pandas as pd
 
-from htla.analysis.intervals import Interval, estimate
+from htla.analysis.intervals import Interval, basis, estimate
 from htla.analysis.means import group_means, on_shared_seeds
 from htla.reporting.comparison_text import format_mean
 from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS
@@ -52,8 +52,7 @@ def caption(records: pd.DataFrame) -> str:
     unseen = "topics" if first["held_out"] == "topics" else "a corpus"
     return (
         f"{plural(records['task'].nunique(), 'test task')} of {first['classes']} classes, from "
-        f"{unseen} that nothing was learned or tuned on. Intervals are 95%, over "
-        f"{plural(records['seed'].nunique(), 'seed')}."
+        f"{unseen} that nothing was learned or tuned on: {basis(records['seed'].nunique())}."
     )
 
 

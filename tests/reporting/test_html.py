@@ -72,7 +72,7 @@ def test_a_runs_report_keeps_the_file_name_the_currency_and_the_classes_as_text(
 def test_a_reproductions_report_keeps_the_corpus_text_as_text(table):
     corpus = replace(datasets.load(str(table)), credit=CLASS_PREFIX)
     records = sweep(table, param="lam", values=[0, 1], pairs=20, seeds=1, cache=False)
-    sections = [html.reproduction_section(corpus, parts) for parts in ({"lam": records}, {})]
+    sections = [html.reproduction_section(corpus, {"lam": records})]
 
     page = Page(html.reproduction_report(sections))
     assert_only_our_scripts(page, charts=1)

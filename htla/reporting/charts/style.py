@@ -71,8 +71,6 @@ def style_of(name: str, beside: Iterable[str] = ()) -> LineStyle:
     return {each: _CHOSEN.get(each) or next(spares) for each in kind}[name]
 
 
-STYLES = {name: style_of(name) for name in STRATEGIES}
-
 LAYOUT: dict[str, Any] = {
     "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
     "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},

@@ -55,7 +55,8 @@ def gain_chart(gains: Mapping[str, Interval], *, simulated: bool) -> go.Figure:
         for name, (gain, low, high, *_) in gains.items()
     ]
     xaxis = {"title": "Points of accuracy over the best baseline", **ZERO_LINE}
-    return style.figure(traces, simulated=simulated, xaxis=xaxis, yaxis={"autorange": "reversed"})
+    layout = {"xaxis": xaxis, "yaxis": {"autorange": "reversed"}}
+    return style.figure(traces, simulated=simulated, caveat_at="above", **layout)
 
 
 def sensitivity_chart(means: pd.DataFrame, field: str, title: str, *, simulated: bool) -> go.Figure:
