@@ -24,6 +24,14 @@ class Confident:
         return query.rng.choice(best, query.k, replace=False)
 
 
+strategies = ["random", "uncertainty", "coreset", "design", longest, Confident(0.2)]
+records = htla.run("sim:en-de", strategy=strategies, k=10, rounds=2, seeds=3)
+
+last = htla.summarize(records).query("round == 2")
+print(last[["strategy", "words", "accuracy", "gain", "gain_low", "gain_high"]].round(3))
+htla.plot(records, x="cost").write_html("own_strategy.html")  # Long documents cost more.
+
+
 def decisive_words(query):
     """Buys single words, and gives each one's score: how far it tells the classes apart."""
     spreads = np.ptp(query.ngrams(query.words) @ query.ngram_weights, axis=1)
@@ -32,10 +40,5 @@ def decisive_words(query):
 
 decisive_words.buys_words, decisive_words.buys_documents = True, False
 
-strategies = ["random", "uncertainty", "coreset", "design", longest, Confident(0.2), decisive_words]
-records = htla.run("sim:en-de", strategy=strategies, k=10, rounds=2, seeds=3)
-
-last = htla.summarize(records).query("round == 2")
-print(last[["strategy", "words", "accuracy", "gain", "gain_low", "gain_high"]].round(3))
-print(records[["strategy", "picks", "scores"]].tail(1).explode(["picks", "scores"]))
-htla.plot(records, x="cost").write_html("own_strategy.html")  # Long documents cost more.
+records = htla.run("sim:en-de", strategy=decisive_words, k=5, rounds=1, seeds=1)
+print(records[["strategy", "picks", "scores"]].explode(["picks", "scores"]))

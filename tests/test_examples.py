@@ -1,5 +1,6 @@
 """The scripts in examples/, run as a user would."""
 
+import re
 import runpy
 
 import pytest
@@ -8,7 +9,7 @@ from tests.support.samples import ROOT
 
 EXPECTED = {
     "first_curve": "design",
-    "own_strategy": "decisive_words  word:",
+    "own_strategy": r"(?s)confident 20%.*decisive_words +word:",
     "sensitivity": "mmd",
     "own_documents": (
         "happy: Das Zimmer war sauber und gut.\nhappy: Das Personal war nett, das Essen gut.\n"
@@ -22,6 +23,6 @@ EXPECTED = {
 def test_an_example_prints_its_result_and_saves_its_figure(script, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(script), run_name="__main__")
-    assert EXPECTED[script.stem] in capsys.readouterr().out
+    assert re.search(EXPECTED[script.stem], capsys.readouterr().out)
     if script.stem != "own_documents":
         assert "Simulated data" in (tmp_path / f"{script.stem}.html").read_text(encoding="utf-8")
