@@ -11,10 +11,9 @@ from sklearn.svm import LinearSVC
 from benchmarks.support import tasks
 from benchmarks.support.report import difference, percent, table
 from benchmarks.support.scale import Scale, Targets, run
-from benchmarks.support.simulation import Simulation, skewed
+from benchmarks.support.trial import Trial, skewed
 from htla import datasets
 from htla.models.calibration import probabilities
-from htla.models.linear import TargetLabels
 from htla.projects import advice, scoring
 
 MATCHING, SKEWED = "Matching", "Skewed"
@@ -33,8 +32,8 @@ def cases(scale: Scale) -> list[tuple[str, int, str]]:
     return [(spec, seed, shares) for spec, shares in chosen for seed in scale.seeds()]
 
 
-def start(spec: str, seed: int, shares: str) -> tuple[Simulation, np.ndarray]:
-    """A simulation and its target labels. Half of the pool joins the target, to leave enough."""
+def start(spec: str, seed: int, shares: str) -> tuple[Trial, np.ndarray]:
+    """A trial and its target labels. Half of the pool joins the target, to leave enough."""
     content = datasets.load(spec).content
     rows, whole = content.split(seed), {row.id: row for row in content.split.args[0]}
     moved = [row for row in rows if row.source and not row.label][::2]
@@ -44,21 +43,21 @@ def start(spec: str, seed: int, shares: str) -> tuple[Simulation, np.ndarray]:
     if shares == SKEWED:
         classes = sorted({row.label for row in targets})
         targets = skewed(targets, classes[seed % len(classes)], np.random.default_rng(seed))
-    return Simulation.of_rows(sources + targets, seed), np.array([row.label for row in targets])
+    return Trial.of_rows(sources + targets, seed), np.array([row.label for row in targets])
 
 
-def confidence(simulation: Simulation, sample: dict[int, str], truth: np.ndarray) -> tuple:
+def confidence(trial: Trial, sample: dict[int, str], truth: np.ndarray) -> tuple:
     """A row for each document outside the sample, and the score that a project would give."""
-    labels, rows = TargetLabels(sample, frozenset(sample)), sorted(sample)
-    predictor = simulation.learner.predictor(labels)
-    held_out, factor = simulation.learner.trainer().calibrate(predictor.classifier, labels)
-    top = probabilities(predictor.target_scores, factor).max(axis=1)
-    flagged = scoring.needs_review(top, predictor.coverage(sample))
-    seen = {"probability": top, "right": predictor.labels() == truth, "flagged": flagged}
+    learner, rows = trial.with_sample(sample), sorted(sample)
+    held_out, factor = learner.calibration()
+    top = probabilities(learner.classifier().target_scores, factor).max(axis=1)
+    flagged = scoring.needs_review(top, learner.predictor().coverage(sample))
+    seen = {"probability": top, "right": learner.predictions() == truth, "flagged": flagged}
     documents = pd.DataFrame(seen).drop(rows).assign(labels=len(rows))
     if not sample:
         return documents, None
-    score = scoring.HeldOut(truth[rows], predictor.labels(held_out), top[rows], len(documents))
+    predictions = learner.classifier().labels(held_out)
+    score = scoring.HeldOut(truth[rows], predictions, top[rows], len(documents))
     return documents, score.record()
 
 
@@ -76,11 +75,11 @@ def measure(scale: Scale, spec: str, seed: int, shares: str) -> tuple[dict, pd.D
     features, rows = texts.fit_transform(task.targets), sorted(sample)
     svm = LinearSVC(C=10, class_weight="balanced").fit(features[rows], truth[rows])
     predictions = {
-        "labels": bought.predictions(sample),
+        "labels": bought.with_sample(sample).predictions(),
         "commonest": rest.commonest(),
-        "no labels": bought.predictions(),
-        "true shares": told.predictions(),
-        "no pairs": fresh.predictions(sample),
+        "no labels": bought.learner.predictions(),
+        "true shares": told.learner.predictions(),
+        "no pairs": fresh.with_sample(sample).predictions(),
         "svm": svm.predict(features),
     }
     record = {name: rest.accuracy(each) for name, each in predictions.items()}
@@ -135,11 +134,13 @@ def labels(scale: Scale) -> Targets:
 def further_gains(scale: Scale, spec: str, seed: int, shares: str) -> dict[object, float]:
     fresh, count = start(spec, seed, shares)[0], scale.size(100, 15)
     (few, _), (many, rest) = (fresh.scorer.reveal_sample(n, seed) for n in (count, 2 * count))
-    simulation, gains = fresh.buy("design"), {}
+    trial, gains = fresh.buy("design"), {}
     for pairs in (20, 60):
-        before, with_labels = (rest.accuracy(simulation.predictions(each)) for each in (few, many))
-        simulation = simulation.buy("design", scale.size(20, 5), rounds=2)
-        gains[f"{pairs} pairs"] = rest.accuracy(simulation.predictions(few)) - before
+        before, with_labels = (
+            rest.accuracy(trial.with_sample(each).predictions()) for each in (few, many)
+        )
+        trial = trial.buy("design", scale.size(20, 5), rounds=2)
+        gains[f"{pairs} pairs"] = rest.accuracy(trial.with_sample(few).predictions()) - before
         gains[f"{pairs} labels"] = with_labels - before
     return gains | {"seed": seed}
 

@@ -1,41 +1,49 @@
 """The translations and words that the strategies save. It records them for the pages."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 import htla
 from benchmarks.support import tasks
-from benchmarks.support.report import difference, geometric, multiple, percent, record, table
+from benchmarks.support.report import difference, geometric, percent, record, table
 from benchmarks.support.scale import Scale, Targets, run
-from benchmarks.support.simulation import Simulation, skewed
+from benchmarks.support.trial import Trial, skewed
 from htla import datasets
+from htla.analysis.curves import Curves
+from htla.analysis.intervals import Interval
 
 K, ROUND, LAST_ROUND = 20, 3, 5
 MODELS, UNITS = ("refined", "dmmc"), {"translation": "pairs", "word": "words"}
 WHOLE_POOL = 100  # Rounds. A run stops when nothing is left to buy.
 
 
-def savings_of(records: pd.DataFrame, field: str = "pairs") -> pd.DataFrame:
-    """By strategy, the summary at `ROUND` with the saving counted in this field."""
-    summary = htla.summarize(records.assign(pairs=records[field]))
-    return summary[summary["round"] == ROUND].set_index("strategy").drop("random")
+def savings_of(records: pd.DataFrame, field: str = "pairs") -> dict[str, Interval]:
+    """Each strategy's saving at `ROUND`, counted in this field."""
+    savings = Curves(records.assign(pairs=records[field])).savings(ROUND)
+    return {name: saving.multiple for name, saving in savings.items()}
 
 
-def measure(scale: Scale, spec: str) -> tuple[list[object], list[dict], float, bool]:
-    """A task's row of the table, its savings, `design`'s when it pays by the word, and whether
-    every fit converged.
-    """
+class Measured(NamedTuple):
+    row: list[str]  # Of the first table.
+    quoted: list[dict[str, object]]  # For the pages.
+    by_word: float  # `design`'s saving in words, when it pays by the word.
+    converged: bool
+
+
+def measure(scale: Scale, spec: str) -> Measured:
     options, records, savings = scale.options() | {"k": K}, {}, []
     for model in MODELS:
         random = htla.run(spec, strategy="random", rounds=WHOLE_POOL, model=model, **options)
         active = htla.run(spec, strategy="mmd,design", rounds=LAST_ROUND, model=model, **options)
         records[model] = pd.concat([random, active], ignore_index=True)
         for unit, field in UNITS.items():
+            case = {"model": model, "unit": unit, "task": spec}
             savings += [
-                {"strategy": name, "model": model, "unit": unit, "task": spec, "saving": saving}
-                for name, saving in savings_of(records[model], field)["saved"].items()
+                case | {"strategy": name, "saving": saving.capped[0]}
+                for name, saving in savings_of(records[model], field).items()
             ]
     refined = records["refined"]
     by_word = htla.run(spec, strategy="design", rounds=ROUND, pay="word", **options)
@@ -43,10 +51,10 @@ def measure(scale: Scale, spec: str) -> tuple[list[object], list[dict], float, b
 
     means = refined.groupby(["strategy", "round"])["accuracy"].mean()
     points = ("random", ROUND), ("design", ROUND), ("design", LAST_ROUND)
-    saved = savings_of(refined).loc["design", ["saved", "saved_low", "saved_high"]]
-    row = [tasks.name(spec), *(percent(means[point]) for point in points), multiple(*saved)]
+    saved = savings_of(refined)["design"].cell()
+    row = [tasks.name(spec), *(percent(means[point]) for point in points), saved]
     converged = all(each["converged"].all() for each in records.values())
-    return row, savings, savings_of(by_word, "words")["saved"]["design"], converged
+    return Measured(row, savings, savings_of(by_word, "words")["design"].capped[0], converged)
 
 
 def savings(scale: Scale) -> Targets:
@@ -69,10 +77,10 @@ def savings(scale: Scale) -> Targets:
 def refined_leads(scale: Scale, spec: str, seed: int) -> dict[str, object]:
     """The refined model's lead over `dmmc` on `design`'s pairs, and with a skewed target."""
     rows, rng = datasets.load(spec).content.split(seed), np.random.default_rng(seed)
-    usual = Simulation.of_rows(rows, seed).buy("design", K, ROUND)
+    usual = Trial.of_rows(rows, seed).buy("design", K, ROUND)
     common = rng.choice(sorted({row.label for row in rows} - {""}))
-    uneven = Simulation.of_rows(skewed(rows, common, rng), seed)
-    uneven = replace(uneven, learner=uneven.learner.refit(usual.learner.translations))
+    uneven = Trial.of_rows(skewed(rows, common, rng), seed)
+    uneven = replace(uneven, learner=uneven.learner.receive(usual.learner.translations))
     leads = {
         name: each.accuracy() - each.using(model="dmmc").accuracy()
         for name, each in {"usual": usual, "skewed": uneven}.items()

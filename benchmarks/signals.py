@@ -6,19 +6,18 @@ import pandas as pd
 from benchmarks.support import tasks
 from benchmarks.support.report import table
 from benchmarks.support.scale import Scale, Targets, run
-from benchmarks.support.simulation import Simulation
+from benchmarks.support.trial import Trial
 from htla.projects import advice
 from htla.projects.signals import measure as signals_of
 
 
 def measure(scale: Scale, spec: str, seed: int) -> pd.DataFrame:
     first, *doublings = scale.size([20, 20, 40, 80, 160], [20, 20, 40])
-    simulation, rows = Simulation.of(spec, seed).buy("design", first), []
+    trial, rows = Trial.of(spec, seed).buy("design", first), []
     for k in doublings:
-        learner, accuracy = simulation.learner, simulation.accuracy()
-        signals = signals_of(learner, learner.predictor(), lambda _: None)._asdict()
-        simulation = simulation.buy("design", k)
-        gain = 100 * (simulation.accuracy() - accuracy)
+        accuracy, signals = trial.accuracy(), signals_of(trial.learner, lambda _: None)._asdict()
+        trial = trial.buy("design", k)
+        gain = 100 * (trial.accuracy() - accuracy)
         rows.append({"spec": spec, "accuracy": accuracy, "gain": gain, **signals})
     return pd.DataFrame(rows)
 

@@ -6,7 +6,7 @@ import htla
 from benchmarks.support import tasks
 from benchmarks.support.report import difference, table
 from benchmarks.support.scale import Scale, run
-from benchmarks.support.simulation import Simulation
+from benchmarks.support.trial import Trial
 
 
 def by_strategy(records: pd.DataFrame) -> pd.DataFrame:
@@ -29,10 +29,10 @@ def gain_table(title: str, accuracies: dict[str, pd.DataFrame]) -> None:
 
 def late_design(scale: Scale, spec: str, seed: int, k: int, rounds: int) -> float:
     """The mean accuracy of `design` after the random first batch that `mmd` has."""
-    simulation, total = Simulation.of(spec, seed).using(model="dmmc"), 0.0
+    trial, total = Trial.of(spec, seed).using(model="dmmc"), 0.0
     for strategy in ["random"] + ["design"] * (rounds - 1):
-        simulation = simulation.buy(strategy, k)
-        total += simulation.accuracy()
+        trial = trial.buy(strategy, k)
+        total += trial.accuracy()
     return total / rounds
 
 

@@ -7,11 +7,11 @@ import pandas as pd
 
 import htla
 from benchmarks.support import tasks
-from benchmarks.support.report import difference, geometric, multiple, percent, record, table
+from benchmarks.support.report import difference, geometric, percent, record, table
 from benchmarks.support.scale import Scale, Targets, run
-from benchmarks.support.simulation import Simulation
-from htla.analysis.intervals import BootstrapInterval, bootstrap_weights
-from htla.analysis.savings import first_crossing
+from benchmarks.support.trial import Trial
+from htla.analysis.curves import Curve
+from htla.analysis.intervals import MULTIPLE, bootstrap, resample
 
 SEEDS, DOCUMENTS, WORDS = 20, 40, 100
 # A title, with its strategy, batch and term price.
@@ -25,24 +25,24 @@ RUNS = {
 def measure(scale: Scale, spec: str, seed: int, budget: int) -> pd.DataFrame:
     """`random`'s one point, and each run's curve from nothing bought up to the budget."""
 
-    def point(title: str, simulation: Simulation) -> dict[str, object]:
-        learner = simulation.learner
-        words = learner.featurized.prices("word")[list(learner.translations)].sum()
+    def point(title: str, trial: Trial) -> dict[str, object]:
+        learner = trial.learner
+        words = learner.featurized.lengths[list(learner.translations)].sum()
         terms = len(learner.glossary)
         cost = words + terms * learner.config.term_price
-        return {"run": title, "cost": cost, "terms": terms, "accuracy": simulation.accuracy()}
+        return {"run": title, "cost": cost, "terms": terms, "accuracy": trial.accuracy()}
 
-    fresh = Simulation.of(spec, seed, with_words=True).using(pay="word")
+    fresh = Trial.of(spec, seed, with_words=True).using(pay="word")
     points = [point("random", fresh.buy("random", DOCUMENTS // 2, rounds=2))]
     for title, (strategy, k, price) in RUNS.items():
-        simulation = fresh.using(term_price=price)
-        points.append(point(title, simulation))
+        trial = fresh.using(term_price=price)
+        points.append(point(title, trial))
         while points[-1]["cost"] < budget:
-            points.append(point(title, simulation := simulation.buy(strategy, k)))
+            points.append(point(title, trial := trial.buy(strategy, k)))
     return pd.DataFrame(points).assign(seed=seed)
 
 
-class Curves:
+class TaskCurves:
     """One task's runs, interpolated at the same costs."""
 
     def __init__(self, points: pd.DataFrame, budget: int) -> None:
@@ -59,10 +59,9 @@ class Curves:
 
         A run that does not get there within the budget counts as having spent twice as much.
         """
-        weights = bootstrap_weights(len(self.random))
-        goals = weights @ self.random["accuracy"]
-        paid = first_crossing(self.costs, weights @ self.of(title), goals)
-        return weights @ self.random["cost"] / np.minimum(paid, 2 * self.costs[-1])
+        goals, costs = (resample(self.random[field].to_numpy()) for field in ("accuracy", "cost"))
+        paid = Curve(self.of(title), np.tile(self.costs, (len(self.random), 1))).crossing(goals)
+        return costs / np.minimum(paid, 2 * self.costs[-1])
 
     def break_even(self) -> float:
         """The term price at which what `mixed` bought costs as much as `design`'s documents."""
@@ -76,18 +75,18 @@ def savings(scale: Scale) -> Targets:
     budget, curves = scale.size(1_000, 60), {}
     for spec in specs:
         points = scale.map(measure, ((spec, seed, budget) for seed in seeds))
-        curves[spec] = Curves(pd.concat(points), budget)
+        curves[spec] = TaskCurves(pd.concat(points), budget)
     # By run, task and resample.
     saved = np.array([[each.savings(title) for each in curves.values()] for title in RUNS])
     leads = np.array([(each.of("mixed") - each.of("design"))[:, -1] for each in curves.values()])
     prices = [each.break_even() for each in curves.values()]
 
     def multiples(by_run: np.ndarray) -> list[str]:
-        return [multiple(*BootstrapInterval.of(samples, len(seeds))) for samples in by_run]
+        return [bootstrap(samples, len(seeds), MULTIPLE).cell() for samples in by_run]
 
     rows = []
     for n, (spec, each) in enumerate(curves.items()):
-        cells = *multiples(saved[:, n]), difference(leads[n]), multiple(prices[n])
+        cells = *multiples(saved[:, n]), difference(leads[n]), f"{prices[n]:.1f}"
         rows.append([tasks.name(spec), percent(each.random["accuracy"]), *cells])
     means = np.exp(np.log(saved).mean(axis=1))
     rows.append(["Over seeds", "", *multiples(means), difference(leads.mean(axis=0)), ""])

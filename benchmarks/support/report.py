@@ -1,6 +1,5 @@
 """How the benchmarks report: Markdown tables of means with intervals, and recorded savings."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -17,17 +16,11 @@ def percent(shares: Sequence[float] | float) -> str:
 
 def difference(changes: Sequence[float]) -> str:
     """The mean change of an accuracy, in points, with Student's interval."""
-    mean, low, high = (100 * bound for bound in estimate(changes)[:3])
-    return f"{mean:+.1f} ({low:+.1f} to {high:+.1f})" if high - low > 1e-7 else f"{mean:+.1f}"
-
-
-def multiple(value: float, low: float = math.nan, high: float = math.nan) -> str:
-    upper = f"{high:.1f}" if math.isfinite(high) else "beyond the pool"
-    return f"{value:.1f}×" if math.isnan(low) else f"{value:.1f}× ({low:.1f} to {upper})"
+    return estimate(changes).cell()
 
 
 def geometric(ratios: Sequence[float]) -> str:
-    return multiple(*geometric_mean(ratios)[:3])
+    return geometric_mean(ratios).cell()
 
 
 def table(title: str, header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
