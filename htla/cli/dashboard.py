@@ -8,7 +8,8 @@ import gc
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from htla.dashboard.runtime.launch import process_context
+from htla.compute import launch
+from htla.dashboard.runtime import WORKER_IMPORTS
 from htla.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def dashboard(arguments: argparse.Namespace) -> None:
 
         prepare(_opening_corpus(arguments))
         return
-    process_context()
+    launch.preload(WORKER_IMPORTS)
     gc.disable()  # Collecting during the imports would be a tenth of their time, and find nothing.
     from htla.dashboard.server import serve
 

@@ -1,6 +1,7 @@
 """What the commands print and write: records, messages, progress and files."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +9,13 @@ from contextlib import contextmanager
 import pandas as pd
 from tqdm import tqdm
 
+from htla.cli.messages import with_flags
 from htla.compute.experiment import Experiment
 from htla.compute.progress import Progress
 from htla.datasets import Corpus
 from htla.datasets.download import DownloadProgress
 from htla.datasets.words.lexicons import Lexicon
+from htla.errors import Message
 from htla.options import run_experiment
 from htla.reporting.summaries import progress_summary
 from htla.tables.records import to_csv, to_json, to_table
@@ -24,11 +27,11 @@ def show(records: pd.DataFrame, format_: str) -> None:
 
 def tell(*messages: str) -> None:
     for message in messages:
-        print(f"htla: {message}", file=sys.stderr)
+        print(f"htla: {with_flags(message)}", file=sys.stderr)
 
 
 def warn(*notices: str) -> None:
-    tell(*(f"Warning: {notice}" for notice in notices))
+    tell(*(Message("Warning: ", notice) for notice in notices))
 
 
 def print_heading(corpus: Corpus, records: pd.DataFrame, lexicon: Lexicon | None = None) -> None:
@@ -78,10 +81,12 @@ def run_with_progress(
         bar.desc, bar.total = f"{title} {progress_summary(progress)}".strip(), progress.total
         bar.update(progress.done - bar.n)
 
+    # As an exception, so that the workers are stopped and tidied up after.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with bar:
             return run_experiment(experiment, vars(arguments), show_progress)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         if arguments.cache:
             done, total, _ = experiment.progress()
             tell(f"Stopped with {done:,} of {total:,} done. The same command resumes.")

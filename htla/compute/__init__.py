@@ -1,1 +1,1 @@
-"""The engine: jobs, the executors that compute them, and the cache of their results."""
+"""Jobs, the pool of workers that computes them, and the cache of their results."""

@@ -1,48 +1,122 @@
-"""Where jobs are computed: in this process, in worker processes, or on a Dask cluster."""
+"""Where jobs are computed: in this process, in loky's processes, or on a Dask cluster."""
 
 import pickle
-import signal
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from concurrent import futures
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple, Protocol
+from multiprocessing import Pipe, get_context
+from typing import Any
 
 import loky
 from cachetools import LRUCache, cached
 
-from htla.compute.cache import code_version
-from htla.compute.job import Chain, JobResult, execute
+from htla.compute import launch, worker
+from htla.compute.job import Earlier, Job, JobResult, execute
 from htla.compute.splits import Splits
-from htla.datasets import Corpus
-from htla.datasets.corpus import CorpusContent
 from htla.errors import InputError
 
-REPORT_SECONDS = 0.2  # How often results reach the progress and the cache from this process.
-IDLE_SECONDS = 300  # A worker waits this long for another experiment.
-MAX_WORKER_DOCUMENTS = 10_000  # In the featurized splits that a worker keeps between jobs.
+TURN_SECONDS = 0.3  # Jobs that continue one another go on for so long, and then report.
+IDLE_SECONDS = 300  # A command's process waits this long for another experiment.
 
-Pending = futures.Future[list[JobResult]]
-
-
-class Pool(NamedTuple):
-    """An open executor."""
-
-    submit: Callable[[Splits, Chain], Pending]
-    slots: int = 1  # How many chains to hand over at a time.
+Pending = Future[list[JobResult]]
 
 
-class Executor(Protocol):
-    def open(self) -> AbstractContextManager[Pool]:
-        """The pool. Leaving the context through an exception abandons its jobs."""
+class Worker:
+    """One of a pool's workers. This kind computes at once, in the calling thread."""
+
+    def submit(self, splits: Splits, jobs: Sequence[Job], earlier: Earlier) -> Pending:
+        """The results of the first job, and perhaps of some that continue it."""
+        future: Pending = Future()
+        future.set_result(execute(splits, jobs, earlier, TURN_SECONDS))
+        return future
+
+    def cancel(self) -> None:
+        """Stop the job at its next solver step."""
+
+    def new_stage(self) -> str:
+        """The title of the stage that the job has begun since the last look, if any."""
+        return ""
+
+
+class ProcessWorker(Worker):
+    """A process with an executor of its own, so that its end costs no other worker anything.
+
+    It starts with its first job. In the `background` it has a low priority, and never idles out.
+    """
+
+    def __init__(self, start_method: str = launch.SPAWN, *, background: bool = False) -> None:
+        self._context, self._background = get_context(start_method), background
+        self._executor: Any = None
+        self._turn = self._cancelled_turn = 0
+        self._sent: set[str] = set()  # The corpora that it should still have.
+
+    def submit(self, splits: Splits, jobs: Sequence[Job], earlier: Earlier) -> Pending:
+        if self._executor:
+            with suppress(BrokenExecutor):
+                return self._submit(splits, jobs, earlier)
+        self._start()
+        return self._submit(splits, jobs, earlier)
+
+    def cancel(self) -> None:
+        if self._cancelled_turn != self._turn:
+            self._cancelled_turn = self._turn
+            self._connection.send(self._turn)
+
+    def new_stage(self) -> str:
+        title = ""
+        while self._connection.poll():
+            title = self._connection.recv()
+        return title
+
+    def kill(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+
+    def _start(self) -> None:
+        self._connection, theirs = Pipe()
+        executor = loky.ProcessPoolExecutor(
+            max_workers=1,
+            timeout=None if self._background else IDLE_SECONDS,
+            context=self._context,
+            initializer=worker.start,
+            initargs=(theirs, self._background),
+        )
+        with launch.starting():
+            executor.submit(int)  # The process starts with the first call.
+        self._executor, self._sent = executor, set()
+        if self._background:  # Before loky's own hook, which would wait for the end of a fit.
+            threading._register_atexit(self.kill)  # type: ignore[attr-defined]
+
+    def _submit(self, splits: Splits, jobs: Sequence[Job], earlier: Earlier) -> Pending:
+        def forget_corpus(done: Pending) -> None:
+            if isinstance(done.exception(), worker.MissingCorpus):
+                self._sent.discard(key)
+
+        key = splits.corpus.content.key
+        corpus = b"" if key in self._sent else pack(splits, level=0)
+        self._sent.add(key)
+        self._turn += 1
+        future: Pending = self._executor.submit(
+            worker.compute, self._turn, worker.VERSION, key, corpus, jobs, earlier, TURN_SECONDS
+        )
+        future.add_done_callback(forget_corpus)
+        return future
+
+
+@cached(
+    LRUCache(1), key=lambda splits, level: (splits.corpus.content.key, level), lock=threading.Lock()
+)
+def pack(splits: Splits, level: int) -> bytes:
+    """The corpus as it travels, compressed at this level. So a worker needs no data of its own."""
+    return zlib.compress(pickle.dumps(splits.corpus), level)
 
 
 @dataclass(frozen=True)
 class Workers:
-    """The executor that `--jobs` and `--scheduler` ask for."""
+    """The workers that `jobs` and `scheduler` ask for."""
 
     jobs: int = 1
     scheduler: str | None = None
@@ -53,7 +127,8 @@ class Workers:
         if self.scheduler and self.jobs != 1:
             raise InputError("Give either jobs or a scheduler: a cluster has its own workers.")
 
-    def open(self) -> AbstractContextManager[Pool]:
+    def open(self) -> AbstractContextManager[Sequence[Worker]]:
+        """The workers. Leaving the context through an exception abandons their jobs."""
         if self.scheduler:
             try:
                 from htla.compute.cluster import connect
@@ -62,66 +137,26 @@ class Workers:
                 raise InputError(advice) from None
             return connect(self.scheduler)
         if self.jobs == 1:
-            return nullcontext(Pool(_execute_here))
+            return nullcontext([Worker()])
         return _processes(loky.cpu_count() if self.jobs == -1 else self.jobs)
 
 
 IN_PROCESS = Workers()
-
-
-def _execute_here(splits: Splits, chain: Chain) -> Pending:
-    future: Pending = futures.Future()
-    future.set_result(execute(splits, chain, REPORT_SECONDS))
-    return future
+_idle: list[ProcessWorker] = []  # From earlier experiments, since a start takes seconds.
+_idle_lock = threading.Lock()
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Pool]:
-    executor = loky.get_reusable_executor(
-        count,
-        timeout=IDLE_SECONDS,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),  # On Ctrl-C, it is this process that stops them.
-        env={
-            "OMP_NUM_THREADS": "1",  # For the encoder, which is loaded after BLAS is limited.
-            "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",  # The splits that a worker keeps are no leak.
-        },
-    )
+def _processes(count: int) -> Iterator[Sequence[Worker]]:
+    with _idle_lock:
+        workers = [_idle.pop(0) if _idle else ProcessWorker(launch.SPAWN) for _ in range(count)]
     try:
-        yield remote_pool(executor, count)
-    except futures.BrokenExecutor:
-        raise InputError("A worker died, perhaps for lack of memory: try fewer jobs.") from None
-    except BaseException:
-        executor.shutdown(kill_workers=True)
+        yield workers
+    except BaseException as error:
+        for each in workers:
+            each.kill()
+        if isinstance(error, BrokenExecutor):
+            raise InputError(f"{error} Try fewer jobs.") from None
         raise
-
-
-def remote_pool(executor: futures.Executor, workers: int) -> Pool:
-    """Each chain travels with its split, so a worker needs no data, and any can replace another."""
-
-    @lru_cache(maxsize=2 * workers)
-    def pack(splits: Splits, seed: int) -> bytes:
-        return zlib.compress(pickle.dumps(splits.corpus.content.split(seed)), level=1)
-
-    def submit(splits: Splits, chain: Chain) -> Pending:
-        rows = pack(splits, splits.split_seed(chain.jobs[0].seed))
-        return executor.submit(_execute_remotely, code_version(), rows, chain)
-
-    return Pool(submit, slots=2 * workers)  # So that no worker waits for its next job.
-
-
-def _execute_remotely(version: str, rows: bytes, chain: Chain) -> list[JobResult]:
-    if version != code_version():
-        raise InputError("A worker has another version of htla: install the same one everywhere.")
-    return execute(_unpack(rows), chain)
-
-
-def _documents(splits: Splits) -> int:
-    return min(len(splits.corpus.content.split(0)), MAX_WORKER_DOCUMENTS)
-
-
-@cached(LRUCache(MAX_WORKER_DOCUMENTS, getsizeof=_documents), lock=threading.Lock())
-def _unpack(packed: bytes) -> Splits:
-    rows = pickle.loads(zlib.decompress(packed))
-    content = CorpusContent("", lambda seed: rows, fixed=True)
-    return Splits(Corpus("", "", "", ("", ""), False, content))
+    with _idle_lock:
+        _idle[:0] = workers

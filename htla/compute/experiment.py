@@ -1,15 +1,15 @@
 """An experiment: a set of jobs, which can be run anywhere, stopped, cached and resumed."""
 
 import threading
-from collections.abc import Callable, Container, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, wait
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from htla.compute.cache import Cache, job_key
-from htla.compute.executors import IN_PROCESS, Executor, Pending, Pool
-from htla.compute.job import Chain, Job, JobResult, Record
+from htla.compute.executors import IN_PROCESS, Workers
+from htla.compute.job import Earlier, Job, JobResult, Record
+from htla.compute.pool import Pool, Visit
 from htla.compute.progress import Progress, Timings
 from htla.compute.splits import Splits, provenance
 from htla.tables.records import to_frame
@@ -35,9 +35,10 @@ class Experiment:
         self.splits, self._fields = splits, fields
         self.results: dict[Job, JobResult] = {}
         self.complete = False
+        self.stage = ""  # The title of what a job is doing, where jobs tell.
         self._requests: list[Request] = []
         self._pending: dict[Job, Job | None] = {}  # By priority, each with its `previous`.
-        self._following: dict[Job | None, Job] = {}
+        self._series: dict[Job | None, list[Job]] = {}  # Each job among those that it continues.
         self._timings, self._lock = Timings(), threading.RLock()
         self._add(requests)
         requested = tuple((job, *tags.items()) for job, tags, _ in self._requests)
@@ -49,30 +50,26 @@ class Experiment:
 
     def run(
         self,
-        executor: Executor = IN_PROCESS,
+        workers: Workers = IN_PROCESS,
         cache: Cache | None = None,
         on_progress: ProgressCallback = lambda _: None,
     ) -> pd.DataFrame:
-        """All the records, after `compute`."""
-        self.compute(executor, cache, on_progress)
-        return self.records()
-
-    def compute(
-        self,
-        executor: Executor,
-        cache: Cache | None,
-        on_progress: ProgressCallback = lambda _: None,
-    ) -> None:
-        """Compute the jobs that have no result yet.
+        """Compute the jobs that have no result yet, and give all the records.
 
         Any exception stops it, from `on_progress` for example. What was finished is kept, and
         another call goes on from there.
         """
         self.recall(cache)
         on_progress(self.progress())
-        if self._pending or self.next_chain(cache):
-            with executor.open() as pool:
-                self._compute_pending(pool, cache, on_progress)
+        if self._pending or self.next_jobs(cache):
+            with workers.open() as opened:
+                (pool := Pool(opened)).submit(None, visit := Visit(cache, [self]))
+                while visit.running:
+                    pool.step()
+                    on_progress(self.progress())
+                if visit.error:
+                    raise visit.error
+        return self.records()
 
     def recall(self, cache: Cache | None) -> None:
         """Take what the cache has of the jobs asked for so far, computing nothing."""
@@ -81,41 +78,37 @@ class Experiment:
                 if previous not in self._pending:
                     self._recall_job(job, cache)
 
-    def next_chain(
-        self, cache: Cache | None, is_running: Callable[[Job], bool] = lambda _: False
-    ) -> Chain | None:
-        """The most urgent job that can start and that the cache lacks, with those that continue it.
+    def next_jobs(self, cache: Cache | None, busy: Container[Hashable] = ()) -> list[Job]:
+        """The most urgent job that can start and that the cache lacks, and those that continue it.
 
-        It may be a follow-up.
+        It may be a follow-up, and its affinity is not `busy`.
         """
         while not self.complete:
             with self._lock:
                 for job, previous in list(self._pending.items()):
-                    can_start = not (previous in self._pending or is_running(job))
+                    can_start = previous not in self._pending and self.affinity(job) not in busy
                     if can_start and not self._recall_job(job, cache):
-                        return self._chain_from(job)
+                        return self._series[job][self._series[job].index(job) :]
                 if self._pending:
-                    return None
-                self._add(self.follow_up())
-                self.complete = not self._pending
-        return None
+                    break
+                self._follow_up_if_done()
+        return []
 
-    def _chain_from(self, job: Job) -> Chain:
-        jobs, earlier = [job], list[Record]()
-        while following := self._following.get(jobs[-1]):
-            jobs.append(following)
-        while previous := job.previous:
-            earlier[:0], job = self.results[previous].records, previous
-        return Chain(jobs, earlier)
+    def affinity(self, job: Job) -> Hashable:
+        return self.splits.corpus.content.key, self._series[job][0].affinity
 
-    def store(self, chain: Chain, results: Sequence[JobResult], cache: Cache | None) -> None:
-        """Take the results of a chain's first jobs."""
-        computed = dict(zip(chain.jobs, results, strict=False))
-        if cache and chain.jobs[0].is_cacheable:
-            cache.put({job_key(self.splits, job): result for job, result in computed.items()})
+    def earlier(self, job: Job) -> Earlier:
+        before = self._series[job][: self._series[job].index(job)]
+        return [record for each in before for record in self.results[each].records]
+
+    def store(self, results: Mapping[Job, JobResult], cache: Cache | None = None) -> None:
+        """Take results that were computed just now."""
+        if cache and all(job.is_cacheable for job in results):
+            cache.put({job_key(self.splits, job): result for job, result in results.items()})
         with self._lock:
-            for job, result in computed.items():
+            for job, result in results.items():
                 self.finish(job, result, computed=True)
+            self._follow_up_if_done()
 
     def progress(self) -> Progress:
         with self._lock:
@@ -139,25 +132,14 @@ class Experiment:
         for job, _, _ in sorted(added, key=lambda request: request.priority):
             if job not in self._pending and job not in self.results:
                 previous = self._pending[job] = job.previous
-                self._following[previous] = job
+                self._series[job] = self._series.get(previous, [])
+                self._series[job].append(job)
                 self._timings.expect(job)
 
-    def _compute_pending(
-        self, pool: Pool, cache: Cache | None, on_progress: ProgressCallback
-    ) -> None:
-        running: dict[Pending, Chain] = {}
-
-        def is_running(job: Job) -> bool:
-            return any(job == chain.jobs[0] for chain in running.values())
-
-        while True:
-            while len(running) < pool.slots and (chain := self.next_chain(cache, is_running)):
-                running[pool.submit(self.splits, chain)] = chain
-            if not running:
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                self.store(running.pop(future), future.result(), cache)
-                on_progress(self.progress())
+    def _follow_up_if_done(self) -> None:
+        if not (self._pending or self.complete):
+            self._add(self.follow_up())
+            self.complete = not self._pending
 
     def _recall_job(self, job: Job, cache: Cache | None) -> bool:
         """Whether the job needs no computing."""

@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -42,28 +42,33 @@ class Job(ABC):
         """Whether its `repr` says all that decides the result, so that the cache may keep it."""
         return True
 
+    @property
+    def affinity(self) -> Hashable:
+        """Jobs that share it never run at once, and go to the worker that has the last one's fit.
+
+        A job that continues another takes that one's.
+        """
+        return self
+
     @abstractmethod
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         """The job's result on the split of its seed."""
 
 
-class Chain(NamedTuple):
-    """Jobs of which each continues the one before. They go to a worker together."""
-
-    jobs: Sequence[Job]
-    earlier: Earlier = ()
-
-
 def execute(
-    splits: Splits, chain: Chain, seconds: float = math.inf, on_step: StepCallback = None
+    splits: Splits,
+    jobs: Sequence[Job],
+    earlier: Earlier = (),
+    seconds: float = math.inf,
+    on_step: StepCallback = None,
 ) -> list[JobResult]:
-    """The results of the chain's first job, and of those that start within so many seconds.
+    """The results of the first job, and of those that continue it within so many seconds.
 
     They are timed, and have the same BLAS threads everywhere.
     """
-    results, earlier, deadline = [], list(chain.earlier), time.perf_counter() + seconds
+    results, earlier, deadline = [], list(earlier), time.perf_counter() + seconds
     with _thread_pools(len(sys.modules)).limit(limits=BLAS_THREADS):
-        for job in chain.jobs:
+        for job in jobs:
             started = time.perf_counter()
             result = job.compute(splits, earlier, on_step)
             results.append(result._replace(seconds=time.perf_counter() - started))

@@ -23,7 +23,7 @@ from distributed import Client, LocalCluster
 import htla
 from htla import datasets
 from htla.compute import cache as caching
-from htla.compute import cluster, executors
+from htla.compute import cluster, executors, worker
 from htla.compute.cache import Cache, Store, code_version
 from htla.compute.executors import Workers
 from htla.compute.experiment import Experiment, Request
@@ -202,8 +202,8 @@ def test_a_cache_that_cannot_be_written_costs_one_warning(folders, caplog):
 def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     clock = [0.0]
 
-    def execute(splits, chain, turn):
-        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[chain.jobs[0].method])
+    def execute(splits, jobs, earlier, turn):
+        clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[jobs[0].method])
         return [JobResult([], seconds=seconds)]
 
     monkeypatch.setattr(executors, "execute", execute)
@@ -307,7 +307,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(dask, tmp_path, 
 
 
 def test_a_workers_refusal_reaches_the_command_line(dask, command, monkeypatch):
-    monkeypatch.setattr(executors, "code_version", lambda: "another")
+    monkeypatch.setattr(worker, "VERSION", "another")
     flags = "--method", "lsi", "--seeds", 1, "--scheduler", dask.scheduler.address
     status, _, err = command("compare", *flags)
     assert (status, "another version of htla" in err) == (2, True)

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from htla.dashboard.runtime.demand import ABANDONED_SECONDS
+from htla.dashboard.runtime.live import ABANDONED_SECONDS
 from htla.teaching.catalogue import LESSONS
 from tests.support.client import connect_client, kept_busy
 from tests.support.driver import HTLA, serving, until

@@ -13,9 +13,9 @@ from uuid import uuid4
 import pandas as pd
 import streamlit as st
 
+from htla.compute.experiment import Experiment
 from htla.dashboard.components.browser_input import component
 from htla.dashboard.runtime import live
-from htla.dashboard.runtime.demand import Work
 from htla.tables.records import to_csv
 
 
@@ -23,7 +23,7 @@ def button(
     label: str,
     name: str,
     make: Callable[[], bytes | str],
-    works: Callable[[], Sequence[Work]] = tuple,
+    works: Callable[[], Sequence[Experiment]] = tuple,
     about: Hashable = None,
     **more: Any,
 ) -> None:

@@ -7,7 +7,6 @@ from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import controls
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.runtime.demand import Call
 from htla.dashboard.state import session, shared
 from htla.experiments.active_run import ActiveRun
 from htla.features.words import WORD_PREFIX
@@ -23,7 +22,7 @@ def show(run: ActiveRun, round_: int) -> None:
     with right:
         title, chart = st.empty(), Chart("map", "A map of the documents of both languages")
         caption = st.empty()
-    maps: list[Call] = []  # The one that is needed, once the picks are known.
+    maps: list[calls.Call] = []  # The one that is needed, once the picks are known.
 
     def draw_picks() -> None:
         if not (run.complete and (rounds := run.rounds(strategy)[:round_])):

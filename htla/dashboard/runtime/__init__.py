@@ -1,1 +1,3 @@
 """Computing in the background while a page redraws."""
+
+WORKER_IMPORTS = ("htla.dashboard.runtime.calls",)

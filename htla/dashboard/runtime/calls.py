@@ -1,13 +1,20 @@
-"""The fits that are no experiment's, as functions for a worker to call."""
+"""What pages have the workers compute besides experiments: single calls of a function."""
 
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from htla.dashboard.runtime.demand import Call as Call
-from htla.dashboard.runtime.worker import Context
+from htla.completion.solution import StepCallback
+from htla.compute import worker
+from htla.compute.experiment import Experiment, Request
+from htla.compute.job import Earlier, Job, JobResult
+from htla.compute.splits import Splits
+from htla.datasets import Corpus
+from htla.datasets.corpus import fixed_content
 from htla.experiments import few_shot, map_layout
 from htla.experiments.active_run import ActiveRunJob
 from htla.projects.file import ProjectFile
@@ -18,22 +25,57 @@ from htla.teaching.inspection import YOU, Batches, RoundInspection, Rounds
 from htla.weighting.forms import Weighting
 from htla.weighting.learning import learn
 
+_NO_DATA = Splits(Corpus("", "", "", ("", ""), False, fixed_content([])))
+
+
+@dataclass(frozen=True, eq=False)
+class _FunctionJob(Job):
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    takes_splits: bool
+    affinity: Hashable = None
+    seed: int = 0
+    is_cacheable = False
+
+    def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
+        arguments = (splits, *self.arguments) if self.takes_splits else self.arguments
+        return JobResult([], self.function(*arguments))
+
+
+class Call(Experiment):
+    """An experiment of one job, which calls a function. Any `splits` are its first argument."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *arguments: Any,
+        splits: Splits | None = None,
+        affinity: Hashable = None,
+    ) -> None:
+        self._job = _FunctionJob(function, arguments, bool(splits), affinity or object())
+        super().__init__(splits or _NO_DATA, [Request(self._job, {})], [])
+        self.key, self.stage = (function, arguments, splits), "Computing"
+
+    @property
+    def result(self) -> Any:
+        return self.results[self._job].details
+
 
 def document_map(
-    context: Context, job: ActiveRunJob, batches: Batches
+    splits: Splits, job: ActiveRunJob, batches: Batches
 ) -> map_layout.DocumentMap | None:
-    return map_layout.document_map(context.splits, job, batches, context.on_step)
+    return map_layout.document_map(splits, job, batches, worker.on_step)
 
 
-def inspect_round(_: Context, rounds: Rounds) -> RoundInspection:
+def inspect_round(rounds: Rounds) -> RoundInspection:
     return RoundInspection(rounds)
 
 
-def matching_over_seeds(_: Context, rounds: Rounds) -> pd.DataFrame:
+def matching_over_seeds(rounds: Rounds) -> pd.DataFrame:
     return repeats.matching_accuracies(rounds)
 
 
-def manual_curve(_: Context, config: CompletionConfig, batches: Batches) -> pd.DataFrame:
+def manual_curve(config: CompletionConfig, batches: Batches) -> pd.DataFrame:
     """The accuracy after each of a visitor's own batches."""
     learners = inspection.run_rounds(Rounds(config, YOU, len(batches), batches))[1:]
     rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
@@ -41,21 +83,20 @@ def manual_curve(_: Context, config: CompletionConfig, batches: Batches) -> pd.D
 
 
 def learn_weighting(
-    context: Context, sampling: SamplingConfig, form: str
+    splits: Splits, sampling: SamplingConfig, form: str
 ) -> tuple[few_shot.TaskSample, Weighting]:
     """The first seed's g, and one test task to show it on."""
-    sample = few_shot.sample_tasks(context.splits, sampling, ExperimentConfig.seed, 1)
+    sample = few_shot.sample_tasks(splits, sampling, ExperimentConfig.seed, 1)
     return sample._replace(learning=[]), learn(sample.learning, form)
 
 
 def project_call(store: ProjectFile, method: str, **keywords: Any) -> Call:
     """The call of one of `Project`'s methods that fit."""
-    return Call(on_project, (store, method, keywords), affinity=store.path)
+    return Call(_on_project, store, method, keywords, affinity=store.path)
 
 
-def on_project(context: Context, store: ProjectFile, method: str, keywords: dict[str, Any]) -> Any:
-    """The result of one of `Project`'s methods that fit."""
-    return getattr(_open(store.path, store.name), method)(stage=context.stage, **keywords)
+def _on_project(store: ProjectFile, method: str, keywords: dict[str, Any]) -> Any:
+    return getattr(_open(store.path, store.name), method)(stage=worker.stage, **keywords)
 
 
 @lru_cache(maxsize=2)

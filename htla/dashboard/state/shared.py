@@ -13,7 +13,7 @@ from htla import datasets
 from htla.compute.cache import Cache
 from htla.compute.experiment import Experiment
 from htla.compute.splits import Splits
-from htla.dashboard.runtime.demand import Call
+from htla.dashboard.runtime.calls import Call
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.opening import Run
 from htla.dashboard.state.view import View
@@ -65,9 +65,8 @@ def run(kind: type[Run], view: View) -> Run:
 
 
 def call(function: Callable[..., Any], *arguments: Hashable, splits: Splits | None = None) -> Call:
-    """The shared call of a function of `calls.py`."""
-    corpus = splits.corpus if splits else None
-    return _shared((function, arguments, splits), lambda: Call(function, arguments, corpus))
+    """The shared call of a function, which a worker must be able to import."""
+    return experiment(Call(function, *arguments, splits=splits))
 
 
 def splits_of(view: View) -> Splits:
