@@ -17,7 +17,6 @@ from htla.datasets.download import DownloadProgress
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import Message
 from htla.options import run_experiment
-from htla.reporting.summaries import progress_summary
 from htla.tables.records import to_csv, to_json, to_table
 
 
@@ -78,7 +77,7 @@ def run_with_progress(
     bar = tqdm(bar_format=layout, leave=False, delay=interval, mininterval=interval, miniters=1)
 
     def show_progress(progress: Progress) -> None:
-        bar.desc, bar.total = f"{title} {progress_summary(progress)}".strip(), progress.total
+        bar.desc, bar.total = f"{title} {progress}".strip(), progress.total
         bar.update(progress.done - bar.n)
 
     # As an exception, so that the workers are stopped and tidied up after.

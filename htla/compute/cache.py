@@ -16,7 +16,7 @@ from typing import Any
 import diskcache
 from cachetools import LRUCache
 
-from htla.compute.job import Job
+from htla.compute.job import Job, JobResult
 from htla.compute.splits import Splits
 from htla.features import embeddings
 from htla.tables.files import cache_folder
@@ -37,10 +37,6 @@ def code_version(package: Path = Path(__file__).parents[1]) -> str:
         if path.relative_to(package).parts[0] not in _PRESENTATION:
             digest.update(path.read_text(encoding="utf-8").encode())
     return digest.hexdigest()[:16]
-
-
-def job_key(splits: Splits, job: Job) -> str:
-    return f"{splits.corpus.content.key} {job!r}"
 
 
 class _BytesDisk(diskcache.JSONDisk):  # type: ignore[misc]
@@ -92,12 +88,6 @@ class Store:
                 log.warning("Could not write to the cache in %s: %s.", self.folder, error)
             self._warned = True
 
-    def get(self, key: str) -> Any:
-        return json.loads(self.read(key) or "null")
-
-    def put(self, values: Mapping[str, Any]) -> None:
-        self.write({key: json.dumps(value).encode() for key, value in values.items()})
-
     def _remember(self, key: str, value: bytes) -> None:
         with self._lock, suppress(ValueError):  # A value that is too large stays on disk.
             self._memory[key] = value
@@ -137,7 +127,19 @@ def _checksum(digest: str, value: bytes) -> int:
 
 
 class Cache(Store):
-    """The store of jobs' results."""
+    """The store of jobs' results, as JSON."""
 
     def __init__(self, folder: Path | None = None) -> None:
         super().__init__((folder or cache_folder()) / "results", MAX_RESULT_BYTES)
+
+    def get(self, splits: Splits, job: Job) -> JobResult | None:
+        stored = job.is_cacheable and self.read(_key(splits, job))
+        return JobResult(*json.loads(stored)) if stored else None
+
+    def put(self, splits: Splits, results: Mapping[Job, JobResult]) -> None:
+        if jobs := [job for job in results if job.is_cacheable]:
+            self.write({_key(splits, job): json.dumps(results[job]).encode() for job in jobs})
+
+
+def _key(splits: Splits, job: Job) -> str:
+    return f"{splits.corpus.content.key} {job!r}"

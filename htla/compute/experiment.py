@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from htla.compute.cache import Cache, job_key
+from htla.compute.cache import Cache
 from htla.compute.executors import IN_PROCESS, Workers
 from htla.compute.job import Earlier, Job, JobResult, Record
 from htla.compute.pool import Pool, Visit
@@ -103,8 +103,8 @@ class Experiment:
 
     def store(self, results: Mapping[Job, JobResult], cache: Cache | None = None) -> None:
         """Take results that were computed just now."""
-        if cache and all(job.is_cacheable for job in results):
-            cache.put({job_key(self.splits, job): result for job, result in results.items()})
+        if cache:
+            cache.put(self.splits, results)
         with self._lock:
             for job, result in results.items():
                 self.finish(job, result, computed=True)
@@ -145,8 +145,8 @@ class Experiment:
         """Whether the job needs no computing."""
         if job.previous in self.results and self.results[job.previous].final:
             self.finish(job, JobResult([], final=True))
-        elif cache and job.is_cacheable and (stored := cache.get(job_key(self.splits, job))):
-            self.finish(job, JobResult(*stored))
+        elif cache and (stored := cache.get(self.splits, job)):
+            self.finish(job, stored)
         return job in self.results
 
     def finish(self, job: Job, result: JobResult, computed: bool = False) -> None:

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from htla.wording import plural
+
 MIN_TIMINGS = 3
 PACE_JOBS = 30  # The pace is that of the latest jobs, since the workers are shared.
+_UNITS = ("hour", 3_600), ("minute", 60), ("second", 1)
 
 
 class Progress(NamedTuple):
@@ -24,6 +27,13 @@ class Progress(NamedTuple):
     @property
     def share(self) -> float:
         return self.done / self.total if self.total else 1.0
+
+    def __str__(self) -> str:
+        text, seconds = f"{self.done:,} of {self.total:,} done", self.seconds_left
+        if seconds is None or self.done == self.total:
+            return text
+        unit, size = next((entry for entry in _UNITS if seconds >= 2 * entry[1]), _UNITS[-1])
+        return f"{text}, about {plural(max(seconds / size, 1), unit)} left"
 
 
 class Timings:

@@ -32,7 +32,6 @@ from htla.compute.progress import Progress
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.comparison import MethodJob, comparison
-from htla.reporting.summaries import progress_summary
 from htla.settings import (
     DEFAULT_METHODS,
     CompletionConfig,
@@ -121,18 +120,18 @@ def test_a_damaged_entry_is_computed_again(computed, damage):
 
 def test_a_damaged_database_is_started_afresh(tmp_path):
     (tmp_path / "cache.db").write_bytes(b"not a database" * 1_000)
-    assert Store(tmp_path, 1e6).get("key") is None
-    Store(tmp_path, 1e6).put({"key": [1]})
-    assert Store(tmp_path, 1e6).get("key") == [1]
+    assert Store(tmp_path, 1e6).read("key") is None
+    Store(tmp_path, 1e6).write({"key": b"1"})
+    assert Store(tmp_path, 1e6).read("key") == b"1"
 
 
 def test_the_cache_can_be_deleted_while_a_server_has_it_open(tmp_path):
     store = Store(tmp_path / "store", 1e6)
-    store.put({"before": 1})
+    store.write({"before": b"1"})
     shutil.rmtree(store.folder)
     with ThreadPoolExecutor() as next_visitor:
-        next_visitor.submit(store.put, {"after": 2}).result()
-    assert Store(store.folder, 1e6).get("after") == 2
+        next_visitor.submit(store.write, {"after": b"2"}).result()
+    assert Store(store.folder, 1e6).read("after") == b"2"
 
 
 def test_the_disk_holds_json_without_the_documents():
@@ -183,13 +182,13 @@ def test_the_cache_is_bounded_and_keeps_what_was_used_last(tmp_path):
         """As a new process has it, with nothing in memory."""
         return Store(tmp_path, max_bytes=200_000)
 
-    store().put({"wanted": "kept"})
+    store().write({"wanted": b"kept"})
     (tmp_path / "notes.txt").write_text("a user's own")
     for number in range(60):
-        store().put({str(number): [number, 8_000 * "x"]})
-        assert store().get("wanted") == "kept"
+        store().write({str(number): 8_000 * bytes([number])})
+        assert store().read("wanted") == b"kept"
         assert diskcache.Cache(tmp_path, disk=diskcache.JSONDisk).volume() <= 200_000
-    assert (store().get("0"), store().get("55")[0]) == (None, 55)
+    assert (store().read("0"), store().read("55")[0]) == (None, 55)
     assert (tmp_path / "notes.txt").exists()
 
 
@@ -212,8 +211,8 @@ def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     running.run(on_progress=seen.append)
     assert seen[0] == (0, 12, None)
     assert seen[5] == (5, 12, 3 + 400)
-    assert progress_summary(seen[5]) == "5 of 12 done, about 7 minutes left"
-    assert progress_summary(Progress(1, 2, 0.2)) == "1 of 2 done, about 1 second left"
+    assert str(seen[5]) == "5 of 12 done, about 7 minutes left"
+    assert str(Progress(1, 2, 0.2)) == "1 of 2 done, about 1 second left"
 
 
 @pytest.mark.slow

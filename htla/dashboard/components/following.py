@@ -9,7 +9,6 @@ from htla.compute.experiment import Experiment
 from htla.dashboard.components.files import csv_button
 from htla.dashboard.runtime import live
 from htla.dashboard.state import shared
-from htla.reporting.summaries import progress_summary
 
 Draw = Callable[[pd.DataFrame], None]
 
@@ -38,9 +37,9 @@ def follow(experiment: Experiment, name: str, lay_out: Callable[[], Draw]) -> No
             status.caption(f"All {progress.total:,} done.")
             buttons.empty()
         elif is_stopped:
-            status.progress(progress.share, f"Stopped with {progress_summary(progress)}.")
+            status.progress(progress.share, f"Stopped with {progress}.")
         else:
-            live.show_status(status, progress.share, f"{progress_summary(progress)}…")
+            live.show_status(status, progress.share, f"{progress}…")
         draw_records(experiment.records())
 
     live.keep_drawing(draw, lambda: live.status_of([experiment]))

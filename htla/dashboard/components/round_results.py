@@ -17,7 +17,6 @@ from htla.dashboard.state import opening, session
 from htla.dashboard.state.view_runs import ViewRuns
 from htla.datasets.words import gatitos, lexicons
 from htla.reporting import round_text
-from htla.reporting.summaries import progress_summary
 from htla.settings import DMMC, LearnerConfig
 from htla.wording import capitalized
 
@@ -59,7 +58,7 @@ def _status(place: Any, runs: ViewRuns) -> None:
     seeds, finished = runs.curves.plan.seeds, len(runs.curves.finished_seeds())
     if finished < seeds or live.has_failed():
         progress = runs.curves.progress()
-        text = f"{finished} of {seeds} seeds ready: {progress_summary(progress)}"
+        text = f"{finished} of {seeds} seeds ready: {progress}"
         live.show_status(place, progress.share, text)
         return
     about = f"{capitalized(basis(seeds))}, for {round_text.model_name(runs.curves.config.model)}"

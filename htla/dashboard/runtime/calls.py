@@ -21,7 +21,7 @@ from htla.projects.file import ProjectFile
 from htla.projects.project import Project
 from htla.settings import CompletionConfig, ExperimentConfig, SamplingConfig
 from htla.teaching import inspection, repeats
-from htla.teaching.inspection import YOU, Batches, RoundInspection, Rounds
+from htla.teaching.inspection import Batches, RoundInspection, Rounds
 from htla.weighting.forms import Weighting
 from htla.weighting.learning import learn
 
@@ -76,10 +76,7 @@ def matching_over_seeds(rounds: Rounds) -> pd.DataFrame:
 
 
 def manual_curve(config: CompletionConfig, batches: Batches) -> pd.DataFrame:
-    """The accuracy after each of a visitor's own batches."""
-    learners = inspection.run_rounds(Rounds(config, YOU, len(batches), batches))[1:]
-    rows = [(len(learner.translations), inspection.accuracy_of(learner)) for learner in learners]
-    return pd.DataFrame(rows, columns=["pairs", "accuracy"], dtype=float)
+    return inspection.manual_curve(config, batches)
 
 
 def learn_weighting(

@@ -28,7 +28,6 @@ from htla.dashboard.runtime.calls import Call
 from htla.dashboard.state import shared
 from htla.errors import InputError
 from htla.numerics import BLAS_THREADS
-from htla.reporting.summaries import progress_summary
 
 log = logging.getLogger(__name__)
 
@@ -173,7 +172,7 @@ def show_progress(place: Any, experiments: Sequence[Experiment], title: str) -> 
         return
     parts = [each.progress() for each in experiments if not each.stage]
     progress = Progress.sum([Progress(0, 0, 0), *parts])
-    show_status(place, progress.share, f"{title}: {progress_summary(progress)}…")
+    show_status(place, progress.share, f"{title}: {progress}…")
 
 
 def wait_for(experiments: Sequence[Experiment], title: str = "Computing") -> bool:
