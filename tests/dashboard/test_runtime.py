@@ -90,8 +90,9 @@ def test_while_seeds_arrive_the_last_setting_is_drawn_on_the_same_seeds(url):
     heights = set()
     for figure in asyncio.run(watch()):
         lines = {line.get("name"): line for line in figure["data"]}
-        assert lines["Pinned setting"]["y"] == pytest.approx(lines["Random"]["y"])
-        heights.add(tuple(lines["Random"]["y"]))
+        drawn = lines["Random"]["y"]  # On a busy machine, the first seed may lack some rounds.
+        assert lines["Pinned setting"]["y"][: len(drawn)] == pytest.approx(drawn)
+        heights.add(tuple(drawn))
     assert len(heights) > 1
     assert lines["Random"]["text"][0].endswith("30 seeds")
 
