@@ -6,8 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from htla.cli import prepare
+from htla.compute.executors import ProcessWorker
 from htla.dashboard.runtime import calls
-from htla.dashboard.runtime.scheduler import _Worker
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.comparison import SettingHistory
 from htla.dashboard.state.view import RunSetting, View
@@ -69,14 +69,14 @@ def test_a_prepared_server_needs_no_fit_for_a_class(command, folders, tmp_path, 
     assert (status, out) == (0, "")
     assert f"Ready. The results are in {folders[1]}" in err
 
-    assign = _Worker.assign
+    submit = ProcessWorker.submit
 
-    def refuse(worker, assignment):
-        if assignment.task.function is not calls.document_map:  # One fit, for the round on show.
+    def refuse(worker, splits, jobs, earlier):
+        if getattr(jobs[0], "function", None) is not calls.document_map:  # Of the round on show.
             raise RuntimeError("This was not prepared.")
-        assign(worker, assignment)
+        return submit(worker, splits, jobs, earlier)
 
-    monkeypatch.setattr(_Worker, "assign", refuse)
+    monkeypatch.setattr(ProcessWorker, "submit", refuse)
     monkeypatch.setattr(session, "opening_corpus", corpus_of(small_rows()))
     rehearsed = {"model": "dmmc", "k": "5", "rounds": "2", "seeds": "2"}
     for script, query, error in [
@@ -87,8 +87,8 @@ def test_a_prepared_server_needs_no_fit_for_a_class(command, folders, tmp_path, 
         ("pages/lessons.py", {"lesson": "no-pairs", "guess": "1"}, None),
         ("app.py", rehearsed | {"lam": "10"}, "This was not prepared."),
     ]:
-        demand = open_page(script, **query).session_state["page_run"].demand
-        assert demand.error == error, (script, query)
+        visit = open_page(script, **query).session_state["page_run"]
+        assert (visit.error and str(visit.error)) == error, (script, query)
 
 
 def test_prepare_takes_no_command_and_needs_a_cache(command, tmp_path, monkeypatch):

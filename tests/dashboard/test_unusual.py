@@ -3,12 +3,12 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from htla.dashboard.runtime.demand import Call
-from htla.dashboard.runtime.scheduler import Scheduler
+from htla.compute.pool import Pool
 from htla.dashboard.state import unusual
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.page_settings import COSTS, ROUNDS, SHOWN, SWEEP
 from htla.dashboard.state.view import View, from_query
+from htla.errors import InputError
 from tests.dashboard.test_view import LINK
 from tests.support.samples import ROOT
 
@@ -22,12 +22,11 @@ def asked(monkeypatch):
     """What pages ask the workers for. Nothing is computed."""
     works = []
 
-    def submit(scheduler, visitor, demand):
-        wanted = demand.works
-        works.extend(each.arguments if isinstance(each, Call) else each.key for each in wanted)
-        demand.error = "Not computed."
+    def submit(pool, visitor, visit):
+        works.extend(each.key for each in visit.experiments)
+        visit.error = InputError("Not computed.")
 
-    monkeypatch.setattr(Scheduler, "submit", submit)
+    monkeypatch.setattr(Pool, "submit", submit)
     return works
 
 
