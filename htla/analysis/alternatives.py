@@ -77,8 +77,7 @@ class Approaches:
         """Past the most labels that were tried, only labelling every document is sure to do."""
         table = records.pivot(columns="documents", values="accuracy").dropna(axis=1)
         counts, price = table.columns.to_numpy(float), self.costs.query.label_price
-        curve = Curve(table.to_numpy(float), np.tile(counts, (len(table), 1)))
-        needed = curve.crossing(self.costs.leading.goals)
+        needed = Curve(table.to_numpy(float), counts).crossing(self.costs.leading.goals)
         most = np.minimum(np.ceil(needed.round(9)), self.volume)
         least = np.where(np.isinf(needed), min(counts[-1], self.volume), most)
         accuracy = 1 if least[0] == self.volume else np.interp(least[0], counts, table.mean())

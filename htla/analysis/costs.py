@@ -57,10 +57,9 @@ class Costs:
         self.seeds, self._tables = curves.seeds[seeds], {}
         for name, table in curves.tables.items():
             # A curve lasts from its start for as long as every seed has an accuracy.
-            started = np.logical_or.accumulate(
-                scored[name][seeds].any(axis=0) | (curves.rounds == 1)
-            )
-            ended = np.logical_or.accumulate(started & ~scored[name][seeds].all(axis=0))
+            has = scored[name][seeds]
+            started = np.logical_or.accumulate(has.any(axis=0) | (curves.rounds == 1))
+            ended = np.logical_or.accumulate(started & ~has.all(axis=0))
             if seeds.any() and (rounds := started & ~ended).any():
                 self._tables[name] = {field: table[field][seeds][:, rounds] for field in table}
         self.priced = {
@@ -89,19 +88,15 @@ class Costs:
 
     def _answer(self, strategy: str) -> Answer:
         curve, target, budget = self.priced[strategy], self.query.target, self.query.budget or 0
-        rounds, mean_costs = np.arange(curve.cost.shape[1]), curve.cost.mean(axis=0)
+        rounds, mean_costs = np.arange(curve.cost.shape[1], dtype=float), curve.cost.mean(axis=0)
         if target is not None:
             goals = np.full_like(resample(curve.cost[:, 0]), target)
-            position = Curve(curve.accuracy, np.tile(rounds, (len(self.seeds), 1))).crossing(goals)[
-                0
-            ]
+            position = Curve(curve.accuracy, rounds).crossing(goals)[0]
             limit = "beyond" if np.isinf(position) else "first" if position == 0 else None
         else:
             position = np.interp(budget, mean_costs, rounds)
-            short, beyond = (
-                budget < mean_costs[0] * (1 - 1e-9),
-                budget > mean_costs[-1] * (1 + 1e-9),
-            )
+            short = budget < mean_costs[0] * (1 - 1e-9)
+            beyond = budget > mean_costs[-1] * (1 + 1e-9)
             limit = "short" if short else "beyond" if beyond else None
         # Each seed's values at that position, between two rounds if need be.
         shares = np.maximum(1 - abs(rounds - min(position, rounds[-1])), 0)

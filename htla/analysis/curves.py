@@ -32,14 +32,14 @@ class Curve(NamedTuple):
     """Accuracy and its cost, with a row for each seed and a column for each round."""
 
     accuracy: Floats
-    cost: Floats
+    cost: Floats  # Or a single row, for every seed.
 
     def crossing(self, goals: Floats) -> Floats:
         """For each resample, the cost at which the mean curve first reaches that one's goal.
 
         It lies between rounds if need be, and is infinite past the last: nothing is extrapolated.
         """
-        costs, curves = resample(self.cost), resample(self.accuracy)
+        curves, costs = map(resample, np.broadcast_arrays(*self))
         reached = curves >= goals[:, None] - 1e-12
         rows, after = np.arange(len(curves)), reached.argmax(axis=1)
         before = np.maximum(after - 1, 0)
@@ -51,10 +51,10 @@ class Curve(NamedTuple):
     def multiple(self, goals: Floats, costs: Floats) -> Interval:
         """This curve's cost for another's `goals`, as a multiple of that one's `costs`."""
         with np.errstate(invalid="ignore", divide="ignore"):
-            ratios, explored = self.crossing(goals) / costs, self.cost[:, -1].mean() / costs[0]
+            ratios, explored = self.crossing(goals) / costs, self.cost[..., -1].mean() / costs[0]
         is_past = self.accuracy[:, 0].mean() > goals[0] + 1e-12  # Less might have done.
         bound = "at least" if np.isinf(ratios[0]) else "at most" if is_past else None
-        return bootstrap(ratios, len(self.cost), MULTIPLE, explored, bound)
+        return bootstrap(ratios, len(self.accuracy), MULTIPLE, explored, bound)
 
 
 class Saving(NamedTuple):
@@ -142,11 +142,10 @@ class Curves:
         for name, table in self.tables.items():
             usable = scored[name] & (shared | self._partial) & (table["pairs"] > 0)
             for column in np.flatnonzero(usable.any(axis=0)):
-                point = {
-                    field: values[usable[:, column], column] for field, values in table.items()
-                }
-                mean, amounts = estimate(point.pop("accuracy"), ACCURACY), point.values()
-                rows.append((name, self.rounds[column], *map(np.mean, amounts), *mean[:4]))
+                point = usable[:, column], column
+                amounts = (table[field][point].mean() for field in AMOUNTS)
+                mean = estimate(table["accuracy"][point], ACCURACY)
+                rows.append((name, self.rounds[column], *amounts, *mean[:4]))
         return pd.DataFrame(rows, columns=["strategy", "round", *AMOUNTS, *_MEAN_FIELDS[-4:]])
 
     def gains(self, strategy: str) -> pd.DataFrame:
@@ -188,17 +187,14 @@ class Curves:
             return {}
         ready = ~np.isnan(random["accuracy"][:, ran & (self.rounds <= needed)]).any(axis=1)
         for name in leading_first(name for name in self.tables if name != BASELINE):
-            goals, spent = (
-                self.tables[name][each][:, column] for each in ("accuracy", self.amount)
-            )
-            if (seeds := ready & ~np.isnan(goals)).any():
-                rounds = ~np.isnan(random["accuracy"][seeds]).any(axis=0)
-                accuracy, cost = (random[f][seeds][:, rounds] for f in ("accuracy", self.amount))
+            own = {field: values[:, column] for field, values in self.tables[name].items()}
+            if (seeds := ready & ~np.isnan(own["accuracy"])).any():
+                points = np.ix_(seeds, ~np.isnan(random["accuracy"][seeds]).any(axis=0))
                 # The amounts are taken as given, at their means, and only accuracy is resampled.
-                curve = Curve(accuracy, np.broadcast_to(cost.mean(axis=0), cost.shape))
-                goals, mean = resample(goals[seeds]), spent[seeds].mean()
-                multiple = curve.multiple(goals, np.full_like(goals, mean))
-                savings[name] = Saving(name, multiple, goals[0], mean, self.noun)
+                curve = Curve(random["accuracy"][points], random[self.amount][points].mean(axis=0))
+                goals, spent = resample(own["accuracy"][seeds]), own[self.amount][seeds].mean()
+                multiple = curve.multiple(goals, np.full_like(goals, spent))
+                savings[name] = Saving(name, multiple, goals[0], spent, self.noun)
         return savings
 
     def changes_from(self, before: "Curves", strategy: str) -> dict[int, Change]:
@@ -209,10 +205,8 @@ class Curves:
         old, new = before._points(strategy), self._points(strategy)
         changes: dict[int, Change] = {}
         for same in (attrgetter("round"), attrgetter("pairs")):  # The second overrules the first.
-            partners, groups = (
-                {(point.seed, same(point)): point for point in old},
-                defaultdict(list),
-            )
+            partners = {(point.seed, same(point)): point for point in old}
+            groups = defaultdict(list)
             for point in new:
                 if partner := partners.get((point.seed, same(point))):
                     gain = point.accuracy - partner.accuracy
@@ -245,14 +239,11 @@ class Curves:
                 high = saved.high if np.isfinite(saved.high) else np.nan
                 gain, mean_gain = self.gain(name, round_)[:3], mean_gains(name)[round_][:3]
                 rows.append((name, round_, *gain, *saved.capped[:2], high, saved.bound, *mean_gain))
-        fields = ["strategy", "round", *_GAIN_FIELDS, *_MEAN_GAIN_FIELDS]
-        summary = self.means.query("round > 0").merge(
-            pd.DataFrame(rows, columns=fields), how="left"
-        )
-        settings = (
-            self.records.reindex(index=[0], columns=_SETTINGS).iloc[0].drop(["terms", "cost"])
-        )
-        summary = summary.assign(**settings).assign(saved_in="words" if self.by_cost else "pairs")
+        gains = pd.DataFrame(rows, columns=["strategy", "round", *_GAIN_FIELDS, *_MEAN_GAIN_FIELDS])
+        summary = self.means.query("round > 0").merge(gains, how="left")
+        settings = self.records.reindex(index=[0], columns=_SETTINGS).iloc[0]
+        summary = summary.assign(**settings.drop(["terms", "cost"]))
+        summary["saved_in"] = "words" if self.by_cost else "pairs"
         return summary[_MEAN_FIELDS + _GAIN_FIELDS + _SETTINGS + _MEAN_GAIN_FIELDS]
 
 

@@ -30,9 +30,8 @@ def prices(query: CostQuery) -> str:
 def strategies_statement(costs: Costs) -> Statement:
     """The query's answer for the leading strategy and for random."""
     query, main = costs.query, costs.leading
-    shown = [
-        costs.answers[name] for name in {main.strategy: 0, BASELINE: 0} if name in costs.answers
-    ]
+    random = costs.answers.get(BASELINE, main)
+    shown = [main] if random is main else [main, random]
     if query.target is not None:
         opening, clause = f"To label {100 * query.target:g}% correctly", _target_clause
     else:

@@ -26,10 +26,8 @@ MAX_ROUNDS = 60  # A longer run is thinned, which keeps the file small enough to
 
 def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorConfig) -> str:
     """The file for a finished run and its finished `variations`."""
-    # Without the further rounds that a saving took.
-    curves = {
-        run: Curves(Curves(run.records(), run.plan.rounds).records) for run in runs_of(varied)
-    }
+    planned = f"1 <= round <= {chosen.plan.rounds}"  # A saving takes random further.
+    curves = {run: Curves(run.records().query(planned)) for run in runs_of(varied)}
     last = max(curves[chosen].last_round, 1)
     rounds = np.unique(np.linspace(1, last, MAX_ROUNDS).round().astype(int)).tolist()
     drawn = {run: Curves(c.records[c.records["round"].isin(rounds)]) for run, c in curves.items()}

@@ -1,1 +1,0 @@
-from htla.experiments.saving_run import SavingRun as SavingRun
