@@ -29,7 +29,7 @@ def lines_of(*names):
 
 
 def test_a_new_strategy_looks_the_same_on_every_chart(monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "new", STRATEGIES["design"]._replace(title="New"))
+    monkeypatch.setitem(STRATEGIES, "new", STRATEGIES["design"])
     assert lines_of("new")[0] == lines_of("mine", "random", "new")[-1]
     bars = seeds_chart(Curves(made_up_rounds().replace({"design": "new"}), 3), "new")
     assert bars.data[-1].marker.color == lines_of("new")[0].color == style.PURPLE.colour()
