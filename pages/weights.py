@@ -33,7 +33,8 @@ def main() -> None:
     view = session.current_view()
     with st.sidebar:
         widgets.control("topics")
-        others = {n: title for n, title in WEIGHTS["learn_on"].titles.items() if n != view.topics}
+        titles = widgets.titles_of("learn_on")
+        others = {name: title for name, title in titles.items() if name != view.topics}
         learn_on = widgets.menu("learn_on", titles=others, default=NOTHING)
         for name in ("classes", "train", "seeds"):
             widgets.number(name)

@@ -1,7 +1,9 @@
 """A message carries its remedy as data, and each front end names that in its own way."""
 
+import ast
 import logging
 import pickle
+import re
 
 import pytest
 
@@ -9,6 +11,7 @@ from htla.cli.messages import log_with_flags, with_flags
 from htla.dashboard.components.elements import with_labels
 from htla.datasets.labels import UnknownClasses
 from htla.errors import InputError, Message, Remedy
+from tests.support.samples import ROOT
 
 
 @pytest.mark.parametrize("kind", [InputError, UnknownClasses, Message])
@@ -38,3 +41,15 @@ def test_a_logged_notice_names_the_flag_in_a_command():
     record = logging.makeLogRecord({"msg": Message("100%s: give ", Remedy("encoding"))})
     assert log_with_flags(record)
     assert record.getMessage() == "100%s: give --encoding"
+
+
+def test_nothing_below_the_commands_spells_a_flag():
+    scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "htla").rglob("*.py")]
+    spelt = []
+    for script in scripts:
+        if not {"cli", "reporting", "server.py"} & set(script.relative_to(ROOT).parts):
+            nodes = list(ast.walk(ast.parse(script.read_text(encoding="utf-8"))))
+            docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+            texts = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in docstrings)
+            spelt += [text for text in map(str, texts) if re.search(r"(^|\s)--[a-z]", text)]
+    assert spelt == []

@@ -63,7 +63,7 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
         offer = offer or all(row.label for row in documents.rows if row.source)
     else:
         raise InputError("Give either --source and --target, or --data.")
-    _warn(*documents.notices)
+    output.warn(*documents.notices)
     title = (arguments.data or arguments.target).name
     settings = ProjectSettings(
         title, arguments.strategy, seed, offer, config, arguments.table_labels
@@ -92,7 +92,7 @@ def _read_files(arguments: argparse.Namespace, *, is_new: bool) -> list[Document
 
 def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dict[str, str]:
     entries, notices = parse_glossary(read(path, GLOSSARY, options)) if path else ({}, [])
-    _warn(*notices)
+    output.warn(*notices)
     return entries
 
 
@@ -103,7 +103,7 @@ def _extend(project: Project, arguments: argparse.Namespace) -> None:
     glossary, outcomes = _read_glossary(arguments.glossary, options), []
     if files:
         added = edits.extend(project.store, files, arguments.new_class)
-        _warn(*added.notices)
+        output.warn(*added.notices)
         outcomes.append(f"Added {added.sizes()}.")
     if glossary:
         outcomes.append(edits.add_glossary(project.store, glossary))
@@ -148,13 +148,13 @@ def _add(project: Project, arguments: argparse.Namespace) -> None:
     try:
         result, addition = edits.add(project.store, batch, options)
     except InputError:
-        _warn(*batch.notices)  # One of them may be the cause.
+        output.warn(*batch.notices)  # One of them may be the cause.
         raise
     if not (result.notices or "predicted" in batch.columns):
         mark_replaceable(arguments.file, file.content)
-    _warn(*result.notices)
+    output.warn(*result.notices)
     undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
-    _warn(*(f"{notice} {undo}" for notice in result.unoffered))
+    output.warn(*(f"{notice} {undo}" for notice in result.unoffered))
     output.tell(result.summary())
 
 
@@ -199,12 +199,12 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
     new = []
     if arguments.data:
         documents = parse_rows(read(arguments.data, NEW_DOCUMENTS, _options(arguments)))
-        _warn(*documents.notices)
+        output.warn(*documents.notices)
         new = documents.rows
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
-    _warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
+    output.warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:
@@ -216,10 +216,6 @@ _ACTIONS = {
     "predict": _predict, "export": _export, "withdraw": _withdraw, "history": _history,
     "label": _label, "extend": _extend, "set": _set,
 }  # fmt: skip
-
-
-def _warn(*notices: str) -> None:
-    output.warn(*map(with_flags, notices))
 
 
 def _write(table: Table, arguments: argparse.Namespace) -> None:

@@ -1,6 +1,6 @@
 """A project's status in words: its score, what it assumes, and what to buy next.
 
-The figures are those of `benchmarks/signals.py` and `benchmarks/purchases.py`, which also check
+The figures are those of `benchmarks/signals.py` and `benchmarks/labels.py`, which also check
 that they are still right.
 """
 

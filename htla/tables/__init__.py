@@ -19,7 +19,6 @@ def read(
     source: Path | File | pd.DataFrame, schema: Schema, options: ReadOptions = AUTO_DETECT
 ) -> InputTable:
     """Find the table with the schema's columns. A file's format is told by its content."""
-    options = options._replace(columns=dict(options.columns))
     if isinstance(source, pd.DataFrame):
         table = _read_frame(source)
     else:

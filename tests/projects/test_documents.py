@@ -91,7 +91,7 @@ def test_what_is_unclear_is_asked_about(job, write):
         ((*files, "--columns", "label=B,target=Q"), "de.csv has no 'Q' column"),
         (files[:2], "either --source and --target, or --data"),
         ((*files, "--data", source), "either --source and --target, or --data"),
-        ((), "--data"),
+        ((), "either --source and --target, or --data"),
     ):
         status, _, errors = job.run("new", *flags)
         assert (status, errors.count("\n"), cause in errors, job.path.exists()) == (

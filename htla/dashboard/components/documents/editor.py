@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.components import browser_input
+from htla.dashboard.components.elements import with_labels
 from htla.dashboard.state import project_storage
 from htla.errors import InputError
 from htla.projects import edits
@@ -97,4 +98,4 @@ def _apply(
         entry = edit["id"], edit["text"], edit["seen"], new_classes(project.handle)
         return {"note": edits.enter(project.store, *entry)}
     except InputError as error:
-        return {"error": str(error)}
+        return {"error": with_labels(error)}

@@ -1,3 +1,0 @@
-"""Moved to `sheets`."""
-
-from htla.tables.sheets import Place as Place
