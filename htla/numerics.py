@@ -1,4 +1,4 @@
-"""Array types, seeded random streams, kernels and a check on free memory."""
+"""Array types, seeded random streams, linear algebra, kernels and a check on free memory."""
 
 from contextlib import suppress
 from enum import IntEnum

@@ -4,7 +4,7 @@ It rests on `‖X‖_* = min ½(‖A‖² + ‖B‖²)`, and reaches the convex 
 is at least that optimum's rank. See docs/method.md.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -32,7 +32,7 @@ MAX_SINGLE_FALL = 100  # Of ‖M‖₂ over γ. Beyond it F is so far below F(0)
 class StoppingCriteria:
     tolerance: float = 1e-6  # On the share of F(0) that a step within the subspace would gain.
     per_pair: float = 1e-3  # On what a step out of it gains, for each of 15 to 70 pairs.
-    always_check: bool = False  # Try that step even where the spectra vouch for the subspace.
+    always_check: bool = False  # Try that step even where the subspace should be sufficient.
     l1_tolerance: float = 2e-5  # On the share of F(0) that a pass over X gains.
     smoothing: float = 1e-4  # On the share of F that smoothing the L1 term may cost.
     max_steps: int = 1_000
@@ -56,9 +56,10 @@ def solve(
     matrix = problem.matrix
     spectra = [half.spectrum(spectrum_size(rank)) for half in (matrix.source, matrix.target)]
     top = max(float(spectrum.values.max(initial=0)) for spectrum in spectra)
-    is_mild = top < problem.gamma * min(MAX_SINGLE_CONDITION / (1 + problem.lam), MAX_SINGLE_FALL)
-    is_single = is_mild and stopping.tolerance >= MIN_SINGLE_TOLERANCE
-    subspace = Subspace.first(problem.in_single_precision() if is_single else problem, spectra)
+    limit = problem.gamma * min(MAX_SINGLE_CONDITION / (1 + problem.lam), MAX_SINGLE_FALL)
+    is_single = top < limit and stopping.tolerance >= MIN_SINGLE_TOLERANCE
+    working = replace(problem, matrix=matrix.in_single_precision()) if is_single else problem
+    subspace = Subspace.first(working, spectra)
 
     # A column that is left over shows that more would not help, and fewer are quicker.
     own, pairs = subspace.own_rank(), len(matrix.pairs)
@@ -68,7 +69,7 @@ def solve(
         columns = min(columns, rank)
         x, value, converged = _minimize_smooth_terms(subspace, columns, stopping, on_step)
         if problem.mu and value < 0:
-            x, value, converged = _add_l1_term(subspace.problem, x, rank, stopping, on_step)
+            x, value, converged = _add_l1_term(working, x, rank, stopping, on_step)
         if columns == rank or len(x.themes) < columns:
             value += problem.gamma * (x.values.sum() - x.gram.trace() / 2) - problem.penalty(x.a)
             return Completion.of(problem, x, problem.at_zero + float(value), bool(converged))
@@ -92,7 +93,7 @@ def _minimize_smooth_terms(
             if (steps := steps + 1) >= stopping.max_steps or expected <= tolerance:
                 break
         factors, converged = subspace.factors(point), steps < stopping.max_steps
-        if not converged or (subspace.is_ample and not stopping.always_check):
+        if not converged or (subspace.is_sufficient and not stopping.always_check):
             break
         _, value = problem.column_step(factors.a)
         if point.value - value <= stopping.per_pair * np.clip(len(problem.matrix.pairs), 15, 70):

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.linalg import get_blas_funcs
 
+from htla.completion.subspace import Point
 from htla.numerics import Floats, dot
 
 MEMORY = 3  # More takes no fewer steps here.
@@ -16,22 +17,8 @@ FIRST_RESCALING = 12  # A solve that is still going then has a preconditioner of
 History = deque[tuple[Floats, Floats, float]]  # Steps, their changes of gradient, and the products.
 
 
-class Evaluation(Protocol):
-    @property
-    def x(self) -> Floats: ...
-    @property
-    def value(self) -> float: ...
-    @property
-    def gradient(self) -> Floats: ...
-    def precondition(self, gradient: Floats) -> Floats:
-        """Roughly, a product with the inverse Hessian."""
-
-
-Point = TypeVar("Point", bound=Evaluation)
-
-
 def descend(evaluate: Callable[[Floats], Point], start: Floats) -> Iterator[tuple[Point, float]]:
-    """Without end: the best point so far, and the decrease that its next step should bring."""
+    """The best point so far and the decrease that its next step should bring, without end."""
     point, history, scale = evaluate(start), History(maxlen=MEMORY), 1.0
     rounding, axpy = 10 * float(np.finfo(start.dtype).eps), get_blas_funcs("axpy", (start,))
     for steps in count(1):
@@ -50,7 +37,7 @@ def descend(evaluate: Callable[[Floats], Point], start: Floats) -> Iterator[tupl
                 scale = curvature / dot(change, point.precondition(change))
 
 
-def _newton_step(point: Evaluation, history: History, scale: float, axpy: Any) -> Floats:
+def _newton_step(point: Point, history: History, scale: float, axpy: Any) -> Floats:
     """The two-loop recursion."""
     direction, shares = -point.gradient.ravel(), []
     for step, change, curvature in reversed(history):

@@ -14,7 +14,7 @@ from htla.numerics import Floats, Indices, dot, single, with_values
 
 @dataclass(frozen=True, eq=False)
 class Half:
-    """One language's known rows of M, and what is worth keeping of them between solves."""
+    """One language's known rows of M, with what solves reuse of them."""
 
     rows: sparse.csr_array
     # The half before any purchase, whose rows are the first here, if perhaps reweighted.
@@ -34,7 +34,7 @@ class Half:
         return Half(with_values(self.rows, single(self.rows.data)))
 
     def spectrum(self, count: int) -> Spectrum:
-        """The origin's, which is near enough to start from and serves every purchase."""
+        """The spectrum before any purchase, which is near enough to start every solve from."""
         if self.origin:
             return self.origin.spectrum(count)
         if count not in self._spectra:
@@ -112,10 +112,8 @@ class BlockMatrix:
 
     def matmat(self, b: Floats) -> Floats:
         """`M b`, with zeros for the missing halves."""
-        source, target = (
-            self.source.rows @ b[self.languages[0]],
-            self.target.rows @ b[self.languages[1]],
-        )
+        source = self.source.rows @ b[: self.source_columns]
+        target = self.target.rows @ b[self.source_columns :]
         n_target = len(target) - len(self.pairs)
         source[self.pairs] += target[n_target:]
         return np.concatenate([source, target[:n_target]])

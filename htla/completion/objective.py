@@ -1,6 +1,6 @@
 """The objective, and its two exact half-steps for `X = A Bᵀ`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -42,10 +42,6 @@ class Problem:
     def mmd_term(self) -> MMDTerm:
         return MMDTerm(self.matrix.contrast, self.matrix.source_rows, self.kernel_width)
 
-    def in_single_precision(self) -> "Problem":
-        """The problem for float32 factors, whose steps take half the time."""
-        return replace(self, matrix=self.matrix.in_single_precision())
-
     @property
     def at_zero(self) -> float:
         """F(0)."""
@@ -61,7 +57,7 @@ class Problem:
         )
 
     def penalty(self, *factors: Floats) -> float:
-        """These factors' part of what stands for the nuclear norm."""
+        """`(γ/2)‖factor‖²` summed over these factors, which stands for the nuclear norm."""
         return self.gamma / 2 * sum(dot(factor, factor) for factor in factors)
 
     def smooth_value(self, a: Floats, b: Floats) -> float:
@@ -115,17 +111,15 @@ class Problem:
 
         b = np.empty_like(rhs)
         for half, observed in zip(matrix.languages, self._observed_grams(a), strict=True):
-            if (
-                l1 and l1.weights is not None
-            ):  # Each term has its own system, but one basis diagonalises them all.
+            if l1 and l1.weights is not None:
+                # Each term has its own system, but one basis diagonalises them all.
                 values, basis = eigh(l1.hessian, observed + ridge, check_finite=False)
                 coordinates = rhs[half] @ basis
                 coordinates /= 1 + l1.weights[half, None] * values.clip(0)
                 np.matmul(coordinates, basis.T, out=b[half])
             else:
-                np.matmul(
-                    rhs[half], inverse(observed + ridge + (l1.hessian if l1 else 0)), out=b[half]
-                )
+                system = observed + ridge + (l1.hessian if l1 else 0)
+                np.matmul(rhs[half], inverse(system), out=b[half])
         return b, self.penalty(a) - dot(rhs, b) / 2
 
     def column_ridge(self, gap: Floats) -> Floats:

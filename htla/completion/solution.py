@@ -20,7 +20,7 @@ NEGLIGIBLE = 1e-5  # Below this fraction, a singular value gives Z no column.
 
 @dataclass(frozen=True)
 class Factors:
-    """The completed matrix `X = a bᵀ`. The latent rows need only `bᵀb`, so b waits to be formed."""
+    """The completed matrix `X = a bᵀ`. The latent rows need only `bᵀb`, so b is formed lazily."""
 
     a: Floats
     gram: Floats
@@ -100,7 +100,7 @@ class Completion:
     def of(
         cls, problem: Problem, factors: Factors, objective: float, converged: bool
     ) -> "Completion":
-        """These factors, or zero if that is no worse. Iterates only near a zero optimum."""
+        """A completion of these factors, or of zero if that is no worse: iterates only near it."""
         if objective >= problem.at_zero * (1 - 1e-12):
             factors, objective = replace(factors, a=0 * factors.a), problem.at_zero
         return cls(problem, factors, objective, converged)

@@ -26,12 +26,10 @@ def complete(
     problem = Problem(matrix, config.gamma, config.mu, kernel_width=_kernel_width(matrix, config))
 
     def solve(lam: float) -> Completion:
-        penalized, rank = replace(problem, lam=lam), config.rank
+        penalized = replace(problem, lam=lam)
         if config.solver == "factored":
-            return factored.solve(penalized, rank, on_step=on_step)
-        schedule = ssgd.StepSchedule(config.passes, config.step)
-        rng = seeded_rng(seed, Stream.PROBING)
-        return ssgd.solve(penalized, rank, schedule, rng, config.nonnegative, on_step)
+            return factored.solve(penalized, config.rank, on_step=on_step)
+        return ssgd.solve(penalized, config, seeded_rng(seed, Stream.PROBING), on_step)
 
     bound = config.mmd_bound
     return solve(config.lam) if bound is None else solve_with_mmd_bound(solve, bound)

@@ -23,7 +23,7 @@ class Spectrum(NamedTuple):
 
     @classmethod
     def of(cls, rows: sparse.csr_array, count: int) -> "Spectrum":
-        """At most `count` of them, for rows in single precision, and none that is zero."""
+        """The spectrum of rows in single precision: at most `count` values, none of them zero."""
         height, gram = rows.shape[0], None
         if height <= MAX_GRAM_SIZE:
             leading = max(height - count, 0), height - 1

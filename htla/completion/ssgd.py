@@ -16,17 +16,9 @@ from htla.completion.objective import Problem
 from htla.completion.solution import Completion, Factors, StepCallback
 from htla.completion.spectrum import truncated_svd
 from htla.numerics import Floats, Indices
+from htla.settings import CompletionConfig
 
 TOLERANCE = 1e-3  # On the relative change of F over the last tenth of the passes.
-
-
-class StepSchedule(NamedTuple):
-    passes: int  # A pass is the d/p steps that probe every column.
-    initial: float  # The first η, times d/p: the fraction of a probed column's error removed.
-
-    def step_size(self, passes_done: float) -> float:
-        """The step size. It decays to zero, or X would keep jittering around the optimum."""
-        return self.initial * (1 - passes_done / self.passes) ** 2
 
 
 class Iterate(NamedTuple):
@@ -49,15 +41,10 @@ class Iterate(NamedTuple):
 
 
 def solve(
-    problem: Problem,
-    rank: int,
-    schedule: StepSchedule,
-    rng: np.random.Generator,
-    nonnegative: bool = False,
-    on_step: StepCallback = None,
+    problem: Problem, config: CompletionConfig, rng: np.random.Generator, on_step: StepCallback
 ) -> Completion:
     """Minimise F. `converged` says that F stopped changing, which is no proof of an optimum."""
-    values = problem.matrix.values
+    values, rank, nonnegative = problem.matrix.values, config.rank, config.nonnegative
     n_rows, n_columns = values.shape
     if nonnegative:
         remedy = "Allow negative entries, or use fewer documents."
@@ -66,12 +53,14 @@ def solve(
     probes = min(rank, n_columns)
 
     history = []
-    for passes_done in range(schedule.passes):
+    for passes_done in range(config.passes):
         batches = probing_pass(n_columns, probes, rng)
         for index, columns in enumerate(batches):
             if on_step:
                 on_step(partial(Factors.of, x.latent, x.basis))
-            eta = schedule.step_size(passes_done + index / len(batches)) * probes / n_columns
+            # The step decays to zero, or X would keep oscillating around the optimum.
+            remaining = 1 - (passes_done + index / len(batches)) / config.passes
+            eta = config.step * remaining**2 * probes / n_columns
             estimate = probed_subgradient(problem, x, columns, by_column)
             x = _truncated_step(x, columns, eta * estimate, rank)
             # The weight has η in it, so that the fixed point minimises F.
@@ -80,7 +69,7 @@ def solve(
                 x = _clip_negative(x)
         history.append(sum(problem.terms(x.latent, x.basis, x.latent)))
 
-    recent = history[-1 - max(schedule.passes // 10, 1) :]
+    recent = history[-1 - max(config.passes // 10, 1) :]
     converged = len(recent) > 1 and np.ptp(recent) <= TOLERANCE * history[-1]
     latent, basis = _nonnegative_factors(x) if nonnegative else (x.latent, x.basis)
     objective = sum(problem.terms(latent, basis, latent))

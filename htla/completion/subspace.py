@@ -4,21 +4,97 @@ Only Gram matrices of the documents' coordinates then matter, so a step costs th
 number of documents and terms.
 """
 
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from htla.completion.basis import MAX_PAIR_DIRECTIONS, Basis
 from htla.completion.matrix import Half
 from htla.completion.objective import Problem
 from htla.completion.solution import Factors
 from htla.completion.spectrum import Spectrum
-from htla.numerics import Floats, dot
+from htla.numerics import Floats, Indices, dot, lapack
 
 # The first basis has the singular vectors down to this share of γ, and at least this many.
 BASIS_SHARE, MIN_VECTORS = 0.92, 24
 MIN_START_VALUE = 0.01  # A column at zero is a saddle, so none starts below this fraction of γ.
+MAX_PAIR_DIRECTIONS = 128  # More pairs' own directions cost more than a few further sweeps do.
+_NO_ROWS = np.empty(0, np.intp)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """An orthonormal basis among one language's terms: `rowsᵀ · weights · mixing`, never formed."""
+
+    half: Half
+    weights: tuple[tuple[Floats, Indices], ...]  # Blocks of columns: dense ones, and single rows.
+    mixing: Floats
+    coordinates: Floats  # Of the rows.
+
+    @classmethod
+    def first(cls, half: Half, leading: Spectrum, mean: Floats, pairs: Indices) -> "Basis":
+        """The leading singular vectors, each pair's own direction, and that of the `mean`."""
+        vectors, values, kernel = leading
+        pairs = pairs if len(pairs) <= MAX_PAIR_DIRECTIONS else _NO_ROWS
+        mean = mean[:, None]
+        if len(vectors) == len(mean) and vectors.dtype == mean.dtype:
+            exact = cls(half, ((vectors, _NO_ROWS),), np.diag(1 / values), vectors * values)
+            return exact.extended(mean, pairs, kernel)
+        # A purchase has added rows, and reweighted the terms. The vectors are then only near.
+        sums = np.zeros((len(mean), len(values) + 1), mean.dtype)
+        sums[: len(vectors), :-1], sums[:, -1:] = vectors, mean
+        return cls(half, (), sums[:0, :0], sums[:, :0]).extended(sums, pairs)
+
+    @property
+    def size(self) -> int:
+        return int(self.coordinates.shape[1])
+
+    def extended(
+        self, sums: Floats, rows: Indices = _NO_ROWS, kernel: Floats | None = None
+    ) -> "Basis":
+        """The basis with these weighted sums of the rows, and these rows, after the old vectors.
+
+        The `kernel` of the rows' inner products spares two sparse products, where it is at hand.
+        """
+        if kernel is None:
+            weights = np.zeros((len(sums), sums.shape[1] + len(rows)), sums.dtype)
+            weights[:, : sums.shape[1]] = sums
+            weights[rows, sums.shape[1] + np.arange(len(rows))] = 1
+            products = self.half.rows @ (self.half.transposed @ weights)
+        else:
+            products = np.concatenate([sums.T @ kernel, kernel[rows]]).T
+        gram, shared = (np.concatenate([sums.T @ y, y[rows]]) for y in (products, self.coordinates))
+
+        # Pivoting drops what the basis has already, such as a repeated or an empty row. Each has
+        # about unit length, and the earlier more, so that singular vectors keep their turn.
+        lengths = np.sqrt(gram.diagonal().clip(1e-12))
+        scale = np.linspace(2, 1, len(gram), dtype=gram.dtype) / lengths
+        rest = (gram - shared @ shared.T) * scale * scale[:, None]
+        negligible = 2 * np.sqrt(np.finfo(gram.dtype).eps)  # A shorter one would amplify rounding.
+        root, pivots, rank, _ = lapack("pstrf", gram.dtype)(rest, negligible)
+        if not rank or root[0, 0] ** 2 <= negligible:
+            return self
+        new, kept = np.zeros((len(gram), rank), gram.dtype), pivots[:rank] - 1
+        new[kept] = lapack("trtrs", gram.dtype)(root[:rank, :rank], np.eye(rank))[0]
+        new *= scale[:, None]
+        old, (height, size) = -shared.T @ new, self.mixing.shape
+        mixing = np.zeros((height + len(new), size + rank), gram.dtype)
+        mixing[:height, :size], mixing[:height, size:] = self.mixing, self.mixing @ old
+        mixing[height:, size:] = new
+        coordinates = np.hstack([self.coordinates, products @ new + self.coordinates @ old])
+        return Basis(self.half, (*self.weights, (sums, rows)), mixing, coordinates)
+
+    def sums(self, coordinates: Floats) -> Floats:
+        """The weights of the rows in the vectors that have these coordinates, a column each."""
+        mixed = self.mixing @ coordinates
+        total = np.zeros((len(self.coordinates), mixed.shape[1]), mixed.dtype)
+        for sums, rows in self.weights:
+            first, last = sums.shape[1], sums.shape[1] + len(rows)
+            total += np.dot(sums, mixed[:first])
+            total[rows] += mixed[first:last]
+            mixed = mixed[last:]
+        return total
 
 
 class Point(NamedTuple):
@@ -43,9 +119,11 @@ class Point(NamedTuple):
 class Subspace:
     """The value as a function of B's coordinates x alone, with the best A for each."""
 
-    def __init__(self, problem: Problem, source: Basis, target: Basis, is_ample: bool) -> None:
+    def __init__(self, problem: Problem, source: Basis, target: Basis, is_sufficient: bool) -> None:
         self.problem, self._bases = problem, (source, target)
-        self.is_ample = is_ample  # Whether it is known to hold nearly all of the solution.
+        self.is_sufficient = (
+            is_sufficient  # Whether it is known to hold nearly all of the solution.
+        )
         pairs, u, split = problem.matrix.pairs, problem.matrix.contrast, source.size
         n_source, n_target = len(source.coordinates), len(target.coordinates) - len(pairs)
         self._halves = slice(split), slice(split, None)
@@ -66,24 +144,25 @@ class Subspace:
     def first(cls, problem: Problem, spectra: list[Spectrum]) -> "Subspace":
         """The subspace of each language's leading singular vectors, its mean and its pairs."""
         matrix, leading = problem.matrix, []
-        is_ample = len(matrix.pairs) <= MAX_PAIR_DIRECTIONS
+        is_sufficient = len(matrix.pairs) <= MAX_PAIR_DIRECTIONS
         for vectors, values, gram in spectra:
             above = int(np.count_nonzero(values > BASIS_SHARE * problem.gamma))
             size = max(above, MIN_VECTORS)
             leading.append(Spectrum(vectors[:, :size], values[:size], gram))
-            is_ample &= bool(values.size and values[-1] < (1 + BASIS_SHARE) / 2 * problem.gamma)
+            is_sufficient &= bool(
+                values.size and values[-1] < (1 + BASIS_SHARE) / 2 * problem.gamma
+            )
         source_mean, target_mean = (matrix.contrast[rows] for rows in matrix.observers)
         translations = np.arange(len(target_mean) - len(matrix.pairs), len(target_mean))
         source = Basis.first(matrix.source, leading[0], source_mean, matrix.pairs)
         target = Basis.first(matrix.target, leading[1], target_mean.clip(max=0), translations)
-        return cls(problem, source, target, is_ample)
+        return cls(problem, source, target, is_sufficient)
 
     def extended(self, a: Floats, x: Floats) -> tuple["Subspace", Floats]:
         """The subspace that holds the best B for this A too, and the coordinates x in it."""
         # With the columns of Mᵀa about orthogonal, no weak factor's is lost in rounding.
         squares, axes = np.linalg.eigh(a.T @ a)
-        alive = squares > 1e-5 * squares[-1]
-        a = a @ axes[:, alive]
+        a = a @ axes[:, squares > 1e-5 * squares[-1]]
         halves = zip(self._bases, self.problem.matrix.observers, strict=True)
         source, target = (basis.extended(a[rows]) for basis, rows in halves)
         padded = [

@@ -63,7 +63,7 @@ class TermCounts:
         return cls(analyzer, terms, _matrix(values, indices, row_ends, shape))
 
     def extended(self, texts: Sequence[str]) -> "TermCounts":
-        """These first counts with more documents below, and a column for each term that is new."""
+        """The counts with more documents below, and a column for each term that is new."""
         if not texts:
             return self
         old, (rows, names) = self.counts, _later_rows(self, texts)
@@ -139,7 +139,7 @@ Row = tuple[Indices, Floats]  # Columns and counts.
 
 
 class _LaterTexts(dict[str, Row]):
-    """Texts counted beside some first ones. A term that those lack is numbered as it comes."""
+    """A cache of the rows of texts that extend some counts. A new term takes the next number."""
 
     def __init__(self, first: TermCounts) -> None:
         self._analyzer, self._known, self._new = first.analyzer, first.terms, dict[str, int]()

@@ -106,10 +106,8 @@ class VectorFeatures:
         self, added: Sequence[Any] = (), *, alone: bool = False
     ) -> tuple[NgramMatrix, Indices]:
         width = self.rows.shape[1]
-        rows = NgramMatrix(
-            self.features(added, added if alone else ()), sparse.eye_array(width, format="csr")
-        )
-        return rows, np.full(width, -1)
+        rows = self.features(added, added if alone else ())
+        return NgramMatrix(rows, sparse.eye_array(width, format="csr")), np.full(width, -1)
 
 
 Features = TextFeatures | VectorFeatures

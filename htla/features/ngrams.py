@@ -73,10 +73,8 @@ class NgramVectorizer:
         words = self.words.extended(added)
         return words, self.ngrams.extended(words.later_terms)
 
-    def matrix(self, added: Sequence[str], alone: bool = False) -> tuple[NgramMatrix, Indices]:
-        """The documents' rows and then those `added`, or these `alone`; and each n-gram's column
-        in the source language, or −1.
-        """
+    def matrix(self, added: Sequence[str], alone: bool) -> tuple[NgramMatrix, Indices]:
+        """The result of `TextFeatures.ngram_matrix`."""
         (words, ngrams), count = self.counts(added), self.words.counts.shape[0]
         rows, factor = self._weighted_words(words.counts[count:]), self._weighted_ngrams(ngrams)
         norms = _norms(rows, factor)

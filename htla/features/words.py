@@ -62,7 +62,7 @@ def example_sentence(word: str, texts: Sequence[str]) -> str:
     match = regex.search(rf"\b{regex.escape(word)}\b", folded := normalize(sentence))
     start = max((match.start() if match else folded.find(word)) - MAX_EXAMPLE_LENGTH // 2, 0)
     end = start + MAX_EXAMPLE_LENGTH
-    return "…" * bool(start) + sentence[start:end].strip() + "…" * (end < len(sentence))
+    return ("…" if start else "") + sentence[start:end].strip() + ("…" if sentence[end:] else "")
 
 
 class Speller:

@@ -54,12 +54,12 @@ class NystromKernel(NamedTuple):
     scales: Floats
 
     @classmethod
-    def fit(cls, points: Floats, count: int = MAX_LANDMARKS) -> "NystromKernel":
+    def fit(cls, points: Floats) -> "NystromKernel":
         """Choose the landmarks by farthest-point sampling, so that rare points have one too."""
         scales = np.where(points.std(axis=0) > 1e-9, points.std(axis=0), np.inf)
         scaled, chosen = points / scales, [0]
         distances = np.square(scaled - scaled[0]).sum(axis=1)
-        while len(chosen) < count and distances.max() > 0:
+        while len(chosen) < MAX_LANDMARKS and distances.max() > 0:
             chosen.append(int(distances.argmax()))
             distances = np.minimum(distances, np.square(scaled - scaled[chosen[-1]]).sum(axis=1))
         return cls(points[chosen], 1 / scales)

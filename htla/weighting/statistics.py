@@ -12,7 +12,7 @@ BLOCK_SIZE = 50_000  # Weights that are computed at a time.
 
 
 class WordStatistics(NamedTuple):
-    """Arrays that broadcast together, with an entry for each class and word.
+    """The statistics u, as arrays that broadcast to an entry for each class and word.
 
     The first five are Do and Ng's. The others sum those over the classes, which five cannot do.
     """

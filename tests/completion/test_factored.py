@@ -11,14 +11,13 @@ from scipy import sparse
 from scipy.optimize import rosen, rosen_der
 
 from htla import datasets
-from htla.completion import basis, l1_solver, lbfgs, sparsity
-from htla.completion.anderson import Anderson
+from htla.completion import l1_solver, lbfgs, sparsity, subspace
 from htla.completion.factored import StoppingCriteria, solve
-from htla.completion.local_model import LocalModel
+from htla.completion.l1_solver import Anderson, LocalModel
 from htla.completion.matrix import BlockMatrix, Half
 from htla.completion.objective import Problem
 from htla.completion.spectrum import Spectrum, truncated_svd
-from htla.completion.subspace import Subspace
+from htla.completion.subspace import Basis, Subspace
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
 from tests.support.references import convex_problem, finite_differences
@@ -80,8 +79,8 @@ def test_the_default_tolerance_comes_close_with_any_number_of_pairs(pairs, mu):
 
 
 def test_a_subspace_without_the_pairs_widens_to_the_optimum(monkeypatch):
-    monkeypatch.setattr(basis, "MAX_PAIR_DIRECTIONS", 0)
-    monkeypatch.setattr("htla.completion.subspace.MIN_VECTORS", 1)
+    monkeypatch.setattr(subspace, "MAX_PAIR_DIRECTIONS", 0)
+    monkeypatch.setattr(subspace, "MIN_VECTORS", 1)
     excess, _ = compare_with_cvxpy(halves(3, pairs=8), 1.0, 0, 1)
     assert abs(excess) < 1e-6
 
@@ -238,7 +237,7 @@ def test_single_precision_holds_where_a_low_gamma_needs_nearly_every_term(pairs)
 def test_a_basis_stays_orthonormal_until_it_has_every_term():
     rows = problem_of(small_rows(), 0).matrix.source.rows.astype(float)
     half, rng, mean = Half(rows), np.random.default_rng(0), np.ones(rows.shape[0])
-    grown = basis.Basis.first(half, half.spectrum(20), mean, np.arange(60))
+    grown = Basis.first(half, half.spectrum(20), mean, np.arange(60))
     for _ in range(6):
         grown = grown.extended(rng.normal(size=(len(mean), 50)))
     vectors = rows.T @ grown.sums(np.eye(grown.size))

@@ -27,9 +27,8 @@ def matrix(round_: RoundInspection) -> None:
         f"German texts no English half. Only the {plural(len(round_.matrix.pairs), 'pair')} that "
         f"were bought by round {round_.round} have both: they are the bridge.",
     )
-    plot(
-        charts.matrix_chart(round_, round_.observed_submatrix()), "matrix", "The block matrix", 440
-    )
+    figure = charts.matrix_chart(round_, round_.observed_submatrix())
+    plot(figure, "matrix", "The block matrix", 440)
     st.caption(
         "Labelled texts have a known topic. The pool is what could still be translated. The target "
         f"is what we want to label. {2 * SHOWN_WORDS} of {len(round_.vocabulary)} words are shown. "
@@ -47,30 +46,27 @@ def completion(round_: RoundInspection) -> None:
         "one keeps what is above the line.",
     )
     wanted = session.current_view().sweep
-    sweep = (
-        max(snapshots)
-        if wanted is None
-        else max(number for number in snapshots if number <= wanted)
-    )
+    sweep = max(number for number in snapshots if wanted is None or number <= wanted)
     st.select_slider("Sweep", snapshots, sweep, **widgets.binding("sweep", sweep))
-    snapshot, (left, middle, right) = snapshots[sweep], st.columns([6, 5, 5])
+    snapshot, final = snapshots[sweep], round_.completion
+    left, middle, right = st.columns([6, 5, 5])
     with left:
         plot(charts.matrix_chart(round_, snapshot.submatrix), "matrix", "The completed matrix", 350)
     with middle:
-        plot(
-            charts.terms_chart(round_.snapshots, snapshot), "terms", "The terms of F by sweep", 350
-        )
+        figure = charts.terms_chart(round_.snapshots, snapshot)
+        plot(figure, "terms", "The terms of F by sweep", 350)
     with right:
-        figure = charts.spectrum_chart(round_.snapshots, snapshot, round_.completion.problem.gamma)
+        figure = charts.spectrum_chart(round_.snapshots, snapshot, final.problem.gamma)
         plot(figure, "spectrum", "The singular values against γ", 350)
-    final = round_.completion
-    ending = f" It ends at {final.objective:.3f}, with {plural(final.rank, 'theme')}."
-    cap = ", the most that the rank cap allows" * (len(snapshot.themes) == round_.config.rank)
-    st.container(key="reading").markdown(
-        f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}, with "
-        f"{plural(len(snapshot.themes), 'theme')}{cap}.{ending * (sweep < max(snapshots))}"
-        f"{' The solver did not converge.' * (not final.converged)}"
-    )
+    rank = len(snapshot.themes)
+    cap = ", the most that the rank cap allows" if rank == round_.config.rank else ""
+    reading = f"After {plural(sweep, 'sweep')}, F is {sum(snapshot.terms):.3f}, "
+    reading += f"with {plural(rank, 'theme')}{cap}."
+    if sweep < max(snapshots):
+        reading += f" It ends at {final.objective:.3f}, with {plural(final.rank, 'theme')}."
+    if not final.converged:
+        reading += " The solver did not converge."
+    st.container(key="reading").markdown(reading)
 
 
 def words(round_: RoundInspection) -> None:
@@ -89,7 +85,7 @@ def words(round_: RoundInspection) -> None:
 def _document(round_: RoundInspection) -> None:
     pool = round_.documents[round_.documents["role"] == "pool"]
     titles = dict(zip(pool["id"], pool["id"] + ": " + pool["source"], strict=True))
-    chosen = widgets.menu("document", "One text of the pool", titles, pool["id"].iloc[0])
+    chosen = widgets.menu("document", titles=titles, default=pool["id"].iloc[0])
     row = pool.index[pool["id"] == chosen][0]
     guess = inspection.imputed_words(round_, row)
     figure = charts.words_chart(guess.words, "Guessed weight, above the average text's")
@@ -109,7 +105,7 @@ def _word(round_: RoundInspection) -> None:
     titles = {
         name: f"{name[3:]} ({'English' if name[0] == 'e' else 'German'})" for name in sorted(names)
     }
-    chosen = widgets.menu("word", "One word", titles, names[round_.shown_columns[0]])
+    chosen = widgets.menu("word", titles=titles, default=names[round_.shown_columns[0]])
     nearest = inspection.neighbours(round_, names.index(chosen))
     figure = charts.words_chart(nearest, "Correlation in the completed matrix")
     plot(figure, "neighbours", "The nearest words in the other language", 290)
@@ -136,12 +132,8 @@ def space(round_: RoundInspection) -> None:
                 st.warning("The completion is zero here.")
                 continue
             projection = inspection.principal_projection(round_, solution)
-            plot(
-                charts.space_chart(projection.points),
-                key,
-                "Both languages in the shared space",
-                290,
-            )
+            figure = charts.space_chart(projection.points)
+            plot(figure, key, "Both languages in the shared space", 290)
             st.markdown(
                 f"The gap MMD² is {solution.mmd:.2g}, and on this one seed "
                 f"{projection.accuracy:.1%} are labelled correctly. This flat picture hides "
@@ -166,24 +158,14 @@ def picks(round_: RoundInspection) -> None:
     for (name, strategy_scores), column in zip(scores, st.columns(len(scores)), strict=True):
         with column:
             st.markdown(f"**{STRATEGIES[name].title}**")
-            plot(
-                charts.scores_chart(strategy_scores, style_of(name)),
-                f"scores-{name}",
-                "The pool's scores",
-                250,
-            )
+            figure = charts.scores_chart(strategy_scores, style_of(name))
+            plot(figure, f"scores-{name}", "The pool's scores", 250)
             st.markdown(_why(name, strategy_scores))
     titles = {name: STRATEGIES[name].title for name in scores.groups}
-    strategy_scores = scores.get_group(
-        widgets.segments("look", "Show the picks of", titles, "design")
-    )
-    chosen = strategy_scores.dropna(subset="pick").sort_values("pick")
-    _table(
-        chosen.assign(score=chosen["score"].map("{:.3f}".format)),
-        id="Text",
-        score="Score",
-        source="English",
-    )
+    name = widgets.segments("look", "Show the picks of", titles, "design")
+    chosen = scores.get_group(name).dropna(subset="pick").sort_values("pick")
+    chosen["score"] = chosen["score"].map("{:.3f}".format)
+    _table(chosen, id="Text", score="Score", source="English")
 
 
 def _why(name: str, scores: pd.DataFrame) -> str:
