@@ -50,7 +50,7 @@ def plateau(scale: Scale) -> None:
     """On the tables of CLS's review texts, whose pairs are short and machine-translated."""
     names = product(("books", "dvd", "music"), ("de", "fr"))
     specs = scale.tasks(tasks.tables("cls-t5", *(f"{a}-{b}.csv.gz" for a, b in names)))
-    budgets = scale.size([100, 1_000], [10, 80])
+    budgets = [scale.size(100, 10), "all"]
     records = pd.concat(
         htla.compare(spec, method="dmmc", pairs=budgets, **scale.options(5)).assign(task=spec)
         for spec in specs
