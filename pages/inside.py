@@ -1,20 +1,16 @@
 """Inside a round: one round taken apart, on a corpus that is small enough to see."""
 
-from typing import cast
-
 import streamlit as st
 
 from htla.dashboard import site
 from htla.dashboard.components import controls, manual_picks, stages, widgets
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.layout import SIMULATED
-from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
 from htla.dashboard.state.page_settings import COMPLETION, INSIDE
-from htla.dashboard.state.view import View
 from htla.errors import InputError
 from htla.reporting.warnings import erasing_cause
-from htla.settings.kinds import Choice
 from htla.teaching import inspection
 from htla.teaching.inspection import SEED, YOU, RoundInspection, Rounds, small_splits
 
@@ -38,16 +34,13 @@ def main() -> None:
         session.change(picks="", basket="")
         st.session_state.invalid_parameters += ["picks"]
         st.rerun()
-    if view.buyer == YOU and not batches:
-        session.change(buyer=View.buyer, batch=View.batch)
-    elif view.buyer == YOU and view.batch > len(batches):
-        session.change(batch=len(batches))
     with st.sidebar:
-        everyone = cast(Choice, INSIDE["buyer"]).titles
+        everyone = widgets.titles_of("buyer")
         buyers = {name: title for name, title in everyone.items() if name != YOU or batches}
-        buyer = widgets.menu("buyer", "Who buys the pairs", buyers)
+        buyer = widgets.menu("buyer", "Who buys the pairs", buyers, INSIDE["buyer"].default)
         last = len(batches) if buyer == YOU else inspection.ROUNDS
-        round_ = widgets.segments("batch", "Round", {n: str(n) for n in range(1, last + 1)})
+        numbers = {number: str(number) for number in range(1, last + 1)}
+        round_ = widgets.segments("batch", titles=numbers, default=last)
         controls.choose_parameters(featurized.spectrum)
 
     titles = dict(enumerate([*STAGES, "Your turn"], start=1))
@@ -60,7 +53,7 @@ def main() -> None:
         manual_picks.show(view.completion_config(), batches)
     else:
         rounds = Rounds(view.completion_config(), buyer, round_, batches if buyer == YOU else ())
-        if inspected := live.result_of(shared.call(calls.inspect_round, rounds)):
+        if inspected := live.result_of(shared.call(RoundInspection, rounds)):
             show_stage(titles[view.stage], inspected)
     sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
     st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import cast
 
 import pandas as pd
 import streamlit as st
@@ -16,7 +15,7 @@ from htla.dashboard.components.charts import Chart
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.state import opening, session
-from htla.dashboard.state.page_settings import COMPLETION, SHOWN, SWEEP
+from htla.dashboard.state.page_settings import COMPLETION, SWEEP
 from htla.datasets import Corpus
 from htla.experiments import grids
 from htla.experiments.grids import Axis
@@ -30,7 +29,7 @@ from htla.reporting.charts.sweep import (
     sweep_chart,
 )
 from htla.settings import ExperimentConfig
-from htla.settings.kinds import NOTHING, Choice
+from htla.settings.kinds import NOTHING
 from htla.wording import sentence
 
 EXPLANATION = (
@@ -71,7 +70,7 @@ def main() -> None:
 
 def choose_axes() -> list[str]:
     first = widgets.menu("param")
-    titles = cast(Choice, SHOWN["versus"]).titles
+    titles = widgets.titles_of("versus")
     others = {name: title for name, title in titles.items() if name != first}
     second = widgets.menu("versus", titles=others, default=NOTHING)
     widgets.control("values")

@@ -101,13 +101,14 @@ def test_a_round_taken_apart_forwards_and_backwards_then_a_visitors_own(visit, p
 
 def test_undo_keeps_the_basket_and_the_settings_named_are_those_shown(visit, page):
     visitor = visit("inside?stage=7&picks=P3,P7,P11&basket=P15&buyer=you&batch=3")
-    for picks, buyer, batch in ("P3,P7", "you", None), ("P3", "you", 1), (None, None, None):
+    left = ("P3,P7", "Who buys: You"), ("P3", "Who buys: You · Round: 1"), (None, "Round: 3")
+    for picks, named in left:
         visitor.button("Undo").click()
-        visitor.reaches(picks=picks, basket="P15", buyer=buyer, batch=batch)
-        visitor.sees(f"Your batch for round {(picks or '').count('P') + 1}")
-    visitor.button("Back").click()
-    visitor.sees("German texts correctly")
-    expect(page.get_by_text("Who buys:")).to_have_count(0)
+        visitor.reaches(picks=picks, basket="P15")
+        visitor.button("Back").click()
+        visitor.sees("German texts correctly")
+        expect(page.locator(".st-key-settings button p").first).to_have_text(named)
+        visitor.button("Next").click()
 
 
 def test_a_full_basket_takes_no_more_until_a_text_is_taken_out(visit, page):

@@ -31,7 +31,7 @@ def serving(command, folder, port_flag="--port", port=0):
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}"
         finally:
-            process.kill()
+            process.terminate()
 
 
 def until(condition):

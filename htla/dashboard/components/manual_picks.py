@@ -10,13 +10,13 @@ from htla.analysis.curves import Curves
 from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import text_table
-from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
 from htla.errors import InputError
 from htla.reporting.charts.accuracy import manual_chart
 from htla.reporting.warnings import erasing_cause, simulator_errors
 from htla.settings import CompletionConfig
-from htla.teaching import repeats
+from htla.teaching import inspection, repeats
 from htla.teaching.inspection import ROUNDS, SEED, SIMULATION, YOU, Batches, K, small_splits
 from htla.wording import plural
 
@@ -56,7 +56,7 @@ def _result(completion: CompletionConfig, batches: Batches) -> None:
     pairs = sum(map(len, batches))
     run = shared.experiment(repeats.strategies_run(completion))
     draws = shared.experiment(repeats.random_draws(completion, pairs or K))
-    visitors_rounds = shared.call(calls.manual_curve, completion, batches)
+    visitors_rounds = shared.call(inspection.manual_curve, completion, batches)
     if not live.wait_for([visitors_rounds, draws, run]):
         return
     curve, drawn = visitors_rounds.result, draws.records(None if batches else ())

@@ -7,7 +7,7 @@ from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table
-from htla.dashboard.runtime import calls, live
+from htla.dashboard.runtime import live
 from htla.dashboard.state import session, shared
 from htla.reporting.charts.style import style_of
 from htla.reporting.warnings import simulator_errors
@@ -141,7 +141,7 @@ def space(round_: RoundInspection) -> None:
                 f"{plural(solution.rank, 'theme')}."
             )
     with over_seeds:
-        call = shared.call(calls.matching_over_seeds, round_.rounds)
+        call = shared.call(repeats.matching_accuracies, round_.rounds)
         if (accuracies := live.result_of(call)) is not None:
             summary = repeats.matching_summary(accuracies, round_.rounds.buyer)
             st.markdown(f"**{summary}** One seed, as below, can favour either.")
