@@ -1,6 +1,7 @@
 """A Dask cluster as the workers of a pool."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
@@ -31,7 +32,7 @@ class _DaskWorker(Worker):
     def submit(self, splits: Splits, jobs: Sequence[Job], earlier: Earlier) -> Pending:
         corpus = splits.corpus.content.key, pack(splits, level=1)
         # Bound here, or Dask would search the jobs and the records for tasks of its own.
-        compute = partial(worker.compute, 0, worker.VERSION, *corpus, jobs, earlier)
+        compute = partial(worker.compute, 0, worker.VERSION, *corpus, jobs, earlier, math.inf)
         return self._executor.submit(compute)
 
 

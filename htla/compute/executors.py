@@ -30,7 +30,7 @@ class Worker:
     def submit(self, splits: Splits, jobs: Sequence[Job], earlier: Earlier) -> Pending:
         """The results of the first job, and perhaps of some that continue it."""
         future: Pending = Future()
-        future.set_result(execute(splits, jobs, earlier, TURN_SECONDS))
+        future.set_result(execute(splits, jobs, earlier, TURN_SECONDS, None))
         return future
 
     def cancel(self) -> None:
@@ -73,7 +73,7 @@ class ProcessWorker(Worker):
 
     def kill(self) -> None:
         if self._executor:
-            self._executor.shutdown(kill_workers=True)
+            self._executor.shutdown(wait=False, kill_workers=True)
 
     def _start(self) -> None:
         self._connection, theirs = Pipe()

@@ -1,6 +1,5 @@
 """A job: the unit that is computed, cached and counted in the progress."""
 
-import math
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -56,11 +55,7 @@ class Job(ABC):
 
 
 def execute(
-    splits: Splits,
-    jobs: Sequence[Job],
-    earlier: Earlier = (),
-    seconds: float = math.inf,
-    on_step: StepCallback = None,
+    splits: Splits, jobs: Sequence[Job], earlier: Earlier, seconds: float, on_step: StepCallback
 ) -> list[JobResult]:
     """The results of the first job, and of those that continue it within so many seconds.
 

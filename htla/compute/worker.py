@@ -7,17 +7,17 @@ import pickle
 import signal
 import threading
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
 
 from cachetools import LRUCache, cached
 from loky import process_executor
 
 from htla.completion.solution import StepCallback
 from htla.compute.cache import code_version
-from htla.compute.job import JobResult, execute
+from htla.compute.job import Earlier, Job, JobResult, execute
 from htla.compute.splits import Splits
 from htla.errors import InputError
 
@@ -77,13 +77,21 @@ def stage(title: str) -> StepCallback:
     return on_step
 
 
-def compute(turn: int, version: str, key: str, corpus: bytes, *work: Any) -> list[JobResult]:
+def compute(
+    turn: int,
+    version: str,
+    key: str,
+    corpus: bytes,
+    jobs: Sequence[Job],
+    earlier: Earlier,
+    seconds: float,
+) -> list[JobResult]:
     """`execute` on the corpus with this key, which may be left empty if it was sent before."""
     global _turn
     if version != VERSION:
         raise InputError("A worker has another version of htla: install the same one everywhere.")
     _turn = turn
-    return execute(_splits(key, corpus), *work, on_step=on_step)
+    return execute(_splits(key, corpus), jobs, earlier, seconds, on_step)
 
 
 @cached(LRUCache(MAX_CORPORA), key=lambda key, _: key, lock=threading.Lock())

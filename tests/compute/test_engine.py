@@ -201,7 +201,7 @@ def test_a_cache_that_cannot_be_written_costs_one_warning(folders, caplog):
 def test_the_estimate_knows_slow_jobs_from_quick_ones(monkeypatch):
     clock = [0.0]
 
-    def execute(splits, jobs, earlier, turn):
+    def execute(splits, jobs, earlier, turn, on_step):
         clock[0] += (seconds := {"kcca": 1, "dmmc": 100}[jobs[0].method])
         return [JobResult([], seconds=seconds)]
 
