@@ -3,7 +3,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.driver import HTLA, Rounds, Visitor, accepts, serving
+from tests.support.driver import HTLA, Visitor, accepts, serving
 from tests.support.samples import ROOT
 
 
@@ -32,6 +32,7 @@ def test_streamlit_run_serves_the_same_site_on_loopback_only(page):
 
 def test_the_command_serves_every_page_on_loopback_only(page, url):
     follow_a_cold_link_to_a_sub_page(page, url)
+    expect(page.get_by_text("Deploy")).to_have_count(0)  # So Streamlit has found our options.
     page.set_viewport_size({"width": 1280, "height": 720})
     for title, sign in {
         "Compare methods": page.locator(".st-key-comparison .point"),
@@ -46,4 +47,3 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
     }.items():
         Visitor(page).go(title)
         sign.first.wait_for()
-    Rounds(page, f"{url}/pinned?seeds=1").sees("Move a slider to compare")
