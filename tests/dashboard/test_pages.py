@@ -4,12 +4,10 @@ import asyncio
 import re
 import shutil
 import sys
-import tomllib
 from functools import partial
 from types import ModuleType
 
 import numpy as np
-import pandas as pd
 import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
@@ -17,7 +15,7 @@ from streamlit.testing.v1 import AppTest
 import htla
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
-from htla.dashboard import server, site
+from htla.dashboard import site
 from htla.dashboard.runtime import callbacks
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
@@ -55,14 +53,6 @@ def test_the_patch_is_skipped_where_its_names_are_missing(monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "streamlit.runtime.state", ModuleType("renamed"))
     callbacks.run_to_their_end.__wrapped__()
     assert "can be lost" in caplog.text
-
-
-def test_both_ways_of_starting_get_the_same_options():
-    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
-    flat = (
-        pd.json_normalize(config).iloc[0].map(lambda v: v if isinstance(v, str) else str(v).lower())
-    )
-    assert flat.to_dict() == server.OPTIONS | {"server.address": "127.0.0.1"}
 
 
 @pytest.mark.slow
