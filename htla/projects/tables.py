@@ -31,7 +31,7 @@ class Table(NamedTuple):
 def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
     """The sheet for the translator. With any single word, it has a column of examples."""
     cells = [(*state.rows[i][:2], "", state.words_in(i), state.terms.get(i, "")) for i in documents]
-    width = len(BATCH_COLUMNS) - state.terms.keys().isdisjoint(documents)
+    width = -1 if state.terms.keys().isdisjoint(documents) else None
     return Table(BATCH_COLUMNS[:width], [row[:width] for row in cells])
 
 

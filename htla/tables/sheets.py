@@ -127,7 +127,7 @@ def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, in
         is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
         is_mostly_ours = 2 * count > widest and (count > 1 or index <= MAX_LONE_TITLES)
         is_header = count > 2 or is_mostly_ours or is_wider or is_under_title
-        matches.append(count * is_header)
+        matches.append(count if is_header else 0)
         widest = max(widest, widths[index])
     if any(matches):
         return max(matches), matches.index(max(matches))
