@@ -83,6 +83,7 @@ class ProcessWorker(Worker):
             context=self._context,
             initializer=worker.start,
             initargs=(theirs, self._background),
+            env=worker.ENVIRONMENT,  # Only loky's own start method sets it before the imports.
         )
         with launch.starting():
             executor.submit(int)  # The process starts with the first call.

@@ -22,6 +22,7 @@ from htla.compute.splits import Splits
 from htla.errors import InputError
 
 VERSION = code_version()  # Of the code as it was imported.
+ENVIRONMENT = {"OMP_NUM_THREADS": "1"}
 MAX_CORPORA = 4
 MAX_DOCUMENTS = 10_000  # In the featurized splits that a worker keeps of each corpus.
 MAX_BACKGROUND_DOCUMENTS = 30_000  # A slider goes back to every seed.
@@ -45,7 +46,7 @@ def start(connection: Connection, background: bool) -> None:
     _connection = connection
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no other way.
     threading.Thread(target=_listen, daemon=True).start()
-    os.environ["OMP_NUM_THREADS"] = "1"  # For the encoder, which is loaded after BLAS is limited.
+    os.environ.update(ENVIRONMENT)  # For the encoder, which is loaded after BLAS is limited.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf  # The splits that we keep are no leak.
     gc.freeze()  # Or loky's first collection would copy all that a fork shares.
     if background:
