@@ -6,8 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from htla.completion.solution import StepCallback
 from htla.compute import worker
 from htla.compute.experiment import Experiment, Request
@@ -19,9 +17,8 @@ from htla.experiments import few_shot, map_layout
 from htla.experiments.active_run import ActiveRunJob
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
-from htla.settings import CompletionConfig, ExperimentConfig, SamplingConfig
-from htla.teaching import inspection, repeats
-from htla.teaching.inspection import Batches, RoundInspection, Rounds
+from htla.settings import ExperimentConfig, SamplingConfig
+from htla.teaching.inspection import Batches
 from htla.weighting.forms import Weighting
 from htla.weighting.learning import learn
 
@@ -65,18 +62,6 @@ def document_map(
     splits: Splits, job: ActiveRunJob, batches: Batches
 ) -> map_layout.DocumentMap | None:
     return map_layout.document_map(splits, job, batches, worker.on_step)
-
-
-def inspect_round(rounds: Rounds) -> RoundInspection:
-    return RoundInspection(rounds)
-
-
-def matching_over_seeds(rounds: Rounds) -> pd.DataFrame:
-    return repeats.matching_accuracies(rounds)
-
-
-def manual_curve(config: CompletionConfig, batches: Batches) -> pd.DataFrame:
-    return inspection.manual_curve(config, batches)
 
 
 def learn_weighting(
