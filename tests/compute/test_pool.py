@@ -16,12 +16,16 @@ from htla.compute.cache import Cache
 from htla.compute.executors import ProcessWorker, Workers
 from htla.compute.pool import Pool, Visit
 from htla.compute.splits import Splits
-from htla.dashboard.runtime.calls import Call
+from htla.dashboard.runtime.calls import Call, project_call
 from htla.errors import InputError, Remedy
 from htla.experiments.active_run import ActiveRun
+from htla.projects.file import ProjectFile
+from htla.projects.project import create
+from htla.projects.state import ProjectSettings
 from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support import driver
 from tests.support.samples import corpus_of, small_rows
+from tests.support.translator import untranslated
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("folders")]
 START_METHODS = [method for method in get_all_start_methods() if method != "fork"] + ["loky"]
@@ -215,7 +219,7 @@ def test_an_error_ends_its_own_visit_alone_and_keeps_its_setting(pool):
 
 
 def test_so_does_a_result_that_cannot_be_stored(pool, monkeypatch):
-    monkeypatch.setattr(Cache, "put", lambda *_: 1 / 0)
+    monkeypatch.setattr(Cache, "write", lambda *_: 1 / 0)
     pool.finish(failed := pool.visit(rounds(1)))
     assert str(failed.error) == "division by zero"
     assert pool.result(Call(abs, -1)) == 1
@@ -248,3 +252,10 @@ def test_a_commands_worker_serves_the_next_experiment_even_after_it_has_idled_ou
     driver.until(lambda: not psutil.pid_exists(first.result))
     (second := Call(os.getpid)).run(Workers(2))
     assert first.result != second.result
+
+
+def test_a_projects_stages_reach_its_call(pool, tmp_path):
+    store = ProjectFile(tmp_path / "own.htla")
+    create(store, untranslated(small_rows()), ProjectSettings("Own"))
+    batch = pool.result(call := project_call(store, "next_batch", k=3))
+    assert (len(batch.rows), call.stage) == (3, "Choosing the batch")
