@@ -62,7 +62,7 @@ def problem_of(scale: Scale, spec: str) -> Problem:
 
 
 def solved(scale: Scale, problem: Problem) -> tuple[float, float]:
-    """The seconds of a whole solve from cold, and the objective that a rival must reach."""
+    """The seconds of a whole solve from cold, and the objective that the others must reach."""
     completion = factored.solve(problem, RANK)
     if completion.rank >= RANK or not completion.converged:
         raise RuntimeError("The rank cap is in the way, or the solve did not converge.")

@@ -5,12 +5,12 @@ from dataclasses import replace
 from htla import settings
 from htla.active import strategy_names
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
-from htla.settings import ALL_OPTIONS, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.settings import ALL_SETTINGS, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.settings.kinds import Choice, Number, Setting, Switch
 
 _NAMES, _GRID = "str or sequence of str", "sequence of float, or str"
 _VALUES = f"Numbers, or a grid: {settings.DEFAULT_GRID} or {settings.PAPER_GRID}."
-_PARAMETERS = {name: ALL_OPTIONS[name].title for name in settings.SWEEP_PARAMETERS}
+_PARAMETERS = {name: ALL_SETTINGS[name].title for name in settings.SWEEP_PARAMETERS}
 
 READING: dict[str, Setting] = {
     "encoding": Setting(None, "A file's encoding", "Such as cp1251. It is detected otherwise."),
@@ -27,10 +27,10 @@ DATA: dict[str, Setting] = {
         takes="str, path-like or DataFrame",
     )
 }
-CORPUS = SimulatorConfig.options() | READING
+CORPUS = SimulatorConfig.settings() | READING
 EXECUTION: dict[str, Setting] = {
-    "seed": ALL_OPTIONS["seed"],
-    "seeds": ALL_OPTIONS["seeds"],
+    "seed": ALL_SETTINGS["seed"],
+    "seeds": ALL_SETTINGS["seeds"],
     "jobs": Number(
         1, "Processes", "-1 is one on each core. The results are the same.", low=-1, high=1_000
     ),
@@ -47,9 +47,9 @@ RUN: dict[str, Setting] = {
         "(2016).",
         takes="str, callable, object or a sequence of them",
     ),
-    "k": ALL_OPTIONS["k"],
-    "rounds": ALL_OPTIONS["rounds"],
-    **LearnerConfig.options(),
+    "k": ALL_SETTINGS["k"],
+    "rounds": ALL_SETTINGS["rounds"],
+    **LearnerConfig.settings(),
     "lexicon": Setting(
         None,
         "Who translates single words",
@@ -72,8 +72,8 @@ COMPARE: dict[str, Setting] = {
     "pairs": Setting(
         "50,200,all", "Numbers of pairs", "All is the whole pool.", takes="int, str or sequence"
     ),
-    "tuning": ALL_OPTIONS["tuning"],
-    **CompletionConfig.options(),
+    "tuning": ALL_SETTINGS["tuning"],
+    **CompletionConfig.settings(),
     **CORPUS,
     **EXECUTION,
 }
@@ -89,10 +89,11 @@ SWEEP: dict[str, Setting] = {
     "versus": Choice(None, "A second parameter", "Every combination is tried.", titles=_PARAMETERS),
     "versus_values": Setting(settings.DEFAULT_GRID, "Its values", _VALUES, takes=_GRID),
     "pairs": Setting(settings.SWEEP_PAIRS, "Pairs", "A number, or all.", takes='int or "all"'),
-    **CompletionConfig.options(),
+    **CompletionConfig.settings(),
     **CORPUS,
     **EXECUTION,
 }
+TASKS = Number(settings.TEST_TASKS, "Test tasks", "For each seed.", low=1, high=100_000)
 PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     "strategy": Setting(
         settings.PROJECT_STRATEGY,
@@ -107,3 +108,4 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     ),
     "offer_labelled": Switch(False, "Labelled documents", "Lets them be translated too."),
 }
+CHANGEABLE = PROJECT | {name: ALL_SETTINGS[name] for name in ("class_shares", "term_price")}

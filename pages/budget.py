@@ -9,7 +9,7 @@ from htla.dashboard import site
 from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table, warn
-from htla.dashboard.state import opening, page_settings, session, shared
+from htla.dashboard.state import opening, page_settings, registry, session
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import cost_text, warnings
 from htla.reporting.charts.costs import cost_chart
@@ -24,7 +24,7 @@ def main() -> None:
         page_settings.COSTS,
     )
     layout.choose_run(splits, with_price=False)
-    run = shared.run(SavingRun, view)
+    run = registry.run(SavingRun, view)
     if approaches := runs.await_approaches(run):
         choose_prices(approaches)
         warn(warnings.of_rounds(run.curves().records, view.rounds))

@@ -7,7 +7,7 @@ from htla.dashboard.components import controls, manual_picks, stages, widgets
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, stepper
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.dashboard.state.page_settings import COMPLETION, INSIDE
 from htla.errors import InputError
 from htla.reporting.warnings import erasing_cause
@@ -48,12 +48,12 @@ def main() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         stepper("stage", view.stage, len(titles), BACK_AND_NEXT)
         widgets.segments("stage", "Stage", titles, label_visibility="collapsed", wrap=True)
-        controls.show_unusual(INSIDE if is_a_stage else COMPLETION)
+        controls.show_changed(INSIDE if is_a_stage else COMPLETION)
     if not is_a_stage:
         manual_picks.show(view.completion_config(), batches)
     else:
         rounds = Rounds(view.completion_config(), buyer, round_, batches if buyer == YOU else ())
-        if inspected := live.result_of(shared.call(RoundInspection, rounds)):
+        if inspected := live.result_of(registry.call(RoundInspection, rounds)):
             show_stage(titles[view.stage], inspected)
     sizes = ", ".join(f"{count} {role}" for role, count in featurized.task.sizes.items())
     st.caption(f"{SIMULATED}A small English to German sample ({sizes}), on one seed.")

@@ -8,7 +8,7 @@ from htla.dashboard.components import layout, runs
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, is_narrow, stepper
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, warn
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
@@ -23,7 +23,7 @@ def main() -> None:
         st.info("Choose at least one strategy on the Budget page.")
         return
     layout.require_lexicon()
-    run = shared.run(SavingRun, view)
+    run = registry.run(SavingRun, view)
     if not (approaches := runs.await_approaches(run)):
         return
     slides = list(build_slides(corpus, run.curves(), approaches))

@@ -13,7 +13,7 @@ from htla.dashboard.components.charts import Chart, plot
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown, slot
 from htla.dashboard.components.following import Draw, follow
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared, waiting_uploads
+from htla.dashboard.state import registry, session, waiting_uploads
 from htla.dashboard.state.page_settings import WEIGHTS
 from htla.datasets import Corpus, topics
 from htla.experiments import few_shot
@@ -42,14 +42,14 @@ def main() -> None:
     if len(corpora := list(filter(None, chosen))) < len(chosen):
         return
     corpus = topics.with_learning_corpus(*corpora) if len(corpora) > 1 else corpora[0]
-    splits, sampling = shared.corpus_splits(corpus), SamplingConfig(view.classes, view.train)
+    splits, sampling = registry.corpus_splits(corpus), SamplingConfig(view.classes, view.train)
     layout.introduce(
         corpus,
         "Naive Bayes and TF-IDF are fixed formulas that turn a word's counts into its weight. "
         "Do and Ng (2005) learn that formula, **g**, from many small tasks, for new topics.",
         WEIGHTS,
     )
-    learning = shared.call(calls.learn_weighting, sampling, view.form, splits=splits)
+    learning = registry.call(calls.learn_weighting, sampling, view.form, splits=splits)
     if learned := live.result_of(learning):
         show_function(splits, *learned)
         ask_question(splits, sampling)
@@ -128,7 +128,7 @@ def lay_out(question: str, simulated: bool) -> Draw:
             chart = Chart("leads", "Each method's paired difference from the best baseline", 320)
         table = right.container(key="table").empty()
     else:
-        title = SamplingConfig.options()[question].title
+        title = SamplingConfig.settings()[question].title
         chart = Chart(question, f"Accuracy against {title.lower()}")
     reading, caption = slot("reading"), st.empty()
 

@@ -8,11 +8,11 @@ import pytest
 import htla
 from htla import keywords
 from htla.cli.parser import Parser, build_parser
-from htla.settings import ALL_OPTIONS, LearnerConfig, read
+from htla.settings import ALL_SETTINGS, LearnerConfig, read
 from htla.settings.kinds import Choice, Number, Switch
 from htla.settings.signatures import with_keywords
 
-NUMBERS = {name: each for name, each in ALL_OPTIONS.items() if isinstance(each, Number)}
+NUMBERS = {name: each for name, each in ALL_SETTINGS.items() if isinstance(each, Number)}
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Extended(LearnerConfig):
 
 
 def test_a_new_declaration_gives_a_flag_a_keyword_a_record_and_a_key():
-    @with_keywords(Extended.options())
+    @with_keywords(Extended.settings())
     def configure(options):
         """Configure.
 
@@ -31,7 +31,7 @@ def test_a_new_declaration_gives_a_flag_a_keyword_a_record_and_a_key():
         """
         return Extended.from_options(options)
 
-    (parser := Parser()).add_settings(Extended.options())
+    (parser := Parser()).add_settings(Extended.settings())
     flags = vars(parser.parse_args(["--fee", "3", "--tone", "formal", "--rush"]))
     config = configure(fee=3, tone="formal", rush=True)
     assert Extended.from_options(flags) == config == Extended(fee=3, tone="formal", rush=True)
@@ -71,4 +71,4 @@ def test_a_setting_changes_the_fit_to_the_same_pairs_only_if_it_says_so(name, va
         for more in ({}, {name: value})
     )
     assert usual[0] == changed[0]
-    assert (usual != changed) == ALL_OPTIONS[name].affects_fit
+    assert (usual != changed) == ALL_SETTINGS[name].affects_fit

@@ -66,9 +66,8 @@ class Strategy:
                 why = "is bought already" if is_bought else "is not on offer"
                 field = "words" if isinstance(item, str) else "candidates"
                 raise self._wrong(f"{_named(item)}, which {why}: choose among query.{field}")
-        return items, list(map(self._score, answer.values())) if isinstance(
-            answer, Mapping
-        ) else None
+        scores = list(map(self._score, answer.values())) if isinstance(answer, Mapping) else None
+        return items, scores
 
     def _item(self, entry: object) -> Item:
         if isinstance(entry, int | np.integer) and not isinstance(entry, bool):

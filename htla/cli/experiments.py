@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from htla import datasets
+from htla import datasets, keywords
 from htla.analysis.curves import RESULT_FIELDS, WORD_FIELDS, Curves
 from htla.analysis.means import sweep_means
 from htla.cli import output
@@ -42,7 +42,6 @@ TABLE_FIELDS = [
     "strategy", "seed", "round", "pairs", "words", "accuracy", "macro_f1", "converged", "seconds",
     "picks",
 ]  # fmt: skip
-MAX_TASKS = 100_000
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -152,8 +151,7 @@ def meta(arguments: argparse.Namespace) -> None:
     options = vars(arguments)
     methods = parse_choices("method", arguments.method, CLASSIFIERS)
     plan, sampling = ExperimentConfig.from_options(options), SamplingConfig.from_options(options)
-    if not 1 <= arguments.tasks <= MAX_TASKS:
-        raise InputError(f"tasks must be from 1 to {MAX_TASKS:,}, not {arguments.tasks}.")
+    keywords.TASKS.check("tasks", arguments.tasks)
     forms = [name for name in LEARNED_FORMS if name in methods]
     if arguments.save:
         if not forms or arguments.save.suffix.lower() != ".json":

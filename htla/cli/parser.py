@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from htla import keywords, settings
 from htla.errors import InputError
-from htla.settings import ALL_OPTIONS, ExperimentConfig, SamplingConfig
+from htla.settings import ALL_SETTINGS, ExperimentConfig, SamplingConfig
 from htla.settings.kinds import Choice, Number, Setting, Switch
 
 FORMATS = "table", "csv", "json"
@@ -68,7 +68,7 @@ def _value_type(setting: Setting) -> dict[str, Any]:
 
 
 def _named(*names: str) -> dict[str, Setting]:
-    return {name: ALL_OPTIONS[name] for name in names}
+    return {name: ALL_SETTINGS[name] for name in names}
 
 
 def build_parser() -> Parser:
@@ -150,7 +150,7 @@ def _project(parser: Parser) -> None:
     add_files(extend)
     add_new_class(extend)
     change = action("set", "Change or show the settings. `--class-shares none` takes them back.")
-    change.add_settings(keywords.PROJECT | _named("class_shares", "term_price"), changing=True)
+    change.add_settings(keywords.CHANGEABLE, changing=True)
     skip = action("skip", "Never offer these documents again.")
     skip.add_argument("ids", nargs="+", metavar="ID")
     skip.add_argument("--undo", action="store_true", help="put them back in the pool")
@@ -200,10 +200,9 @@ def _meta(parser: Parser) -> None:
     )
     methods = ",".join(settings.DEFAULT_CLASSIFIERS)
     parser.add_argument("--method", default=methods, help="with commas (%(default)s)")
-    about = "test tasks (%(default)s)"
-    parser.add_argument("--tasks", type=int, default=settings.TEST_TASKS, metavar="N", help=about)
+    parser.add_settings({"tasks": keywords.TASKS})
     parser.add_file("--save", "also save the first seed's learned g", "FILE.json")
-    _experiment(SamplingConfig.options() | keywords.READING | keywords.EXECUTION, parser)
+    _experiment(SamplingConfig.settings() | keywords.READING | keywords.EXECUTION, parser)
 
 
 def _export(parser: Parser) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from htla import keywords
 from htla.active.strategies import STRATEGIES
 from htla.cli import output
 from htla.cli.messages import with_flags
@@ -30,7 +31,6 @@ from htla.settings import (
     LearnerConfig,
     format_shares,
     parse_choices,
-    parse_shares,
 )
 from htla.tables import AUTO_DETECT, File, ReadOptions, read
 from htla.tables.records import to_table
@@ -111,12 +111,14 @@ def _extend(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _set(project: Project, arguments: argparse.Namespace) -> None:
-    shares = None if arguments.class_shares is None else parse_shares(arguments.class_shares)
-    if arguments.strategy is not None:
-        parse_choices("strategy", [arguments.strategy], STRATEGIES)
-    names = "table_labels", "offer_labelled", "strategy", "term_price"
-    changes = {name: getattr(arguments, name) for name in names}
-    edits.configure(project.store, class_shares=shares, **changes)
+    changes = {
+        name: setting.read(given)
+        for name, setting in keywords.CHANGEABLE.items()
+        if (given := getattr(arguments, name)) is not None
+    }
+    if "strategy" in changes:
+        parse_choices("strategy", [changes["strategy"]], STRATEGIES)
+    edits.configure(project.store, **changes)
     settings = project.store.read().settings
     output.tell(
         f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "

@@ -13,7 +13,7 @@ from htla.errors import InputError
 from htla.numerics import Stream, median_width, seeded_rng
 from htla.settings import CompletionConfig
 
-MAX_LAM = CompletionConfig.options()["lam"].high
+MAX_LAM = CompletionConfig.settings()["lam"].high
 BOUND_TOLERANCE = 0.02  # How far below its bound the MMD² may end.
 MAX_SEARCH_STEPS = 30
 

@@ -1,38 +1,14 @@
 """What the two estimators share."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import wraps
-from inspect import signature
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from htla.numerics import Floats
-from htla.settings import ALL_OPTIONS
-from htla.settings.kinds import Setting
-from htla.settings.signatures import bind, documented, keywords
+from htla.settings import ALL_SETTINGS
 
-Method = TypeVar("Method", bound=Callable[..., Any])
-
-RANDOM_STATE = replace(ALL_OPTIONS["seed"], title="Seed", help="It fixes every random draw.")
-
-
-def taking(settings: Mapping[str, Setting]) -> Callable[[Method], Method]:
-    """Put these settings in place of a method's `**keywords`, where scikit-learn looks for them."""
-
-    def decorate(method: Method) -> Method:
-        *own, _ = signature(method).parameters.values()
-        whole = signature(method).replace(parameters=[*own, *keywords(settings)])
-
-        @wraps(method)
-        def call(*arguments: Any, **given: Any) -> Any:
-            return method(**bind(method.__qualname__, whole, *arguments, **given))
-
-        vars(call)["__signature__"], call.__doc__ = whole, documented(method, settings)
-        return cast(Method, call)
-
-    return decorate
+RANDOM_STATE = replace(ALL_SETTINGS["seed"], title="Seed", help="It fixes every random draw.")
 
 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

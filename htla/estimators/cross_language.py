@@ -17,7 +17,7 @@ from htla.active.strategies import parse_strategies, resolve
 from htla.active.strategy import Strategy
 from htla.errors import InputError
 from htla.estimators import inputs
-from htla.estimators.base import RANDOM_STATE, Classifier, taking
+from htla.estimators.base import RANDOM_STATE, Classifier
 from htla.features.words import word_key
 from htla.models import calibration
 from htla.models.predictor import Predictor
@@ -30,7 +30,7 @@ from htla.settings import (
     parse_choices,
 )
 from htla.settings.kinds import Setting
-from htla.settings.signatures import documented
+from htla.settings.signatures import documented, taking
 
 _SETTINGS = PROJECT_SETTINGS | {
     "strategy": Setting(

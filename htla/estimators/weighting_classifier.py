@@ -8,11 +8,12 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from htla.errors import InputError
-from htla.estimators.base import RANDOM_STATE, Classifier, taking
+from htla.estimators.base import RANDOM_STATE, Classifier
 from htla.features.languages import featurize_texts
 from htla.numerics import Floats, Stream, seeded_rng
 from htla.settings import ExperimentConfig, SamplingConfig, parse_choices
 from htla.settings.kinds import Setting
+from htla.settings.signatures import taking
 from htla.weighting.classifiers import LEARNED_FORMS
 from htla.weighting.forms import Weighting, normalized_counts
 from htla.weighting.learning import learn
@@ -25,7 +26,7 @@ _FORM = Setting(
     "An RBF kernel's Nyström features, or products of the statistics.",
     takes='{"kernel", "linear"}',
 )
-_LEARNING = {"form": _FORM, "random_state": RANDOM_STATE, **SamplingConfig.options()}
+_LEARNING = {"form": _FORM, "random_state": RANDOM_STATE, **SamplingConfig.settings()}
 
 
 class WeightingClassifier(Classifier):

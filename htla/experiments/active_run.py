@@ -26,7 +26,7 @@ from htla.settings import ExperimentConfig, LearnerConfig
 
 FIELDS = list(dict.fromkeys([
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
-    "zero", "k", *METRICS, "terms", "cost", "scores", "lexicon", *LearnerConfig.options(),
+    "zero", "k", *METRICS, "terms", "cost", "scores", "lexicon", *LearnerConfig.settings(),
     *CompletionSummary._fields, *PROVENANCE,
 ]))  # fmt: skip
 
@@ -145,7 +145,7 @@ class ActiveRun(Experiment):
             )
         # Pools differ between seeds, but none is larger than a split.
         task = splits[plan.seed].featurized.task
-        most = len(task.sources) + len(task.targets) + MAX_WORDS * bool(lexicon)
+        most = len(task.sources) + len(task.targets) + (MAX_WORDS if lexicon else 0)
         self._rounds = min(plan.rounds, math.ceil(most / plan.k))
         super().__init__(splits, self._first_requests(), FIELDS)
         self.key = type(self), self.key, plan

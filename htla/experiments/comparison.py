@@ -16,7 +16,7 @@ from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 
 FIELDS = [
     "method", "seed", "pairs", *METRICS, "budget", "tuning", "setting", "converged", "zero",
-    "seconds", "labels", *CompletionConfig.options(), *PROVENANCE,
+    "seconds", "labels", *CompletionConfig.settings(), *PROVENANCE,
 ]  # fmt: skip
 
 

@@ -19,7 +19,7 @@ from htla.weighting.classifiers import CLASSIFIERS, LEARNED_FORMS, accuracy
 from htla.weighting.tasks import FewShotTask, TopicCorpus
 
 FIELDS = [
-    "method", "task", "accuracy", "seed", "setting", *SamplingConfig.options(),
+    "method", "task", "accuracy", "seed", "setting", *SamplingConfig.settings(),
     "data", "simulated", "digest", "documents", "topics", "held_out",
 ]  # fmt: skip
 SIZES = 1, 2, 5, 10

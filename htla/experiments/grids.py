@@ -6,7 +6,7 @@ from typing import NamedTuple
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
 from htla.settings import (
-    ALL_OPTIONS,
+    ALL_SETTINGS,
     DEFAULT_GRID,
     PAPER_GRID,
     SWEEP_PARAMETERS,
@@ -16,7 +16,7 @@ from htla.settings import (
 
 Values = str | Sequence[float]
 
-OPTIONS = {name: ALL_OPTIONS[name] for name in SWEEP_PARAMETERS}
+PARAMETERS = {name: ALL_SETTINGS[name] for name in SWEEP_PARAMETERS}
 
 _DEFAULT_VALUES: dict[str, Sequence[float]] = {
     "gamma": (0.25, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2),  # Times the automatic γ.
@@ -53,7 +53,7 @@ def sweep_axes(
 
 def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     """The axis of these numbers, or of the grid with this name, scaled to this split."""
-    parse_choices("parameter", [param], OPTIONS)
+    parse_choices("parameter", [param], PARAMETERS)
     texts = parse_list(values)
     if texts == [DEFAULT_GRID]:
         numbers = scaled(_DEFAULT_VALUES[param], featurized.auto_gamma if param == "gamma" else 1)
@@ -62,8 +62,9 @@ def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     else:
         numbers = [_number(param, text, featurized) for text in texts]
     for number in numbers:
-        OPTIONS[param].check(param, int(number) if number.is_integer() else number)
-    return Axis(param, tuple(dict.fromkeys(map(int if OPTIONS[param].whole else float, numbers))))
+        PARAMETERS[param].check(param, int(number) if number.is_integer() else number)
+    kind = int if PARAMETERS[param].whole else float
+    return Axis(param, tuple(dict.fromkeys(map(kind, numbers))))
 
 
 def scaled(values: Sequence[float], scale: float) -> list[float]:

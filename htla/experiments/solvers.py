@@ -14,7 +14,7 @@ from htla.compute.splits import PROVENANCE, Budget, Splits, within_pool
 from htla.models.svm import predict_targets
 from htla.settings import CompletionConfig
 
-SOLVERS: dict[str, str] = CompletionConfig.options()["solver"].titles
+SOLVERS: dict[str, str] = CompletionConfig.settings()["solver"].titles
 FIELDS = [
     "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", "mu",
     *PROVENANCE,

@@ -20,7 +20,7 @@ from htla.settings import CompletionConfig, ExperimentConfig, LearnerConfig
 
 FIELDS = list(dict.fromkeys([
     "param", "value", "seed", *METRICS, "versus", "versus_value", "pairs", "seconds", "k", "labels",
-    "warm", *CompletionConfig.options(), *CompletionSummary._fields, *PROVENANCE,
+    "warm", *CompletionConfig.settings(), *CompletionSummary._fields, *PROVENANCE,
 ]))  # fmt: skip
 
 

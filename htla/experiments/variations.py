@@ -6,7 +6,7 @@ from typing import Any
 from htla.errors import InputError
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import scaled
-from htla.settings import ALL_OPTIONS
+from htla.settings import ALL_SETTINGS
 
 # Few values, since each takes a whole run, and one with μ above 0 takes several times as long.
 _GAMMA_MULTIPLES = 0.25, 0.7, 1.2, 1.5  # Of the chosen γ.
@@ -33,7 +33,7 @@ def variations(chosen: ActiveRun) -> Variations:
         name: {
             value: chosen if value == own[name] else run(**{name: value})
             for value in sorted({*values, own[name]})
-            if ALL_OPTIONS[name].low <= value <= ALL_OPTIONS[name].high
+            if ALL_SETTINGS[name].low <= value <= ALL_SETTINGS[name].high
         }
         for name, values in tried.items()
     }

@@ -90,7 +90,7 @@ class Project:
                 if transaction.state == state:  # Else another writer came first: choose again.
                     state = transaction.add_terms(terms)
                     batch += [state.index[id_] for id_ in picks.ids]
-                    transaction.add_batch(batch * bool(picks.ids))
+                    transaction.add_batch(batch if picks.ids else [])
                     return batch_table(state, batch)
 
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:

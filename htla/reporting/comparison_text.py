@@ -12,7 +12,7 @@ from htla.analysis.means import (
 )
 from htla.compute.splits import ALL, PROVENANCE
 from htla.experiments import published
-from htla.experiments.grids import OPTIONS
+from htla.experiments.grids import PARAMETERS
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import EXTRA_METHODS, METHODS
 from htla.settings import DMMC
@@ -129,7 +129,7 @@ def sweep_summary(records: pd.DataFrame) -> str:
 
 def symbol(param: str) -> str:
     """A parameter's short name, such as γ."""
-    return str(OPTIONS[param].symbol or OPTIONS[param].title.lower())
+    return str(PARAMETERS[param].symbol or PARAMETERS[param].title.lower())
 
 
 def _setting(record: pd.Series) -> str:

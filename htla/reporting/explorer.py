@@ -18,7 +18,7 @@ from htla.reporting import html, round_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_spec
 from htla.reporting.comparison_text import symbol
-from htla.settings import ALL_OPTIONS, SimulatorConfig
+from htla.settings import ALL_SETTINGS, SimulatorConfig
 from htla.wording import plural
 
 MAX_ROUNDS = 60  # A longer run is thinned, which keeps the file small enough to mail.
@@ -50,7 +50,7 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
 
     sliders = [
         {
-            "option": ALL_OPTIONS[name],
+            "setting": ALL_SETTINGS[name],
             "ticks": [tick(name, value, run) for value, run in runs.items()],
             "start": list(runs.values()).index(chosen),
         }

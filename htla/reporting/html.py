@@ -17,7 +17,7 @@ from htla.analysis.curves import Curves
 from htla.analysis.means import sweep_means
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.grids import OPTIONS, Axis
+from htla.experiments.grids import PARAMETERS, Axis
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import comparison_text, cost_text, warnings
 from htla.reporting.charts import style
@@ -37,7 +37,7 @@ TEMPLATES.globals.update(plotly_js=get_plotlyjs, for_file=style.for_file)
 TEMPLATES.tests["frame"] = lambda value: isinstance(value, pd.DataFrame)
 
 _SIZES = "It has {labelled:,} labelled, {pool:,} pool and {target:,} target documents."
-_MAIN_OPTIONS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
+_MAIN_SETTINGS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
 def run_report(
@@ -69,11 +69,11 @@ def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[st
     words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
     words.append(f"--strategy={','.join(run.strategies)}")
     for config in (run.plan, run.config, simulation):
-        for name, setting in config.options().items():
+        for name, setting in config.settings().items():
             value, option = getattr(config, name), f"--{name.replace('_', '-')}"
             if is_needed := config is run.plan or value != setting.default:
                 words.append(option if value is True else f"{option}={setting.text(value)}")
-            if is_needed or name in _MAIN_OPTIONS:
+            if is_needed or name in _MAIN_SETTINGS:
                 rows.append((setting.title, setting.label(value)))
     if run.lexicon:
         words.append(f"--lexicon={run.lexicon.name}")
@@ -116,7 +116,7 @@ def reproduction_section(corpus: datasets.Corpus, parts: Mapping[str, pd.DataFra
         subsections += _method_subsections(parts["methods"], parts["few-pairs"])
     if "active" in parts:
         subsections += _active_subsections(parts["active"], parts["active-rbf"])
-    subsections += [_sweep_subsection(name, parts[name]) for name in parts if name in OPTIONS]
+    subsections += [_sweep_subsection(name, parts[name]) for name in parts if name in PARAMETERS]
     sizes = next(iter(parts.values())).iloc[0]
     return corpus, published.difference(corpus.spec, sizes), subsections
 
@@ -151,4 +151,4 @@ def _sweep_subsection(param: str, records: pd.DataFrame) -> Subsection:
     chart = sweep_chart(sweep_means(records), axis, simulated=False)
     grid = "The values are the paper's, on our scale, and our default. All pairs are used."
     sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_sweep(records)]
-    return f"Figure 4: {OPTIONS[param].title}", chart, [sentences]
+    return f"Figure 4: {PARAMETERS[param].title}", chart, [sentences]

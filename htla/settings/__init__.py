@@ -48,26 +48,29 @@ class Config:
 
     @classmethod
     @cache
-    def options(cls) -> dict[str, Any]:
+    def settings(cls) -> dict[str, Any]:
         return {member.name: member.metadata["setting"] for member in fields(cls)}
 
     @classmethod
     def from_options(cls, given: Mapping[str, Any]) -> Self:
         """The group from those of these keywords, flags or stored values that belong to it."""
-        names = cls.options().keys() & given.keys()
-        return cls(**{name: read(name, cls.options()[name], given[name]) for name in sorted(names)})
+        declared = cls.settings()
+        names = sorted(declared.keys() & given.keys())
+        return cls(**{name: read(name, declared[name], given[name]) for name in names})
 
     def __post_init__(self) -> None:
-        for name, setting in self.options().items():
+        for name, setting in self.settings().items():
             setting.check(name, getattr(self, name))
 
     def record(self) -> dict[str, Any]:
         """The group's fields of a record, as JSON values."""
-        return {name: each.recorded(getattr(self, name)) for name, each in self.options().items()}
+        return {name: each.recorded(getattr(self, name)) for name, each in self.settings().items()}
 
     def for_fit(self) -> Self:
         """The group as a key of fits: whatever affects none is at its default."""
-        idle = {name: each.default for name, each in self.options().items() if not each.affects_fit}
+        idle = {
+            name: each.default for name, each in self.settings().items() if not each.affects_fit
+        }
         return replace(self, **idle)
 
 
@@ -203,7 +206,7 @@ class LearnerConfig(CompletionConfig):
     @classmethod
     def on(cls, completion: CompletionConfig, **others: Any) -> Self:
         """A learner with this completion's parameters."""
-        given = {name: getattr(completion, name) for name in CompletionConfig.options()}
+        given = {name: getattr(completion, name) for name in CompletionConfig.settings()}
         return cls(**given, **others)
 
     @classmethod
@@ -313,11 +316,11 @@ class SimulatorConfig(Config):
     ).field()  # fmt: skip
 
 
-ALL_OPTIONS = {
+ALL_SETTINGS = {
     name: setting
     for group in (LearnerConfig, ExperimentConfig, TuningConfig, SamplingConfig, SimulatorConfig)
-    for name, setting in group.options().items()
+    for name, setting in group.settings().items()
 }
 PROJECT_SETTINGS = {
-    name: each for name, each in LearnerConfig.options().items() if each.in_projects
+    name: each for name, each in LearnerConfig.settings().items() if each.in_projects
 }

@@ -6,11 +6,12 @@ import textwrap
 from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from htla.settings.kinds import AUTO, Setting
 
 Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def with_keywords(
@@ -29,6 +30,23 @@ def with_keywords(
         vars(call)["__signature__"] = signature.replace(return_annotation=returned)
         call.__doc__ = documented(function, settings)
         return call
+
+    return decorate
+
+
+def taking(settings: Mapping[str, Setting]) -> Callable[[Method], Method]:
+    """Put these settings in place of a method's `**keywords`, where scikit-learn looks for them."""
+
+    def decorate(method: Method) -> Method:
+        *own, _ = inspect.signature(method).parameters.values()
+        whole = inspect.signature(method).replace(parameters=[*own, *keywords(settings)])
+
+        @wraps(method)
+        def call(*arguments: Any, **given: Any) -> Any:
+            return method(**bind(method.__qualname__, whole, *arguments, **given))
+
+        vars(call)["__signature__"], call.__doc__ = whole, documented(method, settings)
+        return cast(Method, call)
 
     return decorate
 

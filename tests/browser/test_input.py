@@ -35,7 +35,7 @@ def test_every_step_key_and_typed_value_counts_while_the_curves_arrive(visit, pa
     visitor.more()
     visitor.enter("Seeds", 29)
     visitor.button("Use the refined model").click()
-    visitor.press("Paying by the", "Word")
+    visitor.press("Unit paid for", "Word")
     chosen = {"round": 6, "lam": 0.03, "seeds": 29, "model": None, "pay": "word"}
     visitor.reaches(**chosen)
     visitor.sees("Up to 30 translations, Active (ours) is")

@@ -224,7 +224,7 @@ def test_the_budget_then_the_slides_on_a_projector(visit, page):
     for number, topic in enumerate(topics, start=1):
         expect(page.locator(".st-key-topic").first).to_contain_text(topic)
         visitor.sees(f"{number} of 5")
-        expect(page.locator(".st-key-unusual")).to_have_count(0)
+        expect(page.locator(".st-key-changed")).to_have_count(0)
         for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
             expect(page.locator(part).last).to_be_in_viewport(ratio=1)
         expect(page.locator(".st-key-scene").first).to_contain_text("Simulated data")

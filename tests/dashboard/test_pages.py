@@ -19,7 +19,7 @@ from htla.dashboard import site
 from htla.dashboard.runtime import callbacks
 from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
-from htla.settings import ALL_OPTIONS, LearnerConfig
+from htla.settings import ALL_SETTINGS, LearnerConfig
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
 
@@ -34,7 +34,7 @@ def test_gammas_ticks_follow_the_spectrum():
 
 
 def test_three_ticks_of_mu_reach_a_value_that_matters():
-    assert ALL_OPTIONS["mu"].ticks[:4] == [0, 1e-4, 3e-4, 1e-3]
+    assert ALL_SETTINGS["mu"].ticks[:4] == [0, 1e-4, 3e-4, 1e-3]
 
 
 def test_the_pages_and_the_command_have_one_default_kernel():

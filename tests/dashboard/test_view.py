@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from htla.dashboard.state.view import SETTINGS, RunSetting, View, from_query, to_query
-from htla.settings import ALL_OPTIONS
+from htla.settings import ALL_SETTINGS
 from htla.settings.kinds import Number
 from htla.teaching.catalogue import LESSONS
 from tests.support.samples import ROOT
@@ -41,12 +41,12 @@ def test_every_field_survives_a_link_and_is_documented():
     assert to_query(view) == LINK | {"gamma": "0.00107"}
     manual = (ROOT / "docs/links.md").read_text()
     documented = set(re.findall(r"`([\w-]+)`", manual))
-    assert {*LINK, *LESSONS} | (SETTINGS.keys() - ALL_OPTIONS.keys()) <= documented
+    assert {*LINK, *LESSONS} | (SETTINGS.keys() - ALL_SETTINGS.keys()) <= documented
 
 
-@pytest.mark.parametrize("name", [name for name, each in ALL_OPTIONS.items() if each.on_pages])
+@pytest.mark.parametrize("name", [name for name, each in ALL_SETTINGS.items() if each.on_pages])
 def test_a_link_takes_what_a_flag_does_up_to_its_limit_on_work(name):
-    setting = ALL_OPTIONS[name]
+    setting = ALL_SETTINGS[name]
     if isinstance(setting, Number):
         highest = setting.page_limit or setting.high
         taken, refused = [setting.low, highest], [setting.low - 1, highest + 1]

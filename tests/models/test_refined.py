@@ -45,7 +45,7 @@ def test_both_ridge_regressions_are_scikit_learns():
 def test_every_part_changes_the_scores():
     learner, _ = fitted_learner(small_rows())
     ablations = [
-        scores(learner, without=part) for part in LearnerConfig.options()["without"].titles
+        scores(learner, without=part) for part in LearnerConfig.settings()["without"].titles
     ]
     assert all(abs(other - ablations[0]).max() > 1e-3 for other in ablations[1:])
 

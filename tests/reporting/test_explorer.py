@@ -78,6 +78,6 @@ def test_with_nothing_to_show_it_says_why(command, tmp_path):
 )
 def test_bad_flags_are_refused_before_any_fit(command, tmp_path, monkeypatch, flags, cause):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(ActiveRun, "compute", None)
+    monkeypatch.setattr(ActiveRun, "run", None)
     status, _, err = command("run", *flags)
     assert (status, cause in err, list(tmp_path.iterdir())) == (2, True, [])

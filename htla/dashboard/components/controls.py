@@ -10,7 +10,7 @@ from htla.active.strategies import STRATEGIES
 from htla.compute.splits import ALL, Budget, parse_budget
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import scales, session, unusual
+from htla.dashboard.state import changed_settings, scales, session
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.page_settings import (
     COMPLETION,
@@ -86,10 +86,10 @@ def choose_run(spectrum: Floats, *, with_price: bool) -> None:
                 st.slider(min_value=0.0, max_value=1.0, value=value, step=0.05, **about)
 
 
-def show_unusual(names: Iterable[str], *, opening: bool = False) -> None:
+def show_changed(names: Iterable[str], *, opening: bool = False) -> None:
     """One line with those of these settings that are not as usual, and their resets."""
-    settings = unusual.unusual(widgets.view_in_use(), names, opening=opening)
-    with st.container(key="unusual", horizontal=True, gap="xsmall", wrap=False):
+    settings = changed_settings.of(widgets.view_in_use(), names, opening=opening)
+    with st.container(key="changed", horizontal=True, gap="xsmall", wrap=False):
         if not settings:
             st.empty()  # Or the last run's popover stays until this run's results are in.
             return

@@ -8,14 +8,14 @@ import streamlit as st
 from htla.compute.experiment import Experiment
 from htla.dashboard.components.files import csv_button
 from htla.dashboard.runtime import live
-from htla.dashboard.state import shared
+from htla.dashboard.state import registry
 
 Draw = Callable[[pd.DataFrame], None]
 
 
 def follow(experiment: Experiment, name: str, lay_out: Callable[[], Draw]) -> None:
     """Run an experiment. `lay_out` makes its places once, and gives what fills them."""
-    experiment = shared.experiment(experiment)
+    experiment = registry.experiment(experiment)
     is_stopped = st.session_state.get("stopped") == experiment.key
     if not is_stopped:
         live.request([experiment])

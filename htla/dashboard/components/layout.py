@@ -8,7 +8,7 @@ from htla import datasets
 from htla.compute.splits import EMPTY_POOL, Splits
 from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.datasets.words import gatitos, lexicons
 from htla.models.featurized import FeaturizedTask
 from htla.settings import ExperimentConfig
@@ -34,7 +34,7 @@ def chosen_splits() -> Splits:
             st.caption(f"{family.about} {family.attribution}")
             download_corpus_button(pair.title, pair.files)
             st.stop()
-    return shared.splits_of(view)
+    return registry.splits_of(view)
 
 
 def first_split(splits: Splits) -> FeaturizedTask:
@@ -74,7 +74,7 @@ def introduce(
     """The page's title and purpose, with any of the `settings` that are not as usual."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(escape_markdown(corpus.title), anchor=False, width="content")
-        controls.show_unusual(settings, opening=opening)
+        controls.show_changed(settings, opening=opening)
     st.markdown(SIMULATED * corpus.simulated + purpose)
 
 
@@ -82,7 +82,8 @@ def credit(splits: Splits, lexicon: lexicons.Lexicon | None = None) -> None:
     """The page's last line: who made the corpus, and its sizes."""
     corpus, sizes = splits.corpus, first_split(splits).task.sizes
     counts = ", ".join(f"{count:,} {role}" for role, count in sizes.items())
-    fixed = " It has one fixed split, so seeds vary only the random draws." * corpus.content.fixed
+    is_fixed = corpus.content.fixed
+    fixed = " It has one fixed split, so seeds vary only the random draws." if is_fixed else ""
     st.caption(
         f"{escape_markdown(corpus.credit)} Documents: {counts}; digest "
         f"{corpus.content.digest}.{fixed} {escape_markdown(lexicon.credit) if lexicon else ''}"

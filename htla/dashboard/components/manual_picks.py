@@ -11,7 +11,7 @@ from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import text_table
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.errors import InputError
 from htla.reporting.charts.accuracy import manual_chart
 from htla.reporting.warnings import erasing_cause, simulator_errors
@@ -54,9 +54,9 @@ def show(completion: CompletionConfig, batches: Batches) -> None:
 
 def _result(completion: CompletionConfig, batches: Batches) -> None:
     pairs = sum(map(len, batches))
-    run = shared.experiment(repeats.strategies_run(completion))
-    draws = shared.experiment(repeats.random_draws(completion, pairs or K))
-    visitors_rounds = shared.call(inspection.manual_curve, completion, batches)
+    run = registry.experiment(repeats.strategies_run(completion))
+    draws = registry.experiment(repeats.random_draws(completion, pairs or K))
+    visitors_rounds = registry.call(inspection.manual_curve, completion, batches)
     if not live.wait_for([visitors_rounds, draws, run]):
         return
     curve, drawn = visitors_rounds.result, draws.records(None if batches else ())

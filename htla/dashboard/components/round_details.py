@@ -7,7 +7,7 @@ from htla.active.strategies import STRATEGIES
 from htla.dashboard.components import controls
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.runtime import calls, live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.experiments.active_run import ActiveRun
 from htla.features.words import WORD_PREFIX
 from htla.reporting.charts.shared_space import map_chart
@@ -32,7 +32,7 @@ def show(run: ActiveRun, round_: int) -> None:
             _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
         job = run.job(strategy, run.plan.seed, len(rounds))
         batches = tuple(tuple(result.records[0]["picks"]) for result in rounds)
-        maps.append(shared.call(calls.document_map, job, batches, splits=run.splits))
+        maps.append(registry.call(calls.document_map, job, batches, splits=run.splits))
         live.request(maps, urgent=True)
 
     def draw_map() -> None:

@@ -11,7 +11,7 @@ from htla.analysis.curves import Curves
 from htla.dashboard.components import files
 from htla.dashboard.components.elements import warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.dashboard.state.page_settings import CURRENCIES
 from htla.experiments.alternatives import alternatives
 from htla.experiments.saving_run import SavingRun
@@ -47,7 +47,7 @@ def cost_query(curves: Curves) -> CostQuery:
 
 def await_approaches(run: SavingRun) -> Approaches | None:
     """The run's costs, after a wait. None, and the reason in its place, if it has none."""
-    others = shared.experiment(alternatives(run.splits, run.plan))
+    others = registry.experiment(alternatives(run.splits, run.plan))
     if not live.wait_for([run, others]):
         return None
     if (costs := Costs(run.curves(), cost_query(run.curves()))).priced:
@@ -73,7 +73,9 @@ def file_buttons(run: SavingRun, approaches: Approaches | None = None) -> None:
     @cache
     def varied() -> Variations:
         return {
-            name: {at: run if each is run else shared.experiment(each) for at, each in runs.items()}
+            name: {
+                at: run if each is run else registry.experiment(each) for at, each in runs.items()
+            }
             for name, runs in variations(run).items()
         }
 

@@ -8,7 +8,7 @@ from htla.dashboard.components import widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table
 from htla.dashboard.runtime import live
-from htla.dashboard.state import session, shared
+from htla.dashboard.state import registry, session
 from htla.reporting.charts.style import style_of
 from htla.reporting.warnings import simulator_errors
 from htla.teaching import charts, inspection, repeats
@@ -141,7 +141,7 @@ def space(round_: RoundInspection) -> None:
                 f"{plural(solution.rank, 'theme')}."
             )
     with over_seeds:
-        call = shared.call(repeats.matching_accuracies, round_.rounds)
+        call = registry.call(repeats.matching_accuracies, round_.rounds)
         if (accuracies := live.result_of(call)) is not None:
             summary = repeats.matching_summary(accuracies, round_.rounds.buyer)
             st.markdown(f"**{summary}** One seed, as below, can favour either.")

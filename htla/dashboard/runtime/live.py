@@ -25,7 +25,7 @@ from htla.compute.progress import Progress
 from htla.dashboard.components.elements import show_error
 from htla.dashboard.runtime import WORKER_IMPORTS
 from htla.dashboard.runtime.calls import Call
-from htla.dashboard.state import shared
+from htla.dashboard.state import registry
 from htla.errors import InputError
 from htla.numerics import BLAS_THREADS
 
@@ -64,7 +64,7 @@ class _PageRun(Visit):
 
 def begin() -> None:
     """Start a run of the page. The last run's jobs go on until this one asks for others."""
-    st.session_state.page_run = _PageRun(shared.cache())
+    st.session_state.page_run = _PageRun(registry.cache())
 
 
 def _page_run() -> _PageRun:

@@ -11,7 +11,7 @@ def write(key: str, cookies: Mapping[str, str]) -> None:
     """Set these cookies, and remove those with no value. Nothing here is escaped."""
     lines = (
         f'document.cookie = "{name}={value}; path=/; samesite=lax; '
-        f'max-age={MAX_AGE * bool(value)}";'
+        f'max-age={MAX_AGE if value else 0}";'
         for name, value in cookies.items()
     )
     with st.container(key=f"unseen-{key}"):

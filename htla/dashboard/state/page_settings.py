@@ -17,7 +17,7 @@ from htla.datasets import topics
 from htla.datasets.metrics import METRICS
 from htla.datasets.words import gatitos, lexicons
 from htla.models.methods import METHODS
-from htla.settings import ALL_OPTIONS, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.settings import ALL_SETTINGS, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.settings.kinds import NOTHING, Choice, Choices, Number, Setting, titled
 from htla.teaching import inspection
 from htla.teaching.catalogue import LESSONS
@@ -51,7 +51,7 @@ class Data(Setting):
 
 
 def _declared(*names: str) -> Group:
-    return {name: ALL_OPTIONS[name] for name in names if ALL_OPTIONS[name].on_pages}
+    return {name: ALL_SETTINGS[name] for name in names if ALL_SETTINGS[name].on_pages}
 
 
 def _titles(known: Mapping[str, Any]) -> dict[str, str]:
@@ -71,14 +71,14 @@ _BATCH = rf"P\d{{1,3}}(\.P\d{{1,3}}){{0,{inspection.K - 1}}}"
 _MONEY: dict[str, Any] = {"low": 0.0001, "high": 1e6}
 
 # The kernel matters only where a strategy chooses, and the passes only where SSGD runs.
-COMPLETION = _declared(*(n for n in CompletionConfig.options() if n not in ("kernel", "passes")))
-LEARNER = _declared(*(name for name in LearnerConfig.options() if name != "passes"))
-SIMULATION = _declared(*SimulatorConfig.options())
+COMPLETION = _declared(*(n for n in CompletionConfig.settings() if n not in ("kernel", "passes")))
+LEARNER = _declared(*(name for name in LearnerConfig.settings() if name != "passes"))
+SIMULATION = _declared(*SimulatorConfig.settings())
 PINNED = _declared("k") | LEARNER | SIMULATION  # What the main page compares between two runs.
 
 RUN: Group = {
     **LEARNER,
-    **_declared(*settings.ExperimentConfig.options()),
+    **_declared(*settings.ExperimentConfig.settings()),
     "strategy": _several(settings.DEFAULT_STRATEGIES, "Strategies", STRATEGIES),
     "lexicon": Choice(
         None,
@@ -129,13 +129,13 @@ INSIDE: Group = {
 }
 WEIGHTS: Group = {
     "learn_on": Choice(NOTHING, "Learn on", titles={NOTHING: "Its other topics"} | _TOPICS),
-    **_declared(*settings.SamplingConfig.options(), "seeds"),
+    **_declared(*settings.SamplingConfig.settings(), "seeds"),
     "form": Choice("kernel", "Form of g", titles=titled(*LEARNED_FORMS)),
 }
 # What a page's title, its axes or its body show anyway.
 SHOWN: Group = {
     "data": Data("", "Corpus"),
-    "round": Number(1, "Round", low=1, high=ALL_OPTIONS["rounds"].page_limit),
+    "round": Number(1, "Round", low=1, high=ALL_SETTINGS["rounds"].page_limit),
     "look": Choice(None, "Strategy", titles=_titles(STRATEGIES)),
     "slide": Number(1, "Slide", low=1, high=5),
     # Lessons

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from htla.analysis.curves import Curves
-from htla.dashboard.state import opening, shared
+from htla.dashboard.state import opening, registry
 from htla.dashboard.state.view import RunSetting, View
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.saving_run import SavingRun
@@ -30,8 +30,8 @@ class ViewRuns:
     """A view's curves, the other setting's, the refined model's, and the view's savings."""
 
     def __init__(self, view: View, other: RunSetting | None) -> None:
-        self._view, self.curves = view, shared.run(ActiveRun, view)
-        self.before = shared.run(ActiveRun, view.with_setting(other)) if other else None
+        self._view, self.curves = view, registry.run(ActiveRun, view)
+        self.before = registry.run(ActiveRun, view.with_setting(other)) if other else None
         self.changes = view.changes_from(other, view.data) if other else ""
         pool = self.curves.on_offer()
         self.last_round = min(view.rounds, math.ceil(pool / view.k))
@@ -40,14 +40,13 @@ class ViewRuns:
 
     @cached_property
     def saving(self) -> SavingRun:
-        return shared.run(SavingRun, self._view)
+        return registry.run(SavingRun, self._view)
 
     @cached_property
     def refined(self) -> ActiveRun | None:
-        view = self._view
-        return (
-            shared.run(ActiveRun, opening.with_refined_model(view)) if view.model == DMMC else None
-        )
+        if self._view.model != DMMC:
+            return None
+        return registry.run(ActiveRun, opening.with_refined_model(self._view))
 
     def version(self) -> tuple[object, bool, bool]:
         """A value that changes whenever there is more to draw."""

@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from htla.compute.pool import Pool
-from htla.dashboard.state import unusual
+from htla.dashboard.state import changed_settings
 from htla.dashboard.state.opening import OPENING
 from htla.dashboard.state.page_settings import COSTS, ROUNDS, SHOWN, SWEEP
 from htla.dashboard.state.view import View, from_query
@@ -57,7 +57,7 @@ def test_a_value_that_the_corpus_cannot_offer_is_not_named(asked):
 
 
 def texts(link, names, **options):
-    return [each.text for each in unusual.unusual(from_query(link)[0], names, **options)]
+    return [each.text for each in changed_settings.of(from_query(link)[0], names, **options)]
 
 
 def test_a_setting_with_no_effect_is_not_shown():
@@ -71,5 +71,5 @@ def test_the_opening_is_usual_only_on_its_own_page():
     link = {name: str(value) for name, value in OPENING.items()}
     assert texts(link, ROUNDS, opening=True) == []
     assert texts(link, COSTS) == ["Model: DMMC (paper)", "k = 5", "Rounds: 12"]
-    (k,) = unusual.unusual(View(**OPENING | {"k": 10}), ROUNDS, opening=True)
+    (k,) = changed_settings.of(View(**OPENING | {"k": 10}), ROUNDS, opening=True)
     assert k.usual == OPENING["k"]

@@ -11,13 +11,13 @@ from htla.datasets.words import lexicons
 from htla.settings import DMMC, SimulatorConfig
 
 
-class Unusual(NamedTuple):
+class ChangedSetting(NamedTuple):
     name: str
     text: str  # The setting with its value, as in "γ = 3.29".
     usual: Any  # What a reset sets it to.
 
 
-def unusual(view: View, names: Iterable[str], *, opening: bool = False) -> list[Unusual]:
+def of(view: View, names: Iterable[str], *, opening: bool = False) -> list[ChangedSetting]:
     """Those of these settings that have an effect, and are not at their usual values.
 
     On the page that has the `opening`, its values are usual too, and go with the paper's model.
@@ -28,7 +28,7 @@ def unusual(view: View, names: Iterable[str], *, opening: bool = False) -> list[
         opens_with = OPENING.get(name, default) if opening else default
         if value not in (default, opens_with) and _has_effect(view, name):
             usual = opens_with if view.model == DMMC else default
-            settings.append(Unusual(name, _text(name, value), usual))
+            settings.append(ChangedSetting(name, _text(name, value), usual))
     return settings
 
 

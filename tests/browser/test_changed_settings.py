@@ -7,7 +7,7 @@ from tests.support.driver import Visitor
 
 
 def shows(page, setting):
-    line = page.locator(".st-key-unusual").get_by_role("button", name=setting)
+    line = page.locator(".st-key-changed").get_by_role("button", name=setting)
     expect(line).to_be_in_viewport(ratio=1)
     return line
 
@@ -60,7 +60,7 @@ def test_explore_opens_what_it_names_and_its_errors_are_shown_where_they_follow(
     visitor.sees("Is matrix completion the best use")
     reset(page, "Scanning errors: 0.1")
     visitor.reaches(scan_errors=None)
-    expect(page.locator(".st-key-unusual button:visible")).to_have_count(0)
+    expect(page.locator(".st-key-changed button:visible")).to_have_count(0)
 
 
 def test_lessons_in_the_navigation_opens_the_list(page, url):
