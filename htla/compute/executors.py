@@ -23,6 +23,10 @@ IDLE_SECONDS = 300  # A command's process waits this long for another experiment
 
 Pending = Future[list[JobResult]]
 
+# Kept until the exit. A queue's daemon thread would else free its semaphores, and could be cut off
+# halfway, which the resource tracker reports as a leak.
+_killed_queues: list[object] = []
+
 
 class Worker:
     """One of a pool's workers. This kind computes at once, in the calling thread."""
@@ -73,6 +77,7 @@ class ProcessWorker(Worker):
 
     def kill(self) -> None:
         if self._executor:
+            _killed_queues.append(self._executor._call_queue)
             self._executor.shutdown(wait=False, kill_workers=True)
 
     def _start(self) -> None:

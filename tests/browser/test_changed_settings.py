@@ -55,11 +55,14 @@ def test_explore_opens_what_it_names_and_its_errors_are_shown_where_they_follow(
         "round": "5",
         "scan_errors": "0.1",
         "pin_a": "k:20,model:dmmc",
+        **{"lesson": "scanning", "guess": "1", "step": str(steps), "pairs": "20"},  # Other pages'.
     }
     visitor.go("Compare methods")
     visitor.sees("Is matrix completion the best use")
     reset(page, "Scanning errors: 0.1")
-    visitor.reaches(scan_errors=None)
+    visitor.reaches(scan_errors=None, pairs="20")
+    page.keyboard.press("Escape")
+    visitor.button("Reset settings").click()
     expect(page.locator(".st-key-changed button:visible")).to_have_count(0)
 
 

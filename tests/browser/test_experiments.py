@@ -126,11 +126,11 @@ def test_a_sweep_says_why_and_a_click_takes_its_setting_to_the_main_page(visit, 
     page.wait_for_url(re.compile("param=lam"))
 
 
-def test_a_small_scale_has_ticks_that_say_where_they_stand(page):
+def test_a_negligible_rank_or_sparsity_does_not_fill_its_axis(page):
     means = pd.DataFrame({"value": [2, 5], "solution_rank": 1, "sparsity": 0.01, "mmd": 4e-4})
     page.set_content(diagnostics_chart(means, Axis("rank", (2, 5)), simulated=True).to_html())
-    expect(page.locator(".ytick text")).to_have_text(["0", "0.5", "1"])
-    expect(page.locator(".y2tick text")).to_have_text(["0%", "0.5%", "1%"])
+    expect(page.locator(".ytick text")).to_have_text(["0", "5", "10"])
+    expect(page.locator(".y2tick text")).to_have_text(["0%", "50%", "100%"])
 
 
 @pytest.mark.parametrize("chart", ["sweep", "why"])

@@ -200,7 +200,7 @@ def test_controls_reach_the_link_and_the_browsers_back_button_undoes_them(page, 
 
 def test_a_malformed_link_falls_back_with_a_notice_and_reads_no_file(visit, page):
     visitor = visit(f"?{SMALL}&data={__file__}&k=1000000&mu=**x**")
-    visitor.sees("unusable value for k, mu, data")
+    visitor.sees("unusable value for data, k, mu")
     visitor.sees("With 20 translations")
     assert query(page) == {"data": "sim:en-de", "seeds": "2", "rounds": "2"}
     visit(f"?{SMALL}&data=table").sees("unusable value for data")

@@ -80,5 +80,6 @@ def test_a_command_stops_with_one_line(start, number, to_group, seconds):
     command = start(*LONG_RUN.split())
     until(lambda: has_computed(command, seconds))
     lines = stop(command, number, to_group).splitlines()
-    (line,) = (line for line in lines if line.strip() and "% |" not in line)
-    assert ("The same command resumes" in line, command.returncode) == (True, 128 + number)
+    lines = [line for line in lines if line.strip() and "% |" not in line]
+    assert len(lines) == 1 and "The same command resumes" in lines[0], lines
+    assert command.returncode == 128 + number

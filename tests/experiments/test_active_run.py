@@ -106,13 +106,13 @@ def test_words_are_a_running_total_of_the_sources_bought():
 
 @pytest.mark.slow
 def test_random_runs_on_until_the_saving_is_settled_or_the_pool_is_empty():
-    run, settled = new_run(("random", "design"), 1, seeds=4, kind=SavingRun), []
+    class Watched(SavingRun):
+        def follow_up(self):
+            settled.append(self.curves().savings(1)["design"].multiple.settled)
+            return super().follow_up()
 
-    def note(progress):
-        if progress.share == 1:
-            settled.append(run.curves().savings(1)["design"].multiple.settled)
-
-    run.run(on_progress=note)
+    run, settled = new_run(("random", "design"), 1, seeds=4, kind=Watched), []
+    run.run()
     assert len(settled) > 1 and not any(settled[:-1])
     saved = run.curves().savings(1)["design"].multiple
     assert saved.settled or saved.explored == 10

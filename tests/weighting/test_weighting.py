@@ -177,7 +177,7 @@ def test_the_command_on_a_users_table_and_across_corpora(command, tmp_path):
     assert "The best baseline is" in command("meta", *small)[1]
     for flags, cause in {
         ("--train", 500): "topics of at least 501",
-        ("--learn-on", "sim:en"): "leave --learn-on out",
+        ("--learn-on", "sim:en"): "Choose another with --learn-on, or none",
     }.items():
         status, _, errors = command("meta", *flags)
         assert (status, cause in errors) == (2, True)

@@ -130,7 +130,7 @@ def from_query(query: Mapping[str, str]) -> tuple[View, list[str]]:
 
 def _read(group: Group, query: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
     values, invalid = {}, []
-    for name in (name for name in group if name in query):
+    for name in (name for name in query if name in group):
         try:
             values[name] = _value(name, query[name])
         except ValueError:

@@ -73,7 +73,7 @@ def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go
             line={"color": NEUTRAL.colour()},
             hovertemplate=f"%{{y:{format_}}}",
         )
-        ticks = f".3~{format_[-1]}"  # Rounded as a value is, 0.5 and 1 would both read "1".
+        ticks = f".3~{format_[-1]}"  # With no trailing zeros.
         scale: dict[str, Any] = {"tickformat": ticks, "nticks": 4, "rangemode": "tozero"}
         scale["autorangeoptions"] = {"include": span}
         figure.layout[f"yaxis{panel}"] = {"domain": [max(top - 0.22, 0), top], **scale}
