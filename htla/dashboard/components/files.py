@@ -6,7 +6,6 @@ has it.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -89,7 +88,10 @@ def _unsent() -> dict[str, tuple[str, bytes]]:
 
 def _send(name: str) -> None:
     token, message = (unsent := _unsent())[name]
+
+    def confirm() -> None:
+        if unsent.get(name) == (token, message):  # A late confirmation may be an earlier file's.
+            del unsent[name]
+
     with st.session_state.file_place:
-        component("save")(
-            key=f"save-{token}", data=message, on_saved_change=partial(unsent.pop, name, None)
-        )
+        component("save")(key=f"save-{token}", data=message, on_saved_change=confirm)
