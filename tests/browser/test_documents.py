@@ -181,7 +181,7 @@ def test_a_download_outlasts_the_redraws_around_its_click(page, url):
     project = stored_project("German")
     visitor = Translator(page, url, project)
     page.get_by_role("tab", name="By spreadsheet").click()
-    visitor.button("Batch as CSV").wait_for()
+    visitor.sees("These are all the projects")  # So that the next message is the click's.
 
     def redraw():
         for step, button in (("Keep", "Project file"), ("Translate", "Resize the batch")) * 2:
@@ -194,6 +194,16 @@ def test_a_download_outlasts_the_redraws_around_its_click(page, url):
     with page.expect_download() as download:
         send_click()
     assert [row["id"] for row in records(download.value.path())] == project.batch
+
+
+def test_a_click_straight_after_renaming_saves_the_file_under_its_new_name(page, url):
+    visitor = Translator(page, url, stored_project("Before"))
+    visitor.press("Step", "Keep")
+    page.get_by_role("textbox", name="Name").fill("After")
+    visitor.lag()
+    with page.expect_download() as download:
+        visitor.button("Project file").click()
+    assert download.value.suggested_filename.startswith("After")
 
 
 def test_deleting_names_one_project_and_can_be_undone(page, url):

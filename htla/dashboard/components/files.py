@@ -28,38 +28,38 @@ def button(
 ) -> None:
     """A button that saves `make()` under this name, once the `works` are complete.
 
-    A click lapses if what the file is `about` changes before then.
+    A click lapses if what the file is `about` changes before then. The name may change.
     """
     wanted = st.session_state.setdefault("wanted_files", {})
     more.setdefault("icon", ":material/download:")
 
     def want() -> None:
-        if name not in _unsent():  # Or it is the same click again.
-            wanted[name] = about
+        if label not in _unsent():  # Or it is the same click again.
+            wanted[label] = about
 
-    st.button(label, f"file-{name}", on_click=want, **more)
-    if name not in wanted or wanted[name] != about:
-        wanted.pop(name, None)
+    st.button(label, f"file-{label}", on_click=want, **more)
+    if label not in wanted or wanted[label] != about:
+        wanted.pop(label, None)
         return
     needed = works()
     if not all(work.complete for work in needed):
         live.request(needed)
-    with st.container(horizontal=True, vertical_alignment="center", key=f"making-{name}"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"making-{label}"):
         status, cancelling = st.container().empty(), st.container(width="content").empty()
     if not all(work.complete for work in needed):
-        cancelling.button("Cancel", f"cancel-{name}", on_click=wanted.pop, args=(name, None))
+        cancelling.button("Cancel", f"cancel-{label}", on_click=wanted.pop, args=(label, None))
 
     def draw() -> None:
         if not all(work.complete for work in needed):
             live.show_progress(status, needed, label)
-        elif name in wanted:
+        elif label in wanted:
             content, token = make(), uuid4().hex
             content = content.encode() if isinstance(content, str) else content
-            _unsent()[name] = token, b"\0".join([token.encode(), name.encode(), content])
-            del wanted[name]
+            _unsent()[label] = token, b"\0".join([token.encode(), name.encode(), content])
+            del wanted[label]
             cancelling.empty()
             status.empty()
-            _send(name)
+            _send(label)
 
     live.keep_drawing(draw, lambda: live.status_of(needed))
 
@@ -76,22 +76,22 @@ def cancel() -> None:
 def keep_sending() -> None:
     """Send again what the browser has not confirmed. Newer input can cut a run's output off."""
     st.session_state.file_place = st.container()  # The button's own may be in a closed tab.
-    for name in list(_unsent()):
-        _send(name)
+    for label in list(_unsent()):
+        _send(label)
 
 
 def _unsent() -> dict[str, tuple[str, bytes]]:
-    """By name, each file's token and message."""
+    """By its button's label, each file's token and message."""
     unsent: dict[str, tuple[str, bytes]] = st.session_state.setdefault("unsent_files", {})
     return unsent
 
 
-def _send(name: str) -> None:
-    token, message = (unsent := _unsent())[name]
+def _send(label: str) -> None:
+    token, message = (unsent := _unsent())[label]
 
     def confirm() -> None:
-        if unsent.get(name) == (token, message):  # A late confirmation may be an earlier file's.
-            del unsent[name]
+        if unsent.get(label) == (token, message):  # A late confirmation may be an earlier file's.
+            del unsent[label]
 
     with st.session_state.file_place:
         component("save")(key=f"save-{token}", data=message, on_saved_change=confirm)

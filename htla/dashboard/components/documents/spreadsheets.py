@@ -38,7 +38,9 @@ def download_buttons(project: StoredProject, what: str, table: Table, label: str
     with st.container(horizontal=True):
         for kind, suffix in kinds.items():
             name = f"{_stem(project, what)}.{suffix}"
-            files.button(f"{label} as {kind}", name, partial(table.file, name))
+            files.button(
+                f"{label} as {kind}", name, partial(table.file, name), about=project.handle
+            )
 
 
 def receive(

@@ -26,8 +26,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
         )
         st.container(key="project-key").code(project.key, None, width="content")
     with st.container(horizontal=True):
-        name = f"{file_stem(project.name)}.htla"
-        files.button("Project file", name, project.store.copy, type="primary", icon=None)
+        name, copy = f"{file_stem(project.name)}.htla", project.store.copy
+        files.button("Project file", name, copy, about=project.handle, type="primary", icon=None)
         spreadsheets.download_buttons(project, "everything", export_table(state), "Everything")
 
     key = f"name-{project.handle}"
