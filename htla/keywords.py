@@ -93,7 +93,9 @@ SWEEP: dict[str, Setting] = {
     **CORPUS,
     **EXECUTION,
 }
-TASKS = Number(settings.TEST_TASKS, "Test tasks", "For each seed.", low=1, high=100_000)
+TASKS = Number(
+    settings.TEST_TASKS, "Test tasks", "In all, divided among the seeds.", low=1, high=100_000
+)
 PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     "strategy": Setting(
         settings.PROJECT_STRATEGY,
