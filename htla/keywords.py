@@ -5,12 +5,12 @@ from dataclasses import replace
 from htla import settings
 from htla.active import strategy_names
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
-from htla.settings import ALL_SETTINGS, CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.settings import MAX_JOBS, CompletionConfig, LearnerConfig, SimulatorConfig, named
 from htla.settings.kinds import Choice, Number, Setting, Switch
 
 _NAMES, _GRID = "str or sequence of str", "sequence of float, or str"
 _VALUES = f"Numbers, or a grid: {settings.DEFAULT_GRID} or {settings.PAPER_GRID}."
-_PARAMETERS = {name: ALL_SETTINGS[name].title for name in settings.SWEEP_PARAMETERS}
+_PARAMETERS = {name: each.title for name, each in settings.SWEEP_PARAMETERS.items()}
 
 READING: dict[str, Setting] = {
     "encoding": Setting(None, "A file's encoding", "Such as cp1251. It is detected otherwise."),
@@ -29,10 +29,9 @@ DATA: dict[str, Setting] = {
 }
 CORPUS = SimulatorConfig.settings() | READING
 EXECUTION: dict[str, Setting] = {
-    "seed": ALL_SETTINGS["seed"],
-    "seeds": ALL_SETTINGS["seeds"],
+    **named("seed", "seeds"),
     "jobs": Number(
-        1, "Processes", "-1 is one on each core. The results are the same.", low=-1, high=1_000
+        1, "Processes", "-1 is one on each core. The results are the same.", low=-1, high=MAX_JOBS
     ),
     "scheduler": Setting(None, "Dask cluster", "Its address. It needs htla[cluster]."),
     "cache": Switch(True, "Cache", "Keeps finished fits on disk, so that a stopped run resumes."),
@@ -47,8 +46,7 @@ RUN: dict[str, Setting] = {
         "(2016).",
         takes="str, callable, object or a sequence of them",
     ),
-    "k": ALL_SETTINGS["k"],
-    "rounds": ALL_SETTINGS["rounds"],
+    **named("k", "rounds"),
     **LearnerConfig.settings(),
     "lexicon": Setting(
         None,
@@ -72,7 +70,7 @@ COMPARE: dict[str, Setting] = {
     "pairs": Setting(
         "50,200,all", "Numbers of pairs", "All is the whole pool.", takes="int, str or sequence"
     ),
-    "tuning": ALL_SETTINGS["tuning"],
+    **named("tuning"),
     **CompletionConfig.settings(),
     **CORPUS,
     **EXECUTION,
@@ -103,11 +101,11 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
         "As for `htla run`. We recommend mixed, which starts with single words.",
     ),
     "table_labels": Choice(
-        "score",
+        settings.PROJECT_TABLE_LABELS,
         "Target labels that come with the documents",
         " ".join(f"{name}: {use.lower()}." for name, use in settings.TABLE_LABELS.items()),
         titles=settings.TABLE_LABELS,
     ),
     "offer_labelled": Switch(False, "Labelled documents", "Lets them be translated too."),
 }
-CHANGEABLE = PROJECT | {name: ALL_SETTINGS[name] for name in ("class_shares", "term_price")}
+CHANGEABLE = PROJECT | named("class_shares", "term_price")

@@ -3,6 +3,7 @@
 import logging
 
 from htla.errors import Remedy, worded
+from htla.settings import flag_of
 
 # A project's advice points to another action than the one that prints it.
 _ACTIONS = {"sample": "`htla project label`", "class_shares": "`htla project set --class-shares`"}
@@ -13,7 +14,7 @@ def with_flags(message: object) -> str:
 
 
 def _flag(remedy: Remedy) -> str:
-    flag = f"--{remedy.setting.replace('_', '-')} {remedy.value}".rstrip()
+    flag = f"{flag_of(remedy.setting)} {remedy.value}".rstrip()
     return _ACTIONS.get(remedy.setting, flag)
 
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from htla import keywords, settings
 from htla.errors import InputError
-from htla.settings import ALL_SETTINGS, ExperimentConfig, SamplingConfig
+from htla.settings import ExperimentConfig, SamplingConfig, flag_of, named
 from htla.settings.kinds import Choice, Number, Setting, Switch
 
 FORMATS = "table", "csv", "json"
@@ -34,7 +34,7 @@ class Parser(argparse.ArgumentParser):
             if not (changing or default is ...) and (default or isinstance(setting, Number)):
                 about += f" Default: {setting.text(default)}."
             self.add_argument(
-                f"--{name.replace('_', '-')}",
+                flag_of(name),
                 default=default,
                 required=default is ...,
                 help=about.replace("%", "%%"),
@@ -65,10 +65,6 @@ def _value_type(setting: Setting) -> dict[str, Any]:
             raise argparse.ArgumentTypeError(f"{text!r} is {wrong}") from None
 
     return {"type": number, "metavar": "N" if setting.whole else "X"}
-
-
-def _named(*names: str) -> dict[str, Setting]:
-    return {name: ALL_SETTINGS[name] for name in names}
 
 
 def build_parser() -> Parser:
@@ -128,7 +124,7 @@ def _project(parser: Parser) -> None:
     new.usage = "%(prog)s PATH (--source FILE --target FILE | --data TABLE) [options]"
     new.add_file("--data", "one table with both languages", "TABLE")
     add_files(new)
-    new.add_settings(keywords.PROJECT | _named("seed") | settings.PROJECT_SETTINGS)
+    new.add_settings(keywords.PROJECT | named("seed") | settings.PROJECT_SETTINGS)
     action("next", "Write the documents or words to translate next.", writes=True).add_argument(
         "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
     )
@@ -189,7 +185,7 @@ def _reproduce(parser: Parser) -> None:
     parser.add_argument(
         "--out", type=Path, default=Path("reproduction"), help="the folder to write (%(default)s)"
     )
-    _experiment(_named("tuning") | keywords.EXECUTION, parser)
+    _experiment(named("tuning") | keywords.EXECUTION, parser)
 
 
 def _meta(parser: Parser) -> None:
@@ -206,7 +202,7 @@ def _meta(parser: Parser) -> None:
 
 
 def _export(parser: Parser) -> None:
-    parser.add_settings(keywords.DATA | keywords.CORPUS | _named("seed"))
+    parser.add_settings(keywords.DATA | keywords.CORPUS | named("seed"))
     parser.add_argument(
         "--no-translations", action="store_true", help="leave the pool's translations out"
     )

@@ -121,9 +121,7 @@ class Subspace:
 
     def __init__(self, problem: Problem, source: Basis, target: Basis, is_sufficient: bool) -> None:
         self.problem, self._bases = problem, (source, target)
-        self.is_sufficient = (
-            is_sufficient  # Whether it is known to hold nearly all of the solution.
-        )
+        self.is_sufficient = is_sufficient  # Known to hold nearly all of the solution.
         pairs, u, split = problem.matrix.pairs, problem.matrix.contrast, source.size
         n_source, n_target = len(source.coordinates), len(target.coordinates) - len(pairs)
         self._halves = slice(split), slice(split, None)

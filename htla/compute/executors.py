@@ -17,6 +17,7 @@ from htla.compute import launch, worker
 from htla.compute.job import Earlier, Job, JobResult, execute
 from htla.compute.splits import Splits
 from htla.errors import InputError
+from htla.settings import MAX_JOBS
 
 TURN_SECONDS = 0.3  # Jobs that continue one another go on for so long, and then report.
 IDLE_SECONDS = 300  # A command's process waits this long for another experiment.
@@ -128,8 +129,9 @@ class Workers:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.jobs, int) and (self.jobs == -1 or 1 <= self.jobs <= 1_000)):
-            raise InputError(f"jobs must be from 1 to 1,000, or -1 for all cores, not {self.jobs}.")
+        if not (isinstance(self.jobs, int) and (self.jobs == -1 or 1 <= self.jobs <= MAX_JOBS)):
+            allowed = f"from 1 to {MAX_JOBS:,}, or -1 for all cores"
+            raise InputError(f"jobs must be {allowed}, not {self.jobs}.")
         if self.scheduler and self.jobs != 1:
             raise InputError("Give either jobs or a scheduler: a cluster has its own workers.")
 

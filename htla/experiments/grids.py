@@ -6,7 +6,6 @@ from typing import NamedTuple
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
 from htla.settings import (
-    ALL_SETTINGS,
     DEFAULT_GRID,
     PAPER_GRID,
     SWEEP_PARAMETERS,
@@ -16,7 +15,6 @@ from htla.settings import (
 
 Values = str | Sequence[float]
 
-PARAMETERS = {name: ALL_SETTINGS[name] for name in SWEEP_PARAMETERS}
 
 _DEFAULT_VALUES: dict[str, Sequence[float]] = {
     "gamma": (0.25, 0.5, 0.7, 0.85, 1, 1.15, 1.3, 1.6, 2),  # Times the automatic γ.
@@ -53,7 +51,7 @@ def sweep_axes(
 
 def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     """The axis of these numbers, or of the grid with this name, scaled to this split."""
-    parse_choices("parameter", [param], PARAMETERS)
+    parse_choices("parameter", [param], SWEEP_PARAMETERS)
     texts = parse_list(values)
     if texts == [DEFAULT_GRID]:
         numbers = scaled(_DEFAULT_VALUES[param], featurized.auto_gamma if param == "gamma" else 1)
@@ -62,8 +60,8 @@ def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
     else:
         numbers = [_number(param, text, featurized) for text in texts]
     for number in numbers:
-        PARAMETERS[param].check(param, int(number) if number.is_integer() else number)
-    kind = int if PARAMETERS[param].whole else float
+        SWEEP_PARAMETERS[param].check(param, int(number) if number.is_integer() else number)
+    kind = int if SWEEP_PARAMETERS[param].whole else float
     return Axis(param, tuple(dict.fromkeys(map(kind, numbers))))
 
 

@@ -11,7 +11,13 @@ from htla.active.strategies import buys_words
 from htla.datasets.corpus import Row
 from htla.features.text import count_words, fold_text
 from htla.models.linear import TargetLabels
-from htla.settings import PROJECT_STRATEGY, SAMPLE_SIZE, ExperimentConfig, LearnerConfig
+from htla.settings import (
+    PROJECT_STRATEGY,
+    PROJECT_TABLE_LABELS,
+    SAMPLE_SIZE,
+    ExperimentConfig,
+    LearnerConfig,
+)
 
 
 class ProjectSettings(NamedTuple):
@@ -22,7 +28,7 @@ class ProjectSettings(NamedTuple):
     seed: int = ExperimentConfig.seed
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()
-    table_labels: str = "score"  # One of `TABLE_LABELS`.
+    table_labels: str = PROJECT_TABLE_LABELS  # One of `TABLE_LABELS`.
 
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label

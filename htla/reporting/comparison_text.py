@@ -12,10 +12,9 @@ from htla.analysis.means import (
 )
 from htla.compute.splits import ALL, PROVENANCE
 from htla.experiments import published
-from htla.experiments.grids import PARAMETERS
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import EXTRA_METHODS, METHODS
-from htla.settings import DMMC
+from htla.settings import DMMC, SWEEP_PARAMETERS
 from htla.wording import plural
 
 
@@ -129,7 +128,7 @@ def sweep_summary(records: pd.DataFrame) -> str:
 
 def symbol(param: str) -> str:
     """A parameter's short name, such as γ."""
-    return str(PARAMETERS[param].symbol or PARAMETERS[param].title.lower())
+    return str(SWEEP_PARAMETERS[param].symbol or SWEEP_PARAMETERS[param].title.lower())
 
 
 def _setting(record: pd.Series) -> str:

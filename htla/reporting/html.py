@@ -17,14 +17,14 @@ from htla.analysis.curves import Curves
 from htla.analysis.means import sweep_means
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.grids import PARAMETERS, Axis
+from htla.experiments.grids import Axis
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import comparison_text, cost_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_spec, method_chart
 from htla.reporting.charts.sweep import sweep_chart
 from htla.reporting.slides import build_slides
-from htla.settings import DEFAULT_STRATEGIES, SimulatorConfig
+from htla.settings import DEFAULT_STRATEGIES, SWEEP_PARAMETERS, SimulatorConfig, flag_of
 from htla.wording import plural
 
 TEMPLATES = jinja2.Environment(
@@ -70,7 +70,7 @@ def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[st
     words.append(f"--strategy={','.join(run.strategies)}")
     for config in (run.plan, run.config, simulation):
         for name, setting in config.settings().items():
-            value, option = getattr(config, name), f"--{name.replace('_', '-')}"
+            value, option = getattr(config, name), flag_of(name)
             if is_needed := config is run.plan or value != setting.default:
                 words.append(option if value is True else f"{option}={setting.text(value)}")
             if is_needed or name in _MAIN_SETTINGS:
@@ -116,7 +116,9 @@ def reproduction_section(corpus: datasets.Corpus, parts: Mapping[str, pd.DataFra
         subsections += _method_subsections(parts["methods"], parts["few-pairs"])
     if "active" in parts:
         subsections += _active_subsections(parts["active"], parts["active-rbf"])
-    subsections += [_sweep_subsection(name, parts[name]) for name in parts if name in PARAMETERS]
+    subsections += [
+        _sweep_subsection(name, parts[name]) for name in parts if name in SWEEP_PARAMETERS
+    ]
     sizes = next(iter(parts.values())).iloc[0]
     return corpus, published.difference(corpus.spec, sizes), subsections
 
@@ -151,4 +153,4 @@ def _sweep_subsection(param: str, records: pd.DataFrame) -> Subsection:
     chart = sweep_chart(sweep_means(records), axis, simulated=False)
     grid = "The values are the paper's, on our scale, and our default. All pairs are used."
     sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_sweep(records)]
-    return f"Figure 4: {PARAMETERS[param].title}", chart, [sentences]
+    return f"Figure 4: {SWEEP_PARAMETERS[param].title}", chart, [sentences]

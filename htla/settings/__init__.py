@@ -19,7 +19,6 @@ from htla.settings.kinds import parse_shares as parse_shares
 
 DMMC = "dmmc"
 DEFAULT_GRID, PAPER_GRID = "default", "paper"
-SWEEP_PARAMETERS = "gamma", "mu", "lam", "rank", "k"
 PAPER_EXPERIMENTS = "methods", "active", "parameters"
 
 # Released defaults, which stay as they are when a corpus, a strategy or a method is added.
@@ -30,7 +29,8 @@ DEFAULT_CLASSIFIERS = (
     "linear", "kernel", "naive-bayes", "rocchio", "svm", "multiclass-svm", "softmax",
 )  # fmt: skip
 SWEEP_PAIRS, TEST_TASKS = 100, 300
-PROJECT_STRATEGY = "design"
+PROJECT_STRATEGY, PROJECT_TABLE_LABELS = "design", "score"
+MAX_JOBS = 1_000
 SAMPLE_SIZE = 100  # The target documents that a project hands out to be labelled.
 TABLE_LABELS = {  # The uses of target labels that come in a table.
     "score": "Only score with them",
@@ -324,3 +324,16 @@ ALL_SETTINGS = {
 PROJECT_SETTINGS = {
     name: each for name, each in LearnerConfig.settings().items() if each.in_projects
 }
+
+
+def named(*names: str) -> dict[str, Any]:
+    """The declarations of these settings, by name."""
+    return {name: ALL_SETTINGS[name] for name in names}
+
+
+def flag_of(name: str) -> str:
+    """A setting's flag, as in `--term-price`."""
+    return f"--{name.replace('_', '-')}"
+
+
+SWEEP_PARAMETERS = named("gamma", "mu", "lam", "rank", "k")

@@ -75,7 +75,7 @@ def introduce(
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(escape_markdown(corpus.title), anchor=False, width="content")
         controls.show_changed(settings, opening=opening)
-    st.markdown(SIMULATED * corpus.simulated + purpose)
+    st.markdown(SIMULATED + purpose if corpus.simulated else purpose)
 
 
 def credit(splits: Splits, lexicon: lexicons.Lexicon | None = None) -> None:

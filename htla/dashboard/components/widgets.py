@@ -133,12 +133,8 @@ def segments(
     name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
 ) -> Any:
     """A segmented control, and its value: `default` where the view's is not on offer."""
-    titles = titles or titles_of(name)
-    value = _in_use(name, _value(name) if _value(name) in titles else default)
-    more = _about(name, label) | binding(name, value) | more
-    st.segmented_control(
-        options=titles, default=value, required=True, format_func=titles.__getitem__, **more
-    )
+    value, shared = _single_choice(name, label, titles or titles_of(name), default)
+    st.segmented_control(default=value, required=True, **shared | more)
     return value
 
 
@@ -146,12 +142,18 @@ def menu(
     name: str, label: str = "", titles: Titles | None = None, default: Any = None, **more: Any
 ) -> Any:
     """A select box, and its value, as for `segments`."""
-    titles = titles or titles_of(name)
-    value = _in_use(name, _value(name) if _value(name) in titles else default)
-    more = _about(name, label) | binding(name, value) | more
-    index = list(titles).index(value)
-    st.selectbox(options=titles, index=index, format_func=titles.__getitem__, **more)
+    value, shared = _single_choice(name, label, titles or titles_of(name), default)
+    st.selectbox(index=list(shared["options"]).index(value), **shared | more)
     return value
+
+
+def _single_choice(
+    name: str, label: str, titles: Titles, default: Any
+) -> tuple[Any, dict[str, Any]]:
+    """The value in use, and the keywords that every widget for one choice takes."""
+    value = _in_use(name, _value(name) if _value(name) in titles else default)
+    choices = {"options": titles, "format_func": titles.__getitem__}
+    return value, choices | _about(name, label) | binding(name, value)
 
 
 def pills(name: str, label: str = "", titles: Titles | None = None, **more: Any) -> Sequence[str]:

@@ -51,7 +51,7 @@ class Data(Setting):
 
 
 def _declared(*names: str) -> Group:
-    return {name: ALL_SETTINGS[name] for name in names if ALL_SETTINGS[name].on_pages}
+    return {name: each for name, each in settings.named(*names).items() if each.on_pages}
 
 
 def _titles(known: Mapping[str, Any]) -> dict[str, str]:
@@ -64,7 +64,7 @@ def _several(default: tuple[str, ...], title: str, known: Mapping[str, Any]) -> 
 
 
 _PAIRS = {str(count): str(count) for count in (20, 50, 100, 200, 400, 800, 1_600, ALL)}
-_PARAMETERS = _titles(_declared(*settings.SWEEP_PARAMETERS))
+_PARAMETERS = _titles(settings.SWEEP_PARAMETERS)
 _TOPICS = _titles({name: topics.find(name) for name in topics.names()}) | {UPLOAD: "Your own table"}
 _BUYERS = {name: STRATEGIES[name].title for name in settings.DEFAULT_STRATEGIES}
 _BATCH = rf"P\d{{1,3}}(\.P\d{{1,3}}){{0,{inspection.K - 1}}}"

@@ -10,12 +10,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from htla.analysis.intervals import accuracies_of
-from htla.experiments.grids import PARAMETERS, Axis
+from htla.experiments.grids import Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import accuracy_layout, grid_axis, log_axis
 from htla.reporting.charts.style import NEUTRAL, style_of
-from htla.settings import DMMC
+from htla.settings import DMMC, SWEEP_PARAMETERS
 
 
 class Metric(NamedTuple):
@@ -35,7 +35,7 @@ DIAGNOSTICS = list(METRICS)[1:]
 
 def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
     """Accuracy against one parameter, with a cross wherever the completion is zero."""
-    positions, xaxis = log_axis(axis.values, PARAMETERS[axis.param].title)
+    positions, xaxis = log_axis(axis.values, SWEEP_PARAMETERS[axis.param].title)
     means, yaxis = means.sort_values("value"), accuracy_layout(means)["yaxis"]
     x = means["value"].map(positions)
     band, line = style.band_and_line(x, means, style_of(DMMC), PAPER_METHODS[DMMC].title)
@@ -59,7 +59,7 @@ def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figur
 
 def diagnostics_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
     """One panel for each diagnostic, against the swept parameter."""
-    positions, xaxis = log_axis(axis.values, PARAMETERS[axis.param].title)
+    positions, xaxis = log_axis(axis.values, SWEEP_PARAMETERS[axis.param].title)
     xaxis |= {"anchor": "y3", "tickangle": -60}
     figure = style.figure([], simulated=simulated, xaxis=xaxis, showlegend=False)
     means = means.sort_values("value")
@@ -126,7 +126,7 @@ def heat_map(
         [cells, markers],
         simulated=simulated,
         caveat_at="above",
-        xaxis=grid_axis(columns, PARAMETERS[x_axis.param].title),
-        yaxis=grid_axis(rows, PARAMETERS[y_axis.param].title),
+        xaxis=grid_axis(columns, SWEEP_PARAMETERS[x_axis.param].title),
+        yaxis=grid_axis(rows, SWEEP_PARAMETERS[y_axis.param].title),
         showlegend=False,
     )
