@@ -22,6 +22,7 @@ from htla.numerics import BLAS_THREADS
 from htla.projects import advice, edits
 from htla.projects.batch_import import BATCH, ImportOptions, parse_batch, unadded_work
 from htla.projects.file import ProjectFile
+from htla.projects.merging import merge
 from htla.projects.project import Project, create
 from htla.projects.scoring import score
 from htla.projects.state import ProjectSettings
@@ -59,7 +60,7 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     if arguments.data and not (arguments.source or arguments.target):
         documents = parse_table(read(arguments.data, TABLE, _options(arguments)))
     elif arguments.source and arguments.target and not arguments.data:
-        documents = language_files.merge([], _read_files(arguments, is_new=True))
+        documents = merge([], _read_files(arguments, is_new=True))
         offer = offer or all(row.label for row in documents.rows if row.source)
     else:
         raise InputError("Give either --source and --target, or --data.")

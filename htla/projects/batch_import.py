@@ -18,7 +18,7 @@ from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS
 from htla.tables import File, InputTable, Schema, read
 from htla.tables.cells import is_error, is_failed_translation
-from htla.tables.encodings import Decoding, has_lost_letters, is_mojibake
+from htla.tables.encodings import has_lost_letters, is_mojibake
 from htla.tables.sheets import Place, format_places, notices_at
 
 COLUMNS = "id", "source", "target", "label"
@@ -55,7 +55,7 @@ class Batch(NamedTuple):
     name: str
     rows: list[BatchRow]
     notices: Sequence[str] = ()
-    decoding: Decoding | None = None
+    has_named_encoding: bool = False
     columns: Collection[str] = COLUMNS[:3]  # Those of ours that it has.
 
 
@@ -116,7 +116,7 @@ def parse_batch(table: InputTable) -> Batch:
         elif row.id and "target" in columns:
             textless.append(place)
     notices = table.notices(*ours) + notices_at(table.name, {"a row with no text": textless})
-    return Batch(table.name, rows, notices, table.decoding, columns)
+    return Batch(table.name, rows, notices, bool(table.options.encoding), columns)
 
 
 def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> ImportResult:
@@ -248,12 +248,8 @@ class _Check:
         place, first = self.taken.setdefault(document, (row.place, text))
         if first != text:
             raise InputError(f"the id {row.id!r} has another {kind} on {place}.")
-        current, decoding = self._state.current(document), self._batch.decoding
-        if not (
-            self._replace
-            or current in ("", text)
-            or (decoding and decoding.corrects(current, text))
-        ):
+        current = self._state.current(document)
+        if not (self._replace or current in ("", text) or self._batch.has_named_encoding):
             raise InputError(
                 f"the id {row.id!r} has another {kind} already. ",
                 Remedy("replace"),

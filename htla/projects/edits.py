@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from htla.datasets import language_files
 from htla.datasets.corpus import classes_of
 from htla.datasets.labels import require_classes
 from htla.datasets.table import Documents
@@ -16,6 +15,7 @@ from htla.features.words import split_translations
 from htla.models.shares import check_shares
 from htla.projects.batch_import import Batch, ImportOptions, ImportResult, check_batch
 from htla.projects.file import ProjectFile
+from htla.projects.merging import merge
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 from htla.projects.terms import check_direction, owned_terms
@@ -98,7 +98,7 @@ def check_extension(
 ) -> Documents:
     """The documents that these files would add."""
     classes = [*state.classes, *new_classes]
-    added = language_files.merge(state.documents, files, classes, reserved_ids=state.index)
+    added = merge(state.documents, files, classes, reserved_ids=state.index)
     is_learnt = state.settings.table_labels != "score"
     labels = [(None, row.label) for row in added.rows if row.label and (row.source or is_learnt)]
     require_classes(" and ".join(file.name for file in files), labels, classes)

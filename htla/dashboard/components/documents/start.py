@@ -12,11 +12,11 @@ from htla.dashboard.components.documents import outcomes, project_list
 from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
 from htla.dashboard.state.page_settings import UPLOAD
-from htla.datasets import language_files
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import TABLE, Documents, parse_table
 from htla.errors import InputError
 from htla.features import embeddings
+from htla.projects.merging import merge
 from htla.projects.project import check_documents, create
 from htla.projects.state import ProjectSettings
 from htla.settings import ExperimentConfig, LearnerConfig
@@ -73,7 +73,7 @@ def _start_from_files(files: Sequence[Documents]) -> list[str]:
         if uploads.count_pair(PAIR_SLOT) < 2:
             st.info("Now upload the other file.")
         return []
-    documents = language_files.merge([], files)
+    documents = merge([], files)
     st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
     check_documents(documents.rows)
     has_pool = any(row.source and not row.label for row in documents.rows)
