@@ -16,7 +16,7 @@ from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.alternatives import alternatives
 from htla.experiments.saving_run import SavingRun
-from htla.tables.files import cache_folder
+from htla.folders import cache_folder
 from htla.tables.saving import check_writable
 from htla.teaching import repeats
 from htla.teaching.catalogue import LESSONS

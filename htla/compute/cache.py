@@ -19,7 +19,7 @@ from cachetools import LRUCache
 from htla.compute.job import Job, JobResult
 from htla.compute.splits import Splits
 from htla.features import embeddings
-from htla.tables.files import cache_folder
+from htla.folders import cache_folder
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from htla.datasets.download import DownloadError, DownloadProgress, download, unpack
 from htla.errors import InputError
-from htla.tables.files import cache_folder
+from htla.folders import cache_folder
 
 
 @dataclass(frozen=True)

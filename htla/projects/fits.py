@@ -16,13 +16,13 @@ from htla.completion.solution import Factors, StepCallback
 from htla.compute.cache import Store
 from htla.datasets.task import make_task
 from htla.errors import InputError
+from htla.folders import cache_folder
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import UNUSED, LinearClassifier
 from htla.models.training import Completed
 from htla.numerics import Floats, Labels
 from htla.projects.signals import MIN_PAIRS, Signals, measure
 from htla.projects.state import ProjectState
-from htla.tables.files import cache_folder
 
 MAX_BYTES = 1_000_000_000
 

@@ -2,13 +2,10 @@
 
 import gzip
 import io
-import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import platformdirs
 
 from htla.errors import InputError, Remedy
 from htla.settings import parse_list
@@ -78,10 +75,6 @@ class File(NamedTuple):
                 return compressed.read()
         except (OSError, EOFError, zlib.error):
             raise InputError(f"{self.name} is a damaged or incomplete gzip file.") from None
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("HTLA_CACHE") or platformdirs.user_cache_dir("htla")).expanduser()
 
 
 def check_size(name: str, size: int) -> None:

@@ -16,7 +16,8 @@ from itertools import count
 from pathlib import Path
 
 from htla.errors import InputError
-from htla.tables.files import SQLITE_SIGNATURE, cache_folder
+from htla.folders import cache_folder
+from htla.tables.files import SQLITE_SIGNATURE
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from htla.dashboard.runtime.calls import Call
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.opening import Run
 from htla.dashboard.state.view import View
+from htla.folders import cache_folder
 from htla.settings import SimulatorConfig
-from htla.tables.files import cache_folder
 
 AnyExperiment = TypeVar("AnyExperiment", bound=Experiment)
 Value = TypeVar("Value")
