@@ -30,7 +30,7 @@ LINK = {
     "slide": "2", "method": "none", "pairs": "50,all", "tuning": "pairs",
     "param": "rank", "versus": "k", "values": "paper", "at": "all", "measure": "mmd", "passes": "3",
     "topics": "r52", "learn_on": "sib200:deu_Latn", "classes": "4", "train": "5", "form": "linear",
-    "topic": "2", "question": "penalty", "project": "0123456789",
+    "topic": "2", "question": "penalty", "project": "0123456789", "tab": "score",
 }  # fmt: skip
 
 

@@ -169,5 +169,10 @@ SHOWN: Group = {
     ),
     # Your documents
     "project": Matching("", "Project", pattern=rf"[0-9a-f]{{10}}|{NEW_PROJECT}"),
+    "tab": Choice(
+        "translate",
+        "Step",
+        titles=titled("translate", "label", "score", "results", "saved", "add", "keep"),
+    ),
 }
 EVERY_PAGE = SHOWN | ROUNDS | COSTS | COMPARISON | SOLVERS | SWEEP | INSIDE | WEIGHTS

@@ -12,6 +12,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import owner, project_storage, session
 from htla.dashboard.state.page_settings import NEW_PROJECT
 from htla.dashboard.state.project_storage import StoredProject
+from htla.dashboard.state.view import View
 from htla.tables.files import File
 
 Projects = Mapping[str, StoredProject]
@@ -47,7 +48,8 @@ def current(projects: Projects) -> StoredProject | None:
 
 def open_project(handle: str) -> None:
     outcomes.clear()
-    session.change(project=handle)
+    if handle != session.current_view().project:
+        session.change(project=handle, tab=View.tab)
 
 
 def sidebar(projects: Projects) -> None:
