@@ -18,7 +18,11 @@ from htla.wording import first_few
 
 CLASSES_SHOWN = 12
 MIN_JUDGED = 6  # With fewer labelled documents, classes of one document are no surprise.
-_PLACEHOLDERS = {"?", "n/a", "na", "nan", "null", "tbd", "todo"}
+# What stands where nobody has given a label yet. The list is model-written.
+_PLACEHOLDER = regex.compile(
+    r"[?.*_ -]+|-(?:1|9+|100)|n[/.]? ?a|nan|nil|null|tb[acd]|to ?do|pending|missing|blank"
+    r"|empty|unk|un(?:known|label+ed|assigned|classified|defined|set)|no label|not (?:label+ed|set)"
+)
 # Cyrillic, Greek and Turkish letters that look like Latin ones, in one case or the other.
 _LOOKALIKES = str.maketrans("авекмнорстухіјѕοı‘’“”„", 'abekmhopctyxijsoi\'\'"""')
 _NUMBER = regex.compile(r"\+?(-?)0*(\d+)(?:[.,]0{1,2}|([.,]\d+))?")
@@ -32,6 +36,11 @@ def label_key(label: str) -> str:
     if number := _NUMBER.fullmatch(key):
         return "".join(number.groups("")).replace(",", ".")
     return key
+
+
+def is_placeholder(label: str) -> bool:
+    """Whether the label may only mean that there is none. A class can have such a name too."""
+    return bool(_PLACEHOLDER.fullmatch(label_key(label.strip("<>()[]"))))
 
 
 def resolve(cells: Sequence[str]) -> dict[str, str | None]:
@@ -137,7 +146,7 @@ def doubts(rows: Sequence[Row]) -> list[str]:
         ],
         "These labels may be misspelt": _near_misses(counts),
         "These count as classes, though they may mean that there is no label": [
-            repr(label) for label in counts if label_key(label) in _PLACEHOLDERS
+            repr(label) for label in counts if is_placeholder(label) and label[0] != "-"
         ],
         "Only target documents have these labels, so they are never predicted": [
             repr(label) for label in targets if label not in counts

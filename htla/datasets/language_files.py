@@ -25,15 +25,17 @@ _ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag|^target$")
 
 
-def schema(side: str, *, needs_labels: bool) -> Schema:
+def schema(side: str, *, needs_labels: bool, like: Sequence[str] = ()) -> Schema:
     optional = ("id",) if needs_labels else ("label", "id")
-    return Schema(COLUMNS, optional, SIDES, partial(_guess, side=side))
+    return Schema(COLUMNS, optional, SIDES, partial(_guess, side=side), like=like)
 
 
-def read_files(paths: Mapping[str, Path], options: ReadOptions, *, is_new: bool) -> list[Documents]:
+def read_files(
+    paths: Mapping[str, Path], options: ReadOptions, *, is_new: bool, like: Sequence[str] = ()
+) -> list[Documents]:
     """Each side's documents, where one set of options names the sheets and columns of both."""
     tables = {
-        side: _with_own_sheets(read(path, Schema(COLUMNS, COLUMNS, SIDES), options))
+        side: _with_own_sheets(read(path, Schema(COLUMNS, COLUMNS, SIDES, like=like), options))
         for side, path in paths.items()
     }
     for name, title in options.columns.items():

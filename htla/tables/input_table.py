@@ -27,6 +27,7 @@ class Schema(NamedTuple):
     synonyms: tuple[str, ...] = ()  # Further titles by which its header is known.
     guess: Callable[["InputTable"], "InputTable"] | None = None  # Finds columns with other titles.
     stacks: bool = False  # Whether several sheets that each have the columns are all read.
+    like: Sequence[str] = ()  # Texts that its own should look like, which settles its code page.
 
     @property
     def required(self) -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
 from htla.datasets.corpus import Row
-from htla.datasets.labels import doubts, resolve
+from htla.datasets.labels import doubts, is_placeholder, resolve
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,15 @@ def test_a_cell_with_no_label_or_with_several():
 def test_labels_that_look_wrong(labels, target, expected):
     found = doubts([*(Row("", "text", "", label) for label in labels), Row("", "", "Text", target)])
     assert [expected in doubt for doubt in found] == [True] * bool(expected)
+
+
+@pytest.mark.parametrize(
+    "label", ["-1", "−1.0", "?", "—", "N/A", "n.a.", "Unknown", "unlabelled", "TBD", "<NA>"]
+)
+def test_a_placeholder_is_recognized(label):
+    assert is_placeholder(label)
+
+
+@pytest.mark.parametrize("label", ["", "0", "1", "-2", "other", "neutral", "unknown cause"])
+def test_an_ordinary_label_is_no_placeholder(label):
+    assert not is_placeholder(label)

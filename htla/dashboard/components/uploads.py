@@ -1,6 +1,6 @@
 """A visitor's file: how it was understood, and the controls that correct that."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -87,12 +87,16 @@ def understand(slot: str, schema: Schema) -> InputTable | None:
 
 
 def receive_pair(
-    slot: str, take: Callable[[File], bool] = lambda _: False, *, is_new: bool
+    slot: str,
+    take: Callable[[File], bool] = lambda _: False,
+    *,
+    is_new: bool,
+    like: Sequence[str] = (),
 ) -> list[Documents] | None:
     """The documents of two uploads, one for each language. None while one is not understood."""
     files: list[Documents] = []
     for side, column in zip(SIDES, st.columns(2), strict=True):
-        schema = language_files.schema(side, needs_labels=is_new and side == "source")
+        schema = language_files.schema(side, needs_labels=is_new and side == "source", like=like)
         with column, st.container(key=f"file-{side}"), reported():
             receive(SIDE_TITLES[side], f"{side}-{slot}", take)
             if table := understand(f"{side}-{slot}", schema):
