@@ -98,7 +98,7 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     "strategy": Setting(
         settings.PROJECT_STRATEGY,
         "Strategy",
-        "As for `htla run`. We recommend mixed, which starts with single words.",
+        "As for `htla run`. Mixed starts with single words, and design buys only documents.",
     ),
     "table_labels": Choice(
         settings.PROJECT_TABLE_LABELS,

@@ -6,7 +6,7 @@ from htla.errors import Remedy, worded
 from htla.settings import flag_of
 
 # A project's advice points to another action than the one that prints it.
-_ACTIONS = {"sample": "`htla project label`", "class_shares": "`htla project set --class-shares`"}
+_ACTIONS = {"sample": "label", "class_shares": "set --class-shares"}
 
 
 def with_flags(message: object) -> str:
@@ -14,8 +14,9 @@ def with_flags(message: object) -> str:
 
 
 def _flag(remedy: Remedy) -> str:
-    flag = f"{flag_of(remedy.setting)} {remedy.value}".rstrip()
-    return _ACTIONS.get(remedy.setting, flag)
+    if action := _ACTIONS.get(remedy.setting):
+        return f"`htla project {action}{f' --k {remedy.value}' if remedy.value else ''}`"
+    return f"{flag_of(remedy.setting)} {remedy.value}".rstrip()
 
 
 def log_with_flags(record: logging.LogRecord) -> bool:

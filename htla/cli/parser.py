@@ -124,6 +124,7 @@ def _project(parser: Parser) -> None:
     new.usage = "%(prog)s PATH (--source FILE --target FILE | --data TABLE) [options]"
     new.add_file("--data", "one table with both languages", "TABLE")
     add_files(new)
+    add_new_class(new)
     new.add_settings(keywords.PROJECT | named("seed") | settings.PROJECT_SETTINGS)
     action("next", "Write the documents or words to translate next.", writes=True).add_argument(
         "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
@@ -131,33 +132,38 @@ def _project(parser: Parser) -> None:
     action(
         "label", "Write a random sample of target documents to label.", writes=True
     ).add_argument(
-        "--k", type=int, metavar="N", help=f"how many (those still open, or {settings.SAMPLE_SIZE})"
+        "--k", type=int, metavar="N", help=f"its size (as it is if open, or {settings.SAMPLE_SIZE})"
     )
     add = action("add", "Take translations or labels back, whole or in part.", reads=True)
     add.add_argument(
         "file", type=Path, metavar="FILE", help="a sheet of ours filled in, or id, label"
     )
-    add.add_argument("--replace", action="store_true", help="take new versions, and keep the old")
-    add.add_argument(
-        "--random", action="store_true", help="you drew these labels' documents at random"
-    )
+    replace = "where the project has another version, take the file's and keep the old on record"
+    for flag, about in {
+        "--replace": replace,
+        "--checked": "a person looked at every prediction, so the unchanged ones are right",
+        "--random": "you drew these labels' documents at random",
+        "--trust": "the file is for this project, though nothing in it shows that",
+    }.items():
+        add.add_argument(flag, action="store_true", help=about)
     add_new_class(add)
-    extend = action("extend", "Add more documents, or word pairs.", reads=True)
+    extend = action("extend", "Add more documents, their labels, or word pairs.", reads=True)
     add_files(extend)
     add_new_class(extend)
+    extend.add_argument("--replace", action="store_true", help=replace)
     change = action("set", "Change or show the settings. `--class-shares none` takes them back.")
     change.add_settings(keywords.CHANGEABLE, changing=True)
-    skip = action("skip", "Never offer these documents again.")
+    skip = action("skip", "Keep these documents or words from translators and labellers.")
     skip.add_argument("ids", nargs="+", metavar="ID")
-    skip.add_argument("--undo", action="store_true", help="put them back in the pool")
-    withdraw = action("withdraw", "Take back an addition, whose text stays on record, or a batch.")
+    skip.add_argument("--undo", action="store_true", help="let them be handed out again")
+    withdraw = action("withdraw", "Take back any addition, which stays on record, or a batch.")
     what = withdraw.add_mutually_exclusive_group()
     what.add_argument(
         "addition", type=int, nargs="?", metavar="N", help="as `history` lists it (the last)"
     )
     what.add_argument("--batch", action="store_true", help="the open batch instead")
     withdraw.add_argument("--undo", action="store_true", help="let it count again")
-    action("history", "List the additions of translations and labels.").add_format()
+    action("history", "List every addition, with its kind and its file.").add_format()
     action("status", "Show the score, what is assumed, and what to buy next.").add_format()
     predict = action("predict", "Label the target documents, or new ones.", reads=True, writes=True)
     predict.add_file("--data", "new documents, in a column named target", "TABLE")

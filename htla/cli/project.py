@@ -2,9 +2,8 @@
 
 import argparse
 import os
-import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,16 +16,17 @@ from htla.cli.messages import with_flags
 from htla.datasets import language_files
 from htla.datasets.table import NEW_DOCUMENTS, TABLE, Documents, parse_rows, parse_table
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
-from htla.errors import InputError
+from htla.errors import InputError, Message
 from htla.numerics import BLAS_THREADS
-from htla.projects import advice, edits
-from htla.projects.batch_import import BATCH, ImportOptions, parse_batch, unadded_work
+from htla.projects import advice, documents, edits, history
+from htla.projects.batch_import import ImportOptions, unchecked_summary
 from htla.projects.file import ProjectFile
-from htla.projects.merging import merge
-from htla.projects.project import Project, create
+from htla.projects.glossaries import Glossary
+from htla.projects.project import Project
+from htla.projects.returned_sheets import BATCH, parse_batch, unadded_work
 from htla.projects.scoring import score
-from htla.projects.state import ProjectSettings
-from htla.projects.tables import Table, class_table, confusion_table, export_table, history_table
+from htla.projects.state import ProjectSettings, typical_texts
+from htla.projects.tables import Table, class_table, confusion_table, export_table
 from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
@@ -56,25 +56,26 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     project.store.require_absent()
     parse_choices("strategy", [arguments.strategy], STRATEGIES)
     config = LearnerConfig.from_options(vars(arguments))
-    seed, offer = ExperimentConfig(seed=arguments.seed).seed, arguments.offer_labelled
+    seed, new_classes = ExperimentConfig(seed=arguments.seed).seed, arguments.new_class
     if arguments.data and not (arguments.source or arguments.target):
-        documents = parse_table(read(arguments.data, TABLE, _options(arguments)))
+        table = parse_table(read(arguments.data, TABLE, _options(arguments)))
+        first, offer = documents.Start.from_table(table, new_classes)
     elif arguments.source and arguments.target and not arguments.data:
-        documents = merge([], _read_files(arguments, is_new=True))
-        offer = offer or all(row.label for row in documents.rows if row.source)
+        first, offer = documents.Start.from_files(_read_files(arguments, is_new=True), new_classes)
     else:
         raise InputError("Give either --source and --target, or --data.")
-    output.warn(*documents.notices)
-    title = (arguments.data or arguments.target).name
+    output.warn(*first.notices)
+    title, offer = (arguments.data or arguments.target).name, offer or arguments.offer_labelled
     settings = ProjectSettings(
         title, arguments.strategy, seed, offer, config, arguments.table_labels
     )
-    create(project.store, documents.rows, settings, _read_glossary(arguments.glossary))
+    glossary = _read_glossary(arguments.glossary, typical_texts(first.rows))
+    documents.create(project.store, first.rows, settings, glossary)
     state = project.store.read()
-    output.tell(f"Made {project.store.name}. {advice.counts_summary(state)}", documents.summary())
+    output.tell(f"Made {project.store.name}. {advice.counts_summary(state)}", first.summary())
     if (
         not (offer or settings.buys_words)
-        and state.pool_size() + len(state.versions) < advice.ENOUGH_PAIRS
+        and state.pool_size() + len(state.translations) < advice.ENOUGH_PAIRS
     ):
         output.tell(
             "Few source documents lack a label, and the others are offered for translation only "
@@ -86,29 +87,34 @@ def _options(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions.from_options(vars(arguments))
 
 
-def _read_files(arguments: argparse.Namespace, *, is_new: bool) -> list[Documents]:
+def _read_files(
+    arguments: argparse.Namespace, like: Sequence[str] = (), *, is_new: bool
+) -> list[Documents]:
     paths = {side: path for side in language_files.SIDES if (path := getattr(arguments, side))}
-    return language_files.read_files(paths, _options(arguments), is_new=is_new)
+    return language_files.read_files(paths, _options(arguments), is_new=is_new, like=like)
 
 
-def _read_glossary(path: Path | None, options: ReadOptions = AUTO_DETECT) -> dict[str, str]:
-    entries, notices = parse_glossary(read(path, GLOSSARY, options)) if path else ({}, [])
+def _read_glossary(
+    path: Path | None, like: Sequence[str], options: ReadOptions = AUTO_DETECT
+) -> Glossary | None:
+    if not path:
+        return None
+    cells, notices = parse_glossary(read(path, GLOSSARY._replace(like=like), options))
     output.warn(*notices)
-    return entries
+    return Glossary(str(path), cells)
 
 
 def _extend(project: Project, arguments: argparse.Namespace) -> None:
-    if not ((files := _read_files(arguments, is_new=False)) or arguments.glossary):
+    like = typical_texts(project.store.read().documents)
+    if not ((files := _read_files(arguments, like, is_new=False)) or arguments.glossary):
         raise InputError("Give --source, --target or both, or --glossary.")
     options = AUTO_DETECT if files else _options(arguments)
-    glossary, outcomes = _read_glossary(arguments.glossary, options), []
-    if files:
-        added = edits.extend(project.store, files, arguments.new_class)
-        output.warn(*added.notices)
-        outcomes.append(f"Added {added.sizes()}.")
-    if glossary:
-        outcomes.append(edits.add_glossary(project.store, glossary))
-    output.tell(" ".join([*outcomes, advice.counts_summary(project.store.read())]))
+    glossary = _read_glossary(arguments.glossary, like, options)
+    summary, notices, _ = documents.extend(
+        project.store, files, glossary, arguments.new_class, replace=arguments.replace
+    )
+    output.warn(*notices)
+    output.tell(Message(summary, " ", advice.counts_summary(project.store.read())))
 
 
 def _set(project: Project, arguments: argparse.Namespace) -> None:
@@ -142,40 +148,43 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
     output.tell(advice.batch_summary(batch))
     if "example" in batch.header:
         output.tell(advice.GLOSSARY_HELP)
+    output.tell(*filter(None, [advice.first_sample(project.latest.state)]))
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
     file = File.from_path(arguments.file)
-    batch = parse_batch(read(file, BATCH, _options(arguments)))
-    options = ImportOptions(arguments.replace, arguments.new_class, arguments.random)
+    schema = BATCH._replace(like=typical_texts(project.store.read().documents))
+    batch = parse_batch(read(file, schema, _options(arguments)))
+    flags = {name: getattr(arguments, name) for name in ("replace", "random", "checked", "trust")}
+    options = ImportOptions(new_classes=arguments.new_class, **flags)
     try:
-        result, addition = edits.add(project.store, batch, options)
+        result, _ = edits.add(project.store, batch, options)
     except InputError:
         output.warn(*batch.notices)  # One of them may be the cause.
         raise
     if not (result.notices or "predicted" in batch.columns):
         mark_replaceable(arguments.file, file.content)
     output.warn(*result.notices)
-    undo = f"`htla project withdraw {shlex.quote(project.store.name)} {addition}` undoes this."
-    output.warn(*(f"{notice} {undo}" for notice in result.unoffered))
-    output.tell(result.summary())
+    output.tell(result.summary)
+    if result.unchecked:
+        output.tell(unchecked_summary(result.unchecked))
 
 
 def _withdraw(project: Project, arguments: argparse.Namespace) -> None:
     if arguments.batch:
         output.tell(edits.withdraw_batch(project.store, undo=arguments.undo))
     else:
-        output.tell(edits.withdraw(project.store, arguments.addition, undo=arguments.undo))
+        output.tell(history.withdraw(project.store, arguments.addition, undo=arguments.undo))
 
 
 def _history(project: Project, arguments: argparse.Namespace) -> None:
-    output.show(history_table(project.store.read()).frame(), arguments.format)
+    output.show(history.history_table(project.store.read()).frame(), arguments.format)
 
 
 def _skip(project: Project, arguments: argparse.Namespace) -> None:
     edits.skip(project.store, arguments.ids, undo=arguments.undo)
     count = plural(len(set(arguments.ids)), "document")
-    output.tell(f"Back in the pool: {count}." if arguments.undo else f"Skipped {count}.")
+    output.tell(f"No longer skipped: {count}." if arguments.undo else f"Skipped {count}.")
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
@@ -201,9 +210,10 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
     new = []
     if arguments.data:
-        documents = parse_rows(read(arguments.data, NEW_DOCUMENTS, _options(arguments)))
-        output.warn(*documents.notices)
-        new = documents.rows
+        schema = NEW_DOCUMENTS._replace(like=typical_texts(project.store.read().documents))
+        others = parse_rows(read(arguments.data, schema, _options(arguments)))
+        output.warn(*others.notices)
+        new = others.rows
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))

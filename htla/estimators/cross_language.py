@@ -23,8 +23,8 @@ from htla.models import calibration
 from htla.models.predictor import Predictor
 from htla.numerics import BLAS_THREADS, Floats
 from htla.settings import (
+    ESTIMATOR_STRATEGY,
     PROJECT_SETTINGS,
-    PROJECT_STRATEGY,
     ExperimentConfig,
     LearnerConfig,
     parse_choices,
@@ -34,7 +34,7 @@ from htla.settings.signatures import documented, taking
 
 _SETTINGS = PROJECT_SETTINGS | {
     "strategy": Setting(
-        PROJECT_STRATEGY,
+        ESTIMATOR_STRATEGY,
         "How `propose` chooses",
         'A name as in `run`, or your own, as `Query` describes. We recommend "mixed", which '
         "proposes single words too, and needs text.",

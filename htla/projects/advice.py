@@ -18,7 +18,7 @@ from htla.projects import scoring
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
-from htla.settings import SAMPLE_SIZE
+from htla.settings import FIRST_SAMPLE, SAMPLE_SIZE
 from htla.wording import first_few, plural
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
@@ -34,7 +34,6 @@ FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
 GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.4, 3.5), (0.8, 2.4)
 WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
-MAX_UNSAMPLED = 0.15
 
 Status = Mapping[str, Any]
 
@@ -55,7 +54,7 @@ def counts_summary(state: ProjectState) -> str:
     if status["labels"]:
         bought += f", {plural(status['labels'], 'label')}"
     if owned := status["pairs"] - status["bought"]:
-        bought += f". Owned from the start: {plural(owned, 'pair')}"
+        bought += f". Owned: {plural(owned, 'pair')}"
     n_open = len(state.terms.keys() & state.outstanding())
     open_words = f", with {plural(n_open, 'single word')}" if n_open else ""
     return (
@@ -81,7 +80,7 @@ def batch_summary(batch: Table) -> str:
 
 def sample_summary(sample: Table) -> str:
     if not sample.rows:
-        return "Every target document has a label, or is skipped."
+        return "No document awaits a label."
     return (
         f"To label: {plural(len(sample.rows), 'document')}, drawn at random. Label them all, "
         "since leaving out the hard ones would flatter the score."
@@ -90,35 +89,47 @@ def sample_summary(sample: Table) -> str:
 
 def review_summary(predictions: pd.DataFrame) -> str:
     """How many of a `prediction_table` are flagged, and how far its probabilities hold."""
-    flagged = predictions["review"]
+    flagged, bases = predictions["review"], predictions["basis"].value_counts()
+    if unchecked := bases.get(scoring.UNCHECKED):
+        return Message(
+            f"Unchecked, and so with no probability: {unchecked:,} of {len(flagged):,}. It takes "
+            f"{MIN_LABELS} random labels of such documents to tell which are right: use ",
+            Remedy("sample"),
+            ".",
+        )
     text = (
         f"To review: {flagged.sum():,} of {len(flagged):,}, whose probability is under "
         f"{scoring.REVIEW_BELOW:.0%} or which share nothing with what was learnt."
     )
-    if "rough" in predictions["basis"].to_numpy():
+    if "rough" in bases:
         return (
-            f"{text} The probabilities are rough until {MIN_LABELS} random labels calibrate them."
+            f"{text} The probabilities rest on your class shares, until a sample calibrates them."
         )
-    return f"{text} The probabilities are calibrated on your sample."
+    return (
+        f"{text} The probabilities are calibrated on your sample."
+        if "calibrated" in bases
+        else text
+    )
 
 
 def _assumption(state: ProjectState) -> str:
     """What is assumed of the class shares and how to check it; nothing if they are known."""
-    if state.settings.learner.class_shares or len(state.target_labels.sample) >= MIN_LABELS:
+    if scoring.basis(state) != scoring.UNCHECKED or len(state.labels) == len(state.targets):
         return ""
     labels = pd.Series([state.rows[i].label or None for i in state.sources])
-    still = "still largely " if state.target_labels.sample else ""
-    table = " If the table's target labels are a random sample, say so with "
+    still = "still largely " if state.labels else ""
+    table = " If your target file's labels are a random sample, say so with "
+    has_given = any(state.rows[i].label for i in state.targets)
+    is_asked = has_given and state.settings.table_labels != "sample"
     return Message(
         f"htla {still}assumes that the target documents have the classes in the source's shares: "
-        f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. If they do not, "
-        "the labels can be worse than always guessing one class. To check, label a random sample "
-        "with ",
+        f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. To check, label a "
+        "random sample with ",
         Remedy("sample"),
         ", or give the shares with ",
         Remedy("class_shares"),
         ".",
-        Message(table, Remedy("table_labels", "sample"), ".") if state.test_labels else "",
+        Message(table, Remedy("table_labels", "sample"), ".") if is_asked else "",
     )
 
 
@@ -179,11 +190,6 @@ def warnings(state: ProjectState, status: Status) -> list[str]:
             f"The sample lacks {plural(status['awaiting_label'], 'label')}. If those documents "
             "are the hard ones, the score is too high."
         )
-    if state.unsampled_share() > MAX_UNSAMPLED:
-        messages.append(
-            "The sample has too few of the documents that came later, so the score and the class "
-            "shares may not hold for those."
-        )
     if status["class_shares"] and (name := _contradicted_class(state, status["shares"] or {})):
         messages.append(f"The sample contradicts the share that you gave for {name!r}.")
     return [*prediction_warnings(state, status), *messages]
@@ -196,14 +202,30 @@ def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str
     return worst if worst and p[worst] * len(p) < 0.01 else None
 
 
+def _can_label(state: ProjectState) -> bool:
+    return any(not (state.current(i) or i in state.withheld) for i in state.targets)
+
+
+def first_sample(state: ProjectState) -> str:
+    """The request for a small sample, while there is none."""
+    if state.drawn or not _can_label(state):
+        return ""
+    return Message(
+        f"Beside the first batch, have {FIRST_SAMPLE} random documents labelled, with ",
+        Remedy("sample", f"{FIRST_SAMPLE}"),
+        ": until then, nothing tells which predictions are right.",
+    )
+
+
 def next_purchase(state: ProjectState, status: Status) -> Advice:
-    can_label = any(not (state.current(i) or i in state.skipped) for i in state.targets)
+    can_label = _can_label(state)
     pairs = state.document_pairs + status["terms"] / WORDS_PER_PAIR
     if pairs < FEW_PAIRS and (status["pool"] or state.settings.buys_words):
         words = f", or {FEW_PAIRS * WORDS_PER_PAIR} single words,"
         start = f"{FEW_PAIRS} pairs{words if state.settings.buys_words else ''}"
         reason = f"the languages need a link, and {start} are a good start"
-        return Advice("translations", f"Buy translations next: {reason}.")
+        also = Message(" ", request) if (request := first_sample(state)) else ""
+        return Advice("translations", Message(f"Buy translations next: {reason}.", also))
     if can_label and (reason := _need_of_labels(state, status)):
         return Advice("labels", Message("Buy labels next, with ", Remedy("sample"), f": {reason}."))
     is_few = pairs < ENOUGH_PAIRS
@@ -228,8 +250,8 @@ def _need_of_labels(state: ProjectState, status: Status) -> str:
     if not status["sampled"]:
         score = "" if status["scored"] else "give a score, "
         return f"{SAMPLE_SIZE} of them {score}show the class shares and calibrate the probabilities"
-    if state.unsampled_share() > MAX_UNSAMPLED:
-        return "the next sample takes in the documents that came later"
+    if state.unsampled:
+        return "the sample has too few of the documents that came later, and the next takes them in"
     if status["sampled"] < SAMPLE_SIZE:
         return f"with fewer than {SAMPLE_SIZE}, the score and the class shares are loose"
     return ""

@@ -1,39 +1,47 @@
-"""Reading a returned sheet of translations or labels, and checking it against the project."""
+"""What a returned sheet adds to a project: the cells that a person changed after it went out."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from itertools import chain, takewhile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from enum import Enum
+from pathlib import PurePath
 from typing import NamedTuple
 
-import regex
-
-from htla.datasets.labels import label_key, require_classes, source_classes, spellings
-from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
+from htla.datasets.labels import label_key, require_classes, source_classes
 from htla.errors import InputError, Message, Remedy
-from htla.features.text import fold_text
-from htla.features.words import join_translations, split_translations
-from htla.projects.matching import DocumentMatcher, match_key
+from htla.projects import ownership
+from htla.projects.answers import Answer, Answers
+from htla.projects.log import LABELS, Entry, Kind
+from htla.projects.returned_sheets import Batch
 from htla.projects.state import ProjectState
-from htla.projects.tables import PREDICTION_COLUMNS
-from htla.tables import File, InputTable, Schema, read
-from htla.tables.cells import is_error, is_failed_translation
-from htla.tables.encodings import has_lost_letters, is_mojibake
-from htla.tables.sheets import Place, format_places, notices_at
+from htla.tables.sheets import format_places, notices_at
+from htla.wording import plural
 
-COLUMNS = "id", "source", "target", "label"
-BATCH = Schema(COLUMNS, optional=COLUMNS[1:])
-UNFINISHED = 3  # A sheet that ends in this many blank words has not been finished.
-_INNER_MARK = regex.compile(r"\p{L}\?+[ ,]+\p{Ll}")
-_TYPED_OVER = Message(
-    " If translations were typed over the sources, read it with ",
-    Remedy("columns", "source=,target=source"),
-    ".",
+
+class Verdict(Enum):
+    """What becomes of an answer. The first four are worded for the summary."""
+
+    ADDED = "added"
+    REPLACED = "replaced"
+    CONFIRMED = "confirmed"
+    REPEATED = "already there"
+    UNTOUCHED = 1
+    UNCHECKED = 2  # A prediction that nobody changed.
+    OUTDATED = 3  # The project has newer work.
+    SET_BACK = 4  # It is as it went out, and the project has a change from the same sheet.
+    CONFLICT = 5
+    DOUBLED = 6  # Another row has another answer.
+    NO_TRANSLATION = 7
+
+
+_TAKEN = Verdict.ADDED, Verdict.REPLACED, Verdict.CONFIRMED
+_CONFLICT = Message(
+    "the project has another version, and keeps it. ", Remedy("replace"), " takes the file's"
 )
-_OTHER_TEXT = Message(
-    " If the file does belong to this project, read it with ", Remedy("columns", "target="), "."
-)
-_UNOFFERED = "that was never offered for translation, so the file may belong to another project"
+_LEFT = {
+    Verdict.OUTDATED: "the project has a newer version, and keeps it",
+    Verdict.CONFLICT: _CONFLICT,
+    Verdict.DOUBLED: "rows with one id disagree, so they are left out",
+}
 _NOT_RANDOM = Message(
     "that is not from the random sample, so it teaches the classifier, but counts for neither the "
     "class shares nor the score. If you drew these at random yourself, add them with ",
@@ -41,247 +49,200 @@ _NOT_RANDOM = Message(
 )
 
 
-class BatchRow(NamedTuple):
-    place: Place
-    id: str
-    source: str  # May be empty.
-    target: str
-    label: str = ""  # Empty too if it is only our own prediction.
-
-
-class Batch(NamedTuple):
-    """A returned file, before it meets a project."""
-
-    name: str
-    rows: list[BatchRow]
-    notices: Sequence[str] = ()
-    has_named_encoding: bool = False
-    columns: Collection[str] = COLUMNS[:3]  # Those of ours that it has.
-
-
 class ImportOptions(NamedTuple):
     replace: bool = False
     new_classes: Sequence[str] = ()
     random: bool = False  # Whether the labelled documents were drawn at random.
+    checked: bool = False  # Whether a person looked at every prediction.
+    trust: bool = False  # Whether the user vouches that the sheet is this project's.
 
 
 class ImportResult(NamedTuple):
-    texts: dict[int, str]  # The new translations and labels, by document.
-    counts: dict[str, tuple[int, int, int]]  # For each kind: added, replaced and already there.
-    untranslated: list[Place]
-    unoffered: list[str]  # A notice of any new translations that no batch asked for.
-    draws: list[int]  # The documents that join the random sample.
-    unlabelled: int  # Of the sample, afterwards.
+    entries: list[Entry]  # Empty if the sheet changes nothing.
+    unchecked: int  # The predictions that are as they went out.
     notices: list[str]
-    classes: str
-    untranslatable: dict[int, Place]  # The words that came back with no translation.
+    summary: str
 
-    def summary(self) -> str:
-        sentences = []
-        for kind, counts in self.counts.items():
-            outcomes = zip(counts, ("added", "replaced", "already there"), strict=True)
-            if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in outcomes if count):
-                sentences.append(f"{kind.capitalize()}s: {parts}.")
-        if self.untranslatable:
-            places = format_places(list(self.untranslatable.values()))
-            sentences.append(f"Words with no translation, which are skipped: {places}.")
-        sentences = sentences or [f"No {' or '.join(self.counts)}, so nothing changed."]
-        if self.untranslated:
-            sentences.append(f"Still untranslated: {format_places(self.untranslated)}.")
-        if "label" in self.counts and self.unlabelled:
-            sentences.append(f"Still to label in the sample: {self.unlabelled:,}.")
-        if "translation" in self.counts:
-            sentences.append(f"The project's labels: {self.classes}.")
-        return " ".join(sentences)
-
-
-def parse_batch(table: InputTable) -> Batch:
-    columns = [name for name in (*COLUMNS, "predicted") if table.has(name)]
-    table.require("id", "label" if "label" in columns else "target")
-    if "label" in columns and table.has("score") and "predicted" not in columns:
-        raise InputError(
-            f"{table.name} looks like predictions, which nothing may be learnt from. Keep only "
-            "the rows that a person has checked, and only their id and label."
-        )
-    rows, textless = [], []
-    ours = {*COLUMNS, "words", "example", *(PREDICTION_COLUMNS if "predicted" in columns else ())}
-    for place, cells in table.rows(*COLUMNS, "predicted", "words"):
-        row = BatchRow(place, *(cells.get(name, "") for name in COLUMNS))
-        if label_key(row.label) == label_key(cells.get("predicted", "")):
-            row = row._replace(label="")
-        if not (cells.get("words") or "0").isdecimal():  # Somebody has typed over our counts.
-            ours.discard("words")
-        if row.source or row.target or row.label:
-            rows.append(row)
-        elif row.id and "target" in columns:
-            textless.append(place)
-    notices = table.notices(*ours) + notices_at(table.name, {"a row with no text": textless})
-    return Batch(table.name, rows, notices, bool(table.options.encoding), columns)
+    @property
+    def kind(self) -> str:
+        is_label = (entry.kind in (*LABELS, Kind.DRAW) for entry in self.entries)
+        return "labels" if all(is_label) else "translations"
 
 
 def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> ImportResult:
-    """What the rows would add to the project. Raises InputError if any one of them is wrong."""
-    check, problems = _Check(state, batch, options), []
-    translation_rows, label_rows = _divide(state, batch)
-    for rows, take in ((translation_rows, check.take_translation), (label_rows, check.take_label)):
-        for row in rows:
-            try:
-                take(row)
-            except InputError as error:
-                problems.append((row.place, error))
-    if problems:
-        (place, cause), *others = problems
-        also = f" See {format_places([place for place, _ in others])} too." if others else ""
-        raise InputError(f"{batch.name}, {place}: ", cause, f"{also} Nothing was added.")
-    labels = {i: entry for i, entry in check.taken.items() if not state.rows[i].source}
-    require_classes(batch.name, labels.values(), check.classes)
+    """What the sheet would add. Raises InputError if it is another's, or only conflicts."""
+    if not options.trust:
+        ownership.require_own_marks(state, batch)
+    classes = [*state.classes, *options.new_classes]
+    answers = Answers(state, batch, classes)
+    verdicts = _Comparison(state, batch, options).judge(answers.found)
 
-    new = {i: text for i, (_, text) in check.taken.items() if state.current(i) != text}
-    undrawn = sorted(labels.keys() - set(state.drawn))
-    if not options.random and "predicted" not in batch.columns:
-        check.doubts[_NOT_RANDOM] = [labels[i][0] for i in undrawn if not state.current(i)]
+    def having(*wanted: Verdict) -> list[Answer]:
+        return [answer for answer, verdict in verdicts if verdict in wanted]
 
-    def counts(documents: Collection[int]) -> tuple[int, int, int]:
-        changed = [state.current(i) for i in documents if i in new]
-        return changed.count(""), sum(map(bool, changed)), len(documents) - len(changed)
+    kept = having(*_TAKEN, Verdict.REPEATED)
+    labels = {each.document: each for each in kept if not state.rows[each.document].source}
+    undrawn = [answer for i, answer in labels.items() if i not in state.drawn]
+    in_review = "predicted" in batch.columns
+    # Repeats and conflicts go in reserve, for the day when what came before is withdrawn.
+    entries = [
+        state.answer(answer.document, answer.text, in_review=in_review)._replace(
+            reserve=verdict not in _TAKEN, origin=answer.origin
+        )
+        for answer, verdict in verdicts
+        if verdict in (*_TAKEN, Verdict.REPEATED, Verdict.CONFLICT)
+    ]
+    blank = having(Verdict.NO_TRANSLATION)
+    entries += [Entry(a.document, Kind.SKIP, reserve=a.document in state.skipped) for a in blank]
+    entries += [Entry(answer.document, Kind.DRAW) for answer in undrawn if options.random]
+    entries = [] if all(entry.reserve for entry in entries) else entries
 
-    has_labels = bool(label_rows) or "target" not in batch.columns
-    kinds = {}
-    if translation_rows or not has_labels:
-        kinds["translation"] = counts(check.taken.keys() - labels)
-    if has_labels:
-        kinds["label"] = counts(labels)
-    known = {*chain(*state.batches), *state.versions, *labels}
-    unoffered = [check.taken[i][0] for i in new if i not in known]
-    return ImportResult(
-        texts=new,
-        counts=kinds,
-        untranslated=check.untranslated,
-        unoffered=notices_at(batch.name, {_UNOFFERED: unoffered}),
-        draws=undrawn if options.random else [],
-        unlabelled=len(set(state.awaiting_label()) - labels.keys()),
-        notices=[*batch.notices, *notices_at(batch.name, check.doubts)],
-        classes=source_classes(state.documents),
-        untranslatable={i: at for i, at in check.blank_words.items() if i not in check.taken},
+    left = {text: [a.row.place for a in having(verdict)] for verdict, text in _LEFT.items()}
+    if not options.trust and (entries or having(Verdict.CONFLICT)):
+        ownership.require_evidence(state, batch.name, answers.found)
+    named = (a for a in (*kept, *having(Verdict.CONFLICT)) if not state.rows[a.document].source)
+    require_classes(batch.name, ((answer.row.place, answer.text) for answer in named), classes)
+    if not entries and having(Verdict.CONFLICT, Verdict.DOUBLED):
+        raise InputError(
+            *(Message(n, " ") for n in notices_at(batch.name, left)), "Nothing changed."
+        )
+
+    set_back = Message(
+        "that is as it went out, but another version of this sheet changed it, and the change is "
+        "kept. To set it back, add the file with ",
+        Remedy("checked" if options.replace else "replace"),
     )
+    left[set_back] = [answer.row.place for answer in having(Verdict.SET_BACK)]
+    if not (options.random or in_review):
+        left[_NOT_RANDOM] = [a.row.place for a in undrawn if not state.current(a.document)]
+    notices = [*batch.notices, *notices_at(batch.name, {**answers.doubts, **left})]
+    summary = _summary(state, batch, answers, verdicts)
+    return ImportResult(entries, len(having(Verdict.UNCHECKED)), notices, summary)
 
 
-def _divide(state: ProjectState, batch: Batch) -> tuple[list[BatchRow], list[BatchRow]]:
-    """The rows that are for translations, and those that are for labels."""
-    if "label" not in batch.columns:
-        return batch.rows, []
-    if "target" not in batch.columns:
-        return [], batch.rows
-    ids, texts = (
-        {getattr(state.rows[i], name) for i in state.targets} for name in ("id", "target")
-    )
-
-    def is_target(row: BatchRow) -> bool:
-        return not row.source and (row.id in ids or row.target in texts)
-
-    if "source" not in batch.columns and any(map(is_target, batch.rows)):
-        return [], batch.rows
-    return [row for row in batch.rows if not is_target(row)], list(filter(is_target, batch.rows))
-
-
-class _Check:
-    """What a file's rows hold, and what is wrong with them, as they are taken one by one."""
+class _Comparison:
+    """A three-way merge of each answer, the cell as it went out, and what the project has now."""
 
     def __init__(self, state: ProjectState, batch: Batch, options: ImportOptions) -> None:
-        self._state, self._batch, self._replace = state, batch, options.replace
-        self._sources, self._targets = (DocumentMatcher(state, side) for side in COLUMNS[1:3])
-        self.classes = [*state.classes, *options.new_classes]
-        self._spelling = spellings([row.label for row in batch.rows], self.classes)
-        self._asked = {*state.drawn, *state.label_versions}
-        self.taken: dict[int, tuple[Place, str]] = {}
-        self.untranslated: list[Place] = []
-        self.blank_words: dict[int, Place] = {}
-        self._word_cells: dict[str, list[str]] = defaultdict(list)  # A word may have several rows.
-        for row in batch.rows if state.terms else ():
-            if split_translations(row.target) and not is_failed_translation(row.target, row.source):
-                self._word_cells[row.id].append(row.target)
-        blank_end = list(takewhile(lambda row: not row.target, reversed(batch.rows)))
-        self._unseen = set(blank_end if len(blank_end) >= min(UNFINISHED, len(batch.rows)) else ())
-        self.doubts: dict[str, list[Place]] = defaultdict(list)
+        self._state, self._batch, self._options = state, batch, options
+        self._awaited = set(state.awaiting_label())
 
-    def take_translation(self, row: BatchRow) -> None:
-        document = self._sources.find(row.id, row.source, "" if row.target else _TYPED_OVER)
-        source, is_word = self._state.rows[document].source, document in self._state.terms
-        if row.label and self._spelling[row.label] != self._state.rows[document].label:
-            self.doubts["a source document's label, which is not used"].append(row.place)
-        if is_failed_translation(row.target, source):
-            self.doubts[ERROR_LEFT_OUT].append(row.place)
-        elif is_word and not split_translations(row.target) and row not in self._unseen:
-            if document not in self._state.excluded:
-                self.blank_words[document] = row.place
-            return
-        elif row.target:
-            if is_mojibake(row.target):
-                raise InputError(
-                    f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx."
-                )
-            text = join_translations(self._word_cells[row.id]) if is_word else row.target
-            self._take(document, row, text, "translation")
-            if doubt := _doubt("" if is_word else source, row.target):  # A word may be the same.
-                self.doubts[doubt].append(row.place)
-            return
-        if not self._state.current(document):
-            self.untranslated.append(row.place)
+    def judge(self, answers: Sequence[Answer]) -> list[tuple[Answer, Verdict]]:
+        by_document: dict[int, list[Answer]] = defaultdict(list)
+        for answer in answers:
+            by_document[answer.document].append(answer)
+        verdicts = []
+        for group in by_document.values():
+            if not (changed := [answer for answer in group if not self._is_untouched(answer)]):
+                verdicts.append((group[0], self._of_untouched(group[0])))
+            elif len({answer.text for answer in changed}) > 1:
+                verdicts += [(answer, Verdict.DOUBLED) for answer in changed]
+            else:
+                verdicts.append((changed[0], self._of_changed(changed[0])))
+        later = self._earlier_versions(verdicts) if self._options.replace else set()
+        return [
+            (answer, Verdict.REPLACED)
+            if verdict is Verdict.SET_BACK and self._addition(answer) in later
+            else (answer, verdict)
+            for answer, verdict in verdicts
+        ]
 
-    def take_label(self, row: BatchRow) -> None:
-        if is_error(row.label):
-            self.doubts[ERROR_LEFT_OUT].append(row.place)
-        elif (label := self._spelling[row.label]) is None:
-            self.doubts["several labels in one cell, which are left out"].append(row.place)
-        elif label:
-            # A label outlasts a code page that has ruined the text beside it.
-            is_legible = not (is_mojibake(row.target) or has_lost_letters(row.target))
-            document = self._targets.find(row.id, row.target if is_legible else "", _OTHER_TEXT)
-            # An export repeats the table's labels, and they must stay for scoring only.
-            is_repeat = (
-                "source" in self._batch.columns and label == self._state.rows[document].label
-            )
-            if not is_repeat or document in self._asked:
-                self._take(document, row, label, "label")
+    def _is_untouched(self, answer: Answer) -> bool:
+        state, batch, (row, document, text, mark, *_) = self._state, self._batch, answer
+        if not text:
+            return False
+        if row.predicted and label_key(row.label) == label_key(row.predicted):
+            return True
+        if mark:  # Emptying the cell under `predicted` confirms the label.
+            is_emptied = "predicted" in batch.columns and not row.predicted
+            return mark.had(text) or (mark.had(text, predicted=True) and not is_emptied)
+        own = state.rows[document]
+        if batch.is_export or row.basis == "person":
+            return text in (state.current(document), own.label, *state.on_record.get(document, ()))
+        is_table = "source" in batch.columns and "label" in batch.columns
+        is_given = text == (own.target if own.source else own.label)
+        return is_table and is_given and document not in self._awaited
 
-    def _take(self, document: int, row: BatchRow, text: str, kind: str) -> None:
-        place, first = self.taken.setdefault(document, (row.place, text))
-        if first != text:
-            raise InputError(f"the id {row.id!r} has another {kind} on {place}.")
-        current = self._state.current(document)
-        if not (self._replace or current in ("", text) or self._batch.has_named_encoding):
-            raise InputError(
-                f"the id {row.id!r} has another {kind} already. ",
-                Remedy("replace"),
-                " takes the new one, and keeps the old one on record.",
-            )
+    def _of_untouched(self, answer: Answer) -> Verdict:
+        state, checked = self._state, self._options.checked
+        versions = state.versions_of(answer.document)
+        if not versions:
+            mark, row = answer.mark, answer.row
+            is_prediction = row.predicted or (mark and mark.had(answer.text, predicted=True))
+            if not is_prediction or answer.document in state.withheld:
+                return Verdict.UNTOUCHED
+            return Verdict.CONFIRMED if checked else Verdict.UNCHECKED
+        if versions[-1].text == answer.text:
+            return Verdict.UNTOUCHED
+        if versions[-1].origin == answer.origin:
+            return Verdict.SET_BACK
+        return Verdict.OUTDATED if checked else Verdict.UNTOUCHED
+
+    def _of_changed(self, answer: Answer) -> Verdict:
+        if not answer.text:
+            return Verdict.NO_TRANSLATION
+        if not (versions := self._state.versions_of(answer.document)):
+            return Verdict.ADDED
+        if (current := versions[-1]).text == answer.text:
+            return Verdict.REPEATED
+        from_this_sheet = [entry.text for entry in versions if entry.origin == answer.origin]
+        if from_this_sheet[-1:] == [answer.text]:
+            return Verdict.OUTDATED
+        is_read_again = self._batch.has_named_encoding and current.origin == answer.origin
+        went_out = answer.mark and answer.mark.had(current.text)
+        is_wanted = self._options.replace or went_out or is_read_again
+        return Verdict.REPLACED if is_wanted else Verdict.CONFLICT
+
+    def _addition(self, answer: Answer) -> int:
+        return self._state.versions_of(answer.document)[-1].addition
+
+    def _earlier_versions(self, verdicts: Sequence[tuple[Answer, Verdict]]) -> set[int]:
+        """The additions that this file is a later version of, and not another person's copy."""
+        undone, repeated = (
+            Counter(self._addition(answer) for answer, verdict in verdicts if verdict is wanted)
+            for wanted in (Verdict.SET_BACK, Verdict.REPEATED)
+        )
+        has_changes = any(verdict in _TAKEN for _, verdict in verdicts)
+        name, additions = PurePath(self._batch.name).name, self._state.additions
+        return {
+            number
+            for number in undone
+            if self._options.checked
+            or not has_changes
+            or additions[number - 1].file == name
+            or repeated[number] >= undone[number]
+        }
 
 
-def _doubt(source: str, target: str) -> str:
-    if fold_text(target) == fold_text(source):
-        return "the target only repeats its source"
-    is_lossy = has_lost_letters(target) or ("?" not in source and _INNER_MARK.search(target))
-    return LOST_LETTERS if is_lossy else ""
+def _summary(
+    state: ProjectState, batch: Batch, answers: Answers, verdicts: Sequence[tuple[Answer, Verdict]]
+) -> str:
+    counts = Counter((bool(state.rows[a.document].source), verdict) for a, verdict in verdicts)
+    has_labels = bool(answers.label_rows) or "target" not in batch.columns
+    nouns = {True: "translation"} if answers.translation_rows or not has_labels else {}
+    nouns |= {False: "label"} if has_labels else {}
+    sentences = []
+    for is_source, noun in nouns.items():
+        found = ((counts[is_source, each], each.value) for each in (*_TAKEN, Verdict.REPEATED))
+        if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in found if count):
+            sentences.append(f"{noun.capitalize()}s: {parts}.")
+    if blank := [a.row.place for a, verdict in verdicts if verdict is Verdict.NO_TRANSLATION]:
+        sentences.append(f"Words with no translation, which are skipped: {format_places(blank)}.")
+    sentences = sentences or [f"No new {' or '.join(nouns.values())}, so nothing changed."]
+    if answers.untranslated and not batch.is_export:
+        sentences.append(f"Still untranslated: {format_places(answers.untranslated)}.")
+    labelled = {answer.document for answer, verdict in verdicts if verdict in _TAKEN}
+    if has_labels and (unlabelled := len(set(state.awaiting_label()) - labelled)):
+        sentences.append(f"Still to label in the sample: {unlabelled:,}.")
+    if True in nouns:
+        sentences.append(f"The project's labels: {source_classes(state.documents)}.")
+    return " ".join(sentences)
 
 
-def unadded_work(state: ProjectState, file: File) -> str:
-    """What any sheet has that the project lacks: "translations", "labels" or nothing."""
-    known = {"", *(row.target for row in state.rows), *(entry.text for entry in state.history)}
-    with suppress(InputError):  # Then it is no table, or has only predictions.
-        workbook = read(file, BATCH)
-        for sheet in workbook.all_sheets:
-            table = workbook.using(sheet=(sheet.title,))
-            if table.has("predicted") or not (table.has("id") and table.has("target")):
-                continue
-            for _, id_, source, target, label in parse_batch(table).rows:
-                document = state.index.get(id_)
-                own = source if document is None else state.rows[document].source
-                is_new = source and target not in known and not is_error(target)
-                if is_new or (source and match_key(source) != match_key(own)):
-                    return "translations"
-                if label and not own and document is not None:
-                    given = [state.current(document), state.rows[document].label]
-                    given += state.on_record.get(document, [])
-                    if label_key(label) not in map(label_key, given):
-                        return "labels"
-    return ""
+def unchecked_summary(count: int) -> str:
+    return Message(
+        f"Unchanged, and so not taken: {plural(count, 'prediction')}. If a person checked them "
+        "all, add the file again with ",
+        Remedy("checked"),
+        ".",
+    )

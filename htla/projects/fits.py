@@ -66,7 +66,7 @@ class Fits:
 
         self.items: dict[int, Item] = {i: row for row, i in enumerate(state.sources)}
         self.items |= {i: state.rows[i].source for i in state.terms}
-        self._pairs = {self.items[i]: state.current(i) for i in sorted(state.versions)}
+        self._pairs = {item: text for i, item in self.items.items() if (text := state.current(i))}
         config, seed = repr(state.settings.learner.for_fit()), state.settings.seed
         self._pairs_key = _digest(self._task_key, config, seed, [*self._pairs.items()])
         labels = state.target_labels
@@ -95,7 +95,7 @@ class Fits:
     @cached_property
     def trained(self) -> ActiveLearner:
         """That learner, with its classifier too."""
-        if not (self._pairs or self.state.label_versions):
+        if not (self.state.is_taught):
             raise InputError("Nothing links the languages yet: add some translations first.")
         if not self.completed.svm:
             raise ZeroCompletion("The completion is zero: γ or μ erases every word. Lower it.")

@@ -1,73 +1,152 @@
-"""Which of some files' documents are new to a project, and the ids that they get."""
+"""What files of documents add to a project: new documents, and labels for those that it has."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import compress, count
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import count
+from typing import NamedTuple
 
 import regex
 
 from htla.datasets import labels
 from htla.datasets.corpus import Row
 from htla.datasets.table import Documents
-from htla.tables.sheets import notices_at
-from htla.wording import plural
+from htla.errors import Message, Remedy
+from htla.projects.log import Entry, Kind
+from htla.projects.state import ProjectState
+from htla.tables.sheets import Place, notices_at
+from htla.wording import first_few, plural
+
+_CONFLICT = Message(
+    "the project has another label, and keeps it. ", Remedy("replace"), " takes the file's"
+)
+
+
+class Merged(NamedTuple):
+    new: Documents  # With free ids, and classes spelt alike.
+    order: list[int | Row]  # Each of the files' rows: its place in the project, or else itself.
+    labels: list[Entry]  # For the documents that the project has.
+
+    @property
+    def is_new(self) -> bool:
+        return bool(self.new.rows) or any(not entry.reserve for entry in self.labels)
+
+    def summary(self) -> str:
+        count = sum(not entry.reserve for entry in self.labels)
+        more = f", and {plural(count, 'label')} of earlier ones" if count else ""
+        return self.new.sizes() + more
 
 
 def merge(
-    existing: Sequence[Row],
+    state: ProjectState,
     files: Sequence[Documents],
-    classes: Sequence[str] = (),
-    reserved_ids: Iterable[str] = (),
-) -> Documents:
-    """The files' rows that are not among the existing ones, with free ids and classes spelt alike.
-
-    These `classes` keep their spelling. The target's ids go first,
-    since its owner needs those to look up the labels.
-    """
-    taken = {*reserved_ids, *(row.id for row in existing)}
-    notices = [notice for file in files for notice in file.notices]
-    added: dict[int, list[Row]] = {}
-    for place, file in sorted(enumerate(files), key=lambda entry: bool(entry[1].rows[0].source)):
-        side = "source" if file.rows[0].source else "target"
-        own = [row for row in existing if bool(row.source) == (side == "source")]
-        is_new = _are_new(file.rows, own)
-        repeats = [at for at, new in zip(file.places, is_new, strict=True) if not new]
-        notices += notices_at(file.name, {"the project has that already": repeats})
-        rows = list(compress(file.rows, is_new))
-        added[place] = _with_free_ids(rows, side, len(own), taken)
-        changes = [
-            (a.id, b.id) for a, b in zip(rows, added[place], strict=True) if a.id not in ("", b.id)
-        ]
+    new_classes: Sequence[str] = (),
+    *,
+    replace: bool = False,
+) -> Merged:
+    """Compare each language's file with the project, so a file that grew can be given again."""
+    files = _with_classes(files, [*state.classes, *new_classes])
+    notices, taken = [notice for file in files for notice in file.notices], set(state.index)
+    orders: dict[int, list[int | Row]] = {}
+    entries = []
+    # The target's ids go first, since its owner needs those to look up the labels.
+    for position, file in sorted(enumerate(files), key=lambda each: bool(each[1].rows[0].source)):
+        side, own = ("source", state.sources) if file.rows[0].source else ("target", state.targets)
+        places = _places(state, own, file.rows)
+        rows = [row for row, place in zip(file.rows, places, strict=True) if place is None]
+        added = _with_free_ids(rows, side, len(own), taken)
+        changes = [(a.id, b.id) for a, b in zip(rows, added, strict=True) if a.id not in ("", b.id)]
         if changes:
             notices.append(
                 f"{file.name}: {plural(len(changes), 'id')} in use already got a prefix, as "
                 f"{changes[0][0]!r} became {changes[0][1]!r}."
             )
-    rows = [row for place in sorted(added) for row in added[place]]
-    known = [*classes, *(row.label for row in existing)] or [
-        row.label for row in rows if row.source
+        fresh = iter(added)
+        orders[position] = [next(fresh) if place is None else place for place in places]
+        conflicts: list[Place] = []
+        for row, place, at in zip(file.rows, places, file.places, strict=True):
+            if place is not None and row.label:
+                entry, is_conflict = _label_entry(state, place, row.label, replace)
+                entries += [entry] if entry else []
+                conflicts += [at] if is_conflict else []
+        notices += notices_at(file.name, {_CONFLICT: conflicts})
+    order = [each for position in sorted(orders) for each in orders[position]]
+    rows = [each for each in order if isinstance(each, Row)]
+    earlier = labels.doubts(state.documents)
+    notices += [each for each in labels.doubts([*state.documents, *rows]) if each not in earlier]
+    left_out = sum(file.left_out for file in files)
+    return Merged(Documents(files[-1].name, rows, [], notices, left_out), order, entries)
+
+
+def _with_classes(files: Sequence[Documents], classes: Sequence[str]) -> list[Documents]:
+    """The files with one spelling of each class, which is theirs for these `classes`."""
+    rows = [row for file in files for row in file.rows]
+    known = [*classes, *(row.label for row in rows if row.source)]
+    spelling = labels.spellings([row.label for row in rows], list(filter(None, known)))
+    spelt = [
+        file._replace(rows=[row._replace(label=spelling[row.label] or "") for row in file.rows])
+        for file in files
     ]
-    spelling = labels.spellings([row.label for row in rows], known)
-    rows = [row._replace(label=spelling[row.label] or "") for row in rows]
-    earlier = labels.doubts(existing)
-    notices += [doubt for doubt in labels.doubts([*existing, *rows]) if doubt not in earlier]
-    return Documents(files[-1].name, rows, [], notices, sum(file.left_out for file in files))
+    known = [*classes, *(row.label for file in spelt for row in file.rows if row.source)]
+    return [without_placeholders(file, set(known)) for file in spelt]
 
 
-def _are_new(rows: Sequence[Row], existing: Sequence[Row]) -> list[bool]:
-    """Whether each row is new, so that a file that has grown can be given again."""
-    ids = {(row.source or row.target, id_) for row in existing for id_ in _given_ids(row.id)}
-    copies = Counter(row.source or row.target for row in existing)
+def without_placeholders(documents: Documents, classes: Collection[str]) -> Documents:
+    """The documents without the target labels that are no class, and only fill the cell.
 
-    def is_new(id_: str, text: str) -> bool:
-        copies[text] -= 1
-        return (text, id_) not in ids if id_ else copies[text] < 0
+    Those read as "no label", or stand on most of the rows, or stand where no real class does.
+    """
+    counts = Counter(row.label for row in documents.rows if row.label and not row.source)
+    unknown = [label for label in counts if label not in classes]
+    most = max(counts.total(), labels.MIN_JUDGED) / 2
+    is_other_scheme = len(unknown) == len(counts) > 1
+    fillers = [
+        label
+        for label in unknown
+        if is_other_scheme or labels.is_placeholder(label) or counts[label] > most
+    ]
+    if not fillers:
+        return documents
+    notice = Message(
+        f"{documents.name}: the target documents with {first_few(list(map(repr, fillers)))} count "
+        "as unlabelled, since no source document has such a class. If it is one, accept it with ",
+        Remedy("new_class", "NAME"),
+        ".",
+    )
+    dropped = set(fillers)
+    rows = [
+        r._replace(label="") if r.label in dropped and not r.source else r for r in documents.rows
+    ]
+    return documents._replace(rows=rows, notices=[*documents.notices, notice])
 
-    return [is_new(row.id, row.source or row.target) for row in rows]
+
+def _places(state: ProjectState, own: Sequence[int], rows: Sequence[Row]) -> list[int | None]:
+    """Each row's place: by its text and id, or with no id, as the next copy of its text."""
+    by_id: dict[tuple[str, str], int] = {}
+    copies: dict[str, list[int]] = defaultdict(list)
+    for i in reversed(own):
+        id_, source, target, _ = state.rows[i]
+        by_id[source or target, regex.sub(r"^(?:source|target)\d*-", "", id_)] = i
+        by_id[source or target, id_] = i
+        copies[source or target].append(i)
+
+    def place(id_: str, text: str) -> int | None:
+        if id_:
+            return by_id.get((text, id_))
+        return copies[text].pop() if copies[text] else None
+
+    return [place(row.id, row.source or row.target) for row in rows]
 
 
-def _given_ids(id_: str) -> set[str]:
-    return {id_, regex.sub(r"^(?:source|target)\d*-", "", id_)}
+def _label_entry(
+    state: ProjectState, place: int, label: str, replace: bool
+) -> tuple[Entry | None, bool]:
+    """The entry for a label of a document that the project has, and whether it is a conflict."""
+    row = state.rows[place]
+    current = row.label if row.source else state.known(place)
+    if label == row.label != current:  # The file is as it was, and the project has newer work.
+        return None, False
+    is_conflict = current not in ("", label) and not replace
+    return Entry(place, Kind.GIVEN, label, reserve=is_conflict or current == label), is_conflict
 
 
 def _with_free_ids(rows: Sequence[Row], side: str, n_existing: int, taken: set[str]) -> list[Row]:

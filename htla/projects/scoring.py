@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import ndtri
-from scipy.stats import binomtest
+from scipy.stats import betabinom, binomtest
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from htla.datasets.corpus import Row
@@ -17,11 +16,12 @@ from htla.models import calibration
 from htla.numerics import Floats, Labels
 from htla.projects.fits import Fits, TargetFit
 from htla.projects.state import ProjectState
-from htla.projects.tables import PREDICTION_COLUMNS, Table
+from htla.projects.tables import PREDICTION_COLUMNS, Table, sheet
 from htla.tables.records import plain_records
 
 REVIEW_BELOW = 0.6  # The probability under which a label is flagged.
 MIN_COVERAGE = 0.05  # Under it, a document shares no more with what was learnt than chance gives.
+UNCHECKED = "unchecked"
 REVIEW_SHARES = np.linspace(0, 1, 21)
 SCORE_FIELDS = (
     "scored", "accuracy", "accuracy_low", "accuracy_high", "macro_f1", "majority",
@@ -80,15 +80,18 @@ def score(fits: Fits) -> dict[str, Any]:
 
 
 def accuracy_interval(accuracy: float, scored: int, others: int) -> tuple[float, float]:
-    """Wilson's 95% interval, for the accuracy on the `others` or else on documents like these.
+    """A 95% interval for the accuracy on the `others`, or with none, on documents like these.
 
-    The others are a finite sample too, which widens it. Fewer than were scored count as that many.
+    One is the beta-binomial prediction interval from a uniform prior, and the other Wilson's.
     """
-    count, z = 1 / (1 / scored + bool(others) / max(others, scored)), ndtri(0.975)
-    centre = (count * accuracy + z**2 / 2) / (count + z**2)
-    margin = z * np.sqrt(count * accuracy * (1 - accuracy) + z**2 / 4) / (count + z**2)
-    low, high = np.clip([centre - margin, centre + margin], [0, accuracy], [accuracy, 1])
-    return float(low), float(high)
+    right = round(accuracy * scored)
+    if others:
+        low, high = np.divide(
+            betabinom.interval(0.95, others, right + 1, scored - right + 1), others
+        )
+    else:
+        low, high = binomtest(right, scored).proportion_ci(method="wilson")
+    return float(min(low, accuracy)), float(max(high, accuracy))
 
 
 def needs_review(probabilities: Floats, coverage: Floats) -> NDArray[np.bool_]:
@@ -103,26 +106,28 @@ def review_curve(probabilities: Floats, is_right: NDArray[np.bool_]) -> list[flo
 
 
 def basis(state: ProjectState) -> str:
-    is_calibrated = len(state.target_labels.sample) >= calibration.MIN_LABELS
-    return "calibrated" if is_calibrated else "rough"
+    """What the probabilities rest on. With nothing known of the class shares, there are none."""
+    if len(state.target_labels.sample) >= calibration.MIN_LABELS:
+        return "calibrated"
+    return "rough" if state.settings.learner.class_shares else UNCHECKED
 
 
-def prediction_table(
-    state: ProjectState, fit: TargetFit, documents: Sequence[Row], known: Sequence[str]
-) -> Table:
-    """A row for each of the fit's documents. Where a person's label is `known`, that counts."""
+def prediction_table(state: ProjectState, fit: TargetFit, new: Sequence[Row] = ()) -> Table:
+    """A row for each target document, where a person's label counts; or for each `new` one."""
     margins = np.diff(np.sort(fit.scores, axis=1)[:, -2:]).round(4).ravel()
     top = calibration.probabilities(fit.scores, fit.scale).max(axis=1).round(4)
-    flags, how = needs_review(top, fit.coverage), basis(state)
-    columns = (
-        each.tolist() for each in (fit.classes[fit.scores.argmax(axis=1)], margins, top, flags)
-    )
-    rows = [
-        (row.id, row.target, given, margin, 1.0, False, "person", "")
-        if given
-        else (row.id, row.target, label, margin, probability, flag, how, label)
-        for row, given, label, margin, probability, flag in zip(
-            documents, known, *columns, strict=True
-        )
-    ]
-    return Table(("id", "target", "label", *PREDICTION_COLUMNS), rows, state.classes)
+    labels, flags = fit.classes[fit.scores.argmax(axis=1)], needs_review(top, fit.coverage)
+    how = basis(state)
+
+    def row(i: int, document: Row, label: str, margin: float, *doubt: object) -> tuple[Any, ...]:
+        id_, text = document.id, "" if i in state.withheld else document.target
+        if given := state.current(i):
+            return id_, text, given, margin, 1.0, False, "person", ""
+        is_unchecked = how == UNCHECKED or (i in state.unsampled and how == "calibrated")
+        probability, flag, origin = (None, True, UNCHECKED) if is_unchecked else (*doubt, how)
+        return id_, text, label, margin, probability, bool(flag and text), origin, label
+
+    places = [-1] * len(new) or state.targets
+    columns = (each.tolist() for each in (labels, margins, top, flags))
+    rows = list(map(row, places, new or [state.rows[i] for i in places], *columns))
+    return sheet(state, ("id", "target", "label", *PREDICTION_COLUMNS), rows, state.classes)

@@ -45,5 +45,5 @@ def measure(learner: ActiveLearner, stage: Callable[[str], StepCallback]) -> Sig
 
     if not (half := fit(rows[: len(rows) // 2], "Fitting half of the pairs")):
         return None
-    changed = np.mean(half.predictions() != learner.trainer().label_free.labels())
+    changed = np.mean(half.trainer().label_free.labels() != learner.trainer().label_free.labels())
     return Signals(float(np.mean(agreements)), len(agreements), float(changed))

@@ -1,16 +1,16 @@
-"""A project's state at one moment. A document is identified by its index in `rows`."""
+"""A project's state at one moment, as its log gives it. A document is known by its place."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from htla.active.strategies import buys_words
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import Row, rows_digest
 from htla.features.text import count_words, fold_text
 from htla.models.linear import TargetLabels
+from htla.models.vocabulary import evenly
+from htla.projects.log import LABELS, TRANSLATIONS, Addition, Entry, Kind, versions
 from htla.settings import (
     PROJECT_STRATEGY,
     PROJECT_TABLE_LABELS,
@@ -18,6 +18,8 @@ from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
 )
+
+MAX_UNSAMPLED = 0.15  # By how much later documents' share of the sample may fall short.
 
 
 class ProjectSettings(NamedTuple):
@@ -38,119 +40,174 @@ class ProjectSettings(NamedTuple):
         return buys_words([self.strategy])
 
 
-class Entry(NamedTuple):
-    """One version of a source document's translation, or of a target document's label."""
-
-    number: int
-    document: int
-    text: str
-    batch: int  # The latest batch when it arrived.
-    added: str  # The time in UTC, which the entries of one addition share.
-
-
-class Term(NamedTuple):
-    """A word or a phrase, before it has a row."""
-
-    id: str
-    word: str
-    owned: str = ""  # Its translations, if it came with them.
-    example: str = ""
-
-    @property
-    def row(self) -> Row:
-        return Row(self.id, self.word, self.owned, "")
-
-
-class Extension(NamedTuple):
-    first: int  # The first of the documents that it added.
-    batch: int  # The latest batch when they arrived.
+def typical_texts(rows: Sequence[Row]) -> list[str]:
+    """Some texts of each language, by which to tell a file's encoding."""
+    sides = [row.target for row in rows if row.target], [row.source for row in rows if row.source]
+    return [text for side in sides for text in evenly(side)]
 
 
 @dataclass(frozen=True)
 class ProjectState:
     settings: ProjectSettings
-    digest: str = ""
-    rows: tuple[Row, ...] = ()  # As they were given.
-    batches: tuple[tuple[int, ...], ...] = ()
-    history: tuple[Entry, ...] = ()  # As they arrived. None is ever removed.
-    skipped: frozenset[int] = frozenset()
-    withdrawn: frozenset[int] = frozenset()  # The numbers of the entries that do not count.
-    withdrawn_batches: frozenset[int] = frozenset()
-    samples: tuple[tuple[int, ...], ...] = ()  # The target documents drawn to be labelled.
-    extensions: tuple[Extension, ...] = ()
-    # The rows that are single words, each with its example sentence. They are offered, translated
+    stored: tuple[Row, ...] = ()  # By place, withdrawn ones too. None is ever changed.
+    checksum: str = rows_digest([])  # The digest of those that are no terms.
+    # The places that are single words, each with its example sentence. They are offered, translated
     # and skipped as documents are, but they are no part of the corpus or of its digest.
     terms: Mapping[int, str] = field(default_factory=dict)
+    additions: tuple[Addition, ...] = ()  # Addition 1 is the first.
+    log: tuple[Entry, ...] = ()  # As they arrived. None is ever removed.
+    batches: tuple[tuple[int, ...], ...] = ()
+    withdrawn_batches: frozenset[int] = frozenset()
+
+    # The documents.
 
     @cached_property
-    def documents(self) -> list[Row]:
-        return [row for i, row in enumerate(self.rows) if i not in self.terms]
+    def arrivals(self) -> dict[int, int]:
+        """The project's documents in their order, each with the addition that brought it."""
+        added = [entry for entry in self.log if entry.kind == Kind.DOCUMENT]
+        later = {entry.document for entry in added}.union(self.terms)
+        arrivals = {i: 0 for i in range(len(self.stored)) if i not in later}
+        for entry in added:
+            if not entry.withdrawn:
+                arrivals.setdefault(entry.document, entry.addition)
+        return arrivals
+
+    def has(self, document: int) -> bool:
+        return document in self.arrivals or document in self.terms
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [entry for entry in self.history if entry.number not in self.withdrawn]
+        """The entries that are in force, after those that the stored rows stand for."""
+        rows = [(i, self.stored[i]) for i in self.arrivals]
+        return [
+            *(Entry(i, Kind.OWNED, row.target) for i, row in rows if row.source and row.target),
+            *(Entry(i, Kind.GIVEN, row.label) for i, row in rows if row.label),
+            *(entry for entry in self.log if not entry.withdrawn and self.has(entry.document)),
+        ]
 
     @cached_property
-    def translations(self) -> list[Entry]:
-        return [entry for entry in self.entries if self.rows[entry.document].source]
+    def given_labels(self) -> dict[int, list[Entry]]:
+        return versions(self.entries, [Kind.GIVEN])
 
     @cached_property
-    def additions(self) -> list[list[Entry]]:
-        """The history in the groups that arrived together. Addition 1 is the first."""
-        return [list(group) for _, group in groupby(self.history, attrgetter("added"))]
+    def rows(self) -> list[Row]:
+        """By place, each row with the label that its owner's files gave it."""
+        rows = list(self.stored)
+        for i, (*_, entry) in self.given_labels.items():
+            if entry.addition:
+                rows[i] = rows[i]._replace(label=entry.text)
+        return rows
+
+    @cached_property
+    def documents(self) -> list[Row]:
+        return [self.rows[i] for i in self.arrivals]
+
+    @cached_property
+    def digest(self) -> str:
+        return self._digest(self.documents)
+
+    @cached_property
+    def identity(self) -> str:
+        """The digest of the first documents, which no change alters and every copy shares."""
+        return self._digest([self.stored[i] for i, number in self.arrivals.items() if not number])
+
+    def _digest(self, rows: Sequence[Row]) -> str:
+        is_stored = rows == [row for i, row in enumerate(self.stored) if i not in self.terms]
+        return self.checksum if is_stored else rows_digest(rows)
 
     @cached_property
     def index(self) -> dict[str, int]:
-        """The document that has each id."""
-        return {row.id: i for i, row in enumerate(self.rows)}
+        """The document or word that has each id."""
+        return {self.stored[i].id: i for i in (*self.terms, *self.arrivals)}
 
     @cached_property
     def sources(self) -> list[int]:
-        return [i for i, row in enumerate(self.rows) if row.source and i not in self.terms]
+        return [i for i in self.arrivals if self.stored[i].source]
 
     @cached_property
     def targets(self) -> list[int]:
-        return [i for i, row in enumerate(self.rows) if not row.source]
+        return [i for i in self.arrivals if not self.stored[i].source]
 
     @cached_property
-    def versions(self) -> dict[int, list[str]]:
-        """Each pair's translations, the current one last."""
-        versions = {i: [row.target] for i, row in enumerate(self.rows) if row.source and row.target}
-        for entry in self.translations:
-            versions.setdefault(entry.document, []).append(entry.text)
-        return versions
+    def skipped(self) -> set[int]:
+        skips = (entry for entry in self.entries if entry.kind in (Kind.SKIP, Kind.UNSKIP))
+        last = {entry.document: entry.kind for entry in skips}
+        return {i for i, kind in last.items() if kind == Kind.SKIP}
 
     @cached_property
-    def label_versions(self) -> dict[int, list[str]]:
-        """The target documents' labels that may be learnt from, the current one last."""
-        from_table = self.targets if self.settings.table_labels != "score" else ()
-        versions = {i: [label] for i in from_table if (label := self.rows[i].label)}
-        for entry in self.entries:
-            if not self.rows[entry.document].source:
-                versions.setdefault(entry.document, []).append(entry.text)
-        return versions
+    def withheld(self) -> set[int]:
+        """The documents whose text no sheet may hand out: those skipped, and their duplicates."""
+
+        def text(i: int) -> str:
+            return fold_text(self.stored[i].source or self.stored[i].target)
+
+        texts = set(map(text, self.skipped - self.terms.keys()))
+        return {i for i in self.arrivals if texts and text(i) in texts}
+
+    def examples(self, places: Iterable[int]) -> dict[int, str]:
+        """For each word among these, its example, unless that is from a document to withhold."""
+        gone = (i for i in range(len(self.stored)) if not self.has(i))
+        hidden = " ".join(" ".join(self.stored[i].source for i in (*self.withheld, *gone)).split())
+        examples = {i: self.terms[i] for i in places if i in self.terms}
+        return {i: "" if text.strip("…") in hidden else text for i, text in examples.items()}
+
+    # Translations and labels.
+
+    @cached_property
+    def translations(self) -> dict[int, list[Entry]]:
+        """Each pair's versions, the current one last."""
+        return versions(self.entries, TRANSLATIONS)
+
+    @cached_property
+    def labels(self) -> dict[int, list[Entry]]:
+        """The versions of the target documents' labels that may be learnt from."""
+        kinds = {*LABELS} - {Kind.GIVEN} if self.settings.table_labels == "score" else LABELS
+        return versions((e for e in self.entries if not self.stored[e.document].source), kinds)
+
+    def versions_of(self, document: int) -> list[Entry]:
+        return self.translations.get(document) or self.labels.get(document, [])
 
     def current(self, document: int) -> str:
         """A source document's translation, or a target document's label."""
-        return (self.versions.get(document) or self.label_versions.get(document, [""]))[-1]
+        found = self.versions_of(document)
+        return found[-1].text if found else ""
+
+    def known(self, document: int) -> str:
+        """As `current`, but also a label that is for scoring only."""
+        row = self.rows[document]
+        is_test = not row.source and self.settings.table_labels == "score"
+        return self.current(document) or (row.label if is_test else "")
+
+    def answer(self, document: int, text: str, *, in_review: bool = False) -> Entry:
+        """The entry for a person's translation or label. A corrected owned pair stays owned."""
+        if not self.stored[document].source:
+            return Entry(document, Kind.REVIEW if in_review else Kind.LABEL, text)
+        found = self.versions_of(document)
+        return Entry(document, found[0].kind if found else Kind.TRANSLATION, text)
 
     @cached_property
     def on_record(self) -> dict[int, list[str]]:
-        """Each document's texts that no longer count, being replaced or withdrawn."""
-        texts = {i: versions[:-1] for i, versions in (self.versions | self.label_versions).items()}
-        for entry in self.history:
-            if entry.number in self.withdrawn:
-                texts.setdefault(entry.document, []).append(entry.text)
+        """Each document's translations or labels that do not count."""
+        texts: dict[int, list[str]] = {}
+        for entry in (*self.entries, *(entry for entry in self.log if entry.withdrawn)):
+            i, versions = entry.document, self.versions_of(entry.document)
+            if entry.text and entry.kind in (TRANSLATIONS if self.stored[i].source else LABELS):
+                is_former = entry.withdrawn or any(entry is each for each in versions[:-1])
+                if is_former or entry.text != self.known(i):
+                    texts.setdefault(i, []).append(entry.text)
         return texts
+
+    @property
+    def is_taught(self) -> bool:
+        return bool(self.translations or self.labels)
+
+    # What was bought, and what is on offer.
 
     @cached_property
     def bought(self) -> dict[int, int]:
-        """The batch number of each pair that was not there from the start."""
-        batches: dict[int, int] = {}
-        for entry in self.translations:
-            if not self.rows[entry.document].target:
-                batches.setdefault(entry.document, entry.batch)
-        return batches
+        """The batch number of each pair that was paid for."""
+        firsts = (first for first, *_ in self.translations.values())
+        return {entry.document: entry.batch for entry in firsts if entry.kind == Kind.TRANSLATION}
 
     @property
     def words_bought(self) -> int:
@@ -161,12 +218,12 @@ class ProjectState:
 
     @property
     def document_pairs(self) -> int:
-        return len(self.versions.keys() - self.terms.keys())
+        return len(self.translations.keys() - self.terms.keys())
 
     @cached_property
     def excluded(self) -> set[int]:
         """The documents never to offer: those translated or skipped, and their duplicates."""
-        settled = {*self.versions, *self.skipped}
+        settled = {*self.translations, *self.skipped}
         texts = {fold_text(self.rows[i].source) for i in settled - self.terms.keys()}
         documents = {i for i in self.sources if texts and fold_text(self.rows[i].source) in texts}
         return documents | (settled & self.terms.keys())
@@ -174,7 +231,7 @@ class ProjectState:
     @property
     def open_batch(self) -> tuple[int, ...]:
         is_open = self.batches and len(self.batches) not in self.withdrawn_batches
-        return self.batches[-1] if is_open else ()
+        return tuple(filter(self.has, self.batches[-1])) if is_open else ()
 
     def outstanding(self) -> list[int]:
         """The documents of the open batch that still await translation."""
@@ -190,44 +247,60 @@ class ProjectState:
         rows = (self.rows[i] for i in self.sources if i not in self.excluded)
         return len({fold_text(row.source) for row in rows if self.settings.in_pool(row)})
 
+    # The sample.
+
     @cached_property
     def classes(self) -> list[str]:
         """The source's classes, and any that a target label has added."""
         labels = (self.rows[i].label for i in self.sources)
-        return sorted({*labels, *map(self.current, self.label_versions)} - {""})
+        return sorted({*labels, *map(self.current, self.labels)} - {""})
 
     @cached_property
-    def drawn(self) -> list[int]:
-        """The target documents that count as drawn at random, labelled or not."""
-        from_table = self.targets if self.settings.table_labels == "sample" else ()
-        return list(
-            dict.fromkeys(chain((i for i in from_table if self.rows[i].label), *self.samples))
-        )
+    def drawn(self) -> dict[int, int]:
+        """The target documents that count as drawn at random, each with its sample's number."""
+        is_sample = self.settings.table_labels == "sample"
+        drawn = {i: 0 for i in self.targets if is_sample and self.rows[i].label}
+        for entry in self.entries:
+            if entry.kind == Kind.DRAW:
+                drawn[entry.document] = entry.batch
+            elif entry.kind == Kind.RELEASE:
+                drawn.pop(entry.document, None)
+        return drawn
+
+    @cached_property
+    def last_sample(self) -> list[int]:
+        last = max(self.drawn.values(), default=0)
+        return [i for i, sample in self.drawn.items() if sample == last > 0]
 
     def awaiting_label(self) -> list[int]:
-        return [i for i in self.drawn if not (self.current(i) or i in self.skipped)]
+        return [i for i in self.drawn if not (self.current(i) or i in self.withheld)]
 
     def usual_sample_size(self) -> int:
-        return len(self.samples[-1]) if self.awaiting_label() else SAMPLE_SIZE
+        return len(self.last_sample) if self.awaiting_label() else SAMPLE_SIZE
 
     @cached_property
     def target_labels(self) -> TargetLabels:
         labels = {row: label for row, i in enumerate(self.targets) if (label := self.current(i))}
-        drawn = set(self.drawn)
+        drawn = self.drawn.keys() & self.labels.keys()
+        if self.awaiting_label():  # A reviewer picks out the errors, which are no random part.
+            drawn = {i for i in drawn if self.labels[i][0].kind != Kind.REVIEW}
         return TargetLabels(labels, frozenset(row for row in labels if self.targets[row] in drawn))
 
     @cached_property
     def test_labels(self) -> dict[int, str]:
         """By target row, the table's labels that are for scoring only."""
+        if self.settings.table_labels != "score":
+            return {}
         documents = ((row, i) for row, i in enumerate(self.targets) if not self.current(i))
         return {row: label for row, i in documents if (label := self.rows[i].label)}
 
-    def unsampled_share(self) -> float:
-        """How far the sample under-represents the documents that came later, as a share."""
-        sample = [self.targets[row] for row in self.target_labels.sample]
-
-        def share(documents: list[int], first: int) -> float:
-            return sum(i >= first for i in documents) / len(documents)
-
-        firsts = (first for first, _ in self.extensions if sample)
-        return max((share(self.targets, i) - share(sample, i) for i in firsts), default=0.0)
+    @cached_property
+    def unsampled(self) -> set[int]:
+        """The target documents that came later, if the sample has too few of them."""
+        sample = {self.targets[row] for row in self.target_labels.sample}
+        drawable = [i for i in self.targets if i in sample or not self.current(i)]
+        for number in sorted({self.arrivals[i] for i in drawable if sample} - {0}):
+            later = {i for i in drawable if self.arrivals[i] >= number}
+            if len(later) / len(drawable) - len(later & sample) / len(sample) > MAX_UNSAMPLED:
+                return later
+        return set()

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from htla.datasets.corpus import TABLE_COLUMNS
+from htla.projects import marks
+from htla.projects.log import Kind
 from htla.projects.state import ProjectState
 from htla.settings import PROJECT_SETTINGS
 from htla.tables.writing import table_bytes
@@ -28,48 +30,46 @@ class Table(NamedTuple):
         return table_bytes(name, *self)
 
 
+def sheet(
+    state: ProjectState,
+    header: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    classes: Sequence[str] = (),
+) -> Table:
+    """A table that may come back, so each row has the project's mark."""
+    marked = [
+        (*row, marks.mark_of(state.identity, dict(zip(header, row, strict=True)))) for row in rows
+    ]
+    return Table((*header, marks.COLUMN), marked, classes)
+
+
 def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
     """The sheet for the translator. With any single word, it has a column of examples."""
-    cells = [(*state.rows[i][:2], "", state.words_in(i), state.terms.get(i, "")) for i in documents]
-    width = -1 if state.terms.keys().isdisjoint(documents) else None
-    return Table(BATCH_COLUMNS[:width], [row[:width] for row in cells])
+    examples = state.examples(documents)
+    cells = [(*state.rows[i][:2], "", state.words_in(i), examples.get(i, "")) for i in documents]
+    width = None if examples else -1
+    return sheet(state, BATCH_COLUMNS[:width], [row[:width] for row in cells])
 
 
 def sample_table(state: ProjectState, documents: Sequence[int]) -> Table:
     cells = [(state.rows[i].id, state.rows[i].target, "") for i in documents]
-    return Table(("id", "target", "label"), cells, state.classes)
+    return sheet(state, ("id", "target", "label"), cells, state.classes)
 
 
 def export_table(state: ProjectState) -> Table:
     """The project in the table format, with each document's state in further columns."""
     states = dict.fromkeys([*state.outstanding(), *state.awaiting_label()], "outstanding")
-    states |= dict.fromkeys(state.skipped, "skipped") | dict.fromkeys(state.versions, "owned")
-    states |= dict.fromkeys(state.bought, "bought")
-    states |= dict.fromkeys(state.label_versions, "labelled")
-    states |= dict.fromkeys(filter(state.current, state.drawn), "sampled")
+    states |= dict.fromkeys(state.skipped, "skipped") | dict.fromkeys(state.translations, "owned")
+    states |= dict.fromkeys(state.bought, "bought") | dict.fromkeys(state.labels, "labelled")
+    states |= {state.targets[row]: "sampled" for row in state.target_labels.sample}
+    paid = {entry.document for entry in state.log if entry.kind == Kind.TRANSLATION}
     rows = []
-    for index, row in enumerate(state.rows):
-        earlier = state.on_record.get(index, [])
-        if index in state.terms and not (index in states or earlier):
-            continue  # A word of a withdrawn batch.
-        if current := state.current(index):
-            if not row.source and row.label not in ("", current, *earlier):
-                earlier = [row.label, *earlier]
-            row = row._replace(target=current) if row.source else row._replace(label=current)
+    for index in (*state.arrivals, *(i for i in state.terms if i in states or i in paid)):
+        row, earlier = state.rows[index], state.on_record.get(index, [])
+        row = row._replace(**{"target" if row.source else "label": state.known(index)})
         replaced = json.dumps(earlier, ensure_ascii=False) if earlier else ""
         rows.append((*row, states.get(index, ""), state.bought.get(index, ""), replaced))
-    return Table((*TABLE_COLUMNS, *EXPORT_COLUMNS), rows)
-
-
-def history_table(state: ProjectState) -> Table:
-    """Each addition, with how many of its entries are withdrawn and its first one."""
-    rows = []
-    for number, entries in enumerate(state.additions, start=1):
-        first, withdrawn = entries[0], sum(entry.number in state.withdrawn for entry in entries)
-        labels = sum(not state.rows[entry.document].source for entry in entries)
-        sample = state.rows[first.document].id, " ".join(first.text[:40].split())
-        rows.append((number, first.added[:19], len(entries) - labels, labels, withdrawn, *sample))
-    return Table(("addition", "time", "translations", "labels", "withdrawn", "id", "target"), rows)
+    return sheet(state, (*TABLE_COLUMNS, *EXPORT_COLUMNS), rows)
 
 
 def class_table(status: Mapping[str, Any]) -> pd.DataFrame:
@@ -87,17 +87,17 @@ def status_counts(state: ProjectState) -> dict[str, Any]:
     learner, words_bought = state.settings.learner.record(), state.words_bought
     terms_bought = len(state.bought.keys() & state.terms.keys())
     return {
-        "pairs": len(state.versions),
+        "pairs": len(state.translations),
         "bought": len(state.bought),
         "words": words_bought,
-        "terms": len(state.versions) - state.document_pairs,
+        "terms": len(state.translations) - state.document_pairs,
         "cost": words_bought + terms_bought * (state.settings.learner.term_price - 1.0),
         "outstanding": len(state.outstanding()),
         "skipped": sum(not state.current(i) for i in state.skipped),
         "labelled": sum(bool(state.rows[i].label) for i in state.sources),
         "pool": state.pool_size(),
         "target": len(state.targets),
-        "labels": len(state.label_versions),
+        "labels": len(state.labels),
         "sampled": len(state.target_labels.sample),
         "awaiting_label": len(state.awaiting_label()),
         "classes": state.classes,

@@ -29,13 +29,14 @@ DEFAULT_CLASSIFIERS = (
     "linear", "kernel", "naive-bayes", "rocchio", "svm", "multiclass-svm", "softmax",
 )  # fmt: skip
 SWEEP_PAIRS, TEST_TASKS = 100, 300
-PROJECT_STRATEGY, PROJECT_TABLE_LABELS = "design", "score"
+PROJECT_STRATEGY, PROJECT_TABLE_LABELS = "mixed", "learn"
+ESTIMATOR_STRATEGY = "design"  # It proposes rows alone, and takes features as well as text.
 MAX_JOBS = 1_000
-SAMPLE_SIZE = 100  # The target documents that a project hands out to be labelled.
+SAMPLE_SIZE, FIRST_SAMPLE = 100, 30  # Target documents to label: as a rule, and to begin with.
 TABLE_LABELS = {  # The uses of target labels that come in a table.
-    "score": "Only score with them",
-    "learn": "Learn from them",
-    "sample": "They are a random sample: learn from them, and score by cross-validation",
+    "learn": "Learn from them, and score by cross-validation",
+    "sample": "They are a random sample: take the class shares from them too",
+    "score": "Only score with them, and give the model's labels instead",
 }
 
 _COMMANDS_ONLY: dict[str, Any] = {"on_pages": False, "in_projects": False}

@@ -27,7 +27,7 @@ TRUTH = {row.target: row.label for row in ROWS if not row.source}
 
 def labels_of(project):
     state = project.store.read()
-    return {state.rows[i].id: state.current(i) for i in state.label_versions}
+    return {state.rows[i].id: state.current(i) for i in state.labels}
 
 
 def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tmp_path, command):
@@ -107,7 +107,7 @@ def test_a_label_is_clicked_skipped_corrected_and_given_a_new_class(page, url):
     visitor.button("Draw a sample").click()
     visitor.sees("0 of 4 saved")
     state = project.store.read()
-    first, second, third, fourth = (state.rows[i].id for i in state.samples[0])
+    first, second, third, fourth = (state.rows[i].id for i in state.last_sample)
 
     visitor.button(CLASSES[1]).dblclick()
     visitor.sees("1 of 4 saved")

@@ -63,7 +63,7 @@ def test_typing_on_while_a_slow_line_saves_loses_no_letter(translator, page):
         page.keyboard.press("Control+Enter")
     translator.sees("6 of 6 saved")
     assert translator.project.texts() == {id_: f"Der Text von {id_}" for id_ in batch}
-    assert len(translator.project.store.read().history) == 6
+    assert len(translator.project.store.read().log) == 6
 
 
 def test_a_restart_in_mid_typing(page, tmp_path):

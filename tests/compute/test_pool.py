@@ -19,8 +19,8 @@ from htla.compute.splits import Splits
 from htla.dashboard.runtime.calls import Call, project_call
 from htla.errors import InputError, Remedy
 from htla.experiments.active_run import ActiveRun
+from htla.projects.documents import create
 from htla.projects.file import ProjectFile
-from htla.projects.project import create
 from htla.projects.state import ProjectSettings
 from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support import driver

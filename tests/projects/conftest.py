@@ -22,9 +22,9 @@ def job(tmp_path, command):
         return records(out)
 
     def new(rows=None, *more):
-        return run(
-            "new", "--data", save(rows or untranslated(small_rows()), tmp_path / "in.csv"), *more
-        )
+        """It buys documents, and only scores with the target's labels, unless `more` differs."""
+        file = save(rows or untranslated(small_rows()), tmp_path / "in.csv")
+        return run("new", "--data", file, "--strategy", "design", "--table-labels", "score", *more)
 
     def add(batch, rows=None, *more):
         return run("add", hand_back(tmp_path / "back.csv", batch, rows or small_rows()), *more)
@@ -39,3 +39,22 @@ def job(tmp_path, command):
 
     batch = partial(table, "next", "--k")
     return SimpleNamespace(**{name: value for name, value in locals().items() if name != "command"})
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, header, rows):
+        (tmp_path / name).write_bytes(table_bytes(name, header, rows))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def send(job, write):
+    """Adds these records as a returned sheet."""
+
+    def send(rows, *more, name="back.xlsx"):
+        return job.run("add", write(name, list(rows[0]), map(dict.values, rows)), *more)
+
+    return send

@@ -6,22 +6,12 @@ import pandas as pd
 import pytest
 
 from htla.projects.file import ProjectFile
-from htla.tables.writing import table_bytes
 from tests.support.samples import ROOT, german_words, skewed_rows, small_rows
 from tests.support.translator import as_a_user_has_them, two_files
 
 ROWS = small_rows()
 ENGLISH = [(row.source, row.label) for row in ROWS if row.source and row.label]
 GERMAN = [row.target for row in ROWS if not row.source]
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(name, header, rows):
-        (tmp_path / name).write_bytes(table_bytes(name, header, rows))
-        return tmp_path / name
-
-    return write
 
 
 def stored(job):
@@ -120,7 +110,7 @@ def test_more_documents_lose_nothing_and_never_share_an_id(job, write):
     assert "came later" not in job.status()["reading"]
 
     content = job.path.read_bytes()
-    assert "has that already" in job.run("extend", "--target", more)[2]
+    assert "has all of that already" in job.run("extend", "--target", more)[2]
     assert job.path.read_bytes() == content
     grown = write("all.csv", ["text"], zip([*GERMAN, GERMAN[0], "Ganz neu"]))
     assert "and 2 target documents" in job.run("extend", "--target", grown)[2]

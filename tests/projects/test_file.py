@@ -10,12 +10,13 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 import pytest
 
-from htla.projects import file
+from htla.projects import file, history
 from htla.projects.file import ProjectFile
 from htla.projects.project import Project
+from htla.projects.transaction import Transaction
 from tests.support.driver import HTLA
 from tests.support.samples import FIXTURES, save, small_rows
-from tests.support.translator import adding, kill_while_adding, records, untranslated
+from tests.support.translator import adding, kill_while_adding, records, unmarked, untranslated
 
 POOL = [row for row in small_rows() if row.source and row.target]
 
@@ -33,14 +34,14 @@ def path(tmp_path, command):
 
 
 def test_a_new_file_has_the_current_format(path):
-    assert version_of(path) == file.VERSION == 4
+    assert version_of(path) == file.VERSION == 5
 
 
 def test_the_fixture_of_format_4_has_all_that_the_format_adds():
     state = ProjectFile(FIXTURES / "project-4.htla").read()
-    assert state.documents == list(ProjectFile(FIXTURES / "project-3.htla").read().rows)
+    assert state.documents == ProjectFile(FIXTURES / "project-3.htla").read().rows
     terms = state.terms.keys()
-    owned = [state.current(i) for i in terms if state.rows[i].target]
+    owned = [state.current(i) for i in terms if state.current(i) and i not in state.bought]
     assert (owned, state.settings.learner.term_price) == (["Brot; Laib", "in der Küche"], 2.5)
     groups = state.bought, state.skipped, state.outstanding()
     assert [len(terms & set(group)) for group in groups] == [3, 1, 2]
@@ -53,12 +54,12 @@ def test_the_fixture_of_format_3_has_all_that_the_format_adds():
         (("food", 0.4),),
         "learn",
     )
-    assert [len(sample) for sample in state.samples] == [6]
+    assert len(state.last_sample) == 6
     assert (len(state.awaiting_label()), len(state.target_labels.sample)) == (0, 6)
-    assert (len(state.extensions), len(state.withdrawn)) == (1, 1)
+    assert (len(set(state.arrivals.values())), sum(e.withdrawn for e in state.log)) == (2, 1)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 @pytest.mark.parametrize("change", ["label", "extend", "set"])
 def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
     tmp_path, command, monkeypatch, version, change
@@ -69,16 +70,46 @@ def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
         change
     ]
     content, before = path.read_bytes(), ProjectFile(path).read()
+
+    def fail(transaction, *_):
+        transaction._database.execute("no statement")
+
     with monkeypatch.context() as patch:
-        patch.setattr(file, "_VERSIONS", (*file._VERSIONS, ["no statement"]))
+        patch.setattr(Transaction, "_store", fail)
+        patch.setattr(Transaction, "log", fail)
         assert command("project", change, path, *flags)[0] == 2
     assert path.read_bytes() == content
 
     assert command("project", change, path, *flags)[0] == 0
     after = ProjectFile(path).read()
-    assert (version_of(path), after.rows[: len(before.rows)]) == (4, before.rows)
-    for name in ("history", "batches", "skipped", "withdrawn", "versions"):
+    assert version_of(path) == 5
+    for name in ("stored", "log", "additions"):
+        assert getattr(after, name)[: len(getattr(before, name))] == getattr(before, name)
+    for name in ("batches", "withdrawn_batches", "skipped", "translations", "terms", "identity"):
         assert getattr(after, name) == getattr(before, name)
+
+
+def test_an_older_files_additions_keep_their_numbers_and_all_can_be_withdrawn(tmp_path, command):
+    store = ProjectFile(path := Path(shutil.copy(FIXTURES / "project-4.htla", tmp_path)))
+    table, before = history.history_table(store.read()).frame(), store.read()
+    assert list(zip(table["addition"], table["kind"], table["time"] == "", strict=True)) == [
+        (6, "documents", True), (7, "glossary", True), (8, "sample", True),
+        (1, "translations", False), (2, "translations", False), (3, "labels", False),
+        (4, "labels", False), (5, "translations", False),
+    ]  # fmt: skip
+    assert "Addition 5 " in command("project", "withdraw", path)[2]
+    for number in (6, 7, 8):
+        assert command("project", "withdraw", path, number)[0] == 0
+    state = store.read()
+    assert (len(state.targets), state.drawn) == (16, {})
+    assert state.translations.keys().isdisjoint(state.terms)
+    for number in (5, 6, 7, 8):
+        command("project", "withdraw", path, number, "--undo")
+    assert store.read() == before
+
+
+def test_a_new_file_is_for_its_owner_alone(path):
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.slow
@@ -152,16 +183,22 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 5"), "format version 5"),
+        (altered("PRAGMA user_version = 6"), "format version 6"),
         (altered("PRAGMA user_version = 1"), "damaged"),
         (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("PRAGMA user_version = 3"), "damaged"),
         (altered("UPDATE documents SET label = 'x' WHERE place = 3"), "damaged"),
-        (altered("INSERT INTO skips VALUES (99999)"), "damaged"),
-        (
-            altered("INSERT INTO translations (document, text, batch) VALUES (1, x'00', 0)"),
-            "damaged",
+        (altered("PRAGMA user_version = 4"), "damaged"),
+        *(
+            (altered(f"INSERT INTO entries VALUES (1, {values}, 0)"), "damaged")
+            for values in (
+                "99999, 'skip', '', 0, '', 0, 0",
+                "1, 'translation', x'00', 0, '', 0, 0",
+                "1, 'other', '', 0, '', 0, 0",
+                "1, 'skip', '', 0, '', 0, 7",
+            )
         ),
+        (altered("INSERT INTO additions VALUES (1, 'labels', '', '')"), "damaged"),
         (altered("UPDATE settings SET json = '[]' WHERE name = 'learner'"), "damaged"),
         (
             lambda path: path.write_bytes(
@@ -195,12 +232,12 @@ def test_format_1_is_migrated_only_by_a_change_and_loses_nothing(tmp_path, comma
     assert command("project", "set", path, "--strategy", "design")[0] == 0
     assert path.read_bytes() == (FIXTURES / "project-1.htla").read_bytes()
     assert command("project", "withdraw", path)[0] == 0
-    assert version_of(path) == 4
-    assert ProjectFile(path).read().translations == [t for a in before.additions[:-1] for t in a]
+    assert version_of(path) == 5
+    assert set(ProjectFile(path).read().bought) == {e.document for e in history.changes(before)[1]}
     assert command("project", "withdraw", path, "--undo")[0] == 0
     assert ProjectFile(path).read() == before
     command("project", "export", path, "--out", out)
-    assert records(out) == records(FIXTURES / "project-1.csv")
+    assert unmarked(records(out)) == records(FIXTURES / "project-1.csv")
 
 
 def test_a_network_share_is_a_path_and_never_a_host(path, tmp_path, monkeypatch):

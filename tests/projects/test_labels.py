@@ -15,7 +15,7 @@ from htla.projects.file import ProjectFile
 from htla.tables.writing import table_bytes
 from tests.support.office import saved_by_libreoffice
 from tests.support.samples import save, skewed_rows
-from tests.support.translator import as_a_user_has_them, untranslated
+from tests.support.translator import as_a_user_has_them, unmarked, untranslated
 
 ROWS = skewed_rows()
 TRUTH = {row.id: row.label for row in ROWS if not row.source}
@@ -46,21 +46,30 @@ def rewritten(path, rows):
     return path
 
 
-def test_labels_mend_a_skewed_project_and_score_it_as_a_run_does(paired, tmp_path):
+def test_labels_mend_a_skewed_project_as_they_do_the_estimator(paired):
     assert ASSUMES in paired.run("status")[1]
     assert ASSUMES in paired.run("predict")[2]
     before, status = predicted(paired), paired.status()
-    assert {row["basis"] for row in before} == {"rough"}
+    assert {row["basis"] for row in before} == {"unchecked"}
     assert (status["accuracy"], status["labels"], status["buy"]) == (None, 0, "labels")
 
     sample = paired.table("label", "--k", 100)
-    assert (list(sample[0]), {row["label"] for row in sample}) == (["id", "target", "label"], {""})
+    assert (list(sample[0]), {row["label"] for row in sample}) == (
+        ["id", "target", "label", "project"],
+        {""},
+    )
     assert paired.label(truth_of(sample))[::2] == (0, "htla: Labels: 100 added.\n")
     after, status = predicted(paired), paired.status()
-    run = htla.run(
-        save(ROWS, tmp_path / "a.csv"), strategy="design", k=60, rounds=1, seeds=1, labels=100
+    model = htla.CrossLanguageClassifier().fit(
+        *zip(*((row.source, row.label) for row in ROWS if row.source), strict=True),
+        target=(texts := [row["target"] for row in after]),
     )
-    assert accuracy(before) + 0.2 < accuracy(after) == run["accuracy"][0]
+    sources = [row for row in ROWS if row.source]
+    model.receive({row: sources[row].target for row in model.propose(60)})
+    model.receive_labels({n: row["label"] for n, row in enumerate(after) if not row["predicted"]})
+    guesses = zip(after, model.predict(texts), strict=True)
+    assert all(row["predicted"] in ("", guess) for row, guess in guesses)
+    assert accuracy(before) + 0.2 < accuracy(after)
     assert status["accuracy_low"] < accuracy(after) < status["accuracy_high"]
     assert status["majority"] == max(Counter(truth_of(sample).values()).values()) / 100
     assert Counter(row["basis"] for row in after) == {"person": 100, "calibrated": 150}
@@ -88,12 +97,12 @@ def test_labels_that_mean_nothing_get_no_good_score_and_a_warning(paired):
         assert "better than always giving the commonest class" in text
 
 
-def test_the_tables_labels_only_score_until_the_user_says_otherwise(paired):
+def test_the_tables_labels_only_score_if_the_user_says_so(paired):
     blind = predicted(paired)
     paired.path.unlink()
     paired.new(untranslated(ROWS))
     paired.add(paired.batch(60), ROWS)
-    assert predicted(paired) == blind
+    assert unmarked(predicted(paired)) == unmarked(blind)
     status = paired.status()
     assert (status["accuracy"], status["labels"]) == (accuracy(blind), 0)
     labels = [row["label"] for row in blind]
@@ -177,7 +186,7 @@ def test_a_label_is_corrected_and_withdrawn_and_stays_on_record(job):
     assert "--replace" in job.label({id_: "sport"})[2]
     job.label({id_: "sport"}, "--replace")
     assert exported() == ("sport", "sampled", '["food"]')
-    assert "Addition 2 (1 label) is withdrawn" in job.run("withdraw")[2]
+    assert "Addition 3 (1 label from labels.csv) is withdrawn" in job.run("withdraw")[2]
     assert exported() == ("food", "sampled", '["sport"]')
     edits.enter(ProjectFile(job.path), id_, "", "food")
     assert exported() == ("", "outstanding", '["food", "sport"]')
@@ -203,7 +212,6 @@ def test_an_unknown_class_is_asked_about_and_then_learnt(job, model):
         (("T1", "Ein anderer Text", "food"), "the target does not match"),
         (("T999", "", "food"), "is unknown"),
         (("L2", "", "food"), "is a source document"),
-        (("T2", "", "sport"), "has another label on line 2"),
     ],
 )
 def test_one_bad_label_is_named_and_nothing_is_added(job, row, cause):
@@ -211,7 +219,7 @@ def test_one_bad_label_is_named_and_nothing_is_added(job, row, cause):
     job.out.write_bytes(table_bytes("a.csv", ["id", "target", "label"], [("T2", "", "food"), row]))
     status, _, errors = job.run("add", job.out)
     assert (status, "line 3" in errors, cause in errors) == (2, True, True)
-    assert not ProjectFile(job.path).read().history
+    assert not ProjectFile(job.path).read().log
 
 
 def test_a_partial_batch_with_a_label_column_and_no_sources_is_still_translations(job):
@@ -226,7 +234,7 @@ def test_of_returned_predictions_only_a_persons_changes_are_labels(paired):
     rows = paired.table("predict")
     assert "nothing changed" in paired.run("add", paired.out)[2]
     rows[0]["label"], rows[1]["predicted"] = "food" if rows[0]["label"] != "food" else "sport", ""
-    assert paired.run("add", rewritten(paired.out, rows))[2] == "htla: Labels: 2 added.\n"
+    assert paired.run("add", rewritten(paired.out, rows))[2].startswith("htla: Labels: 2 added.\n")
     assert paired.status()["scored"] == 0
     released = [{name: row[name] for name in ("id", "target", "label", "score")} for row in rows]
     assert "looks like predictions" in paired.run("add", rewritten(paired.out, released))[2]

@@ -13,7 +13,7 @@ from htla.projects import edits
 from htla.projects.file import ProjectFile
 from htla.projects.tables import PREDICTION_COLUMNS
 from tests.support.samples import save, small_rows
-from tests.support.translator import hand_back, untranslated
+from tests.support.translator import hand_back, unmarked, untranslated
 
 ROWS = small_rows()
 POOL = [row for row in ROWS if row.source and row.target]
@@ -34,7 +34,7 @@ def test_five_batches_give_the_picks_and_the_accuracy_of_a_run(job, real, spec):
     for picks in run["picks"]:
         batch = job.batch(20)
         assert ids(batch) == picks
-        assert list(batch[0]) == ["id", "source", "target", "words"]
+        assert list(batch[0]) == ["id", "source", "target", "words", "project"]
         for part in (batch[7:], batch[:7]):
             assert job.add(part, rows)[0] == 0
 
@@ -78,7 +78,7 @@ def test_a_batch_stays_until_it_is_answered_or_skipped(job):
     second = job.batch(6)
     assert second[:3] == first[3:]
     assert len(set(ids(first + second))) == 9
-    assert job.run("skip", first[0]["id"])[0] == job.run("skip", "nothing")[0] == 2
+    assert job.run("skip", "nothing")[0] == 2
 
     job.add(job.batch(500))
     assert job.batch(5) == []
@@ -128,7 +128,6 @@ def test_adding_twice_changes_nothing_and_replacing_keeps_the_old(job):
         ({"id": "99999"}, "the id '99999' is unknown"),
         ({"source": "Another text"}, "the source does not match"),
         ({"target": "???? ??"}, "the target is text that a wrong encoding has ruined"),
-        ({"id": POOL[0].id, "source": ""}, f"the id '{POOL[0].id}' has another translation on"),
         ({"id": ROWS[-1].id}, f"the id '{ROWS[-1].id}' is a target document"),
     ],
 )
@@ -168,14 +167,14 @@ def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_t
     job.new()
     job.add(job.batch(30))
     labels = job.table("predict")
-    assert list(labels[0]) == ["id", "target", "label", *PREDICTION_COLUMNS]
+    assert list(labels[0]) == ["id", "target", "label", *PREDICTION_COLUMNS, "project"]
     new = job.table("predict", "--data", save(ROWS[-20:], tmp_path / "new.jsonl"))
     assert [entry["label"] for entry in new] == [entry["label"] for entry in labels[-20:]]
 
     job.run("export", "--out", exported := tmp_path / "all.xlsx")
     job.path.unlink()
-    job.run("new", "--data", exported)
-    assert job.table("predict") == labels
+    job.run("new", "--data", exported, "--table-labels", "score")
+    assert unmarked(job.table("predict")) == unmarked(labels)
 
 
 def test_nothing_is_overwritten_that_was_paid_for(job):
@@ -226,7 +225,7 @@ def test_an_addition_is_withdrawn_and_restored_and_its_text_stays_on_record(job)
     job.add(first[8:], [row._replace(target="Wrong language") for row in POOL], "--replace")
     assert job.table("predict") != labels
 
-    assert "Addition 2 (4 translations) is withdrawn" in job.run("withdraw")[2]
+    assert "Addition 2 (4 translations from back.csv) is withdrawn" in job.run("withdraw")[2]
     assert job.table("predict") == labels
     assert (job.status()["bought"], job.batch(2)) == (10, first[10:])
     kept = [entry["id"] for entry in job.table("export") if "Wrong" in entry["replaced"]]
@@ -248,7 +247,7 @@ def test_a_batch_and_a_skip_are_taken_back(job):
     job.add(first[:1])
     job.run("withdraw", "--batch")
     assert (job.status()["outstanding"], job.status()["bought"]) == (0, 1)
-    assert "never offered" not in job.add(first[1:2])[2]
+    assert job.add(first[1:2])[0] == 0
     second = job.table("next")
     assert len(second) == 20
 
@@ -256,14 +255,6 @@ def test_a_batch_and_a_skip_are_taken_back(job):
     assert job.run("skip", "--undo", second[1]["id"])[0] == 2
     assert job.run("skip", "--undo", second[0]["id"])[0] == 0
     assert job.table("next") == second
-
-
-def test_a_batch_that_was_never_offered_is_added_with_the_way_back(job):
-    job.new()
-    status, _, errors = job.run("add", save(POOL[:2], job.out))
-    assert status == 0
-    assert "lines 2, 3: that was never offered" in errors
-    assert f"project withdraw {job.path} 1" in errors
 
 
 def test_typed_text_is_taken_as_typed_and_no_version_is_lost(job):

@@ -136,7 +136,9 @@ def test_a_thai_word_of_two_letters_counts(start):
 
 
 def test_the_bill_in_amharic_and_tibetan(start):
-    batch = start("word-count-amharic-tibetan/table.csv").run("next", "--format", "json")[1]
+    batch = start("word-count-amharic-tibetan/table.csv", "--strategy", "design").run(
+        "next", "--format", "json"
+    )[1]
     assert {row["id"]: row["words"] for row in json.loads(batch)} == {"am": 7, "bo": 10}
 
 

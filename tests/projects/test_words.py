@@ -23,15 +23,6 @@ def filled(batch):
 
 
 @pytest.fixture
-def send(job, tmp_path):
-    def send(rows, *more, name="back.xlsx"):
-        (tmp_path / name).write_bytes(table_bytes(name, list(rows[0]), map(dict.values, rows)))
-        return job.run("add", tmp_path / name, *more)
-
-    return send
-
-
-@pytest.fixture
 def glossary(tmp_path):
     path = tmp_path / "glossary.tsv"
     path.write_text("".join(f"{w}\t{cell}\n" for w, cell in german_words().items()), "utf-8")
@@ -50,7 +41,7 @@ def estimator(**options):
 def test_a_batch_of_words_is_a_glossary_whose_examples_are_not_billed(job, send):
     job.new(None, "--strategy", "words", "--term-price", "3")
     digest, batch = job.status()["digest"], job.batch(30)
-    assert list(batch[0]) == ["id", "source", "target", "words", "example"]
+    assert list(batch[0]) == ["id", "source", "target", "words", "example", "project"]
     for row in batch:
         assert (row["words"], row["source"] in word_counts(row["example"])) == ("1", True)
         assert any(row["example"] in each.source for each in small_rows())
@@ -117,9 +108,7 @@ def test_words_can_be_withdrawn_and_are_then_offered_again(job, send):
 
 
 def test_an_owned_glossary_teaches_costs_nothing_and_is_never_bought(job, glossary):
-    assert (
-        "Owned from the start: 2" in job.new(None, "--glossary", glossary, "--strategy", "words")[2]
-    )
+    assert "Owned: 2" in job.new(None, "--glossary", glossary, "--strategy", "words")[2]
     status, (model, _, targets) = job.status(), estimator(glossary=german_words())
     assert (status["terms"], status["bought"], status["cost"]) == (len(german_words()), 0, 0)
     assert status["accuracy"] > 0.55
@@ -166,7 +155,7 @@ def test_an_earlier_project_turns_to_words_and_keeps_all_that_it_had(job, versio
     assert all(row["id"].startswith("word:") for row in job.batch(5))
     after = ProjectFile(job.path).read()
     assert (after.documents, after.settings.learner.term_price) == (list(before.rows), 2)
-    for name in ("digest", "history", "skipped", "withdrawn", "versions", "samples", "extensions"):
+    for name in ("digest", "log", "additions", "skipped", "translations", "drawn", "arrivals"):
         assert getattr(after, name) == getattr(before, name)
 
 

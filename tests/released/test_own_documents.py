@@ -47,8 +47,8 @@ def test_the_readmes_job(output, records):
     output("project next job.htla --k 10 --out batch.xlsx")
     output("project label job.htla --k 30 --out sample.xlsx")
     batch, sample = read_excel("batch.xlsx"), read_excel("sample.xlsx")
-    assert list(batch) == ["id", "source", "target", "words", "example"]
-    assert list(sample) == ["id", "target", "label"]
+    assert list(batch)[:5] == ["id", "source", "target", "words", "example"]
+    assert list(sample)[:3] == ["id", "target", "label"]
     batch.assign(target=batch["source"] + "en").to_excel("batch.xlsx", index=False)
     truth = dict(zip(messages["target"], messages["label"], strict=True))
     sample.assign(label=sample["target"].map(truth)).to_excel("sample.xlsx", index=False)
@@ -68,7 +68,8 @@ def test_the_readmes_job(output, records):
 
 
 def test_a_projects_settings(project):
-    assert project("new", "--data table.csv").items() >= (DEFAULTS | {"seed": 0}).items()
+    defaults = DEFAULTS | {"seed": 0, "strategy": "mixed"}  # The changelog has the new default.
+    assert project("new", "--data table.csv").items() >= defaults.items()
     flags = "--strategy words --term-price 3 --class-shares food=0.5 --table-labels learn"
     changed = {"strategy": "words", "term_price": 3, "class_shares": "food=0.5", "labels": 62}
     assert project("set", f"{flags} --offer-labelled").items() >= (changed | {"pool": 188}).items()
@@ -83,9 +84,9 @@ def test_the_settings_that_new_fixes(project):
 
 
 def test_translations_are_corrected_withdrawn_and_skipped(project, output, records):
-    project("new", "--data table.csv")
+    project("new", "--data table.csv --strategy design")
     batch = pd.read_csv(StringIO(output("project next job.htla --k 4")))
-    assert list(batch) == ["id", "source", "target", "words"]
+    assert list(batch)[:4] == ["id", "source", "target", "words"]
     batch[:2].assign(target=GERMAN).to_csv("first.csv", index=False)
     batch[:1].assign(target="das Brot ist gut").to_csv("better.csv", index=False)
     for action, flags, counts in [

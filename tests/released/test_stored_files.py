@@ -30,12 +30,14 @@ def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
     fixture = FIXTURES / f"project-{version}.htla"
     path = Path(shutil.copy(fixture, "old.htla"))
     output("project export old.htla --out all.csv")
-    assert translator.records(Path("all.csv")) == translator.records(fixture.with_suffix(".csv"))
+    exported = translator.unmarked(translator.records(Path("all.csv")))
+    assert exported == translator.records(fixture.with_suffix(".csv"))
 
     (status,) = records("project status old.htla")
     assert [status[name] for name in COUNTS] == counts
     assert (status["strategy"], status["seed"], status["lam"]) == ("design", 7, 2)
-    assert len(records("project history old.htla")) == additions
+    dated = [each["addition"] for each in records("project history old.htla") if each["time"]]
+    assert dated == list(range(1, additions + 1))
     output("project set old.htla")
 
     rows = records("project predict old.htla")

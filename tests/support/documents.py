@@ -5,8 +5,8 @@ import secrets
 from typing import NamedTuple
 
 from htla.dashboard.state import project_storage
+from htla.projects.documents import create
 from htla.projects.file import ProjectFile
-from htla.projects.project import create
 from htla.projects.state import ProjectSettings
 from tests.support.driver import Visitor
 from tests.support.samples import small_rows
@@ -35,7 +35,7 @@ def stored_project(title, rows=None, start=0):
     """A project with an open batch of six documents, from this place in its pool."""
     rows = rows or untranslated(small_rows())
     store = ProjectFile(project_storage.folder() / f"{secrets.token_hex(16)}.htla")
-    create(store, rows, ProjectSettings(title))
+    create(store, rows, ProjectSettings(title, "design", table_labels="score"))
     batch = [i for i, row in enumerate(rows) if row.source and not row.label][start : start + 6]
     with store.write() as transaction:
         transaction.add_batch(batch)

@@ -5,10 +5,10 @@ import multiprocessing
 import sqlite3
 import time
 from contextlib import closing
-from itertools import chain
 
 from htla.cli import main
-from htla.projects.file import _VERSIONS, ProjectFile
+from htla.projects.file import ProjectFile
+from htla.projects.formats import VERSION, schema
 from htla.tables.writing import table_bytes
 from tests.support.samples import save
 
@@ -34,6 +34,10 @@ def two_files(rows, folder):
         numbered = [(number, *row) for number, row in enumerate(cells, start=1)]
         (folder / name).write_bytes(table_bytes(name, header, numbered))
     return [folder / name for name in tables]
+
+
+def unmarked(rows):
+    return [{name: cell for name, cell in row.items() if name != "project"} for row in rows]
 
 
 def records(path):
@@ -68,10 +72,13 @@ def adding(project, file):
 
 
 def as_format_1(project):
-    """Take from a new project the tables that the first format lacked."""
+    """Give a new project the first format's tables."""
+    old, new = schema(1), schema(VERSION)
     with closing(sqlite3.connect(project)) as database:
-        for statement in chain(*_VERSIONS[1:]):
-            database.execute(f"DROP TABLE {statement.split()[2]}")
+        for name in new.keys() - old.keys():
+            database.execute(f"DROP TABLE {name}")
+        for name in old.keys() - new.keys():
+            database.execute(old[name])
         database.execute("PRAGMA user_version = 1")
 
 
@@ -114,8 +121,8 @@ def kill_while_adding(folder, rows, moments, labels=False):
         time.sleep(moment * spans[number % 2])
         process.kill()
         process.join()
-        inside, bought = journal.exists(), len(ProjectFile(project).read().entries)
+        inside, bought = journal.exists(), len(ProjectFile(project).read().log)
         assert bought or project.read_bytes() == empty
         assert main(["project", "add", str(project), str(file)]) == 0
-        assert len(ProjectFile(project).read().entries) == len(pairs)
+        assert len(ProjectFile(project).read().log) == len(pairs)
         yield inside, bought / len(pairs)

@@ -16,6 +16,8 @@ LABELS = {
     "sheet": "Sheets",
     "replace": "Replace earlier versions",
     "random": "I drew these at random",
+    "trust": "It is for this project",
+    "checked": "Yes: keep them as right",
     "new_class": "Accept the new classes",
     "sample": "Label a sample",
     "class_shares": "Class shares, if you know them",

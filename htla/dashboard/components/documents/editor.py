@@ -22,13 +22,14 @@ def show(
     as_card: bool = False,
 ) -> None:
     """Fields for a project's documents. With none, it still saves what the browser has kept."""
+    examples = state.examples(documents) if state else {}
     data = {
         "visit": st.session_state.setdefault("visit", secrets.token_hex(8)),
         "projects": [
             key for key, each in project_storage.projects().items() if not each.is_deleted
         ],
         "project": handle,
-        "rows": [_row(state, document) for document in documents] if state else [],
+        "rows": [_row(state, i, examples.get(i)) for i in documents] if state else [],
         "classes": _classes(handle, state) if state else [],
         "as_card": as_card,
         "answers": st.session_state.get("edit_answers", {}),
@@ -62,17 +63,18 @@ def finish_saving() -> None:
             show()
 
 
-def _row(state: ProjectState, document: int) -> dict[str, Any]:
+def _row(state: ProjectState, document: int, example: str | None) -> dict[str, Any]:
     row, text = state.rows[document], state.current(document)
-    earlier = [each for each in dict.fromkeys(state.on_record.get(document, ())) if each != text]
     is_skipped = document in state.skipped and not text
     return {
         "id": row.id,
         "source": row.source or row.target,
-        "example": state.terms.get(document),
+        "example": example,
         "takes_label": not row.source,
         "text": text,
-        "earlier": earlier,
+        "earlier": [
+            each for each in dict.fromkeys(state.on_record.get(document, ())) if each != text
+        ],
         "skipped": is_skipped,
     }
 

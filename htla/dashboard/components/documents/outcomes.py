@@ -1,13 +1,17 @@
 """What the last action did, which stays in sight with its Undo until the visitor moves on."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.elements import escape_markdown, with_labels
+from htla.dashboard.components.elements import markdown, with_labels
+from htla.dashboard.state import session
 from htla.errors import InputError
+from htla.projects import history
+from htla.projects.file import ProjectFile
 
 
 class Outcome(NamedTuple):
@@ -44,12 +48,22 @@ def clear() -> None:
     st.session_state.outcome = None
 
 
+def go_to(step: str) -> None:
+    """For callbacks: move on to this step of the open project."""
+    clear()
+    session.change(tab=step)
+
+
+def undo(store: ProjectFile, addition: int | None) -> Action | None:
+    return partial(history.withdraw, store, addition) if addition else None
+
+
 def show() -> None:
     with st.container(key="outcome"):
         if not (outcome := st.session_state.get("outcome")):
             return
         with st.container(horizontal=True, vertical_alignment="center"):
-            (st.error if outcome.failed else st.success)(escape_markdown(outcome.text))
+            (st.error if outcome.failed else st.success)(markdown(outcome.text))
             if outcome.undo:
                 button("Undo", f"undo-{hash(outcome.text)}", outcome.undo)
         uploads.warn(outcome.notices)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from htla.dashboard.components import widgets
 from htla.dashboard.components.documents import editor, outcomes
 from htla.dashboard.components.documents.steps import (
     extend,
@@ -13,13 +14,15 @@ from htla.dashboard.components.documents.steps import (
     translate,
 )
 from htla.dashboard.components.elements import LABELS, show_error
+from htla.dashboard.state import session
 from htla.dashboard.state.project_storage import StoredProject
 from htla.errors import InputError
 from htla.projects import advice
 
-STEPS = {
-    "Translate": translate, LABELS["sample"]: label, "Score": score, "Results": results,
-    "Saved": saved, "Add documents": extend, "Keep": manage,
+STEPS = {  # By the link's `tab`, each step's title and module.
+    "translate": ("Translate", translate), "label": (LABELS["sample"], label),
+    "score": ("Score", score), "results": ("Results", results), "saved": ("Saved", saved),
+    "add": ("Add documents", extend), "keep": ("Keep", manage),
 }  # fmt: skip
 
 
@@ -34,17 +37,18 @@ def show(project: StoredProject) -> None:
         manage.delete_button(project)
         return
     st.container(key="holdings").markdown(advice.counts_summary(state))
-    step = st.segmented_control(
+    tab: str = session.current_view().tab
+    st.segmented_control(
         "Step",
-        STEPS,
-        default="Translate",
+        list(STEPS),
+        default=tab,
         required=True,
-        key=f"step-{project.handle}",
-        on_change=outcomes.clear,
+        format_func=lambda name: STEPS[name][0],
         label_visibility="collapsed",
+        **widgets.binding("tab", tab, outcomes.go_to),
     )
     outcomes.show()
-    if STEPS[step] not in (translate, label, saved):
+    if (step := STEPS[tab][1]) not in (translate, label, saved):
         with st.container(key="outbox"):
             editor.show()
-    STEPS[step].show(project, state)
+    step.show(project, state)

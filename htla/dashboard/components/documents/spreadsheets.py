@@ -1,6 +1,7 @@
 """A project's spreadsheets: downloading one, and adding one that comes back filled in."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -9,23 +10,21 @@ import streamlit as st
 from htla.dashboard.components import files, uploads
 from htla.dashboard.components.documents import outcomes
 from htla.dashboard.components.elements import LABELS, clicked, escape_markdown
-from htla.dashboard.state import project_storage, waiting_uploads
+from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.datasets.labels import UnknownClasses
 from htla.errors import InputError
-from htla.projects import batch_import, edits
-from htla.projects.batch_import import Batch, ImportOptions
-from htla.projects.state import ProjectState
+from htla.projects import edits, history
+from htla.projects.batch_import import ImportOptions, check_batch
+from htla.projects.ownership import UnknownOwner
+from htla.projects.returned_sheets import Batch, parse_batch
+from htla.projects.state import ProjectState, typical_texts
 from htla.projects.tables import Table
 from htla.tables import Schema
 from htla.tables.xlsx import check_cells
-from htla.wording import plural
 
 Checked = TypeVar("Checked")
-
-
-def _stem(project: StoredProject, what: str) -> str:
-    return f"{file_stem(project.name)}-{what}"
+CHECKED = {None: "Choose…", True: "Yes: keep them as right", False: "No: take only the corrections"}
 
 
 def download_buttons(project: StoredProject, what: str, table: Table, label: str) -> None:
@@ -37,7 +36,7 @@ def download_buttons(project: StoredProject, what: str, table: Table, label: str
         st.info(escape_markdown(str(error)))
     with st.container(horizontal=True):
         for kind, suffix in kinds.items():
-            name = f"{_stem(project, what)}.{suffix}"
+            name = f"{file_stem(project.name)}-{what}.{suffix}"
             files.button(
                 f"{label} as {kind}", name, partial(table.file, name), about=project.handle
             )
@@ -48,9 +47,10 @@ def receive(
 ) -> None:
     """An upload with these three columns, of which the text in the middle may be missing."""
     uploads.receive(title, slot)
-    if table := uploads.understand(slot, Schema(columns, optional=columns[1:2])):
+    schema = Schema(columns, optional=columns[1:2], like=typical_texts(state.documents))
+    if table := uploads.understand(slot, schema):
         with uploads.reported():
-            _confirm(project, state, slot, batch_import.parse_batch(table))
+            _confirm(project, state, slot, parse_batch(table))
 
 
 def with_new_classes(
@@ -68,40 +68,45 @@ def with_new_classes(
 
 
 def _confirm(project: StoredProject, state: ProjectState, slot: str, batch: Batch) -> None:
-    """Say what the file would add, and ask whether it is this project's if that is in doubt."""
-    form, has_labels = uploads.Form(slot), "label" in batch.columns
+    """Say what the file would add, and ask what it cannot tell."""
+    form, is_review = uploads.Form(slot), "predicted" in batch.columns
     with st.container(horizontal=True):
         about = "The old ones stay on record."
-        replace = form.ask(st.checkbox, LABELS["replace"], value=False, help=about)
-        random = has_labels and form.ask(st.checkbox, LABELS["random"], value=False)
+        options = ImportOptions(form.ask(st.checkbox, LABELS["replace"], value=False, help=about))
+        if "label" in batch.columns and not is_review:
+            options = options._replace(random=form.ask(st.checkbox, LABELS["random"], value=False))
+        options = options._replace(trust=_is_vouched_for(form, state, batch, options))
+    if is_review:
+        question = "Did a person check the rows that are unchanged too?"
+        answer = form.select(question, list(CHECKED), None, CHECKED.__getitem__)
+        if answer is None:
+            return
+        options = options._replace(checked=answer)
     try:
         result, classes = with_new_classes(
-            slot,
-            lambda new: batch_import.check_batch(state, batch, ImportOptions(replace, new, random)),
+            slot, lambda new: check_batch(state, batch, options._replace(new_classes=new))
         )
     except InputError:
         uploads.warn(batch.notices)  # One of them may be the cause.
         raise
-    doubts = [
-        f"{batch.name} has the name of a {what} from the project “{other.name}”."
-        for other in project_storage.projects().values()
-        for what in ("batch", "sample")
-        if other.handle != project.handle and batch.name.startswith(_stem(other, what))
-    ]
-    doubts += result.unoffered
-    uploads.warn([*result.notices, *doubts])
-    if not (result.texts or result.draws or result.untranslatable):
-        st.info(escape_markdown(result.summary()))
+    uploads.warn(result.notices)
+    if not result.entries:
+        st.info(escape_markdown(result.summary))
         return
-    question = f"**Does it belong to “{escape_markdown(project.name)}”?** " if doubts else ""
-    new = edits.describe(state, result.texts or result.draws, "new ") or "no translation"
-    blank = f" {plural(len(result.untranslatable), 'word')} with none will be skipped."
-    st.markdown(f"{question}It has {new}.{blank if result.untranslatable else ''}")
-    kinds = " and ".join(f"{kind}s" for kind in result.counts)
-    label = f"Add the {kinds} anyway" if doubts else f"Add the {kinds}"
-    if clicked(label, f"add-{slot}", type="secondary" if doubts else "primary"):
-        result, addition = edits.add(project.store, batch, ImportOptions(replace, classes, random))
-        skipped = list(result.untranslatable)
-        undo = partial(edits.undo_addition, project.store, addition, skipped)
+    st.markdown(f"It has {history.describe(e for e in result.entries if not e.reserve)} to add.")
+    if clicked(f"Add the {result.kind}", f"add-{slot}", type="primary"):
+        result, addition = edits.add(project.store, batch, options._replace(new_classes=classes))
         waiting_uploads.remove(slot)
-        outcomes.finish(result.summary(), result.notices, undo if addition or skipped else None)
+        outcomes.finish(result.summary, result.notices, outcomes.undo(project.store, addition))
+
+
+def _is_vouched_for(
+    form: uploads.Form, state: ProjectState, batch: Batch, options: ImportOptions
+) -> bool:
+    """The visitor's word that the file is this project's, which is asked only in doubt."""
+    with suppress(InputError):  # It is shown when it comes again.
+        try:
+            check_batch(state, batch, options._replace(checked=True))
+        except UnknownOwner:
+            return bool(form.ask(st.checkbox, LABELS["trust"], value=False))
+    return False

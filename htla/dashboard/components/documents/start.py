@@ -16,8 +16,7 @@ from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.table import TABLE, Documents, parse_table
 from htla.errors import InputError
 from htla.features import embeddings
-from htla.projects.merging import merge
-from htla.projects.project import check_documents, create
+from htla.projects.documents import Start, check_documents, create
 from htla.projects.state import ProjectSettings
 from htla.settings import ExperimentConfig, LearnerConfig
 from htla.tables.files import SQLITE_SIGNATURE, File
@@ -73,11 +72,10 @@ def _start_from_files(files: Sequence[Documents]) -> list[str]:
         if uploads.count_pair(PAIR_SLOT) < 2:
             st.info("Now upload the other file.")
         return []
-    documents = merge([], files)
+    documents = (start := Start.from_files(files)).documents
     st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
     check_documents(documents.rows)
-    has_pool = any(row.source and not row.label for row in documents.rows)
-    _project_form(documents, f"source-{PAIR_SLOT}", has_pool=has_pool)
+    _project_form(start, f"source-{PAIR_SLOT}")
     return documents.notices
 
 
@@ -96,7 +94,8 @@ def _explain_table() -> None:
 
 
 def _choose_use(documents: Documents) -> None:
-    rows, simulated = documents.rows, documents.for_simulation()
+    start, simulated = Start.from_table(documents), documents.for_simulation()
+    rows = start.documents.rows
     labelled = sum(bool(row.source and row.label) for row in rows)
     pairs = sum(bool(row.source and row.target) for row in rows)
     pool = sum(bool(row.source and not row.target and not row.label) for row in rows)
@@ -105,12 +104,12 @@ def _choose_use(documents: Documents) -> None:
         f"**{labelled:,} labelled, {pool:,} awaiting translation, {plural(pairs, 'pair')}, "
         f"{targets:,} to be labelled.** {escape_markdown(documents.summary())}"
     )
-    uploads.warn(simulated.notices)
+    uploads.warn(dict.fromkeys([*simulated.notices, *start.documents.notices]))
     obstacle = _obstacle(rows)
     corpus = datasets.corpus_from_rows(f"./{documents.name}", simulated.rows)
     can_simulate = pairs and not _obstacle(corpus.content.split(ExperimentConfig.seed))
     if not obstacle:
-        _project_form(documents, SLOT, has_pool=bool(pool))
+        _project_form(start, SLOT)
     elif can_simulate:
         st.info(f"This table cannot start a project. {escape_markdown(obstacle)}")
     else:
@@ -130,18 +129,18 @@ def _obstacle(rows: Sequence[Row]) -> str:
     return ""
 
 
-def _project_form(documents: Documents, slot: str, has_pool: bool) -> None:
-    form = uploads.Form(slot)
+def _project_form(start: Start, slot: str) -> None:
+    form, documents = uploads.Form(slot), start.documents
     with st.container(horizontal=True, vertical_alignment="center"):
         is_started = clicked("Start the project", "start", type="primary")
         labelled = form.ask(
-            st.checkbox, "Let labelled documents be translated too", value=not has_pool
+            st.checkbox, "Let labelled documents be translated too", value=start.offer_labelled
         )
         by_word = form.ask(
             st.checkbox, "Prefer shorter documents, since we pay by the word", value=False
         )
         encoder = embeddings.on_disk() and form.ask(
-            st.checkbox, "Use the pretrained encoder too", value=True
+            st.checkbox, "Use the pretrained encoder too", value=False
         )
     if is_started:
         config = LearnerConfig(encoder=encoder, pay="word" if by_word else "document")

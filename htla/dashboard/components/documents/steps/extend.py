@@ -3,58 +3,58 @@
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.documents import outcomes, spreadsheets
-from htla.dashboard.components.elements import clicked
+from htla.dashboard.components.elements import LABELS, clicked
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.table import Documents
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
-from htla.projects import edits
-from htla.projects.state import ProjectState
-from htla.tables import read
+from htla.projects import documents
+from htla.projects.glossaries import Glossary
+from htla.projects.state import ProjectState, typical_texts
+from htla.tables import InputTable
 from htla.wording import plural
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
     st.markdown(
-        "Upload either kind, or both. All that you have bought is kept, and a file may repeat "
-        "documents that the project has already."
+        "Upload either kind, or both. A file may repeat documents that the project has already, "
+        "and any labels that it has gained are added."
     )
-    if files := uploads.receive_pair(project.handle, is_new=False):
-        _confirm(project, state, files)
-    _glossary(project)
-
-
-def _glossary(project: StoredProject) -> None:
+    like = typical_texts(state.documents)
+    if files := uploads.receive_pair(project.handle, is_new=False, like=like):
+        with uploads.reported():
+            _confirm(project, state, files)
     slot = f"glossary-{project.handle}"
-    title = "Or a glossary that you own: two columns, with a word and its translation"
-    if not (upload := uploads.receive(title, slot)):
-        return
-    with uploads.reported():
-        entries, notices = parse_glossary(read(upload.file, GLOSSARY))
-        uploads.warn(notices)
-        st.dataframe(
-            pd.DataFrame(entries.items(), columns=["Source word", "Translations"]),
-            hide_index=True,
-            height=180,
-        )
-        if clicked(f"Add the {plural(len(entries), 'word pair')}", f"add-{slot}"):
-            added = edits.add_glossary(project.store, entries)
-            waiting_uploads.remove(slot)
-            outcomes.finish(added)
+    uploads.receive("Or a glossary that you own, with words and their translations", slot)
+    if table := uploads.understand(slot, GLOSSARY._replace(like=like)):
+        with uploads.reported():
+            _confirm_glossary(project, slot, table)
 
 
 def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Documents]) -> None:
-    with uploads.reported():
-        check = partial(edits.check_extension, state, files)
-        added, classes = spreadsheets.with_new_classes(project.handle, check)
-        uploads.warn(added.notices)
-        st.markdown(f"**New: {added.sizes()}.** They cannot be removed again.")
-        if added.rows and clicked("Add the documents", f"extend-{project.handle}", type="primary"):
-            added = edits.extend(project.store, files, classes)
-            uploads.remove_pair(project.handle)
-            outcomes.finish(f"Added {added.sizes()}.", added.notices)
+    replace = st.checkbox(LABELS["replace"], key=f"replace-{project.handle}")
+    check = partial(documents.check_extension, state, files, replace=replace)
+    merged, classes = spreadsheets.with_new_classes(project.handle, check)
+    uploads.warn(merged.new.notices)
+    st.markdown(f"**New: {merged.summary()}.**")
+    if merged.is_new and clicked("Add them", f"extend-{project.handle}", type="primary"):
+        summary, notices, addition = documents.extend(
+            project.store, files, new_classes=classes, replace=replace
+        )
+        uploads.remove_pair(project.handle)
+        outcomes.finish(summary, notices, outcomes.undo(project.store, addition))
+
+
+def _confirm_glossary(project: StoredProject, slot: str, table: InputTable) -> None:
+    cells, notices = parse_glossary(table)
+    uploads.warn(notices)
+    replace = uploads.Form(slot).ask(st.checkbox, LABELS["replace"], value=False)
+    if clicked(f"Add the {plural(len(cells), 'word pair')}", f"add-{slot}", type="primary"):
+        glossary = Glossary(table.name, cells)
+        summary, _, addition = documents.extend(project.store, glossary=glossary, replace=replace)
+        waiting_uploads.remove(slot)
+        outcomes.finish(summary, undo=outcomes.undo(project.store, addition))

@@ -21,7 +21,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
         _draw_controls(project, state)
     here, by_file = st.tabs(TABS, default=TABS[bool(waiting_uploads.get(slot))])
     with here:
-        latest = state.samples[-1] if state.samples else ()
+        latest = [i for i in state.last_sample if i in state.skipped or i not in state.withheld]
         editor.show(
             project.handle,
             state,
@@ -40,7 +40,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
 
 
 def _draw_controls(project: StoredProject, state: ProjectState) -> None:
-    key = f"sample-{project.handle}-{len(state.samples)}"
+    key = f"sample-{project.handle}-{len(state.drawn)}"
 
     def draw() -> str | None:
         sample = edits.draw_sample(project.store, st.session_state[key])
@@ -49,10 +49,10 @@ def _draw_controls(project: StoredProject, state: ProjectState) -> None:
     size = min(state.usual_sample_size(), MAX_SAMPLE)
     st.number_input("Documents in the sample", 1, MAX_SAMPLE, size, key=key, width=180)
     if waiting := state.awaiting_label():
-        outcomes.button("Enlarge the sample", f"enlarge-{key}", draw)
+        outcomes.button("Resize the sample", f"resize-{key}", draw)
         st.markdown(advice.sample_summary(sample_table(state, waiting)))
     else:
-        outcomes.button("Draw a sample", f"draw-{key}", draw, primary=not state.samples)
+        outcomes.button("Draw a sample", f"draw-{key}", draw, primary=not state.drawn)
         st.markdown("Its labels give a score, show the class shares and teach the classifier.")
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.documents import fit_results, spreadsheets
-from htla.dashboard.components.elements import escape_markdown
+from htla.dashboard.components.elements import escape_markdown, markdown
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.datasets.corpus import Row
@@ -16,7 +16,7 @@ from htla.datasets.table import NEW_DOCUMENTS, parse_rows
 from htla.features.text import split_words
 from htla.models.explanation import Explanation
 from htla.projects import advice
-from htla.projects.state import ProjectState
+from htla.projects.state import ProjectState, typical_texts
 from htla.reporting.charts.style import BLUE, ORANGE
 from htla.wording import plural
 
@@ -26,14 +26,16 @@ SHOWN_COLUMNS = ["target", "label", "probability", "review"]
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
-    if not (state.versions or state.label_versions):
+    if not state.is_taught:
         st.info("Nothing links the languages yet: add some translations first.")
         return
     slot, above = f"new-{project.handle}", st.container()
     is_open = bool(waiting_uploads.get(slot))
     with (above if is_open else st.container()).expander("Label other documents instead", is_open):
         upload = uploads.receive("New target documents", slot)
-        table = uploads.understand(slot, NEW_DOCUMENTS)
+        table = uploads.understand(
+            slot, NEW_DOCUMENTS._replace(like=typical_texts(state.documents))
+        )
     with above:
         if not upload:
             _predictions(project, state)
@@ -51,29 +53,31 @@ def _predictions(
 ) -> None:
     if not (table := fit_results.get(project, state, "predictions", new=new)):
         return
-    predictions = table.frame()
+    predictions = table.frame().astype({"probability": float})
     origin = escape_markdown(f"of {name}" if name else f"of the project {project.name}")
     counts = escape_markdown(class_counts(predictions["label"]))
     st.markdown(
         f"**{plural(len(predictions), 'document')} {origin} labelled:** {counts}. "
-        + advice.review_summary(predictions)
+        + markdown(advice.review_summary(predictions))
     )
     if not (score := fit_results.get(project, state, "score")):
         return
     uploads.warn(advice.prediction_warnings(state, score))
-    ranked = predictions.sort_values(["review", "probability"], ascending=[False, True])
+    ranked = predictions.sort_values(
+        ["review", "probability", "score"], ascending=[False, True, True]
+    )
     flagged = table._replace(rows=[table.rows[row] for row in ranked.index[ranked["review"]]])
     suffix = f"-{file_stem(name)}" if name else ""
     with st.container(horizontal=True):
         spreadsheets.download_buttons(project, f"labels{suffix}", table, "Labels")
-        if flagged.rows:
+        if 0 < len(flagged.rows) < len(table.rows):
             spreadsheets.download_buttons(project, f"review{suffix}", flagged, "Review list")
 
     left, right = st.columns([3, 2], gap="medium")
     shown = ranked.head(MAX_ROWS_SHOWN)
     probability = st.column_config.NumberColumn(format="%.2f")
     chosen = left.dataframe(
-        shown[SHOWN_COLUMNS],
+        shown[SHOWN_COLUMNS].dropna(axis=1, how="all"),
         height=280,
         hide_index=True,
         column_config={

@@ -14,10 +14,10 @@ from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table
-from htla.settings import PROJECT_SETTINGS
+from htla.settings import FIRST_SAMPLE, PROJECT_SETTINGS
 
 MAX_BATCH = 1_000
-PURCHASES = {"design": "Documents", "mixed": "Words first (recommended)", "words": "Words only"}
+PURCHASES = {"mixed": "Words first", "design": "Documents", "words": "Words only"}
 TABS = "Type them here", "By spreadsheet"
 
 
@@ -35,6 +35,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
 
     batch, slot = batch_table(state, state.outstanding()), f"batch-{project.handle}"
     _batch_controls(project, state, batch)
+    if advice.first_sample(state):
+        _first_sample(project)
     here, by_file = st.tabs(TABS, default=TABS[bool(waiting_uploads.get(slot))])
     with here:
         if not state.open_batch:
@@ -47,6 +49,17 @@ def show(project: StoredProject, state: ProjectState) -> None:
             st.caption(advice.GLOSSARY_HELP)
         title = "The batch, with its targets filled in"
         spreadsheets.receive(project, state, slot, title, ("id", "source", "target"))
+
+
+def _first_sample(project: StoredProject) -> None:
+    def draw() -> None:
+        if not project.store.read().drawn:  # Or it is the same click again.
+            edits.draw_sample(project.store, FIRST_SAMPLE)
+        outcomes.go_to("label")
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        outcomes.button(f"Label {FIRST_SAMPLE} documents", f"first-sample-{project.handle}", draw)
+        st.markdown("Do this beside the first batch. Until then, every prediction is unchecked.")
 
 
 def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -> None:

@@ -1,0 +1,68 @@
+"""A glossary's word pairs, as a project takes them in."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, count, islice
+from typing import NamedTuple
+
+from htla.datasets.corpus import Row
+from htla.errors import InputError, Message, Remedy
+from htla.features.text import word_counts
+from htla.features.words import word_id, word_key
+from htla.projects.log import Entry, Kind
+from htla.projects.transaction import Transaction
+from htla.wording import plural
+
+CHECKED_DOCUMENTS = 2_000
+
+
+class Glossary(NamedTuple):
+    name: str
+    cells: Mapping[str, str]  # By word, its translations.
+
+
+def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
+    """Raise InputError if the second column is the one in the source documents' language."""
+    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
+    words = set(chain.from_iterable(map(word_counts, texts))) if entries else set()
+    translations = (word_key(cell.partition(";")[0]) for cell in entries.values())
+    if len(words.intersection(translations)) > len(words.intersection(entries)):
+        raise InputError(
+            "The glossary's translations look like words of the source documents. Swap its "
+            "columns, or head them target and source. Nothing was added."
+        )
+
+
+def term_places(transaction: Transaction, words: Sequence[str]) -> list[int]:
+    """Each word's place. One that has none gets it now, with an id that nothing has yet."""
+    state = transaction.state
+
+    def free_id(word: str) -> str:
+        ids = (word_id(word) + suffix for suffix in chain([""], (f"#{n}" for n in count(2))))
+        return next(id_ for id_ in ids if id_ not in state.index)
+
+    places = {state.rows[i].source: i for i in state.terms}
+    if new := [word for word in words if word not in places]:
+        rows = [Row(free_id(word), word, "", "") for word in new]
+        places.update(zip(new, transaction.store_terms(rows), strict=True))
+    return [places[word] for word in words]
+
+
+def glossary_entries(
+    transaction: Transaction, glossary: Glossary, *, replace: bool = False
+) -> tuple[list[Entry], str]:
+    """An entry for each pair, and a summary. One that differs from the project's is a reserve."""
+    state, cells = transaction.state, glossary.cells
+    check_direction(cells, state.documents)
+    entries, kept = [], 0
+    for place, cell in zip(term_places(transaction, list(cells)), cells.values(), strict=True):
+        current = state.current(place)
+        kept += (is_kept := current not in ("", cell) and not replace)
+        entries.append(Entry(place, Kind.OWNED, cell, reserve=is_kept or current == cell))
+    summary = f"Added {plural(sum(not entry.reserve for entry in entries), 'word pair')}."
+    if not kept:
+        return entries if any(not entry.reserve for entry in entries) else [], summary
+    others = (
+        f" The project has a translation of the other {kept:,}, and keeps it. This glossary's "
+        "counts once that is withdrawn, or with "
+    )
+    return entries, Message(summary, others, Remedy("replace"), ".")
