@@ -10,7 +10,6 @@ from htla.dashboard.state.page_settings import NEW_PROJECT
 
 
 def main() -> None:
-    is_settled = project_list.check_owner()
     projects = project_storage.projects()
     project = project_list.current(projects)
     project_storage.write_cookies()
@@ -22,10 +21,11 @@ def main() -> None:
         project_view.show(project)
         return
     editor.finish_saving()
+    project_list.way_back()
     if session.current_view().project in ("", NEW_PROJECT):
         outcomes.show()
         start.show()
-    elif is_settled:
+    else:
         st.info("This link names a project that this browser does not have. Enter its key.")
         outcomes.show()
         project_list.key_form()

@@ -19,7 +19,7 @@ from cachetools import LRUCache
 from htla.compute.job import Job, JobResult
 from htla.compute.splits import Splits
 from htla.features import embeddings
-from htla.folders import cache_folder
+from htla.folders import cache_folder, make_private
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +110,9 @@ class Store:
             return self._on_disk(action, retry=False)
 
     def _open(self) -> diskcache.Cache:
+        make_private(self.folder)
+        with suppress(FileExistsError):  # SQLite gives its other files the mode of this one.
+            (self.folder / "cache.db").touch(0o600, exist_ok=False)
         return diskcache.Cache(
             self.folder,
             timeout=5,

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from streamlit.web import cli
 
+from htla.dashboard import addresses
 from htla.dashboard.state import session
 from htla.datasets import Corpus
+from htla.folders import cache_folder, projects_folder
 
 
 def main_script() -> Path:
@@ -19,5 +21,7 @@ def main_script() -> Path:
 
 def serve(host: str, port: int | None, corpus: Corpus | None) -> None:
     session.opening_corpus = corpus
+    cache_folder(), projects_folder()  # They are private before anybody can visit.
+    addresses.replace_streamlits()
     flags = [f"--server.address={host}", *([f"--server.port={port}"] if port else [])]
     cli.main(["run", str(main_script()), *flags], prog_name="streamlit")

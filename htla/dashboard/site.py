@@ -8,11 +8,12 @@ from pathlib import Path
 
 import streamlit as st
 
+from htla.dashboard import addresses
 from htla.dashboard.components import browser_input, files
 from htla.dashboard.components.documents import editor
 from htla.dashboard.components.elements import show_error
 from htla.dashboard.runtime import callbacks, live
-from htla.dashboard.state import session
+from htla.dashboard.state import owner, session
 from htla.errors import InputError
 
 # The navigation, by script. Any other script in `pages/` joins the first section.
@@ -59,8 +60,10 @@ def run(page: Callable[[], None]) -> None:
 def _navigate(folder: Path) -> None:
     st.set_page_config(page_icon="🌐", layout="wide")  # A Material icon is fetched from Google.
     callbacks.run_to_their_end()
+    addresses.announce()  # `streamlit run` calls nothing of ours before its first visitor.
     sections, state = _sections(folder), st.session_state
     page = st.navigation(sections, position="top")
+    owner.take_token()
     with st.container(key="site"):
         st.html(f"<style>{_STYLE}</style><script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
         with browser_input.history_move() as gone_to:

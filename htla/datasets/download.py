@@ -18,6 +18,7 @@ import requests
 from urllib3.exceptions import ProtocolError
 
 from htla.errors import InputError
+from htla.folders import make_private
 
 TIMEOUT_SECONDS = 20.0
 CHUNK_BYTES = 2**16
@@ -42,6 +43,8 @@ def download(url: str, destination: Path, sha256: str | None, progress: Download
     downloader = partial(_transfer, destination.name, progress)
     for delay in (*RETRY_DELAYS, None):
         try:
+            make_private(destination.parent)
+            destination.unlink(missing_ok=True)  # With no checksum, pooch would keep a wrong copy.
             pooch.retrieve(url, sha256, destination.name, destination.parent, downloader=downloader)
             return
         except DownloadError as error:
@@ -72,7 +75,6 @@ class _ProgressBar:
 def _transfer(name: str, progress: DownloadProgress, url: str, output: str, _pooch: None) -> None:
     """One attempt, into pooch's temporary file."""
     bar = _ProgressBar(name, Path(output), progress)
-    bar.path.unlink()  # It is private to its owner. A new one follows the umask.
     # Uncompressed, so that the announced length counts the bytes that are written.
     headers = {"User-Agent": f"htla/{version('htla')}", "Accept-Encoding": "identity"}
     downloader = pooch.HTTPDownloader(bar, CHUNK_BYTES, headers=headers, timeout=TIMEOUT_SECONDS)
@@ -98,7 +100,7 @@ def unpack(archive: Path, paths: Collection[str], folder: Path) -> None:
     Nothing is moved into place until the whole archive has been read and checked. pooch's
     extractors write in place, and let a path escape on Python 3.11.
     """
-    folder.mkdir(parents=True, exist_ok=True)
+    make_private(folder)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".partial-") as scratch:
         extracted: dict[str, Path] = {}
         try:
@@ -111,7 +113,8 @@ def unpack(archive: Path, paths: Collection[str], folder: Path) -> None:
         except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
             raise InputError(f"Could not unpack {archive}: {error}.".replace("\n", " ")) from None
         for path, temporary in extracted.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            make_private((folder / path).parent)
+            temporary.chmod(0o600)
             temporary.replace(folder / path)
 
 

@@ -1,29 +1,27 @@
+"""The addresses that a server prints. See tests/browser/test_access.py for what they open."""
+
+import re
 from types import SimpleNamespace
 
 import pytest
 
-from htla.dashboard.state import owner
-
-DIRECT = {"Origin": "http://localhost:8501"}
+from htla.dashboard import addresses
+from htla.dashboard.state.owner import TOKEN
 
 
 @pytest.mark.parametrize(
-    ("address", "headers", "expected"),
+    ("host", "own", "handed_out"),
     [
-        ("127.0.0.1", DIRECT, True),
-        ("0.0.0.0", DIRECT, False),
-        (None, DIRECT, False),  # Streamlit then listens everywhere.
-        ("127.0.0.1", {}, False),
-        ("127.0.0.1", {"Origin": "http://localhost:8080"}, False),
-        ("127.0.0.1", {"Origin": "https://example.invalid"}, False),
-        ("127.0.0.1", DIRECT | {"Forwarded": "for=127.0.0.1"}, False),
-        ("127.0.0.1", DIRECT | {"X-Real-Ip": "127.0.0.1"}, False),
+        ("127.0.0.1", "127.0.0.1", []),
+        ("::1", "[::1]", []),
+        ("0.0.0.0", "127.0.0.1", ["http://192.0.2.7:8501"]),
+        ("class.example", "class.example", ["http://class.example:8501"]),
     ],
 )
-def test_only_a_direct_visitor_of_a_loopback_server_is_asked_for_the_secret(
-    monkeypatch, address, headers, expected
-):
-    options = {"server.address": address, "server.port": 8501}
-    streamlit = SimpleNamespace(get_option=options.get, context=SimpleNamespace(headers=headers))
-    monkeypatch.setattr(owner, "st", streamlit)
-    assert owner.may_be_local() == expected
+def test_the_address_to_hand_out_has_no_token(monkeypatch, capsys, host, own, handed_out):
+    monkeypatch.setattr(addresses, "st", SimpleNamespace(get_option=lambda _: host))
+    monkeypatch.setattr(addresses.net_util, "get_internal_ip", lambda: "192.0.2.7")
+    addresses.announce.__wrapped__()
+    private, _, public = capsys.readouterr().out.partition("The address to hand out")
+    assert re.findall(r"http\S+", private) == [f"http://{own}:8501/?token={TOKEN}"]
+    assert re.findall(r"http\S+", public) == handed_out

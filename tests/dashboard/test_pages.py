@@ -42,11 +42,13 @@ def test_the_pages_and_the_command_have_one_default_kernel():
         assert View(data=data).learner_config() == LearnerConfig()
 
 
-def test_one_module_alone_uses_streamlits_internals():
+def test_two_modules_alone_use_streamlits_internals():
     scripts = [ROOT / "app.py", *(ROOT / "pages").glob("*.py"), *(ROOT / "htla").rglob("*.py")]
-    private = re.compile(r"streamlit\.(?!components\.v1|web import cli)\w|\bst\._")
+    private = re.compile(
+        r"from streamlit import|streamlit\.(?!components\.v1|web import cli)\w|\bst\._"
+    )
     users = [each.name for each in scripts if private.search(each.read_text(encoding="utf-8"))]
-    assert users == ["callbacks.py"]
+    assert sorted(users) == ["addresses.py", "callbacks.py"]
 
 
 def test_the_patch_is_skipped_where_its_names_are_missing(monkeypatch, caplog):

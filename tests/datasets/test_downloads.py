@@ -113,10 +113,12 @@ def test_progress_counts_the_bytes_where_the_server_gives_no_total(server, folde
     assert max(reports) == reports[-1] == ("b.csv", len(CONTENT), None)
 
 
-def test_a_downloaded_file_has_the_usual_permissions(server, folders):
-    one_file(server.url).fetch(print)
-    (other := folders[1] / "other").touch()
-    assert (folders[1] / "corpus/a/b.csv").stat().st_mode == other.stat().st_mode
+def test_what_is_downloaded_or_unpacked_is_private(cls_upstream, folders):
+    one_file(cls_upstream.url).fetch(print)
+    cls_upstream.content = tar(CLS, "", "gz")
+    datasets.load("cls:books-de")
+    modes = {(path.is_dir(), path.stat().st_mode & 0o777) for path in folders[1].rglob("*")}
+    assert modes == {(True, 0o700), (False, 0o600)}
 
 
 def test_a_cache_that_cannot_be_written_is_named(server, folders):

@@ -81,7 +81,6 @@ def test_the_servers_flags_and_the_project_that_a_cookie_names(page, tmp_path, m
     folder.mkdir()
     shutil.copy(FIXTURES / "project-1.htla", folder / f"{key}.htla")
     monkeypatch.setenv("HTLA_PROJECTS", str(folder))
-    monkeypatch.setenv("HTLA_SHARED", "1")
     with serving([*HTLA, "--host", "127.0.0.1", "--data", "sim:en-tr"], tmp_path) as url:
         page.context.add_cookies([{"name": f"htla_project_{key}", "value": "1", "url": url}])
         assert follow(page, f"{url}/documents", "")["data"] == "sim:en-tr"

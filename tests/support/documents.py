@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from htla.dashboard.state import project_storage
+from htla.folders import projects_folder
 from htla.projects.documents import create
 from htla.projects.file import ProjectFile
 from htla.projects.state import ProjectSettings
@@ -34,7 +34,7 @@ class StoredProject(NamedTuple):
 def stored_project(title, rows=None, start=0):
     """A project with an open batch of six documents, from this place in its pool."""
     rows = rows or untranslated(small_rows())
-    store = ProjectFile(project_storage.folder() / f"{secrets.token_hex(16)}.htla")
+    store = ProjectFile(projects_folder() / f"{secrets.token_hex(16)}.htla")
     create(store, rows, ProjectSettings(title, "design", table_labels="score"))
     batch = [i for i, row in enumerate(rows) if row.source and not row.label][start : start + 6]
     with store.write() as transaction:

@@ -5,33 +5,47 @@ import re
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
 HTLA = [sys.executable, "-m", "htla"]
 _CHART = ".st-key-accuracy .js-plotly-plot"
+_outputs = {}  # By a server's address, the file with what it printed.
 
 
 @contextmanager
-def serving(command, folder, port_flag="--port", port=0):
+def serving(command, folder, port_flag="--port", port=0, **variables):
     """Gives the address of the dashboard that this command starts in this folder."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = port or probe.getsockname()[1]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    with subprocess.Popen([*command, port_flag, str(port)], cwd=folder, env=environment) as process:
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
+    url, arguments = f"http://127.0.0.1:{port}", [*command, port_flag, str(port)]
+    with (
+        tempfile.NamedTemporaryFile() as output,
+        subprocess.Popen(arguments, cwd=folder, env=environment, stdout=output) as process,
+    ):
+        _outputs[url] = Path(output.name)
         try:
             deadline = time.monotonic() + 90
             while not accepts("127.0.0.1", port):
                 assert process.poll() is None, "the server stopped"
                 assert time.monotonic() < deadline, "the server never listened"
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
+            yield url
         finally:
             process.terminate()
+
+
+def owners_address(url):
+    """The address with the token, as that server printed it."""
+    until(lambda: "token=" in _outputs[url].read_text())
+    return re.search(r"\S+token=\S+", _outputs[url].read_text())[0]
 
 
 def until(condition):

@@ -1,59 +1,42 @@
-"""Whether a visitor sits at the computer that serves the dashboard, and may see all its projects.
+"""The server's owner, who sees every project, is whoever has its token.
 
-A proxy's visitors also arrive from loopback, and can forge every header. So the browser must
-fetch a secret from a second loopback port, which a proxy in front of the first does not forward.
+Each start has a new token. Browsers send a host's cookies to all its ports, so one that lasted
+would be worth taking for whoever serves on this port next.
 """
 
-import os
 import secrets
 import threading
-from functools import cache
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import streamlit as st
 
-LOOPBACK = "127.0.0.1", "localhost", "::1"
-_PROXY_HEADERS = "forwarded", "x-forwarded-", "x-real-ip", "via"
-_SECRET = secrets.token_hex(16)
+from htla.dashboard.state import cookies
+
+TOKEN = secrets.token_hex(24)
+has_arrived = threading.Event()
+# In place of the address with the token, so that Back does not lead to that.
+_REOPEN = """{
+  const address = new URL(location);
+  address.searchParams.delete("token");
+  location.replace(address);
+}"""
 
 
-def may_be_local() -> bool:
-    """Whether the server listens on loopback alone, and nothing shows that a proxy is between."""
-    if os.environ.get("HTLA_SHARED") or st.get_option("server.address") not in LOOPBACK:
-        return False
-    headers = st.context.headers
-    is_forwarded = any(name.lower().startswith(_PROXY_HEADERS) for name in headers)
-    return not is_forwarded and headers.get("Origin") in _own_origins()
+def take_token() -> None:
+    """Turn an address's token into a cookie. The page then stops, and opens again without it."""
+    if _is_token(st.query_params.get("token")):
+        has_arrived.set()
+        cookies.write("owner", {_cookie(): TOKEN}, then=_REOPEN)
+        st.stop()
 
 
-def is_secret(text: object) -> bool:
-    return secrets.compare_digest(str(text).encode(errors="replace"), _SECRET.encode())
+def is_visiting() -> bool:
+    return _is_token(st.context.cookies.get(_cookie()))
 
 
-@cache
-def secret_port() -> int:
-    """Start serving the secret, once."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), _SecretHandler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    return server.server_port
+def _cookie() -> str:
+    """Named by the port, so that two servers on one computer keep a cookie each."""
+    return f"htla_owner_{st.get_option('server.port')}"
 
 
-def _own_origins() -> set[str]:
-    port = st.get_option("server.port")
-    return {f"http://{host}:{port}" for host in ("127.0.0.1", "localhost", "[::1]")}
-
-
-class _SecretHandler(BaseHTTPRequestHandler):
-    def do_GET(self) -> None:
-        if (origin := self.headers.get("Origin", "")) not in _own_origins():
-            self.send_error(HTTPStatus.FORBIDDEN)  # Another site, open in the owner's browser.
-            return
-        self.send_response(HTTPStatus.OK)
-        self.send_header("Access-Control-Allow-Origin", origin)
-        self.send_header("Cache-Control", "no-store")
-        self.end_headers()
-        self.wfile.write(_SECRET.encode())
-
-    def log_message(self, *_: object) -> None:
-        pass
+def _is_token(text: object) -> bool:
+    return secrets.compare_digest(str(text).encode(errors="replace"), TOKEN.encode())

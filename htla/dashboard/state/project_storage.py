@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import platformdirs
 import streamlit as st
 
-from htla.dashboard.state import cookies
+from htla.dashboard.state import cookies, owner
 from htla.errors import InputError
+from htla.folders import PROJECTS, make_private, projects_folder
 from htla.projects.file import ProjectFile
 from htla.tables.saving import atomic_write
 
@@ -44,12 +44,7 @@ class StoredProject:
 
     @property
     def is_deleted(self) -> bool:
-        return self.store.path.parent != folder()
-
-
-def folder() -> Path:
-    default = platformdirs.user_data_path("htla") / "projects"
-    return Path(os.environ.get("HTLA_PROJECTS") or default).expanduser()
+        return self.store.path.parent == projects_folder() / _DELETED
 
 
 def file_stem(name: str) -> str:
@@ -72,8 +67,9 @@ def own_keys() -> set[str]:
 def projects() -> dict[str, StoredProject]:
     """The projects that this visitor may see, by handle and in the order of their names."""
     paths = [path for key in own_keys() for path in _paths(key)]
-    if st.session_state.get("is_owner"):
-        paths += [*folder().glob("*.htla"), *folder().glob(f"{_DELETED}/*.htla")]
+    if owner.is_visiting():
+        folders = PROJECTS.named(), projects_folder(), projects_folder() / _DELETED
+        paths += [path for folder in folders for path in folder.glob("*.htla")]
     found = {}
     for path in paths:
         with suppress(OSError):
@@ -120,7 +116,7 @@ def import_file(name: str, content: bytes) -> str:
     """A project file from elsewhere becomes a new project here."""
     path = new_file().path
     with _disk_errors(), atomic_write(path) as temporary:
-        folder().mkdir(parents=True, exist_ok=True)
+        temporary.touch(0o600)
         temporary.write_bytes(content)
         ProjectFile(temporary, name).read()
     return register(path.stem)
@@ -129,7 +125,7 @@ def import_file(name: str, content: bytes) -> str:
 def set_deleted(key: str, deleted: bool) -> None:
     old, new = _paths(key) if deleted else reversed(_paths(key))
     with _disk_errors():
-        new.parent.mkdir(exist_ok=True)
+        make_private(new.parent)
         if old.exists() and new.exists():
             raise InputError(f"{new.name} is both in use and deleted. Erase or rename one of them.")
         for suffix in (".htla", ".htla-journal"):
@@ -153,7 +149,10 @@ def write_cookies() -> None:
 
 
 def _paths(key: str) -> tuple[Path, Path]:
-    return folder() / f"{key}.htla", folder() / _DELETED / f"{key}.htla"
+    """Where a project is while in use, and while deleted."""
+    folder, name = projects_folder(), f"{key}.htla"
+    outside = PROJECTS.named() / name  # The owner's own files stay in a folder with other things.
+    return outside if os.path.lexists(outside) else folder / name, folder / _DELETED / name
 
 
 def _handle(key: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from htla.dashboard.state import cookies, project_storage
+from htla.folders import make_private, projects_folder
 from htla.tables import File, InputTable
 from htla.tables.saving import atomic_write
 
@@ -40,9 +41,7 @@ def put(slot: str, file: File) -> None:
     remove(slot)
     upload = st.session_state.uploads[slot] = Upload(file)
     with suppress(OSError):  # Then it waits for this visit alone.
-        _folder().mkdir(parents=True, exist_ok=True)
-        with atomic_write(_path(slot, f".{upload.id}")) as temporary:
-            temporary.write_bytes(file.content)
+        _write(_path(slot, f".{upload.id}"), file.content)
     choose(slot, {})
 
 
@@ -50,9 +49,8 @@ def choose(slot: str, choices: dict[str, Any]) -> None:
     if upload := get(slot):
         upload.choices |= choices
         with suppress(OSError):
-            _path(slot, ".json").write_text(
-                json.dumps([upload.file.name, upload.id, upload.choices])
-            )
+            about = json.dumps([upload.file.name, upload.id, upload.choices])
+            _write(_path(slot, ".json"), about.encode())
 
 
 def remove(slot: str) -> None:
@@ -74,8 +72,15 @@ def renew() -> None:
                 path.unlink()
 
 
+def _write(path: Path, content: bytes) -> None:
+    make_private(path.parent)
+    with atomic_write(path) as temporary:
+        temporary.touch(0o600)
+        temporary.write_bytes(content)
+
+
 def _folder() -> Path:
-    return project_storage.folder() / "uploads"
+    return projects_folder() / "uploads"
 
 
 def _path(slot: str, suffix: str) -> Path:

@@ -6,30 +6,16 @@ from operator import attrgetter
 
 import streamlit as st
 
-from htla.dashboard.components import browser_input
 from htla.dashboard.components.documents import outcomes
 from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import owner, project_storage, session
 from htla.dashboard.state.page_settings import NEW_PROJECT
 from htla.dashboard.state.project_storage import StoredProject
 from htla.dashboard.state.view import View
+from htla.folders import projects_folder
 from htla.tables.files import File
 
 Projects = Mapping[str, StoredProject]
-
-
-def check_owner() -> bool:
-    """Find out whether the visitor sits at this computer. Gives whether that is settled."""
-    state = st.session_state
-    with st.container(key="unseen-owner"):
-        if not owner.may_be_local():
-            return True
-        mount = browser_input.component("documents/owner_check")
-        answer = mount(
-            key="owner", data={"port": owner.secret_port()}, on_secret_change=lambda: None
-        )
-    state.is_owner = state.get("is_owner") or owner.is_secret(answer.secret)
-    return bool(state.is_owner or answer.secret)
 
 
 def current(projects: Projects) -> StoredProject | None:
@@ -61,9 +47,18 @@ def sidebar(projects: Projects) -> None:
         if deleted := [project for project in projects.values() if project.is_deleted]:
             with st.expander("Deleted"):
                 _buttons(deleted)
-        if st.session_state.get("is_owner"):
-            folder = escape_markdown(str(project_storage.folder()))
+        if owner.is_visiting():
+            folder = escape_markdown(str(projects_folder()))
             st.caption(f"These are all the projects on this computer. Their files are in {folder}")
+
+
+def way_back() -> None:
+    """For an owner who came without the token."""
+    if not owner.is_visiting():
+        st.caption(
+            "You see only this browser's projects. If you started htla, open the address with a "
+            "token that it printed in your terminal, to see them all. Each start has a new one."
+        )
 
 
 def _buttons(projects: list[StoredProject]) -> None:

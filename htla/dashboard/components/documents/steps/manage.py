@@ -7,7 +7,7 @@ import streamlit as st
 from htla.dashboard.components import files, uploads
 from htla.dashboard.components.documents import outcomes, project_list, spreadsheets
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import project_storage, waiting_uploads
+from htla.dashboard.state import owner, project_storage, waiting_uploads
 from htla.dashboard.state.page_settings import NEW_PROJECT
 from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.projects import edits
@@ -16,7 +16,7 @@ from htla.projects.tables import export_table
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
-    if st.session_state.get("is_owner"):
+    if owner.is_visiting():
         st.markdown("The project is this file, which `htla project` opens too:")
         st.code(str(project.store.path), None, wrap_lines=True)
     if project_storage.KEY.fullmatch(project.key):
