@@ -4,6 +4,7 @@ import math
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from itertools import chain, pairwise
@@ -19,9 +20,16 @@ from htla.features.text import is_bag
 from htla.numerics import Floats
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 INSTALL = 'pip install ".[encoder]"'
 MAX_CACHED_TEXTS = 50_000
 SPARE_TOKENS = 4  # A word that a cut divides can take more tokens than before.
+# A model needs a file of each of these kinds: its settings, its weights and its tokenizer.
+_PARTS = (
+    ("config.json", "modules.json"),
+    ("**/*.safetensors", "**/pytorch_model*.bin"),
+    ("**/tokenizer.json", "**/vocab.*", "**/*.model"),
+)
 
 # Every seed and round embeds the same texts again.
 _cache: LRUCache[str, Floats] = LRUCache(MAX_CACHED_TEXTS)
@@ -38,13 +46,26 @@ def installed() -> bool:
 
 
 def on_disk() -> bool:
-    if not installed():
-        return False
+    """Whether the encoder can be loaded without a download."""
+    folder = _folder() if installed() else None
+    return folder is not None and all(
+        any(path.is_file() for pattern in part for path in folder.glob(pattern)) for part in _PARTS
+    )
+
+
+def _revision() -> str | None:
+    return DEFAULT_REVISION if model_name() == DEFAULT_MODEL else None
+
+
+def _folder() -> Path | None:
+    if os.path.isdir(model_name()):  # noqa: PTH112, since Path raises on a name that is too long.
+        return Path(model_name())
     from huggingface_hub import try_to_load_from_cache
 
-    return Path(model_name()).exists() or isinstance(
-        try_to_load_from_cache(model_name(), "config.json"), str
-    )
+    with suppress(ValueError):  # It is neither a folder nor a name.
+        found = try_to_load_from_cache(model_name(), "config.json", revision=_revision())
+        return Path(found).parent if isinstance(found, str) else None
+    return None
 
 
 @cache
@@ -55,7 +76,7 @@ def load() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(model_name())
+        return SentenceTransformer(model_name(), revision=_revision())
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Could not load the encoder {model_name()}: {cause}") from None
