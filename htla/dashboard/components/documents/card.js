@@ -14,15 +14,14 @@ class Card {
   constructor(project, outbox) {
     Object.assign(this, { project, outbox });
     this.element.dataset.project = project;
-    this.back.onclick = () => this.move(this.place - 1);
-    this.forward.onclick = () => this.move(this.place + 1);
+    this.back.onclick = () => this.step(-1);
+    this.forward.onclick = () => this.step(1);
     this.skip.onclick = ({ detail }) => detail > 1 || this.send({ skip: !this.row.skipped });
   }
 
   update({ rows, classes }) {
-    const isLonger = rows.length > (this.rows?.length ?? 0);
     Object.assign(this, { rows, classes });
-    if (isLonger || this.place > rows.length) this.place = this.nextOpen();
+    this.id = (this.row ?? this.nextOpen())?.id;
     if (this.listed === (this.listed = JSON.stringify(classes))) return;
     this.choices.replaceChildren();
     classes.forEach((name, index) => {
@@ -32,6 +31,12 @@ class Card {
       // A double click's second half would label a document that nobody has read.
       button.onclick = ({ detail }) => detail > 1 || this.label(name);
     });
+  }
+
+  // Rows come and go, so the card keeps its document's id. It has none only when no row is open.
+  get place() {
+    const place = this.rows.findIndex(({ id }) => id === this.id);
+    return place < 0 ? this.rows.length : place;
   }
 
   get row() {
@@ -49,9 +54,10 @@ class Card {
   }
 
   nextOpen(from = 0) {
-    const open = this.rows.map((row) => this.expected(row)).map(({ text, skipped }) => !text && !skipped);
-    const places = [open.indexOf(true, from), open.indexOf(true), open.length];
-    return places.find((place) => place >= 0);
+    return [...this.rows.slice(from), ...this.rows].find((row) => {
+      const { text, skipped } = this.expected(row);
+      return !text && !skipped;
+    });
   }
 
   press(event) {
@@ -62,7 +68,7 @@ class Card {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const name = key.length === 1 && this.classes[KEYS.indexOf(key.toLowerCase())];
     if (name) event.stopPropagation(); // Streamlit has shortcuts on letters.
-    if (step) this.move(this.place + step);
+    if (step) this.step(step);
     else if (name && !repeat) this.label(name);
   }
 
@@ -75,25 +81,35 @@ class Card {
     outbox.put(this.key(row), { project, id: row.id, ...change });
     outbox.submit(this.key(row));
     this.last = row.id;
-    this.move(change.skip === false ? this.place : this.nextOpen(this.place));
+    this.move(change.skip === false ? row : this.nextOpen(this.place));
   }
 
-  move(place) {
-    this.place = Math.min(Math.max(place, 0), this.rows.length);
+  step(by) {
+    this.move(this.rows[Math.max(this.place + by, 0)] ?? this.nextOpen());
+  }
+
+  move(row) {
+    this.id = row?.id;
     this.outbox.onChange();
+  }
+
+  // After a long text, the page may be scrolled past the start of the next.
+  showStart() {
+    const margin = parseFloat(getComputedStyle(this.text).scrollMarginTop);
+    if (this.text.getBoundingClientRect().top < margin) this.text.scrollIntoView();
   }
 
   draw() {
     const { row, rows, outbox } = this;
     const { text, skipped } = row ? this.expected(row) : {};
-    const isDone = this.nextOpen() === rows.length;
-    this.text.textContent = row?.source ?? (isDone ? "The sample is done. See its score under Score." : "The end.");
+    this.text.textContent = row?.source ?? "The sample is done. See its score under Score.";
+    if (this.shown !== (this.shown = this.id)) this.showStart();
     [...this.choices.children].forEach((button, index) => {
       button.ariaPressed = this.classes[index] === text;
       button.disabled = !row;
     });
     this.back.disabled = !this.place;
-    this.forward.disabled = !row;
+    this.forward.disabled = !row || (row === rows.at(-1) && row === this.nextOpen());
     this.skip.hidden = !row || Boolean(text);
     this.skip.textContent = skipped ? "Undo the skip" : "Skip: it has no class";
     const last = rows.find(({ id }) => id === this.last);
