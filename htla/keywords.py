@@ -52,7 +52,7 @@ RUN: dict[str, Setting] = {
         None,
         "Who translates single words",
         "A file of word pairs, gatitos, gatitos:CODE, or aligned, which flatters the method. By "
-        "default the simulator's own list, else GATITOS if it has the language, else aligned.",
+        "default the simulator's own list, or GATITOS if it has the language.",
         takes="str or path-like",
     ),
     **CORPUS,

@@ -133,7 +133,8 @@ def test_words_are_drawn_by_their_cost_and_documents_on_request():
 
 def test_aligned_words_are_marked_wherever_they_show(command, tmp_path):
     table, report = save(small_rows(), tmp_path / "t.csv"), tmp_path / "r.html"
-    _, out, errors = command(*WORDS.split(), "--data", table, "--summary", "--report", report)
+    line = f"{WORDS} --lexicon aligned"
+    _, out, errors = command(*line.split(), "--data", table, "--summary", "--report", report)
     page = html.unescape(report.read_text(encoding="utf-8"))
     assert "aligned" in out
     assert "flatters buying words" in errors
@@ -141,7 +142,7 @@ def test_aligned_words_are_marked_wherever_they_show(command, tmp_path):
     assert page.count("Aligned words, which flatter") == 3  # The curves, the saving and the seeds.
     assert re.search(r"Random needs [\w .]+ times as many words", page)
     assert "--lexicon=aligned" in shlex.split(re.search("<pre>(.*)</pre>", page)[1])
-    figure = htla.plot(htla.run(table, strategy="words", rounds=1, seeds=1))
+    figure = htla.plot(htla.run(table, strategy="words", lexicon="aligned", rounds=1, seeds=1))
     assert "Aligned words" in figure.layout.annotations[-1].text
 
 

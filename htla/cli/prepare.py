@@ -12,7 +12,6 @@ from htla.dashboard.state import opening
 from htla.dashboard.state.page_settings import TABLE
 from htla.dashboard.state.view import View
 from htla.datasets.words import gatitos
-from htla.datasets.words.lexicons import GATITOS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.alternatives import alternatives
 from htla.experiments.saving_run import SavingRun
@@ -25,7 +24,7 @@ from htla.teaching.lesson import LessonRun
 
 def prepare(corpus: datasets.Corpus | None) -> None:
     """Compute on every core, for a dashboard that opens on this corpus or on its default."""
-    corpus = corpus or datasets.load(datasets.first_on_disk())
+    corpus = corpus or datasets.load(opening.default_data())
     execution = argparse.Namespace(jobs=-1, scheduler=None, cache=True)
     check_writable(cache_folder() / "prepared")
     for title, experiments in _experiments(corpus):
@@ -49,9 +48,8 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
     view = View(data=data, **opening.OPENING)
     yield f"the opening, on {corpus.title}", runs(view)
     yield "its slides", slides(view)
-    words = replace(view, **opening.WORDS_FIRST)
-    if words.lexicon_name() != GATITOS or gatitos.files(gatitos.PAIRS[data]).on_disk():
-        yield "buying words first", slides(words)
+    if corpus.simulated or gatitos.on_disk_for(data):
+        yield "buying words first", slides(replace(view, **opening.WORDS_FIRST))
     for lesson in LESSONS.values():
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
     yield "the strategies of “Your turn”", [repeats.strategies_run(view.completion_config())]

@@ -48,9 +48,7 @@ def find(spec: str) -> tuple[CorpusFamily, LanguagePair]:
     if pair := family.pair(name):
         return family, pair
     nearest = [*difflib.get_close_matches(name, family.pair_names, n=1), family.pair_names[0]][0]
-    raise InputError(
-        f"{family.title} has no pair {name!r}. Try {prefix}:{nearest}, or see `htla corpora`."
-    )
+    raise InputError(f"{family.title} has no pair {name!r}. Try {prefix}:{nearest}.")
 
 
 def load(
@@ -68,7 +66,8 @@ def load(
         return corpus_from_rows(documents.name, documents.for_simulation().logged())
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
-            raise InputError(f"{spec!r} is neither a file nor a corpus that `htla corpora` lists.")
+            examples = ", ".join(family.specs[0] for family in FAMILIES.values())
+            raise InputError(f"{spec!r} is neither a file nor a corpus such as {examples}.")
         documents = parse_table(read(Path(spec), TABLE, read_options))
         return corpus_from_rows(spec, documents.for_simulation().logged())
     family, pair = find(spec)
@@ -105,8 +104,3 @@ def listing() -> Iterator[dict[str, Any]]:
                 "credit": family.credit,
                 "terms": family.license,
             }
-
-
-def first_on_disk() -> str:
-    """The first real pair that can be read without the network, else the simulator's default."""
-    return next(str(record["data"]) for record in listing() if record["on_disk"])

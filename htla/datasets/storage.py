@@ -1,5 +1,6 @@
 """Where a corpus's files are: under HTLA_DATA, else in the user's cache, else upstream."""
 
+import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from htla.datasets.download import DownloadError, DownloadProgress, download, unpack
 from htla.errors import InputError
-from htla.folders import cache_folder
+from htla.folders import CACHE, cache_folder
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class FileUpstream:
 
     url: str
     checksums: Mapping[str, str]
+    wrong_copy: str = ""  # The SHA-256 of a file that once went by the same name.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,8 @@ class ArchiveUpstream:
 
 def search_folders() -> list[Path]:
     data = os.environ.get("HTLA_DATA")
-    return [Path(data).expanduser(), cache_folder()] if data else [cache_folder()]
+    caches = dict.fromkeys([cache_folder(), CACHE.named()])  # A shared one may have corpora.
+    return [Path(data).expanduser(), *caches] if data else [*caches]
 
 
 def published_checksums(corpus: str) -> dict[str, str]:
@@ -39,10 +42,17 @@ def published_checksums(corpus: str) -> dict[str, str]:
     return {path: digest for digest, path in map(str.split, text.splitlines())}
 
 
-def find_file(*names: str) -> Path | None:
-    """The first file with one of these relative paths, under HTLA_DATA or else in the cache."""
-    paths = (root / name for root in search_folders() for name in names)
-    return next((path for path in paths if path.is_file()), None)
+def find_file(*names: str, unless: str = "") -> Path | None:
+    """The first file with one of these relative paths, under HTLA_DATA or else in the cache.
+
+    One whose SHA-256 is `unless` is passed over.
+    """
+    paths = filter(Path.is_file, (root / name for root in search_folders() for name in names))
+    return next((path for path in paths if not unless or _sha256(path) != unless), None)
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,7 @@ class CorpusFiles:
     upstream: FileUpstream | ArchiveUpstream
 
     def missing(self) -> list[str]:
-        return [path for path in self.paths if not find_file(f"{self.folder}/{path}")]
+        return [path for path in self.paths if not self._find(path)]
 
     def on_disk(self) -> bool:
         """Whether the files can be read without the network."""
@@ -62,7 +72,11 @@ class CorpusFiles:
         return bool(archived) or not self.missing()
 
     def local_paths(self) -> list[Path]:
-        return [local for path in self.paths if (local := find_file(f"{self.folder}/{path}"))]
+        return [local for path in self.paths if (local := self._find(path))]
+
+    def _find(self, path: str) -> Path | None:
+        wrong = self.upstream.wrong_copy if isinstance(self.upstream, FileUpstream) else ""
+        return find_file(f"{self.folder}/{path}", unless=wrong)
 
     def fetch(self, progress: DownloadProgress) -> None:
         """Download or unpack the missing files into the cache."""

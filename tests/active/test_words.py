@@ -116,7 +116,7 @@ def test_translations_change_nothing_before_they_are_bought(strategy):
 
 
 def test_alignment_reads_the_pools_translations_and_never_the_target_documents():
-    aligned = lexicons.load(corpus_of(small_rows()))
+    aligned = lexicons.load(corpus_of(small_rows()), lexicons.ALIGNED)
     entries = aligned.entries(*make_task(small_rows())[:2], 0)
     others = [row if row.source else row._replace(target="Zebra Brot") for row in small_rows()]
     assert aligned.entries(*make_task(others)[:2], 0) == entries
@@ -186,7 +186,7 @@ def test_bags_of_words_work_too(numbered):
         return " ".join(f"{term}:{count}" for term, count in named)
 
     rows = [row._replace(source=bag(row.source), target=bag(row.target)) for row in small_rows()]
-    lexicon = lexicons.load(corpus_of(rows)) if numbered else None
+    lexicon = lexicons.load(corpus_of(rows), lexicons.ALIGNED) if numbered else None
     assert run("words", rows, lexicon, k=60, rounds=1)["accuracy"][0] > 0.5
 
 

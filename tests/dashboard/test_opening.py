@@ -48,6 +48,23 @@ def test_only_a_bare_address_leads_to_the_opening(script, query, expected):
     assert link(app) == expected
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("script", ["app.py", "pages/budget.py", "pages/slides.py"])
+def test_with_no_dictionary_a_page_offers_the_choices(script, monkeypatch):
+    monkeypatch.setattr(session, "opening_corpus", corpus_of(small_rows()))
+    for label, expected in {
+        "Align the words": {"lexicon": "aligned"},
+        "Buy only documents": {"strategy": "random"},
+        "Try Acehnese": {"data": "nusax:english-acehnese"},
+    }.items():
+        app = open_page(script, strategy="random,mixed", seeds="1", rounds="1")
+        assert "Single words need a dictionary" in app.info[0].value
+        next(each for each in app.button if each.label.startswith(label)).click().run()
+        assert expected.items() <= {k: "".join(v) for k, v in app.query_params.items()}.items()
+        assert not [*app.exception, *app.error]
+        assert not any("need a dictionary" in each.value for each in app.info)
+
+
 def test_the_comparison_skips_settings_that_a_slider_only_passed_through():
     view = View(data="table")
     history = SettingHistory(view.data, view.setting(), 0)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import htla
 from htla import InputError, datasets
+from htla.dashboard.state import opening
 from htla.datasets.corpus import Row, content_from_rows
 from htla.datasets.task import make_task
 from tests.support.upstream import CLS, NUSAX, REUTERS, lay_out
@@ -30,7 +31,15 @@ def test_nusax_aligns_on_ids_across_files(folders):
         Row("2", "bad, very bad", 'ala, "banget"', "negative"),
         Row("7", "NA", "biasa", "neutral"),
     }
-    assert datasets.first_on_disk() == "nusax:english-javanese"
+    assert opening.default_data() == "nusax:english-javanese"
+
+
+def test_a_pair_whose_dictionary_is_on_disk_too_opens_first(folders):
+    madurese = {path.replace("javanese", "madurese"): content for path, content in NUSAX.items()}
+    lay_out(NUSAX | madurese, folders[0] / "nusax")
+    for code, opened in {"ace": "javanese", "mad": "madurese"}.items():
+        lay_out({f"gatitos/en_{code}.tsv": b"good\tx\n"}, folders[0])
+        assert opening.default_data() == f"nusax:english-{opened}"
 
 
 def test_sib200_is_tab_separated_and_quoted(folders):
@@ -88,7 +97,7 @@ def test_empty_files_are_named_as_such(folders):
 
 
 def test_with_nothing_on_disk_the_simulator_opens():
-    assert datasets.first_on_disk() == "sim:en-de"
+    assert opening.default_data() == "sim:en-de"
 
 
 @given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 60)), min_size=1), st.integers(0, 99))

@@ -2,17 +2,20 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
 import htla
 from htla import InputError, datasets
+from htla.datasets.storage import published_checksums
 from htla.datasets.words import gatitos, lexicons
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.settings import SimulatorConfig
 from htla.tables import File, read
 from htla.tables.writing import table_bytes
-from tests.support.samples import german_words
+from tests.support.samples import german_words, save, small_rows
+from tests.support.upstream import lay_out, mock_upstream
 
 PAIRS = [("Bread", "Brot"), ("source", "Quelle"), ("key", "Schlüssel"), ("bread", "Laib")]
 ENTRIES = {"bread": "Brot; Laib", "source": "Quelle", "key": "Schlüssel"}
@@ -68,7 +71,7 @@ def test_the_simulators_words_go_wrong_as_often_as_its_documents():
 
 def test_each_corpus_gets_the_best_translator_that_it_has():
     specs = "sim:en-zh", "nusax:english-buginese", "nusax:english-javanese", "table.csv"
-    assert list(map(lexicons.default_name, specs)) == ["simulator", "gatitos", "aligned", "aligned"]
+    assert list(map(lexicons.default_name, specs)) == ["simulator", "gatitos", None, None]
     for spec, code in gatitos.PAIRS.items():
         assert datasets.find(spec)[1].source == "English"
         assert code in gatitos.CODES
@@ -86,6 +89,48 @@ def test_each_corpus_gets_the_best_translator_that_it_has():
 def test_a_lexicon_that_cannot_be_had_names_the_cause(folders, name, cause):
     with pytest.raises(InputError, match=cause):
         htla.run(strategy="mixed", lexicon=name)
+
+
+def test_aligned_words_must_be_asked_for(command, tmp_path):
+    table = save(small_rows(), tmp_path / "t.csv")
+    with pytest.raises(InputError, match="lexicon='aligned'"):
+        htla.run(table, strategy="mixed")
+    line = "run", "--data", table, "--strategy", "words", "--rounds", 1, "--seeds", 1
+    status, out, errors = command(*line)
+    assert (status, out, errors.count("\n")) == (2, "", 1)
+    assert all(choice in errors for choice in ("a file", "gatitos:fr", "--lexicon aligned"))
+    assert command(*line, "--lexicon", "aligned")[0] == 0
+
+
+@pytest.mark.parametrize("corpus", ["gatitos", "nusax", "sib200"])
+def test_no_two_published_files_are_the_same(corpus):
+    checksums = published_checksums(corpus)
+    assert len(set(checksums.values())) == len(checksums) > 0
+
+
+def test_each_dictionary_goes_with_its_own_language():
+    assert f"{len(gatitos.CODES)} languages" in gatitos.ABOUT
+    assert gatitos.PAIRS["sib200:eng_Latn-kab_Latn"] == "ber-Latn"
+    assert "sib200:eng_Latn-tzm_Tfng" not in gatitos.PAIRS
+    tsonga, tswana = (gatitos.files(code).upstream for code in ("ts", "tn"))
+    assert "/9b4d1a4cfbced33d81489e365b2e67b402f2f3bf/" in tsonga.url
+    assert tsonga.wrong_copy == tswana.checksums["en_tn.tsv"]
+
+
+def test_a_copy_of_tswana_is_never_taken_for_tsonga(folders, monkeypatch):
+    tswana, tsonga = b"water\tmetsi\n", b"water\tmati\n"
+    for folder in folders:
+        lay_out({"gatitos/en_ts.tsv": tswana}, folder)
+    with mock_upstream(tsonga) as server:
+        wrong = hashlib.sha256(tswana).hexdigest()
+        upstream = replace(gatitos.TSONGA, url=server.url, wrong_copy=wrong)
+        monkeypatch.setattr(gatitos, "TSONGA", upstream)
+        assert not gatitos.on_disk_for("sib200:eng_Latn-tso_Latn")
+        for _ in range(2):
+            lexicon = lexicons.load(datasets.load("sim:en-de"), "gatitos:ts")
+            assert lexicon.entries(None, None, 0)["water"] == "mati"
+        assert len(server.requests) == 1
+    assert (folders[0] / "gatitos/en_ts.tsv").read_bytes() == tswana
 
 
 def test_a_changed_file_is_not_answered_from_the_cache(folders, tmp_path):

@@ -86,6 +86,22 @@ def choose_run(spectrum: Floats, *, with_price: bool) -> None:
                 st.slider(min_value=0.0, max_value=1.0, value=value, step=0.05, **about)
 
 
+def offer_dictionary() -> None:
+    """A button to a pair that GATITOS has: of this corpus if it has one, and on disk if one is."""
+    view = session.current_view()
+    if view.data in gatitos.PAIRS:
+        return
+    family = view.data.partition(":")[0]
+    specs = [spec for spec in gatitos.PAIRS if spec.startswith(f"{family}:")] or [*gatitos.PAIRS]
+    other = max(specs, key=lambda s: (datasets.find(s)[1].on_disk(), gatitos.on_disk_for(s)))
+
+    def move() -> None:
+        view.move_to(other)
+        session.change()
+
+    st.button(f"Try {datasets.find(other)[1].target}, with a real dictionary", on_click=move)
+
+
 def show_changed(names: Iterable[str], *, opening: bool = False) -> None:
     """One line with those of these settings that are not as usual, and their resets."""
     settings = changed_settings.of(widgets.view_in_use(), names, opening=opening)

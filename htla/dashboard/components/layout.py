@@ -5,10 +5,12 @@ from collections.abc import Iterable
 import streamlit as st
 
 from htla import datasets
+from htla.active.strategies import buys_words
 from htla.compute.splits import EMPTY_POOL, Splits
 from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import download_corpus_button, escape_markdown
 from htla.dashboard.state import registry, session
+from htla.dashboard.state.view import View
 from htla.datasets.words import gatitos, lexicons
 from htla.models.featurized import FeaturizedTask
 from htla.settings import ExperimentConfig
@@ -54,18 +56,22 @@ def choose_run(splits: Splits, *, with_price: bool = True) -> None:
 
 
 def require_lexicon() -> None:
-    """The page stops if its words need a download, which takes a click."""
+    """The page stops if its words have no translator yet, and offers those that it could have."""
     view = session.current_view()
-    if view.lexicon_name() != lexicons.GATITOS:
-        return
-    if not (files := gatitos.files(gatitos.PAIRS[view.data])).on_disk():
+    name = view.lexicon_name()
+    if name == lexicons.GATITOS and not gatitos.on_disk_for(view.data):
         st.info("Single words need this language's dictionary, which is not on this computer yet.")
         st.caption(f"{gatitos.ABOUT} {gatitos.ATTRIBUTION}")
-        download_corpus_button(gatitos.TITLE, files)
-        widgets.button(
-            "Align the words instead, which flatters them", {"lexicon": lexicons.ALIGNED}
-        )
-        st.stop()
+        download_corpus_button(gatitos.TITLE, gatitos.files(gatitos.PAIRS[view.data]))
+    elif view.buys_words and not name:
+        st.info("Single words need a dictionary, and we know of none for these two languages.")
+        controls.offer_dictionary()
+    else:
+        return
+    widgets.button("Align the words instead, which flatters them", {"lexicon": lexicons.ALIGNED})
+    documents = tuple(each for each in view.strategy if not buys_words([each]))
+    widgets.button("Buy only documents", {"strategy": documents or View.strategy})
+    st.stop()
 
 
 def introduce(

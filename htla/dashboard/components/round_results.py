@@ -5,17 +5,16 @@ from typing import Any
 
 import streamlit as st
 
-from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, buys_words
 from htla.analysis.curves import Curves
 from htla.analysis.intervals import basis
-from htla.dashboard.components import widgets
+from htla.dashboard.components import controls, widgets
 from htla.dashboard.components.elements import Notices, slot
 from htla.dashboard.components.player import player
 from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.view_runs import ViewRuns
-from htla.datasets.words import gatitos, lexicons
+from htla.datasets.words import lexicons
 from htla.reporting import round_text
 from htla.settings import DMMC, LearnerConfig
 from htla.wording import capitalized
@@ -73,7 +72,7 @@ def show_alternatives(runs: ViewRuns, round_: int) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _choose_purchase()
         if view.lexicon_name() == lexicons.ALIGNED:
-            _offer_dictionary()
+            controls.offer_dictionary()
         widgets.control("metric", label_visibility="collapsed")
         if not view.buys_words:
             widgets.control("axis", label_visibility="collapsed")
@@ -92,22 +91,6 @@ def _choose_purchase() -> None:
         st.button(label, type="primary", help=about, on_click=change, kwargs=opening.WORDS_FIRST)
     else:
         st.button("Buy only documents", on_click=change, kwargs=opening.DOCUMENTS_ONLY)
-
-
-def _offer_dictionary() -> None:
-    """A button to the corpus's first pair that GATITOS has, preferably one that is on disk."""
-    view = session.current_view()
-    family = view.data.partition(":")[0]
-    specs = [spec for spec in gatitos.PAIRS if spec.startswith(f"{family}:")]
-    if not specs or view.data in specs:
-        return
-    other = next((spec for spec in specs if datasets.find(spec)[1].on_disk()), specs[0])
-
-    def move() -> None:
-        view.move_to(other)
-        session.change()
-
-    st.button(f"Try {datasets.find(other)[1].target}, with a real dictionary", on_click=move)
 
 
 def _model(runs: ViewRuns, round_: int) -> None:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from htla import datasets
 from htla.compute.splits import Budget, Splits
 from htla.dashboard.state.view import View, limits
-from htla.datasets.words import lexicons
+from htla.datasets.words import gatitos, lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.settings import DMMC, ExperimentConfig, LearnerConfig
 
@@ -23,6 +24,13 @@ WORDS_FIRST: dict[str, Any] = {
 }  # fmt: skip
 DOCUMENTS_ONLY = OPENING | {"strategy": View.strategy, "pay": View.pay}
 SLIDERS = "k", "gamma", "mu", "lam"
+
+
+def default_data() -> str:
+    """The first pair on disk, preferably one whose dictionary is too. The simulator comes last."""
+    specs = (spec for family in datasets.FAMILIES.values() for spec in family.specs)
+    present = [spec for spec in specs if datasets.find(spec)[1].on_disk()]
+    return next(filter(gatitos.on_disk_for, present), present[0])
 
 
 def run_of(kind: type[Run], splits: Splits, view: View) -> Run:

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 import streamlit as st
 
 from htla import datasets
-from htla.dashboard.state.opening import OPENING
+from htla.dashboard.state.opening import OPENING, default_data
 from htla.dashboard.state.page_settings import TABLE, UPLOAD
 from htla.dashboard.state.view import View, from_query, to_query
 
@@ -41,7 +41,7 @@ def read_url(page: str, gone_to: str | None) -> None:
     if view.data in (TABLE, UPLOAD) and view.data not in tables:
         view.data, invalid = "", [*invalid, "data"]
     view.data = view.data or (
-        TABLE if TABLE in tables else opening.spec if opening else datasets.first_on_disk()
+        TABLE if TABLE in tables else opening.spec if opening else default_data()
     )
     is_bare = not query.keys() & vars(view).keys()
     state.update(view=view, invalid_parameters=invalid)

@@ -94,7 +94,7 @@ class View(_holding(SETTINGS, RunSetting)):  # type: ignore[misc]
         return buys_words(self.strategy)
 
     def lexicon_name(self) -> str | None:
-        """Who translates single words, if any are bought."""
+        """Who translates single words, if any are bought and anybody does."""
         if not self.buys_words:
             return None
         is_aligned = self.lexicon == lexicons.ALIGNED

@@ -1,22 +1,31 @@
 """GATITOS: dictionaries from English, and the pairs of our corpora that they go with."""
 
+import difflib
+
 from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
-from htla.errors import InputError, Remedy
+from htla.errors import InputError
 from htla.tables.files import ReadOptions
 
 TITLE = "GATITOS"
-ABOUT = "4,000 English words and phrases, translated by people into 173 languages."
+ABOUT = "4,000 English words and phrases, translated by people into 172 languages."
 ATTRIBUTION = "GATITOS, the work of Jones et al. (2023). Terms: CC BY 4.0."
 FORMAT = ReadOptions(encoding="utf-8", delimiter="\t")
 
-_COMMIT = "ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15"
+_URL = "https://raw.githubusercontent.com/google-research/url-nlp/{}/gatitos"
+# Upstream's `cpf` is left out, since it is a copy of `jam`.
 UPSTREAM = FileUpstream(
-    f"https://raw.githubusercontent.com/google-research/url-nlp/{_COMMIT}/gatitos",
-    published_checksums("gatitos"),
+    _URL.format("ec1cfc8ca7c1e26a59f122f4a2a5bb94910bfa15"), published_checksums("gatitos")
 )
-CODES = [path.removeprefix("en_").removesuffix(".tsv") for path in UPSTREAM.checksums]
+# By that commit, Tswana had overwritten Tsonga. We have no checksum of the earlier file.
+TSONGA = FileUpstream(
+    _URL.format("9b4d1a4cfbced33d81489e365b2e67b402f2f3bf"), {}, UPSTREAM.checksums["en_tn.tsv"]
+)
+CODES = sorted(
+    ["ts", *(path.removeprefix("en_").removesuffix(".tsv") for path in UPSTREAM.checksums)]
+)
 
-# The tables are model-written, from the language codes. GATITOS does not say which script it uses.
+# The tables are model-written, from the codes and the scripts that GATITOS lists. Its Tamazight
+# (`ber`) is Kabyle in either script, and so does not go with `tzm_Tfng`.
 _NUSAX = {
     "acehnese": "ace", "balinese": "ban", "banjarese": "bjn", "buginese": "bug", "madurese": "mad",
     "minangkabau": "min", "toba_batak": "bbc",
@@ -32,11 +41,11 @@ _SIB200 = {name: name[:3] for name in _SIB200_ALIKE.split()} | {
     "bam_Latn": "bm", "bjn_Arab": "bjn-Arab", "bod_Tibt": "bo", "crh_Latn": "crh-Latn",
     "dik_Latn": "din", "dzo_Tibt": "dz", "ewe_Latn": "ee", "fao_Latn": "fo", "fij_Latn": "fj",
     "fra_Latn": "fr", "fuv_Latn": "ff", "gaz_Latn": "om", "grn_Latn": "gn", "hin_Deva": "hi",
-    "kas_Arab": "ks", "kas_Deva": "ks-Deva", "kik_Latn": "ki", "knc_Latn": "kr", "kon_Latn": "kg",
-    "lim_Latn": "li", "lin_Latn": "ln", "lug_Latn": "lg", "nqo_Nkoo": "bm-Nkoo", "oci_Latn": "oc",
-    "prs_Arab": "fa-AF", "quy_Latn": "qu", "run_Latn": "rn", "sag_Latn": "sg", "san_Deva": "sa",
-    "spa_Latn": "es", "ssw_Latn": "ss", "tir_Ethi": "ti", "tsn_Latn": "tn", "tso_Latn": "ts",
-    "twi_Latn": "ak", "tzm_Tfng": "ber", "wol_Latn": "wo",
+    "kab_Latn": "ber-Latn", "kas_Arab": "ks", "kas_Deva": "ks-Deva", "kik_Latn": "ki",
+    "knc_Latn": "kr", "kon_Latn": "kg", "lim_Latn": "li", "lin_Latn": "ln", "lug_Latn": "lg",
+    "nqo_Nkoo": "bm-Nkoo", "oci_Latn": "oc", "prs_Arab": "fa-AF", "quy_Latn": "qu",
+    "run_Latn": "rn", "sag_Latn": "sg", "san_Deva": "sa", "spa_Latn": "es", "ssw_Latn": "ss",
+    "tir_Ethi": "ti", "tsn_Latn": "tn", "tso_Latn": "ts", "twi_Latn": "ak", "wol_Latn": "wo",
 }  # fmt: skip
 PAIRS = {
     **{f"nusax:english-{name}": code for name, code in _NUSAX.items()},
@@ -45,17 +54,12 @@ PAIRS = {
 }
 
 
-def require_code(spec: str) -> str:
-    if spec not in PAIRS:
-        raise InputError(
-            f"No dictionary of GATITOS is known to go with {spec}. Name its language, as in ",
-            Remedy("lexicon", "gatitos:fr"),
-            ", or give a file, or aligned.",
-        )
-    return PAIRS[spec]
-
-
 def files(code: str) -> CorpusFiles:
     if code not in CODES:
-        raise InputError(f"GATITOS has no language {code!r}. `htla corpora` lists them.")
-    return CorpusFiles("gatitos", (f"en_{code}.tsv",), UPSTREAM)
+        nearest = ", ".join(difflib.get_close_matches(code, CODES, cutoff=0))
+        raise InputError(f"GATITOS has no language {code!r}. Its nearest codes are {nearest}.")
+    return CorpusFiles("gatitos", (f"en_{code}.tsv",), TSONGA if code == "ts" else UPSTREAM)
+
+
+def on_disk_for(spec: str) -> bool:
+    return spec in PAIRS and files(PAIRS[spec]).on_disk()

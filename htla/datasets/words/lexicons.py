@@ -15,7 +15,7 @@ from htla.datasets.download import DownloadProgress
 from htla.datasets.task import Oracle, Task
 from htla.datasets.words import gatitos
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
-from htla.errors import InputError
+from htla.errors import InputError, Remedy
 from htla.features.counts import MIN_DOCUMENT_FREQUENCY, TermCounts
 from htla.features.text import word_counts
 from htla.tables import read
@@ -43,17 +43,19 @@ class Lexicon:
     entries: Callable[[Task, Oracle, int], Entries] = field(repr=False, compare=False)
 
 
-def default_name(spec: str) -> str:
+def default_name(spec: str) -> str | None:
+    """A pair's own translator, if it has one. Aligned words flatter, so they are never that."""
     if spec.startswith(f"{simulator.FAMILY.name}:"):
         return SIMULATOR
-    return GATITOS if spec in gatitos.PAIRS else ALIGNED
+    return GATITOS if spec in gatitos.PAIRS else None
 
 
 def load(
     corpus: Corpus, name: str | None = None, progress: DownloadProgress = lambda *_: None
 ) -> Lexicon:
-    """The lexicon with this name or path. By default, the best that the corpus has."""
-    name = name or default_name(corpus.spec)
+    """The lexicon with this name or path. By default, the corpus's own."""
+    if not (name := name or default_name(corpus.spec)):
+        raise _no_dictionary(corpus)
     if name == ALIGNED:
         credit = "Words are translated by aligning the pool's hidden translations."
         return Lexicon(name, "", credit, _aligned)
@@ -63,7 +65,9 @@ def load(
         credit = "Words are translated by the simulator's model-written list."
         return Lexicon(name, "", credit, partial(_simulated, corpus.content.word_list))
     if name.partition(":")[0] == GATITOS:
-        files = gatitos.files(name.partition(":")[2] or gatitos.require_code(corpus.spec))
+        if not (code := name.partition(":")[2] or gatitos.PAIRS.get(corpus.spec)):
+            raise _no_dictionary(corpus)
+        files = gatitos.files(code)
         files.fetch(progress)
         entries, _ = parse_glossary(read(files.local_paths()[0], GLOSSARY, gatitos.FORMAT))
         return from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
@@ -73,6 +77,16 @@ def load(
     # A file must not pass for one of ours, and a report must not reveal its folder.
     name = f"./{path.name}" if path.name in (GATITOS, ALIGNED, SIMULATOR) else path.name
     return from_entries(name, f"Words are translated by {name}.", entries)
+
+
+def _no_dictionary(corpus: Corpus) -> InputError:
+    return InputError(
+        f"No dictionary of GATITOS is known to go with {corpus.spec}. For single words, give ",
+        Remedy("lexicon"),
+        " a file of word pairs or a language, as in gatitos:fr. Or use ",
+        Remedy("lexicon", ALIGNED),
+        ", which flatters them.",
+    )
 
 
 def from_entries(name: str, credit: str, entries: Entries) -> Lexicon:
