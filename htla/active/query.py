@@ -209,9 +209,9 @@ class Query:
     @cached_property
     def ngram_weights(self) -> Floats:
         featurized, config = self._learner.featurized, self._learner.config
-        weights = featurized.source_classifier.weights
+        weights = featurized.source_classifier.weights()
         if config.model != DMMC and config.without != "strings":
-            weights = weights * featurized.vocabulary.unshared[:, None]
+            weights *= featurized.vocabulary.unshared[:, None]
         return read_only(weights)
 
     @cached_property

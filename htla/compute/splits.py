@@ -17,6 +17,7 @@ from htla.datasets.task import Oracle, Scorer, make_task
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
+from htla.models.limits import check_class_count
 from htla.models.linear import NO_LABELS
 from htla.settings import LearnerConfig, parse_list
 from htla.wording import plural
@@ -99,6 +100,7 @@ class Splits:
 
     def _featurize(self, seed: int) -> Split:
         task, oracle, scorer = make_task(self.corpus.content.split(seed))
+        check_class_count(task.labels)
         return Split(FeaturizedTask(task), oracle, scorer)
 
     def _random_pairs(self, seed: int, budget: Budget) -> RandomPairs:

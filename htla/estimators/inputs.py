@@ -18,6 +18,7 @@ from htla.features.languages import Features, TextFeatures, VectorFeatures
 from htla.features.text import fold_text, is_word
 from htla.features.words import join_translations, split_translations, word_key
 from htla.models.featurized import FeaturizedTask
+from htla.models.limits import check_class_count
 from htla.models.shares import check_shares, resolve_shares
 from htla.settings import ClassShares
 
@@ -82,6 +83,7 @@ def encode_labels(y: Any, sources: Any) -> tuple[Any, tuple[str, ...]]:
         raise InputError(f"y must have two classes or more, and has {len(classes)}.")
     codes = np.full(count, "", dtype=object)
     codes[labelled] = [f"{column:09}" for column in columns]
+    check_class_count(codes)
     return classes, tuple(codes)
 
 

@@ -73,7 +73,7 @@ class ActiveRunJob(Job):
         if self.strategy != BASELINE:
             before = before.with_fit(shared_fit(before).completed) if earlier else before
             # Strategies share these classifiers, so no clock runs yet.
-            _ = featurized.source_svm(config.rank), featurized.feature_scores
+            _ = featurized.source_svm(config.rank).weights, featurized.feature_scores
 
         started = time.perf_counter()
         if not (bought := next(before.rounds(self.strategy, [self.k], oracle), None)):

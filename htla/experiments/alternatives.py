@@ -12,7 +12,7 @@ from htla.compute.splits import Splits
 from htla.features.text import count_words, fold_text
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS
-from htla.models.refined import SourceClassifier
+from htla.models.source_classifier import SourceClassifier
 from htla.settings import ExperimentConfig, LearnerConfig
 
 FIELDS = ["alternative", "seed", "documents", "words", "accuracy"]

@@ -19,7 +19,7 @@ from htla.numerics import Floats, Indices
 
 MIN_DOCUMENT_FREQUENCY = 2
 MAX_TERMS = 8_000
-MAX_KEPT_TEXTS = 5_000
+MAX_KEPT_BYTES, ROW_BYTES = 50_000_000, 400  # Of the cache of later texts, and of an empty row.
 
 Analyzer = Callable[[str], Mapping[str, float]]
 
@@ -144,6 +144,7 @@ class _LaterTexts(dict[str, Row]):
     def __init__(self, first: TermCounts) -> None:
         self._analyzer, self._known, self._new = first.analyzer, first.terms, dict[str, int]()
         self.names: list[str] = []
+        self.size = 0
 
     def __missing__(self, text: str) -> Row:
         document, known, new = self._analyzer(text), self._known, self._new
@@ -152,6 +153,7 @@ class _LaterTexts(dict[str, Row]):
         self.names += unseen
         columns = [known[term] if term in known else new[term] for term in document]
         row = self[text] = np.array(columns, np.int32), np.array(list(document.values()), float)
+        self.size += ROW_BYTES + len(text) + row[0].nbytes + row[1].nbytes
         return row
 
 
@@ -165,6 +167,6 @@ def _later_rows(first: TermCounts, texts: Sequence[str]) -> tuple[list[Row], lis
     with _lock:
         later = _later.pop(first, None) or _LaterTexts(first)
         rows = [later[text] for text in texts]
-        if len(later) <= MAX_KEPT_TEXTS:
+        if later.size <= MAX_KEPT_BYTES:
             _later[first] = later
     return rows, later.names

@@ -10,13 +10,15 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from htla.features.counts import TermCounts
-from htla.features.ngrams import NgramMatrix, NgramVectorizer
+from htla.features.ngrams import CHUNK_ROWS, NgramMatrix, NgramVectorizer
+from htla.features.speller import Speller
 from htla.features.text import parse_bag, word_counts
-from htla.features.words import Speller, example_sentence
+from htla.features.words import example_sentence
 from htla.numerics import Indices
 
 MIN_RECURRENCE = 0.85  # Below it, character n-grams replace words.
 EXAMPLE_DOCUMENTS = 9
+STEM_LETTERS = 4
 
 
 @dataclass(frozen=True)
@@ -62,11 +64,26 @@ class TextFeatures:
         """For each text, a row with a 1 for each document that has all of its words."""
         n_documents, n_terms = self.words.counts.shape
         words = self.words.extended(texts).counts[n_documents:].sign()
-        shared = sparse.csr_array(words[:, :n_terms] @ self._documents_by_term)
-        needed = np.repeat(np.diff(words.indptr), np.diff(shared.indptr))
-        shared.data = (shared.data == needed).astype(float)
-        shared.eliminate_zeros()
-        return shared
+        chunks = [sparse.csr_array((0, n_documents))]
+        for start in range(0, len(texts), CHUNK_ROWS):  # Most documents have some word of a phrase.
+            chunk = words[start : start + CHUNK_ROWS]
+            shared = sparse.csr_array(chunk[:, :n_terms] @ self._documents_by_term)
+            needed = np.repeat(np.diff(chunk.indptr), np.diff(shared.indptr))
+            shared.data = (shared.data == needed).astype(float)
+            shared.eliminate_zeros()
+            chunks.append(shared.copy())  # Without the room that the zeros took.
+        return sparse.vstack(chunks, format="csr")
+
+    def familiarity(self, text: str) -> float:
+        """The share of a text's runs of letters that are in some word of the documents.
+
+        It is 1 for their own words, and for any part of one, as "walk" is of "walked".
+        """
+        known, ngrams, found = self.words.terms, self._vectorizer.ngrams.terms, list[bool]()
+        for term in self.words.analyzer(text):
+            starts = range(max(len(term) - STEM_LETTERS, 0) + 1)
+            found += [term in known or term[i : i + STEM_LETTERS] in ngrams for i in starts]
+        return sum(found) / max(len(found), 1)
 
     def example(self, word: str, texts: Sequence[str]) -> str:
         """A sentence with this word, from the `texts` that the features were made of."""

@@ -3,7 +3,7 @@
 The rows stay a product, documents × words times words × n-grams, which is a tenth of their size.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -17,6 +17,7 @@ from htla.features.text import char_ngrams
 from htla.numerics import Floats, Indices, with_values
 
 CHUNK_ROWS = 2_000
+CHUNK_COLUMNS = 32  # Of a dense array with a row for each n-gram.
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,39 @@ class NgramMatrix:
 
     def rmatmat(self, values: Floats) -> Floats:
         """The product of the matrix's transpose with `values`."""
-        words, ngrams = self._transposes
-        return np.asarray(ngrams @ (words @ values))
+        return np.asarray(self.ngrams.T @ (self.words.T @ values))
+
+    def kernel_matmat(self, other: "NgramMatrix", dual: Floats) -> Floats:
+        """`self @ other.T @ dual`. Either may have further n-grams in its last columns."""
+        width = min(self.ngrams.shape[1], other.ngrams.shape[1])
+        left, right = (NgramMatrix(each.words, each.ngrams[:, :width]) for each in (self, other))
+        return _by_columns(lambda part: left.matmat(right.rmatmat(part)), dual)
+
+    def gram_matmat(self, dual: Floats) -> Floats:
+        """`self @ self.T @ dual`."""
+        words, shared, transposed, diagonal = self._gram_factors
+
+        def product(part: Floats) -> Floats:
+            by_word = words @ part
+            return np.asarray(self.words @ (shared @ (transposed @ by_word) + diagonal * by_word))
+
+        return _by_columns(product, dual)
 
     @cached_property
-    def _transposes(self) -> tuple[sparse.csc_array, sparse.csc_array]:
-        return self.words.T, self.ngrams.T
+    def _gram_factors(self) -> tuple[sparse.csc_array, sparse.csc_array, sparse.csr_array, Floats]:
+        """Most n-grams are in one word alone, and add only to the diagonal of the words' kernel."""
+        ngrams = self.ngrams
+        n_words = np.bincount(ngrams.indices, minlength=ngrams.shape[1])
+        squares = with_values(ngrams, np.square(ngrams.data))
+        shared = ngrams[:, np.flatnonzero(n_words > 1)].tocsc()
+        return self.words.T, shared, shared.T, squares @ (n_words == 1)[:, None]
+
+    def linked(self, links: Indices) -> "NgramMatrix":
+        """The rows in another language's columns, which `links` gives, or −1 for none."""
+        shared = np.flatnonzero(links >= 0)
+        ngrams, width = self.ngrams[:, shared], links.max(initial=0) + 1
+        parts = ngrams.data, links[shared][ngrams.indices], ngrams.indptr
+        return NgramMatrix(self.words, sparse.csr_array(parts, (ngrams.shape[0], width)))
 
     def take_rows(self, rows: Indices | slice) -> "NgramMatrix":
         words = self.words[rows]
@@ -100,6 +128,11 @@ class NgramVectorizer:
     def _weighted_ngrams(self, ngrams: TermCounts) -> sparse.csr_array:
         counts = ngrams.counts
         return with_values(counts, counts.data * self.idf_weights.take(counts.indices, mode="clip"))
+
+
+def _by_columns(product: Callable[[Floats], Floats], values: Floats) -> Floats:
+    starts = range(0, values.shape[1], CHUNK_COLUMNS)
+    return np.hstack([product(values[:, start : start + CHUNK_COLUMNS]) for start in starts])
 
 
 def _norms(words: sparse.csr_array, ngrams: sparse.csr_array) -> Floats:

@@ -13,8 +13,8 @@ from htla.datasets.task import Task
 from htla.errors import InputError
 from htla.features.languages import Features, TextFeatures, featurize_languages
 from htla.features.text import count_words
-from htla.models.refined import SourceClassifier
 from htla.models.shares import resolve_shares, source_weights
+from htla.models.source_classifier import SourceClassifier
 from htla.models.svm import LatentSVM, fit_word_svm
 from htla.models.vocabulary import Vocabulary
 from htla.models.word_pairs import Glossary, WordPairs
@@ -41,6 +41,7 @@ class FeaturizedTask:
         self.source_features = self.source.features()
         self._source_svms: dict[int, LatentSVM] = {}
         self._pools: dict[int, Indices] = {}
+        self._word_pairs: tuple[Glossary, WordPairs | None] = {}, None
 
     @property
     def n_target(self) -> int:
@@ -68,7 +69,11 @@ class FeaturizedTask:
         return self.texts()[0].example(word, self.task.sources)
 
     def word_pairs(self, glossary: Glossary) -> WordPairs | None:
-        pairs = WordPairs.of(*self.texts(), glossary) if glossary else None
+        """The pairs. The last are kept, since fits to other documents have the same glossary."""
+        last, pairs = self._word_pairs
+        if glossary != last:
+            pairs = WordPairs.of(*self.texts(), glossary) if glossary else None
+            self._word_pairs = dict(glossary), pairs
         return pairs if pairs and pairs.translations else None
 
     def matrix(
@@ -115,7 +120,7 @@ class FeaturizedTask:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.task, *self.texts(), self.source_classifier.weights)
+        return Vocabulary(self.task, *self.texts(), self.source_classifier.weights())
 
     @cached_property
     def _halves(self) -> tuple[Half, Half]:

@@ -17,8 +17,9 @@ class LinearClassifier(NamedTuple):
     target_scores: Floats
     offset: Floats
     latent_weights: Floats  # For a latent row of unit length.
-    ngram_weights: Floats = UNUSED  # For the n-grams of the target documents and the translations.
-    transfer_weights: Floats = UNUSED  # For any other n-gram, by its column in the source language.
+    # The n-grams' weights, as coefficients of documents' rows, which are far fewer.
+    dual_weights: Floats = UNUSED  # Of the target documents, and then of the translations.
+    transfer_weights: Floats = UNUSED  # Of the labelled source documents, for shared n-grams.
     encoder_weights: Floats = UNUSED
 
     def labels(self, scores: Floats | None = None) -> Labels:

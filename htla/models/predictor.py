@@ -12,7 +12,6 @@ from htla.completion.solution import FoldIn
 from htla.features.embeddings import embed
 from htla.models.featurized import texts_by_row
 from htla.models.linear import LinearClassifier
-from htla.models.refined import linked_weights
 from htla.models.svm import unit_rows
 from htla.models.training import Completed, Trainer
 from htla.numerics import Floats
@@ -28,13 +27,10 @@ class Predictor:
 
     def scores(self, documents: Sequence[Any]) -> Floats:
         """The class scores of new target-language documents, each independent of the others."""
-        fitted, target = self.classifier, self.trainer.featurized.target
+        fitted = self.classifier
         scores = unit_rows(self.latent(documents)) @ fitted.latent_weights + fitted.offset
-        if fitted.ngram_weights.size:
-            rows, links = target.ngram_matrix([*self._translated, *documents])
-            unseen = linked_weights(fitted.transfer_weights, links[len(fitted.ngram_weights) :])
-            weights = np.vstack([fitted.ngram_weights, unseen])
-            scores += rows.take_rows(slice(-len(documents), None)).matmat(weights)
+        if fitted.dual_weights.size:
+            scores += self.trainer.refiner.ngram_scores(fitted, documents)
         if fitted.encoder_weights.size:
             scores += embed(documents) @ fitted.encoder_weights
         return np.asarray(scores)
@@ -54,7 +50,7 @@ class Predictor:
         """
         n_target, n_pairs = len(self.classifier.target_scores), len(self._translated)
         rows, links = self.trainer.featurized.target.ngram_matrix([*self._translated, *new])
-        is_taught = (links >= 0) & bool(self.classifier.ngram_weights.size)
+        is_taught = (links >= 0) & bool(self.classifier.dual_weights.size)
         teachers = rows.take_rows(
             np.array([*labelled, *range(n_target, n_target + n_pairs)], np.intp)
         )

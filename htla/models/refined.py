@@ -4,22 +4,27 @@ Every part is linear in a document's n-grams and its latent row, so the result i
 that labels new documents too. See docs/method.md.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
-from htla.features.languages import Features, TextFeatures
+from htla.features.languages import TextFeatures
+from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
-from htla.models.linear import LinearClassifier, widen
+from htla.models.featurized import FeaturizedTask
+from htla.models.linear import LinearClassifier
 from htla.models.ridge import NgramRidge, dense_ridge
 from htla.models.shares import MIN_SHARE, matching_offsets
+from htla.models.source_classifier import SourceClassifier
 from htla.models.svm import unit_rows
 from htla.models.word_pairs import WordPairs
 from htla.numerics import Floats, Indices, Labels, rms
 
-SOURCE_PENALTY, PAIR_PENALTY, SELF_TRAINING_PENALTY = 0.5, 0.1, 2.0
+PAIR_PENALTY, SELF_TRAINING_PENALTY = 0.1, 2.0
 LABEL_PENALTY, WORD_PENALTY = 0.3, 0.5
 SHARED_NGRAM_WEIGHT = 0.9  # How much of its weight an n-gram keeps in the other language.
 LATENT_WEIGHT = 0.3  # The completion's weight in the initial scores. The n-grams have the rest.
@@ -28,127 +33,149 @@ SCORE_RMS = 0.35  # Of the final scores, before the class priors are added to th
 PRIOR_DOCUMENTS = 10  # The pseudo-count that shrinks the target documents' mean.
 
 
-class SourceClassifier(NamedTuple):
-    """A ridge classifier on the source language's n-grams."""
+@dataclass(frozen=True)
+class Refiner:
+    """Fits the model for any target labels. What precedes the labels is fitted once."""
 
-    classes: Labels
-    labelled: Indices
-    one_hot: Floats  # The labelled rows' classes.
-    weights: Floats
-    offset: Floats
-    scores: Floats  # Of every source document, centred.
+    featurized: FeaturizedTask
+    translations: Mapping[int, Any]  # By source row.
+    words: WordPairs | None
+    latent: Floats
+    without: str  # A part to ablate.
+    _initial: dict[tuple[str, ...], LinearClassifier] = field(default_factory=dict)  # By classes.
 
-    @classmethod
-    def fit(cls, source: Features, labels: Labels) -> "SourceClassifier":
-        labelled, (rows, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
-        classes = np.unique(labels[labelled])
-        one_hot = (labels[labelled, None] == classes).astype(float)
-        weights = NgramRidge(rows.take_rows(labelled), SOURCE_PENALTY, 1e-3).fit(one_hot).weights()
-        scores = rows.matmat(weights)
-        offset = scores.mean(axis=0)
-        return cls(classes, labelled, one_hot, weights, offset, scores - offset)
+    def fit(
+        self,
+        classes: Labels,
+        labels: tuple[Indices, Indices],
+        target_shares: Floats | None,
+        score_weight: float,
+    ) -> LinearClassifier:
+        """Fit the model. With no `target_shares`, the source's are assumed.
 
-    def widened(self, classes: Labels) -> "SourceClassifier":
-        """The same classifier, with columns of zeros for classes that the source lacks."""
-        arrays = (widen(array, self.classes, classes) for array in self[2:])
-        return SourceClassifier(classes, self.labelled, *arrays)
+        `labels` has target rows and their classes. They correct the scores, which are first
+        multiplied by `score_weight`.
+        """
+        classifier, documents = self.featurized.source_classifier.widened(classes), self._documents
+        if (key := tuple(classes)) not in self._initial:
+            self._initial[key] = self._fit_initial(classifier)
+        model, priors = self._initial[key], classifier.one_hot.mean(axis=0)
 
+        # Target labels.
+        labelled, known = labels[0], np.eye(len(priors))[labels[1]]
+        if len(labelled):
+            model = model.scaled(score_weight * SCORE_RMS)
+            errors = known - model.target_scores[labelled]
+            dual = np.zeros((documents.words.shape[0], len(priors)))
+            ridge = NgramRidge(documents.take_rows(labelled), LABEL_PENALTY)
+            dual[labelled] = ridge.fit(errors).dual()
+            model = _standardized(_updated(model, dual, documents.gram_matmat(dual)))
 
-def linked_weights(weights: Floats, links: Indices) -> Floats:
-    """The weights of another language's n-grams, where the source has the same strings."""
-    linked = np.zeros((len(links), weights.shape[1]))
-    shared = np.flatnonzero(links >= 0)
-    linked[shared] = weights[links[shared]]
-    return linked
+        # Self-training: an n-gram gains weight for the class predicted for its documents.
+        if self.without != "self-training":
+            pair_scores = classifier.scores[list(self._pairs)] / rms(classifier.scores)
+            scores, ridge = model.target_scores, NgramRidge(documents, SELF_TRAINING_PENALTY)
+            for _ in range(SELF_TRAINING_ROUNDS):
+                pseudo_labels = _pseudo_labels(scores, pair_scores, priors, target_shares)
+                pseudo_labels[labelled] = known
+                changes = ridge.fit(pseudo_labels).scores()
+                shift = changes.mean(axis=0)
+                scale = SELF_TRAINING_WEIGHT / rms(changes - shift)
+                scores = model.target_scores + scale * (changes[: len(scores)] - shift)
+            model = _updated(model, scale * ridge.dual(), scale * changes).shifted(-scale * shift)
 
+        return model.scaled(SCORE_RMS / rms(model.target_scores)).shifted(priors)
 
-def fit_refined(
-    source_classifier: SourceClassifier,
-    languages: tuple[Features, Features],
-    pairs: Mapping[int, tuple[Any, Any]],
-    words: WordPairs | None,
-    latent: Floats,
-    without: str,
-    labels: tuple[Indices, Indices],
-    target_shares: Floats | None,
-    score_weight: float,
-) -> LinearClassifier:
-    """Fit the model. `pairs` has both texts by source row, and `without` names a part to ablate.
+    def ngram_scores(self, model: LinearClassifier, documents: Sequence[Any]) -> Floats:
+        """What the n-grams add to the scores of new target-language documents."""
+        rows, links = self.featurized.target.ngram_matrix([*self._texts, *documents])
+        taught = rows.take_rows(slice(len(model.dual_weights)))
+        new = rows.take_rows(slice(len(model.dual_weights), None))
+        transferred = new.linked(links).kernel_matmat(self._labelled, model.transfer_weights)
+        return new.kernel_matmat(taught, model.dual_weights) + transferred
 
-    `labels` has target rows and their classes. They correct the scores, which are first
-    multiplied by `score_weight`. With no `target_shares`, the source's are assumed.
-    """
-    source, target = languages
-    pair_scores, one_hot = source_classifier.scores[list(pairs)], source_classifier.one_hot
-    priors, n_target = one_hot.mean(axis=0), len(latent) - len(source_classifier.scores)
-    sentence_pairs = []
-    if isinstance(source, TextFeatures) and without != "sentences":
-        sentence_pairs = [aligned for pair in pairs.values() for aligned in _align_sentences(*pair)]
-    translations = [translation for _, translation in (*pairs.values(), *sentence_pairs)]
-    rows, links = target.ngram_matrix([*translations, *(words.translations if words else ())])
-    first_word = n_target + len(translations)
-    documents = rows.take_rows(slice(n_target + len(pairs)))
+    def _fit_initial(self, classifier: SourceClassifier) -> LinearClassifier:
+        # N-grams: start from the shared strings, and correct them until translations score as their
+        # sources do.
+        (rows, links), n_target = self._rows, self.featurized.n_target
+        first_word = n_target + len(self._pairs) + len(self._sentence_pairs)
+        transfer_weight = SHARED_NGRAM_WEIGHT * (self.without != "strings")
+        scores = transfer_weight * classifier.apply(rows.linked(links))
+        dual, offset = np.zeros(scores.shape), np.zeros(len(classifier.classes))
+        if self.words and self.without != "pairs":
+            translated = rows.take_rows(part := slice(first_word, None))
+            errors = classifier.apply(self.words.source_rows)[self.words.owners] - scores[part]
+            dual[part] = NgramRidge(translated, WORD_PENALTY, intercept=False).fit(errors).dual()
+            scores += rows.kernel_matmat(translated, dual[part])
+        if self._pairs and self.without != "pairs":
+            translated = rows.take_rows(part := slice(n_target, first_word))
+            errors = self._source_scores(classifier) - scores[part]
+            ridge = NgramRidge(translated, PAIR_PENALTY).fit(errors)
+            dual[part], offset = ridge.dual(), (errors - ridge.scores()).mean(axis=0)
+            scores += rows.kernel_matmat(translated, dual[part])
+        scores = scores[:n_target] + offset
 
-    # N-grams: start from the shared strings, and correct them until translations score as their
-    # sources do.
-    transfer_weights = SHARED_NGRAM_WEIGHT * (without != "strings") * source_classifier.weights
-    ngram_weights, offset = linked_weights(transfer_weights, links), np.zeros(len(priors))
-    if words and without != "pairs":
-        translated = rows.take_rows(slice(first_word, None))
-        errors = words.scores(source_classifier.weights) - translated.matmat(ngram_weights)
-        ngram_weights += NgramRidge(translated, WORD_PENALTY, intercept=False).fit(errors).weights()
-    if pairs and without != "pairs":
-        translated = rows.take_rows(slice(n_target, first_word))
-        texts = [text for text, _ in sentence_pairs]
-        y = np.vstack([pair_scores, _sentence_scores(source_classifier, source, texts)])
-        errors = y - translated.matmat(ngram_weights)
-        ridge = NgramRidge(translated, PAIR_PENALTY).fit(errors)
-        ngram_weights += ridge.weights()
-        offset = (errors - ridge.scores()).mean(axis=0)
-    scores = documents.matmat(ngram_weights)[:n_target] + offset
-
-    # Latent factors.
-    latent = unit_rows(latent)
-    latent_weights, centre = dense_ridge(latent[source_classifier.labelled], one_hot)
-    blend = LATENT_WEIGHT * (without != "themes")
-    model = LinearClassifier(
-        source_classifier.classes,
-        (1 - blend) * scores + blend * (latent[-n_target:] - centre) @ latent_weights,
-        (1 - blend) * offset - blend * centre @ latent_weights,
-        blend * latent_weights,
-        (1 - blend) * ngram_weights,
-        (1 - blend) * transfer_weights,
-    )
-    model = _standardized(model)
-
-    # Target labels.
-    labelled, known = labels[0], np.eye(len(priors))[labels[1]]
-    if len(labelled):
-        model = model.scaled(score_weight * SCORE_RMS)
-        errors = known - model.target_scores[labelled]
-        update = NgramRidge(documents.take_rows(labelled), LABEL_PENALTY).fit(errors).weights()
-        scores = model.target_scores + documents.matmat(update)[:n_target]
-        model = model._replace(target_scores=scores, ngram_weights=model.ngram_weights + update)
-        model = _standardized(model)
-
-    # Self-training: an n-gram gains weight for the class predicted for its documents.
-    if without != "self-training":
-        scores, pair_scores = model.target_scores, pair_scores / rms(source_classifier.scores)
-        ridge = NgramRidge(documents, SELF_TRAINING_PENALTY)
-        for _ in range(SELF_TRAINING_ROUNDS):
-            pseudo_labels = _pseudo_labels(scores, pair_scores, priors, target_shares)
-            pseudo_labels[labelled] = known
-            changes = ridge.fit(pseudo_labels).scores()
-            shift = changes.mean(axis=0)
-            scale = SELF_TRAINING_WEIGHT / rms(changes - shift)
-            scores = model.target_scores + scale * (changes[:n_target] - shift)
-        model = model._replace(
-            target_scores=scores,
-            offset=model.offset - scale * shift,
-            ngram_weights=model.ngram_weights + scale * ridge.weights(),
+        # Latent factors.
+        latent = unit_rows(self.latent)
+        latent_weights, centre = dense_ridge(latent[classifier.labelled], classifier.one_hot)
+        blend = LATENT_WEIGHT * (self.without != "themes")
+        model = LinearClassifier(
+            classifier.classes,
+            (1 - blend) * scores + blend * (latent[-n_target:] - centre) @ latent_weights,
+            (1 - blend) * offset - blend * centre @ latent_weights,
+            blend * latent_weights,
+            (1 - blend) * dual,
+            (1 - blend) * transfer_weight * classifier.dual,
         )
+        return _standardized(model)
 
-    return model.scaled(SCORE_RMS / rms(model.target_scores)).shifted(priors)
+    def _source_scores(self, classifier: SourceClassifier) -> Floats:
+        """The class scores of the pairs' source texts, and then of their sentences."""
+        scores = classifier.scores[list(self._pairs)]
+        if not self._sentence_pairs:
+            return scores
+        texts = [text for text, _ in self._sentence_pairs]
+        rows, _ = self.featurized.source.ngram_matrix(texts, alone=True)
+        return np.vstack([scores, classifier.apply(rows) - classifier.offset])
+
+    @cached_property
+    def _pairs(self) -> dict[int, tuple[Any, Any]]:
+        sources = self.featurized.task.sources
+        return {row: (sources[row], self.translations[row]) for row in sorted(self.translations)}
+
+    @cached_property
+    def _sentence_pairs(self) -> list[tuple[str, str]]:
+        if not isinstance(self.featurized.source, TextFeatures) or self.without == "sentences":
+            return []
+        return [aligned for pair in self._pairs.values() for aligned in _align_sentences(*pair)]
+
+    @property
+    def _texts(self) -> list[Any]:
+        """The translations of the documents, of their sentences and of the words."""
+        texts = [translation for _, translation in (*self._pairs.values(), *self._sentence_pairs)]
+        return [*texts, *(self.words.translations if self.words else ())]
+
+    @cached_property
+    def _rows(self) -> tuple[NgramMatrix, Indices]:
+        return self.featurized.target.ngram_matrix(self._texts)
+
+    @cached_property
+    def _documents(self) -> NgramMatrix:
+        """The rows of the target documents and of the translated ones."""
+        return self._rows[0].take_rows(slice(self.featurized.n_target + len(self._pairs)))
+
+    @cached_property
+    def _labelled(self) -> NgramMatrix:
+        """The source classifier's rows. A stored model needs them, and not its fit."""
+        rows, _ = self.featurized.source.ngram_matrix()
+        return rows.take_rows(np.flatnonzero(self.featurized.labels != ""))
+
+
+def _updated(model: LinearClassifier, dual: Floats, changes: Floats) -> LinearClassifier:
+    """The model with further weights of its first rows, which change their scores by so much."""
+    weights, scores = model.dual_weights.copy(), model.target_scores
+    weights[: len(dual)] += dual
+    return model._replace(target_scores=scores + changes[: len(scores)], dual_weights=weights)
 
 
 def _standardized(model: LinearClassifier) -> LinearClassifier:
@@ -166,16 +193,6 @@ def _align_sentences(source: str, translation: str) -> list[tuple[str, str]]:
         if len(originals) == len(translated) > 1
         else []
     )
-
-
-def _sentence_scores(
-    source_classifier: SourceClassifier, source: Features, texts: list[str]
-) -> Floats:
-    """The class scores of sentences of source documents, which bring no new words."""
-    if not texts:
-        return source_classifier.scores[:0]
-    rows = source.ngram_matrix(texts, alone=True)[0]
-    return rows.matmat(source_classifier.weights) - source_classifier.offset
 
 
 def _pseudo_labels(

@@ -36,7 +36,7 @@ class NgramRidge:
         for _ in range(MAX_STEPS):
             if size <= enough:
                 break
-            fitted = self._rows.matmat(self._rows.rmatmat(direction))
+            fitted = self._rows.gram_matmat(direction)
             change = self._system(direction, fitted)
             length = size / dot(direction, change)
             self._dual += length * direction
@@ -49,8 +49,9 @@ class NgramRidge:
     def _system(self, dual: Floats, fitted: Floats) -> Floats:
         return np.asarray(fitted - self._means @ fitted + self._penalty * dual)
 
-    def weights(self) -> Floats:
-        return np.asarray(self._rows.rmatmat(self._dual) @ self._contrasts)
+    def dual(self) -> Floats:
+        """The weights, as a coefficient for each row."""
+        return np.asarray(self._dual @ self._contrasts)
 
     def scores(self) -> Floats:
         """The rows times the weights."""

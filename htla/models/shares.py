@@ -142,5 +142,5 @@ def _logistic_fit(
         matrix[1:, 1:] += np.diag(p.sum(axis=0)) - p.T @ p
         return matrix
 
-    best = minimize(loss, mean, jac=True, hess=hessian, method="trust-exact")
+    best = minimize(loss, mean, jac=True, hess=hessian, method="trust-ncg")
     return best.x, (np.log(precision).sum() - np.linalg.slogdet(best.hess)[1]) / 2 - best.fun

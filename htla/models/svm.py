@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,25 +21,39 @@ class LatentSVM:
 
     latent: Floats  # Z: the source documents' rows, then the target documents' if it has them.
     source_rows: int
-    classes: Labels
-    weights: Floats  # A row for each class, or one row if there are two.
-    intercepts: Floats
+    labels: Labels  # Of the first rows, with "" for none.
 
     @classmethod
     def fit(cls, latent: Floats, labels: Labels) -> "LatentSVM":
-        """Fit on the labelled rows. `labels` has an entry for each source row, "" for none."""
-        labelled, classes, signs = _signs(labels.tobytes(), labels.dtype)
-        rows = np.ones((len(labelled), latent.shape[1] + 1))
-        rows[:, :-1] = unit_rows(latent[labelled])
-        weights = _one_against_rest(rows, signs)
-        return cls(latent, len(labels), classes, weights[:, :-1], weights[:, -1])
+        """The SVM of these source labels. It is solved on first use, which may never come."""
+        return cls(latent, len(labels), labels)
 
-    def with_targets(self, labels: Labels, target_labels: Mapping[int, str]) -> "LatentSVM":
-        """The SVM refitted on the source's `labels` and on these, which are by target row."""
+    @cached_property
+    def classes(self) -> Labels:
+        return _signs(self.labels.tobytes(), self.labels.dtype)[1]
+
+    @property
+    def weights(self) -> Floats:
+        """A row for each class, or one row if there are two."""
+        return self._solution[:, :-1]
+
+    @property
+    def intercepts(self) -> Floats:
+        return self._solution[:, -1]
+
+    @cached_property
+    def _solution(self) -> Floats:
+        labelled, _, signs = _signs(self.labels.tobytes(), self.labels.dtype)
+        rows = np.ones((len(labelled), self.latent.shape[1] + 1))
+        rows[:, :-1] = unit_rows(self.latent[labelled])
+        return _one_against_rest(rows, signs)
+
+    def with_targets(self, target_labels: Mapping[int, str]) -> "LatentSVM":
+        """The SVM refitted with these labels too, which are by target row."""
         if not target_labels:
             return self
-        added = [target_labels.get(row, "") for row in range(len(self.latent) - len(labels))]
-        return replace(self.fit(self.latent, np.append(labels, added)), source_rows=len(labels))
+        added = [target_labels.get(row, "") for row in range(len(self.latent) - self.source_rows)]
+        return replace(self, labels=np.append(self.labels, added))
 
     def as_linear(self) -> LinearClassifier:
         scores, offset = self.scores(self.latent[self.source_rows :]), self.intercepts[None]

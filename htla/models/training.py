@@ -13,7 +13,7 @@ from htla.models.calibration import Calibration, fit_scale
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
-from htla.models.refined import fit_refined
+from htla.models.refined import Refiner
 from htla.models.svm import LatentSVM
 from htla.models.word_pairs import WordPairs
 from htla.numerics import Floats
@@ -93,6 +93,11 @@ class Trainer:
         return Calibration(scores, fit_scale(classifier.target_scores, scores, codes))
 
     @cached_property
+    def refiner(self) -> Refiner:
+        given = self.featurized, self.translations, self.words
+        return Refiner(*given, self.svm.latent, self.config.without)
+
+    @cached_property
     def label_free(self) -> LinearClassifier:
         return self._fit(NO_LABELS)
 
@@ -100,20 +105,9 @@ class Trainer:
         self, labels: TargetLabels, target_shares: Floats | None = None, score_weight: float = 1.0
     ) -> LinearClassifier:
         if self.config.model == DMMC:
-            return self.svm.with_targets(self.featurized.labels, labels.labels).as_linear()
-        featurized, classes = self.featurized, labels.classes_with(self.svm.classes.tolist())
-        sources = featurized.task.sources
-        refined = fit_refined(
-            featurized.source_classifier.widened(classes),
-            (featurized.source, featurized.target),
-            {row: (sources[row], self.translations[row]) for row in sorted(self.translations)},
-            self.words,
-            self.svm.latent,
-            self.config.without,
-            labels.encoded(classes),
-            target_shares,
-            score_weight,
-        )
+            return self.svm.with_targets(labels.labels).as_linear()
+        classes = labels.classes_with(self.svm.classes.tolist())
+        refined = self.refiner.fit(classes, labels.encoded(classes), target_shares, score_weight)
         return self._blend_encoder(refined) if self.config.encoder else refined
 
     def _blend_encoder(self, refined: LinearClassifier) -> LinearClassifier:

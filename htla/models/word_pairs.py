@@ -3,25 +3,28 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress, islice
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from htla.features.languages import TextFeatures
+from htla.features.ngrams import NgramMatrix
 from htla.features.words import split_translations
-from htla.numerics import Floats, Indices
+from htla.numerics import Indices
 
 Glossary = Mapping[str, str]  # A source word or phrase, and the cell with its translations.
 
 CONTEXT_WEIGHT = 0.8  # Of a word's row in the matrix, where a document's has 1.
 HALF_WEIGHT_DOCUMENTS = 2  # A word that is in this many documents gets half of that.
 MAX_CONTEXTS = 300  # More would outweigh the documents, so only the commonest words get a row.
+MAX_RELATED, MIN_FAMILIARITY = 2_000, 0.5  # Of the entries that no source document has as written.
 
 
 @dataclass(frozen=True)
 class WordPairs:
-    """Each of a glossary's words, paired with each of its translations."""
+    """Each glossary word that the source documents use, paired with each of its translations."""
 
     source: TextFeatures
     target: TextFeatures
@@ -32,10 +35,11 @@ class WordPairs:
     @classmethod
     def of(cls, source: TextFeatures, target: TextFeatures, glossary: Glossary) -> "WordPairs":
         """The pairs. A translation counts as it was given, and as the target documents spell it."""
-        words, translations, owners = sorted(glossary), list[str](), list[int]()
-        for position, word in enumerate(words):
-            given = split_translations(glossary[word])
-            spellings = dict.fromkeys([*given, *map(target.speller.respell, given)])
+        words, translations, owners = _used(source, sorted(glossary)), list[str](), list[int]()
+        cells = [split_translations(glossary[word]) for word in words]
+        respelled = iter(target.speller.respell(list(chain.from_iterable(cells))))
+        for position, given in enumerate(cells):
+            spellings = dict.fromkeys([*given, *islice(respelled, len(given))])
             translations += map(target.as_document, spellings)
             owners += [position] * len(spellings)
         return cls(source, target, words, translations, np.array(owners, np.intp))
@@ -77,8 +81,21 @@ class WordPairs:
         owners, firsts = np.unique(self.owners, return_index=True)
         return [(self.words[i], self.translations[j]) for i, j in zip(owners, firsts, strict=True)]
 
-    def scores(self, weights: Floats) -> Floats:
-        """For each translation, its word's class scores under these weights of source n-grams."""
-        words, _ = self.source.ngram_matrix(self._sources, alone=True)
-        unseen = np.zeros((words.ngrams.shape[1] - len(weights), weights.shape[1]))
-        return words.matmat(np.vstack([weights, unseen]))[self.owners]
+    @cached_property
+    def source_rows(self) -> NgramMatrix:
+        """The words' n-gram rows."""
+        return self.source.ngram_matrix(self._sources, alone=True)[0]
+
+
+def _used(source: TextFeatures, entries: Sequence[str]) -> list[str]:
+    """The entries that a document has, and those most like its words, as base forms are.
+
+    The source classifier knows nothing of the others, so their translations would teach nothing.
+    """
+    texts = list(map(source.as_document, entries))
+    familiarity = np.array(list(map(source.familiarity, texts)))
+    is_used = familiarity == 1
+    is_used[is_used] = source.documents_with(list(compress(texts, is_used))).sum(axis=1) > 0
+    related = np.flatnonzero(~is_used & (familiarity >= MIN_FAMILIARITY))
+    is_used[related[np.argsort(-familiarity[related], kind="stable")[:MAX_RELATED]]] = True
+    return list(compress(entries, is_used))

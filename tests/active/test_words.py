@@ -14,8 +14,9 @@ from htla.active.strategies import words
 from htla.datasets.corpus import Row
 from htla.datasets.task import make_task
 from htla.datasets.words import lexicons
+from htla.features.speller import Speller
 from htla.features.text import word_counts
-from htla.features.words import Speller, example_sentence, split_translations
+from htla.features.words import example_sentence, split_translations
 from htla.models.featurized import FeaturizedTask
 from htla.settings import ExperimentConfig, LearnerConfig
 from tests.support.samples import corpus_of, german_words, lexicon_of, run_rounds, small_rows
@@ -214,7 +215,7 @@ def test_a_cell_may_have_several_translations_or_none(cell, expected):
 def test_a_translation_is_respelled_as_the_corpus_has_it():
     speller = Speller(["anre", "saket", "tür", "tur", "हाथ", "大"])
     texts = ["anré", "sakeet that", "tur", "other", "हाथी", "大象"]
-    assert list(map(speller.respell, texts)) == [
+    assert speller.respell(texts) == [
         "anre",
         "saket that",
         "tur",

@@ -32,12 +32,12 @@ def scores(learner, **options):
 def test_both_ridge_regressions_are_scikit_learns():
     rng = np.random.default_rng(0)
     rows = NgramMatrix(
-        *(sparse.random_array(s, density=0.3, rng=rng) for s in [(20, 30), (30, 50)])
+        *(sparse.random_array(s, density=0.1, rng=rng).tocsr() for s in [(20, 30), (30, 50)])
     )
     dense, y = (rows.words @ rows.ngrams).toarray(), rng.dirichlet(np.ones(3), 20)
     expected = Ridge(1.0).fit(dense, y).coef_.T
     ridge = NgramRidge(rows, 1.0, 1e-10).fit(y[::-1]).fit(y)  # The second starts from the first.
-    np.testing.assert_allclose(ridge.weights(), expected, atol=1e-8)
+    np.testing.assert_allclose(rows.rmatmat(ridge.dual()), expected, atol=1e-8)
     np.testing.assert_allclose(ridge.scores(), dense @ expected, atol=1e-8)
     np.testing.assert_allclose(dense_ridge(dense, y)[0], expected, atol=1e-8)
 

@@ -1,0 +1,48 @@
+"""A ridge classifier on the source language's n-grams."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from htla.features.languages import Features
+from htla.features.ngrams import NgramMatrix
+from htla.models.linear import widen
+from htla.models.ridge import NgramRidge
+from htla.numerics import Floats, Indices, Labels
+
+PENALTY = 0.5
+
+
+class SourceClassifier(NamedTuple):
+    """It is kept in its dual form, since n-grams far outnumber documents."""
+
+    classes: Labels
+    labelled: Indices
+    rows: NgramMatrix  # The labelled ones.
+    one_hot: Floats  # Their classes.
+    dual: Floats
+    offset: Floats
+    scores: Floats  # Of every source document, centred.
+
+    @classmethod
+    def fit(cls, source: Features, labels: Labels) -> "SourceClassifier":
+        labelled, (documents, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
+        classes, rows = np.unique(labels[labelled]), documents.take_rows(labelled)
+        one_hot = (labels[labelled, None] == classes).astype(float)
+        dual = NgramRidge(rows, PENALTY, 1e-3).fit(one_hot).dual()
+        scores = documents.kernel_matmat(rows, dual)
+        offset = scores.mean(axis=0)
+        return cls(classes, labelled, rows, one_hot, dual, offset, scores - offset)
+
+    def apply(self, rows: NgramMatrix) -> Floats:
+        """The scores of rows in the source language's columns, not centred."""
+        return rows.kernel_matmat(self.rows, self.dual)
+
+    def weights(self) -> Floats:
+        """A row for each n-gram."""
+        return self.rows.rmatmat(self.dual)
+
+    def widened(self, classes: Labels) -> "SourceClassifier":
+        """The same classifier, with columns of zeros for classes that the source lacks."""
+        arrays = (widen(array, self.classes, classes) for array in self[3:])
+        return SourceClassifier(classes, self.labelled, self.rows, *arrays)
