@@ -114,7 +114,9 @@ def test_scores_are_recorded_and_best_takes_the_highest():
 @pytest.mark.parametrize("name", ["words", "mixed"])
 def test_a_copy_of_ours_that_buys_words_fares_as_ours_does(name):
     copy = buying_words(lambda query: STRATEGIES[name].select(query), name == "mixed")
-    records = run(frame(), strategy=[name, copy], term_price=10, k=10).set_index("strategy")
+    records = run(frame(), strategy=[name, copy], term_price=10, k=10, lexicon="aligned").set_index(
+        "strategy"
+    )
     assert 0 < records["terms"].max() <= 20
     for field in ("picks", "scores", "accuracy", "cost", "lexicon"):
         assert records[field]["lambda"].tolist() == records[field][name].tolist()
@@ -130,7 +132,7 @@ def test_a_copy_of_ours_that_buys_words_fares_as_ours_does(name):
 )
 def test_a_wrong_word_is_named(answer, cause):
     with pytest.raises(htla.InputError, match=cause):
-        run(frame(), strategy=buying_words(answer, documents=False))
+        run(frame(), strategy=buying_words(answer, documents=False), lexicon="aligned")
 
 
 def test_nothing_hidden_changes_the_query():
