@@ -14,9 +14,12 @@ from benchmarks.support.scale import Scale, Targets, run
 from benchmarks.support.trial import Trial, skewed
 from htla import datasets
 from htla.models.calibration import probabilities
+from htla.models.linear import TargetLabels
 from htla.projects import advice, scoring
 
 MATCHING, SKEWED = "Matching", "Skewed"
+LEFT = "All", "20"
+CHOICES = "At random", "Of one class", "Of one class thrice as often", "Evenly", "The errors"
 OTHERS = "commonest", "no labels", "true shares", "no pairs", "svm"
 
 
@@ -84,11 +87,10 @@ def measure(scale: Scale, spec: str, seed: int, shares: str) -> tuple[dict, pd.D
     }
     record = {name: rest.accuracy(each) for name, each in predictions.items()}
     (rough, _), (calibrated, score) = (confidence(bought, each, truth) for each in ({}, sample))
-    record |= {
-        "few left": len(calibrated) < len(sample),
-        "covered": score["accuracy_low"] <= record["labels"] <= score["accuracy_high"],
-        "width": score["accuracy_high"] - score["accuracy_low"],
-    }
+    few = calibrated.sample(min(20, len(calibrated)), random_state=draw)
+    for left, right in zip(LEFT, (calibrated["right"], few["right"]), strict=True):
+        low, high = scoring.accuracy_interval(score["accuracy"], len(sample), len(right))
+        record |= {f"covered {left}": low <= right.mean() <= high, f"width {left}": high - low}
     case = {"family": tasks.family(spec), "shares": shares, "seed": seed}
     return record | case, pd.concat([rough, calibrated]).assign(**case)
 
@@ -114,10 +116,10 @@ def labels(scale: Scale) -> Targets:
     table("The gain from pairs and labels, over", ["Shares", "Corpus", *OTHERS], gains)
 
     rows = (
-        [few, len(group), percent(group["covered"]), percent(group["width"])]
-        for few, group in records.groupby("few left")
+        [left, len(records), *(percent(records[f"{name} {left}"]) for name in ("covered", "width"))]
+        for left in LEFT
     )
-    header = ["Fewer left than labelled", "Runs", "Covers", "Width"]
+    header = ["Documents left", "Runs", "Covers", "Width"]
     table("The score's 95% interval against the accuracy on the documents left", header, rows)
 
     rows = []
@@ -127,8 +129,8 @@ def labels(scale: Scale) -> Targets:
         rows.append([*case, errors, percent(flagged), percent(flagged[~group["right"]])])
     header = ["Shares", "Labels", "Calibration error by corpus", "Flagged", "Errors flagged"]
     table("Probabilities, in %", header, rows)
-    covered = records["covered"][~records["few left"]].mean()
-    return {"the interval covers 92 to 98%": 0.92 <= covered <= 0.98}
+    covered = records[[f"covered {left}" for left in LEFT]].mean()
+    return {"the interval covers 92 to 99%": bool(covered.between(0.92, 0.99).all())}
 
 
 def further_gains(scale: Scale, spec: str, seed: int, shares: str) -> dict[object, float]:
@@ -157,5 +159,51 @@ def purchases(scale: Scale) -> Targets:
     return {"`status` quotes these rightly": np.allclose(quoted, 100 * gains.mean(), atol=0.1)}
 
 
+def with_given_labels(scale: Scale, spec: str, seed: int, shares: str) -> list[dict]:
+    """For each way of choosing a third of the target, at most 100: the accuracy on the rest."""
+    fresh, truth = start(spec, seed, shares)
+    learner, rng = fresh.buy("design", scale.size(60, 10)).learner, np.random.default_rng(seed)
+    favoured, sizes = truth == rng.choice(np.unique(truth)), pd.Series(truth).value_counts()
+    is_wrong = learner.predictions() != truth
+    odds = (
+        np.ones(len(truth)),
+        favoured,
+        1 + 2 * favoured,
+        1 / sizes[truth].to_numpy() ** 2,
+        is_wrong,
+    )
+    records = []
+    for choice, weights in zip(CHOICES, odds, strict=True):
+        count = min(100, len(truth) // 3, int(0.7 * np.count_nonzero(weights)))
+        rows = frozenset(rng.choice(len(truth), count, False, weights / weights.sum()).tolist())
+        labels, rest = {row: truth[row] for row in rows}, np.setdiff1d(range(len(truth)), [*rows])
+        uses = {
+            "unused": TargetLabels(),
+            "no shares": TargetLabels(labels),
+            "as a sample": TargetLabels(labels, rows),
+            "default": TargetLabels(labels, given=rows),
+        }
+        right = {
+            use: learner.with_labels(each).predictions() == truth for use, each in uses.items()
+        }
+        record = {use: each[rest].mean() for use, each in right.items()}
+        records.append(record | {"shares": shares, "choice": choice, "seed": seed})
+    return records
+
+
+def given(scale: Scale) -> Targets:
+    """Labels that come with the target file, and may have been chosen in any way."""
+    results = scale.map(with_given_labels, cases(scale))
+    records, rows, worst = pd.DataFrame(each for result in results for each in result), [], 0.0
+    for case, group in records.groupby(["shares", "choice"], sort=False):
+        means = group.drop(columns=["shares", "choice"]).groupby("seed").mean()
+        gains = [means["default"] - means[use] for use in means.columns[:-1]]
+        rows.append([*case, percent(means["default"]), *map(difference, gains)])
+        worst = min(worst, gains[1].mean())
+    header = ["Shares", "Chosen", "Accuracy", *(f"Over {use}" for use in means.columns[:-1])]
+    table("The default use of a target file's labels", header, rows)
+    return {"their class shares never cost a point on average": worst > -0.01}
+
+
 if __name__ == "__main__":
-    run(__doc__, labels, purchases)
+    run(__doc__, labels, purchases, given)

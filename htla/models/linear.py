@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from htla.models.calibration import MIN_LABELS
 from htla.numerics import Floats, Indices, Labels
 
 UNUSED = np.empty((0, 0))
@@ -40,9 +41,16 @@ class TargetLabels(NamedTuple):
 
     labels: Mapping[int, str] = {}
     sample: frozenset[int] = frozenset()  # The rows among them that were drawn at random.
+    given: frozenset[int] = frozenset()  # Those that came with the documents.
+
+    @property
+    def scored(self) -> frozenset[int]:
+        """The rows to cross-validate on. A sample that is large enough needs no others."""
+        return self.sample if len(self.sample) >= MIN_LABELS else self.sample | self.given
 
     def added(self, labels: Mapping[int, str], *, random: bool = True) -> "TargetLabels":
-        return TargetLabels({**self.labels, **labels}, self.sample.union(labels if random else ()))
+        sample = self.sample.union(labels if random else ())
+        return self._replace(labels={**self.labels, **labels}, sample=sample)
 
     def classes_with(self, source_labels: Iterable[str]) -> Labels:
         """The source's classes, and any that only target documents have."""
@@ -50,11 +58,15 @@ class TargetLabels(NamedTuple):
 
     def without(self, rows: Indices) -> "TargetLabels":
         kept = self.labels.keys() - set(rows.tolist())
-        return TargetLabels({row: self.labels[row] for row in kept}, self.sample & kept)
+        return TargetLabels(
+            {row: self.labels[row] for row in kept}, self.sample & kept, self.given & kept
+        )
 
-    def encoded(self, classes: Labels, *, sample: bool = False) -> tuple[Indices, Indices]:
-        """The rows in order, of all or of the sample, and the column of each one's class."""
-        rows = sorted(self.sample if sample else self.labels)
+    def encoded(
+        self, classes: Labels, only: Iterable[int] | None = None
+    ) -> tuple[Indices, Indices]:
+        """The rows in order, all or `only` these, and the column of each one's class."""
+        rows = sorted(self.labels if only is None else only)
         columns = {name: column for column, name in enumerate(classes.tolist())}
         return np.array(rows, np.intp), np.array([columns[self.labels[i]] for i in rows], np.intp)
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import chdtrc, log_softmax, softmax
 
 from htla.datasets.labels import label_key, unknown_class
 from htla.errors import InputError
+from htla.models.calibration import MIN_LABELS
 from htla.numerics import Floats, Indices, Labels, rms
 from htla.settings import ClassShares
 
@@ -20,6 +21,9 @@ SUM_TOLERANCE = 0.021  # So that shares may be rounded.
 SLOPE, SLOPE_SPREAD, MIN_SLOPE = 1.75, 1.4, 0.2  # The slope's Gaussian prior, and its floor.
 OFFSET_SPREADS = 0.2, 0.5, 1.0, 2.0, 4.0  # The offsets' prior standard deviations, equally likely.
 PRIOR_WEIGHT = 0.1  # Of the source's shares beside the predicted ones, so that no class has none.
+# For labels that are no random sample. The prior on how far a document's own class leads, by the
+# root of the classes; the prior variance of the shares' shift; and the level of the test for one.
+LEAD, LEAD_DOCUMENTS, SHIFT_VARIANCE, SHIFT_LEVEL = 0.6, 5, 0.19, 0.15
 MAX_MATCHING_STEPS = 200
 
 
@@ -97,11 +101,18 @@ class ShareEstimate(NamedTuple):
     slope: float  # How well the scores tell the classes apart.
 
 
-def estimate_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indices) -> ShareEstimate:
+def estimate_shares(
+    scores: Floats,
+    priors: Floats,
+    rows: Indices,
+    codes: Indices,
+    known: tuple[Indices, Indices] | None = None,
+) -> ShareEstimate:
     """The shares, from the scores of all documents and the classes of a random sample's `rows`.
 
     Counting the sample's labels would be worse than the `priors` where classes are many. So a
     logistic regression learns only how far the scores are off, which is nothing if they are right.
+    The `known` rows and classes, which may be more than the sample's, count as they are.
     """
     predicted = np.bincount(scores.argmax(axis=1), minlength=len(priors)) / len(scores)
     expected = _normalized(predicted + PRIOR_WEIGHT * priors)
@@ -116,8 +127,38 @@ def estimate_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indice
     )
     slope, *offsets = softmax(evidence) @ np.array(fits)
     probabilities = softmax(slope * scores + offsets, axis=1)
+    rows, codes = known or (rows, codes)
     probabilities[rows] = np.eye(len(priors))[codes]
     return ShareEstimate(_normalized(probabilities.sum(axis=0)), max(slope, MIN_SLOPE))
+
+
+def shifted_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indices) -> Floats | None:
+    """The shares that labels show even if they favour some classes; None if the `priors` may hold.
+
+    It is the regression estimator: the labels' own shares, less what their documents' scores say
+    of the way they were chosen. That correction is taken to be uncertain by all of its size.
+    """
+    (total, count), labelled = scores.shape, len(rows)
+    if labelled < MIN_LABELS or len(set(codes)) < 2:
+        return None
+    scores = scores - scores.mean(axis=0)
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores, one_hot = scores[rows] / rms(scores), np.eye(count)[codes]
+    centred = one_hot - (own := one_hot.mean(axis=0))
+    lead = np.vdot(centred, scores) + LEAD_DOCUMENTS * LEAD * np.sqrt(count)
+    lead = max(lead / (np.vdot(centred, centred) + LEAD_DOCUMENTS), MIN_SLOPE)
+    correction = scores.mean(axis=0) / lead
+    variance = (1 / labelled - 1 / total) / lead**2 + np.mean(correction**2) + MIN_SHARE
+    shift, spread = own - correction - priors, SHIFT_VARIANCE / count
+    if chdtrc(count - 1, shift @ shift / variance) > SHIFT_LEVEL:
+        return None
+    # No class has fewer documents than have its label.
+    known = one_hot.sum(axis=0) / total
+    left = 1 - labelled / total
+    rest = np.maximum(
+        priors + shift * spread / (spread + variance) - known, PRIOR_WEIGHT * left / count
+    )
+    return _normalized(known + left * _normalized(rest))
 
 
 def _logistic_fit(

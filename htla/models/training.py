@@ -56,32 +56,44 @@ class Trainer:
     words: WordPairs | None = None
 
     def fit(self, labels: TargetLabels = NO_LABELS) -> LinearClassifier:
-        if not (labels.sample or self.config.class_shares):
+        if not (known := self._known_shares(labels)):
             return self._fit(labels) if labels.labels else self.label_free
-        target_shares, slope = self.target_shares(labels)
+        target_shares, slope = known
         fitted = self._fit(labels, target_shares, min(slope / shares.SLOPE, 1))
         slope += EXTRA_SLOPE
         return fitted.shifted(shares.matching_offsets(fitted.target_scores, target_shares, slope))
 
-    def target_shares(self, labels: TargetLabels) -> shares.ShareEstimate:
-        """The given shares; else those that the sample shows; else the source's."""
-        classes, given = labels.classes_with(self.svm.classes.tolist()), self.config.class_shares
+    def target_shares(self, labels: TargetLabels) -> Floats:
+        """The shares that `fit` goes by."""
+        known = self._known_shares(labels)
+        return known.shares if known else self._priors(labels)
+
+    def _priors(self, labels: TargetLabels) -> Floats:
+        """The given shares, or else the source's."""
         of_new_classes = [each for each in labels.labels.values() if each not in self.svm.classes]
-        priors = shares.resolve_shares(
-            given, np.array([*self.featurized.task.labels, *of_new_classes])
-        )
-        if not labels.sample:
-            return shares.ShareEstimate(priors, shares.SLOPE)
+        all_labels = np.array([*self.featurized.task.labels, *of_new_classes])
+        return shares.resolve_shares(self.config.class_shares, all_labels)
+
+    def _known_shares(self, labels: TargetLabels) -> shares.ShareEstimate | None:
+        """The given shares; else those that the sample shows, or other labels beyond doubt."""
+        stated = self.config.class_shares
+        if not (labels.sample or (labels.given and not stated)):
+            return shares.ShareEstimate(self._priors(labels), shares.SLOPE) if stated else None
+        classes, priors = labels.classes_with(self.svm.classes.tolist()), self._priors(labels)
         scores = self.label_free.target_scores
         scores = widen(scores, self.svm.classes, classes, scores.mean())
-        estimate = shares.estimate_shares(scores, priors, *labels.encoded(classes, sample=True))
-        return estimate._replace(shares=priors) if given else estimate
+        if not labels.sample:
+            shifted = shares.shifted_shares(scores, priors, *labels.encoded(classes, labels.given))
+            return None if shifted is None else shares.ShareEstimate(shifted, shares.SLOPE)
+        sample, known = labels.encoded(classes, labels.sample), labels.encoded(classes)
+        estimate = shares.estimate_shares(scores, priors, *sample, known)
+        return estimate._replace(shares=priors) if stated else estimate
 
     def calibrate(
         self, classifier: LinearClassifier, labels: TargetLabels, on_fold: FoldCallback
     ) -> Calibration:
         classes = classifier.classes
-        rows, codes = labels.encoded(classes, sample=True)
+        rows, codes = labels.encoded(classes, labels.scored)
         scores = np.empty((len(rows), len(classes)))
         folds = min(FOLDS if self.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS, len(rows))
         for fold in range(folds):
@@ -90,7 +102,9 @@ class Trainer:
             held_out = fitted.target_scores[rows[fold::folds]]
             lowest = fitted.target_scores.min()
             scores[fold::folds] = widen(held_out, fitted.classes, classes, lowest)
-        return Calibration(scores, fit_scale(classifier.target_scores, scores, codes))
+        is_drawn = np.isin(rows, list(labels.sample))
+        scale = fit_scale(classifier.target_scores, scores[is_drawn], codes[is_drawn])
+        return Calibration(scores, scale)
 
     @cached_property
     def refiner(self) -> Refiner:

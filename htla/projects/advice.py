@@ -147,10 +147,16 @@ def score_summary(status: Status) -> str:
 
 
 def score_origin(status: Status) -> str:
+    unseen = "each by a fit that never saw it"
+    how = "which count as far as they are typical"
+    how = (
+        how
+        if status["table_labels"] == "score"
+        else f"{unseen}. They count as far as they are typical"
+    )
     counts = {
-        "of the random sample, each by a fit that never saw it": status["sampled"],
-        "from your table, which count as far as they are typical": status["scored"]
-        - status["sampled"],
+        f"of the random sample, {unseen}": status["sampled"],
+        f"from your table, {how}": status["scored"] - status["sampled"],
     }
     origins = (f"{plural(count, 'label')} {origin}" for origin, count in counts.items() if count)
     return f"Scored on {', and '.join(origins)}."
@@ -162,9 +168,12 @@ def review_gain(status: Status) -> str:
 
 
 def shares_summary(status: Status) -> str:
-    if not (status["shares"] and (status["class_shares"] or status["sampled"])):
+    if not (
+        status["shares"] and (status["class_shares"] or (status["scored"] and status["labels"]))
+    ):
         return ""
-    origin = "as you gave them" if status["class_shares"] else "estimated from the sample"
+    origin = "estimated from the sample" if status["sampled"] else "as far as your labels show them"
+    origin = "as you gave them" if status["class_shares"] else origin
     return f"Class shares, {origin}: {format_percentages(status['shares'])}."
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from htla.datasets.labels import label_key, require_classes, source_classes
 from htla.errors import InputError, Message, Remedy
+from htla.models.limits import check_class_count
 from htla.projects import ownership
 from htla.projects.answers import Answer, Answers
 from htla.projects.log import LABELS, Entry, Kind
@@ -74,6 +75,8 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     if not options.trust:
         ownership.require_own_marks(state, batch)
     classes = [*state.classes, *options.new_classes]
+    if options.new_classes:
+        check_class_count(classes)
     answers = Answers(state, batch, classes)
     verdicts = _Comparison(state, batch, options).judge(answers.found)
 

@@ -10,6 +10,7 @@ from htla.datasets.task import make_task
 from htla.errors import InputError, Message
 from htla.features.embeddings import embed
 from htla.features.languages import featurize_languages
+from htla.models.limits import check_class_count
 from htla.models.shares import check_shares
 from htla.projects.file import ProjectFile
 from htla.projects.glossaries import CHECKED_DOCUMENTS, Glossary, glossary_entries
@@ -58,6 +59,7 @@ def create(
 def check_documents(rows: Sequence[Row]) -> None:
     """Raise InputError if nothing could be learned from these rows."""
     task, _, _ = make_task(rows)
+    check_class_count(row.label for row in rows)
     try:  # Words that recur in a sample recur in the whole.
         _require_words(task.sources[:CHECKED_DOCUMENTS], task.targets[:CHECKED_DOCUMENTS])
     except InputError:
@@ -83,6 +85,8 @@ def check_extension(
     given += [(state.rows[entry.document], entry.text) for entry in merged.labels]
     labels = [(None, label) for row, label in given if row.source or is_learnt]
     require_classes(" and ".join(f.name for f in files), labels, [*state.classes, *new_classes])
+    if new_classes:
+        check_class_count([*state.classes, *new_classes])
     return merged
 
 

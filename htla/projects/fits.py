@@ -40,7 +40,7 @@ class TargetFit(NamedTuple):
     classes: Labels
     scores: Floats
     coverage: Floats
-    held_out: Floats  # The sample's cross-validated scores.
+    held_out: Floats  # The cross-validated scores, in the order of their rows.
     scale: float  # From scores to logits.
     shares: Floats
     converged: bool
@@ -70,7 +70,9 @@ class Fits:
         config, seed = repr(state.settings.learner.for_fit()), state.settings.seed
         self._pairs_key = _digest(self._task_key, config, seed, [*self._pairs.items()])
         labels = state.target_labels
-        self._key = _digest(self._pairs_key, labels.labels, sorted(labels.sample))
+        self._key = _digest(
+            self._pairs_key, labels.labels, sorted(labels.sample), sorted(labels.given)
+        )
 
     @cached_property
     def learner(self) -> ActiveLearner:
@@ -116,7 +118,7 @@ class Fits:
                 learner.classifier().target_scores,
                 learner.predictor().coverage(learner.labels.labels),
                 *learner.calibration(self._on_fold),
-                learner.trainer().target_shares(learner.labels).shares,
+                learner.trainer().target_shares(learner.labels),
                 learner.summary.converged,
             )
 

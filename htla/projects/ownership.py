@@ -49,7 +49,10 @@ def require_evidence(state: ProjectState, name: str, answers: Sequence[Answer]) 
             _TRUST,
         )
     # Another project on the same source has the same texts and ids, and may ask for the same rows.
-    if pairs and not (is_alike := is_target_language(state, pairs)):
+    texts = [(state.rows[each.document].source, each.text) for each in pairs]
+    in_words = sum(len(each.text) for each in pairs if each.document in state.terms)
+    are_words = 2 * in_words > sum(len(each.text) for each in pairs)
+    if pairs and not (is_alike := is_target_language(state, texts, are_words=are_words)):
         offered = {*chain(*state.batches), *state.translations}
         if is_alike is False:
             cause = f"The translations in {name} are not in the language of the target documents."
@@ -59,27 +62,28 @@ def require_evidence(state: ProjectState, name: str, answers: Sequence[Answer]) 
             raise UnknownOwner(cause, _TRUST)
 
 
-def is_target_language(state: ProjectState, pairs: Sequence[Answer]) -> bool | None:
+def is_target_language(
+    state: ProjectState, pairs: Sequence[tuple[str, str]], *, are_words: bool
+) -> bool | None:
     """Whether the translations use the target documents' words. None if there are too few to tell.
 
     Numbers and the source's words tell nothing, since every language borrows them.
     """
-    sources = {*evenly(state.sources), *(answer.document for answer in pairs)}
-    neutral = set(chain(*(word_counts(state.rows[i].source) for i in sources)))
+    sources = [*(state.rows[i].source for i in evenly(state.sources)), *(each for each, _ in pairs)]
+    neutral = set(chain(*map(word_counts, sources)))
 
     def words(texts: Iterable[str]) -> Counter[str]:
         found = chain(*map(word_counts, texts))
         return Counter(word for word in found if word not in neutral and word[0].isalpha())
 
     known = words(state.rows[i].target for i in evenly(state.targets))
-    returned = words(answer.text for answer in pairs)
+    returned = words(text for _, text in pairs)
     # Good-Turing: the chance that a further document's word is among them.
     own_rate = sum(count for count in known.values() if count > 1) / (known.total() + PRIOR_WORDS)
     if not (returned and own_rate):
         return None
     rate = sum(count for word, count in returned.items() if word in known) / returned.total()
-    in_words = sum(len(word_counts(a.text)) for a in pairs if a.document in state.terms)
-    usual, least = WORD_RATIOS if 2 * in_words > returned.total() else TEXT_RATIOS
+    usual, least = WORD_RATIOS if are_words else TEXT_RATIOS
     if rate >= least * own_rate:
         return True
     chance = binom.cdf(rate * len(returned), len(returned), usual * own_rate)

@@ -70,7 +70,7 @@ def score(fits: Fits) -> dict[str, Any]:
     """The fields of `SCORE_FIELDS`, from the sample and from the table's labels."""
     state, fit = fits.state, fits.target
     labels, tests = state.target_labels, state.test_labels
-    truth = [*(labels.labels[row] for row in sorted(labels.sample)), *tests.values()]
+    truth = [*(labels.labels[row] for row in sorted(labels.scored)), *tests.values()]
     if not truth:
         return dict.fromkeys(SCORE_FIELDS) | {"scored": 0}
     scores = np.vstack([fit.held_out, fit.scores[list(tests)]])

@@ -284,7 +284,9 @@ class ProjectState:
         drawn = self.drawn.keys() & self.labels.keys()
         if self.awaiting_label():  # A reviewer picks out the errors, which are no random part.
             drawn = {i for i in drawn if self.labels[i][0].kind != Kind.REVIEW}
-        return TargetLabels(labels, frozenset(row for row in labels if self.targets[row] in drawn))
+        sample = frozenset(row for row in labels if self.targets[row] in drawn)
+        given = (row for row in labels if self.labels[self.targets[row]][0].kind == Kind.GIVEN)
+        return TargetLabels(labels, sample, frozenset(given) - sample)
 
     @cached_property
     def test_labels(self) -> dict[int, str]:

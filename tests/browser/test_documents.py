@@ -37,6 +37,7 @@ def test_the_whole_job_over_two_visits_and_on_from_its_file(page, url, tmp_path)
     visitor.button("Start the project").click()
     visitor.sees(re.compile("The project is made. Labels: .*<i>food"))
 
+    visitor.press("Buy", "Documents")
     visitor.enter("Documents in the batch", 10)
     for number, picks in enumerate(run["picks"], start=1):
         visitor.button("Choose the next batch").click()
@@ -56,7 +57,9 @@ def test_the_whole_job_over_two_visits_and_on_from_its_file(page, url, tmp_path)
             page.reload()
 
     visitor.press("Step", "Score")
-    visitor.sees("Scored on 62 labels from your table")
+    visitor.sees("Scored on 62 labels from your table, each by a fit that never saw it")
+    visitor.choose("The target labels in your table", "Only score")
+    visitor.sees("Scored on 62 labels from your table, which")
     visitor.press("Step", "Results")
     labels = pd.read_excel(visitor.download("Labels as Excel", tmp_path), engine="calamine")
     right = [
@@ -107,11 +110,14 @@ def test_every_specimen_batch_is_understood_and_can_be_undone(page, url, tmp_pat
     visitor = Translator(page, url, project := stored_project("specimens", list(rows.values())))
     note = SPECIMENS / "note-beside-row/batch.xlsx"
     for path, said, text in [
-        (SPECIMENS / "latin-code-pages/cp1250.csv", "is a guess", "Jedzenie było świetne"),
         (SPECIMENS / "latin-code-pages/lossy.csv", "question marks may stand", None),
-        (SPECIMENS / "ods-called-damaged/batch.ods", "4 new translations", "das Essen ist gut"),
-        (SPECIMENS / "curly-quotes-in-source/batch.xlsx", "2 new", "die „Suite“ ist nicht gut"),
-        (SPECIMENS / "lowercase-x000d/batch.xlsx", "1 new translation", "gut\nschlecht"),
+        (SPECIMENS / "ods-called-damaged/batch.ods", "4 translations to add", "das Essen ist gut"),
+        (
+            SPECIMENS / "curly-quotes-in-source/batch.xlsx",
+            "2 translations to add",
+            "die „Suite“ ist nicht gut",
+        ),
+        (SPECIMENS / "lowercase-x000d/batch.xlsx", "1 translation to add", "gut\nschlecht"),
         (saved_by_libreoffice(Path(shutil.copy(note, tmp_path)), "xls"), "column E (line 3)", None),
     ]:
         visitor.upload_batch(path)
@@ -124,12 +130,6 @@ def test_every_specimen_batch_is_understood_and_can_be_undone(page, url, tmp_pat
     visitor.upload_batch(SPECIMENS / "error-cells-as-text/batch.xlsx")
     visitor.sees("Still untranslated: lines 2, 3, 4, 5.")
     visitor.upload(SPECIMENS / "latin-code-pages/mac_roman.csv")
-    visitor.sees("is a guess")
-    visitor.button("Not read correctly?").click()
-    page.get_by_role("textbox", name="Encoding").fill("mac_roman")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("is a guess")).to_have_count(0)
-    page.keyboard.press("Escape")
     visitor.button("Add the translations").click()
     visitor.sees("2 added")
     assert project.texts()["p1"] == "Das Menü ist schön"
@@ -139,7 +139,7 @@ def test_an_upload_and_its_choices_wait(page, url, tmp_path):
     visitor = Translator(page, url, project := stored_project("waiting"))
     rows = [row for row in small_rows() if row.id in project.batch]
     visitor.upload_batch(save(rows, tmp_path / "back.csv"))
-    visitor.sees("6 new translations")
+    visitor.sees("6 translations to add")
     visitor.button("New project").click()
     visitor.sees("Download this as a template")
     visitor.upload(SPECIMENS / "own-headers/title-row.xlsx")
@@ -158,8 +158,11 @@ def test_an_upload_and_its_choices_wait(page, url, tmp_path):
     visitor.sees("Bought: 6 pairs")
 
 
-def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url, tmp_path):
-    older, newer = stored_project("German"), stored_project("French", start=3)
+def test_a_reload_stays_put_and_another_projects_batch_is_refused(page, url, tmp_path):
+    french = [
+        row._replace(target=row.target and f"Le {row.id}") for row in untranslated(small_rows())
+    ]
+    older, newer = stored_project("German"), stored_project("French", french)
     visitor = Translator(page, url, newer, older)
     page.get_by_role("tab", name="By spreadsheet").click()
     file = visitor.download("Batch as CSV", tmp_path)
@@ -168,13 +171,16 @@ def test_a_reload_stays_put_and_another_projects_batch_is_asked_about(page, url,
     page.reload()
     visitor.heading("German")
     visitor.upload_batch(hand_back(file, records(file), small_rows()))
-    visitor.sees("the name of a batch from the project “French”")
-    visitor.sees("lines 2, 3, 4: that was never offered")
-    visitor.sees("Does it belong to “German”?")
-    assert not older.texts()
-    visitor.button("Add the translations anyway").dblclick()
+    visitor.sees("another project wrote that")
+    expect(visitor.button("Add the translations")).to_have_count(0)
+    page.get_by_text("It is for this project", exact=True).click()
+    visitor.button("Add the translations").dblclick()
     visitor.sees("Translations: 6 added. The project's labels: ")
     assert (len(older.texts()), newer.texts()) == (6, {})
+    visitor.press("Step", "Saved")
+    visitor.reaches(tab="saved")
+    page.reload()
+    visitor.sees("1. 6 translations from French-batch.csv")
 
 
 def test_a_download_outlasts_the_redraws_around_its_click(page, url):
@@ -264,6 +270,8 @@ def test_only_what_can_work_is_offered_and_the_template_starts(page, url, tmp_pa
     visitor.go("Your documents")
     visitor.upload(template)
     visitor.button("Start the project").click()
+    visitor.press("Buy", "Documents")
+    visitor.sees("Documents in the batch")
     visitor.button("Choose the next batch").click()
     visitor.type("3", "Der Film ist gut")
     visitor.type("4", "Der Film ist langweilig")
@@ -310,5 +318,7 @@ def test_the_specimens_in_other_scripts(page, url, tmp_path):
     assert persian == arabic != unknown
     assert good > 3 * no_thai
     start("word-count-amharic-tibetan")
+    visitor.press("Buy", "Documents")
+    visitor.sees("Documents in the batch")
     visitor.button("Choose the next batch").click()
     visitor.sees("To translate: 2 documents, 17 words.")

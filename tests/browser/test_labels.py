@@ -44,6 +44,8 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.sees(f"{len(sources)} source and 250 target documents")
     visitor.button("Start the project").click()
 
+    visitor.sees("Until then, every prediction is unchecked")
+    visitor.press("Buy", "Documents")
     visitor.enter("Documents in the batch", 60)
     visitor.button("Choose the next batch").click()
     visitor.sees("To translate: 60 documents")
@@ -58,7 +60,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.sees("Bought: 60 pairs")
     for step in ("Score", "Results"):
         visitor.press("Step", step)
-        visitor.sees("Buy labels next" if step == "Score" else "The probabilities are rough")
+        visitor.sees("Buy labels next" if step == "Score" else "with no probability: 250 of 250")
         visitor.sees("htla assumes that the target documents have the classes in the source's")
 
     visitor.press("Step", "Label a sample")
@@ -71,7 +73,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     sample = read_excel(file := visitor.download("Sample as Excel", tmp_path))
     sample.assign(label=sample["target"].map(TRUTH)).to_excel(file, index=False)
     visitor.upload(file)
-    visitor.sees("It has 90 new labels")
+    visitor.sees("It has 90 labels to add")
     visitor.button("Add the labels").click()
     visitor.sees(re.compile("Bought: .* 100 labels"))
 
@@ -98,6 +100,17 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     review = records(visitor.download("Review list as CSV", tmp_path))
     assert sorted(int(row["id"]) for row in review) == labels["id"][labels["review"]].tolist()
     expect(page.locator(".explained")).to_have_text(review[0]["target"])
+
+    sheet = pd.DataFrame(review)
+    sheet.assign(label=sheet["target"].map(TRUTH)).to_csv(
+        file := tmp_path / "done.csv", index=False
+    )
+    visitor.press("Step", "Label a sample")
+    visitor.upload_batch(file)
+    visitor.choose("Did a person check the rows that are unchanged too", "Yes")
+    visitor.button("Add the labels").click()
+    visitor.sees(re.compile(r"Labels: \d+ added, \d+ confirmed"))
+    visitor.sees(re.compile(f"Bought: .* {100 + len(review)} labels"))
 
 
 def test_a_label_is_clicked_skipped_corrected_and_given_a_new_class(page, url):
@@ -142,9 +155,9 @@ def test_more_documents_an_unknown_class_and_known_shares(page, url, tmp_path):
     visitor.press("Step", "Add documents")
     visitor.upload(more, "source")
     visitor.sees("'music' is no class")
-    expect(visitor.button("Add the documents")).to_have_count(0)
+    expect(visitor.button("Add them")).to_have_count(0)
     page.get_by_text("Accept the new classes", exact=True).click()
-    visitor.button("Add the documents").click()
+    visitor.button("Add them").click()
     visitor.sees("Added 2 source and 0 target documents")
     assert "music" in project.store.read().classes
 
@@ -156,6 +169,29 @@ def test_more_documents_an_unknown_class_and_known_shares(page, url, tmp_path):
             visitor.sees(answer)
     expect(page.get_by_text("htla assumes")).to_have_count(0)
     assert project.store.read().settings.learner.class_shares == (("music", 0.5),)
+
+    visitor.press("Step", "Saved")
+    visitor.button("Withdraw").click()
+    visitor.sees("(2 documents and 2 labels from more.csv) is withdrawn")
+    assert "music" not in project.store.read().classes
+    visitor.button("Restore").click()
+    until(lambda: "music" in project.store.read().classes)
+
+
+def test_the_first_step_leads_to_a_small_sample_and_any_document_can_be_skipped(page, url):
+    visitor = Translator(page, url, project := stored_project("first", as_a_user_has_them(ROWS)))
+    visitor.button("Label 30 documents").click()
+    visitor.sees("0 of 30 saved")
+    visitor.enter("Documents in the sample", 5)
+    visitor.button("Resize the sample").click()
+    visitor.sees("0 of 5 saved")
+    state = project.store.read()
+    secret = next(i for i in state.targets if i not in state.drawn)
+    visitor.press("Step", "Saved")
+    page.get_by_role("textbox", name="Find").fill(state.rows[secret].id)
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name=f"Skip {state.rows[secret].id}", exact=True).click()
+    until(lambda: project.store.read().skipped == {secret})
 
 
 def test_the_main_chart_shows_macro_f1_with_labels_on_a_skewed_target(page, url):

@@ -51,7 +51,7 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
 def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page, url, tmp_path):
     visitor, german = Translator(page, url, project := stored_project("Words")), german_words()
     visitor.button("Withdraw the batch").click()
-    visitor.press("Buy", "Words first (recommended)")
+    visitor.press("Buy", "Words first")
     visitor.enter("Words or documents", 8)
     visitor.button("Choose the next batch").click()
     visitor.sees("To translate: 8 single words")
@@ -69,7 +69,7 @@ def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page,
     sheet.to_excel(file, index=False)
     for undo in (True, False):
         visitor.upload(file)
-        visitor.sees("1 word with none will be skipped")
+        visitor.sees("1 skipped word to add")
         visitor.button("Add the translations").click()
         visitor.sees("6 pairs (6 single words among them)")
         if undo:
@@ -82,6 +82,12 @@ def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page,
     visitor.sees("Or a glossary that you own")
     visitor.upload(tmp_path / "own.csv")
     visitor.button("Add the 2 word pairs").click()
-    visitor.sees("Owned from the start: 2 pairs")
+    visitor.sees("Owned: 2 pairs")
+    visitor.press("Step", "Saved")
+    page.get_by_role("textbox", name="Find").fill("unerhört")
+    page.keyboard.press("Enter")
+    visitor.type("word:unheard", "ungehört")
+    visitor.sees("On record: unerhört")
+    visitor.sees("Owned: 2 pairs")
     visitor.press("Step", "Score")
     visitor.sees("Scored on 62 labels from your table")

@@ -194,14 +194,9 @@ def test_a_held_out_score_does_not_depend_on_its_own_label(learner, model):
 def test_only_a_random_sample_moves_the_shares(learner):
     trainer, labels = learner.trainer(), sample_of(60)
     food = learner.svm.classes.tolist().index("food")
-    assert trainer.target_shares(labels).shares[food] == pytest.approx(
-        np.mean(TRUTH == "food"), abs=0.1
-    )
+    assert trainer.target_shares(labels)[food] == pytest.approx(np.mean(TRUTH == "food"), abs=0.1)
     chosen = labels._replace(sample=frozenset())
-    assert (
-        trainer.target_shares(chosen).shares.tolist()
-        == trainer.target_shares(TargetLabels()).shares.tolist()
-    )
+    assert trainer.target_shares(chosen).tolist() == trainer.target_shares(TargetLabels()).tolist()
 
 
 @pytest.mark.parametrize("model", ["refined", "dmmc"])
@@ -215,3 +210,20 @@ def test_new_documents_score_as_fitted_ones_do_with_labels_and_shares(learner, m
 def test_the_explanation_names_the_word_that_decides(learner):
     label, _, effects = explain(learner.predictor(), "Heute ist das Brot da.")
     assert (label, next(iter(effects))) == ("food", "brot")
+
+
+@pytest.mark.parametrize("odds", [(1, 1, 1), (1, 4, 4), (3, 1, 1)])
+@pytest.mark.parametrize("truth", [(1 / 3, 1 / 3, 1 / 3), (0.8, 0.1, 0.1)])
+def test_labels_show_the_shares_however_their_classes_were_favoured(truth, odds):
+    rng, priors = np.random.default_rng(0), np.full(3, 1 / 3)
+    codes = rng.choice(3, 3_000, p=truth)
+    scores = 2 * np.eye(3)[codes] + rng.normal(size=(3_000, 3))
+    weights = np.array(odds)[codes]
+    rows = rng.choice(3_000, 300, replace=False, p=weights / weights.sum())
+    found = shares.shifted_shares(scores, priors, rows, codes[rows])
+    if truth[0] < 0.5:
+        assert found is None
+    else:
+        assert (
+            (priors[0] + truth[0]) / 2 < found[0] < truth[0] + 0.05
+        )  # It errs towards the priors.

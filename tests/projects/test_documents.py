@@ -5,6 +5,7 @@ import re
 import pandas as pd
 import pytest
 
+from htla.models import limits
 from htla.projects.file import ProjectFile
 from tests.support.samples import ROOT, german_words, skewed_rows, small_rows
 from tests.support.translator import as_a_user_has_them, two_files
@@ -164,3 +165,15 @@ def test_the_readmes_commands_give_labels_a_score_and_rows_to_review(
     assert "Scored on 100 labels of the random sample" in printed
     labels = pd.read_excel("labels.xlsx", engine="calamine")
     assert (len(labels), labels["review"].any(), labels["review"].all()) == (250, True, False)
+
+
+def test_too_many_classes_are_refused_but_a_project_that_has_them_goes_on(job, write, monkeypatch):
+    job.new()
+    job.add(job.batch(5))
+    monkeypatch.setattr(limits, "MAX_CLASSES", 4)
+    assert job.run("predict")[0] == 0
+    more = write("more.csv", ["text", "label"], [("A song", "music")])
+    assert "at most 4" in job.run("extend", "--source", more, "--new-class", "music")[2]
+    assert "at most 4" in job.label({ROWS[-1].id: "music"}, "--new-class", "music")[2]
+    job.path.unlink()
+    assert ("at most 4" in job.new()[2], job.path.exists()) == (True, False)

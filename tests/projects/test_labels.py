@@ -122,9 +122,86 @@ def test_the_tables_labels_only_score_if_the_user_says_so(paired):
         in paired.run("add", save([row for row in ROWS if row.id in asked], paired.out))[2]
     )
     paired.run("set", "--table-labels", "learn")
-    assert [paired.status()[name] for name in ("labels", "scored")] == [250, 3]
+    assert [paired.status()[name] for name in ("labels", "scored")] == [250, 250]
     paired.run("set", "--table-labels", "sample")
     assert status["majority"] < paired.status()["accuracy"] < 0.97
+
+
+def with_own_labels(job, labels, *flags):
+    """A project with no option given, whose target file has these labels."""
+    rows = [r if r.source else r._replace(label=labels.get(r.id, "")) for r in untranslated(ROWS)]
+    job.path.unlink(missing_ok=True)
+    said = job.run("new", "--data", save(rows, job.out.with_name("own.csv")), *flags)[2]
+    job.run("add", save([row for row in ROWS if row.source and row.target][:60], job.out))
+    return said
+
+
+def test_the_target_files_labels_are_kept_learnt_and_cross_validated(job):
+    given = dict(list(TRUTH.items())[:100])
+    with_own_labels(job, given, "--table-labels", "score")
+    blind = [row for row in predicted(job) if row["id"] not in given]
+    with_own_labels(job, given)
+    rows, status = predicted(job), job.status()
+    assert {row["id"]: row["label"] for row in rows if row["basis"] == "person"} == given
+    assert (status["scored"], status["sampled"], status["strategy"]) == (100, 0, "mixed")
+    assert accuracy(blind) + 0.1 < accuracy(rows)
+    assert status["accuracy_low"] < accuracy(rows) < status["accuracy_high"]
+
+    rng = np.random.default_rng(0)
+    with_own_labels(job, {id_: rng.choice(status["classes"]) for id_ in given})
+    assert job.status()["accuracy"] < 0.35
+    job.label(truth_of(job.table("label", "--k", 25)))
+    assert job.status()["scored"] == 25
+
+
+def test_labels_that_favour_a_class_do_not_make_it_common(job):
+    sport = {id_: label for id_, label in TRUTH.items() if label == "sport"}
+    chosen = sport | dict([each for each in TRUTH.items() if each[1] == "food"][:8])
+    with_own_labels(job, {})
+    assumed = job.status()["shares"]
+    with_own_labels(job, chosen)
+    assert (len(chosen) >= 20, job.status()["shares"]) == (True, assumed)
+    with_own_labels(job, chosen, "--table-labels", "sample")
+    assert job.status()["shares"]["sport"] > 2 * assumed["sport"]
+
+
+@pytest.mark.parametrize(("filler", "real"), [("-1", 0), ("-1", 200), ("offen", 30), ("0", 0)])
+def test_a_value_that_only_fills_the_target_files_cells_is_no_label(job, filler, real):
+    labels = dict.fromkeys(TRUTH, filler) | dict(list(TRUTH.items())[:real])
+    assert f"with '{filler}' count as unlabelled" in with_own_labels(job, labels)
+    assert (job.status()["scored"], filler in job.status()["classes"]) == (real, False)
+    with_own_labels(job, labels, f"--new-class={filler}")
+    assert filler in job.status()["classes"]
+
+
+def test_there_is_no_probability_until_there_is_evidence(paired, write):
+    def claims():
+        rows = [row for row in predicted(paired) if row["basis"] != "person"]
+        return {(row["basis"], row["probability"] is None) for row in rows}
+
+    assert "label --k 30" in paired.run("next")[2]
+    assert claims() == {("unchecked", True)}
+    assert all(row["review"] for row in predicted(paired))
+    paired.run("set", "--class-shares", "food=0.7")
+    assert claims() == {("rough", False)}
+    paired.run("set", "--class-shares", "none")
+    sample = paired.table("label", "--k", 20)
+    paired.label(truth_of(sample[:19]))
+    assert claims() == {("unchecked", True)}
+    paired.label(truth_of(sample))
+    assert claims() == {("calibrated", False)}
+    later = write("later.csv", ["text"], ([f"Das Brot {n}"] for n in range(100)))
+    paired.run("extend", "--target", later)
+    assert [row["basis"] == "unchecked" for row in predicted(paired)] == [False] * 250 + [
+        True
+    ] * 100
+
+
+def test_a_new_project_asks_for_a_sample_beside_the_first_batch(job):
+    job.new(as_a_user_has_them(ROWS))
+    assert "Beside the first batch, have 30 random documents labelled" in job.run("status")[1]
+    job.run("label", "--k", 30)
+    assert "Beside the first batch" not in job.run("status")[1]
 
 
 def test_given_shares_are_respected_and_checked_against_the_sample(paired):
@@ -281,12 +358,17 @@ def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
     wilson = binomtest(70, 100).proportion_ci(method="wilson")
     assert scoring.accuracy_interval(0.7, 100, 0) == pytest.approx(wilson)
     rng = np.random.default_rng(0)
-    for scored, others, truth in ((30, 200, 0.6), (100, 150, 0.8), (100, 10_000, 0.7)):
+    cases = (30, 200, 0.6), (100, 150, 0.8), (100, 10_000, 0.7), (100, 20, 0.7), (200, 5, 0.6)
+    for scored, others, truth in cases:
         measured, reached = (rng.binomial(n, truth, 2_000) / n for n in (scored, others))
-        low, high = np.transpose(
-            [scoring.accuracy_interval(each, scored, others) for each in measured]
+        bounds = {each: scoring.accuracy_interval(each, scored, others) for each in set(measured)}
+        low, high = np.transpose([bounds[each] for each in measured])
+        # Few documents have few accuracies to take, so no interval has just 95%.
+        assert (
+            0.935
+            < np.mean((low <= reached) & (reached <= high))
+            < (0.975 if others > 99 else 0.995)
         )
-        assert np.mean((low <= reached) & (reached <= high)) == pytest.approx(0.95, abs=0.02)
 
 
 def test_reviewing_mends_the_least_probable_labels_first():
