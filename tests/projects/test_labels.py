@@ -162,7 +162,7 @@ def test_labels_that_favour_a_class_do_not_make_it_common(job):
     with_own_labels(job, chosen)
     assert (len(chosen) >= 20, job.status()["shares"]) == (True, assumed)
     with_own_labels(job, chosen, "--table-labels", "sample")
-    assert job.status()["shares"]["sport"] > 2 * assumed["sport"]
+    assert job.status()["shares"]["sport"] > assumed["sport"] + 0.1
 
 
 @pytest.mark.parametrize(("filler", "real"), [("-1", 0), ("-1", 200), ("offen", 30), ("0", 0)])
