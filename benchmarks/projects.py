@@ -25,7 +25,7 @@ from htla.models.limits import MAX_CLASSES
 from htla.tables.writing import table_bytes
 from tests.support.driver import HTLA
 from tests.support.samples import save
-from tests.support.translator import as_a_user_has_them, hand_back, records, untranslated
+from tests.support.translator import as_a_user_has_them, hand_back, records
 
 VOCABULARY, TOPICS, LENGTH = 200_000, 8, 100
 OTHER_SCRIPTS = [f"sib200:eng_Latn-{code}" for code in ("hin_Deva", "tha_Thai", "zho_Hans")]
@@ -77,7 +77,8 @@ def command_cost(path: Path, action: str, *arguments: object) -> Cost:
 
 def project_costs(rows: list[Row], folder: Path) -> dict[str, Cost]:
     cost, out = partial(command_cost, folder / "large.htla"), folder / "out.csv"
-    costs = {"new": cost("new", "--data", save(untranslated(rows), folder / "in.csv"))}
+    data = save(as_a_user_has_them(rows), folder / "in.csv")
+    costs = {"new": cost("new", "--data", data, "--strategy=design")}
     costs["first next"] = cost("next", "--k=100", "--out", out)
     costs["add"] = cost("add", hand_back(out, records(out), rows))
     costs["second next"] = cost("next", "--out", out)
@@ -153,7 +154,7 @@ def glossary(scale: Scale) -> Targets:
     }
     costs = {name: fit_costs(scale, rows, given) for name, given in cases.items()}
     none, _, whole = compare(f"with {len(rows):,} documents", costs)
-    return {"a large glossary at most doubles the cost": np.divide(whole, none)[1:].max() <= 2}
+    return {"a large glossary at most doubles status's cost": np.divide(whole, none)[1:].max() <= 2}
 
 
 def classes(scale: Scale) -> Targets:
@@ -164,7 +165,7 @@ def classes(scale: Scale) -> Targets:
     ratio = most.processor_seconds / few.processor_seconds
     return {
         "time grows no faster than the classes": ratio <= sizes[-1] / sizes[0],
-        "the most classes take at most 2 GB": most.gigabytes <= 2,
+        "with the most classes, status takes at most 2 GB": most.gigabytes <= 2,
     }
 
 
@@ -172,7 +173,7 @@ def accuracy(rows: list[Row], queried: list[Row], batches: list[int], **settings
     """On the queried documents, of a project of these rows that has bought these batches."""
     with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, HTLA_CACHE=name):
         path, out = Path(name, "job.htla"), Path(name, "out.csv")
-        given = save(untranslated(rows), Path(name, "in.csv"))
+        given = save(as_a_user_has_them(rows), Path(name, "in.csv"))
         command("project", "new", path, data=given, **settings)
         for k in batches:
             command("project", "next", path, k=k, out=out)
