@@ -13,6 +13,10 @@ _IDEOGRAPHIC = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
 # Punctuation that needs no space after it: Ethiopic, Tibetan, CJK, Indic, Arabic, N'Ko and others.
 _SEPARATORS = r"፠-፨་-༔、-〃〈-】！（），：；？・।॥،؛؟۔߸߹։᱾᱿။၊។៕"
+# A flag, or a picture without its skin tone. The first signs are more often a brand's or a bullet.
+_EMOJI = r"\p{Regional_Indicator}{2}|[\p{Extended_Pictographic}--[©®™‼⁉ℹⓂ▪▫▶◀]]"
+_EMOJI_TERM = regex.compile(f"(?V1){_EMOJI}")
+EMOJI_WEIGHT = 3  # So that it counts about as much as a short word's nine n-grams.
 # `regex` counts combining marks as word characters; `re` would cut Hindi at its vowel signs.
 _TOKEN = regex.compile(
     rf"(?V1)([{_IDEOGRAPHIC}]+)|([{_UNSPACED}]+)|([\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
@@ -24,7 +28,8 @@ _BILLED_WORD = regex.compile(
 )
 # Where words need a dictionary, a few characters stand in for one.
 _SHOWN_WORD = regex.compile(
-    rf"(?V1)([{_IDEOGRAPHIC}]{{1,2}}|(?:(?=[{_UNSPACED}])\X){{1,4}}|[\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
+    rf"(?V1)((?={_EMOJI})\X|[{_IDEOGRAPHIC}]{{1,2}}|(?:(?=[{_UNSPACED}])\X){{1,4}}"
+    rf"|[\w--[{_IDEOGRAPHIC}{_UNSPACED}]]+)"
 )
 _SENTENCE_END = regex.compile(r"(?<=\p{Sentence_Terminal})\s+|(?<=[。！？])(?=\w)")
 _BAG = regex.compile(r"(?:[^ ]*:-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?(?: |$))+")
@@ -43,8 +48,8 @@ def _ngrams(text: str, min_n: int, max_n: int) -> list[str]:
 # Every round and seed tokenizes the same texts again. No caller may mutate a result.
 @lru_cache(maxsize=2**12)
 def word_counts(text: str) -> Counter[str]:
-    """Count a text's words. In scripts without spaces, character n-grams stand in for them."""
-    terms: list[str] = []
+    """Count a text's words and emoji. In scripts without spaces, n-grams stand in for words."""
+    terms: list[str] = [] if text.isascii() else _EMOJI_TERM.findall(text)
     for ideographic, unspaced, word in _TOKEN.findall(normalize(text)):
         if word:
             terms.append(word)
@@ -58,6 +63,8 @@ def word_counts(text: str) -> Counter[str]:
 @lru_cache(maxsize=2**14)
 def char_ngrams(term: str) -> Counter[str]:
     """The character n-grams of one of `word_counts`' terms."""
+    if _EMOJI_TERM.fullmatch(term):
+        return Counter({term: EMOJI_WEIGHT})
     return Counter((term,) if is_unspaced(term) else _ngrams(f" {term} ", 3, 5))
 
 
