@@ -4,8 +4,9 @@ import ast
 import difflib
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 
 import regex
 from ftfy.fixes import fix_surrogates
@@ -13,6 +14,7 @@ from ftfy.fixes import fix_surrogates
 from htla.datasets.corpus import Row
 from htla.errors import InputError, Message, Remedy
 from htla.features.spelling import normalize
+from htla.tables.cells import is_same_value
 from htla.tables.sheets import Place
 from htla.wording import first_few
 
@@ -25,6 +27,12 @@ _PLACEHOLDER = regex.compile(
 )
 # Cyrillic, Greek and Turkish letters that look like Latin ones, in one case or the other.
 _LOOKALIKES = str.maketrans("авекмнорстухіјѕοı‘’“”„", 'abekmhopctyxijsoi\'\'"""')
+# The keys under which annotation tools nest their labels, the innermost first. Model-written.
+_NESTS = "choices", "taxonomy", "labels", "label", "cats", "value", "result", "name", "class"
+# Tools join labels with the first kind, and people write names with the second too.
+_TOOLS_SEPARATOR = regex.compile(r"[#;]|(?<! )\|")
+_SEPARATOR = regex.compile(r"(?<!\d),|,(?!\d)|[/+&|]")
+MIN_NAMED = 3  # Labels that so many documents have may be one name, in spite of a separator.
 _NUMBER = regex.compile(r"\+?(-?)0*(\d+)(?:[.,]0{1,2}|([.,]\d+))?")
 
 
@@ -46,13 +54,15 @@ def is_placeholder(label: str) -> bool:
 def resolve(cells: Sequence[str]) -> dict[str, str | None]:
     """Each label cell's class, in its commonest spelling. None if the cell holds several."""
     entries = {cell: _list_entries(cell) for cell in dict.fromkeys(cells)}
-    commonest: dict[str, str] = {}
-    for label, _ in Counter(label for cell in cells for label in entries[cell]).most_common():
+    commonest, counts = dict[str, str](), Counter[str]()
+    for label, count in Counter(label for cell in cells for label in entries[cell]).most_common():
         commonest.setdefault(label_key(label), label)
+        counts[label_key(label)] += count
+    joined = _joined_classes(counts)
 
     def class_of(labels: list[str]) -> str | None:
         keys = set(map(label_key, labels))
-        if len(keys) > 1 or any(_joins_classes(key, commonest) for key in keys):
+        if len(keys) > 1 or keys & joined:
             return None
         return commonest[keys.pop()] if keys else ""
 
@@ -60,10 +70,19 @@ def resolve(cells: Sequence[str]) -> dict[str, str | None]:
 
 
 def spellings(cells: Sequence[str], classes: Sequence[str]) -> dict[str, str | None]:
-    """As `resolve`, but a label that is one of these classes takes that class's spelling."""
-    known = {label_key(name): name for name in reversed(dict.fromkeys(classes))}
-    resolved = resolve([*cells, *known.values()]).items()
-    return {cell: name and known.get(label_key(name), name) for cell, name in resolved}
+    """As `resolve`, but a label that is one of these classes takes that class's spelling.
+
+    So does one that a spreadsheet may have made of a single class, such as a date.
+    """
+    known = {label_key(name): name for name in reversed(dict.fromkeys(classes)) if name}
+
+    def spelling(cell: str, name: str | None) -> str | None:
+        if (key := label_key(name or cell)) in known:
+            return known[key]
+        originals = [each for each in known.values() if is_same_value(cell, each)]
+        return originals[0] if len(originals) == 1 else name
+
+    return {cell: spelling(cell, name) for cell, name in resolve([*cells, *known.values()]).items()}
 
 
 class UnknownClasses(InputError):
@@ -92,22 +111,50 @@ def require_classes(
 
 
 def _list_entries(cell: str) -> list[str]:
-    """The labels in a cell. Annotation tools write a list, in JSON's or Python's way."""
-    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") else ():
+    """The labels in a cell. Annotation tools write lists and objects, in JSON's or Python's way."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith(("[", "{")) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(entries := parse(cell), list):
-                labels = (fix_surrogates(str(each)).strip() for each in entries if each is not None)
-                return list(filter(None, labels))
+            return list(filter(None, _labels_in(parse(cell))))
     return [cell] if cell else []
 
 
-def _joins_classes(key: str, classes: Collection[str]) -> bool:
-    """Whether this is `pos#food` beside `pos`, and not one name such as `food, drink and fuel`."""
-    for separators, enough in ((r"[#|;]", any), (r"(?<!\d),|,(?!\d)|[/+&]", all)):
-        parts = [label_key(part) for part in regex.split(separators, key)]
-        if len(parts) > 1 and all(parts) and enough(part in classes for part in parts):
-            return True
-    return False
+def _labels_in(value: object) -> list[str]:
+    if isinstance(value, list | set):
+        # A list within a list is a path, from a class down to its subclass.
+        paths = ((each, _labels_in(each)) for each in value)
+        nested = ([" > ".join(path)] if isinstance(each, list) else path for each, path in paths)
+        return list(chain.from_iterable(nested))
+    if not isinstance(value, dict):
+        return [] if value is None else [fix_surrogates(str(value)).strip()]
+    if nest := next((key for key in _NESTS if key in value), None):
+        return _labels_in(value[nest])
+    with suppress(ValueError, TypeError):  # A score or a truth value for each class.
+        return _labels_in([key for key, score in value.items() if float(score) >= 0.5])
+    return [label for each in value.values() for label in _labels_in(each)]
+
+
+def _joined_classes(counts: Mapping[str, int]) -> set[str]:
+    """The keys like `pos#food` beside `pos`, and not one name such as `food, drink and fuel`."""
+
+    def split(separator: regex.Pattern[str]) -> dict[str, list[str]]:
+        parts = {key: list(map(label_key, separator.split(key))) for key in counts}
+        return {key: own for key, own in parts.items() if len(own) > 1 and all(own)}
+
+    by_tools, by_people = split(_TOOLS_SEPARATOR), split(_SEPARATOR)
+    uses = Counter(chain(counts, *by_tools.values()))
+
+    def is_name(key: str) -> bool:
+        """Whether it recurs, and has a part that is no label anywhere else."""
+        has_own_part = any(uses[part] == 1 for part in by_tools[key])
+        return counts[key] >= MIN_NAMED and has_own_part and ";" not in key
+
+    return {
+        key for key, parts in by_tools.items() if counts.keys() & parts and not is_name(key)
+    } | {
+        key
+        for key, parts in by_people.items()
+        if counts.keys() >= set(parts) and not ("&" in key and counts[key] >= MIN_NAMED)
+    }
 
 
 def unknown_class(label: str, classes: Sequence[str]) -> str:
@@ -146,13 +193,17 @@ def doubts(rows: Sequence[Row]) -> list[str]:
         ],
         "These labels may be misspelt": _near_misses(counts),
         "These count as classes, though they may mean that there is no label": [
-            repr(label) for label in counts if is_placeholder(label) and label[0] != "-"
+            repr(label) for label in counts if _is_unlikely_class(label)
         ],
         "Only target documents have these labels, so they are never predicted": [
             repr(label) for label in targets if label not in counts
         ],
     }
     return [f"{kind}: {first_few(labels)}." for kind, labels in kinds.items() if labels]
+
+
+def _is_unlikely_class(label: str) -> bool:
+    return is_placeholder(label) and label_key(label) not in ("-", "-1")  # The negative one, often.
 
 
 def _near_misses(counts: Counter[str]) -> list[str]:

@@ -10,18 +10,21 @@ from pathlib import Path
 
 import regex
 
+from htla.datasets import verdicts
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError, Message, Remedy
+from htla.features.text import is_bag
 from htla.tables import InputTable, ReadOptions, Schema, read
-from htla.tables.sheets import Sheet, next_line, title_key
+from htla.tables.cells import is_number_or_date
+from htla.tables.layout import MAX_TITLE_BYTES, MAX_TITLE_WORDS, TEXT_TITLE, next_line
+from htla.tables.sheets import Sheet, title_key
 from htla.wording import first_few
 
 SIDES = "source", "target"
 COLUMNS = "text", "label", "id"
-MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
 MAX_HEADER_LINE = 8
 JUDGED_ROWS, JUDGED_CHARACTERS = 500, 200
-_ID_TITLE = regex.compile(r"(?:^|[\W_])(?:id|no|nr|number|key)\W*$|^#$")
+_ID_TITLE = regex.compile(r"(?i:(?:^|[\W_])(?:id|no|nr|number|key|[gu]uid))\W*$|^#$|\p{Ll}I[dD]$")
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag|^target$")
 
 
@@ -42,7 +45,20 @@ def read_files(
         candidates = [tables[name]] if name in tables else list(tables.values())
         if title and candidates and not any(table.has(name) for table in candidates):
             candidates[0].require(name)
+    if "id" in options.columns:  # It is meant for the file that has that column, or needs it.
+        guessed = {side: _without_id_option(table) for side, table in tables.items()}
+        if options.columns["id"]:
+            others = [side for side, table in tables.items() if not table.has("id")]
+        else:
+            others = [side for side, table in guessed.items() if _are_ids(table.cells("id"))]
+        if len(others) < len(tables):
+            tables |= {side: guessed[side] for side in others}
     return [_parse_guessed(table, side, is_new) for side, table in tables.items()]
+
+
+def _without_id_option(table: InputTable) -> InputTable:
+    columns = {name: title for name, title in table.options.columns.items() if name != "id"}
+    return table.using(columns=columns)
 
 
 def _with_own_sheets(table: InputTable) -> InputTable:
@@ -56,6 +72,14 @@ def _with_own_sheets(table: InputTable) -> InputTable:
 def _parse_guessed(table: InputTable, side: str, is_new: bool) -> Documents:
     """The documents, with a notice of the columns that were a guess."""
     given, table = table.options.columns.values(), _guess(table, side)
+    if not table.has("text"):
+        empty = [repr(title) for title in table.titles.values() if not any(table.cells(title))]
+        cause = f", and nothing under {first_few(empty)}" if empty else ""
+        raise InputError(
+            f"{table.name} has no column of text{cause}. If that is wrong, name it with ",
+            Remedy("columns", f"{side}=NAME"),
+            ".",
+        )
     if side == "source" and is_new and not table.has("label"):
         raise InputError(
             f"It is not clear which column of {table.name} has the labels: its columns are "
@@ -80,22 +104,19 @@ def _guess(table: InputTable, side: str) -> InputTable:
     if not table.options.header_lines and not any(map(table.has, (*COLUMNS, *SIDES))):
         lines = {sheet.title: _header_line(sheet, side) for sheet in table.sheets}
         return _guess(table.using(sheet=tuple(lines), header_lines=lines), side)
-    columns = {title: _cells(table.sheets, title) for title in table.titles.values()}
+    columns = {title: table.cells(title) for title in table.titles.values()}
     id_, label = named("id"), named("label")
-    if "id" not in given and not id_:
-        ids = (
-            t for t, cells in columns.items() if _ID_TITLE.search(title_key(t)) and _are_ids(cells)
-        )
-        id_ = next(ids, "")
-    others = [title for title in columns if title not in (id_, label) and any(columns[title])]
+    others = [title for title in columns if title not in (id_, label)]
     # A column called source or target may as well hold a channel or a class.
     by_side = named(side) if side in given or not _are_labels(columns.get(named(side), ())) else ""
     if not (text := by_side if side in given else named("text") or by_side):
-        if not others:
-            raise InputError(f"{table.name} has no column of text.")
-        text = max(others, key=lambda title: _letters(columns[title]))
+        text = _text_column({title: columns[title] for title in others})
+    if "id" not in given and not id_ and text:
+        id_ = _id_column({t: columns[t] for t in others if t != text}, columns[text])
     if side == "source" and "label" not in given and not label:
-        fitting = [title for title in others if title != text and _are_labels(columns[title])]
+        fitting = [t for t in others if t not in (text, id_) and _are_labels(columns[t])]
+        verdict_titles = verdicts.rejecting_columns(table)
+        fitting = [title for title in fitting if title not in verdict_titles] or fitting
         likely = [title for title in fitting if _LABEL_TITLE.search(title_key(title))] or fitting
         label = likely[0] if len(likely) == 1 else ""
     chosen = {"id": id_, "text": text, "label": label}
@@ -128,19 +149,43 @@ def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
 
-def _cells(sheets: Sequence[Sheet], title: str) -> list[str]:
-    return [cell for each in sheets for i in each.columns(title)[:1] for cell in each.cells(i)]
+def _text_column(columns: Mapping[str, Sequence[str]]) -> str:
+    """The title of the one with the most text. None has any, if all are dates, codes or choices."""
+    sizes = {title: _letters(cells) for title, cells in columns.items()}
+    if not sizes.get(best := max(sizes, key=sizes.__getitem__, default="")):
+        return ""
+    is_missing = any(TEXT_TITLE.fullmatch(t) and not any(cells) for t, cells in columns.items())
+    is_choice = len(columns) > 1 and 4 * len(set(columns[best])) <= len(columns[best])
+    is_doubtful = (is_missing or is_choice) and not TEXT_TITLE.fullmatch(best)
+    is_short = all(len(cell.split()) <= 2 and len(cell.encode()) <= 24 for cell in columns[best])
+    return "" if is_doubtful and is_short else best
+
+
+def _id_column(columns: Mapping[str, Sequence[str]], texts: Sequence[str]) -> str:
+    """The one that tells the texts apart, and repeats where annotators share a text."""
+    sizes = {
+        title: len(set(cells))
+        for title, cells in columns.items()
+        if _ID_TITLE.search(title)
+        and all(cells)
+        and len(set(cells)) == len(set(zip(cells, texts, strict=False)))
+    }
+    return min(sizes, key=sizes.__getitem__, default="")
 
 
 def _letters(cells: Sequence[str]) -> int:
     """How much text a column has. Repeats, addresses and codes count for nothing."""
     openings = {cell[:JUDGED_CHARACTERS] for cell in cells[:JUDGED_ROWS]}
-    prose = (regex.sub(r"(?a)[!-~]*[\d@/_][!-~]*", "", cell) for cell in openings)
-    return sum(len(regex.sub(r"\P{L}+", "", cell).encode()) for cell in prose)
+    prose = (
+        cell if is_bag(cell.rpartition(" ")[0]) else regex.sub(r"(?a)[!-~]*[\d@/_][!-~]*", "", cell)
+        for cell in openings
+        if not is_number_or_date(cell)
+    )
+    return sum(len(regex.sub(r"[^\p{L}\p{So}]+", "", cell).encode()) for cell in prose)
 
 
 def _are_ids(cells: Sequence[str]) -> bool:
-    return all(cells) and len(set(cells)) == len(cells)
+    return all(cells) and 0 < len(set(cells)) == len(cells)
 
 
 def _are_labels(cells: Sequence[str]) -> bool:

@@ -1,12 +1,12 @@
 """The table format: the columns `source, target, label` and optionally `id`."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import compress
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from itertools import chain, compress, count
 from typing import NamedTuple
 
-from htla.datasets import labels
+from htla.datasets import labels, verdicts
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.errors import InputError, Remedy
 from htla.tables import InputTable, Schema
@@ -86,24 +86,22 @@ def parse_table(table: InputTable) -> Documents:
 
 def parse_rows(table: InputTable, side: str = "") -> Documents:
     """The table's usable rows. With a `side`, its column called text is their source or target."""
-    rows, places, number = [], dict[str, Place](), 0
+    found: list[tuple[Place, Row]] = []
     problems: dict[str, list[Place]] = defaultdict(list)
     names = ["text" if name == side else name for name in TABLE_COLUMNS[1:]]
-    for number, (place, cells) in enumerate(table.rows(), start=1):
+    has_labels = "label" in table.schema.names and table.has("label")
+    rejecting, rejected, number = verdicts.rejecting_columns(table) if has_labels else {}, set(), 0
+    for number, (place, cells) in enumerate(table.rows(*rejecting), start=1):
         given = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in names))
         row, problem = _usable(given)
+        if row.label and (verdict := verdicts.of_row(cells, rejecting)):
+            row, problem = row._replace(label=""), f"{verdict}, so the rejected label is left out"
+            rejected.add(place)
         if problem and any(cells.values()):
             problems[problem].append(place)
-        if not (row.source or row.target):
-            continue
-        if not row.id or places.setdefault(row.id, place) != place:
-            cause = f"{row.id!r} is on {places[row.id]} too" if row.id else "is empty"
-            raise InputError(
-                f"{table.name}, {place}: the id {cause}. Have the rows numbered instead, with ",
-                Remedy("columns", "id="),
-                ".",
-            )
-        rows.append(row)
+        if row.source or row.target:
+            found.append((place, row))
+    rows = [row for _, row in found]
 
     ruined = problems.get(RUINED_LEFT_OUT)
     if ruined and not any(side == "source" or row.target for row in rows):
@@ -114,11 +112,69 @@ def parse_rows(table: InputTable, side: str = "") -> Documents:
         raise InputError(f"{table.name} has a header but no documents.")
 
     classes = labels.resolve([row.label for row in rows])
-    if several := [places[row.id] for row in rows if classes[row.label] is None]:
+    if several := [place for place, row in found if classes[row.label] is None]:
         problems["several labels in one cell, so the document counts as unlabelled"] = several
-    rows = [row._replace(label=classes[row.label] or "") for row in rows]
-    notices = table.notices() + notices_at(table.name, problems)
-    return Documents(table.name, rows, list(places.values()), notices, number - len(rows))
+    found = [(place, row._replace(label=classes[row.label] or "")) for place, row in found]
+    if rejected and not table.has("id"):
+        found = _without_rejected_copies(found, rejected)
+    documents = _with_own_ids(table.name, _merge_repeats(found, problems), problems, bool(side))
+    notices = table.notices(*rejecting) + notices_at(table.name, problems)
+    places, kept = list(documents), list(documents.values())
+    return Documents(table.name, kept, places, notices, number - len(kept))
+
+
+def _without_rejected_copies(
+    rows: Sequence[tuple[Place, Row]], rejected: Container[Place]
+) -> list[tuple[Place, Row]]:
+    """A tool that asks about one label at a time writes a row for each answer."""
+    texts = {(row.source, row.target): place for place, row in rows if place in rejected}
+    texts |= {(row.source, row.target): place for place, row in rows if place not in rejected}
+    return [(at, r) for at, r in rows if at not in rejected or texts[r.source, r.target] == at]
+
+
+def _merge_repeats(
+    rows: Sequence[tuple[Place, Row]], problems: dict[str, list[Place]]
+) -> dict[Place, Row]:
+    """Rows with one id and one text, as several annotators give them, are one document."""
+    merged, firsts = dict[Place, Row](), dict[object, Place]()
+    votes: dict[Place, Counter[str]] = {}
+    for place, row in rows:
+        if (first := firsts.setdefault(row[:3] if row.id else place, place)) == place:
+            merged[place] = row
+        else:
+            votes.setdefault(first, Counter([merged[first].label]))[row.label] += 1
+            problems["the id and text of an earlier row, so they are one document"].append(place)
+    for place, labelled in votes.items():
+        del labelled[""]
+        (label, most), (_, second), *_ = [*labelled.most_common(2), ("", 0), ("", 0)]
+        merged[place] = merged[place]._replace(label=label if most > second else "")
+        if second:
+            outcome = "the commonest counts" if most > second else "it counts as unlabelled"
+            problems[f"the document's rows have different labels, so {outcome}"].append(place)
+    return merged
+
+
+def _with_own_ids(
+    name: str, rows: dict[Place, Row], problems: dict[str, list[Place]], renames: bool
+) -> dict[Place, Row]:
+    """The rows, where one whose id is empty or taken is refused, or else gets another."""
+    places, taken = dict[str, Place](), {row.id for row in rows.values()}
+    for place, row in rows.items():
+        if row.id and places.setdefault(row.id, place) == place:
+            continue
+        if not renames:
+            cause = f"{row.id!r} is on {places[row.id]} too" if row.id else "is empty"
+            raise InputError(
+                f"{name}, {place}: the id {cause}. Have the rows numbered instead, with ",
+                Remedy("columns", "id="),
+                ".",
+            )
+        stem = f"{row.id}-line-{place.line}".removeprefix("-")
+        ids = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        taken.add(id_ := next(each for each in ids if each not in taken))
+        rows[place] = row._replace(id=id_)
+        problems["the id is empty or another text's, so the line's number is added"].append(place)
+    return rows
 
 
 def _usable(row: Row) -> tuple[Row, str]:

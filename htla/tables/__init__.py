@@ -10,7 +10,7 @@ from htla.errors import InputError
 from htla.tables import text_files, workbooks
 from htla.tables.files import AUTO_DETECT, SQLITE_SIGNATURE, File, ReadOptions
 from htla.tables.input_table import InputTable, Schema
-from htla.tables.sheets import Sheet, clean_rows
+from htla.tables.sheets import Sheet
 
 __all__ = ["AUTO_DETECT", "File", "InputTable", "ReadOptions", "Schema", "read"]
 
@@ -29,9 +29,10 @@ def read(
         if content.startswith(workbooks.SIGNATURES):
             table = workbooks.read(file.name, content)
         else:
-            table = text_files.read(file.name, content, schema.title_keys(options), options)
+            table = text_files.read(file.name, content, schema, options)
     if not (sheets := [sheet for sheet in table.all_sheets if sheet.lines]):
-        raise InputError(f"{table.name} is empty.")
+        excess = (sheet.excess for sheet in table.all_sheets if sheet.excess)
+        raise InputError(next(excess, f"{table.name} is empty."))
     table = replace(table, all_sheets=sheets, schema=schema, options=options)
     return schema.guess(table) if schema.guess else table
 
@@ -42,7 +43,7 @@ def _read_frame(frame: pd.DataFrame) -> InputTable:
         frame = frame.reset_index()
     rows = (list(map(_frame_cell, row)) for row in [frame.columns, *frame.itertuples(index=False)])
     name = "DataFrame"
-    return InputTable(name, name, [Sheet(list(clean_rows(name, enumerate(rows))))])
+    return InputTable(name, name, [Sheet.of(name, enumerate(rows)).checked()])
 
 
 def _frame_cell(value: Any) -> str:

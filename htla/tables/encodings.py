@@ -1,20 +1,15 @@
 """Turning bytes into text, and recognizing text that an earlier program's encoding ruined."""
 
 import codecs
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import chardet
 import ftfy
 import regex
 from ftfy.badness import is_bad
 
 from htla.errors import InputError, Message, Remedy
+from htla.tables import code_pages
 
-# It wins with this share of the best guess's confidence, since a few words fit many code pages.
-_COMMONEST, _TIE = "cp1252", 0.93
-# Hardly any table is saved in these, and short Western text passes for them.
-_RARE = "hp-roman8", "mac-turkish", "mac-iceland", "iso8859-3", "iso8859-4", "iso8859-10", "cp720"
 _QUOTED_CHARACTERS = 60
 _WHOLE_TEXT = ftfy.TextFixerConfig(decode_inconsistent_utf8=False, fix_c1_controls=False)
 _SEQUENCE = regex.compile(r"[^\x00-\x7f]{2}")
@@ -23,25 +18,17 @@ _FINAL_MARKS = regex.compile(r"(?<=[\p{L}\p{M}])\?++(?!\w)")
 _LOST_LETTER = regex.compile(r"\ufffd|\p{L}\?+\p{Ll}|^\?+\p{L}|^\?{4}")
 
 
-class Decoding(NamedTuple):
-    """The encoding that a file was read in, and the one that it seemed to have."""
-
-    used: str
-    guessed: str
-
-    def corrects(self, earlier: str, text: str) -> bool:
-        """Whether `earlier` is this very text, as a wrong guess of the encoding read it."""
-        for wrong in (self.guessed, _COMMONEST):  # Stored projects have text that was read so.
-            with suppress(UnicodeError):
-                if earlier.encode(wrong) == text.encode(self.used):
-                    return True
-        return False
-
-
-def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding, list[str]]:
+def decode(
+    name: str, content: bytes, given: str | None, like: Sequence[str] = ()
+) -> tuple[str, str, list[str]]:
     """The text, its encoding, and a notice if that was a guess. A BOM outranks the `given` one."""
-    guessed = _guess(content)
-    encoding = guessed if guessed.startswith(("utf-8-", "utf-16", "utf-32")) else given or guessed
+    if not (encoding := _unicode_form(content) or given or code_pages.guess(content, like)):
+        raise InputError(
+            f"{name} is not Unicode, and in no code page does it read like the project's texts. "
+            "Save the file as CSV UTF-8, or name its encoding with ",
+            Remedy("encoding"),
+            ".",
+        )
     try:
         text = content.decode(encoding)
         text.encode()  # Some codecs give lone surrogates, which nothing can store.
@@ -60,30 +47,15 @@ def decode(name: str, content: bytes, given: str | None) -> tuple[str, Decoding,
     if "\0" in text:
         raise InputError(f"{name} is not text. Save it as CSV UTF-8 or as .xlsx.")
     is_guess = not (given or encoding.startswith("utf") or text.isascii())
-    return text, Decoding(encoding, guessed), [_quote(name, text, encoding)] if is_guess else []
+    return text, encoding, [_quote(name, text, encoding)] if is_guess else []
 
 
-def _guess(content: bytes) -> str:
-    # Our tables often open with so much English that the detector would see nothing else.
-    lines = [line for line in content.splitlines() if not line.isascii()]
-    if b"\0" in content:  # UTF-16 has no lines of bytes.
-        sample = content
-    elif 2 * sum(line.decode(errors="ignore").encode() == line for line in lines) >= len(lines):
-        # One stray byte is an error to name, and no reason to garble every other line.
-        return "utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8"
-    else:
-        sample = b"\n".join(lines)
-    ranked = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        prefer_superset=True,
-        compat_names=False,
-        exclude_encodings=_RARE,
-    )
-    close = [
-        each["encoding"] for each in ranked if each["confidence"] >= _TIE * ranked[0]["confidence"]
-    ]
-    return _COMMONEST if _COMMONEST in close else close[0] or "utf-8"
+def _unicode_form(content: bytes) -> str | None:
+    if content.startswith(codecs.BOM_UTF8):
+        return "utf-8-sig"
+    is_wide = b"\0" in content or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    found = code_pages.detect(content) if is_wide else ""
+    return found if found.startswith(("utf-16", "utf-32")) else None
 
 
 def _quote(name: str, text: str, encoding: str) -> str:

@@ -13,6 +13,7 @@ from htla.settings import parse_list
 MAX_BYTES = 500_000_000  # Of a file, and of what it unpacks to.
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1_000
+MAX_CELLS = 100_000_000  # Of a sheet, up to the last filled one in each row.
 MAX_CELL = 1_000_000  # Characters.
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|"}
@@ -31,13 +32,15 @@ class ReadOptions(NamedTuple):
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "ReadOptions":
         """From a command's flags, or the same keywords in the library."""
-        columns = {}
+        columns: dict[str, str] = {}
         for entry in parse_list(options["columns"]) if options["columns"] else []:
             name, equals, title = (part.strip() for part in entry.partition("="))
             if not equals or name not in ("id", "source", "target", "label", "text"):
                 cause = f"Entries look like source=English, not {entry!r}. Check "
                 raise InputError(cause, Remedy("columns"), ".")
-            columns[name] = title
+            if columns.setdefault(name, title) != title:
+                cause = f"Only one column can be the {name}, not {columns[name]!r} and {title!r}. "
+                raise InputError(cause, "Check ", Remedy("columns"), ".")
         delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
         return cls(options["encoding"], delimiter, options["sheet"], columns)
 

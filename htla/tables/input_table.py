@@ -3,19 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from htla.errors import InputError, Remedy
-from htla.tables.encodings import Decoding
 from htla.tables.files import AUTO_DETECT, ReadOptions
-from htla.tables.sheets import (
-    Place,
-    Sheet,
-    column_letter,
-    find_header,
-    format_places,
-    title_key,
-)
+from htla.tables.layout import find_header
+from htla.tables.sheets import Place, Sheet, column_letter, format_places, title_key
 from htla.wording import first_few
 
 
@@ -49,7 +43,7 @@ class InputTable:
     description: str  # The detected format, in words.
     all_sheets: Sequence[Sheet]
     format_notices: Sequence[str] = ()
-    decoding: Decoding | None = None  # None unless it is a text file.
+    decoding: str = ""  # The encoding that a text file was read in. Empty for any other.
     schema: Schema = field(default_factory=Schema)
     options: ReadOptions = AUTO_DETECT
 
@@ -92,6 +86,11 @@ class InputTable:
         """The title of our column, as the file spells it. Empty if it has none."""
         return self.titles.get(title_key(self.options.title(name)), "")
 
+    def cells(self, title: str) -> list[str]:
+        """All that stands under this title."""
+        columns = (sheet.cells(i) for sheet in self.sheets for i in sheet.columns(title)[:1])
+        return list(chain.from_iterable(columns))
+
     def has(self, name: str) -> bool:
         return any(self._indices(sheet, [name]) for sheet in self.sheets)
 
@@ -109,8 +108,9 @@ class InputTable:
     def rows(self, *others: str) -> Iterator[tuple[Place, dict[str, str]]]:
         """Each row's place, and its cells in the schema's columns and these, if it has them."""
         names = *self.schema.names, *others
+        sheets = [sheet.checked() for sheet in self.sheets]
         self.require(*self.schema.required, *filter(self.options.columns.get, names))
-        for sheet in self.sheets:
+        for sheet in sheets:
             indices, width = self._indices(sheet, names), len(sheet.header)
             for line, cells in sheet.body:
                 if any(cells[width:]):
@@ -129,6 +129,9 @@ class InputTable:
         for sheet in self.sheets:
             if above := [line for line, _ in sheet.lines if line < sheet.header_line]:
                 unused.append(f"{self._lines(sheet, above)}, above the header")
+            if len(sheet.body) < len(sheet.below_header):
+                ends = sorted(dict(sheet.below_header).keys() - dict(sheet.body).keys())
+                unused.append(f"{self._lines(sheet, ends)}, as a further header, a total or a note")
             used = self._indices(sheet, (*self.schema.names, *others)).values()
             for index, title in enumerate(sheet.header):
                 if index not in used and (lines := sheet.filled(index)):

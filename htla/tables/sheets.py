@@ -1,23 +1,19 @@
 """One sheet's cells before any column has a meaning: its header, and the places of its rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from htla.errors import InputError, Message
 from htla.features.words import word_key
 from htla.tables.cells import clean
-from htla.tables.files import MAX_CELL, MAX_COLUMNS, MAX_ROWS
+from htla.tables.files import MAX_CELL, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from htla.tables.layout import Line, count_subheaders, find_footer
 from htla.wording import first_few
 
 CLASS_SHEET = "htla classes"  # The choices of a drop-down list, in a workbook that we wrote.
-HEADER_SEARCH_ROWS = 30
-MAX_LONE_TITLES = 2  # The lines above a single column's header.
-
-Line = tuple[int, list[str]]  # The line number where a row starts, and its cells.
 
 
 @dataclass(frozen=True)
@@ -29,16 +25,52 @@ class Sheet:
     hidden: bool = False
     # By line and column, the text of the merged cell that covers a cell from above.
     merged: Mapping[tuple[int, int], str] = field(default_factory=dict)
+    width: int = 0  # In a workbook, whose rows end at their last filled cell.
+    excess: str = ""  # The limit that it is beyond, which matters only if it is read.
     header_line: int = 0  # Line 0 has JSON Lines' keys, and elsewhere says that there is no header.
+
+    @classmethod
+    def of(cls, name: str, rows: Iterable[Line]) -> "Sheet":
+        """The non-blank rows, cleaned, and cut to the limits."""
+        lines, size, excess = list[Line](), 0, ""
+        for line, cells in rows:
+            if any(cells[MAX_COLUMNS:]):
+                limit = f"the limit of {MAX_COLUMNS:,} columns"
+                excess = excess or f"{name}, line {line} is beyond {limit}."
+            if max(map(len, cells), default=0) > MAX_CELL:
+                excess = excess or str(cell_too_long(name, line))
+            if any(cells := [cell and clean(cell) for cell in cells[:MAX_COLUMNS]]):
+                if len(lines) > MAX_ROWS:
+                    return cls(lines, excess=f"{name} is beyond the limit of {MAX_ROWS:,} rows.")
+                if (size := size + len(cells)) > MAX_CELLS:
+                    return cls(lines, excess=f"{name} is beyond the limit of {MAX_CELLS:,} cells.")
+                lines.append((line, cells))
+        return cls(lines, excess=excess)
+
+    def checked(self) -> "Sheet":
+        if self.excess:
+            raise InputError(self.excess)
+        return self
 
     @cached_property
     def header(self) -> list[str]:
-        header = next((cells for line, cells in self.lines if line == self.header_line), None)
-        return header or [""] * max(len(cells) for _, cells in self.lines)
+        header = self._header_cells or [""] * max(len(cells) for _, cells in self.lines)
+        return header + [""] * (self.width - len(header))
+
+    @cached_property
+    def _header_cells(self) -> list[str]:
+        return next((cells for line, cells in self.lines if line == self.header_line), [])
+
+    @cached_property
+    def below_header(self) -> list[Line]:
+        start, header = self.header_line, self._header_cells
+        return [row for row in self.lines if row[0] > start and row[1] != header]
 
     @cached_property
     def body(self) -> list[Line]:
-        return [row for row in self.lines if row[0] > self.header_line and row[1] != self.header]
+        """The rows of data, without any further header rows and totals."""
+        rows = self.below_header
+        return rows[count_subheaders(rows) if self.header_line else 0 : find_footer(rows)]
 
     @cached_property
     def titles(self) -> list[str]:
@@ -50,15 +82,29 @@ class Sheet:
         ]
 
     def columns(self, title: str) -> list[int]:
-        key, pairs = title_key(title), enumerate(zip(self.header, self.titles, strict=True))
-        return [index for index, pair in pairs if key and key in map(title_key, pair)]
+        return self._columns_by_key.get(title_key(title), [])
+
+    @cached_property
+    def _columns_by_key(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for index, titles in enumerate(zip(self.header, self.titles, strict=True)):
+            for key in set(map(title_key, titles)) - {""}:
+                columns.setdefault(key, []).append(index)
+        return columns
 
     def cells(self, column: int) -> list[str]:
+        if column not in self._filled_columns:
+            return [""] * len(self.body)
         return ["".join(cells[column : column + 1]) for _, cells in self.body]
+
+    @cached_property
+    def _filled_columns(self) -> set[int]:
+        return {index for _, cells in self.body for index, cell in enumerate(cells) if cell}
 
     def filled(self, column: int) -> list[int]:
         """The lines that have text in this column. A column that only numbers the rows has none."""
-        cells = self.cells(column)
+        if not any(cells := self.cells(column)):
+            return []
         if any(cells == list(map(str, range(start, start + len(cells)))) for start in (0, 1)):
             return []
         return [line for (line, _), text in zip(self.body, cells, strict=True) if text]
@@ -86,60 +132,14 @@ def notices_at(name: str, problems: Mapping[str, Sequence[Place]]) -> list[str]:
 
 
 def column_letter(index: int) -> str:
-    from openpyxl.utils import get_column_letter  # Its import takes a tenth of a second.
-
-    return str(get_column_letter(index + 1))
+    return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def title_key(title: str) -> str:
     return word_key(title)
 
 
-def clean_rows(name: str, rows: Iterable[Line]) -> Iterator[Line]:
-    """The non-blank rows, cleaned and checked against the limits."""
-    count = 0
-    for line, cells in rows:
-        if any(cells[MAX_COLUMNS:]):
-            raise InputError(f"{name}, line {line} is beyond the limit of {MAX_COLUMNS:,} columns.")
-        if max(map(len, cells), default=0) > MAX_CELL:
-            raise cell_too_long(name, line)
-        if any(cells := [cell and clean(cell) for cell in cells[:MAX_COLUMNS]]):
-            if (count := count + 1) > MAX_ROWS + 1:
-                raise InputError(f"{name} is beyond the limit of {MAX_ROWS:,} rows.")
-            yield line, cells
-
-
 def cell_too_long(name: str, line: int) -> InputError:
     return InputError(
         f"{name}, line {line} has a cell beyond the limit of {MAX_CELL:,} characters."
     )
-
-
-def find_header(lines: Sequence[Line], wanted: Collection[str]) -> tuple[int, int]:
-    """The number of `wanted` title keys in the header, and the header's index in `lines`."""
-    lines = lines[: HEADER_SEARCH_ROWS if lines[0][0] else 1]
-    widths = [sum(map(bool, cells)) for _, cells in lines]
-    matches, widest = [], 0
-    for index, (line, cells) in enumerate(lines):
-        count = len({title_key(cell) for cell in cells}.intersection(wanted))
-        # Under a row about as wide as its own, a cell that reads "Target" or "ID" is only data.
-        is_under_title = index == 1 and line > next_line(lines[0]) and widths[1] >= widest
-        is_wider = widths[index] > widest if count > 1 else widths[index] >= 2 * widest
-        is_mostly_ours = 2 * count > widest and (count > 1 or index <= MAX_LONE_TITLES)
-        is_header = count > 2 or is_mostly_ours or is_wider or is_under_title
-        matches.append(count if is_header else 0)
-        widest = max(widest, widths[index])
-    if any(matches):
-        return max(matches), matches.index(max(matches))
-
-    # Titles are narrower than the table, or stand apart from it.
-    for index, (row, (below, _)) in enumerate(pairwise(lines)):
-        is_joined = below <= next_line(row)
-        if widths[index] == max(widths) or (2 * widths[index] > max(widths) and is_joined):
-            return 0, index
-    return 0, widths.index(max(widths))
-
-
-def next_line(row: Line) -> int:
-    line, cells = row
-    return line + 1 + sum(cell.count("\n") for cell in cells)

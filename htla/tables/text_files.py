@@ -14,17 +14,9 @@ from ftfy.fixes import fix_surrogates
 from htla.errors import InputError, Remedy
 from htla.tables.encodings import decode
 from htla.tables.files import DELIMITERS, MAX_CELL, MAX_COLUMNS, ReadOptions
-from htla.tables.input_table import InputTable
-from htla.tables.sheets import (
-    HEADER_SEARCH_ROWS,
-    Line,
-    Place,
-    Sheet,
-    cell_too_long,
-    clean_rows,
-    find_header,
-    notices_at,
-)
+from htla.tables.input_table import InputTable, Schema
+from htla.tables.layout import HEADER_SEARCH_ROWS, Line, find_header
+from htla.tables.sheets import Place, Sheet, cell_too_long, notices_at
 
 NO_DELIMITER = "\0"  # For one column, whose commas a spreadsheet may have left unquoted.
 _SEP_LINE = re.compile(r'(?i)"?sep=(.)"?\W*')
@@ -35,14 +27,14 @@ class _QuoteError(InputError):
     """A quotation mark that does not close its cell."""
 
 
-def read(name: str, content: bytes, wanted: Collection[str], options: ReadOptions) -> InputTable:
-    """Read a text file. The `wanted` title keys help to find its delimiter."""
-    text, decoding, notices = decode(name, content, options.encoding)
-    text_lines = io.StringIO(text, newline=None).readlines()
-    encoding = decoding.used.upper().removesuffix("-SIG")
+def read(name: str, content: bytes, schema: Schema, options: ReadOptions) -> InputTable:
+    """Read a text file. The schema's titles help to find its delimiter."""
+    text, encoding, notices = decode(name, content, options.encoding, schema.like)
+    text_lines, wanted = io.StringIO(text, newline=None).readlines(), schema.title_keys(options)
+    encoding = encoding.upper().removesuffix("-SIG")
     if _JSON_START.match(next(filter(None, map(str.strip, text_lines)), "")):
-        sheet = Sheet(list(clean_rows(name, _json_rows(name, text_lines))))
-        return InputTable(name, f"JSON Lines, {encoding}", [sheet], notices, decoding)
+        sheet = Sheet.of(name, _json_rows(name, text_lines)).checked()
+        return InputTable(name, f"JSON Lines, {encoding}", [sheet], notices, encoding)
 
     if sep_line := _SEP_LINE.fullmatch("".join(text_lines[:1]).rstrip("\n")):
         text_lines[0] = "\n"
@@ -54,7 +46,7 @@ def read(name: str, content: bytes, wanted: Collection[str], options: ReadOption
     notices += notices_at(name, doubts)
     titles = {char: f"separated by {title}s" for title, char in DELIMITERS.items()}
     description = f"{encoding} text, {titles.get(delimiter, 'in one column')}"
-    return InputTable(name, description, [Sheet(lines)], notices, decoding)
+    return InputTable(name, description, [Sheet(lines)], notices, encoding)
 
 
 def _read_rows(
@@ -63,7 +55,7 @@ def _read_rows(
     """The rows, and where a quoted cell may have swallowed others."""
 
     def rows(*, quoted: bool) -> list[Line]:
-        return list(clean_rows(name, _csv_rows(name, text_lines, delimiter, quoted=quoted)))
+        return Sheet.of(name, _csv_rows(name, text_lines, delimiter, quoted=quoted)).checked().lines
 
     try:
         lines = rows(quoted=True)
@@ -95,11 +87,11 @@ def _detect_delimiter(name: str, text_lines: list[str], wanted: Collection[str])
     """The delimiter under which the first rows look most like the wanted table."""
 
     def score(delimiter: str) -> tuple[int, bool, int, int]:
-        lines: list[Line] = []
+        first: list[Line] = []
         with suppress(InputError):  # The full read reports it, if this candidate wins.
-            rows = clean_rows(name, _csv_rows(name, text_lines, delimiter))
-            lines.extend(islice(rows, HEADER_SEARCH_ROWS))
-        if not lines:
+            rows = (row for row in _csv_rows(name, text_lines, delimiter) if any(row[1]))
+            first.extend(islice(rows, HEADER_SEARCH_ROWS))
+        if not (lines := Sheet.of(name, first).lines):
             return 0, False, 0, 0
         matches, start = find_header(lines, wanted)
         width, *body = (len(cells) for _, cells in lines[start:])

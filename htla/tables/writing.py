@@ -42,6 +42,6 @@ def table_bytes(name: str, header: Sequence[str], rows: Rows, classes: Sequence[
     if name.endswith(".jsonl"):
         records = (dict(zip(header, row, strict=True)) for row in rows)
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
-    from htla.tables.xlsx import write_workbook  # openpyxl takes long to import.
+    from htla.tables.xlsx import write_workbook  # XlsxWriter takes long to import.
 
     return write_workbook(header, rows, classes)

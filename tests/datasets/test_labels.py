@@ -1,11 +1,11 @@
 import pytest
 
 from htla.datasets.corpus import Row
-from htla.datasets.labels import doubts, is_placeholder, resolve
+from htla.datasets.labels import doubts, is_placeholder, resolve, spellings
 
 
 @pytest.mark.parametrize(
-    "spellings",
+    "cells",
     [
         ["pos", "POS", "pos.", "p\u200bos", "po\u00ads", "\u200epos", "pоs", "ｐｏｓ", '"pos"'],
         ["pos", '["pos"]', "['Pos']", '["pos", "POS"]'],
@@ -18,8 +18,8 @@ from htla.datasets.labels import doubts, is_placeholder, resolve
         ["❤", "❤\ufe0f"],
     ],
 )
-def test_spellings_of_one_class(spellings):
-    assert set(resolve(spellings).values()) == {spellings[0]}
+def test_spellings_of_one_class(cells):
+    assert set(resolve(cells).values()) == {cells[0]}
 
 
 def test_classes_that_differ_stay_apart():
@@ -60,3 +60,49 @@ def test_a_placeholder_is_recognized(label):
 @pytest.mark.parametrize("label", ["", "0", "1", "-2", "other", "neutral", "unknown cause"])
 def test_an_ordinary_label_is_no_placeholder(label):
     assert not is_placeholder(label)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ('{"choices": ["water"]}', "water"),
+        ('{"choices": ["water", "food"]}', None),
+        ('[{"taxonomy": [["needs", "water"]]}]', "needs > water"),
+        ('[{"id": 7, "result": [{"type": "choices", "value": {"choices": ["water"]}}]}]', "water"),
+        ("{'label': 'water', 'score': 0.9}", "water"),
+        ('{"water": 1.0, "food": 0.0}', "water"),
+        ('{"topic": "water"}', "water"),
+        ("{}", ""),
+        ("{draft}", "{draft}"),
+    ],
+)
+def test_the_labels_inside_an_annotation(cell, expected):
+    assert resolve([cell]) == {cell: expected}
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_class"),
+    [
+        (["Water | Wells"], True), (["Water|Wells"] * 3, True), (["Water & Health"] * 3, True),
+        (["Water | Health"] * 3, False), (["Water; Health"] * 3, False),
+        (["Water, Health"] * 3, False), (["Water & Health"], False),
+        (["Water#urgent"] * 3 + ["Health#urgent"], False),
+    ],
+)  # fmt: skip
+def test_a_name_with_a_separator(cells, is_class):
+    assert resolve(["Water", "Health", *cells])[cells[0]] == (cells[0] if is_class else None)
+    assert spellings(cells, ["Water", "Health", cells[0]])[cells[0]] == cells[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("02-Jan", "1-2"), ("01. Feb", "1-2"), ("2026-01-02", "1-2"), ("2/1/26", "1-2"),
+        ("04-Mrz", "3-4"), ("Oct-50", "10-50"), ("3月4日", "3-4"), ("WAHR", "true"),
+        ("FAUX", "false"), ("50,00%", "50%"), ("0.5", "50%"), ("1.1", "1.10"),
+        ("06-May", "06-May"), ("2-1", "2-1"), ("07-Aug", "07-Aug"), ("50", "50"),
+    ],
+)  # fmt: skip
+def test_a_class_that_a_spreadsheet_reformatted_is_recognized_if_only_one_fits(cell, expected):
+    classes = ["1-2", "3-4", "5-6", "6-5", "10-50", "true", "false", "50%", "1.10"]
+    assert spellings([cell], classes)[cell] == expected

@@ -10,7 +10,16 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from htla.features import counts, embeddings
 from htla.features.counts import TermCounts
 from htla.features.languages import featurize_languages
-from htla.features.text import char_ngrams, count_words, parse_bag, sentences, word_counts
+from htla.features.text import (
+    char_ngrams,
+    count_words,
+    is_word,
+    parse_bag,
+    sentences,
+    split_words,
+    word_counts,
+)
+from htla.features.words import split_headwords, split_translations
 from tests.support.samples import small_rows
 
 TEXTS = [row.source for row in small_rows() if row.source]
@@ -54,7 +63,8 @@ def test_only_the_most_frequent_terms_are_kept(monkeypatch):
         ("ཁ་ལག།", {"ཁ", "ལག"}),
         (unicodedata.normalize("NFD", "Café Müller"), {"café", "müller"}),
         ("12 345", {"12", "345"}),
-        ("🙂 !", set()),
+        ("🙂 ! ©", {"🙂"}),
+        ("gut👍🏽👍 ❤\ufe0f🇰🇪", {"gut", "👍", "❤", "🇰🇪"}),
     ],
 )
 def test_each_script_is_tokenized_sensibly(text, terms):
@@ -62,7 +72,7 @@ def test_each_script_is_tokenized_sensibly(text, terms):
 
 
 def test_a_document_without_words_is_a_row_of_zeros():
-    rows = TermCounts.from_texts(["a b", "a b", "🙂", ""], word_counts).features("source").toarray()
+    rows = TermCounts.from_texts(["a b", "a b", "!", ""], word_counts).features("source").toarray()
     assert np.linalg.norm(rows, axis=1) == pytest.approx([1, 1, 0, 0])
 
 
@@ -210,3 +220,41 @@ def test_a_long_document_is_embedded_whole_in_pieces_that_the_encoder_can_read(m
     monkeypatch.setattr(embeddings, "_cache", {})
     rows = embeddings.embed(["a " * 30 + "b " * 40, "a " * 14])
     np.testing.assert_allclose(rows, [[0.6, 0.8], [1, 0]])
+
+
+def test_an_emoji_is_shared_and_shown_but_is_no_word_to_pay_for():
+    _, target = featurize_languages(["good 👍🏽", "bad"], ["👍"])
+    assert target.ngram_matrix()[1].min() >= 0
+    assert split_words("gut 👍🏽")[1::2] == ["gut", "👍🏽"]
+    assert (count_words("good 👍 😍"), is_word("👍")) == (1, False)
+    assert split_translations("gut; ✅") == ["gut"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("enfermo/a", "enfermo;enferma"), ("bueno, -a", "bueno;buena"),
+        ("niños/as", "niños;niñas"), ("profesor/a", "profesor;profesora"),
+        ("malato/a/i", "malato;malata"), ("médico/a jefe/a", "médico jefe;médica jefa"),
+        ("Lehrer/-in", "lehrer;lehrerin"), ("Kollege*in", "kollege;kollegin"),
+        ("ami/e", "ami;amie"), ("bon/ne", "bon;bonne"), ("acteur/trice", "acteur"),
+        ("больной/ая", "больной;больная"), ("chory/a", "chory;chora"),
+        ("Wasser/Öl", "wasser;öl"), ("hacia/a", "hacia;a"), ("para / a", "para;a"),
+        ("-zuri, -ema", "-zuri;-ema"), ("Brunnen {m}", "brunnen"), ("Brot, n.", "brot"),
+    ],
+)  # fmt: skip
+def test_an_ending_or_a_note_is_no_translation(cell, expected):
+    assert split_translations(cell) == expected.split(";")
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("well (noun)", "well"), ("doctor(s)", "doctor"), ("colo(u)r", "color"),
+        ("(to) drink", "drink"), ("pump; water pump", "pump;water pump"), ("sick, ill", "sick;ill"),
+        ("medicine/medication", "medicine;medication"), ("km/h", "km/h"),
+        ("hello, how are you", "hello, how are you"), ("he/she is", "he/she is"),
+    ],
+)  # fmt: skip
+def test_the_words_that_a_glossarys_row_is_about(cell, expected):
+    assert split_headwords(cell, "Wort") == expected.split(";")

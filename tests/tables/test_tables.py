@@ -3,6 +3,10 @@ import csv
 import gzip
 import io
 import json
+import re
+import subprocess
+import sys
+import tempfile
 import unicodedata
 import zipfile
 from unittest.mock import Mock
@@ -21,6 +25,7 @@ from htla.tables.cells import could_be_reformatted
 from htla.tables.encodings import is_mojibake
 from htla.tables.saving import save
 from htla.tables.writing import table_bytes
+from tests.support.office import saved_by_libreoffice
 from tests.support.samples import SPECIMENS
 
 CLEAN = 'source,target,label\n"Good, very",,yes\nNA,"Zwei\nZeilen",\n,Schön; null,no\n'
@@ -242,7 +247,7 @@ def test_the_limits_on_size_and_rows(monkeypatch):
 
 
 cells = st.text("ab é'\",=+-@\n\t\x01;书0", min_size=1).map(str.strip).filter(bool)
-cells |= st.just("a_x000D_b _x0041_")
+cells |= st.sampled_from(["a_x000D_b _x0041_", "<r>a</r>"])
 tables = st.lists(
     st.builds(Row, cells, cells, cells, st.sampled_from(["=a", "-1", "'@b"])),
     min_size=1,
@@ -348,12 +353,81 @@ def test_text_that_is_only_like_an_error_is_kept():
     ]
 
 
-def test_a_stray_cell_far_from_the_table_is_named_and_fills_no_memory():
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1048576"] = "source"
+def with_stray_cell(address, title):
+    book, content = openpyxl.load_workbook(io.BytesIO(workbook(Data=CELLS, Old=[]))), io.BytesIO()
+    book[title][address] = "A note"
     book.save(content)
-    with pytest.raises(InputError, match="far from the table"):
-        rows_of(content.getvalue())
+    return content.getvalue()
+
+
+def test_a_limit_refuses_only_a_sheet_that_is_read(monkeypatch):
+    with pytest.raises(InputError, match="line 1048576 is beyond the limit of 1,000 columns"):
+        rows_of(with_stray_cell("XFD1048576", "Data"))
+    assert rows_of(with_stray_cell("XFD1048576", "Old")) == ROWS
+    for limit, unit in (("MAX_ROWS", "rows"), ("MAX_CELLS", "cells"), ("MAX_CELL", "characters")):
+        with monkeypatch.context() as patch:
+            patch.setattr(sheets, limit, 20)
+            content = workbook(Data=CELLS, Log=[["x" * 30]] * 30)
+            assert rows_of(content) == ROWS
+            with pytest.raises(InputError, match=f"limit of 20 {unit}"):
+                rows_of(content, sheet="Log")
+
+
+PEAK_MEMORY = """
+import sys
+from pathlib import Path
+from htla.datasets.table import TABLE, parse_table
+from htla.tables import read
+
+def peak():
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+before = peak()
+documents = parse_table(read(Path(sys.argv[1]), TABLE))
+print(peak() - before, len(documents.rows), *documents.notices)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak memory from /proc")
+@pytest.mark.parametrize(
+    ("suffix", "column", "line"),
+    [("xlsx", "CV", 10**6), ("ods", "CV", 10**6), ("xls", "IV", 65536)],
+)
+def test_a_stray_cell_far_from_the_table_is_named_and_fills_no_memory(
+    tmp_path, suffix, column, line
+):
+    (path := tmp_path / "table.xlsx").write_bytes(with_stray_cell(f"{column}{line}", "Data"))
+    command = [sys.executable, "-c", PEAK_MEMORY, saved_by_libreoffice(path, suffix)]
+    kilobytes, rows, said = subprocess.check_output(command, text=True).split(maxsplit=2)
+    assert (int(kilobytes) < 50_000, rows) == (True, "3")
+    assert f"column {column} (line {line})" in said
+
+
+def test_cells_without_addresses_keep_their_places():
+    rows = [["source", "target", "label"], ["a", "b", "yes"], ["c", "d", "no"]]
+    whole, content = zipfile.ZipFile(io.BytesIO(workbook(Data=rows))), io.BytesIO()
+    with zipfile.ZipFile(content, "w") as bare:
+        for name in whole.namelist():
+            bare.writestr(name, re.sub(rb'<(c|row) r="\w+"', rb"<\1", whole.read(name)))
+    assert [list(row[1:]) for row in rows_of(content.getvalue())] == rows[1:]
+
+
+def test_a_header_beyond_the_limit_is_not_read_as_one_column():
+    content = "\n".join(",".join(f"{word}{n}" for n in range(1_001)) for word in ("a", "b", "c"))
+    with pytest.raises(InputError, match="line 1 is beyond the limit of 1,000 columns"):
+        read(file_of(content), NEW_DOCUMENTS)
+
+
+def test_two_titles_for_one_column_are_refused():
+    options = dict.fromkeys(["encoding", "delimiter", "sheet"]) | {"columns": "label=a,label=b"}
+    with pytest.raises(InputError, match="Only one column can be the label, not 'a' and 'b'"):
+        ReadOptions.from_options(options)
+
+
+def test_a_workbook_is_written_without_a_temporary_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    assert rows_of(table_bytes("a.xlsx", TABLE_COLUMNS, ROWS, ["yes", "no"])) == ROWS
 
 
 @pytest.mark.parametrize(("column", "parallel"), [(None, 20), (1, 19), (2, 19), (3, 19)])

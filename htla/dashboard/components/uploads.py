@@ -23,7 +23,8 @@ from htla.datasets.table import Documents
 from htla.errors import InputError
 from htla.tables import File, InputTable, ReadOptions, Schema, read
 from htla.tables.files import DELIMITERS
-from htla.tables.sheets import HEADER_SEARCH_ROWS, Sheet
+from htla.tables.layout import HEADER_SEARCH_ROWS
+from htla.tables.sheets import Sheet
 from htla.wording import plural
 
 PREVIEW_ROWS = 4
