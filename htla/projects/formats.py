@@ -134,8 +134,9 @@ def _log_of_older_tables(database: sqlite3.Connection) -> tuple[list[Addition], 
         if cells[place]:
             words.append(Entry(place, Kind.OWNED, cells[place]))
         goes_on = place + 1 in terms and place + 1 not in offered
-        if words and ((place not in offered and not goes_on) or place == max(terms)):
+        if words and place not in offered and not goes_on:
             first, words = first + added("glossary", words), []
+    first += added("glossary", words) if words else []
     for sample, draws in groupby(table(database, "draws"), itemgetter(1)):
         first += added("sample", (Entry(each, Kind.DRAW, batch=sample) for *_, each in draws))
     skips = [Entry(each, Kind.SKIP, addition=NO_ADDITION) for (each,) in table(database, "skips")]

@@ -25,7 +25,8 @@ def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> Non
     texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
     words = set(chain.from_iterable(map(word_counts, texts))) if entries else set()
     translations = (word_key(cell.partition(";")[0]) for cell in entries.values())
-    if len(words.intersection(translations)) > len(words.intersection(entries)):
+    by_chance = len(entries) ** 0.5 / 10
+    if len(words.intersection(translations)) > len(words.intersection(entries)) + by_chance:
         raise InputError(
             "The glossary's translations look like words of the source documents. Swap its "
             "columns, or head them target and source. Nothing was added."
