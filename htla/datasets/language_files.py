@@ -163,13 +163,11 @@ def _text_column(columns: Mapping[str, Sequence[str]]) -> str:
 
 def _id_column(columns: Mapping[str, Sequence[str]], texts: Sequence[str]) -> str:
     """The one that tells the texts apart, and repeats where annotators share a text."""
-    sizes = {
-        title: len(set(cells))
-        for title, cells in columns.items()
-        if _ID_TITLE.search(title)
-        and all(cells)
-        and len(set(cells)) == len(set(zip(cells, texts, strict=False)))
-    }
+    sizes = {}
+    for title in filter(_ID_TITLE.search, columns):
+        pairs = [pair for pair in zip(columns[title], texts, strict=False) if pair[0]]
+        if len(pairs) >= 0.9 * len(texts) and len(dict(pairs)) == len(set(pairs)):
+            sizes[title] = len(set(pairs))
     return min(sizes, key=sizes.__getitem__, default="")
 
 

@@ -12,6 +12,8 @@ from htla.tables.layout import find_header
 from htla.tables.sheets import Place, Sheet, column_letter, format_places, title_key
 from htla.wording import first_few
 
+MAX_README_LINES = 10
+
 
 class Schema(NamedTuple):
     """What kind of table is wanted."""
@@ -73,7 +75,12 @@ class InputTable:
         if self.schema.stacks or not complete:
             return [sheet for sheet, own in found if own & required] or [s for s, _ in found]
         most = max(count for _, count in complete)
-        if len(best := [sheet for sheet, count in complete if count == most]) > 1:
+        best = [sheet for sheet, count in complete if count == most]
+        if len(best) > 1 and not most:  # With no title to go by, a few lines are only a "Read me".
+            largest = max(best, key=lambda sheet: len(sheet.lines))
+            few = min(MAX_README_LINES, len(largest.lines) // 3)
+            best = [each for each in best if len(each.lines) > few or each.header == largest.header]
+        if len(best) > 1:
             raise self._which_sheet()
         return best
 

@@ -3,8 +3,9 @@
 Such rows lie at the table's ends, and their cells are unlike the rest of their columns.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import regex
 
@@ -19,6 +20,9 @@ MAX_LONE_TITLES = 2  # The lines above a single column's header.
 MAX_END_ROWS = 3  # That are no data, at either end.
 MIN_JUDGED_ROWS, JUDGED_ROWS = 5, 60
 MAX_TITLE_WORDS, MAX_TITLE_BYTES = 4, 60
+
+MAX_REMARKS = 10
+_REMARK = regex.compile(r"# |\w+(?: \w+)?: ")  # As in "Exported: 3 May".
 
 # Both lists are model-written.
 TEXT_TITLE = regex.compile(
@@ -116,6 +120,10 @@ def _count_titles(rows: Sequence[Line]) -> int:
 def _count_lone_titles(rows: Sequence[Line]) -> int:
     """The same for a single column, where a short document looks much like a header."""
     first, *others = (cells[0] for _, cells in rows[:JUDGED_ROWS])
+    remarks = len(list(takewhile(_REMARK.match, [first, *others[:MAX_REMARKS]])))
+    are_apart = 0 < remarks < len(others) and not any(map(_REMARK.match, others[remarks:]))
+    if are_apart and _is_brief(others[remarks - 1]):
+        return remarks
     short = [index for index, cell in enumerate(others, start=1) if _is_brief(cell)]
     if TEXT_TITLE.fullmatch(first) or not short or short[0] > MAX_LONE_TITLES:
         return 0
@@ -123,7 +131,8 @@ def _count_lone_titles(rows: Sequence[Line]) -> int:
     if TEXT_TITLE.fullmatch(others[short[0] - 1]):
         return short[0] if is_alone or count_words(first) > 1 else 0
     is_dated = is_title(first) and regex.search(r"[\d,]", first)
-    return 1 if is_alone and short == [1] and (is_dated or 2 < count_words(first) < 6) else 0
+    is_longer = 2 < count_words(first) < 6 and others[0].istitle() and " " not in others[0]
+    return 1 if is_alone and short == [1] and (is_dated or is_longer) else 0
 
 
 def _is_brief(cell: str) -> bool:
@@ -147,7 +156,7 @@ def _count_misfits(cells: Sequence[str], rows: Sequence[Line]) -> int:
         elif 2 * len(set(column)) <= len(column) and all(map(is_title, column)):
             if _recurs(cells, index, rows):
                 return 0
-            count += 1
+            count += min(Counter(column).values()) > 1  # Else a rare class is no surprise.
         elif kind in ("words", "code"):
             count += _is_brief(cell) and sum(map(_is_brief, column)) <= 0.2 * len(column)
         else:

@@ -96,7 +96,7 @@ def _detect_delimiter(name: str, text_lines: list[str], wanted: Collection[str])
         matches, start = find_header(lines, wanted)
         width, *body = (len(cells) for _, cells in lines[start:])
         # Commas inside a single column give rows of all widths, under a first line that has none.
-        is_regular = width > 1 and body.count(width) >= 0.8 * len(body)
+        is_regular = width > 1 and body.count(width) >= max(0.8 * len(body), bool(start))
         is_sure = width > 1 or not start  # Further down, a lone "Target" may be a row's only text.
         is_table = bool(matches or is_regular or not start)
         return matches if is_sure else 0, is_regular, matches, width if is_table else 0

@@ -97,3 +97,8 @@ def test_the_page_asks_for_columns_that_it_cannot_guess():
     assert (
         control(app, "Column for target").set_value("German").run().session_state.entries == ENTRIES
     )
+
+
+def test_a_capitalized_first_row_is_a_pair_if_the_documents_have_its_word():
+    lines = [("Africa", "Afrika"), *PAIRS]
+    assert entries(lines, like=["Rain in Africa"]) == ENTRIES | {"africa": "Afrika"}

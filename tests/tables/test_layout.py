@@ -1,5 +1,6 @@
 """Titles, further headers and totals are no documents, and documents are none of those."""
 
+import openpyxl
 import pytest
 
 from htla import InputError
@@ -33,6 +34,7 @@ def documents(tmp_path, request):
         [["Hotline, November"], ["Anliegen"], *ALONE],
         [["Hotline"], ["Nachricht"], *ALONE],
         [["All that came in last month."], ["Exported on 3 May"], ["Message"], *ALONE],
+        [["# Source: hotline"], ["Exported: 3 May"], ["Rows: 10"], ["Anliegen"], *ALONE],
         [["Message"], *ALONE, ["Total: 10"]],
         [["Export", "30 Nov 2026"], ["Ticket", "Anliegen"], *NUMBERED],
         [["id", "text"], ["Case number", "Your problem"], *NUMBERED],
@@ -135,3 +137,32 @@ def test_a_text_with_a_rejected_and_an_accepted_label_is_one_document(documents)
     lines = [["text", "what", "answer"], (TEXTS[0], "b", "reject")]
     lines += [(*row, "accept") for row in LABELLED]
     assert [(row.source, row.label) for row in documents(source=lines)[0]] == LABELLED
+
+
+def test_a_guessed_id_column_may_have_a_gap(documents):
+    rows = documents(target=[["Nr", "Anliegen"], ("", TEXTS[0]), *NUMBERED[1:]])[0]
+    assert [row.id for row in rows[:2]] == ["line-2", "T1"]
+
+
+def test_a_short_sheet_is_passed_over_unless_it_has_the_same_header(tmp_path):
+    def read(*other):
+        book = openpyxl.Workbook()
+        for sheet, rows in ((book.active, other), (book.create_sheet(), [["Anliegen"], *ALONE])):
+            for row in rows:
+                sheet.append(row)
+        book.save(path := tmp_path / "target.xlsx")
+        return language_files.read_files({"target": path}, AUTO_DETECT, is_new=True)[0].rows
+
+    assert [row.target for row in read(["About"], ["Made in May"])] == TEXTS
+    with pytest.raises(InputError, match="Choose one or more"):
+        read(["Anliegen"], ["A late one"])
+
+
+def test_semicolons_in_the_last_document_make_no_header_of_it(documents):
+    lines = [["Nr", "Anliegen"], *NUMBERED, ["T77", "We need rice; bread; and water"]]
+    assert len(documents(target=lines)[0]) == len(NUMBERED) + 1
+
+
+def test_a_short_first_document_stays_among_other_rare_classes(documents):
+    lines = [["Remark", "Topic"], ["Stop alarms", "c"], *LABELLED, ["We want a song", "d"]]
+    assert len(documents(source=lines)[0]) == len(LABELLED) + 2

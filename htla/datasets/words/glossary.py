@@ -1,7 +1,7 @@
 """Reading word pairs: two columns with no header, or two of a table's columns."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import chain
 
 import regex
@@ -41,35 +41,37 @@ def _guess(table: InputTable) -> InputTable:
     if all(map(table.has, COLUMNS)):
         return table
     given = {name: title for name in COLUMNS if (title := table.options.columns.get(name))}
+    known = set(chain.from_iterable(map(word_counts, table.schema.like)))
     sheets = [sheet for sheet in table.sheets if len(sheet.header) > 1] or table.sheets
-    lines = {sheet.title: _header_line(sheet, list(given.values())) for sheet in sheets}
+    lines = {sheet.title: _header_line(sheet, list(given.values()), known) for sheet in sheets}
     table = table.using(sheet=tuple(lines), header_lines={**lines, **table.options.header_lines})
     taken = set(map(table.title, given))
-    titles = [title for title in _word_columns(table) if title not in taken]
+    titles = [title for title in _word_columns(table, known) if title not in taken]
     if len(missing := [name for name in COLUMNS if name not in given]) != len(titles):
         return table
     titles.sort(key=lambda title: "target" in title_key(title))
     return table.with_columns(dict(zip(missing, titles, strict=True)))
 
 
-def _header_line(sheet: Sheet, given: Sequence[str]) -> int:
+def _header_line(sheet: Sheet, given: Sequence[str], known: Set[str]) -> int:
     """The line of the header, or 0 if that row is a pair like the others."""
     if not (titles := [title for title in sheet.header if title]):
         return sheet.header_line
     keys, body = list(map(title_key, titles)), sheet.cells(sheet.header.index(titles[0]))
     is_named = _WORDS_TITLE.fullmatch(keys[0]) or any(map(_OTHER_TITLE.fullmatch, keys[2:]))
     is_capitalized = all(title[0].isupper() for title in titles) and len(body) >= MIN_JUDGED_ROWS
+    stands_out = keys[0] not in known and not any(cell[:1].isupper() for cell in body)
     is_header = (
         is_named
         or (len(keys) > 2 and any(map(_WORDS_TITLE.fullmatch, keys)))
         or all(map(_LANGUAGE_TAG.fullmatch, titles[:2]))
-        or (is_capitalized and not any(cell[:1].isupper() for cell in body))
+        or (is_capitalized and stands_out)
         or not set(keys).isdisjoint(map(title_key, given))
     )
     return sheet.header_line if is_header else 0
 
 
-def _word_columns(table: InputTable) -> list[str]:
+def _word_columns(table: InputTable, known: Set[str]) -> list[str]:
     """The titles of the columns that may hold the words, as far as they can be narrowed to two."""
     columns = {title: table.cells(title)[:JUDGED_ROWS] for title in table.titles.values()}
     titles = [title for title, cells in columns.items() if any(cells)]
@@ -89,8 +91,7 @@ def _word_columns(table: InputTable) -> list[str]:
     for test in (has_words, is_unnamed, is_varied, is_short):
         if len(kept := list(filter(test, titles))) >= len(COLUMNS):
             titles = kept
-    if len(titles) > len(COLUMNS) and table.schema.like:  # Several languages, and two are ours.
-        known = set(chain.from_iterable(map(word_counts, table.schema.like)))
+    if len(titles) > len(COLUMNS) and known:  # Several languages, and two are ours.
         hits = {t: sum(title_key(cell) in known for cell in columns[t]) for t in titles}
         _, second, third, *_ = sorted(hits.values(), reverse=True)
         return [title for title in titles if hits[title] >= second or second <= 2 * third]

@@ -17,7 +17,7 @@ _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 
 
 def read(archive: ZipFile, notes: list[str]) -> Iterator[StoredSheet]:
-    if not archive.read("content.xml")[:100].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+    if not archive.open("content.xml").read(100).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
         raise PermissionError
     hidden_styles, runs, merged, top = set(), [], [], 0
     for _, element in iterparse(archive.open("content.xml")):
