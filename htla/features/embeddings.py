@@ -53,8 +53,8 @@ def on_disk() -> bool:
     )
 
 
-def _revision() -> str | None:
-    return DEFAULT_REVISION if model_name() == DEFAULT_MODEL else None
+def _pin() -> dict[str, str]:
+    return {"revision": DEFAULT_REVISION} if model_name() == DEFAULT_MODEL else {}
 
 
 def _folder() -> Path | None:
@@ -63,7 +63,7 @@ def _folder() -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     with suppress(ValueError):  # It is neither a folder nor a name.
-        found = try_to_load_from_cache(model_name(), "config.json", revision=_revision())
+        found = try_to_load_from_cache(model_name(), "config.json", **_pin())
         return Path(found).parent if isinstance(found, str) else None
     return None
 
@@ -76,7 +76,7 @@ def load() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(model_name(), revision=_revision())
+        return SentenceTransformer(model_name(), **_pin())
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Could not load the encoder {model_name()}: {cause}") from None

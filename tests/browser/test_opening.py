@@ -10,6 +10,7 @@ from scipy import stats
 import htla
 from htla.analysis.intervals import format_points
 from htla.dashboard.state.comparison import DWELL_SECONDS
+from htla.datasets.words import gatitos
 from tests.support.driver import HTLA, Rounds, serving
 
 SMALL = {"model": "dmmc", "k": 5, "rounds": 4, "round": 4, "seeds": 3}
@@ -61,11 +62,13 @@ def test_the_first_screen_and_a_download_with_no_data_and_no_network(page, url):
     rounds.sees("cls-acl10-processed.tar.gz yourself and save it as")
 
 
-def test_it_opens_on_javanese_where_that_is_on_disk(page, real, tmp_path):
-    real("nusax:english-javanese")
+def test_it_opens_on_a_real_pair_with_a_dictionary(page, real, tmp_path):
+    real(spec := "nusax:english-acehnese")
+    if not gatitos.on_disk_for(spec):
+        pytest.skip("GATITOS is not under HTLA_DATA")
     with serving(HTLA, tmp_path) as url:
         rounds = check_first_screen(page, url)
-        rounds.sees("NusaX, English to Javanese")
+        rounds.sees("NusaX, English to Acehnese")
         rounds.sees("Winata et al. (2023). Terms: CC BY-SA 4.0")
         expect(page.get_by_text("Simulated data")).to_have_count(0)
 

@@ -29,7 +29,7 @@ def test_it_is_present_only_with_all_its_parts(tmp_path, monkeypatch, is_named, 
 
 @pytest.mark.parametrize(("name", "revision"), [("", embeddings.DEFAULT_REVISION), ("a/b", None)])
 def test_only_the_default_is_pinned(monkeypatch, name, revision):
-    library = SimpleNamespace(SentenceTransformer=lambda _, revision: revision)
+    library = SimpleNamespace(SentenceTransformer=lambda _, revision=None: revision)
     monkeypatch.setitem(sys.modules, "sentence_transformers", library)
     monkeypatch.setattr(embeddings, "installed", lambda: True)
     monkeypatch.setenv("HTLA_ENCODER", name)

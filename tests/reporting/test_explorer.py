@@ -26,6 +26,7 @@ def test_it_holds_no_document_keeps_text_as_text_and_repeats(command, tmp_path, 
     monkeypatch.chdir(tmp_path)
     table = save(small_rows(), tmp_path / "<img src=x>.csv")
     line = "run", "--data", table, *QUICK, "--strategy", "random,words,mixed", "--lam", 0.5
+    line += "--lexicon", "aligned"
     status, out, _ = command(*line, "--format", "json", "--explore", "a.html", "--report", "b.html")
     assert (status, len(json.loads(out))) == (0, 3)
     page = (tmp_path / "a.html").read_text(encoding="utf-8")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, TypeVar
 
 from htla import datasets
@@ -28,9 +29,9 @@ SLIDERS = "k", "gamma", "mu", "lam"
 
 def default_data() -> str:
     """The first pair on disk, preferably one whose dictionary is too. The simulator comes last."""
-    specs = (spec for family in datasets.FAMILIES.values() for spec in family.specs)
-    present = [spec for spec in specs if datasets.find(spec)[1].on_disk()]
-    return next(filter(gatitos.on_disk_for, present), present[0])
+    specs = [spec for family in datasets.FAMILIES.values() for spec in family.specs]
+    preferred = chain(filter(gatitos.on_disk_for, specs), specs)
+    return next(spec for spec in preferred if datasets.find(spec)[1].on_disk())
 
 
 def run_of(kind: type[Run], splits: Splits, view: View) -> Run:
