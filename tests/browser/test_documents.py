@@ -187,7 +187,7 @@ def test_a_download_outlasts_the_redraws_around_its_click(page, url):
     project = stored_project("German")
     visitor = Translator(page, url, project)
     page.get_by_role("tab", name="By spreadsheet").click()
-    visitor.sees("These are all the projects")  # So that the next message is the click's.
+    visitor.button("Batch as CSV").wait_for()
 
     def redraw():
         for step, button in (("Keep", "Project file"), ("Translate", "Resize the batch")) * 2:
