@@ -22,7 +22,8 @@ def measure(scale: Scale, spec: str) -> list[str]:
     others = alternatives(Splits(datasets.load(spec)), plan).run()
     options = scale.options() | {"k": 10, "rounds": scale.size(10, 3), "pay": "word", "jobs": 1}
     for strategy, budget in scale.size(BUDGETS, {"mixed": 2, "design": 30}).items():
-        curves = Curves(htla.run(spec, strategy=strategy, **options))
+        lexicon = scale.lexicon if strategy == "mixed" else None
+        curves = Curves(htla.run(spec, strategy=strategy, lexicon=lexicon, **options))
         approaches = Approaches(Costs(curves, PRICES._replace(budget=budget)), others)
         ours, translating, labelling = cost_text.approaches_table(approaches).to_numpy()
         cells += [f"{ours[2]} for {ours[1]}", labelling[1]]

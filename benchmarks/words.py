@@ -32,7 +32,7 @@ def measure(scale: Scale, spec: str, seed: int, budget: int) -> pd.DataFrame:
         cost = words + terms * learner.config.term_price
         return {"run": title, "cost": cost, "terms": terms, "accuracy": trial.accuracy()}
 
-    fresh = Trial.of(spec, seed, with_words=True).using(pay="word")
+    fresh = Trial.of(spec, seed, with_words=True, name=scale.lexicon).using(pay="word")
     points = [point("random", fresh.buy("random", DOCUMENTS // 2, rounds=2))]
     for title, (strategy, k, price) in RUNS.items():
         trial = fresh.using(term_price=price)
@@ -107,7 +107,8 @@ def savings(scale: Scale) -> Targets:
 
 def words_alone(scale: Scale) -> None:
     def accuracy(**setting: str) -> pd.Series:
-        options = scale.options(SEEDS) | {"strategy": "words", "k": WORDS, "rounds": 1} | setting
+        options = scale.options(SEEDS) | {"strategy": "words", "k": WORDS, "rounds": 1}
+        options |= {"lexicon": scale.lexicon} | setting
         specs = scale.tasks(tasks.WORDS_REPORT, tasks.WORDS_DEVELOPMENT)
         return sum(htla.run(spec, **options)["accuracy"] for spec in specs) / len(specs)
 

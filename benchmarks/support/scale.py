@@ -45,6 +45,11 @@ class Scale:
     def task(self, spec: str) -> str:
         return self.tasks([spec])[0]
 
+    @property
+    def lexicon(self) -> str | None:
+        """Who translates single words: the pair's dictionary, which the simulated table lacks."""
+        return "aligned" if self.tiny else None
+
     def seeds(self, count: int = 10) -> range:
         first = 0 if self.develop else 1_000
         return range(first, first + self.size(count, min(count, 2)))

@@ -28,10 +28,10 @@ class Trial:
         return cls(ActiveLearner(FeaturizedTask(task), LearnerConfig(), seed), oracle, scorer)
 
     @classmethod
-    def of(cls, spec: str, seed: int, with_words: bool = False) -> "Trial":
-        """With words, the translator also has the corpus's usual lexicon."""
+    def of(cls, spec: str, seed: int, with_words: bool = False, name: str | None = None) -> "Trial":
+        """With words, the translator also has the lexicon of this name, or the usual one."""
         splits = Splits(datasets.load(spec))
-        lexicon = lexicons.load(splits.corpus) if with_words else None
+        lexicon = lexicons.load(splits.corpus, name) if with_words else None
         return cls(*splits.simulation(seed, LearnerConfig(), lexicon))
 
     def using(self, **settings: object) -> "Trial":

@@ -59,9 +59,11 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     seed, new_classes = ExperimentConfig(seed=arguments.seed).seed, arguments.new_class
     if arguments.data and not (arguments.source or arguments.target):
         table = parse_table(read(arguments.data, TABLE, _options(arguments)))
-        first, offer = documents.Start.from_table(table, new_classes)
+        first, offer, _ = documents.Start.from_table(table, new_classes)
     elif arguments.source and arguments.target and not arguments.data:
-        first, offer = documents.Start.from_files(_read_files(arguments, is_new=True), new_classes)
+        first, offer, _ = documents.Start.from_files(
+            _read_files(arguments, is_new=True), new_classes
+        )
     else:
         raise InputError("Give either --source and --target, or --data.")
     output.warn(*first.notices)

@@ -4,7 +4,7 @@ import ast
 import difflib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 
@@ -21,6 +21,7 @@ from htla.wording import first_few
 CLASSES_SHOWN = 12
 MIN_JUDGED = 6  # With fewer labelled documents, classes of one document are no surprise.
 # What stands where nobody has given a label yet. The list is model-written.
+_NO_LABEL = regex.compile(r"\?+|nan|null|tb[acd]|to ?do|(?:un|not )label+ed|no label")
 _PLACEHOLDER = regex.compile(
     r"[?.*_ -]+|-(?:1|9+|100)|n[/.]? ?a|nan|nil|null|tb[acd]|to ?do|pending|missing|blank"
     r"|empty|unk|un(?:known|label+ed|assigned|classified|defined|set)|no label|not (?:label+ed|set)"
@@ -49,6 +50,20 @@ def label_key(label: str) -> str:
 def is_placeholder(label: str) -> bool:
     """Whether the label may only mean that there is none. A class can have such a name too."""
     return bool(_PLACEHOLDER.fullmatch(label_key(label.strip("<>()[]"))))
+
+
+def placeholders(rows: Sequence[Row], classes: Collection[str]) -> list[str]:
+    """The labels that only fill their cells. None is among the accepted `classes`.
+
+    A target's label needs less to be one, if no source document has it: it may also stand on most
+    of the rows, or in a column that has no class at all.
+    """
+    in_source = dict.fromkeys(row.label for row in rows if row.source and row.label not in classes)
+    found = [label for label in in_source if _NO_LABEL.fullmatch(label_key(label))]
+    counts = Counter(row.label for row in rows if row.label and not row.source)
+    unknown = [label for label in counts if label not in classes and label not in in_source]
+    most, has_no_class = max(counts.total(), MIN_JUDGED) / 2, len(unknown) == len(counts) > 1
+    return found + [x for x in unknown if has_no_class or is_placeholder(x) or counts[x] > most]
 
 
 def resolve(cells: Sequence[str]) -> dict[str, str | None]:
@@ -195,7 +210,7 @@ def doubts(rows: Sequence[Row]) -> list[str]:
         "These count as classes, though they may mean that there is no label": [
             repr(label) for label in counts if _is_unlikely_class(label)
         ],
-        "Only target documents have these labels, so they are never predicted": [
+        "Only target documents have these labels": [
             repr(label) for label in targets if label not in counts
         ],
     }

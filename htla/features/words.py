@@ -1,17 +1,14 @@
 """Single words as things to translate: their ids, their translations, and example sentences."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import regex
-from rapidfuzz import fuzz, process
 
 from htla.features.spelling import normalize
-from htla.features.text import count_words, is_bag, is_unspaced, sentences, split_words, word_counts
+from htla.features.text import count_words, is_bag, sentences, word_counts
 
 WORD_PREFIX = "word:"
-MIN_SIMILARITY = 80  # Of two spellings of one word: the percentage of their letters in common.
 MAX_EXAMPLE_LENGTH = 200
 
 _NOTE = regex.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|（[^（）]*）")
@@ -27,7 +24,6 @@ _WITH_ENDINGS = regex.compile(
 )
 _REPLACED_ENDING = regex.compile(r"(?:[oaeyý]|[ыио]й|ος|ός)$")
 _NO_TRANSLATION = regex.compile(r"\W*|N/A|n/a")
-_ACCENT = regex.compile(r"[\u0300-\u036f]")
 _FRAGMENT = regex.compile(r"\w+(?=['’]\w)|(?<=\w['’])\w{1,2}\b")
 
 
@@ -108,30 +104,3 @@ def example_sentence(word: str, texts: Sequence[str]) -> str:
     start = max((match.start() if match else folded.find(word)) - MAX_EXAMPLE_LENGTH // 2, 0)
     end = start + MAX_EXAMPLE_LENGTH
     return ("…" if start else "") + sentence[start:end].strip() + ("…" if sentence[end:] else "")
-
-
-class Speller:
-    """Spells words as a corpus does, which may differ from a translator in accents and endings."""
-
-    def __init__(self, commonest_first: Iterable[str]) -> None:
-        self._words = list(commonest_first)
-        self._spellings = dict(zip(self._words, self._words, strict=True))
-        self._unaccented = list(map(_unaccented, self._words))
-
-    def respell(self, text: str) -> str:
-        """The text with the corpus's nearest word in place of each that it lacks, if any is."""
-        pieces = split_words(text)
-        pieces[1::2] = map(self._nearest, pieces[1::2])
-        return "".join(pieces)
-
-    def _nearest(self, word: str) -> str:
-        if word not in self._spellings and not is_unspaced(word):
-            match = process.extractOne(
-                _unaccented(word), self._unaccented, scorer=fuzz.ratio, score_cutoff=MIN_SIMILARITY
-            )
-            self._spellings[word] = self._words[match[2]] if match else word
-        return self._spellings.get(word, word)
-
-
-def _unaccented(word: str) -> str:
-    return word if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word))

@@ -15,6 +15,7 @@ from htla.errors import Message, Remedy
 from htla.features.words import WORD_PREFIX
 from htla.models.calibration import MIN_LABELS
 from htla.projects import scoring
+from htla.projects.log import Kind
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
@@ -51,10 +52,12 @@ def counts_summary(state: ProjectState) -> str:
     bought += f", {plural(status['words'], 'word')}"
     if status["cost"] != status["words"]:
         bought += f", which cost as much as {status['cost']:,.0f}"
-    if status["labels"]:
-        bought += f", {plural(status['labels'], 'label')}"
-    if owned := status["pairs"] - status["bought"]:
-        bought += f". Owned: {plural(owned, 'pair')}"
+    given = sum(first.kind == Kind.GIVEN for first, *_ in state.labels.values())
+    if status["labels"] > given:
+        bought += f", {plural(status['labels'] - given, 'label')}"
+    counts = {"pair": status["pairs"] - status["bought"], "target label": given}
+    if owned := " and ".join(plural(count, noun) for noun, count in counts.items() if count):
+        bought += f". Owned: {owned}"
     n_open = len(state.terms.keys() & state.outstanding())
     open_words = f", with {plural(n_open, 'single word')}" if n_open else ""
     return (

@@ -23,6 +23,10 @@ from htla.tables.sheets import Place, format_places
 
 UNFINISHED = 3  # A sheet that ends in this many blank words has not been finished.
 _INNER_MARK = regex.compile(r"\p{L}\?+[ ,]+\p{Ll}")
+_LETTERS_LEFT_OUT = (
+    "question marks stand for letters that the file's encoding lacks, so that is left out. Have it "
+    "saved again as CSV UTF-8 or .xlsx"
+)
 _TYPED_OVER = Message(
     " If translations were typed over the sources, read it with ",
     Remedy("columns", "source=,target=source"),
@@ -46,7 +50,7 @@ class Answers:
     """All that a sheet's rows hold. Raises InputError if one is for no document of the project."""
 
     def __init__(self, state: ProjectState, batch: Batch, classes: Sequence[str]) -> None:
-        self._state, self._batch = state, batch
+        self._state, self._batch, self._classes = state, batch, set(classes)
         self._sources, self._targets = (DocumentMatcher(state, s) for s in ("source", "target"))
         self._spelling = spellings([row.label for row in batch.rows], classes)
         self._word_cells: dict[str, list[str]] = defaultdict(list)  # A word may have several rows.
@@ -57,6 +61,9 @@ class Answers:
         self._unseen = set(blank_end if len(blank_end) >= min(UNFINISHED, len(batch.rows)) else ())
 
         self.found: list[Answer] = []
+        self.source_labels: list[
+            tuple[Place, int, str]
+        ] = []  # Those that differ from the project's.
         self.untranslated: list[Place] = []
         self.doubts: dict[str, list[Place]] = defaultdict(list)
         self.translation_rows, self.label_rows = _divide(state, batch)
@@ -79,8 +86,11 @@ class Answers:
         state = self._state
         document = self._sources.find(row.id, row.source, "" if row.target else _TYPED_OVER)
         source, is_word = state.rows[document].source, document in state.terms
-        if row.label and self._spelling[row.label] != state.rows[document].label:
-            self.doubts["a source document's label, which is not used"].append(row.place)
+        if row.label and (label := self._spelling[row.label]) != state.rows[document].label:
+            if row.source and label and label in self._classes and not is_word:
+                self.source_labels.append((row.place, document, label))
+            else:
+                self.doubts["a source document's label, which is not used"].append(row.place)
         if is_failed_translation(row.target, source):
             self.doubts[ERROR_LEFT_OUT].append(row.place)
         elif is_word and not split_translations(row.target) and row not in self._unseen:
@@ -92,6 +102,9 @@ class Answers:
                 raise InputError(
                     f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx."
                 )
+            if self._batch.may_lack_letters and "?" not in source and has_lost_letters(row.target):
+                self.doubts[_LETTERS_LEFT_OUT].append(row.place)
+                return
             text = join_translations(self._word_cells[row.id]) if is_word else row.target
             self._take(row, document, text)
             if doubt := _doubt("" if is_word else source, row.target):  # A word may be the same.

@@ -12,6 +12,7 @@ from htla.models.limits import check_class_count
 from htla.projects import ownership
 from htla.projects.answers import Answer, Answers
 from htla.projects.log import LABELS, Entry, Kind
+from htla.projects.merging import CONFLICT, label_entry
 from htla.projects.returned_sheets import Batch
 from htla.projects.state import ProjectState
 from htla.tables.sheets import format_places, notices_at
@@ -35,12 +36,9 @@ class Verdict(Enum):
 
 
 _TAKEN = Verdict.ADDED, Verdict.REPLACED, Verdict.CONFIRMED
-_CONFLICT = Message(
-    "the project has another version, and keeps it. ", Remedy("replace"), " takes the file's"
-)
 _LEFT = {
     Verdict.OUTDATED: "the project has a newer version, and keeps it",
-    Verdict.CONFLICT: _CONFLICT,
+    Verdict.CONFLICT: CONFLICT,
     Verdict.DOUBLED: "rows with one id disagree, so they are left out",
 }
 _NOT_RANDOM = Message(
@@ -98,14 +96,18 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     blank = having(Verdict.NO_TRANSLATION)
     entries += [Entry(a.document, Kind.SKIP, reserve=a.document in state.skipped) for a in blank]
     entries += [Entry(answer.document, Kind.DRAW) for answer in undrawn if options.random]
+    left = {text: [a.row.place for a in having(verdict)] for verdict, text in _LEFT.items()}
+    for place, document, label in answers.source_labels:
+        entry, is_conflict = label_entry(state, document, label, options.replace)
+        entries += [entry] if entry else []
+        left[CONFLICT] += [place] if is_conflict else []
     entries = [] if all(entry.reserve for entry in entries) else entries
 
-    left = {text: [a.row.place for a in having(verdict)] for verdict, text in _LEFT.items()}
     if not options.trust and (entries or having(Verdict.CONFLICT)):
         ownership.require_evidence(state, batch.name, answers.found)
     named = (a for a in (*kept, *having(Verdict.CONFLICT)) if not state.rows[a.document].source)
     require_classes(batch.name, ((answer.row.place, answer.text) for answer in named), classes)
-    if not entries and having(Verdict.CONFLICT, Verdict.DOUBLED):
+    if not entries and (left[CONFLICT] or having(Verdict.DOUBLED)):
         raise InputError(
             *(Message(n, " ") for n in notices_at(batch.name, left)), "Nothing changed."
         )
@@ -119,7 +121,8 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     if not (options.random or in_review):
         left[_NOT_RANDOM] = [a.row.place for a in undrawn if not state.current(a.document)]
     notices = [*batch.notices, *notices_at(batch.name, {**answers.doubts, **left})]
-    summary = _summary(state, batch, answers, verdicts)
+    given = sum(entry.kind == Kind.GIVEN and not entry.reserve for entry in entries)
+    summary = _summary(state, batch, answers, verdicts, given)
     return ImportResult(entries, len(having(Verdict.UNCHECKED)), notices, summary)
 
 
@@ -218,13 +221,17 @@ class _Comparison:
 
 
 def _summary(
-    state: ProjectState, batch: Batch, answers: Answers, verdicts: Sequence[tuple[Answer, Verdict]]
+    state: ProjectState,
+    batch: Batch,
+    answers: Answers,
+    verdicts: Sequence[tuple[Answer, Verdict]],
+    source_labels: int,
 ) -> str:
     counts = Counter((bool(state.rows[a.document].source), verdict) for a, verdict in verdicts)
     has_labels = bool(answers.label_rows) or "target" not in batch.columns
     nouns = {True: "translation"} if answers.translation_rows or not has_labels else {}
     nouns |= {False: "label"} if has_labels else {}
-    sentences = []
+    sentences = [f"Source labels: {source_labels:,} added."] if source_labels else []
     for is_source, noun in nouns.items():
         found = ((counts[is_source, each], each.value) for each in (*_TAKEN, Verdict.REPEATED))
         if parts := ", ".join(f"{count:,} {outcome}" for count, outcome in found if count):
@@ -237,7 +244,7 @@ def _summary(
     labelled = {answer.document for answer, verdict in verdicts if verdict in _TAKEN}
     if has_labels and (unlabelled := len(set(state.awaiting_label()) - labelled)):
         sentences.append(f"Still to label in the sample: {unlabelled:,}.")
-    if True in nouns:
+    if True in nouns and not source_labels:
         sentences.append(f"The project's labels: {source_classes(state.documents)}.")
     return " ".join(sentences)
 

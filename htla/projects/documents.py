@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from htla.datasets.corpus import Row, classes_of
-from htla.datasets.labels import doubts, require_classes
+from htla.datasets.labels import doubts, placeholders, require_classes
 from htla.datasets.table import Documents
 from htla.datasets.task import make_task
 from htla.errors import InputError, Message
@@ -15,7 +15,7 @@ from htla.models.shares import check_shares
 from htla.projects.file import ProjectFile
 from htla.projects.glossaries import CHECKED_DOCUMENTS, Glossary, glossary_entries
 from htla.projects.log import Entry, Kind
-from htla.projects.merging import Merged, merge, without_placeholders
+from htla.projects.merging import Merged, merge, without_labels
 from htla.projects.state import ProjectSettings, ProjectState
 from htla.projects.transaction import Transaction
 
@@ -25,18 +25,19 @@ class Start(NamedTuple):
 
     documents: Documents
     offer_labelled: bool  # Whether labelled documents are all that there is to translate.
+    placeholders: list[str]  # The labels that count as none.
 
     @classmethod
     def from_files(cls, files: Sequence[Documents], new_classes: Sequence[str] = ()) -> "Start":
-        documents = merge(ProjectState(ProjectSettings("")), files, new_classes).new
-        return cls(documents, all(row.label for row in documents.rows if row.source))
+        merged = merge(ProjectState(ProjectSettings("")), files, new_classes)
+        has_pool = any(row.source and not row.label for row in merged.new.rows)
+        return cls(merged.new, not has_pool, merged.placeholders)
 
     @classmethod
     def from_table(cls, table: Documents, new_classes: Sequence[str] = ()) -> "Start":
-        classes = {*new_classes, *(row.label for row in table.rows if row.source)}
-        kept = without_placeholders(table, classes)
+        kept = without_labels(table, found := placeholders(table.rows, new_classes))
         stale = set(doubts(table.rows)) - set(doubts(kept.rows))
-        return cls(kept._replace(notices=[n for n in kept.notices if n not in stale]), False)
+        return cls(kept._replace(notices=[n for n in kept.notices if n not in stale]), False, found)
 
 
 def create(

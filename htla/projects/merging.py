@@ -1,7 +1,7 @@
 """What files of documents add to a project: new documents, and labels for those that it has."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from htla.projects.state import ProjectState
 from htla.tables.sheets import Place, notices_at
 from htla.wording import first_few, plural
 
-_CONFLICT = Message(
-    "the project has another label, and keeps it. ", Remedy("replace"), " takes the file's"
+CONFLICT = Message(
+    "the project has another version, and keeps it. ", Remedy("replace"), " takes the file's"
 )
 
 
@@ -25,6 +25,7 @@ class Merged(NamedTuple):
     new: Documents  # With free ids, and classes spelt alike.
     order: list[int | Row]  # Each of the files' rows: its place in the project, or else itself.
     labels: list[Entry]  # For the documents that the project has.
+    placeholders: list[str]  # The labels that count as none.
 
     @property
     def is_new(self) -> bool:
@@ -44,7 +45,9 @@ def merge(
     replace: bool = False,
 ) -> Merged:
     """Compare each language's file with the project, so a file that grew can be given again."""
-    files = _with_classes(files, [*state.classes, *new_classes])
+    files = _spelt_alike(files, classes := [*state.classes, *new_classes])
+    placeholders = labels.placeholders([row for file in files for row in file.rows], set(classes))
+    files = [without_labels(file, placeholders) for file in files]
     notices, taken = [notice for file in files for notice in file.notices], set(state.index)
     orders: dict[int, list[int | Row]] = {}
     entries = []
@@ -65,57 +68,42 @@ def merge(
         conflicts: list[Place] = []
         for row, place, at in zip(file.rows, places, file.places, strict=True):
             if place is not None and row.label:
-                entry, is_conflict = _label_entry(state, place, row.label, replace)
+                entry, is_conflict = label_entry(state, place, row.label, replace)
                 entries += [entry] if entry else []
                 conflicts += [at] if is_conflict else []
-        notices += notices_at(file.name, {_CONFLICT: conflicts})
+        notices += notices_at(file.name, {CONFLICT: conflicts})
     order = [each for position in sorted(orders) for each in orders[position]]
     rows = [each for each in order if isinstance(each, Row)]
     earlier = labels.doubts(state.documents)
     notices += [each for each in labels.doubts([*state.documents, *rows]) if each not in earlier]
     left_out = sum(file.left_out for file in files)
-    return Merged(Documents(files[-1].name, rows, [], notices, left_out), order, entries)
+    return Merged(
+        Documents(files[-1].name, rows, [], notices, left_out), order, entries, placeholders
+    )
 
 
-def _with_classes(files: Sequence[Documents], classes: Sequence[str]) -> list[Documents]:
+def _spelt_alike(files: Sequence[Documents], classes: Sequence[str]) -> list[Documents]:
     """The files with one spelling of each class, which is theirs for these `classes`."""
     rows = [row for file in files for row in file.rows]
     known = [*classes, *(row.label for row in rows if row.source)]
     spelling = labels.spellings([row.label for row in rows], list(filter(None, known)))
-    spelt = [
+    return [
         file._replace(rows=[row._replace(label=spelling[row.label] or "") for row in file.rows])
         for file in files
     ]
-    known = [*classes, *(row.label for file in spelt for row in file.rows if row.source)]
-    return [without_placeholders(file, set(known)) for file in spelt]
 
 
-def without_placeholders(documents: Documents, classes: Collection[str]) -> Documents:
-    """The documents without the target labels that are no class, and only fill the cell.
-
-    Those read as "no label", or stand on most of the rows, or stand where no real class does.
-    """
-    counts = Counter(row.label for row in documents.rows if row.label and not row.source)
-    unknown = [label for label in counts if label not in classes]
-    most = max(counts.total(), labels.MIN_JUDGED) / 2
-    is_other_scheme = len(unknown) == len(counts) > 1
-    fillers = [
-        label
-        for label in unknown
-        if is_other_scheme or labels.is_placeholder(label) or counts[label] > most
-    ]
-    if not fillers:
+def without_labels(documents: Documents, placeholders: Sequence[str]) -> Documents:
+    """The documents without these labels, and with a notice if they had any."""
+    if not (found := {row.label for row in documents.rows}.intersection(placeholders)):
         return documents
     notice = Message(
-        f"{documents.name}: the target documents with {first_few(list(map(repr, fillers)))} count "
-        "as unlabelled, since no source document has such a class. If it is one, accept it with ",
+        f"{documents.name}: the documents with {first_few(sorted(map(repr, found)))} count as "
+        "unlabelled. If that is a class, accept it with ",
         Remedy("new_class", "NAME"),
         ".",
     )
-    dropped = set(fillers)
-    rows = [
-        r._replace(label="") if r.label in dropped and not r.source else r for r in documents.rows
-    ]
+    rows = [row._replace(label="") if row.label in found else row for row in documents.rows]
     return documents._replace(rows=rows, notices=[*documents.notices, notice])
 
 
@@ -137,13 +125,14 @@ def _places(state: ProjectState, own: Sequence[int], rows: Sequence[Row]) -> lis
     return [place(row.id, row.source or row.target) for row in rows]
 
 
-def _label_entry(
+def label_entry(
     state: ProjectState, place: int, label: str, replace: bool
 ) -> tuple[Entry | None, bool]:
     """The entry for a label of a document that the project has, and whether it is a conflict."""
     row = state.rows[place]
     current = row.label if row.source else state.known(place)
-    if label == row.label != current:  # The file is as it was, and the project has newer work.
+    was_given = any(entry.text == label for entry in state.given_labels.get(place, ()))
+    if was_given and label != current:  # The file is as it was, and the project has newer work.
         return None, False
     is_conflict = current not in ("", label) and not replace
     return Entry(place, Kind.GIVEN, label, reserve=is_conflict or current == label), is_conflict

@@ -38,6 +38,7 @@ class Batch(NamedTuple):
     notices: Sequence[str] = ()
     has_named_encoding: bool = False
     columns: Collection[str] = COLUMNS[:3]  # Those of ours that it has.
+    may_lack_letters: bool = False  # Whether it is in a code page, or in nothing but ASCII.
 
     @property
     def is_export(self) -> bool:
@@ -72,7 +73,9 @@ def parse_batch(table: InputTable) -> Batch:
         elif row.id and "target" in columns:
             textless.append(place)
     notices = table.notices(*ours) + notices_at(table.name, {"a row with no text": textless})
-    return Batch(table.name, rows, notices, bool(table.options.encoding), columns)
+    is_ascii = table.decoding == "utf-8" and all(row.target.isascii() for row in rows)
+    is_narrow = is_ascii or not (table.decoding or "utf").startswith("utf")
+    return Batch(table.name, rows, notices, bool(table.options.encoding), columns, is_narrow)
 
 
 def _is_displaced(cells: dict[str, str]) -> bool:

@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 
 from htla.errors import InputError
-from htla.folders import cache_folder
+from htla.folders import cache_folder, make_private
 from htla.tables.files import SQLITE_SIGNATURE
 
 log = logging.getLogger(__name__)
@@ -81,7 +81,8 @@ def save(path: Path, content: bytes) -> None:
 def mark_replaceable(path: Path, content: bytes) -> None:
     """Note that the file holds nothing of its own, as long as this is its content."""
     with suppress(OSError):
-        _record(path).parent.mkdir(parents=True, exist_ok=True)
+        make_private(_record(path).parent)
+        _record(path).touch(0o600)
         _record(path).write_bytes(hashlib.sha256(content).digest())
 
 

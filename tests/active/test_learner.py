@@ -182,7 +182,7 @@ def test_a_handful_of_documents_works(strategy, rank):
         (lambda row: row._replace(label=row.label and "food"), "label 'food'; two classes"),
         (lambda row: row._replace(label=""), "no labelled documents"),
         (lambda row: row._replace(source=row.source or "text"), "no target documents"),
-        (lambda row: row._replace(source=row.source and "🙂 🙃"), "No word .* source"),
+        (lambda row: row._replace(source=row.source and "! ?"), "No word .* source"),
         (lambda row: row._replace(target=row.target and "…"), "No word .* target"),
     ],
 )

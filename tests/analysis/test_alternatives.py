@@ -18,7 +18,7 @@ from htla.datasets import load
 from htla.datasets.task import Oracle
 from htla.experiments.alternatives import FOLDS, alternatives, source_accuracy
 from htla.features.text import fold_text
-from htla.models.refined import SOURCE_PENALTY
+from htla.models.source_classifier import PENALTY
 from htla.reporting import cost_text, round_text
 from htla.reporting.slides import build_slides
 from htla.settings import ExperimentConfig
@@ -183,7 +183,7 @@ def test_the_source_accuracy_is_that_of_a_ridge_classifier_on_held_out_texts():
     texts = pd.Series(featurized.task.sources)[labelled].map(fold_text)
     folds = (texts.rank(method="dense").to_numpy() - 1) % FOLDS
     correct = sum(
-        np.sum(RidgeClassifier(SOURCE_PENALTY).fit(x[~out], y[~out]).predict(x[out]) == y[out])
+        np.sum(RidgeClassifier(PENALTY).fit(x[~out], y[~out]).predict(x[out]) == y[out])
         for out in (folds == fold for fold in range(FOLDS))
     )
     assert source_accuracy(featurized) == pytest.approx(correct / len(y), abs=0.015)

@@ -110,7 +110,6 @@ def test_every_specimen_batch_is_understood_and_can_be_undone(page, url, tmp_pat
     visitor = Translator(page, url, project := stored_project("specimens", list(rows.values())))
     note = SPECIMENS / "note-beside-row/batch.xlsx"
     for path, said, text in [
-        (SPECIMENS / "latin-code-pages/lossy.csv", "question marks may stand", None),
         (SPECIMENS / "ods-called-damaged/batch.ods", "4 translations to add", "das Essen ist gut"),
         (
             SPECIMENS / "curly-quotes-in-source/batch.xlsx",
@@ -180,7 +179,7 @@ def test_a_reload_stays_put_and_another_projects_batch_is_refused(page, url, tmp
     visitor.press("Step", "Saved")
     visitor.reaches(tab="saved")
     page.reload()
-    visitor.sees("1. 6 translations from French-batch.csv")
+    visitor.sees("Addition 1: 6 translations from French-batch.csv")
 
 
 def test_a_download_outlasts_the_redraws_around_its_click(page, url):

@@ -152,7 +152,7 @@ def test_a_batch_a_skip_and_a_translation_can_all_be_taken_back(translator):
     translator.type(first, "Falsch")
     translator.sees("On record: Flasch")
     assert project.texts() == {first: "Falsch"}
-    translator.sees("1. 2 translations")
+    translator.sees("Addition 1: 2 translations")
     translator.button("Withdraw").dblclick()
     translator.sees("Bought: 0 pairs")
     translator.button("Restore").click()

@@ -42,7 +42,7 @@ def test_a_cell_with_no_label_or_with_several():
         (["positive"] * 8 + ["postive"] * 2, "", "'postive' for 'positive'"),
         (["a", "b"] * 5 + ["c"], "", "Only one document each has the label: 'c'"),
         (["a", "b", "nan"] * 5, "", "there is no label: 'nan'"),
-        (["good", "bad"] * 5, "gut", "never predicted: 'gut'"),
+        (["good", "bad"] * 5, "gut", "these labels: 'gut'"),
     ],
 )
 def test_labels_that_look_wrong(labels, target, expected):

@@ -174,6 +174,12 @@ def test_a_value_that_only_fills_the_target_files_cells_is_no_label(job, filler,
     assert filler in job.status()["classes"]
 
 
+def test_a_source_label_that_says_there_is_none_is_no_class(job):
+    rows = [r._replace(label=r.label or "TBD") if r.source else r for r in as_a_user_has_them(ROWS)]
+    assert "with 'TBD' count as unlabelled" in job.new(rows)[2]
+    assert ("TBD" in job.status()["classes"], len(job.batch(3))) == (False, 3)
+
+
 def test_there_is_no_probability_until_there_is_evidence(paired, write):
     def claims():
         rows = [row for row in predicted(paired) if row["basis"] != "person"]

@@ -196,7 +196,7 @@ def test_nothing_is_overwritten_that_was_paid_for(job):
     [
         (lambda row: row._replace(label=row.label and "one"), "two classes are needed"),
         (
-            lambda row: row._replace(target=row.target and "🙂"),
+            lambda row: row._replace(target=row.target and "!"),
             "No word appears in two of the target",
         ),
         (lambda row: row._replace(source=row.source or "x"), "no target documents"),

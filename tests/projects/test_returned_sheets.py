@@ -205,8 +205,20 @@ def test_the_same_files_with_more_labels_add_those_and_overwrite_none(job, write
     edits.enter(ProjectFile(job.path), first, "new", "", ["new"])
     changed = {second: other_class(targets[1]._asdict())["label"], unlabelled: "food"}
     said = job.run("extend", *files(10, changed))[2]
-    assert "8 labels of earlier ones" in said and "line 3: the project has another label" in said
+    assert "8 labels of earlier ones" in said and "line 3: the project has another version" in said
     expected = {row.id: row.label for row in targets[:10]} | {first: "new"}
     assert (labels_of(job), job.status()["labelled"]) == (expected, 89)
     job.run("extend", *files(10, changed), "--replace")
     assert labels_of(job) == expected | {second: changed[second]}
+
+
+def test_a_table_that_comes_back_with_more_source_labels_adds_them_once(job, send):
+    job.new(as_a_user_has_them(ROWS))
+    sheet = job.table("export")
+    place = next(n for n, row in enumerate(sheet) if row["source"] and not row["label"])
+    first, then = ([sheet[0], sheet[place] | {"label": label}] for label in ("food", "sport"))
+    assert "Source labels: 1 added" in send(first)[2]
+    assert send(then)[0] == 2
+    send(then, "--replace")
+    send(first, "--replace")
+    assert (job.table("export")[place]["label"], job.status()["labelled"]) == ("sport", 89)

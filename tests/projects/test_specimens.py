@@ -66,8 +66,7 @@ def test_own_headers(start, name):
         ("error-cells-as-text/batch.csv", 0, {}, "Still untranslated: lines 2, 3, 4, 5."),
         ("error-cells-as-text/batch.xlsx", 0, {}, "Still untranslated: lines 2, 3, 4, 5."),
         ("latin-code-pages/cp1250.csv", 2, {"p1": "Jedzenie było świetne"}, "było świetne,4"),
-        ("latin-code-pages/gbk.csv", 2, {"p1": "饭菜非常好吃"}, "饭菜非常好吃,4"),
-        ("latin-code-pages/lossy.csv", 2, {}, "lines 2, 3: question marks may stand for letters"),
+        ("latin-code-pages/lossy.csv", 0, {}, "lines 2, 3: question marks stand for letters"),
         ("note-beside-row/batch.xlsx", 4, {}, "not used: column E (line 3)"),
         ("curly-quotes-in-source/batch.xlsx", 2, {"q1": "die „Suite“ ist nicht gut"}, "2 added"),
         ("ods-called-damaged/batch.ods", 4, {"p1": "das Essen ist gut"}, "4 added"),
@@ -81,6 +80,13 @@ def test_returned_batches(start, batch, count, sample, notice):
     assert (status, len(project.texts())) == (0, count)
     assert project.texts().items() >= sample.items()
     assert notice in said
+
+
+def test_a_code_page_that_reads_like_none_of_the_projects_texts_must_be_named(start):
+    project = start("latin-code-pages/table.csv")
+    assert "in no code page does it read like" in project.run("add", "gbk.csv")[2]
+    assert project.run("add", "gbk.csv", "--encoding", "gbk", "--trust")[0] == 0
+    assert project.texts()["p1"] == "饭菜非常好吃"
 
 
 def test_a_wrong_guess_is_quoted_and_the_flag_then_mends_it(start):

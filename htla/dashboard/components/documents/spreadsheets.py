@@ -60,11 +60,18 @@ def with_new_classes(
     try:
         return check(()), ()
     except UnknownClasses as error:
-        key = f"classes-{key}-{hash(tuple(error.names))}"
-        if not st.checkbox(LABELS["new_class"], key=key):
+        if not accepted(key, error.names):
             raise
-        st.caption(escape_markdown(f"New: {', '.join(error.names)}"))
         return check(error.names), error.names
+
+
+def accepted(key: str, names: Sequence[str]) -> Sequence[str]:
+    """These labels, once the visitor has accepted them as classes."""
+    key = f"classes-{key}-{hash(tuple(names))}"
+    if not (names and st.checkbox(LABELS["new_class"], key=key)):
+        return ()
+    st.caption(escape_markdown(f"New: {', '.join(names)}"))
+    return names
 
 
 def _confirm(project: StoredProject, state: ProjectState, slot: str, batch: Batch) -> None:

@@ -1,6 +1,6 @@
 """Starting a project, or a simulation, from two uploaded files or one table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
@@ -8,7 +8,7 @@ import streamlit as st
 
 from htla import datasets
 from htla.dashboard.components import files, uploads
-from htla.dashboard.components.documents import outcomes, project_list
+from htla.dashboard.components.documents import outcomes, project_list, spreadsheets
 from htla.dashboard.components.elements import clicked, escape_markdown
 from htla.dashboard.state import project_storage, session, waiting_uploads
 from htla.dashboard.state.page_settings import UPLOAD
@@ -72,11 +72,17 @@ def _start_from_files(files: Sequence[Documents]) -> list[str]:
         if uploads.count_pair(PAIR_SLOT) < 2:
             st.info("Now upload the other file.")
         return []
-    documents = (start := Start.from_files(files)).documents
+    documents = (start := _start(partial(Start.from_files, files))).documents
     st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
     check_documents(documents.rows)
     _project_form(start, f"source-{PAIR_SLOT}")
     return documents.notices
+
+
+def _start(make: Callable[[Sequence[str]], Start]) -> Start:
+    start = make(())
+    classes = spreadsheets.accepted(SLOT, start.placeholders)
+    return make(classes) if classes else start
 
 
 def _take_project(file: File) -> bool:
@@ -94,7 +100,7 @@ def _explain_table() -> None:
 
 
 def _choose_use(documents: Documents) -> None:
-    start, simulated = Start.from_table(documents), documents.for_simulation()
+    start, simulated = _start(partial(Start.from_table, documents)), documents.for_simulation()
     rows = start.documents.rows
     labelled = sum(bool(row.source and row.label) for row in rows)
     pairs = sum(bool(row.source and row.target) for row in rows)

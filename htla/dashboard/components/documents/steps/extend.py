@@ -39,6 +39,8 @@ def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Docume
     replace = st.checkbox(LABELS["replace"], key=f"replace-{project.handle}")
     check = partial(documents.check_extension, state, files, replace=replace)
     merged, classes = spreadsheets.with_new_classes(project.handle, check)
+    if more := spreadsheets.accepted(project.handle, merged.placeholders):
+        merged = check(classes := [*classes, *more])
     uploads.warn(merged.new.notices)
     st.markdown(f"**New: {merged.summary()}.**")
     if merged.is_new and clicked("Add them", f"extend-{project.handle}", type="primary"):

@@ -56,7 +56,7 @@ def _additions(project: StoredProject, state: ProjectState) -> None:
     def title(number: int) -> str:
         time = state.additions[number - 1].time
         when = f" ({time[:16]} UTC)" if time else ""
-        return f"{number}. {history.title(state, number, changes[number])}{when}"
+        return f"Addition {number}: {history.title(state, number, changes[number])}{when}"
 
     def line(number: int) -> None:
         undo = all(entry.withdrawn for entry in changes[number])
