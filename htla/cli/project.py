@@ -97,11 +97,19 @@ def _read_files(
 
 
 def _read_glossary(
-    path: Path | None, like: Sequence[str], options: ReadOptions = AUTO_DETECT
+    path: Path | None, like: Sequence[str], options: ReadOptions | None = None
 ) -> Glossary | None:
     if not path:
         return None
-    cells, notices = parse_glossary(read(path, GLOSSARY._replace(like=like), options))
+    try:
+        cells, notices = parse_glossary(
+            read(path, GLOSSARY._replace(like=like), options or AUTO_DETECT)
+        )
+    except InputError as error:
+        alone = " Flags for reading reach a glossary only if it comes alone, with `extend`."
+        raise InputError(
+            error, "" if options or with_flags(error) == str(error) else alone
+        ) from None
     output.warn(*notices)
     return Glossary(str(path), cells)
 
@@ -110,7 +118,7 @@ def _extend(project: Project, arguments: argparse.Namespace) -> None:
     like = typical_texts(project.store.read().documents)
     if not ((files := _read_files(arguments, like, is_new=False)) or arguments.glossary):
         raise InputError("Give --source, --target or both, or --glossary.")
-    options = AUTO_DETECT if files else _options(arguments)
+    options = None if files else _options(arguments)
     glossary = _read_glossary(arguments.glossary, like, options)
     summary, notices, _ = documents.extend(
         project.store, files, glossary, arguments.new_class, replace=arguments.replace

@@ -21,6 +21,7 @@ MOJIBAKE = "text that a wrong encoding has ruined"
 ERROR_LEFT_OUT = "a spreadsheet's error in place of text, which is left out"
 LOST_LETTERS = "question marks may stand for letters that were lost when the file was saved"
 RUINED_LEFT_OUT = f"{MOJIBAKE}, which is left out"
+_OWN_OUTPUT = "basis", "predicted"
 STRAY_TARGETS = 0.02  # Up to this share, a parallel table's rows without a source are only gaps.
 
 
@@ -91,12 +92,14 @@ def parse_rows(table: InputTable, side: str = "") -> Documents:
     names = ["text" if name == side else name for name in TABLE_COLUMNS[1:]]
     has_labels = "label" in table.schema.names and table.has("label")
     rejecting, rejected, number = verdicts.rejecting_columns(table) if has_labels else {}, set(), 0
-    for number, (place, cells) in enumerate(table.rows(*rejecting), start=1):
+    for number, (place, cells) in enumerate(table.rows(*rejecting, *_OWN_OUTPUT), start=1):
         given = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in names))
         row, problem = _usable(given)
         if row.label and (verdict := verdicts.of_row(cells, rejecting)):
             row, problem = row._replace(label=""), f"{verdict}, so the rejected label is left out"
             rejected.add(place)
+        if row.label and cells.get("basis") and cells.get("predicted") == row.label:
+            row, problem = row._replace(label=""), "htla's own prediction, which is no label"
         if problem and any(cells.values()):
             problems[problem].append(place)
         if row.source or row.target:

@@ -123,7 +123,7 @@ def _assumption(state: ProjectState) -> str:
     still = "still largely " if state.labels else ""
     table = " If your target file's labels are a random sample, say so with "
     has_given = any(state.rows[i].label for i in state.targets)
-    is_asked = has_given and state.settings.table_labels != "sample"
+    is_asked = has_given and state.settings.table_labels == "learn"
     return Message(
         f"htla {still}assumes that the target documents have the classes in the source's shares: "
         f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. To check, label a "
@@ -189,6 +189,9 @@ def prediction_warnings(state: ProjectState, score: Status) -> list[str]:
             f"The model is {verdict} than always giving the commonest class: "
             f"{score['accuracy']:.1%} against {score['majority']:.1%}."
         )
+    if state.test_labels:
+        only = "The labels in your table only score, so the model's stand in their place."
+        messages.append(Message(only, " Keep them with ", Remedy("table_labels", "learn"), "."))
     return [*messages, *filter(None, [_assumption(state)])]
 
 

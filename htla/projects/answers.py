@@ -102,7 +102,7 @@ class Answers:
                 raise InputError(
                     f"the target is {MOJIBAKE}. Have it saved again as CSV UTF-8 or .xlsx."
                 )
-            if self._batch.may_lack_letters and "?" not in source and has_lost_letters(row.target):
+            if self._batch.may_lack_letters and "?" not in source and _is_lossy(source, row.target):
                 self.doubts[_LETTERS_LEFT_OUT].append(row.place)
                 return
             text = join_translations(self._word_cells[row.id]) if is_word else row.target
@@ -150,5 +150,8 @@ def _divide(state: ProjectState, batch: Batch) -> tuple[list[BatchRow], list[Bat
 def _doubt(source: str, target: str) -> str:
     if fold_text(target) == fold_text(source):
         return "the target only repeats its source"
-    is_lossy = has_lost_letters(target) or ("?" not in source and _INNER_MARK.search(target))
-    return LOST_LETTERS if is_lossy else ""
+    return LOST_LETTERS if _is_lossy(source, target) else ""
+
+
+def _is_lossy(source: str, target: str) -> bool:
+    return has_lost_letters(target) or ("?" not in source and bool(_INNER_MARK.search(target)))

@@ -13,6 +13,7 @@ import htla
 from htla.datasets.corpus import Row
 from htla.datasets.simulator.generator import DocumentGenerator
 from htla.datasets.simulator.grammar import render
+from htla.projects.file import ProjectFile
 from htla.tables.writing import table_bytes
 from tests.support.documents import Translator, stored_project
 from tests.support.driver import Rounds, until
@@ -44,6 +45,14 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.sees(f"{len(sources)} source and 250 target documents")
     visitor.button("Start the project").click()
 
+    visitor.press("Step", "Keep")
+    command(
+        "project", "new", made := tmp_path / "made.htla", "--source", english, "--target", german
+    )
+    assert (
+        ProjectFile(visitor.download("Project file", tmp_path)).read() == ProjectFile(made).read()
+    )
+    visitor.press("Step", "Translate")
     visitor.sees("Until then, every prediction is unchecked")
     visitor.press("Buy", "Documents")
     visitor.enter("Documents in the batch", 60)

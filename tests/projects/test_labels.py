@@ -174,6 +174,14 @@ def test_a_value_that_only_fills_the_target_files_cells_is_no_label(job, filler,
     assert filler in job.status()["classes"]
 
 
+def test_predictions_that_come_back_as_a_target_file_bring_only_a_persons_labels(paired):
+    rows = paired.table("predict")
+    rows[0]["label"] = "food" if rows[0]["label"] != "food" else "sport"
+    paired.run("set", "--table-labels", "learn")
+    said = paired.run("extend", "--target", rewritten(paired.out, rows))[2]
+    assert ("own prediction, which is no label" in said, paired.status()["labels"]) == (True, 1)
+
+
 def test_a_source_label_that_says_there_is_none_is_no_class(job):
     rows = [r._replace(label=r.label or "TBD") if r.source else r for r in as_a_user_has_them(ROWS)]
     assert "with 'TBD' count as unlabelled" in job.new(rows)[2]
