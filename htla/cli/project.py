@@ -19,7 +19,8 @@ from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError, Message
 from htla.numerics import BLAS_THREADS
 from htla.projects import advice, documents, edits, history
-from htla.projects.batch_import import ImportOptions, unchecked_summary
+from htla.projects.batch_import import unchecked_summary
+from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
 from htla.projects.glossaries import Glossary
 from htla.projects.project import Project

@@ -10,7 +10,8 @@ from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.features.words import split_translations
 from htla.models.shares import check_shares
-from htla.projects.batch_import import ImportOptions, ImportResult, check_batch
+from htla.projects.batch_import import ImportResult, check_batch
+from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
 from htla.projects.log import Entry, Kind
 from htla.projects.returned_sheets import Batch

@@ -15,7 +15,8 @@ from htla.dashboard.state.project_storage import StoredProject, file_stem
 from htla.datasets.labels import UnknownClasses
 from htla.errors import InputError
 from htla.projects import edits, history
-from htla.projects.batch_import import ImportOptions, check_batch
+from htla.projects.batch_import import check_batch
+from htla.projects.comparison import ImportOptions
 from htla.projects.ownership import UnknownOwner
 from htla.projects.returned_sheets import Batch, parse_batch
 from htla.projects.state import ProjectState, typical_texts
