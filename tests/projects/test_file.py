@@ -12,6 +12,7 @@ import pytest
 
 from htla.projects import file, history
 from htla.projects.file import ProjectFile
+from htla.projects.log import Kind
 from htla.projects.project import Project
 from htla.projects.transaction import Transaction
 from tests.support.driver import HTLA
@@ -35,6 +36,16 @@ def path(tmp_path, command):
 
 def test_a_new_file_has_the_current_format(path):
     assert version_of(path) == file.VERSION == 5
+
+
+def test_the_fixture_of_format_5_has_all_that_the_format_adds(tmp_path):
+    store = ProjectFile(Path(shutil.copy(FIXTURES / "project-5.htla", tmp_path)))
+    state = store.read()
+    assert {entry.kind for entry in state.log} == set(Kind)
+    assert [each.file for each in state.additions[:2]] == ["wrong.csv", "words.csv"]
+    assert (state.current(state.index["word:bread"]), len(state.drawn)) == ("Brot", 6)
+    history.withdraw(store, 1, undo=True)
+    assert store.read().current(state.index["word:bread"]) == "pain"
 
 
 def test_the_fixture_of_format_4_has_all_that_the_format_adds():

@@ -22,6 +22,7 @@ COUNTS = "pairs", "bought", "words", "terms", "outstanding", "skipped", "labels"
         (2, [7, 6, 200, 0, 5, 1, 0, 17, 16], 2),
         (3, [10, 9, 290, 0, 2, 1, 16, 14, 18], 4),
         (4, [15, 12, 293, 5, 2, 2, 16, 14, 18], 5),
+        (5, [11, 9, 90, 7, 2, 2, 11, 16, 22], 9),
     ],
 )
 def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
@@ -43,7 +44,8 @@ def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
     rows = records("project predict old.htla")
     assert len(rows) == status["target"]
     rows = [row for row in rows if row["basis"] != "person"]
-    labels = htla.load_project(path).predict([row["target"] for row in rows])
+    texts = {row["id"]: row["target"] for row in exported}
+    labels = htla.load_project(path).predict([texts[row["id"]] for row in rows])
     assert labels.tolist() == [row["label"] for row in rows]
     assert path.read_bytes() == fixture.read_bytes()
     assert len(records("project next old.htla --k 8")) == 8
