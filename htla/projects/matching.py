@@ -45,7 +45,10 @@ class DocumentMatcher:
                 remedy,
             )
         if self._side == "source":
-            raise InputError(f"the id {id_!r} is a target document, with nothing to translate.")
+            raise InputError(
+                f"the id {id_!r} is a target document, with nothing to translate. Its class "
+                "belongs in a column called label."
+            )
         raise InputError(f"the id {id_!r} is a source document, and only target ones take labels.")
 
     def _matches(self, document: int, text: str) -> bool:

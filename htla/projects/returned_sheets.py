@@ -62,7 +62,7 @@ def parse_batch(table: InputTable) -> Batch:
         if cells.get(marks.COLUMN) and not row.mark:
             ours.discard(marks.COLUMN)
         if _is_displaced(cells):
-            if row.target and table.decoding:
+            if row.target and table.decoding and not row.mark:
                 raise InputError(
                     f"{table.name}, {place}: the translation runs on into the next column. Put "
                     "text that holds the separator in double quotes. Nothing was added."

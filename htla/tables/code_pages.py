@@ -1,5 +1,6 @@
 """Telling which code page some bytes are in, with or without texts that they should look like."""
 
+import codecs
 import math
 import unicodedata
 from collections import Counter
@@ -23,6 +24,7 @@ _OTHERS = (
     "mac-cyrillic", "iso8859-5", "kz1048", "iso8859-7", "mac-greek", "iso8859-6", "euc_jp",
 )  # fmt: skip
 _LOG_PRIORS = dict.fromkeys(_WINDOWS, 0) | dict.fromkeys(_OTHERS, -8) | {_COMMONEST: 2}
+_DETECTED = 1
 _PUNCTUATION = "‘’“”„«»–—…•€£°©®™\u00a0"  # A text in any language may have these.
 # No ASCII character below @ is the second byte of another, so bytes and text split alike.
 _WORD = regex.compile(r"[^\x00-\x2f\x3a-\x3f]{1,40}")
@@ -100,7 +102,10 @@ class _CharacterModel:
         """The likeliest code page, and some of the sample's words in it."""
         judged = " ".join(_words(sample.decode("latin-1"), _JUDGED_WORDS)).encode("latin-1")
         readings, scores = {}, {}
-        for page, prior in _LOG_PRIORS.items():
+        # The detector knows other languages, which tells where these texts have few such words.
+        detected = codecs.lookup(detect(sample)).name
+        for page, usual in _LOG_PRIORS.items():
+            prior = max(usual, _DETECTED) if codecs.lookup(page).name == detected else usual
             with suppress(UnicodeDecodeError):
                 sample.decode(page)
                 words = unicodedata.normalize("NFC", judged.decode(page, "ignore")).split(" ")

@@ -191,6 +191,17 @@ def test_a_translation_that_a_comma_cut_is_refused(job, rest):
     assert (status, "line 2: the translation runs on" in said) == (2, True)
 
 
+def test_a_note_in_place_of_the_word_count_is_no_cut_translation(job, send):
+    job.new(as_a_user_has_them(ROWS))
+    rows = [row | {"words": "n/a"} for row in translated(job.batch(2))]
+    assert "2 added" in send(rows, name="back.csv")[2]
+
+
+def test_a_sample_without_its_label_column_is_told_so(job, send):
+    job.new(as_a_user_has_them(ROWS))
+    assert "a column called label" in send(only(job.table("label"), "id", "target"))[2]
+
+
 def test_the_same_files_with_more_labels_add_those_and_overwrite_none(job, write):
     sources, targets = ([row for row in ROWS if bool(row.source) == each] for each in (True, False))
 

@@ -89,11 +89,13 @@ def test_a_code_page_that_reads_like_none_of_the_projects_texts_must_be_named(st
     assert project.texts()["p1"] == "饭菜非常好吃"
 
 
-def test_a_wrong_guess_is_quoted_and_the_flag_then_mends_it(start):
+def test_a_guess_is_quoted_and_the_flag_mends_a_wrong_reading(start):
     project = start("latin-code-pages/table.csv")
     said = project.run("add", "mac_roman.csv")[2]
-    assert project.texts()["p1"] in said
-    assert "--encoding" in said
+    assert ("Das Menü ist schön" in said, "--encoding" in said) == (True, True)
+    project.run("withdraw")
+    project.run("add", "mac_roman.csv", "--encoding", "cp1252")
+    assert project.texts()["p1"] == "Das MenŸ ist schšn"
     assert project.run("add", "mac_roman.csv", "--encoding", "mac_roman")[0] == 0
     assert project.texts() == {"p1": "Das Menü ist schön", "p2": "Das Menü ist übel"}
 

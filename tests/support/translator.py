@@ -90,7 +90,7 @@ def kill_while_adding(folder, rows, moments, labels=False):
     Every other kill is timed from the start of the write, which is a small part of the command.
     """
     project, journal = folder / "killed.htla", folder / "killed.htla-journal"
-    table = save(untranslated(rows), folder / "table.csv")
+    table = save(as_a_user_has_them(rows), folder / "table.csv")
     assert main(["project", "new", str(project), "--data", str(table)]) == 0
     # Long texts, so that the write takes a while.
     pairs = [row._replace(target=row.target * 500) for row in rows if row.source and row.target]

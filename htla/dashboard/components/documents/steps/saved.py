@@ -42,7 +42,11 @@ def _find(state: ProjectState, sought: str) -> list[int]:
     words = (
         i for i in state.terms if state.current(i) or i in state.on_record or i in state.skipped
     )
-    cells = {i: (*state.rows[i][:3], state.current(i)) for i in (*words, *state.arrivals)}
+    # Earlier versions count, so that a row stays in view once it is corrected.
+    cells = {
+        i: (*state.rows[i][:3], state.current(i), *state.on_record.get(i, ()))
+        for i in (*words, *state.arrivals)
+    }
     found = [i for i in cells if sought in normalize("\n".join(cells[i]))]
     return sorted(found, key=lambda i: sought not in map(normalize, cells[i]))
 
