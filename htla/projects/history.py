@@ -23,7 +23,7 @@ _NOUNS: dict[str, str] = {
 
 
 def changes(state: ProjectState) -> dict[int, list[Entry]]:
-    """By addition, in the order of their arrival, the entries that changed something."""
+    """By addition, in the order of their arrival, the entries that change something."""
     numbers = range(1, len(state.additions) + 1)
     groups: dict[int, list[Entry]] = {
         number: [] for number in sorted(numbers, key=lambda n: bool(state.additions[n - 1].time))
@@ -31,7 +31,16 @@ def changes(state: ProjectState) -> dict[int, list[Entry]]:
     for entry in state.log:
         if entry.addition:
             groups[entry.addition].append(entry)
-    return {n: [e for e in entries if not e.reserve] or entries for n, entries in groups.items()}
+    return {n: [e for e in group if _has_effect(state, e)] or group for n, group in groups.items()}
+
+
+def _has_effect(state: ProjectState, entry: Entry) -> bool:
+    """Whether the entry is not in reserve, or what came before it has been withdrawn."""
+    if not (entry.reserve and entry.text):
+        return not entry.reserve
+    i = entry.document
+    found = state.given_labels.get(i) if entry.kind == Kind.GIVEN else state.versions_of(i)
+    return not found or found[0].addition >= entry.addition
 
 
 def history_table(state: ProjectState) -> Table:

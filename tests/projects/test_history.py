@@ -99,6 +99,17 @@ def test_the_history_has_each_kind_with_its_file_and_the_last_is_withdrawn(job, 
     assert not any(row["id"].startswith("word:") for row in job.table("export"))
 
 
+def test_the_history_counts_what_a_withdrawal_lets_in(job, changes):
+    def counted():
+        return json.loads(job.run("history", "--format", "json")[1])[-1]["translations"]
+
+    changes["wrong glossary"]()
+    changes["glossary"]()
+    blocked = counted()
+    job.run("withdraw", 2)
+    assert blocked < counted() == job.status()["terms"]
+
+
 def test_documents_and_a_glossary_come_together_or_not_at_all(job, write):
     job.new(FIRST)
     more, before = write("more.csv", ["text"], [["Das Brot"]]), job.path.read_bytes()
