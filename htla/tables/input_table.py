@@ -45,7 +45,7 @@ class InputTable:
     description: str  # The detected format, in words.
     all_sheets: Sequence[Sheet]
     format_notices: Sequence[str] = ()
-    decoding: str = ""  # The encoding that a text file was read in. Empty for any other.
+    decoding: str = ""  # Python's name for a text file's encoding. Empty for any other file.
     schema: Schema = field(default_factory=Schema)
     options: ReadOptions = AUTO_DETECT
 

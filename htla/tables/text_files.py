@@ -1,5 +1,6 @@
 """Reading CSV, TSV and JSON Lines."""
 
+import codecs
 import csv
 import io
 import json
@@ -31,10 +32,10 @@ def read(name: str, content: bytes, schema: Schema, options: ReadOptions) -> Inp
     """Read a text file. The schema's titles help to find its delimiter."""
     text, encoding, notices = decode(name, content, options.encoding, schema.like)
     text_lines, wanted = io.StringIO(text, newline=None).readlines(), schema.title_keys(options)
-    encoding = encoding.upper().removesuffix("-SIG")
+    codec, shown = codecs.lookup(encoding).name, encoding.upper().removesuffix("-SIG")
     if _JSON_START.match(next(filter(None, map(str.strip, text_lines)), "")):
         sheet = Sheet.of(name, _json_rows(name, text_lines)).checked()
-        return InputTable(name, f"JSON Lines, {encoding}", [sheet], notices, encoding)
+        return InputTable(name, f"JSON Lines, {shown}", [sheet], notices, codec)
 
     if sep_line := _SEP_LINE.fullmatch("".join(text_lines[:1]).rstrip("\n")):
         text_lines[0] = "\n"
@@ -45,8 +46,8 @@ def read(name: str, content: bytes, schema: Schema, options: ReadOptions) -> Inp
     lines, doubts = _read_rows(name, text_lines, delimiter, wanted)
     notices += notices_at(name, doubts)
     titles = {char: f"separated by {title}s" for title, char in DELIMITERS.items()}
-    description = f"{encoding} text, {titles.get(delimiter, 'in one column')}"
-    return InputTable(name, description, [Sheet(lines)], notices, encoding)
+    description = f"{shown} text, {titles.get(delimiter, 'in one column')}"
+    return InputTable(name, description, [Sheet(lines)], notices, codec)
 
 
 def _read_rows(

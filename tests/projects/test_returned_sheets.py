@@ -191,6 +191,23 @@ def test_a_translation_that_a_comma_cut_is_refused(job, rest):
     assert (status, "line 2: the translation runs on" in said) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text", "is_taken"),
+    [
+        ("utf-8", "Schön? sehr schön", True),
+        ("utf-8-sig", "Gut? sehr gut", True),
+        ("utf-16", "Gut? sehr gut", True),
+        ("cp1252", "Schön? sehr schön", False),
+        ("ascii", "Gut? sehr gut", False),
+    ],
+)
+def test_a_question_mark_is_a_lost_letter_only_in_a_narrow_encoding(job, encoding, text, is_taken):
+    job.new([*as_a_user_has_them(ROWS), Row("p1", "it is good", "", "")])
+    job.out.write_text(f"id,source,target\np1,it is good,{text}\n", encoding)
+    said = job.run("add", job.out, "--trust")[2]
+    assert ("1 added" in said, "question marks" in said) == (is_taken, True)
+
+
 def test_a_note_in_place_of_the_word_count_is_no_cut_translation(job, send):
     job.new(as_a_user_has_them(ROWS))
     rows = [row | {"words": "n/a"} for row in translated(job.batch(2))]
