@@ -22,7 +22,7 @@ from htla.projects import advice, documents, edits, history
 from htla.projects.batch_import import unchecked_summary
 from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
-from htla.projects.glossaries import Glossary
+from htla.projects.glossaries import GlossaryFile
 from htla.projects.project import Project
 from htla.projects.returned_sheets import BATCH, parse_batch, unadded_work
 from htla.projects.scoring import score
@@ -99,7 +99,7 @@ def _read_files(
 
 def _read_glossary(
     path: Path | None, like: Sequence[str], options: ReadOptions | None = None
-) -> Glossary | None:
+) -> GlossaryFile | None:
     if not path:
         return None
     try:
@@ -107,12 +107,11 @@ def _read_glossary(
             read(path, GLOSSARY._replace(like=like), options or AUTO_DETECT)
         )
     except InputError as error:
+        names_a_flag = with_flags(error) != str(error)
         alone = " Flags for reading reach a glossary only if it comes alone, with `extend`."
-        raise InputError(
-            error, "" if options or with_flags(error) == str(error) else alone
-        ) from None
+        raise InputError(error, alone if names_a_flag and not options else "") from None
     output.warn(*notices)
-    return Glossary(str(path), cells)
+    return GlossaryFile(str(path), cells)
 
 
 def _extend(project: Project, arguments: argparse.Namespace) -> None:

@@ -14,9 +14,7 @@ MIN_LABELS = 20  # With fewer, the prior still has much of the say.
 
 
 class Calibration(NamedTuple):
-    held_out: (
-        Floats  # The scored labels' documents' scores, each by a fit that never saw its label.
-    )
+    held_out: Floats  # Of the scored documents, each by a fit that never saw its label.
     scale: float  # From scores to logits.
 
 

@@ -108,11 +108,9 @@ def review_summary(predictions: pd.DataFrame) -> str:
         return (
             f"{text} The probabilities rest on your class shares, until a sample calibrates them."
         )
-    return (
-        f"{text} The probabilities are calibrated on your sample."
-        if "calibrated" in bases
-        else text
-    )
+    if "calibrated" in bases:
+        return f"{text} The probabilities are calibrated on your sample."
+    return text
 
 
 def _assumption(state: ProjectState) -> str:
@@ -151,12 +149,8 @@ def score_summary(status: Status) -> str:
 
 def score_origin(status: Status) -> str:
     unseen = "each by a fit that never saw it"
-    how = "which count as far as they are typical"
-    how = (
-        how
-        if status["table_labels"] == "score"
-        else f"{unseen}. They count as far as they are typical"
-    )
+    typical = "count as far as they are typical"
+    how = f"which {typical}" if status["table_labels"] == "score" else f"{unseen}. They {typical}"
     counts = {
         f"of the random sample, {unseen}": status["sampled"],
         f"from your table, {how}": status["scored"] - status["sampled"],

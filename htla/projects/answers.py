@@ -61,9 +61,7 @@ class Answers:
         self._unseen = set(blank_end if len(blank_end) >= min(UNFINISHED, len(batch.rows)) else ())
 
         self.found: list[Answer] = []
-        self.source_labels: list[
-            tuple[Place, int, str]
-        ] = []  # Those that differ from the project's.
+        self.source_labels: list[tuple[Place, int, str]] = []  # Those that the project lacks.
         self.untranslated: list[Place] = []
         self.doubts: dict[str, list[Place]] = defaultdict(list)
         self.translation_rows, self.label_rows = _divide(state, batch)

@@ -58,10 +58,10 @@ class Comparison:
                 verdicts += [(answer, Verdict.DOUBLED) for answer in changed]
             else:
                 verdicts.append((changed[0], self._of_changed(changed[0])))
-        later = self._earlier_versions(verdicts) if self._options.replace else set()
+        revised = self._earlier_versions(verdicts) if self._options.replace else set()
         return [
             (answer, Verdict.REPLACED)
-            if verdict is Verdict.SET_BACK and self._addition(answer) in later
+            if verdict is Verdict.SET_BACK and self._addition(answer) in revised
             else (answer, verdict)
             for answer, verdict in verdicts
         ]

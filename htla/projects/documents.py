@@ -13,7 +13,7 @@ from htla.features.languages import featurize_languages
 from htla.models.limits import check_class_count
 from htla.models.shares import check_shares
 from htla.projects.file import ProjectFile
-from htla.projects.glossaries import CHECKED_DOCUMENTS, Glossary, glossary_entries
+from htla.projects.glossaries import CHECKED_DOCUMENTS, GlossaryFile, glossary_entries
 from htla.projects.log import Entry, Kind
 from htla.projects.merging import Merged, merge, without_labels
 from htla.projects.state import ProjectSettings, ProjectState
@@ -44,7 +44,7 @@ def create(
     store: ProjectFile,
     rows: Sequence[Row],
     settings: ProjectSettings,
-    glossary: Glossary | None = None,
+    glossary: GlossaryFile | None = None,
 ) -> None:
     """Create a project, unless nothing could be learned from its documents."""
     check_documents(rows)
@@ -94,7 +94,7 @@ def check_extension(
 def extend(
     store: ProjectFile,
     files: Sequence[Documents] = (),
-    glossary: Glossary | None = None,
+    glossary: GlossaryFile | None = None,
     new_classes: Sequence[str] = (),
     *,
     replace: bool = False,

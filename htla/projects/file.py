@@ -69,8 +69,7 @@ class ProjectFile:
         self.require_absent()
         with self._input_errors():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_write(self.path) as temporary:
-                temporary.touch(0o600)
+            with atomic_write(self.path, private=True) as temporary:
                 with closing(sqlite3.connect(temporary)) as database, database:
                     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     database.execute("BEGIN")

@@ -97,7 +97,7 @@ class Fits:
     @cached_property
     def trained(self) -> ActiveLearner:
         """That learner, with its classifier too."""
-        if not (self.state.is_taught):
+        if not self.state.is_taught:
             raise InputError("Nothing links the languages yet: add some translations first.")
         if not self.completed.svm:
             raise ZeroCompletion("The completion is zero: γ or μ erases every word. Lower it.")

@@ -15,7 +15,7 @@ from htla.wording import plural
 CHECKED_DOCUMENTS = 2_000
 
 
-class Glossary(NamedTuple):
+class GlossaryFile(NamedTuple):
     name: str
     cells: Mapping[str, str]  # By word, its translations.
 
@@ -49,7 +49,7 @@ def term_places(transaction: Transaction, words: Sequence[str]) -> list[int]:
 
 
 def glossary_entries(
-    transaction: Transaction, glossary: Glossary, *, replace: bool = False
+    transaction: Transaction, glossary: GlossaryFile, *, replace: bool = False
 ) -> tuple[list[Entry], str]:
     """An entry for each pair, and a summary. One that differs from the project's is a reserve."""
     state, cells = transaction.state, glossary.cells

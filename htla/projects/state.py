@@ -50,7 +50,7 @@ def typical_texts(rows: Sequence[Row]) -> list[str]:
 class ProjectState:
     settings: ProjectSettings
     stored: tuple[Row, ...] = ()  # By place, withdrawn ones too. None is ever changed.
-    checksum: str = rows_digest([])  # The digest of those that are no terms.
+    checksum: str = rows_digest([])
     # The places that are single words, each with its example sentence. They are offered, translated
     # and skipped as documents are, but they are no part of the corpus or of its digest.
     terms: Mapping[int, str] = field(default_factory=dict)
@@ -103,6 +103,11 @@ class ProjectState:
         return [self.rows[i] for i in self.arrivals]
 
     @cached_property
+    def stored_documents(self) -> list[Row]:
+        """The rows that the checksum covers: all that were ever stored, but for single words."""
+        return [row for i, row in enumerate(self.stored) if i not in self.terms]
+
+    @cached_property
     def digest(self) -> str:
         return self._digest(self.documents)
 
@@ -112,8 +117,7 @@ class ProjectState:
         return self._digest([self.stored[i] for i, number in self.arrivals.items() if not number])
 
     def _digest(self, rows: Sequence[Row]) -> str:
-        is_stored = rows == [row for i, row in enumerate(self.stored) if i not in self.terms]
-        return self.checksum if is_stored else rows_digest(rows)
+        return self.checksum if rows == self.stored_documents else rows_digest(rows)
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -42,14 +42,22 @@ class Transaction:
 
     def add_typed(self, entry: Entry) -> None:
         """Log a typed translation or label. A run of them is one addition."""
-        kind, number = "labels" if entry.kind == Kind.LABEL else "translations", 0
-        if self.state.additions and (last := self.state.additions[-1])[:2] == (kind, ""):
-            number = len(self.state.additions) if last.time > _time(TYPING_PAUSE) else 0
-        if not number or any(e.withdrawn for e in self.state.log if e.addition == number):
+        kind = "labels" if entry.kind == Kind.LABEL else "translations"
+        if not self._is_typing(kind):
             self.add(kind, [], [entry])
             return
+        number = len(self.state.additions)
         self._database.execute("UPDATE additions SET time = ? WHERE number = ?", (_time(), number))
         self.log([entry], number)
+
+    def _is_typing(self, kind: str) -> bool:
+        """Whether the last addition is a recent run of typing of this kind, and still counts."""
+        if not (number := len(self.state.additions)):
+            return False
+        last = self.state.additions[-1]
+        is_recent_run = last.kind == kind and not last.file and last.time > _time(TYPING_PAUSE)
+        entries = (entry for entry in self.state.log if entry.addition == number)
+        return is_recent_run and not any(entry.withdrawn for entry in entries)
 
     def log(self, entries: Iterable[Entry], addition: int = NO_ADDITION) -> None:
         batch = len(self.state.batches)
@@ -73,10 +81,9 @@ class Transaction:
     def store_documents(self, rows: Sequence[Row]) -> range:
         """Give these rows places. Those that an addition brings need an entry too."""
         places = self._append(rows)
-        state = self.state
-        checksum = rows_digest([row for i, row in enumerate(state.stored) if i not in state.terms])
+        checksum = rows_digest(self.state.stored_documents)
         self._store({"digest": checksum})
-        self.state = replace(state, checksum=checksum)
+        self.state = replace(self.state, checksum=checksum)
         return places
 
     def store_terms(self, rows: Sequence[Row]) -> range:

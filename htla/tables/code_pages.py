@@ -24,7 +24,7 @@ _OTHERS = (
     "mac-cyrillic", "iso8859-5", "kz1048", "iso8859-7", "mac-greek", "iso8859-6", "euc_jp",
 )  # fmt: skip
 _LOG_PRIORS = dict.fromkeys(_WINDOWS, 0) | dict.fromkeys(_OTHERS, -8) | {_COMMONEST: 2}
-_DETECTED = 1
+_DETECTED_LOG_PRIOR = 1  # At least, for the code page that the detector finds.
 _PUNCTUATION = "‘’“”„«»–—…•€£°©®™\u00a0"  # A text in any language may have these.
 # No ASCII character below @ is the second byte of another, so bytes and text split alike.
 _WORD = regex.compile(r"[^\x00-\x2f\x3a-\x3f]{1,40}")
@@ -105,7 +105,8 @@ class _CharacterModel:
         # The detector knows other languages, which tells where these texts have few such words.
         detected = codecs.lookup(detect(sample)).name
         for page, usual in _LOG_PRIORS.items():
-            prior = max(usual, _DETECTED) if codecs.lookup(page).name == detected else usual
+            is_detected = codecs.lookup(page).name == detected
+            prior = max(usual, _DETECTED_LOG_PRIOR) if is_detected else usual
             with suppress(UnicodeDecodeError):
                 sample.decode(page)
                 words = unicodedata.normalize("NFC", judged.decode(page, "ignore")).split(" ")

@@ -23,10 +23,11 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path, *, private: bool = False) -> Iterator[Path]:
     """A temporary path to write to, which replaces `path` only if the block succeeds."""
     temporary = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        temporary.touch(0o600 if private else 0o666)
         yield temporary
         temporary.replace(path)
     finally:

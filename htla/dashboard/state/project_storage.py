@@ -115,8 +115,7 @@ def enter_key(text: str) -> str:
 def import_file(name: str, content: bytes) -> str:
     """A project file from elsewhere becomes a new project here."""
     path = new_file().path
-    with _disk_errors(), atomic_write(path) as temporary:
-        temporary.touch(0o600)
+    with _disk_errors(), atomic_write(path, private=True) as temporary:
         temporary.write_bytes(content)
         ProjectFile(temporary, name).read()
     return register(path.stem)

@@ -74,8 +74,7 @@ def renew() -> None:
 
 def _write(path: Path, content: bytes) -> None:
     make_private(path.parent)
-    with atomic_write(path) as temporary:
-        temporary.touch(0o600)
+    with atomic_write(path, private=True) as temporary:
         temporary.write_bytes(content)
 
 

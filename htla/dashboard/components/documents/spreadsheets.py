@@ -25,7 +25,7 @@ from htla.tables import Schema
 from htla.tables.xlsx import check_cells
 
 Checked = TypeVar("Checked")
-CHECKED = {None: "Choose…", True: "Yes: keep them as right", False: "No: take only the corrections"}
+CHECKED = {None: "Choose…", True: LABELS["checked"], False: "No: take only the corrections"}
 
 
 def download_buttons(project: StoredProject, what: str, table: Table, label: str) -> None:

@@ -13,7 +13,7 @@ from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.table import Documents
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.projects import documents
-from htla.projects.glossaries import Glossary
+from htla.projects.glossaries import GlossaryFile
 from htla.projects.state import ProjectState, typical_texts
 from htla.tables import InputTable
 from htla.wording import plural
@@ -56,7 +56,7 @@ def _confirm_glossary(project: StoredProject, slot: str, table: InputTable) -> N
     uploads.warn(notices)
     replace = uploads.Form(slot).ask(st.checkbox, LABELS["replace"], value=False)
     if clicked(f"Add the {plural(len(cells), 'word pair')}", f"add-{slot}", type="primary"):
-        glossary = Glossary(table.name, cells)
+        glossary = GlossaryFile(table.name, cells)
         summary, _, addition = documents.extend(project.store, glossary=glossary, replace=replace)
         waiting_uploads.remove(slot)
         outcomes.finish(summary, undo=outcomes.undo(project.store, addition))

@@ -26,14 +26,9 @@ def show(project: StoredProject, state: ProjectState) -> None:
         changed = (e for e in reversed(state.log) if e.kind not in unshown and not e.withdrawn)
         documents = list(filter(state.has, dict.fromkeys(entry.document for entry in changed)))
     more = f"These are {MAX_FIELDS} of {len(documents):,}. " if len(documents) > MAX_FIELDS else ""
-    st.caption(
-        f"{more}Change one to correct it, or empty it to take it back. Every version stays on "
-        "record."
-        if documents
-        else "Nothing is found."
-        if sought
-        else "Nothing is translated, labelled or skipped."
-    )
+    how = "Change one to correct it, or empty it to take it back. Every version stays on record."
+    nothing = "Nothing is found." if sought else "Nothing is translated, labelled or skipped."
+    st.caption(more + how if documents else nothing)
     editor.show(project.handle, state, documents[:MAX_FIELDS])
 
 
