@@ -13,9 +13,10 @@ from benchmarks.support.report import difference, percent, table
 from benchmarks.support.scale import Scale, Targets, run
 from benchmarks.support.trial import Trial, skewed
 from htla import datasets
-from htla.models.calibration import probabilities
 from htla.models.linear import TargetLabels
 from htla.projects import advice, scoring
+from htla.projects.fits import TargetFit
+from htla.projects.predictions import Doubts, needs_review, review_cut
 
 MATCHING, SKEWED = "Matching", "Skewed"
 LEFT = "All", "20"
@@ -52,15 +53,15 @@ def start(spec: str, seed: int, shares: str) -> tuple[Trial, np.ndarray]:
 def confidence(trial: Trial, sample: dict[int, str], truth: np.ndarray) -> tuple:
     """A row for each document outside the sample, and the score that a project would give."""
     learner, rows = trial.with_sample(sample), sorted(sample)
-    held_out, factor = learner.calibration()
-    top = probabilities(learner.classifier().target_scores, factor).max(axis=1)
-    flagged = scoring.needs_review(top, learner.predictor().coverage(sample))
+    fit = TargetFit.of(learner)
+    top, risks = Doubts.of(fit, fit.scores, fit.probabilities())
+    flagged = needs_review(fit, risks, review_cut(fit, rows))
     seen = {"probability": top, "right": learner.predictions() == truth, "flagged": flagged}
     documents = pd.DataFrame(seen).drop(rows).assign(labels=len(rows))
     if not sample:
         return documents, None
-    predictions = learner.classifier().labels(held_out)
-    score = scoring.HeldOut(truth[rows], predictions, top[rows], len(documents))
+    predictions = learner.classifier().labels(fit.held_out)
+    score = scoring.HeldOut(truth[rows], predictions, risks[rows], len(documents))
     return documents, score.record()
 
 
@@ -89,7 +90,9 @@ def measure(scale: Scale, spec: str, seed: int, shares: str) -> tuple[dict, pd.D
     (rough, _), (calibrated, score) = (confidence(bought, each, truth) for each in ({}, sample))
     few = calibrated.sample(min(20, len(calibrated)), random_state=draw)
     for left, right in zip(LEFT, (calibrated["right"], few["right"]), strict=True):
-        low, high = scoring.accuracy_interval(score["accuracy"], len(sample), len(right))
+        low, high = scoring.share_interval(
+            round(score["accuracy"] * len(sample)), len(sample), len(right)
+        )
         record |= {f"covered {left}": low <= right.mean() <= high, f"width {left}": high - low}
     case = {"family": tasks.family(spec), "shares": shares, "seed": seed}
     return record | case, pd.concat([rough, calibrated]).assign(**case)

@@ -106,7 +106,12 @@ def growth(scale: Scale) -> Targets:
     }
 
 
-def fit_costs(scale: Scale, rows: list[Row], entries: Sequence[tuple] = ()) -> dict[str, Cost]:
+def fit_costs(
+    scale: Scale,
+    rows: list[Row],
+    entries: Sequence[tuple] = (),
+    steps: Sequence[str] = ("status", "next", "predict --data"),
+) -> dict[str, Cost]:
     """Of a project with 100 pairs, a sample of 100 labels and this glossary."""
     folder, count = Path(tempfile.mkdtemp(dir=scale.scratch)), scale.size(100, 5)
     cost, out = partial(command_cost, folder / "job.htla"), folder / "out.csv"
@@ -122,11 +127,8 @@ def fit_costs(scale: Scale, rows: list[Row], entries: Sequence[tuple] = ()) -> d
         options += ["--glossary", path]
     cost("new", *options)
     later = save([row._replace(label="") for row in sample], folder / "later.csv")
-    return {
-        "status": cost("status"),
-        "next": cost("next", "--out", out),
-        "predict --data": cost("predict", "--data", later, "--out", folder / "labels.csv"),
-    }
+    flags = {"status": [], "predict --data": ["--data", later, "--out", folder / "labels.csv"]}
+    return {step: cost(step.split()[0], *flags.get(step, ["--out", out])) for step in steps}
 
 
 def compare(title: str, cases: dict[str, dict[str, Cost]]) -> list[Cost]:

@@ -18,6 +18,15 @@ READING: dict[str, Setting] = {
     "sheet": Setting(None, "A workbook's sheet", "Its title, or several with commas."),
     "columns": Setting(None, "Other column names", "As in source=English,target=German."),
 }
+LABEL_COLUMNS: dict[str, Setting] = {
+    "label_columns": Setting(
+        None,
+        "A column for each class",
+        "As in food,water. They hold 1 and 0, yes and no, or x and nothing.",
+        takes=_NAMES,
+    )
+}
+LABELLING = LABEL_COLUMNS | {"several_labels": settings.SEVERAL_LABELS}
 DATA: dict[str, Setting] = {
     "data": Setting(
         settings.DEFAULT_DATA,
@@ -27,7 +36,7 @@ DATA: dict[str, Setting] = {
         takes="str, path-like or DataFrame",
     )
 }
-CORPUS = SimulatorConfig.settings() | READING
+CORPUS = SimulatorConfig.settings() | READING | LABELLING
 EXECUTION: dict[str, Setting] = {
     **named("seed", "seeds"),
     "jobs": Number(
@@ -108,4 +117,5 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     ),
     "offer_labelled": Switch(False, "Labelled documents", "Lets them be translated too."),
 }
-CHANGEABLE = PROJECT | named("class_shares", "term_price")
+CHANGEABLE = PROJECT | named("class_shares", "recall", "term_price")
+CHANGEABLE["several_labels"] = settings.SEVERAL_LABELS

@@ -18,6 +18,7 @@ from htla.errors import InputError
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Labels = NDArray[np.str_]
+Flags = NDArray[np.bool_]
 
 # The matrices are too small to gain from more threads, and one keeps the rounding repeatable.
 BLAS_THREADS = 1
@@ -63,6 +64,12 @@ def dot(one: Floats, other: Floats) -> float:
 def rms(values: Floats) -> float:
     """The root mean square, which is never quite zero."""
     return max(float(np.sqrt(np.square(values).mean())), 1e-9)
+
+
+def column_rms(values: Floats) -> Floats:
+    """The root mean square of each column. A column of zeros has 1, so that it can divide."""
+    spreads = np.sqrt(np.square(values).mean(axis=0))
+    return np.where(spreads > 1e-9, spreads, 1)
 
 
 def identity(like: Floats) -> Floats:

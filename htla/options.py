@@ -23,6 +23,7 @@ from htla.experiments.comparison import comparison
 from htla.experiments.sweep import sweep
 from htla.models.methods import METHODS
 from htla.models.shares import check_shares
+from htla.models.thresholds import check_recall
 from htla.settings import (
     CompletionConfig,
     ExperimentConfig,
@@ -60,7 +61,9 @@ def build_run(
     plan, config = ExperimentConfig.from_options(options), LearnerConfig.from_options(options)
     # A saving goes back to every seed, where plain rounds finish one before the next.
     splits = Splits(load_corpus(options, progress), keep=1 if kind is ActiveRun else plan.seeds)
-    check_shares(config.class_shares, splits.corpus.content.classes)
+    content = splits.corpus.content
+    check_shares(config.class_shares, content.classes, content.several)
+    check_recall(config.recall, content.classes)
     name, lexicon = options["lexicon"] and os.fspath(options["lexicon"]), None
     if buys_words(strategies):
         lexicon = lexicons.load(splits.corpus, name, progress)

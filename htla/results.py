@@ -1,10 +1,12 @@
 """The library's view of records: the intervals and the figure that the pages show."""
 
+from functools import partial
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from htla.analysis.curves import AMOUNTS, Curves
-from htla.analysis.means import method_means, sweep_means
+from htla.analysis.means import method_means, metric_of, summary_of, sweep_means
 from htla.errors import InputError
 from htla.experiments.grids import Axis
 from htla.reporting.charts.accuracy import accuracy_spec, method_chart
@@ -35,7 +37,8 @@ def summarize(records: pd.DataFrame) -> pd.DataFrame:
         budget, or value. For `run`, these are the fields of ``htla run --summary``, with the
         ``gain`` over "random" and the multiple ``saved``. Nothing more is run, so a saving may be a
         bound, which ``saved_bound`` then names. If any strategy buys words, the saving is in words,
-        and the gain is at the same cost.
+        and the gain is at the same cost. With several labels a document, intervals, gains and
+        savings are those of a further field, ``macro_f1``.
 
     Examples
     --------
@@ -48,14 +51,16 @@ def summarize(records: pd.DataFrame) -> pd.DataFrame:
     """
     kind = _kind_of(records)
     if kind == "strategy":
-        return Curves(records).summary()
+        return summary_of(records, lambda each: Curves(each).summary())
     if kind == "method":
-        return method_means(records)
-    return sweep_means(records, crossed=records["versus"].notna().any())
+        return summary_of(records, method_means)
+    return summary_of(records, partial(sweep_means, crossed=records["versus"].notna().any()))
 
 
 def plot(records: pd.DataFrame, *, x: str = "pairs") -> go.Figure:
     """Draw records as the dashboard does: mean accuracies with their 95% intervals.
+
+    Where one class dominates, or a document has several labels, it draws the macro-F1.
 
     Parameters
     ----------
@@ -84,12 +89,13 @@ def plot(records: pd.DataFrame, *, x: str = "pairs") -> go.Figure:
         return go.Figure(accuracy_spec(Curves(records), by_cost=x == "cost"))
     if kind == "method":
         return method_chart(records)
-    names, means = records[["param", "versus"]].iloc[0].dropna(), summarize(records)
+    names, metric = records[["param", "versus"]].iloc[0].dropna(), metric_of(records)
+    means = sweep_means(records, crossed=len(names) > 1)
     values = (tuple(means[field].unique()) for field in ("value", "versus_value")[: len(names)])
     axes, simulated = list(map(Axis, names, values)), SIMULATED in caveats_of(records)
     if len(axes) > 1:
-        return heat_map(means, axes[0], axes[1], "accuracy", simulated=simulated)
-    return sweep_chart(means, axes[0], simulated=simulated)
+        return heat_map(means, axes[0], axes[1], metric, simulated=simulated)
+    return sweep_chart(means, axes[0], metric, simulated=simulated)
 
 
 def _kind_of(records: pd.DataFrame) -> str:

@@ -10,6 +10,7 @@ from htla.dashboard.components import layout, runs, widgets
 from htla.dashboard.components.charts import plot
 from htla.dashboard.components.elements import escape_markdown, text_table, warn
 from htla.dashboard.state import opening, page_settings, registry, session
+from htla.datasets.metrics import METRICS
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import cost_text, warnings
 from htla.reporting.charts.costs import cost_chart
@@ -79,7 +80,8 @@ def choose_prices(approaches: Approaches) -> None:
         widgets.control("volume", default=approaches.volume, width=100)
         widgets.control("aim")
         if query.target is not None:
-            widgets.control("target", default=round(100 * query.target, 6), width=110)
+            label = f"{METRICS[approaches.costs.curves.metric]} in %"
+            widgets.control("target", label=label, default=round(100 * query.target, 6), width=110)
         else:
             widgets.control("budget", default=query.budget, width=110)
 

@@ -101,12 +101,13 @@ def open_main_page(axes: Sequence[Axis], budget: Budget, pool: int, point: Seque
 
 def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
     notices, is_map, simulated = Notices(), len(axes) > 1, corpus.simulated
+    metric = corpus.content.metric
     left, right = st.columns(2 if is_map else [3, 2])
     with left:
         if is_map:
             title = st.container(height=32, border=False, vertical_alignment="center")
-            title.markdown("**Accuracy**")
-        accuracy = Chart("sweep", "Accuracy at each value")
+            title.markdown(f"**{METRICS[metric].title}**")
+        accuracy = Chart("sweep", f"{METRICS[metric].title} at each value")
         reading, basis = slot("reading"), st.empty()
     with right:
         if is_map:
@@ -119,10 +120,10 @@ def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
         notices.show(warnings.of_sweep(records))
         means = sweep_means(records, crossed=is_map)
         if is_map:
-            accuracy.draw(heat_map(means, axes[0], axes[1], "accuracy", simulated=simulated))
+            accuracy.draw(heat_map(means, axes[0], axes[1], metric, simulated=simulated))
             why.draw(heat_map(means, axes[0], axes[1], measure, simulated=simulated))
         else:
-            accuracy.draw(sweep_chart(means, axes[0], simulated=simulated))
+            accuracy.draw(sweep_chart(means, axes[0], metric, simulated=simulated))
             why.draw(diagnostics_chart(means, axes[0], simulated=simulated))
         reading.markdown(comparison_text.sweep_summary(records))
         if seeds := on_shared_seeds(records)["seed"].nunique():

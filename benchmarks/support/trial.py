@@ -23,8 +23,8 @@ class Trial:
     scorer: Scorer
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Row], seed: int) -> "Trial":
-        task, oracle, scorer = make_task(rows)
+    def of_rows(cls, rows: Sequence[Row], seed: int, several: bool = False) -> "Trial":
+        task, oracle, scorer = make_task(rows, several)
         return cls(ActiveLearner(FeaturizedTask(task), LearnerConfig(), seed), oracle, scorer)
 
     @classmethod

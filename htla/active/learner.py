@@ -166,7 +166,7 @@ class ActiveLearner:
 
     @property
     def classes(self) -> Labels:
-        return self.labels.classes_with(self.featurized.task.labels)
+        return self.labels.classes_with(self.featurized.task.labels, self.featurized.several)
 
     def solve(self, on_step: StepCallback = None) -> Completion:
         """The completion with its whole problem, which is too large to keep."""

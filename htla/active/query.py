@@ -64,7 +64,10 @@ class Query:
     labels : tuple of str, of length n_source
         Their labels, with "" for none. The estimator gives codes that sort as its classes do.
     classes : ndarray of shape (n_classes,)
-        The distinct labels, sorted.
+        The classes, sorted.
+    several : bool
+        Whether a document may have any number of classes. A label is then as in "a; b" or "none",
+        each class has its own row or column below, and a positive score speaks for its class.
     latent : ndarray of shape (n_source, n_factors)
         Their rows in the latent space. Before the first pairs, that is the source language's own.
     target_latent : ndarray of shape (n_target, n_factors)
@@ -174,6 +177,10 @@ class Query:
         return read_only(self._svm.classes)
 
     @property
+    def several(self) -> bool:
+        return self._learner.featurized.several
+
+    @property
     def latent(self) -> Floats:
         return read_only(self._svm.latent[: self._svm.source_rows])
 
@@ -209,7 +216,7 @@ class Query:
     @cached_property
     def ngram_weights(self) -> Floats:
         featurized, config = self._learner.featurized, self._learner.config
-        weights = featurized.source_classifier.weights()
+        weights = featurized.ngram_weights()
         if config.model != DMMC and config.without != "strings":
             weights *= featurized.vocabulary.unshared[:, None]
         return read_only(weights)

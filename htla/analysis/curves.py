@@ -11,7 +11,9 @@ import pandas as pd
 
 from htla.active.strategies import BASELINE, buys_words, leading_first
 from htla.analysis.intervals import ACCURACY, MULTIPLE, Interval, bootstrap, estimate, resample
+from htla.analysis.means import metric_of
 from htla.compute.splits import PROVENANCE
+from htla.datasets.metrics import NOUNS
 from htla.numerics import Floats
 
 Value = TypeVar("Value")
@@ -87,7 +89,8 @@ class Curves:
     """The strategies' records as one result. Every comparison in it is paired by seed.
 
     Random may go on past the planned `rounds`, and start before round 1 with smaller batches.
-    The `metric` takes the place of accuracy throughout, and `references` are its levels by caption.
+    The `metric`, by default the records' own, takes the place of accuracy throughout, and
+    `references` are its levels by caption.
     While a `partial` first seed arrives, each curve is drawn as far as it has come.
     """
 
@@ -95,11 +98,13 @@ class Curves:
         self,
         records: pd.DataFrame,
         rounds: float = np.inf,
-        metric: str = "accuracy",
+        metric: str | None = None,
         references: Mapping[str, float] | None = None,
         partial: bool = False,
     ) -> None:
+        metric = metric or metric_of(records)
         self.extended, self.metric, self.references = records, metric, references or {}
+        self.measure = NOUNS[metric]
         self._planned, self._partial = rounds, partial
         strategy, names = pd.factorize(records["strategy"].to_numpy())
         (self.seeds, seed), (self.rounds, round_) = (

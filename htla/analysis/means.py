@@ -1,6 +1,6 @@
 """The means of a comparison or a sweep, by method or by value, and how their groups differ."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,23 @@ from htla.analysis.intervals import ACCURACY, estimate
 from htla.models.methods import EXTRA_METHODS
 from htla.numerics import Floats
 from htla.settings import DMMC
+
+
+def metric_of(records: pd.DataFrame) -> str:
+    """The metric to lead with. In means and curves it takes the place of accuracy."""
+    return str(next(iter(records.get("measure", ())), "accuracy"))
+
+
+def summary_of(
+    records: pd.DataFrame, means: Callable[[pd.DataFrame], pd.DataFrame]
+) -> pd.DataFrame:
+    """These means for a user: of the accuracy, or with several labels, of a further `macro_f1`."""
+    summary = means(records.assign(measure="accuracy"))
+    if not any(records.get("several_labels", ())):
+        return summary
+    led = means(records).rename(columns={"accuracy": "macro_f1"})
+    led.insert(led.columns.get_loc("macro_f1"), "accuracy", summary["accuracy"])
+    return led
 
 
 def on_shared_seeds(records: pd.DataFrame) -> pd.DataFrame:
@@ -23,7 +40,7 @@ def group_means(
 ) -> pd.DataFrame:
     """Each group's mean accuracy, its interval if the seeds differ, and the means of `fields`."""
     groups, rows = on_shared_seeds(records).groupby(list(by), sort=False), []
-    for key, accuracies in groups["accuracy"]:
+    for key, accuracies in groups[metric_of(records)]:
         mean = estimate(accuracies, ACCURACY)
         rows.append(
             (*key, *(mean[:4] if mean.varies else (mean.value, np.nan, np.nan, mean.seeds)))
@@ -45,7 +62,7 @@ def sweep_means(records: pd.DataFrame, *, crossed: bool = False) -> pd.DataFrame
 def gain_over_best_baseline(records: pd.DataFrame, budget: str) -> tuple[str, pd.Series] | None:
     """The best baseline at this budget, and DMMC's gain over it on each seed."""
     rows = records[(records["budget"] == budget) & ~records["method"].isin(EXTRA_METHODS)]
-    by_seed = rows.pivot(index="seed", columns="method", values="accuracy")
+    by_seed = rows.pivot(index="seed", columns="method", values=metric_of(rows))
     by_seed = by_seed.dropna(axis=1, how="all").dropna()
     if DMMC not in by_seed or by_seed.shape[1] < 2 or by_seed.empty:
         return None

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from htla import datasets, keywords
 from htla.analysis.curves import RESULT_FIELDS, WORD_FIELDS, Curves
-from htla.analysis.means import sweep_means
+from htla.analysis.means import metric_of, summary_of, sweep_means
 from htla.cli import output
 from htla.compute.splits import Splits
 from htla.datasets import topics
@@ -63,12 +63,15 @@ def run(arguments: argparse.Namespace) -> None:
         for number, other in enumerate(others, start=1):
             output.run_with_progress(other, arguments, f"Setting {number} of {len(others)}:")
         _write(arguments.explore, explorer_file(experiment, varied, simulation))
-    shown = curves.summary() if arguments.summary else records
+    shown, rounds = records, experiment.plan.rounds
+    if arguments.summary:
+        shown = summary_of(curves.extended, lambda each: Curves(each, rounds).summary())
     if arguments.format == "table":
         added = [name for name in WORD_FIELDS if experiment.lexicon and name in shown]
         if not records.empty:
             output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
-        output.show(shown[(RESULT_FIELDS if arguments.summary else TABLE_FIELDS) + added], "table")
+        fields = [name for name in shown if name in (*RESULT_FIELDS, "macro_f1")]
+        output.show(shown[(fields if arguments.summary else TABLE_FIELDS) + added], "table")
         _print_reading(curves, with_saving=kind is SavingRun)
     else:
         output.show(shown, arguments.format)
@@ -141,7 +144,11 @@ def _print_means(records: pd.DataFrame) -> None:
     # Three decimals would show most of these as zero.
     for name in means.columns.intersection(["value", "versus_value", "mmd", "solution_rank"]):
         means[name] = means[name].map("{:.3g}".format if "value" not in name else "{:g}".format)
-    names = {"value": first["param"], "versus_value": first["versus"]}
+    names = {
+        "accuracy": metric_of(records),
+        "value": first["param"],
+        "versus_value": first["versus"],
+    }
     output.show(means.drop(columns="zero").rename(columns=names), "table")
     if summary := comparison_text.sweep_summary(records):
         print(f"\n{summary}")

@@ -6,7 +6,11 @@ from htla.errors import Remedy, worded
 from htla.settings import flag_of
 
 # A project's advice points to another action than the one that prints it.
-_ACTIONS = {"sample": "label", "class_shares": "set --class-shares"}
+_ACTIONS = {
+    "sample": "label",
+    "class_shares": "set --class-shares",
+    "project_labels": "set --several-labels yes",
+}
 
 
 def with_flags(message: object) -> str:

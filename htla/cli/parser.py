@@ -85,7 +85,7 @@ def build_parser() -> Parser:
         action="store_true",
         help="compute the opening, the lessons and the slides, and exit",
     )
-    parser.add_settings(keywords.READING)
+    parser.add_settings(keywords.READING | keywords.LABELLING)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]", dest="command")
     parser.set_defaults(module="dashboard")
     for name, (add_flags, about) in _COMMANDS.items():
@@ -125,7 +125,9 @@ def _project(parser: Parser) -> None:
     new.add_file("--data", "one table with both languages", "TABLE")
     add_files(new)
     add_new_class(new)
-    new.add_settings(keywords.PROJECT | named("seed") | settings.PROJECT_SETTINGS)
+    new.add_settings(
+        keywords.LABELLING | keywords.PROJECT | named("seed") | settings.PROJECT_SETTINGS
+    )
     action("next", "Write the documents or words to translate next.", writes=True).add_argument(
         "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
     )
@@ -141,17 +143,19 @@ def _project(parser: Parser) -> None:
     replace = "where the project has another version, take the file's and keep the old on record"
     for flag, about in {
         "--replace": replace,
-        "--checked": "a person looked at every prediction, so the unchanged ones are right",
+        "--checked": "a person looked at every row, so the unchanged ones are right",
         "--random": "you drew these labels' documents at random",
         "--trust": "the file is for this project, though nothing in it shows that",
     }.items():
         add.add_argument(flag, action="store_true", help=about)
     add_new_class(add)
+    add.add_settings(keywords.LABEL_COLUMNS)
     extend = action("extend", "Add more documents, their labels, or word pairs.", reads=True)
     add_files(extend)
     add_new_class(extend)
+    extend.add_settings(keywords.LABEL_COLUMNS)
     extend.add_argument("--replace", action="store_true", help=replace)
-    change = action("set", "Change or show the settings. `--class-shares none` takes them back.")
+    change = action("set", "Change or show the settings. `none` takes shares or a recall back.")
     change.add_settings(keywords.CHANGEABLE, changing=True)
     skip = action("skip", "Keep these documents or words from translators and labellers.")
     skip.add_argument("ids", nargs="+", metavar="ID")

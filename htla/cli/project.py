@@ -18,7 +18,7 @@ from htla.datasets.table import NEW_DOCUMENTS, TABLE, Documents, parse_rows, par
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError, Message
 from htla.numerics import BLAS_THREADS
-from htla.projects import advice, documents, edits, history
+from htla.projects import advice, documents, edits, history, recall_text
 from htla.projects.batch_import import unchecked_summary
 from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
@@ -34,7 +34,7 @@ from htla.settings import (
     format_shares,
     parse_choices,
 )
-from htla.tables import AUTO_DETECT, File, ReadOptions, read
+from htla.tables import AUTO_DETECT, File, ReadOptions, Schema, read
 from htla.tables.records import to_table
 from htla.tables.saving import check_writable, is_replaceable, mark_replaceable, save
 from htla.tables.writing import table_bytes
@@ -62,15 +62,13 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
         table = parse_table(read(arguments.data, TABLE, _options(arguments)))
         first, offer, _ = documents.Start.from_table(table, new_classes)
     elif arguments.source and arguments.target and not arguments.data:
-        first, offer, _ = documents.Start.from_files(
-            _read_files(arguments, is_new=True), new_classes
-        )
+        first, offer, _ = documents.Start.from_files(_read_files(arguments, Schema()), new_classes)
     else:
         raise InputError("Give either --source and --target, or --data.")
     output.warn(*first.notices)
     title, offer = (arguments.data or arguments.target).name, offer or arguments.offer_labelled
     settings = ProjectSettings(
-        title, arguments.strategy, seed, offer, config, arguments.table_labels
+        title, arguments.strategy, seed, offer, config, arguments.table_labels, first.several
     )
     glossary = _read_glossary(arguments.glossary, typical_texts(first.rows))
     documents.create(project.store, first.rows, settings, glossary)
@@ -90,11 +88,9 @@ def _options(arguments: argparse.Namespace) -> ReadOptions:
     return ReadOptions.from_options(vars(arguments))
 
 
-def _read_files(
-    arguments: argparse.Namespace, like: Sequence[str] = (), *, is_new: bool
-) -> list[Documents]:
+def _read_files(arguments: argparse.Namespace, known: Schema) -> list[Documents]:
     paths = {side: path for side in language_files.SIDES if (path := getattr(arguments, side))}
-    return language_files.read_files(paths, _options(arguments), is_new=is_new, like=like)
+    return language_files.read_files(paths, _options(arguments), known)
 
 
 def _read_glossary(
@@ -115,11 +111,11 @@ def _read_glossary(
 
 
 def _extend(project: Project, arguments: argparse.Namespace) -> None:
-    like = typical_texts(project.store.read().documents)
-    if not ((files := _read_files(arguments, like, is_new=False)) or arguments.glossary):
+    known = project.store.read().expecting(Schema())
+    if not ((files := _read_files(arguments, known)) or arguments.glossary):
         raise InputError("Give --source, --target or both, or --glossary.")
     options = None if files else _options(arguments)
-    glossary = _read_glossary(arguments.glossary, like, options)
+    glossary = _read_glossary(arguments.glossary, known.like, options)
     summary, notices, _ = documents.extend(
         project.store, files, glossary, arguments.new_class, replace=arguments.replace
     )
@@ -136,13 +132,19 @@ def _set(project: Project, arguments: argparse.Namespace) -> None:
     if "strategy" in changes:
         parse_choices("strategy", [changes["strategy"]], STRATEGIES)
     edits.configure(project.store, **changes)
-    settings = project.store.read().settings
+    settings = (state := project.store.read()).settings
     output.tell(
         f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "
         f"The table's target labels: {settings.table_labels}. Labelled documents are "
         f"{'' if settings.offer_labelled else 'not '}offered for translation. "
-        f"Strategy: {settings.strategy}, with a single word at {settings.learner.term_price:g}."
+        f"Strategy: {settings.strategy}, with a single word at {settings.learner.term_price:g}. "
+        f"Labels a document: {'several' if state.several else 'one'}. "
+        f"Recall: {format_shares(settings.learner.recall) or 'none asked for'}."
     )
+    if changes.get("recall") and state.is_taught:
+        scored = project.score(_StageReporter())
+        output.tell(recall_text.cost_summary(scored, len(state.targets)))
+        output.warn(*recall_text.doubts(scored))
 
 
 def _label(project: Project, arguments: argparse.Namespace) -> None:
@@ -163,7 +165,7 @@ def _next(project: Project, arguments: argparse.Namespace) -> None:
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
     file = File.from_path(arguments.file)
-    schema = BATCH._replace(like=typical_texts(project.store.read().documents))
+    schema = project.store.read().expecting(BATCH)
     batch = parse_batch(read(file, schema, _options(arguments)))
     flags = {name: getattr(arguments, name) for name in ("replace", "random", "checked", "trust")}
     options = ImportOptions(new_classes=arguments.new_class, **flags)
@@ -208,6 +210,7 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
     print(advice.counts_summary(state), *summaries, sep="\n\n")
     if status["scored"]:
         print(f"\n{to_table(class_table(status))}")
+    if status["confusion"]:
         print(
             "The confusion matrix, with a row for each true class and a column for each predicted:"
         )
@@ -220,14 +223,16 @@ def _status(project: Project, arguments: argparse.Namespace) -> None:
 def _predict(project: Project, arguments: argparse.Namespace) -> None:
     new = []
     if arguments.data:
-        schema = NEW_DOCUMENTS._replace(like=typical_texts(project.store.read().documents))
+        schema = project.store.read().expecting(NEW_DOCUMENTS)
         others = parse_rows(read(arguments.data, schema, _options(arguments)))
         output.warn(*others.notices)
         new = others.rows
     predictions = project.predictions(_StageReporter(), new)
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
-    output.warn(*advice.prediction_warnings(project.latest.state, score(project.latest)))
+    state, scored = project.latest.state, score(project.latest)
+    output.tell(*filter(None, [recall_text.cost_summary(scored, len(state.targets))]))
+    output.warn(*advice.prediction_warnings(state, scored))
 
 
 def _export(project: Project, arguments: argparse.Namespace) -> None:

@@ -13,6 +13,7 @@ from htla.active.learner import ActiveLearner
 from htla.active.strategies import BASELINE
 from htla.completion.matrix import BlockMatrix
 from htla.datasets import Corpus
+from htla.datasets.classes import classes_in
 from htla.datasets.task import Oracle, Scorer, make_task
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
@@ -30,6 +31,7 @@ Budget = int | None  # A number of pairs. None is the whole pool.
 ALL = "all"
 EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
 PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
+MEASURED = ["measure", "several_labels"]  # The metric to lead with, and the kind of labels.
 MAX_MEMOIZED = 24
 
 
@@ -99,8 +101,9 @@ class Splits:
         return 0 if self.corpus.content.fixed else seed
 
     def _featurize(self, seed: int) -> Split:
-        task, oracle, scorer = make_task(self.corpus.content.split(seed))
-        check_class_count(task.labels)
+        content = self.corpus.content
+        task, oracle, scorer = make_task(content.split(seed), content.several)
+        check_class_count(classes_in(task.labels, task.several))
         return Split(FeaturizedTask(task), oracle, scorer)
 
     def _random_pairs(self, seed: int, budget: Budget) -> RandomPairs:
@@ -113,7 +116,9 @@ class Splits:
 
 def provenance(corpus: Corpus) -> dict[str, object]:
     """What every record says about its data, besides the split's sizes."""
-    return {"data": corpus.spec, "simulated": corpus.simulated, "digest": corpus.content.digest}
+    content = corpus.content
+    about = {"data": corpus.spec, "simulated": corpus.simulated, "digest": content.digest}
+    return about | {"measure": content.metric, "several_labels": content.several}
 
 
 def parse_budgets(given: str | int | Sequence[str | int]) -> list[Budget]:

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,19 @@ from typing import Any
 import pandas as pd
 
 from htla.datasets import simulator
-from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, Row, content_from_rows
+from htla.datasets.corpus import CorpusContent, CorpusFamily, LanguagePair, content_from_rows
 from htla.datasets.download import DownloadProgress
-from htla.datasets.readers import aligned, bags
-from htla.datasets.table import TABLE, parse_table
+from htla.datasets.readers import aligned, bags, messages
+from htla.datasets.table import TABLE, Documents, parse_table
 from htla.errors import InputError
 from htla.settings import SimulatorConfig
 from htla.tables import AUTO_DETECT, ReadOptions, read
 
 # In the order of the listing, which also decides the corpus that the dashboard opens.
-FAMILIES = {family.name: family for family in (*aligned.FAMILIES, *bags.FAMILIES, simulator.FAMILY)}
+FAMILIES = {
+    family.name: family
+    for family in (*aligned.FAMILIES, messages.FAMILY, *bags.FAMILIES, simulator.FAMILY)
+}
 DEFAULT_SIMULATION = SimulatorConfig()
 
 
@@ -63,13 +66,13 @@ def load(
         raise InputError("The simulator's controls apply only to simulated pairs (sim:…).")
     if not isinstance(spec, str):
         documents = parse_table(read(spec, TABLE, read_options))
-        return corpus_from_rows(documents.name, documents.for_simulation().logged())
+        return corpus_from_table(documents.name, documents.for_simulation().logged())
     if not is_named(spec):
         if not os.path.exists(spec):  # noqa: PTH110, since Path raises on a name that is too long.
             examples = ", ".join(family.specs[0] for family in FAMILIES.values())
             raise InputError(f"{spec!r} is neither a file nor a corpus such as {examples}.")
         documents = parse_table(read(Path(spec), TABLE, read_options))
-        return corpus_from_rows(spec, documents.for_simulation().logged())
+        return corpus_from_table(spec, documents.for_simulation().logged())
     family, pair = find(spec)
     if pair.files:
         pair.files.fetch(progress)
@@ -83,11 +86,10 @@ def load(
     )
 
 
-def corpus_from_rows(spec: str, rows: Sequence[Row]) -> Corpus:
+def corpus_from_table(spec: str, documents: Documents) -> Corpus:
     languages = "source-language", "target-language"
-    return Corpus(
-        spec, Path(spec).name, "Your own table.", languages, False, content_from_rows(rows)
-    )
+    content = content_from_rows(documents.rows, documents.several)
+    return Corpus(spec, Path(spec).name, "Your own table.", languages, False, content)
 
 
 def listing() -> Iterator[dict[str, Any]]:

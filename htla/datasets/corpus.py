@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from htla.datasets.classes import classes_in
+from htla.datasets.metrics import is_dominated
 from htla.datasets.storage import CorpusFiles
 from htla.errors import InputError
 from htla.numerics import Stream, seeded_rng
@@ -39,11 +43,13 @@ class CorpusContent:
     split_key: str = ""  # What else decides the splits, where the digest covers only the first.
     classes: frozenset[str] = frozenset()  # Of all splits, of which one may lack a rare class.
     word_list: Callable[[int], Mapping[str, str]] | None = None  # The simulator's, by seed.
+    several: bool = False  # Whether a document may have any number of classes.
+    metric: str = "accuracy"  # The one to lead with.
 
     @property
     def key(self) -> str:
         """The content's identity in cache keys."""
-        return f"{self.digest} {self.split_key}"
+        return f"{self.digest} {self.split_key} {self.several}"
 
 
 @dataclass(frozen=True)
@@ -93,24 +99,32 @@ def rows_digest(rows: Sequence[Row]) -> str:
     return digest.hexdigest()[:16]
 
 
-def classes_of(rows: Sequence[Row]) -> frozenset[str]:
-    return frozenset(row.label for row in rows if row.label)
+def classes_of(rows: Sequence[Row], several: bool = False) -> frozenset[str]:
+    return frozenset(classes_in((row.label for row in rows), several))
 
 
-def content_from_rows(rows: Sequence[Row]) -> CorpusContent:
+def content_from_rows(rows: Sequence[Row], several: bool = False) -> CorpusContent:
     """Content that is split by seed if all rows are parallel and labelled, and otherwise fixed."""
     if not rows:
         raise InputError("The corpus's files hold no documents.")
+    content = fixed_content(rows, several)
     if all(row.source and row.target and row.label for row in rows):
         split = partial(_split_parallel, rows, _duplicate_groups(rows))
-        return CorpusContent(rows_digest(rows), split, fixed=False, classes=classes_of(rows))
-    return fixed_content(rows)
+        return replace(content, split=split, fixed=False)
+    return content
 
 
-def fixed_content(rows: Sequence[Row]) -> CorpusContent:
-    return CorpusContent(
-        rows_digest(rows), partial(_same_rows, rows), fixed=True, classes=classes_of(rows)
-    )
+def content_with_target(rows: Sequence[Row], share: float, several: bool) -> CorpusContent:
+    """Labelled rows, where a seed makes this share of the translated ones target documents."""
+    split = partial(_split_off_target, rows, _duplicate_groups(rows), share)
+    return replace(content_from_rows(rows, several), split=split, fixed=False)
+
+
+def fixed_content(rows: Sequence[Row], several: bool = False) -> CorpusContent:
+    split, classes = partial(_same_rows, rows), classes_of(rows, several)
+    counts = np.array([*Counter(row.label for row in rows if row.source and row.label).values()])
+    metric = "macro_f1" if several or (counts.size and is_dominated(counts)) else "accuracy"
+    return CorpusContent(rows_digest(rows), split, True, "", classes, None, several, metric)
 
 
 def _same_rows(rows: Sequence[Row], seed: int) -> Sequence[Row]:
@@ -135,6 +149,17 @@ def _split_parallel(rows: Sequence[Row], groups: np.ndarray, seed: int) -> list[
     return labelled + pool + target
 
 
+def _split_off_target(
+    rows: Sequence[Row], groups: np.ndarray, share: float, seed: int
+) -> list[Row]:
+    """No copy of a target document stays among the source ones."""
+    translated = np.unique(groups[[bool(row.target) for row in rows]])
+    drawn = seeded_rng(seed, Stream.SPLIT).permutation(translated)[: round(share * len(translated))]
+    is_target = np.isin(groups, drawn)
+    targets = (row._replace(source="") for row in compress(rows, is_target) if row.target)
+    return [*compress(rows, ~is_target), *targets]
+
+
 def _duplicate_groups(rows: Sequence[Row]) -> np.ndarray:
     """A group number for each row, shared by rows that share a text in either language."""
     first_row: dict[tuple[int, str], int] = {}
@@ -142,6 +167,7 @@ def _duplicate_groups(rows: Sequence[Row]) -> np.ndarray:
         (index, first_row.setdefault(text, index))
         for index, row in enumerate(rows)
         for text in enumerate((row.source, row.target))
+        if text[1]
     ]
     graph = sparse.coo_array((np.ones(len(edges)), np.array(edges).T), shape=(len(rows),) * 2)
     return np.asarray(connected_components(graph, directed=False)[1])

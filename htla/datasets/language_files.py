@@ -10,7 +10,8 @@ from pathlib import Path
 
 import regex
 
-from htla.datasets import verdicts
+from htla.datasets import label_columns, verdicts
+from htla.datasets.classes import classes_in
 from htla.datasets.table import Documents, parse_rows
 from htla.errors import InputError, Message, Remedy
 from htla.features.text import is_bag
@@ -28,19 +29,23 @@ _ID_TITLE = regex.compile(r"(?i:(?:^|[\W_])(?:id|no|nr|number|key|[gu]uid))\W*$|
 _LABEL_TITLE = regex.compile(r"label|class|categor|sentiment|topic|intent|\btag|^target$")
 
 
-def schema(side: str, *, needs_labels: bool, like: Sequence[str] = ()) -> Schema:
-    optional = ("id",) if needs_labels else ("label", "id")
-    return Schema(COLUMNS, optional, SIDES, partial(_guess, side=side), like=like)
+def schema(side: str, known: Schema) -> Schema:
+    """One side's file, given the texts and the labels that are `known` already."""
+    optional = ("id",) if side == "source" and not known.classes else ("label", "id")
+    guess = partial(_guess, side=side)
+    return known._replace(names=COLUMNS, optional=optional, synonyms=SIDES, guess=guess)
 
 
-def read_files(
-    paths: Mapping[str, Path], options: ReadOptions, *, is_new: bool, like: Sequence[str] = ()
-) -> list[Documents]:
+def after(known: Schema, documents: Documents) -> Schema:
+    """What is known of the target's labels, once the source's are read."""
+    classes = classes_in((row.label for row in documents.rows), documents.several)
+    return known._replace(classes=[*known.classes, *classes], several=documents.several)
+
+
+def read_files(paths: Mapping[str, Path], options: ReadOptions, known: Schema) -> list[Documents]:
     """Each side's documents, where one set of options names the sheets and columns of both."""
-    tables = {
-        side: _with_own_sheets(read(path, Schema(COLUMNS, COLUMNS, SIDES, like=like), options))
-        for side, path in paths.items()
-    }
+    either = known._replace(names=COLUMNS, optional=COLUMNS, synonyms=SIDES)
+    tables = {side: _with_own_sheets(read(path, either, options)) for side, path in paths.items()}
     for name, title in options.columns.items():
         candidates = [tables[name]] if name in tables else list(tables.values())
         if title and candidates and not any(table.has(name) for table in candidates):
@@ -53,7 +58,15 @@ def read_files(
             others = [side for side, table in guessed.items() if _are_ids(table.cells("id"))]
         if len(others) < len(tables):
             tables |= {side: guessed[side] for side in others}
-    return [_parse_guessed(table, side, is_new) for side, table in tables.items()]
+    files: list[Documents] = []
+    for side, table in tables.items():
+        if files:  # The options are for the source's classes, which the target's file may lack.
+            known = after(known, files[0])
+            table = table.using(label_columns=()).expecting(
+                classes=known.classes, several=known.several
+            )
+        files.append(_parse_guessed(table, side))
+    return files
 
 
 def _without_id_option(table: InputTable) -> InputTable:
@@ -69,7 +82,7 @@ def _with_own_sheets(table: InputTable) -> InputTable:
     return table.using(sheet=tuple(titles))
 
 
-def _parse_guessed(table: InputTable, side: str, is_new: bool) -> Documents:
+def _parse_guessed(table: InputTable, side: str) -> Documents:
     """The documents, with a notice of the columns that were a guess."""
     given, table = table.options.columns.values(), _guess(table, side)
     if not table.has("text"):
@@ -80,11 +93,15 @@ def _parse_guessed(table: InputTable, side: str, is_new: bool) -> Documents:
             Remedy("columns", f"{side}=NAME"),
             ".",
         )
-    if side == "source" and is_new and not table.has("label"):
+    if side == "source" and not (
+        table.schema.classes or table.has("label") or table.options.label_columns
+    ):
+        marked = ",".join(label_columns.candidates(table))
         raise InputError(
             f"It is not clear which column of {table.name} has the labels: its columns are "
             f"{first_few(list(map(repr, table.titles.values())), 10)}. Name it with ",
             Remedy("columns", "label=NAME"),
+            Message(", or one for each class with ", Remedy("label_columns")) if marked else "",
             ".",
         )
     documents = parse(table, side)
@@ -113,14 +130,27 @@ def _guess(table: InputTable, side: str) -> InputTable:
         text = _text_column({title: columns[title] for title in others})
     if "id" not in given and not id_ and text:
         id_ = _id_column({t: columns[t] for t in others if t != text}, columns[text])
-    if side == "source" and "label" not in given and not label:
-        fitting = [t for t in others if t not in (text, id_) and _are_labels(columns[t])]
-        verdict_titles = verdicts.rejecting_columns(table)
-        fitting = [title for title in fitting if title not in verdict_titles] or fitting
-        likely = [title for title in fitting if _LABEL_TITLE.search(title_key(title))] or fitting
-        label = likely[0] if len(likely) == 1 else ""
+    if table.options.label_columns or (not label and label_columns.find(table)):
+        label = ""
+    elif side == "source" and "label" not in given and not label:
+        others = [title for title in others if title not in (text, id_)]
+        label, marked = _label_column(table, {title: columns[title] for title in others})
+        table = table.using(label_columns=marked)
     chosen = {"id": id_, "text": text, "label": label}
     return table.with_columns(chosen).using(columns=chosen)  # Without the other file's columns.
+
+
+def _label_column(table: InputTable, columns: Mapping[str, Sequence[str]]) -> tuple[str, list[str]]:
+    """The column of the labels, or else those for each class. Neither, if both could be."""
+    fitting = [title for title, cells in columns.items() if _are_labels(cells)]
+    verdict_titles = verdicts.rejecting_columns(table)
+    fitting = [title for title in fitting if title not in verdict_titles] or fitting
+    likely = [title for title in fitting if _LABEL_TITLE.search(title_key(title))]
+    marked = [title for title in label_columns.candidates(table) if title in columns]
+    if len(likely) != 1 and len(marked) > 1:
+        return "", marked if set(marked) >= set(fitting) else []
+    likely = likely or fitting
+    return likely[0] if len(likely) == 1 else "", []
 
 
 def _header_line(sheet: Sheet, side: str) -> int:
@@ -187,7 +217,7 @@ def _are_ids(cells: Sequence[str]) -> bool:
 
 
 def _are_labels(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, cells))
+    filled = [part.strip() for cell in cells for part in cell.split(";") if cell]
     return 2 <= len(set(filled)) <= max(len(filled) / 2, 2)
 
 

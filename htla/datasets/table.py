@@ -6,8 +6,10 @@ from collections.abc import Container, Sequence
 from itertools import chain, compress, count
 from typing import NamedTuple
 
-from htla.datasets import labels, verdicts
+from htla.datasets import label_columns, labels, verdicts
+from htla.datasets.classes import joined, members
 from htla.datasets.corpus import TABLE_COLUMNS, Row
+from htla.datasets.table_labels import TableLabels, several_left_out
 from htla.errors import InputError, Remedy
 from htla.tables import InputTable, Schema
 from htla.tables.cells import is_error, is_failed_translation
@@ -33,10 +35,11 @@ class Documents(NamedTuple):
     places: list[Place]
     notices: list[str]
     left_out: int
+    several: bool = False  # Whether a document may have any number of classes.
 
     def summary(self) -> str:
         return (
-            f"Labels: {labels.source_classes(self.rows)}. "
+            f"Labels: {labels.source_classes(self.rows, self.several)}. "
             f"Left out: {plural(self.left_out, 'row') if self.left_out else 'no row'}."
         )
 
@@ -49,7 +52,9 @@ class Documents(NamedTuple):
         others = [place for place, is_kept in zip(self.places, kept, strict=True) if not is_kept]
         rows, places = list(compress(self.rows, kept)), list(compress(self.places, kept))
         notices = self.notices + notices_at(self.name, {cause: others})
-        return Documents(self.name, rows, places, notices, self.left_out + len(others))
+        return Documents(
+            self.name, rows, places, notices, self.left_out + len(others), self.several
+        )
 
     def for_simulation(self) -> "Documents":
         """The complete rows of a parallel table with gaps, which can then be split by seed."""
@@ -61,11 +66,19 @@ class Documents(NamedTuple):
         rest = f"so simulations run on the other {plural(sum(complete), 'row')}"
         return self.only(complete, f"a source, target or label is missing, {rest}")
 
-    def logged(self) -> list[Row]:
-        """The rows, after a warning for each notice."""
+    def logged(self) -> "Documents":
+        """The documents, after a warning for each notice."""
         for notice in self.notices:
             log.warning(notice)
-        return self.rows
+        return self
+
+
+def _with_label_columns(table: InputTable) -> InputTable:
+    """A table that has no label column may have one for each class."""
+    if table.has("label") or table.options.label_columns or "label" in table.options.columns:
+        return table
+    titles = label_columns.candidates(table)
+    return table.using(label_columns=titles) if len(titles) > 1 else table
 
 
 def _with_text_as_target(table: InputTable) -> InputTable:
@@ -74,7 +87,7 @@ def _with_text_as_target(table: InputTable) -> InputTable:
     return table.with_columns({"target": table.options.title("text")})
 
 
-TABLE = Schema(TABLE_COLUMNS)
+TABLE = Schema(TABLE_COLUMNS, guess=_with_label_columns)
 NEW_DOCUMENTS = Schema(
     ("id", "target"), synonyms=("text",), guess=_with_text_as_target, stacks=True
 )
@@ -82,23 +95,28 @@ NEW_DOCUMENTS = Schema(
 
 def parse_table(table: InputTable) -> Documents:
     documents = parse_rows(table)
-    return documents._replace(notices=documents.notices + labels.doubts(documents.rows))
+    doubts = labels.doubts(documents.rows, documents.several)
+    return documents._replace(notices=documents.notices + doubts)
 
 
 def parse_rows(table: InputTable, side: str = "") -> Documents:
     """The table's usable rows. With a `side`, its column called text is their source or target."""
     found: list[tuple[Place, Row]] = []
     problems: dict[str, list[Place]] = defaultdict(list)
-    names = ["text" if name == side else name for name in TABLE_COLUMNS[1:]]
-    has_labels = "label" in table.schema.names and table.has("label")
-    rejecting, rejected, number = verdicts.rejecting_columns(table) if has_labels else {}, set(), 0
+    names = ["text" if name == side else name for name in ("source", "target")]
+    reader = TableLabels(table, side)
+    table, rejected, number = reader.table, set(), 0
+    has_labels = reader.columns or ("label" in table.schema.names and table.has("label"))
+    rejecting = verdicts.rejecting_columns(table) if has_labels else {}
+    rejecting = {title: cells for title, cells in rejecting.items() if title not in reader.columns}
     for number, (place, cells) in enumerate(table.rows(*rejecting, *_OWN_OUTPUT), start=1):
-        given = Row(cells.get("id", str(number)), *(cells.get(name, "") for name in names))
+        texts = (cells.get(name, "") for name in names)
+        given = Row._make([cells.get("id", str(number)), *texts, reader.cell(place, cells)])
         row, problem = _usable(given)
         if row.label and (verdict := verdicts.of_row(cells, rejecting)):
             row, problem = row._replace(label=""), f"{verdict}, so the rejected label is left out"
             rejected.add(place)
-        if row.label and cells.get("basis") and cells.get("predicted") == row.label:
+        if row.label and reader.is_prediction(place, cells):
             row, problem = row._replace(label=""), "htla's own prediction, which is no label"
         if problem and any(cells.values()):
             problems[problem].append(place)
@@ -114,16 +132,18 @@ def parse_rows(table: InputTable, side: str = "") -> Documents:
     if not rows:
         raise InputError(f"{table.name} has a header but no documents.")
 
-    classes = labels.resolve([row.label for row in rows])
-    if several := [place for place, row in found if classes[row.label] is None]:
-        problems["several labels in one cell, so the document counts as unlabelled"] = several
+    several, classes = reader.resolve(rows)
+    left_out = several_left_out(in_project=bool(table.schema.classes))
+    problems[left_out] = [place for place, row in found if classes[row.label] is None]
     found = [(place, row._replace(label=classes[row.label] or "")) for place, row in found]
     if rejected and not table.has("id"):
         found = _without_rejected_copies(found, rejected)
-    documents = _with_own_ids(table.name, _merge_repeats(found, problems), problems, bool(side))
-    notices = table.notices(*rejecting) + notices_at(table.name, problems)
+    merged = _merge_repeats(found, problems, several)
+    documents = _with_own_ids(table.name, merged, problems, bool(side))
+    notices = reader.notices + table.notices(*rejecting, *reader.columns)
+    notices += notices_at(table.name, problems)
     places, kept = list(documents), list(documents.values())
-    return Documents(table.name, kept, places, notices, number - len(kept))
+    return Documents(table.name, kept, places, notices, number - len(kept), several)
 
 
 def _without_rejected_copies(
@@ -136,7 +156,7 @@ def _without_rejected_copies(
 
 
 def _merge_repeats(
-    rows: Sequence[tuple[Place, Row]], problems: dict[str, list[Place]]
+    rows: Sequence[tuple[Place, Row]], problems: dict[str, list[Place]], several: bool
 ) -> dict[Place, Row]:
     """Rows with one id and one text, as several annotators give them, are one document."""
     merged, firsts = dict[Place, Row](), dict[object, Place]()
@@ -150,9 +170,14 @@ def _merge_repeats(
     for place, labelled in votes.items():
         del labelled[""]
         (label, most), (_, second), *_ = [*labelled.most_common(2), ("", 0), ("", 0)]
-        merged[place] = merged[place]._replace(label=label if most > second else "")
+        outcome = "the commonest counts"
+        if most == second:
+            every = joined(name for each in labelled for name in members(each, several))
+            label, outcome = (
+                (every, "all count") if several and most else ("", "it counts as unlabelled")
+            )
+        merged[place] = merged[place]._replace(label=label)
         if second:
-            outcome = "the commonest counts" if most > second else "it counts as unlabelled"
             problems[f"the document's rows have different labels, so {outcome}"].append(place)
     return merged
 

@@ -30,6 +30,7 @@ class Task:
     targets: tuple[str, ...]
     # For each source document that repeats one in the pool, that one.
     duplicates: Mapping[int, int] = field(default_factory=dict)
+    several: bool = False  # Whether a document may have any number of classes.
 
     @cached_property
     def sizes(self) -> dict[str, int]:
@@ -54,8 +55,8 @@ class Oracle:
 class Scorer:
     """Scores predictions for the target documents, over those that have a label."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = np.array(labels)
+    def __init__(self, labels: Sequence[str], several: bool = False) -> None:
+        self._labels, self._several = np.array(labels), several
         self._labelled = self._labels != ""
 
     @property
@@ -74,7 +75,8 @@ class Scorer:
             )
         rows, rest = order[:count].tolist(), self._labels.copy()
         rest[rows] = ""
-        return dict(zip(rows, self._labels[rows].tolist(), strict=True)), Scorer(rest.tolist())
+        labels = dict(zip(rows, self._labels[rows].tolist(), strict=True))
+        return labels, Scorer(rest.tolist(), self._several)
 
     def accuracy(self, predictions: Labels | None) -> float | None:
         return self.metrics(predictions)["accuracy"]
@@ -83,7 +85,8 @@ class Scorer:
         """The accuracy and the macro-F1, under their record fields."""
         if predictions is None or not self._labelled.any():
             return dict.fromkeys(METRICS)
-        return {**measure(self._labels[self._labelled], predictions[self._labelled])}
+        scored = self._labelled
+        return {**measure(self._labels[scored], predictions[scored], self._several)}
 
     def commonest(self) -> Labels:
         """The predictions of the majority-class baseline."""
@@ -108,17 +111,19 @@ def distinct_pool(
 
 
 def make_task(
-    rows: Sequence[Row], can_buy: Callable[[Row], object] = lambda row: row.target
+    rows: Sequence[Row],
+    several: bool = False,
+    can_buy: Callable[[Row], object] = lambda row: row.target,
 ) -> tuple[Task, Oracle, Scorer]:
     """Divide the rows. By default, a source document is in the pool if it has a translation."""
     sources = [row for row in rows if row.source]
     targets = [row for row in rows if not row.source]
-    classes = {row.label for row in sources if row.label}
-    if not classes:
+    labels = {row.label for row in sources if row.label}
+    if not labels:
         raise InputError("There are no labelled documents: no row has a source and a label.")
-    if len(classes) == 1:
+    if len(labels) == 1:
         raise InputError(
-            f"Every labelled document has the label {classes.pop()!r}; two classes are needed."
+            f"Every labelled document has the label {labels.pop()!r}; two classes are needed."
         )
     if not targets:
         raise InputError("There are no target documents: no row has a target without a source.")
@@ -132,6 +137,7 @@ def make_task(
         pool=pool,
         targets=tuple(row.target for row in targets),
         duplicates=duplicates,
+        several=several,
     )
     oracle = Oracle({row.id: row.target for row in sources if row.target})
-    return task, oracle, Scorer([row.label for row in targets])
+    return task, oracle, Scorer([row.label for row in targets], several)

@@ -17,7 +17,7 @@ from htla.settings import DEFAULT_TOPICS
 from htla.tables import AUTO_DETECT, InputTable, ReadOptions, Schema, read
 
 R52 = "r52"
-SCHEMA = Schema(("label", "text"))
+SCHEMA = Schema(("label", "text"), several=False)
 
 _R52_CREDIT = (
     "The R52 test split of Reuters-21578, labelled at Reuters and Carnegie Group. "
@@ -90,7 +90,9 @@ def load(
                 f"{spec!r} is neither a file nor a name like r52, sib200:eng_Latn or "
                 f"{DEFAULT_TOPICS}."
             )
-        return corpus_from_rows(spec, parse_topics(read(Path(spec), SCHEMA, read_options)).logged())
+        return corpus_from_rows(
+            spec, parse_topics(read(Path(spec), SCHEMA, read_options)).logged().rows
+        )
     if dataset.files:
         dataset.files.fetch(progress)
     content = fixed_content(dataset.read())
@@ -134,7 +136,7 @@ def _read_sib200(code: str) -> list[Row]:
 
 def _read_r52() -> list[Row]:
     if table := find_file("r52.csv"):
-        return parse_topics(read(table, SCHEMA)).logged()
+        return parse_topics(read(table, SCHEMA)).logged().rows
     lines = _R52_FILES.local_paths()[0].read_text(encoding="utf-8", errors="replace").splitlines()
     # Upstream's file starts with three lines of column names and types.
     cells = [line.partition("\t") for line in lines[3:] if line.strip()]

@@ -14,6 +14,11 @@ RANDOM_STATE = replace(ALL_SETTINGS["seed"], title="Seed", help="It fixes every 
 class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Predictions from the `classes_` and the `_scores` of either estimator."""
 
+    @property
+    def _several(self) -> bool:
+        """Whether a document may have any number of classes."""
+        return False
+
     def decision_function(self, X: Any) -> Floats:
         """Compute class scores, which are not probabilities.
 
@@ -26,9 +31,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         -------
         scores : ndarray of shape (n_documents, n_classes) or (n_documents,)
             With two classes, one score for each document, positive for `classes_[1]`.
+            With several labels a document, one for each class, positive where it is predicted.
         """
         scores: Floats = self._scores(X)
-        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
+        return scores if self._several or scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
 
     def predict(self, X: Any) -> Any:
         """Predict the class of each document.

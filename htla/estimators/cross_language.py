@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
@@ -15,12 +17,16 @@ from htla.active.learner import ActiveLearner
 from htla.active.query import Item
 from htla.active.strategies import parse_strategies, resolve
 from htla.active.strategy import Strategy
+from htla.datasets.classes import chosen, indicators
+from htla.datasets.metrics import macro_f1
 from htla.errors import InputError
 from htla.estimators import inputs
+from htla.estimators import labels as user_labels
 from htla.estimators.base import RANDOM_STATE, Classifier
 from htla.features.words import word_key
-from htla.models import calibration
 from htla.models.predictor import Predictor
+from htla.models.shares import check_shares
+from htla.models.thresholds import check_recall
 from htla.numerics import BLAS_THREADS, Floats
 from htla.settings import (
     ESTIMATOR_STRATEGY,
@@ -59,7 +65,7 @@ class CrossLanguageClassifier(Classifier):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The class labels, sorted.
+        The class labels, sorted. For an indicator matrix, its columns.
 
     Notes
     -----
@@ -94,9 +100,20 @@ class CrossLanguageClassifier(Classifier):
     {'bad': 'bad', 'good': 'good'}
     >>> model.receive({"good": ["gut", "fein"], "bad": "schlecht"}).predict(["fein"]).tolist()
     ['+']
+
+    With several labels a document:
+
+    >>> english = ["food please", "water please", "food, water please", "hello", "thanks"] * 2
+    >>> needs = [{"food"}, {"water"}, {"food", "water"}, set(), set()] * 2
+    >>> spanish = ["comida ya", "agua ya", "comida, agua ya", "hola", "gracias"]
+    >>> glossary = {"food": "comida", "water": "agua"}
+    >>> model = CrossLanguageClassifier().fit(english, needs, target=spanish, glossary=glossary)
+    >>> [sorted(classes) for classes in model.predict(spanish)]
+    [['food'], ['water'], ['food', 'water'], [], []]
     """
 
     learner_: ActiveLearner  # With `classes_`, all that was learnt.
+    _as_matrix = False  # Whether several labels came as an indicator matrix, and not as sets.
     # These only serve to tell which rows a pandas Series means.
     _index: pd.Index | None = None
     _target_index: pd.Index | None = None
@@ -121,9 +138,10 @@ class CrossLanguageClassifier(Classifier):
         ----------
         X : list of str, or {array-like, sparse matrix} of shape (n_source, n_source_features)
             The documents in the source language.
-        y : array-like of shape (n_source,)
+        y : array-like of shape (n_source,) or (n_source, n_classes)
             Their labels, with None, NaN or "" where there is none. The unlabelled documents are
-            offered for translation; if all have a label, all are.
+            offered for translation; if all have a label, all are. For several labels a document,
+            give sets of classes, or a matrix of 0 and 1 whose unlabelled rows are NaN.
         target : list of str, or {array-like, sparse matrix} of shape (n_target, n_target_features)
             Unlabelled documents in the target language: text if `X` is text, otherwise features.
         translations : mapping of int to document, optional
@@ -138,18 +156,25 @@ class CrossLanguageClassifier(Classifier):
         """
         config, strategy = LearnerConfig.from_options(self.get_params()), self._strategy()
         sources, targets = inputs.as_documents("X", X), inputs.as_documents("target", target)
-        classes, labels = inputs.encode_labels(y, sources)
-        config = replace(
-            config, class_shares=inputs.encode_shares(config.class_shares, classes, labels)
+        y = y if hasattr(y, "shape") or not is_list_like(y) else list(y)
+        classes, labels, several = user_labels.encode(
+            y, np.shape(sources)[0] if not isinstance(sources, list) else len(sources)
         )
+        check_shares(config.class_shares, map(str, classes.tolist()), several)
+        check_recall(config.recall, map(str, classes.tolist()))
+        shares, recall = (
+            user_labels.encode_by_class(given, classes, labels, several)
+            for given in (config.class_shares, config.recall)
+        )
+        config = replace(config, class_shares=shares, recall=recall)
         with threadpool_limits(BLAS_THREADS):
-            featurized = inputs.featurize(sources, labels, targets)
+            featurized = inputs.featurize(sources, labels, targets, several)
         if strategy.buys_words:
             featurized.texts()  # It refuses features.
         seed = ExperimentConfig(seed=self.random_state).seed
         self.learner_, self.classes_ = ActiveLearner(featurized, config, seed), classes
         self._index, self._target_index = inputs.index_of(X, y), inputs.index_of(target)
-        self._proposed = frozenset()
+        self._proposed, self._as_matrix = frozenset(), user_labels.is_matrix(y)
         pairs = {} if translations is None or not len(translations) else self._pairs(translations)
         if glossary is not None:
             if not hasattr(glossary, "items"):
@@ -221,7 +246,8 @@ class CrossLanguageClassifier(Classifier):
         Parameters
         ----------
         labels : mapping of int to label
-            By position in the `target` given to `fit`. A row's earlier label is replaced.
+            By position in the `target` given to `fit`. A row's earlier label is replaced. Several
+            labels are a set, or a row of 0 and 1 if `y` was a matrix.
         random : bool, default=True
             Whether these documents were drawn at random. Only then do their labels estimate the
             class shares and calibrate `predict_proba`. Pass False for any that you chose.
@@ -237,14 +263,59 @@ class CrossLanguageClassifier(Classifier):
             unchanged.
         """
         learner = self._learner()
-        codes = dict(zip(self.classes_.tolist(), learner.classes.tolist(), strict=True))
-        added = inputs.target_labels(labels, codes, learner.featurized.n_target, self._target_index)
+        added = self._encoded(labels, learner.featurized.n_target, self._target_index)
         return self._learn(learner.with_labels(learner.labels.added(added, random=random)))
+
+    def predict(self, X: Any) -> Any:
+        """Predict the classes of each document, in the form that `y` had.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents in the target language, of the kind that `fit` was given.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_documents,) or (n_documents, n_classes)
+            A class for each document, a set of classes, or a row of 0 and 1.
+        """
+        if not self._several:
+            return super().predict(X)
+        given = chosen(self._scores(X), several=True)
+        return given.astype(int) if self._as_matrix else user_labels.as_sets(given, self.classes_)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Measure the accuracy, or with several labels a document, the macro-F1.
+
+        Parameters
+        ----------
+        X : list of str, or {array-like, sparse matrix} of shape (n_documents, n_features)
+            Documents in the target language, of the kind that `fit` was given.
+        y : array-like of shape (n_documents,) or (n_documents, n_classes)
+            Their true labels, in the form that `fit` was given.
+        sample_weight : array-like of shape (n_documents,), optional
+            How much each document counts.
+
+        Returns
+        -------
+        score : float
+        """
+        if not self._several:
+            return float(super().score(X, y, sample_weight))
+        given = chosen(self._scores(X), several=True)
+        rows = np.asarray(y.toarray() if sparse.issparse(y) else y) if self._as_matrix else y
+        truth = self._encoded(dict(enumerate(rows)), len(given), None)
+        if len(truth) != len(given):
+            raise InputError(f"y must have one entry for each of the {len(given):,} rows of X.")
+        weights = np.ones(len(given)) if sample_weight is None else np.asarray(sample_weight, float)
+        return float(
+            macro_f1(weights, indicators([*truth.values()], self.learner_.classes, True), given)
+        )
 
     def predict_proba(self, X: Any) -> Floats:
         """Estimate the probability of each class.
 
-        They are calibrated by cross-validation on the random labels from `receive_labels`. Without
+        They are calibrated on the random labels from `receive_labels`. Without
         those they are rough, and far too sure if the class shares differ from those assumed.
 
         Parameters
@@ -255,11 +326,12 @@ class CrossLanguageClassifier(Classifier):
         Returns
         -------
         probabilities : ndarray of shape (n_documents, n_classes)
-            In the order of `classes_`.
+            In the order of `classes_`. With several labels a document, they need not add up to 1.
         """
         scores = self._scores(X)
         with threadpool_limits(BLAS_THREADS):
-            return calibration.probabilities(scores, self.learner_.calibration().scale)
+            scale = 1.0 if self._several else self.learner_.calibration().scale
+        return self.learner_.classifier().probabilities(scores, scale)
 
     def transform(self, X: Any, *, language: Literal["source", "target"] = "target") -> Floats:
         """Project documents into the latent space that both languages share.
@@ -284,6 +356,16 @@ class CrossLanguageClassifier(Classifier):
     def _scores(self, X: Any) -> Floats:
         predictor, like = self._predictor(), self.learner_.featurized.target
         return predictor.scores(inputs.documents_like(like, "X", X))
+
+    @property
+    def _several(self) -> bool:
+        return self._learner().featurized.several
+
+    def _encoded(self, labels: Any, count: int, index: pd.Index | None) -> dict[int, str]:
+        codes = dict(zip(self.classes_.tolist(), self.learner_.classes.tolist(), strict=True))
+        return user_labels.target_labels(
+            labels, codes, count, index, self._several, self._as_matrix
+        )
 
     def _strategy(self) -> Strategy:
         return resolve(*parse_strategies([self.strategy]))

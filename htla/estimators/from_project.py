@@ -11,6 +11,7 @@ from htla.models.calibration import Calibration
 from htla.numerics import BLAS_THREADS
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits
+from htla.projects.transaction import BY_CLASS
 from htla.settings import LearnerConfig
 
 
@@ -28,6 +29,7 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
     -------
     estimator : CrossLanguageClassifier
         Its rows are the project's source documents, and its target ones, each in their order.
+        If a document may have several labels, it predicts sets.
 
     Raises
     ------
@@ -51,9 +53,11 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
         name: value for name, value in vars(settings.learner).items() if value != defaults[name]
     }
     estimator = CrossLanguageClassifier(strategy=settings.strategy, random_state=settings.seed)
-    estimator.set_params(**changed | {"class_shares": dict(settings.learner.class_shares) or None})
+    by_class = {name: dict(changed[name]) for name in BY_CLASS if name in changed}
+    estimator.set_params(**changed | by_class)
     with threadpool_limits(BLAS_THREADS):
-        calibration = Calibration(fits.target.held_out, fits.target.scale)
+        target = fits.target
+        calibration = Calibration(target.held_out, target.held_out_thresholds, target.scale)
         estimator.learner_ = fits.trained.with_fit(calibration)
     estimator.classes_ = np.array(state.classes)
     return estimator

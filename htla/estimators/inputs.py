@@ -1,7 +1,7 @@
-"""A caller's documents, labels and translations, in the forms that the learner takes."""
+"""A caller's documents and translations, in the forms that the learner takes."""
 
 import hashlib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,12 @@ from scipy import sparse
 from sklearn.utils.validation import check_array
 
 from htla.active.query import Item
-from htla.datasets.labels import unknown_class
 from htla.datasets.task import Task, distinct_pool
 from htla.errors import InputError
 from htla.features.languages import Features, TextFeatures, VectorFeatures
 from htla.features.text import fold_text, is_word
 from htla.features.words import join_translations, split_translations, word_key
 from htla.models.featurized import FeaturizedTask
-from htla.models.limits import check_class_count
-from htla.models.shares import check_shares, resolve_shares
-from htla.settings import ClassShares
 
 
 def as_documents(name: str, data: Any) -> Any:
@@ -54,7 +50,7 @@ def documents_like(language: Features, name: str, data: Any) -> list[Any]:
     return [documents[row : row + 1] for row in range(documents.shape[0])] if width else documents
 
 
-def featurize(sources: Any, labels: tuple[str, ...], targets: Any) -> FeaturizedTask:
+def featurize(sources: Any, labels: tuple[str, ...], targets: Any, several: bool) -> FeaturizedTask:
     """The task whose pool is the unlabelled documents, or all if none is."""
     if isinstance(sources, list) != isinstance(targets, list):
         raise InputError("Give both languages as text, or both as features.")
@@ -62,55 +58,13 @@ def featurize(sources: Any, labels: tuple[str, ...], targets: Any) -> Featurized
     offered = [row for row, label in enumerate(labels) if not label] or range(len(labels))
     if isinstance(sources, list):
         pool, duplicates = distinct_pool(list(map(fold_text, sources)), offered)
-        return FeaturizedTask(Task(ids, tuple(sources), labels, pool, tuple(targets), duplicates))
+        task = Task(ids, tuple(sources), labels, pool, tuple(targets), duplicates, several)
+        return FeaturizedTask(task)
     spans = map(slice, sources.indptr[:-1], sources.indptr[1:])
     entries = (sources.indices[span].tobytes() + sources.data[span].tobytes() for span in spans)
     pool, duplicates = distinct_pool([hashlib.sha256(each).digest() for each in entries], offered)
-    task = Task(ids, ("",) * len(ids), labels, pool, (), duplicates)
+    task = Task(ids, ("",) * len(ids), labels, pool, (), duplicates, several)
     return FeaturizedTask(task, (VectorFeatures(sources), VectorFeatures(targets)))
-
-
-def encode_labels(y: Any, sources: Any) -> tuple[Any, tuple[str, ...]]:
-    """The classes, and the labels as codes that sort as the classes do."""
-    labels = np.asarray(y, dtype=object)
-    count = len(sources) if isinstance(sources, list) else sources.shape[0]
-    if labels.shape != (count,):
-        raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
-    labelled = ~pd.isna(labels)
-    labelled[labelled] = labels[labelled] != ""
-    classes, columns = np.unique(labels[labelled].tolist(), return_inverse=True)
-    if len(classes) < 2:
-        raise InputError(f"y must have two classes or more, and has {len(classes)}.")
-    codes = np.full(count, "", dtype=object)
-    codes[labelled] = [f"{column:09}" for column in columns]
-    check_class_count(codes)
-    return classes, tuple(codes)
-
-
-def encode_shares(given: ClassShares, classes: Any, labels: tuple[str, ...]) -> ClassShares:
-    if not given:
-        return ()
-    names = dict(zip(sorted(set(labels) - {""}), map(str, classes.tolist()), strict=True))
-    check_shares(given, names.values())
-    named = np.array([names.get(code, "") for code in labels])
-    shares = dict(zip(sorted(names.values()), resolve_shares(given, named).tolist(), strict=True))
-    return tuple((code, shares[name]) for code, name in names.items())
-
-
-def target_labels(
-    labels: Any, codes: Mapping[Any, str], n_target: int, index: pd.Index | None
-) -> dict[int, str]:
-    """The code of each label, by target row. `index` is that of the target documents."""
-    if not hasattr(labels, "items"):
-        raise InputError("Give the labels as a mapping from rows of target to labels.")
-    is_reindexed = index is not None and not index.equals(pd.RangeIndex(n_target))
-    if is_reindexed and isinstance(labels, pd.Series):
-        raise InputError("Give these labels by position, as in dict(zip(rows, labels)).")
-    for row, label in labels.items():
-        _check_row(row, "target", n_target)
-        if not isinstance(label, Hashable) or label not in codes:
-            raise InputError(f"{unknown_class(str(label), list(map(str, codes)))}.")
-    return {int(row): codes[label] for row, label in labels.items()}
 
 
 def pairs(
@@ -130,7 +84,7 @@ def pairs(
         if key in words or _is_word_of(source, key):
             of_words.append((key, given))
             continue
-        _check_row(key, "X", n_source)
+        check_row(key, "X", n_source)
         array = given if sparse.issparse(given) else np.asarray(given, dtype=object)
         document = [given] if isinstance(given, str) else array.reshape(1, -1)
         name = f"The translation of row {key}"
@@ -184,6 +138,6 @@ def _is_word_of(source: Features, key: object) -> bool:
     return is_word(word := word_key(key)) and word in source.words.terms
 
 
-def _check_row(row: object, name: str, count: int) -> None:
+def check_row(row: object, name: str, count: int) -> None:
     if not (isinstance(row, int | np.integer) and 0 <= row < count):
         raise InputError(f"{row!r} is no row of {name}, which has {count:,}.")

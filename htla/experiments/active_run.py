@@ -13,7 +13,7 @@ from htla.active.strategies import BASELINE, AnyStrategy, resolve
 from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
-from htla.compute.splits import PROVENANCE, Splits
+from htla.compute.splits import MEASURED, PROVENANCE, Splits
 from htla.datasets.metrics import METRICS
 from htla.datasets.task import Scorer
 from htla.datasets.words.lexicons import Lexicon
@@ -27,7 +27,7 @@ from htla.settings import ExperimentConfig, LearnerConfig
 FIELDS = list(dict.fromkeys([
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
     "zero", "k", *METRICS, "terms", "cost", "scores", "lexicon", *LearnerConfig.settings(),
-    *CompletionSummary._fields, *PROVENANCE,
+    *CompletionSummary._fields, *PROVENANCE, *MEASURED,
 ]))  # fmt: skip
 
 

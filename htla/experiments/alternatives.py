@@ -9,12 +9,15 @@ from htla.completion.solution import StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult, Record
 from htla.compute.splits import Splits
+from htla.datasets.metrics import measure
 from htla.features.text import count_words, fold_text
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS
 from htla.models.source_classifier import SourceClassifier
+from htla.models.thresholds import rough_labels
 from htla.settings import ExperimentConfig, LearnerConfig
 
+# As in curves, the corpus's own metric takes the place of accuracy.
 FIELDS = ["alternative", "seed", "documents", "words", "accuracy"]
 LABEL_COUNTS = 0, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_000
 MAX_LABELLED_SHARE = 2 / 3  # The other target documents are needed for the score.
@@ -37,7 +40,8 @@ class LabellingJob(Job):
         records: list[Record] = []
         for count in (n for n in LABEL_COUNTS if n <= MAX_LABELLED_SHARE * scorer.n_labelled):
             labels, rest = scorer.reveal_sample(count, self.seed)
-            accuracy = rest.accuracy(learner.with_labels(NO_LABELS.added(labels)).predictions())
+            predictions = learner.with_labels(NO_LABELS.added(labels)).predictions()
+            accuracy = rest.metrics(predictions)[splits.corpus.content.metric]
             records.append({"documents": count, "accuracy": accuracy})
         return JobResult(records)
 
@@ -55,22 +59,27 @@ class TranslatingJob(Job):
         featurized = splits[self.seed].featurized
         targets = featurized.task.targets
         counts = {"documents": len(targets), "words": sum(map(count_words, targets))}
-        return JobResult([{**counts, "accuracy": source_accuracy(featurized)}])
+        accuracy = source_metrics(featurized)[splits.corpus.content.metric]
+        return JobResult([{**counts, "accuracy": accuracy}])
 
 
-def source_accuracy(featurized: FeaturizedTask) -> float:
-    """The source classifier's cross-validated accuracy. Copies of a text share their fold."""
-    labels, labelled = featurized.labels, np.flatnonzero(featurized.labels != "")
+def source_metrics(featurized: FeaturizedTask) -> dict[str, float]:
+    """The source classifier's cross-validated scores. Copies of a text share their fold."""
+    labels, several = featurized.labels, featurized.several
+    labelled = np.flatnonzero(labels != "")
     texts = [fold_text(featurized.task.sources[row]) for row in labelled]
-    folds, correct = np.unique(texts, return_inverse=True)[1] % FOLDS, 0
+    folds, predictions = (
+        np.unique(texts, return_inverse=True)[1] % FOLDS,
+        np.full(len(labels), "", object),
+    )
     for fold in np.unique(folds):
         held_out, known = labelled[folds == fold], labels.copy()
         known[held_out] = ""
         if len(set(known) - {""}) > 1:
-            fitted = SourceClassifier.fit(featurized.source, known)
+            fitted = SourceClassifier.fit(featurized.source, known, several)
             scores = fitted.scores[held_out] + fitted.one_hot.mean(axis=0)
-            correct += int(np.sum(fitted.classes[scores.argmax(axis=1)] == labels[held_out]))
-    return correct / len(labelled)
+            predictions[held_out] = rough_labels(scores, known, several)
+    return measure(labels[labelled], predictions[labelled].astype(str), several)
 
 
 def alternatives(splits: Splits, plan: ExperimentConfig) -> Experiment:

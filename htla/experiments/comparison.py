@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from htla.completion.solution import StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
-from htla.compute.splits import ALL, PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.compute.splits import (
+    ALL,
+    MEASURED,
+    PROVENANCE,
+    Budget,
+    Splits,
+    effective_seed,
+    within_pool,
+)
 from htla.datasets.metrics import METRICS
 from htla.models.methods import METHODS
 from htla.models.methods.interface import MethodInput
@@ -16,7 +24,7 @@ from htla.settings import CompletionConfig, ExperimentConfig, TuningConfig
 
 FIELDS = [
     "method", "seed", "pairs", *METRICS, "budget", "tuning", "setting", "converged", "zero",
-    "seconds", "labels", *CompletionConfig.settings(), *PROVENANCE,
+    "seconds", "labels", *CompletionConfig.settings(), *PROVENANCE, *MEASURED,
 ]  # fmt: skip
 
 
@@ -43,8 +51,9 @@ class MethodJob(Job):
             settings = [tune_on_pairs(method, inputs) if self.tuning == "pairs" else method.default]
         results = list(method.fit(inputs, settings))
         metrics = [scorer.metrics(predictions) for predictions, _ in results]
+        metric = splits.corpus.content.metric
         # Only hindsight has a choice left to make here.
-        best = max(range(len(metrics)), key=lambda index: metrics[index]["accuracy"] or 0)
+        best = max(range(len(metrics)), key=lambda index: metrics[index][metric] or 0)
         record = {
             "method": self.method,
             "pairs": len(matrix.pairs),

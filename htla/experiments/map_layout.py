@@ -15,6 +15,7 @@ from sklearn.preprocessing import normalize
 
 from htla.completion.solution import StepCallback
 from htla.compute.splits import Splits
+from htla.datasets.classes import members
 from htla.experiments.active_run import ActiveRunJob
 from htla.models.featurized import FeaturizedTask
 from htla.models.svm import LatentSVM
@@ -22,7 +23,7 @@ from htla.numerics import Floats, Labels
 
 
 class DocumentMap(NamedTuple):
-    documents: pd.DataFrame  # Each one's x and y, role, label and text.
+    documents: pd.DataFrame  # Each one's x and y, role, classes and text.
     anchors: Floats
 
 
@@ -43,7 +44,7 @@ def document_map(
         _positions(svm, featurized.labels, anchors), columns=["x", "y"]
     ).assign(
         role=[roles.get(id_, "source") for id_ in task.ids] + ["target"] * len(task.targets),
-        label=task.labels + ("",) * len(task.targets),
+        classes=[members(label, task.several) for label in task.labels + ("",) * len(task.targets)],
         text=task.sources + task.targets,
     )
     return DocumentMap(documents, anchors)

@@ -35,10 +35,9 @@ class SavingRun(ActiveRun):
 
     def follow_up(self) -> Iterable[Request]:
         """One more round of random, until every saving is settled or every pool is empty."""
-        curves = Curves(self.records(), self.plan.rounds)
-        rounds = range(curves.last_round, 0, -1)
-        savings = (saving for round_ in rounds for saving in curves.savings(round_).values())
-        if all(saving.multiple.settled for saving in savings) and not _is_outspent(curves):
+        content = self.splits.corpus.content
+        metrics = {content.metric} if content.several else {content.metric, "accuracy"}
+        if all(_is_settled(Curves(self.records(), self.plan.rounds, each)) for each in metrics):
             return ()
         latest = [self.job(BASELINE, seed, self._random_rounds) for seed in self.plan.seed_range]
         if all(self.results[job].final for job in latest):
@@ -46,9 +45,12 @@ class SavingRun(ActiveRun):
         self._random_rounds += 1
         return [Request(replace(job, round=self._random_rounds), self._tags) for job in latest]
 
-    def curves(self, metric: str = "accuracy") -> Curves:
+    def curves(self, metric: str | None = None) -> Curves:
         """The result so far. Every page draws from the final one, so that is built once."""
-        kept = self._final if self.complete else {}
+        kept, metric = (
+            self._final if self.complete else {},
+            metric or self.splits.corpus.content.metric,
+        )
         if metric not in kept:
             kept[metric] = Curves(self.records(), self.plan.rounds, metric, self._levels(metric))
         return kept[metric]
@@ -58,12 +60,19 @@ class SavingRun(ActiveRun):
         if not details:
             return {}
         references = pd.json_normalize(details).astype(float)
+        noun = "label" if self.splits.corpus.content.several else "class"
         caveat = "" if references["converged"].all() else " (not converged)"
         lines = {
-            "Always the commonest class": references[f"majority.{metric}"].mean(),
+            f"Always the commonest {noun}": references[f"majority.{metric}"].mean(),
             f"Whole pool translated{caveat}": references[f"whole_pool.{metric}"].mean(),
         }
         return {caption: height for caption, height in lines.items() if pd.notna(height)}
+
+
+def _is_settled(curves: Curves) -> bool:
+    rounds = range(curves.last_round, 0, -1)
+    savings = (saving for round_ in rounds for saving in curves.savings(round_).values())
+    return all(saving.multiple.settled for saving in savings) and not _is_outspent(curves)
 
 
 def _is_outspent(curves: Curves) -> bool:

@@ -10,14 +10,15 @@ from htla.completion.solution import Factors, StepCallback
 from htla.completion.solvers import complete
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult, Record
-from htla.compute.splits import PROVENANCE, Budget, Splits, within_pool
+from htla.compute.splits import MEASURED, PROVENANCE, Budget, Splits, within_pool
+from htla.datasets.metrics import METRICS
 from htla.models.svm import predict_targets
 from htla.settings import CompletionConfig
 
 SOLVERS: dict[str, str] = CompletionConfig.settings()["solver"].titles
 FIELDS = [
-    "solver", "seed", "pairs", "seconds", "objective", "accuracy", "converged", "zero", "mu",
-    *PROVENANCE,
+    "solver", "seed", "pairs", "seconds", "objective", *METRICS, "converged", "zero", "mu",
+    *PROVENANCE, *MEASURED,
 ]  # fmt: skip
 SPACING = 1.08  # Each record comes at least this many times as late as the last.
 
@@ -54,7 +55,8 @@ class SolverJob(Job):
             matrix, featurized.resolve(config), self.seed, on_step=record_objective
         )
         last: Record = {"seconds": time.perf_counter() - started, "objective": completion.objective}
-        last["accuracy"] = scorer.accuracy(predict_targets(completion.latent, featurized.labels))
+        predictions = predict_targets(completion.latent, featurized.labels, featurized.several)
+        last |= scorer.metrics(predictions)
         common = {"solver": config.solver, "pairs": len(matrix.pairs), **featurized.task.sizes}
         common |= {"converged": completion.converged, "zero": completion.is_zero, "mu": config.mu}
         return JobResult([record | common for record in (*records, last)])

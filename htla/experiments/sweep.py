@@ -12,7 +12,7 @@ from htla.active.strategies import BASELINE
 from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult, Record
-from htla.compute.splits import PROVENANCE, Budget, Splits, effective_seed, within_pool
+from htla.compute.splits import MEASURED, PROVENANCE, Budget, Splits, effective_seed, within_pool
 from htla.datasets.metrics import METRICS
 from htla.errors import InputError
 from htla.experiments.grids import Axis
@@ -20,7 +20,7 @@ from htla.settings import CompletionConfig, ExperimentConfig, LearnerConfig
 
 FIELDS = list(dict.fromkeys([
     "param", "value", "seed", *METRICS, "versus", "versus_value", "pairs", "seconds", "k", "labels",
-    "warm", *CompletionConfig.settings(), *CompletionSummary._fields, *PROVENANCE,
+    "warm", *CompletionConfig.settings(), *CompletionSummary._fields, *PROVENANCE, *MEASURED,
 ]))  # fmt: skip
 
 

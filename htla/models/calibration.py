@@ -1,10 +1,10 @@
-"""From class scores to probabilities, by temperature scaling."""
+"""From class scores to probabilities, by temperature scaling where a document has one label."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from htla.numerics import Floats, Indices, rms
 
@@ -15,7 +15,8 @@ MIN_LABELS = 20  # With fewer, the prior still has much of the say.
 
 class Calibration(NamedTuple):
     held_out: Floats  # Of the scored documents, each by a fit that never saw its label.
-    scale: float  # From scores to logits.
+    thresholds: Floats  # Those of that fit, with a row for each document too.
+    scale: float  # From scores with their thresholds to logits.
 
 
 def fit_scale(target_scores: Floats, held_out: Floats, codes: Indices) -> float:
@@ -26,12 +27,12 @@ def fit_scale(target_scores: Floats, held_out: Floats, codes: Indices) -> float:
     is_right = held_out.argmax(axis=1) == codes
 
     def loss(log_ratio: float) -> float:
-        top = probabilities(held_out, rough * np.exp(log_ratio)).max(axis=1).clip(max=1 - 1e-6)
+        top = softmax(rough * np.exp(log_ratio) * held_out, axis=1).max(axis=1).clip(max=1 - 1e-6)
         prior = (log_ratio / SLOPE_SPREAD) ** 2 / 2
         return float(prior - np.log(np.where(is_right, top, 1 - top)).sum())
 
     return float(rough * np.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x))
 
 
-def probabilities(scores: Floats, scale: float) -> Floats:
-    return np.asarray(softmax(scale * scores, axis=1))
+def probabilities(logits: Floats, several: bool) -> Floats:
+    return np.asarray(expit(logits) if several else softmax(logits, axis=1))

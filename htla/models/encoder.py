@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from htla.datasets.classes import classes_in, indicators
 from htla.datasets.task import Task
 from htla.features.embeddings import embed
-from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS
+from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS, spread
 from htla.models.ridge import dense_ridge
 from htla.numerics import Floats, Labels, rms
 
@@ -26,13 +27,13 @@ class ZeroShotClassifier(NamedTuple):
     @classmethod
     def of(cls, task: Task) -> "ZeroShotClassifier":
         texts, labels = tuple(compress(task.sources, task.labels)), list(filter(None, task.labels))
-        classes = np.unique(labels)
-        one_hot = (np.array(labels)[:, None] == classes).astype(float)
+        classes = np.array(classes_in(labels, task.several))
+        one_hot = indicators(labels, classes, task.several).astype(float)
         weights, centre = dense_ridge(embed(texts), one_hot)
         # A language that the encoder hardly knows has shifted embeddings, so recentre on it.
         rows = embed(task.targets)
         centre = (rows.sum(axis=0) + PRIOR_DOCUMENTS * centre) / (len(rows) + PRIOR_DOCUMENTS)
-        weights *= SCORE_RMS / rms((rows - centre) @ weights)
+        weights *= SCORE_RMS / spread((rows - centre) @ weights, task.several)
         return cls(classes, weights, one_hot.mean(axis=0) - centre @ weights)
 
     def scores(self, texts: Sequence[str]) -> Floats:

@@ -15,10 +15,10 @@ from htla.features.languages import Features, TextFeatures, featurize_languages
 from htla.features.text import count_words
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.source_classifier import SourceClassifier
-from htla.models.svm import LatentSVM, fit_word_svm
+from htla.models.svm import LatentSVM, word_svm_scores
 from htla.models.vocabulary import Vocabulary
 from htla.models.word_pairs import Glossary, WordPairs
-from htla.numerics import Floats, Indices, Stream, seeded_rng
+from htla.numerics import Floats, Indices, Stream, column_rms, seeded_rng
 from htla.settings import ClassShares, CompletionConfig
 
 MAX_AUTO_GAMMA_INDEX = 50
@@ -36,7 +36,7 @@ class FeaturizedTask:
     def __init__(self, task: Task, languages: tuple[Features, Features] | None = None) -> None:
         """Featurize the task's texts, unless `languages` gives features that are not text."""
         self.task = task
-        self.labels = np.array(task.labels)
+        self.labels, self.several = np.array(task.labels), task.several
         self.source, self.target = languages or featurize_languages(task.sources, task.targets)
         self.source_features = self.source.features()
         self._source_svms: dict[int, LatentSVM] = {}
@@ -87,9 +87,9 @@ class FeaturizedTask:
         The words' rows follow the source documents', and count in neither language's mean.
         """
         target = self.target.features(texts_by_row(translations))
-        weights = (
-            source_weights(self.labels, resolve_shares(shares, self.labels)) if shares else None
-        )
+        weights = None
+        if shares and not self.several:
+            weights = source_weights(self.labels, resolve_shares(shares, self.labels))
         (source, before), pairs, n_source = self._halves, sorted(translations), len(self.labels)
         if words:
             in_source, in_target = words.contexts(source.rows, target)
@@ -111,16 +111,24 @@ class FeaturizedTask:
     @cached_property
     def feature_scores(self) -> Floats:
         """The source documents' class scores, by an SVM on their features."""
-        word_svm = fit_word_svm(self.source_features, self.labels, C=0.3)
-        return np.asarray(self.source_features @ word_svm.coef_.T)
+        rows = self.source_features
+        scores = word_svm_scores(rows, self.labels, self.several, rows, C=0.3)
+        if self.several:
+            return scores
+        return scores if scores.shape[1] > 2 else 2 * scores[:, 1:]
 
     @cached_property
     def source_classifier(self) -> SourceClassifier:
-        return SourceClassifier.fit(self.source, self.labels)
+        return SourceClassifier.fit(self.source, self.labels, self.several)
+
+    def ngram_weights(self) -> Floats:
+        """The source classifier's weights. With several labels, each class weighs the same."""
+        classifier = self.source_classifier
+        return classifier.weights() / (column_rms(classifier.scores) if self.several else 1)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.task, *self.texts(), self.source_classifier.weights())
+        return Vocabulary(self.task, *self.texts(), self.ngram_weights())
 
     @cached_property
     def _halves(self) -> tuple[Half, Half]:
@@ -147,5 +155,6 @@ class FeaturizedTask:
         if rank not in self._source_svms:
             left, values, _ = self._halves[0].spectrum(spectrum_size(rank))
             values = np.maximum(values[:rank].astype(float) - SOURCE_SHRINKAGE * self.auto_gamma, 0)
-            self._source_svms[rank] = LatentSVM.fit(left[:, :rank] * values, self.labels)
+            latent = left[:, :rank] * values
+            self._source_svms[rank] = LatentSVM.fit(latent, self.labels, self.several)
         return self._source_svms[rank]

@@ -1,12 +1,13 @@
 """The form that every fitted model has, and the target labels that it may learn from."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from htla.models.calibration import MIN_LABELS
-from htla.numerics import Floats, Indices, Labels
+from htla.datasets.classes import classes_in, indicators, labels_of
+from htla.models.calibration import MIN_LABELS, probabilities
+from htla.numerics import Flags, Floats, Indices, Labels
 
 UNUSED = np.empty((0, 0))
 
@@ -22,18 +23,28 @@ class LinearClassifier(NamedTuple):
     dual_weights: Floats = UNUSED  # Of the target documents, and then of the translations.
     transfer_weights: Floats = UNUSED  # Of the labelled source documents, for shared n-grams.
     encoder_weights: Floats = UNUSED
+    length_weights: Floats = UNUSED  # One row, for the logarithm of a document's length.
+    # What was taken off the scores so that they give the labels. Probabilities need it back.
+    thresholds: Floats = np.zeros(1)
+    several: bool = False
 
     def labels(self, scores: Floats | None = None) -> Labels:
         """The predicted labels for these scores; by default, for the target documents."""
         scores = self.target_scores if scores is None else scores
-        return np.asarray(self.classes[scores.argmax(axis=1)])
+        return labels_of(scores, self.classes, self.several)
+
+    def probabilities(self, scores: Floats, scale: float) -> Floats:
+        return probabilities(scale * (scores + self.thresholds), self.several)
 
     def shifted(self, offsets: Floats) -> "LinearClassifier":
         scores = self.target_scores + offsets
         return self._replace(target_scores=scores, offset=self.offset + offsets)
 
-    def scaled(self, factor: float) -> "LinearClassifier":
-        return LinearClassifier(self.classes, *(factor * array for array in self[1:]))
+    def scaled(self, factor: float | Floats) -> "LinearClassifier":
+        """The classifier with its scores multiplied, by one factor or by one for each class."""
+        arrays = zip(self._fields[1:-1], self[1:-1], strict=True)
+        scaled: dict[str, Any] = {name: factor * array for name, array in arrays if array.size}
+        return self._replace(**scaled)
 
 
 class TargetLabels(NamedTuple):
@@ -52,9 +63,9 @@ class TargetLabels(NamedTuple):
         sample = self.sample.union(labels if random else ())
         return self._replace(labels={**self.labels, **labels}, sample=sample)
 
-    def classes_with(self, source_labels: Iterable[str]) -> Labels:
+    def classes_with(self, source_labels: Iterable[str], several: bool) -> Labels:
         """The source's classes, and any that only target documents have."""
-        return np.array(sorted({*source_labels, *self.labels.values()} - {""}))
+        return np.array(classes_in([*source_labels, *self.labels.values()], several))
 
     def without(self, rows: Indices) -> "TargetLabels":
         kept = self.labels.keys() - set(rows.tolist())
@@ -63,12 +74,11 @@ class TargetLabels(NamedTuple):
         )
 
     def encoded(
-        self, classes: Labels, only: Iterable[int] | None = None
-    ) -> tuple[Indices, Indices]:
-        """The rows in order, all or `only` these, and the column of each one's class."""
+        self, classes: Labels, several: bool, only: Iterable[int] | None = None
+    ) -> tuple[Indices, Flags]:
+        """The rows in order, all or `only` these, and which classes each has."""
         rows = sorted(self.labels if only is None else only)
-        columns = {name: column for column, name in enumerate(classes.tolist())}
-        return np.array(rows, np.intp), np.array([columns[self.labels[i]] for i in rows], np.intp)
+        return np.array(rows, np.intp), indicators([self.labels[i] for i in rows], classes, several)
 
 
 NO_LABELS = TargetLabels()

@@ -12,6 +12,7 @@ from htla.completion.solution import FoldIn
 from htla.features.embeddings import embed
 from htla.models.featurized import texts_by_row
 from htla.models.linear import LinearClassifier
+from htla.models.refined import log_lengths
 from htla.models.svm import unit_rows
 from htla.models.training import Completed, Trainer
 from htla.numerics import Floats
@@ -33,6 +34,8 @@ class Predictor:
             scores += self.trainer.refiner.ngram_scores(fitted, documents)
         if fitted.encoder_weights.size:
             scores += embed(documents) @ fitted.encoder_weights
+        if fitted.length_weights.size:
+            scores += log_lengths(documents) @ fitted.length_weights
         return np.asarray(scores)
 
     def latent(self, documents: Sequence[Any], *, source: bool = False) -> Floats:

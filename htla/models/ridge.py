@@ -6,10 +6,11 @@ import numpy as np
 from scipy.linalg import helmert
 
 from htla.features.ngrams import NgramMatrix
-from htla.numerics import Floats, dot
+from htla.numerics import Floats, dot, inverse
 
 DENSE_PENALTY = 1.0
 MAX_STEPS = 10_000
+MAX_LEFT_OUT = 500  # Rows to leave out one by one, which takes their dense kernel.
 
 _contrasts = cache(helmert)
 
@@ -17,18 +18,25 @@ _contrasts = cache(helmert)
 class NgramRidge:
     """A regression on n-grams, by conjugate gradients on its dual. Each fit starts from the last.
 
-    Only the differences between the classes matter, and those take one column fewer.
+    Unless a document has `several` labels, only the differences between the classes matter, and
+    those take one column fewer.
     """
 
     def __init__(
-        self, rows: NgramMatrix, penalty: float, tolerance: float = 1e-2, intercept: bool = True
+        self,
+        rows: NgramMatrix,
+        penalty: float,
+        tolerance: float = 1e-2,
+        intercept: bool = True,
+        several: bool = False,
     ) -> None:
         self._rows, self._penalty, self._tolerance = rows, penalty, tolerance
+        self._basis = np.eye if several else _contrasts
         self._means = np.full(rows.words.shape[0], intercept / rows.words.shape[0])
         self._dual = self._fitted = np.zeros((len(self._means), 1))
 
     def fit(self, y: Floats) -> "NgramRidge":
-        self._contrasts = _contrasts(y.shape[1])
+        self._contrasts = self._basis(y.shape[1])
         y = (y - self._means @ y) @ self._contrasts.T
         self._dual, self._fitted = self._dual + 0 * y, self._fitted + 0 * y
         direction = residual = y - self._system(self._dual, self._fitted)
@@ -56,6 +64,15 @@ class NgramRidge:
     def scores(self) -> Floats:
         """The rows times the weights."""
         return np.asarray(self._fitted @ self._contrasts)
+
+
+def left_out_scores(rows: NgramMatrix, y: Floats, penalty: float) -> Floats:
+    """Each row's prediction by the regression on all the others, in closed form."""
+    count = len(y)
+    centring = np.eye(count) - 1 / count
+    kernel = centring @ rows.gram_matmat(centring) + penalty * np.eye(count)
+    to_dual = centring @ inverse(kernel)
+    return np.asarray(y - to_dual @ y / np.diag(to_dual)[:, None])
 
 
 def dense_ridge(rows: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -3,17 +3,19 @@
 A slope is the inverse temperature that turns standardised class scores into probabilities.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import chdtrc, log_softmax, softmax
 
-from htla.datasets.labels import label_key, unknown_class
+from htla.datasets.classes import classes_in, indicators
+from htla.datasets.labels import class_columns, unknown_class
 from htla.errors import InputError
+from htla.models import sigmoids
 from htla.models.calibration import MIN_LABELS
-from htla.numerics import Floats, Indices, Labels, rms
+from htla.numerics import Flags, Floats, Indices, Labels, column_rms, rms
 from htla.settings import ClassShares
 
 MIN_SHARE = 1e-6
@@ -27,40 +29,40 @@ LEAD, LEAD_DOCUMENTS, SHIFT_VARIANCE, SHIFT_LEVEL = 0.6, 5, 0.19, 0.15
 MAX_MATCHING_STEPS = 200
 
 
-def check_shares(given: ClassShares, classes: Iterable[str]) -> None:
+def check_shares(given: ClassShares, classes: Iterable[str], several: bool = False) -> None:
     """Raise InputError unless these are shares of some or all of the classes."""
     names = sorted(set(classes) - {""})
-    columns = _columns(given, names)
+    columns = class_columns((name for name, _ in given), names)
     for (name, _), column in zip(given, columns, strict=True):
         if column is None:
             raise InputError(f"The class shares are wrong: {unknown_class(name, names)}.")
         if columns.count(column) > 1:
             raise InputError(f"The class shares name {names[column]!r} twice.")
     total = sum(share for _, share in given)
-    if total > 1 + SUM_TOLERANCE or (total < 1 - SUM_TOLERANCE and len(given) == len(names)):
+    is_short = total < 1 - SUM_TOLERANCE and len(given) == len(names)
+    if not several and (total > 1 + SUM_TOLERANCE or is_short):
         raise InputError(f"The class shares must add up to 1, and add up to {total:g}.")
 
 
-def resolve_shares(given: ClassShares, labels: Labels) -> Floats:
+def resolve_shares(given: ClassShares, labels: Labels, several: bool = False) -> Floats:
     """The share of each class of `labels`. Those not named divide the rest as the labels do.
 
-    A named class that `labels` lack, as a rare one may in a split, is left out.
+    With `several` labels they keep the labels' shares. A named class that `labels` lack, as a rare
+    one may in a split, is left out.
     """
-    classes, counts = np.unique(labels[labels != ""], return_counts=True)
+    distinct, counts = np.unique(labels[labels != ""], return_counts=True)
+    classes = classes_in(distinct.tolist(), several)
+    own = counts @ indicators(distinct, np.array(classes), several) / counts.sum()
     shares = np.full(len(classes), np.nan)
-    for (_, share), column in zip(given, _columns(given, classes.tolist()), strict=True):
+    columns = class_columns((name for name, _ in given), classes)
+    for (_, share), column in zip(given, columns, strict=True):
         if column is not None:
             shares[column] = share
     rest, unnamed = max(1 - sum(share for _, share in given), 0), np.isnan(shares)
-    shares[unnamed] = rest * counts[unnamed] / counts[unnamed].sum()
+    if several:
+        return np.where(unnamed, own, shares)
+    shares[unnamed] = rest * own[unnamed] / own[unnamed].sum()
     return _normalized(shares)
-
-
-def _columns(given: ClassShares, classes: Sequence[str]) -> list[int | None]:
-    by_key = {label_key(name): column for column, name in enumerate(classes)}
-    return [
-        classes.index(name) if name in classes else by_key.get(label_key(name)) for name, _ in given
-    ]
 
 
 def _normalized(weights: Floats) -> Floats:
@@ -82,6 +84,18 @@ def source_weights(labels: Labels, shares: Floats) -> Floats:
     return weights
 
 
+def to_logits(
+    scores: Floats, shares: Floats, slope: float | Floats, several: bool
+) -> tuple[float | Floats, Floats]:
+    """The factors and then the offsets that give logits with this slope, and these mean shares."""
+    centred = scores - scores.mean(axis=0)
+    if several:
+        factors = slope / column_rms(centred)
+        return factors, sigmoids.offsets_for(factors * scores, shares)
+    factor = float(slope) / rms(centred)
+    return factor, factor * matching_offsets(scores, _normalized(shares), float(slope))
+
+
 def matching_offsets(scores: Floats, shares: Floats, slope: float) -> Floats:
     """The offsets with which the documents' mean probabilities are these shares (Sinkhorn)."""
     centre = scores.mean(axis=0)
@@ -98,22 +112,35 @@ def matching_offsets(scores: Floats, shares: Floats, slope: float) -> Floats:
 
 class ShareEstimate(NamedTuple):
     shares: Floats
-    slope: float  # How well the scores tell the classes apart.
+    slope: Any  # How well the scores tell the classes apart: one number, or one for each class.
 
 
 def estimate_shares(
     scores: Floats,
     priors: Floats,
-    rows: Indices,
-    codes: Indices,
-    known: tuple[Indices, Indices] | None = None,
+    sample: tuple[Indices, Flags],
+    known: tuple[Indices, Flags],
+    several: bool = False,
 ) -> ShareEstimate:
-    """The shares, from the scores of all documents and the classes of a random sample's `rows`.
+    """The shares, from the scores of all documents and the rows and classes of a `sample`.
 
     Counting the sample's labels would be worse than the `priors` where classes are many. So a
     logistic regression learns only how far the scores are off, which is nothing if they are right.
     The `known` rows and classes, which may be more than the sample's, count as they are.
     """
+    if several:
+        slope, probabilities = sigmoids.fit(scores, priors, *sample)
+    else:
+        slope, probabilities = _fit_softmax(scores, priors, sample[0], sample[1].argmax(axis=1))
+    probabilities[known[0]] = known[1]
+    shares = probabilities.mean(axis=0)
+    return ShareEstimate(shares if several else _normalized(len(scores) * shares), slope)
+
+
+def _fit_softmax(
+    scores: Floats, priors: Floats, rows: Indices, codes: Indices
+) -> tuple[Any, Floats]:
+    """The slope that fits the classes of these rows, and every document's probabilities."""
     predicted = np.bincount(scores.argmax(axis=1), minlength=len(priors)) / len(scores)
     expected = _normalized(predicted + PRIOR_WEIGHT * priors)
     scores = scores - scores.mean(axis=0)
@@ -126,24 +153,21 @@ def estimate_shares(
         strict=True,
     )
     slope, *offsets = softmax(evidence) @ np.array(fits)
-    probabilities = softmax(slope * scores + offsets, axis=1)
-    rows, codes = known or (rows, codes)
-    probabilities[rows] = np.eye(len(priors))[codes]
-    return ShareEstimate(_normalized(probabilities.sum(axis=0)), max(slope, MIN_SLOPE))
+    return max(slope, MIN_SLOPE), softmax(slope * scores + offsets, axis=1)
 
 
-def shifted_shares(scores: Floats, priors: Floats, rows: Indices, codes: Indices) -> Floats | None:
+def shifted_shares(scores: Floats, priors: Floats, rows: Indices, truth: Flags) -> Floats | None:
     """The shares that labels show even if they favour some classes; None if the `priors` may hold.
 
     It is the regression estimator: the labels' own shares, less what their documents' scores say
     of the way they were chosen. That correction is taken to be uncertain by all of its size.
     """
     (total, count), labelled = scores.shape, len(rows)
-    if labelled < MIN_LABELS or len(set(codes)) < 2:
+    if labelled < MIN_LABELS or truth.any(axis=0).sum() < 2:
         return None
     scores = scores - scores.mean(axis=0)
     scores -= scores.mean(axis=1, keepdims=True)
-    scores, one_hot = scores[rows] / rms(scores), np.eye(count)[codes]
+    scores, one_hot = scores[rows] / rms(scores), truth.astype(float)
     centred = one_hot - (own := one_hot.mean(axis=0))
     lead = np.vdot(centred, scores) + LEAD_DOCUMENTS * LEAD * np.sqrt(count)
     lead = max(lead / (np.vdot(centred, centred) + LEAD_DOCUMENTS), MIN_SLOPE)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from htla.datasets.classes import classes_in, indicators
 from htla.features.languages import Features
 from htla.features.ngrams import NgramMatrix
 from htla.models.linear import widen
@@ -25,11 +26,14 @@ class SourceClassifier(NamedTuple):
     scores: Floats  # Of every source document, centred.
 
     @classmethod
-    def fit(cls, source: Features, labels: Labels) -> "SourceClassifier":
+    def fit(cls, source: Features, labels: Labels, several: bool) -> "SourceClassifier":
         labelled, (documents, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
-        classes, rows = np.unique(labels[labelled]), documents.take_rows(labelled)
-        one_hot = (labels[labelled, None] == classes).astype(float)
-        dual = NgramRidge(rows, PENALTY, 1e-3).fit(one_hot).dual()
+        classes, rows = (
+            np.array(classes_in(labels.tolist(), several)),
+            documents.take_rows(labelled),
+        )
+        one_hot = indicators(labels[labelled], classes, several).astype(float)
+        dual = NgramRidge(rows, PENALTY, 1e-3, several=several).fit(one_hot).dual()
         scores = documents.kernel_matmat(rows, dual)
         offset = scores.mean(axis=0)
         return cls(classes, labelled, rows, one_hot, dual, offset, scores - offset)

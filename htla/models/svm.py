@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
+from htla.datasets.classes import classes_in, indicators
 from htla.models.linear import LinearClassifier
+from htla.models.thresholds import rough_labels
 from htla.numerics import Floats, Indices, Labels, identity, inverse, lapack
 
 FULL_STEPS, MAX_NEWTON_STEPS = 30, 100
@@ -22,19 +24,20 @@ class LatentSVM:
     latent: Floats  # Z: the source documents' rows, then the target documents' if it has them.
     source_rows: int
     labels: Labels  # Of the first rows, with "" for none.
+    several: bool = False
 
     @classmethod
-    def fit(cls, latent: Floats, labels: Labels) -> "LatentSVM":
+    def fit(cls, latent: Floats, labels: Labels, several: bool = False) -> "LatentSVM":
         """The SVM of these source labels. It is solved on first use, which may never come."""
-        return cls(latent, len(labels), labels)
+        return cls(latent, len(labels), labels, several)
 
     @cached_property
     def classes(self) -> Labels:
-        return _signs(self.labels.tobytes(), self.labels.dtype)[1]
+        return _signs(self.labels.tobytes(), self.labels.dtype, self.several)[1]
 
     @property
     def weights(self) -> Floats:
-        """A row for each class, or one row if there are two."""
+        """A row for each class, or one row for two that exclude each other."""
         return self._solution[:, :-1]
 
     @property
@@ -43,7 +46,7 @@ class LatentSVM:
 
     @cached_property
     def _solution(self) -> Floats:
-        labelled, _, signs = _signs(self.labels.tobytes(), self.labels.dtype)
+        labelled, _, signs = _signs(self.labels.tobytes(), self.labels.dtype, self.several)
         rows = np.ones((len(labelled), self.latent.shape[1] + 1))
         rows[:, :-1] = unit_rows(self.latent[labelled])
         return _one_against_rest(rows, signs)
@@ -56,25 +59,27 @@ class LatentSVM:
         return replace(self, labels=np.append(self.labels, added))
 
     def as_linear(self) -> LinearClassifier:
-        scores, offset = self.scores(self.latent[self.source_rows :]), self.intercepts[None]
-        weights = _per_class(self.weights.T)
-        return LinearClassifier(self.classes, scores, _per_class(offset)[0], weights)
+        scores, several = self.scores(self.latent[self.source_rows :]), self.several
+        (offset,), weights = (
+            _per_class(each, several) for each in (self.intercepts[None], self.weights.T)
+        )
+        return LinearClassifier(self.classes, scores, offset, weights, several=several)
 
     def scores(self, latent: Floats) -> Floats:
-        return _per_class(unit_rows(latent) @ self.weights.T + self.intercepts)
+        return _per_class(unit_rows(latent) @ self.weights.T + self.intercepts, self.several)
 
     def predict_targets(self) -> Labels:
-        return np.asarray(self.classes[self.scores(self.latent[self.source_rows :]).argmax(axis=1)])
+        return rough_labels(self.scores(self.latent[self.source_rows :]), self.labels, self.several)
 
 
 @lru_cache(maxsize=1)
-def _signs(content: bytes, dtype: Any) -> tuple[Indices, Labels, Floats]:
+def _signs(content: bytes, dtype: Any, several: bool) -> tuple[Indices, Labels, Floats]:
     """The labelled rows, the classes, and ±1 for each class and row. Every round has the same."""
     labels = np.frombuffer(content, dtype)
     labelled = np.flatnonzero(labels != "")
-    classes, codes = np.unique(labels[labelled], return_inverse=True)
-    signs = np.where(codes == np.arange(len(classes))[:, None], 1.0, -1.0)
-    return labelled, classes, signs[1:] if len(classes) == 2 else signs
+    classes = np.array(classes_in(labels.tolist(), several))
+    signs = np.where(indicators(labels[labelled], classes, several).T, 1.0, -1.0)
+    return labelled, classes, signs[1:] if len(classes) == 2 and not several else signs
 
 
 def _one_against_rest(rows: Floats, signs: Floats) -> Floats:
@@ -104,23 +109,27 @@ def unit_rows(rows: Floats) -> Floats:
     return np.asarray(rows / np.where(lengths < 10 * np.finfo(float).eps, 1, lengths)[:, None])
 
 
-def predict_targets(latent: Floats, labels: Labels) -> Labels | None:
+def predict_targets(latent: Floats, labels: Labels, several: bool = False) -> Labels | None:
     """The target rows' labels by an SVM on the source rows; None if the latent space is zero."""
-    return LatentSVM.fit(latent, labels).predict_targets() if latent.any() else None
+    return LatentSVM.fit(latent, labels, several).predict_targets() if latent.any() else None
 
 
-def fit_word_svm(rows: sparse.csr_array, labels: Labels, **options: Any) -> LinearSVC:
-    """A classifier on the words themselves, from the rows that have a label."""
-    labelled = np.flatnonzero(labels != "")
+def word_svm_scores(
+    rows: sparse.csr_array, labels: Labels, several: bool, new: sparse.csr_array, **options: Any
+) -> Floats:
+    """The scores of `new` rows, by an SVM on the words of the `rows` that have a label."""
+    labelled, _, signs = _signs(labels.tobytes(), labels.dtype, several)
     rows = rows[labelled]
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear needs 32 bits.
-    return LinearSVC(dual=False, **options).fit(rows, labels[labelled])
+    svm = LinearSVC(dual=False, **options)
+    if not several:
+        svm.fit(rows, labels[labelled])
+        return _per_class(np.asarray(new @ svm.coef_.T + svm.intercept_), several)
+    scores = np.zeros((new.shape[0], len(signs)))
+    for column in np.flatnonzero(np.ptp(signs, axis=1)):
+        scores[:, column] = new @ svm.fit(rows, signs[column]).coef_[0] + svm.intercept_
+    return scores
 
 
-def class_scores(classifier: LinearSVC, rows: sparse.csr_array | Floats) -> Floats:
-    """The decision function with a column for each class, also where there are only two."""
-    return _per_class(classifier.decision_function(rows).reshape(rows.shape[0], -1))
-
-
-def _per_class(scores: Floats) -> Floats:
-    return scores if scores.shape[1] > 1 else np.hstack([-scores, scores]) / 2
+def _per_class(scores: Floats, several: bool) -> Floats:
+    return scores if several or scores.shape[1] > 1 else np.hstack([-scores, scores]) / 2

@@ -2,27 +2,36 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from htla.completion.solution import Completion, CompletionSummary, Factors
-from htla.models import shares
+from htla.datasets.classes import members
+from htla.datasets.labels import class_columns
+from htla.datasets.metrics import is_dominated
+from htla.models import shares, sigmoids
 from htla.models.calibration import Calibration, fit_scale
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
 from htla.models.refined import Refiner
+from htla.models.ridge import MAX_LEFT_OUT
+from htla.models.shares import ShareEstimate
 from htla.models.svm import LatentSVM
+from htla.models.thresholds import best_thresholds, resolve_recall
 from htla.models.word_pairs import WordPairs
-from htla.numerics import Floats
+from htla.numerics import Floats, Labels
 from htla.settings import DMMC, LearnerConfig
 
 # Fewer folds understate the accuracy more, and each fold costs a fit to all the documents.
 FOLDS, FEW_FOLDS, MANY_DOCUMENTS = 10, 5, 5_000
 # Offsets at the fitted slope would maximise accuracy, and hardly ever predict a rare class.
 EXTRA_SLOPE = 0.4
+SELF_TRAINING_GAIN = 1.1  # In the slope, which is measured before self-training.
+MIN_UNLABELLED, HELD_OUT_EVERY = 100, 5
+MIN_LEFT = 0.25  # Of a class's share, among the documents that have no label.
 
 FoldCallback = Callable[[int, int], None]  # Called with each fold's number, and the last one's.
 
@@ -44,7 +53,8 @@ class Completed(NamedTuple):
         assert self.factors
         labels, latent = featurized.labels, self.factors.latent
         of_words = slice(len(labels), len(latent) - featurized.n_target)
-        return self._replace(svm=LatentSVM.fit(np.delete(latent, of_words, axis=0), labels))
+        latent = np.delete(latent, of_words, axis=0)
+        return self._replace(svm=LatentSVM.fit(latent, labels, featurized.several))
 
 
 @dataclass(frozen=True)
@@ -56,12 +66,58 @@ class Trainer:
     words: WordPairs | None = None
 
     def fit(self, labels: TargetLabels = NO_LABELS) -> LinearClassifier:
-        if not (known := self._known_shares(labels)):
-            return self._fit(labels) if labels.labels else self.label_free
-        target_shares, slope = known
-        fitted = self._fit(labels, target_shares, min(slope / shares.SLOPE, 1))
-        slope += EXTRA_SLOPE
-        return fitted.shifted(shares.matching_offsets(fitted.target_scores, target_shares, slope))
+        known = self._known_shares(labels)
+        if self._several or self.config.recall or (known and is_dominated(known.shares)):
+            return self._with_thresholds(labels, known)
+        fitted = self._fit_to(labels, known)
+        if not known:
+            return fitted
+        slope = known.slope + EXTRA_SLOPE
+        return fitted.shifted(shares.matching_offsets(fitted.target_scores, known.shares, slope))
+
+    def _with_thresholds(
+        self, labels: TargetLabels, known: ShareEstimate | None
+    ) -> LinearClassifier:
+        """The fit, with each class cut where the documents that have no label call for it."""
+        fitted, several = self._fit_to(labels, known), self._several
+        classes, total = fitted.classes, len(fitted.target_scores)
+        # A fit is too sure of its own labels. If few documents lack one, some are held out.
+        taught, scores = labels, fitted.target_scores
+        if total - len(labels.labels) < min(MIN_UNLABELLED, len(labels.labels) / HELD_OUT_EVERY):
+            firsts = {label: row for row, label in labels.labels.items()}  # So no class is lost.
+            spare = sorted(labels.labels.keys() - firsts.values())[::HELD_OUT_EVERY]
+            taught = labels.without(np.array(spare, np.intp))
+            scores = self._fit_to(taught, known).target_scores
+        rows, truth = taught.encoded(classes, several)
+        if len(rows) < total - 1:
+            scores = np.delete(scores, rows, axis=0)
+        else:
+            truth = truth[:0]
+
+        overall = known.shares if known else self._priors(labels)
+        left = np.maximum((total * overall - truth.sum(axis=0)) / len(scores), MIN_LEFT * overall)
+        slope = self._slope(labels, classes)
+        factor, offsets = shares.to_logits(scores, left, slope, several)
+        recall = resolve_recall(self.config.recall, classes.tolist(), overall, several)
+        cuts = best_thresholds(factor * scores + offsets, recall, several)
+        fitted = fitted.scaled(factor).shifted(offsets - cuts)._replace(thresholds=cuts)
+        # With one label, the folds' scores must compare with those of fits that have no thresholds.
+        return fitted if several else fitted.scaled(1 / factor)
+
+    def _slope(self, labels: TargetLabels, classes: Labels) -> Any:
+        """How well the sample is told apart, each of its documents by the others' labels."""
+        count, several = len(classes), self._several
+        if len(labels.sample) < 2:  # Our usual slope would promise a recall too readily.
+            return sigmoids.SLOPE * (1 if several else 1 - 1 / count)
+        rows, truth = labels.encoded(classes, several, sorted(labels.sample)[:MAX_LEFT_OUT])
+        scores = self._free_scores(classes)
+        is_refined = self.config.model != DMMC
+        scores = self.refiner.left_out(scores, rows, truth) if is_refined else scores[rows]
+        gain = SELF_TRAINING_GAIN if is_refined else 1
+        sample, priors = (np.arange(len(rows)), truth), self._priors(labels)
+        if count == 2 and not several:  # Each has half of the slope of their difference.
+            return gain * sigmoids.fit(scores - scores[:, ::-1], priors, *sample)[0][0] / 2
+        return gain * shares.estimate_shares(scores, priors, sample, sample, several).slope
 
     def target_shares(self, labels: TargetLabels) -> Floats:
         """The shares that `fit` goes by."""
@@ -70,41 +126,61 @@ class Trainer:
 
     def _priors(self, labels: TargetLabels) -> Floats:
         """The given shares, or else the source's."""
-        of_new_classes = [each for each in labels.labels.values() if each not in self.svm.classes]
-        all_labels = np.array([*self.featurized.task.labels, *of_new_classes])
-        return shares.resolve_shares(self.config.class_shares, all_labels)
+        several, classes = self._several, set(self.svm.classes.tolist())
+        new = [each for each in labels.labels.values() if set(members(each, several)) - classes]
+        all_labels = np.array([*self.featurized.task.labels, *new])
+        return shares.resolve_shares(self.config.class_shares, all_labels, several)
 
-    def _known_shares(self, labels: TargetLabels) -> shares.ShareEstimate | None:
+    def _known_shares(self, labels: TargetLabels) -> ShareEstimate | None:
         """The given shares; else those that the sample shows, or other labels beyond doubt."""
-        stated = self.config.class_shares
-        if not (labels.sample or (labels.given and not stated)):
-            return shares.ShareEstimate(self._priors(labels), shares.SLOPE) if stated else None
-        classes, priors = labels.classes_with(self.svm.classes.tolist()), self._priors(labels)
-        scores = self.label_free.target_scores
-        scores = widen(scores, self.svm.classes, classes, scores.mean())
+        stated, several = self.config.class_shares, self._several
+        if not (labels.sample or (labels.given and not stated and not several)):
+            return ShareEstimate(self._priors(labels), shares.SLOPE) if stated else None
+        classes, priors = self._classes(labels), self._priors(labels)
+        scores, encoded = self._free_scores(classes), partial(labels.encoded, classes, several)
         if not labels.sample:
-            shifted = shares.shifted_shares(scores, priors, *labels.encoded(classes, labels.given))
-            return None if shifted is None else shares.ShareEstimate(shifted, shares.SLOPE)
-        sample, known = labels.encoded(classes, labels.sample), labels.encoded(classes)
-        estimate = shares.estimate_shares(scores, priors, *sample, known)
+            shifted = shares.shifted_shares(scores, priors, *encoded(labels.given))
+            return None if shifted is None else ShareEstimate(shifted, shares.SLOPE)
+        estimate = shares.estimate_shares(
+            scores, priors, encoded(labels.sample), encoded(), several
+        )
+        if stated and several:  # A share that is given says nothing of the other classes'.
+            named = class_columns((name for name, _ in stated), classes.tolist())
+            priors = np.where(
+                [column in named for column in range(len(classes))], priors, estimate.shares
+            )
         return estimate._replace(shares=priors) if stated else estimate
 
     def calibrate(
         self, classifier: LinearClassifier, labels: TargetLabels, on_fold: FoldCallback
     ) -> Calibration:
         classes = classifier.classes
-        rows, codes = labels.encoded(classes, labels.scored)
-        scores = np.empty((len(rows), len(classes)))
+        rows, truth = labels.encoded(classes, self._several, labels.scored)
+        scores, cuts = np.empty((2, *truth.shape))
         folds = min(FOLDS if self.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS, len(rows))
         for fold in range(folds):
             on_fold(fold + 1, folds)
             fitted = self.fit(labels.without(rows[fold::folds]))
             held_out = fitted.target_scores[rows[fold::folds]]
-            lowest = fitted.target_scores.min()
+            lowest = min(fitted.target_scores.min(), 0 if self._several else np.inf)
             scores[fold::folds] = widen(held_out, fitted.classes, classes, lowest)
+            cuts[fold::folds] = widen(fitted.thresholds, fitted.classes, classes)
+        if self._several:  # Each fit's scores are logits already.
+            return Calibration(scores, cuts, 1.0)
         is_drawn = np.isin(rows, list(labels.sample))
-        scale = fit_scale(classifier.target_scores, scores[is_drawn], codes[is_drawn])
-        return Calibration(scores, scale)
+        sample = (scores + cuts)[is_drawn], truth[is_drawn].argmax(axis=1)
+        return Calibration(scores, cuts, fit_scale(classifier.target_scores, *sample))
+
+    @property
+    def _several(self) -> bool:
+        return self.featurized.several
+
+    def _classes(self, labels: TargetLabels) -> Labels:
+        return labels.classes_with(self.svm.classes.tolist(), self._several)
+
+    def _free_scores(self, classes: Labels) -> Floats:
+        scores = self.label_free.target_scores
+        return widen(scores, self.svm.classes, classes, scores.mean())
 
     @cached_property
     def refiner(self) -> Refiner:
@@ -115,13 +191,21 @@ class Trainer:
     def label_free(self) -> LinearClassifier:
         return self._fit(NO_LABELS)
 
+    def _fit_to(self, labels: TargetLabels, known: ShareEstimate | None) -> LinearClassifier:
+        """The fit before any offsets. Labels weigh more where the label-free scores do badly."""
+        if not known:
+            return self._fit(labels) if labels.labels else self.label_free
+        weight = 1 if self._several else min(known.slope / shares.SLOPE, 1)
+        return self._fit(labels, known.shares, weight)
+
     def _fit(
         self, labels: TargetLabels, target_shares: Floats | None = None, score_weight: float = 1.0
     ) -> LinearClassifier:
         if self.config.model == DMMC:
             return self.svm.with_targets(labels.labels).as_linear()
-        classes = labels.classes_with(self.svm.classes.tolist())
-        refined = self.refiner.fit(classes, labels.encoded(classes), target_shares, score_weight)
+        classes = self._classes(labels)
+        encoded = labels.encoded(classes, self._several)
+        refined = self.refiner.fit(classes, encoded, target_shares, score_weight)
         return self._blend_encoder(refined) if self.config.encoder else refined
 
     def _blend_encoder(self, refined: LinearClassifier) -> LinearClassifier:

@@ -4,18 +4,23 @@ The figures are those of `benchmarks/signals.py` and `benchmarks/labels.py`, whi
 that they are still right.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
+from htla.datasets.classes import NO_CLASS, classes_in, members
 from htla.datasets.labels import shortened
 from htla.errors import Message, Remedy
 from htla.features.words import WORD_PREFIX
 from htla.models.calibration import MIN_LABELS
-from htla.projects import scoring
+from htla.models.shares import resolve_shares
+from htla.projects import recall_text, scoring
 from htla.projects.log import Kind
+from htla.projects.predictions import UNCHECKED, basis
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
@@ -84,16 +89,17 @@ def batch_summary(batch: Table) -> str:
 def sample_summary(sample: Table) -> str:
     if not sample.rows:
         return "No document awaits a label."
+    each = f" Give each all of its classes, or {NO_CLASS}." if sample.several else ""
     return (
         f"To label: {plural(len(sample.rows), 'document')}, drawn at random. Label them all, "
-        "since leaving out the hard ones would flatter the score."
+        f"since leaving out the hard ones would flatter the score.{each}"
     )
 
 
 def review_summary(predictions: pd.DataFrame) -> str:
     """How many of a `prediction_table` are flagged, and how far its probabilities hold."""
     flagged, bases = predictions["review"], predictions["basis"].value_counts()
-    if unchecked := bases.get(scoring.UNCHECKED):
+    if unchecked := bases.get(UNCHECKED):
         return Message(
             f"Unchecked, and so with no probability: {unchecked:,} of {len(flagged):,}. It takes "
             f"{MIN_LABELS} random labels of such documents to tell which are right: use ",
@@ -101,8 +107,8 @@ def review_summary(predictions: pd.DataFrame) -> str:
             ".",
         )
     text = (
-        f"To review: {flagged.sum():,} of {len(flagged):,}, whose probability is under "
-        f"{scoring.REVIEW_BELOW:.0%} or which share nothing with what was learnt."
+        f"To review: {flagged.sum():,} of {len(flagged):,}, with the highest risk of a missed or "
+        "wrong class, or with nothing in common with what was learnt."
     )
     if "rough" in bases:
         return (
@@ -115,16 +121,18 @@ def review_summary(predictions: pd.DataFrame) -> str:
 
 def _assumption(state: ProjectState) -> str:
     """What is assumed of the class shares and how to check it; nothing if they are known."""
-    if scoring.basis(state) != scoring.UNCHECKED or len(state.labels) == len(state.targets):
+    if basis(state) != UNCHECKED or len(state.labels) == len(state.targets):
         return ""
-    labels = pd.Series([state.rows[i].label or None for i in state.sources])
+    labels = np.array([state.rows[i].label for i in state.sources])
+    shares = resolve_shares((), labels, state.several)
+    names = classes_in(labels, state.several)
     still = "still largely " if state.labels else ""
     table = " If your target file's labels are a random sample, say so with "
     has_given = any(state.rows[i].label for i in state.targets)
     is_asked = has_given and state.settings.table_labels == "learn"
     return Message(
         f"htla {still}assumes that the target documents have the classes in the source's shares: "
-        f"{format_percentages(labels.value_counts(normalize=True).to_dict())}. To check, label a "
+        f"{format_percentages(dict(zip(names, shares, strict=True)))}. To check, label a "
         "random sample with ",
         Remedy("sample"),
         ", or give the shares with ",
@@ -140,11 +148,20 @@ def format_percentages(shares: Mapping[str, float]) -> str:
 
 
 def score_summary(status: Status) -> str:
-    return (
-        f"Accuracy: {status['accuracy']:.1%} (95% interval {status['accuracy_low']:.1%} to "
-        f"{status['accuracy_high']:.1%}). Macro-F1: {status['macro_f1']:.1%}. Always giving the "
-        f"commonest class: {status['majority']:.1%}. {score_origin(status)} {review_gain(status)}"
+    name = "Every class right" if status["several_labels"] else "Accuracy"
+    accuracy = (
+        f"{name}: {status['accuracy']:.1%} (95% interval {status['accuracy_low']:.1%} to "
+        f"{status['accuracy_high']:.1%})."
     )
+    macro_f1 = (
+        f"Macro-F1: {status['macro_f1']:.1%} (95% interval {status['macro_f1_low']:.1%} to "
+        f"{status['macro_f1_high']:.1%})."
+    )
+    figures = f"{macro_f1} Guessing each class as often: {status['guessing_f1']:.1%}. {accuracy}"
+    if status["measure"] == "accuracy":
+        commonest = f"Always giving the commonest class: {status['majority']:.1%}."
+        figures = f"{accuracy} {commonest} {macro_f1}"
+    return f"{figures} {score_origin(status)} {review_gain(status)}"
 
 
 def score_origin(status: Status) -> str:
@@ -161,7 +178,9 @@ def score_origin(status: Status) -> str:
 
 def review_gain(status: Status) -> str:
     share, accuracy = scoring.REVIEW_SHARES[4], status["reviewed_accuracy"][4]
-    return f"Correcting the least certain {share:.0%} would make the accuracy {accuracy:.0%}."
+    if status["several_labels"] and (found := status["reviewed_misses"]):
+        return f"Reviewing the riskiest {share:.0%} would find {found[4]:.0%} of the missed labels."
+    return f"Correcting the riskiest {share:.0%} would make the accuracy {accuracy:.0%}."
 
 
 def shares_summary(status: Status) -> str:
@@ -178,11 +197,20 @@ def prediction_warnings(state: ProjectState, score: Status) -> list[str]:
     """Why not to act on the predictions yet."""
     messages = []
     if score["scored"] and not score["beats_majority"]:
-        verdict = "no better" if score["accuracy"] <= score["majority"] else "not clearly better"
+        rival, unit = "always giving the commonest class", ""
+        own, other = score["accuracy"], score["majority"]
+        if score["measure"] == "macro_f1":
+            rival, unit, own, other = (
+                "guessing",
+                "a macro-F1 of ",
+                score["macro_f1"],
+                score["guessing_f1"],
+            )
+        verdict = "no better" if own <= other else "not clearly better"
         messages.append(
-            f"The model is {verdict} than always giving the commonest class: "
-            f"{score['accuracy']:.1%} against {score['majority']:.1%}."
+            f"The model is {verdict} than {rival}: {unit}{own:.1%} against {other:.1%}."
         )
+    messages += recall_text.doubts(score)
     if state.test_labels:
         only = "The labels in your table only score, so the model's stand in their place."
         messages.append(Message(only, " Keep them with ", Remedy("table_labels", "learn"), "."))
@@ -205,8 +233,9 @@ def warnings(state: ProjectState, status: Status) -> list[str]:
 
 
 def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str | None:
-    sample = [state.target_labels.labels[row] for row in state.target_labels.sample]
-    p = {c: binomtest(sample.count(c), len(sample), s).pvalue for c, s in shares.items() if sample}
+    labels, sample, _ = state.target_labels
+    counts = Counter(name for row in sample for name in members(labels[row], state.several))
+    p = {c: binomtest(counts[c], len(sample), s).pvalue for c, s in shares.items() if sample}
     worst = min(p, key=p.__getitem__, default=None)
     return worst if worst and p[worst] * len(p) < 0.01 else None
 
@@ -246,7 +275,8 @@ def next_purchase(state: ProjectState, status: Status) -> Advice:
     )
     if can_label:
         reason = "they cost less than translations, and narrow the interval too"
-        return Advice("labels", f"To do better, buy labels next: {reason}. {evidence}")
+        evidence = "" if state.several else f" {evidence}"
+        return Advice("labels", f"To do better, buy labels next: {reason}.{evidence}")
     if status["pool"]:
         reason = "no document is left to label, and only new ones would gain"
         return Advice("translations", f"To do better, buy translations: {reason}.")
@@ -272,7 +302,7 @@ def more_may_help(status: Status) -> bool | None:
 
 def signal_summaries(status: Status) -> list[str]:
     """What the label-free signals say, unless there is a real score."""
-    if status["scored"]:
+    if status["scored"] or status["several_labels"] or status["recall"]:
         return []
     if (likely := more_may_help(status)) is None:
         if status["pairs"] - status["terms"] >= MIN_PAIRS:
@@ -297,7 +327,11 @@ def signal_summaries(status: Status) -> list[str]:
 def status_summaries(state: ProjectState, status: Status) -> list[str]:
     """All of the above, a paragraph each."""
     cautions = (Message("Warning: ", message) for message in warnings(state, status))
-    paragraphs = status["scored"] and score_summary(status), *cautions, shares_summary(status)
+    score, cost = (
+        status["scored"] and score_summary(status),
+        recall_text.cost_summary(status, status["target"]),
+    )
+    paragraphs = score, cost, *cautions, shares_summary(status)
     return [
         *filter(None, paragraphs),
         next_purchase(state, status).reason,

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 import regex
 
-from htla.datasets.labels import spellings
+from htla.datasets.classes import members
+from htla.datasets.label_cells import spellings
 from htla.datasets.table import ERROR_LEFT_OUT, LOST_LETTERS, MOJIBAKE
+from htla.datasets.table_labels import several_left_out
 from htla.errors import InputError, Message, Remedy
 from htla.features.text import fold_text
 from htla.features.words import join_translations, split_translations
@@ -52,7 +54,7 @@ class Answers:
     def __init__(self, state: ProjectState, batch: Batch, classes: Sequence[str]) -> None:
         self._state, self._batch, self._classes = state, batch, set(classes)
         self._sources, self._targets = (DocumentMatcher(state, s) for s in ("source", "target"))
-        self._spelling = spellings([row.label for row in batch.rows], classes)
+        self._spelling = spellings([row.label for row in batch.rows], classes, state.several)
         self._word_cells: dict[str, list[str]] = defaultdict(list)  # A word may have several rows.
         for row in batch.rows if state.terms else ():
             if split_translations(row.target) and not is_failed_translation(row.target, row.source):
@@ -85,7 +87,8 @@ class Answers:
         document = self._sources.find(row.id, row.source, "" if row.target else _TYPED_OVER)
         source, is_word = state.rows[document].source, document in state.terms
         if row.label and (label := self._spelling[row.label]) != state.rows[document].label:
-            if row.source and label and label in self._classes and not is_word:
+            is_known = self._classes.issuperset(members(label or "", state.several))
+            if row.source and label and is_known and not is_word:
                 self.source_labels.append((row.place, document, label))
             else:
                 self.doubts["a source document's label, which is not used"].append(row.place)
@@ -115,7 +118,7 @@ class Answers:
         if is_error(row.label):
             self.doubts[ERROR_LEFT_OUT].append(row.place)
         elif (label := self._spelling[row.label]) is None:
-            self.doubts["several labels in one cell, which are left out"].append(row.place)
+            self.doubts[several_left_out(in_project=True)].append(row.place)
         elif label:
             # A label outlasts a code page that has ruined the text beside it.
             text = "" if is_mojibake(row.target) or has_lost_letters(row.target) else row.target

@@ -79,7 +79,8 @@ def check_batch(state: ProjectState, batch: Batch, options: ImportOptions) -> Im
     if not options.trust and (entries or having(Verdict.CONFLICT)):
         ownership.require_evidence(state, batch.name, answers.found)
     named = (a for a in (*kept, *having(Verdict.CONFLICT)) if not state.rows[a.document].source)
-    require_classes(batch.name, ((answer.row.place, answer.text) for answer in named), classes)
+    placed = ((answer.row.place, answer.text) for answer in named)
+    require_classes(batch.name, placed, classes, state.several)
     if not entries and (left[CONFLICT] or having(Verdict.DOUBLED)):
         raise InputError(
             *(Message(n, " ") for n in notices_at(batch.name, left)), "Nothing changed."
@@ -124,7 +125,7 @@ def _summary(
     if has_labels and (unlabelled := len(set(state.awaiting_label()) - labelled)):
         sentences.append(f"Still to label in the sample: {unlabelled:,}.")
     if True in nouns and not source_labels:
-        sentences.append(f"The project's labels: {source_classes(state.documents)}.")
+        sentences.append(f"The project's labels: {source_classes(state.documents, state.several)}.")
     return " ".join(sentences)
 
 

@@ -70,7 +70,7 @@ class Comparison:
         state, batch, (row, document, text, mark, *_) = self._state, self._batch, answer
         if not text:
             return False
-        if row.predicted and label_key(row.label) == label_key(row.predicted):
+        if row.predicted and label_key(row.predicted) in (label_key(row.label), label_key(text)):
             return True
         if mark:  # Emptying the cell under `predicted` confirms the label.
             is_emptied = "predicted" in batch.columns and not row.predicted

@@ -12,6 +12,7 @@ from htla.features.embeddings import embed
 from htla.features.languages import featurize_languages
 from htla.models.limits import check_class_count
 from htla.models.shares import check_shares
+from htla.models.thresholds import check_recall
 from htla.projects.file import ProjectFile
 from htla.projects.glossaries import CHECKED_DOCUMENTS, GlossaryFile, glossary_entries
 from htla.projects.log import Entry, Kind
@@ -35,8 +36,8 @@ class Start(NamedTuple):
 
     @classmethod
     def from_table(cls, table: Documents, new_classes: Sequence[str] = ()) -> "Start":
-        kept = without_labels(table, found := placeholders(table.rows, new_classes))
-        stale = set(doubts(table.rows)) - set(doubts(kept.rows))
+        kept = without_labels(table, found := placeholders(table.rows, new_classes, table.several))
+        stale = set(doubts(table.rows, table.several)) - set(doubts(kept.rows, table.several))
         return cls(kept._replace(notices=[n for n in kept.notices if n not in stale]), False, found)
 
 
@@ -47,8 +48,9 @@ def create(
     glossary: GlossaryFile | None = None,
 ) -> None:
     """Create a project, unless nothing could be learned from its documents."""
-    check_documents(rows)
-    check_shares(settings.learner.class_shares, classes_of(rows))
+    check_documents(rows, several := settings.several_labels)
+    check_shares(settings.learner.class_shares, classes_of(rows, several), several)
+    check_recall(settings.learner.recall, classes_of(rows, several))
     if settings.learner.encoder:
         embed([next(row.target for row in rows if not row.source)])
     with store.create(settings) as transaction:
@@ -57,10 +59,10 @@ def create(
             transaction.add("glossary", [glossary.name], glossary_entries(transaction, glossary)[0])
 
 
-def check_documents(rows: Sequence[Row]) -> None:
+def check_documents(rows: Sequence[Row], several: bool) -> None:
     """Raise InputError if nothing could be learned from these rows."""
-    task, _, _ = make_task(rows)
-    check_class_count(row.label for row in rows)
+    task, _, _ = make_task(rows, several)
+    check_class_count(classes_of(rows, several))
     try:  # Words that recur in a sample recur in the whole.
         _require_words(task.sources[:CHECKED_DOCUMENTS], task.targets[:CHECKED_DOCUMENTS])
     except InputError:
@@ -85,7 +87,8 @@ def check_extension(
     given = [(row, row.label) for row in merged.new.rows if row.label]
     given += [(state.rows[entry.document], entry.text) for entry in merged.labels]
     labels = [(None, label) for row, label in given if row.source or is_learnt]
-    require_classes(" and ".join(f.name for f in files), labels, [*state.classes, *new_classes])
+    names = " and ".join(file.name for file in files)
+    require_classes(names, labels, [*state.classes, *new_classes], state.several)
     if new_classes:
         check_class_count([*state.classes, *new_classes])
     return merged

@@ -5,15 +5,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from htla.datasets.classes import members
 from htla.datasets.corpus import classes_of
+from htla.datasets.label_cells import spellings
+from htla.datasets.labels import shortened
 from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.features.words import split_translations
 from htla.models.shares import check_shares
+from htla.models.thresholds import check_recall
 from htla.projects.batch_import import ImportResult, check_batch
 from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
-from htla.projects.log import Entry, Kind
+from htla.projects.log import LABELS, Entry, Kind
 from htla.projects.returned_sheets import Batch
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
@@ -45,14 +49,17 @@ def enter(
     with store.write() as transaction:
         state = transaction.state
         document = _document(state, id_)
+        if text and state.several and not state.rows[document].source:
+            text = spellings([text], [*state.classes, *new_classes], True)[text] or ""
         if text == (current := state.current(document)):
             return ""
         if current != seen and text in ("", *state.on_record.get(document, ())):
             return "It was changed elsewhere meanwhile, and that version counts."
         if text and document in state.terms and not split_translations(text):
             raise InputError("That has no word in it. If there is no translation, press Skip.")
-        if not state.rows[document].source and text not in ("", *state.classes, *new_classes):
-            raise InputError(f"{text!r} is no class of this project.")
+        for name in [] if state.rows[document].source else members(text, state.several):
+            if name not in (*state.classes, *new_classes):
+                raise InputError(f"{name!r} is no class of this project.")
         transaction.add_typed(state.answer(document, text))
     return "It replaces a version that was saved elsewhere." if current not in ("", seen) else ""
 
@@ -96,10 +103,30 @@ def configure(store: ProjectFile, **changes: Any) -> None:
         state = transaction.state
         config = replace(state.settings.learner, **learner)
         settings = state.settings._replace(learner=config, **changes)
-        classes = [*state.classes, *classes_of(state.documents)]
-        check_shares(learner.get("class_shares", ()), classes)
+        if (several := settings.several_labels) != state.several:
+            _check_labels_stay(state)
+            learner = vars(config)
+        classes = [
+            *replace(state, settings=settings).classes,
+            *classes_of(state.documents, several),
+        ]
+        check_shares(learner.get("class_shares", ()), classes, several)
+        check_recall(learner.get("recall", ()), classes)
         if settings != state.settings:
             transaction.configure(settings)
+
+
+def _check_labels_stay(state: ProjectState) -> None:
+    """Raise InputError if a label would mean something else with the other number of labels."""
+    labels = {
+        *(row.label for row in state.stored),
+        *(e.text for e in state.log if e.kind in LABELS),
+    }
+    if listed := min((label for label in labels if ";" in label), default=""):
+        reading = "one class" if state.several else "several classes"
+        raise InputError(
+            f"The project has the label {shortened(listed)!r}, which would become {reading}."
+        )
 
 
 def skip(store: ProjectFile, ids: Iterable[str], *, undo: bool = False) -> None:

@@ -18,8 +18,15 @@ from htla.projects import formats
 from htla.projects.formats import VERSION
 from htla.projects.log import Entry, Kind
 from htla.projects.state import ProjectSettings, ProjectState
-from htla.projects.transaction import Transaction
-from htla.settings import TABLE_LABELS, ExperimentConfig, LearnerConfig, parse_choices, parse_shares
+from htla.projects.transaction import BY_CLASS, Transaction
+from htla.settings import (
+    SEVERAL_LABELS,
+    TABLE_LABELS,
+    ExperimentConfig,
+    LearnerConfig,
+    parse_choices,
+    parse_shares,
+)
 from htla.tables.saving import atomic_write
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
@@ -41,13 +48,14 @@ def database_uri(path: PurePath) -> str:
 
 
 def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
-    shares = parse_shares(stored.pop("class_shares", None))
+    by_class: dict[str, Any] = {name: parse_shares(stored.pop(name, None)) for name in BY_CLASS}
     stored.setdefault("table_labels", "score")  # Versions 1 and 2 had no other use for them.
-    learner = LearnerConfig(**stored.pop("learner"), class_shares=shares)
+    learner = LearnerConfig(**stored.pop("learner"), **by_class)
     settings = ProjectSettings(learner=learner, **stored)
     ExperimentConfig(seed=settings.seed)  # Each of these raises on a bad value.
     parse_choices("strategy", [settings.strategy], STRATEGIES)
     parse_choices("use", [settings.table_labels], TABLE_LABELS)
+    SEVERAL_LABELS.check("several_labels", settings.several_labels)
     return settings
 
 

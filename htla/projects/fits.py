@@ -6,6 +6,7 @@ They are not in the project's file, since commands that only read must leave tha
 import hashlib
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -17,9 +18,10 @@ from htla.compute.cache import Store
 from htla.datasets.task import make_task
 from htla.errors import InputError
 from htla.folders import cache_folder
+from htla.models.calibration import probabilities
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import UNUSED, LinearClassifier
-from htla.models.training import Completed
+from htla.models.training import Completed, FoldCallback
 from htla.numerics import Floats, Labels
 from htla.projects.signals import MIN_PAIRS, Signals, measure
 from htla.projects.state import ProjectState
@@ -40,10 +42,33 @@ class TargetFit(NamedTuple):
     classes: Labels
     scores: Floats
     coverage: Floats
-    held_out: Floats  # The cross-validated scores, in the order of their rows.
-    scale: float  # From scores to logits.
+    held_out: Floats  # This and the next two are a `Calibration`.
+    held_out_thresholds: Floats
+    scale: float
+    thresholds: Floats
     shares: Floats
     converged: bool
+    several: bool
+
+    @classmethod
+    def of(cls, learner: ActiveLearner, on_fold: FoldCallback = lambda *_: None) -> "TargetFit":
+        fitted = learner.classifier()
+        return cls(
+            fitted.classes,
+            fitted.target_scores,
+            learner.predictor().coverage(learner.labels.labels),
+            *learner.calibration(on_fold),
+            fitted.thresholds,
+            learner.trainer().target_shares(learner.labels),
+            learner.summary.converged,
+            fitted.several,
+        )
+
+    def probabilities(self) -> Floats:
+        return probabilities(self.scale * (self.scores + self.thresholds), self.several)
+
+    def held_out_probabilities(self) -> Floats:
+        return probabilities(self.scale * (self.held_out + self.held_out_thresholds), self.several)
 
 
 Stored = TypeVar("Stored", bound=tuple[Any, ...] | None)
@@ -59,7 +84,7 @@ class Fits:
         self._store: Store = (
             earlier._store if earlier else Store(cache_folder() / "fits", MAX_BYTES)
         )
-        self._task_key = _digest(state.digest, state.settings.offer_labelled)
+        self._task_key = _digest(state.digest, state.settings.offer_labelled, state.several)
         self._featurized: FeaturizedTask | None = None
         if earlier and earlier._task_key == self._task_key:
             self._featurized = earlier._featurized
@@ -67,12 +92,11 @@ class Fits:
         self.items: dict[int, Item] = {i: row for row, i in enumerate(state.sources)}
         self.items |= {i: state.rows[i].source for i in state.terms}
         self._pairs = {item: text for i, item in self.items.items() if (text := state.current(i))}
-        config, seed = repr(state.settings.learner.for_fit()), state.settings.seed
-        self._pairs_key = _digest(self._task_key, config, seed, [*self._pairs.items()])
-        labels = state.target_labels
-        self._key = _digest(
-            self._pairs_key, labels.labels, sorted(labels.sample), sorted(labels.given)
-        )
+        config, seed = state.settings.learner.for_fit(), state.settings.seed
+        for_pairs = repr(replace(config, recall=()))
+        self._pairs_key = _digest(self._task_key, for_pairs, seed, [*self._pairs.items()])
+        labels, sample, given = state.target_labels
+        self._key = _digest(self._pairs_key, config.recall, labels, sorted(sample), sorted(given))
 
     @cached_property
     def learner(self) -> ActiveLearner:
@@ -80,7 +104,8 @@ class Fits:
         state, settings = self.state, self.state.settings
         if not self._featurized:
             self._stage(f"Counting the words of {len(state.documents):,} documents")
-            self._featurized = FeaturizedTask(make_task(state.documents, settings.in_pool)[0])
+            task, _, _ = make_task(state.documents, state.several, settings.in_pool)
+            self._featurized = FeaturizedTask(task)
         learner = ActiveLearner(self._featurized, settings.learner, settings.seed)
         skipped = (self.items[i] for i in state.skipped if i in self.items)
         return learner.receive(self._pairs).with_labels(state.target_labels).skip(skipped)
@@ -111,21 +136,12 @@ class Fits:
 
     @cached_property
     def target(self) -> TargetFit:
-        def fit() -> TargetFit:
-            learner = self.trained
-            return TargetFit(
-                learner.classifier().classes,
-                learner.classifier().target_scores,
-                learner.predictor().coverage(learner.labels.labels),
-                *learner.calibration(self._on_fold),
-                learner.trainer().target_shares(learner.labels),
-                learner.summary.converged,
-            )
-
-        return self._stored(TargetFit, self._key, fit)
+        return self._stored(TargetFit, self._key, lambda: TargetFit.of(self.trained, self._on_fold))
 
     def signals(self) -> Signals | None:
-        if self.state.document_pairs < MIN_PAIRS:
+        """What they mean is measured only for one label a document, and with no recall."""
+        state = self.state
+        if state.document_pairs < MIN_PAIRS or state.several or state.settings.learner.recall:
             return None
         return self._stored(Signals, self._pairs_key, lambda: measure(self.trained, self._stage))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from htla.projects.log import NO_ADDITION, Addition, Entry, Kind
 
-VERSION = 5
+VERSION = 6
 
 # What each version adds. An opened file's schema is compared with these as text.
 _VERSION_1 = [
@@ -47,7 +47,8 @@ _VERSION_5 = [
     "reserve INTEGER NOT NULL, origin TEXT NOT NULL, batch INTEGER NOT NULL, "
     "addition INTEGER NOT NULL, withdrawn INTEGER NOT NULL)",
 ]
-_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5
+_VERSION_6: list[str] = []  # It adds only settings, without which its labels would be misread.
+_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5, _VERSION_6
 _BEFORE_THE_LOG = {
     "withdrawn_translations", "withdrawn_labels", "translations", "labels", "skips", "draws",
     "extensions",
@@ -94,7 +95,8 @@ def migrate(database: sqlite3.Connection) -> None:
     for name, sql in new.items():
         if name not in old:
             database.execute(sql)
-    write_log(database, *log)
+    if "entries" not in old:
+        write_log(database, *log)
     database.execute("UPDATE documents SET target = '' WHERE place IN (SELECT document FROM terms)")
     for name in old.keys() - new.keys():
         database.execute(f"DROP TABLE {name}")

@@ -7,12 +7,14 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any, NamedTuple
 
 from htla.datasets.corpus import Row
 from htla.tables.cells import clean
 
 COLUMN = "project"
+MARKED_CELLS = 8  # A probability for each class may follow, and tells nothing more.
 _MARK = re.compile(r"htla-([0-9a-f]{6})-([0-9a-f]{4})-([0-9a-f]{4})([0-9a-f]{6})")
 
 
@@ -20,7 +22,7 @@ class Mark(NamedTuple):
     """Four short digests."""
 
     project: str
-    row: str  # Of all its cells, so that it differs in the predictions of another fit.
+    row: str  # Of its cells, so that it differs in the predictions of another fit.
     document: str
     cell: str  # Of the translation or the label.
 
@@ -42,7 +44,10 @@ class Mark(NamedTuple):
 def mark_of(identity: str, cells: Mapping[str, Any]) -> str:
     """The mark for a row with these cells, in a sheet of the project with this identity."""
     id_, source, target, label = (cells.get(name, "") for name in Row._fields)
-    row, document = _digest(4, *cells.values()), _digest(4, id_, source or target)
+    row, document = (
+        _digest(4, *islice(cells.values(), MARKED_CELLS)),
+        _digest(4, id_, source or target),
+    )
     cell = _digest(6, clean(target if source else label), bool(cells.get("predicted")))
     return f"htla-{identity[:6]}-{row}-{document}{cell}"
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import regex
 
 from htla.datasets import labels
+from htla.datasets.classes import members
 from htla.datasets.corpus import Row
+from htla.datasets.label_cells import spellings
 from htla.datasets.table import Documents
 from htla.errors import Message, Remedy
 from htla.projects.log import Entry, Kind
@@ -45,8 +47,10 @@ def merge(
     replace: bool = False,
 ) -> Merged:
     """Compare each language's file with the project, so a file that grew can be given again."""
-    files = _spelt_alike(files, classes := [*state.classes, *new_classes])
-    placeholders = labels.placeholders([row for file in files for row in file.rows], set(classes))
+    several, classes = files[0].several, [*state.classes, *new_classes]
+    files = _spelt_alike(files, classes, several)
+    every = [row for file in files for row in file.rows]
+    placeholders = labels.placeholders(every, set(classes), several)
     files = [without_labels(file, placeholders) for file in files]
     notices, taken = [notice for file in files for notice in file.notices], set(state.index)
     orders: dict[int, list[int | Row]] = {}
@@ -74,19 +78,23 @@ def merge(
         notices += notices_at(file.name, {CONFLICT: conflicts})
     order = [each for position in sorted(orders) for each in orders[position]]
     rows = [each for each in order if isinstance(each, Row)]
-    earlier = labels.doubts(state.documents)
-    notices += [each for each in labels.doubts([*state.documents, *rows]) if each not in earlier]
+    earlier, now = (labels.doubts([*state.documents, *new], several) for new in ([], rows))
+    notices += [each for each in now if each not in earlier]
     left_out = sum(file.left_out for file in files)
-    return Merged(
-        Documents(files[-1].name, rows, [], notices, left_out), order, entries, placeholders
-    )
+    new = Documents(files[-1].name, rows, [], notices, left_out, several)
+    return Merged(new, order, entries, placeholders)
 
 
-def _spelt_alike(files: Sequence[Documents], classes: Sequence[str]) -> list[Documents]:
+def _spelt_alike(
+    files: Sequence[Documents], classes: Sequence[str], several: bool
+) -> list[Documents]:
     """The files with one spelling of each class, which is theirs for these `classes`."""
     rows = [row for file in files for row in file.rows]
-    known = [*classes, *(row.label for row in rows if row.source)]
-    spelling = labels.spellings([row.label for row in rows], list(filter(None, known)))
+    known = [
+        *classes,
+        *(name for row in rows if row.source for name in members(row.label, several)),
+    ]
+    spelling = spellings([row.label for row in rows], list(dict.fromkeys(known)), several)
     return [
         file._replace(rows=[row._replace(label=spelling[row.label] or "") for row in file.rows])
         for file in files

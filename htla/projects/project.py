@@ -10,6 +10,7 @@ from htla.projects import scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
 from htla.projects.glossaries import term_places
+from htla.projects.predictions import prediction_table, review_cut
 from htla.projects.signals import Signals
 from htla.projects.tables import Table, batch_table, status_counts
 from htla.settings import ExperimentConfig
@@ -64,13 +65,14 @@ class Project:
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:
         """Label the target or `new` documents."""
         state, fit = (fits := self.fits(stage)).state, fits.target
+        cut = review_cut(fit, list(state.target_labels.labels))
         if not new:
-            return scoring.prediction_table(state, fit)
+            return prediction_table(state, fit, cut)
         predictor, texts = fits.trained.predictor(), [row.target for row in new]
         stage("Labelling")
         coverage = predictor.coverage(state.target_labels.labels, texts)
         fit = fit._replace(scores=predictor.scores(texts), coverage=coverage)
-        return scoring.prediction_table(state, fit, new)
+        return prediction_table(state, fit, cut, new)
 
     def score(self, stage: StageCallback) -> dict[str, Any]:
         return scoring.score(self.fits(stage))
@@ -81,7 +83,8 @@ class Project:
     def status(self, stage: StageCallback) -> dict[str, Any]:
         state = (fits := self.fits(stage)).state
         record = status_counts(state)
-        record |= dict.fromkeys([*scoring.SCORE_FIELDS, *Signals._fields, "shares", "converged"])
+        record |= dict.fromkeys([*scoring.SCORE_FIELDS, *scoring.ROUTING_FIELDS, *Signals._fields])
+        record |= dict.fromkeys(["shares", "converged"])
         if not state.is_taught:
             return record
         try:

@@ -5,13 +5,15 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from htla.datasets.label_cells import spellings
 from htla.datasets.labels import label_key
 from htla.errors import InputError
 from htla.projects import marks
+from htla.projects.class_columns import ClassColumns
 from htla.projects.marks import Mark
 from htla.projects.matching import match_key
-from htla.projects.state import ProjectState, typical_texts
-from htla.projects.tables import EXPORT_COLUMNS, PREDICTION_COLUMNS
+from htla.projects.state import ProjectState
+from htla.projects.tables import EXPORT_COLUMNS, PREDICTION_COLUMNS, PROBABILITY_PREFIX
 from htla.tables import File, InputTable, Schema, read
 from htla.tables.cells import is_error
 from htla.tables.sheets import Place, notices_at
@@ -46,8 +48,10 @@ class Batch(NamedTuple):
 
 
 def parse_batch(table: InputTable) -> Batch:
+    by_class = ClassColumns(table)
     columns = [name for name in (*COLUMNS, *_FURTHER) if table.has(name)]
-    table.require("id", "label" if "label" in columns else "target")
+    table.require("id", *(() if by_class.titles else ["label" if "label" in columns else "target"]))
+    columns += ["label"] if by_class.titles and "label" not in columns else []
     if "label" in columns and table.has("score") and "predicted" not in columns:
         raise InputError(
             f"{table.name} looks like predictions, which nothing may be learnt from. Keep only "
@@ -55,10 +59,16 @@ def parse_batch(table: InputTable) -> Batch:
         )
     rows, textless = [], []
     ours = {*COLUMNS, *columns, *(PREDICTION_COLUMNS if "predicted" in columns else ())}
+    ours.update(
+        title
+        for title in table.titles.values()
+        if title.startswith(PROBABILITY_PREFIX) and "predicted" in columns
+    )
     ours.update(EXPORT_COLUMNS if "state" in columns else ())
     for place, cells in table.rows(*COLUMNS, *_FURTHER):
         texts = [cells.get(name, "") for name in (*COLUMNS, "predicted", "basis")]
         row = BatchRow._make([place, *texts, Mark.parse(cells.get(marks.COLUMN, ""))])
+        row = row._replace(label=by_class.label(place, row.label, row.predicted, row.mark))
         if cells.get(marks.COLUMN) and not row.mark:
             ours.discard(marks.COLUMN)
         if _is_displaced(cells):
@@ -72,7 +82,8 @@ def parse_batch(table: InputTable) -> Batch:
             rows.append(row)
         elif row.id and "target" in columns:
             textless.append(place)
-    notices = table.notices(*ours) + notices_at(table.name, {"a row with no text": textless})
+    notices = table.notices(*ours, *by_class.titles) + by_class.notices()
+    notices += notices_at(table.name, {"a row with no text": textless})
     is_ascii = table.decoding == "utf-8" and all(row.target.isascii() for row in rows)
     is_narrow = is_ascii or not (table.decoding or "utf").startswith("utf")
     return Batch(table.name, rows, notices, bool(table.options.encoding), columns, is_narrow)
@@ -88,7 +99,7 @@ def unadded_work(state: ProjectState, file: File) -> str:
     """What any sheet has that the project lacks: "translations", "labels" or nothing."""
     known = {"", *(row.target for row in state.rows), *(entry.text for entry in state.log)}
     with suppress(InputError):  # Then it is no table, or has only predictions.
-        workbook = read(file, BATCH._replace(like=typical_texts(state.documents)))
+        workbook = read(file, state.expecting(BATCH))
         tables = (workbook.using(sheet=(sheet.title,)) for sheet in workbook.all_sheets)
         sheets = (t for t in tables if t.has("id") and t.has("target") and not t.has("predicted"))
         for _, id_, source, target, label, *_ in chain(*(parse_batch(t).rows for t in sheets)):
@@ -100,6 +111,7 @@ def unadded_work(state: ProjectState, file: File) -> str:
             if label and not own and document is not None:
                 given = [state.current(document), state.rows[document].label]
                 given += state.on_record.get(document, [])
-                if label_key(label) not in map(label_key, given):
+                spelt = spellings([label], state.classes, True)[label] if state.several else label
+                if label_key(spelt or label) not in map(label_key, given):
                     return "labels"
     return ""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from htla.active.strategies import buys_words
+from htla.datasets.classes import classes_in
 from htla.datasets.corpus import Row, rows_digest
 from htla.features.text import count_words, fold_text
 from htla.models.linear import TargetLabels
@@ -18,6 +19,7 @@ from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
 )
+from htla.tables import Schema
 
 MAX_UNSAMPLED = 0.15  # By how much later documents' share of the sample may fall short.
 
@@ -31,6 +33,7 @@ class ProjectSettings(NamedTuple):
     offer_labelled: bool = False
     learner: LearnerConfig = LearnerConfig()
     table_labels: str = PROJECT_TABLE_LABELS  # One of `TABLE_LABELS`.
+    several_labels: bool = False
 
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label
@@ -257,7 +260,16 @@ class ProjectState:
     def classes(self) -> list[str]:
         """The source's classes, and any that a target label has added."""
         labels = (self.rows[i].label for i in self.sources)
-        return sorted({*labels, *map(self.current, self.labels)} - {""})
+        return classes_in([*labels, *map(self.current, self.labels)], self.several)
+
+    @property
+    def several(self) -> bool:
+        return self.settings.several_labels
+
+    def expecting(self, schema: Schema) -> Schema:
+        """A kind of file, with what this project knows of its texts and its labels."""
+        like = typical_texts(self.documents)
+        return schema._replace(like=like, classes=self.classes, several=self.several)
 
     @cached_property
     def drawn(self) -> dict[int, int]:

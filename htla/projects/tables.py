@@ -4,30 +4,47 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from htla.datasets import label_columns
+from htla.datasets.classes import NO_CLASS, indicators
 from htla.datasets.corpus import TABLE_COLUMNS
 from htla.projects import marks
 from htla.projects.log import Kind
+from htla.projects.recall_text import with_interval
 from htla.projects.state import ProjectState
 from htla.settings import PROJECT_SETTINGS
 from htla.tables.writing import table_bytes
 
 BATCH_COLUMNS = "id", "source", "target", "words", "example"
 EXPORT_COLUMNS = "state", "batch", "replaced"  # After those of the table format.
-PREDICTION_COLUMNS = "score", "probability", "review", "basis", "predicted"  # After the label.
+PREDICTION_COLUMNS = "score", "probability", "review", "basis", "predicted", "risk"
+PROBABILITY_PREFIX = "p_"  # Of a further column for each class.
 
 
 class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
-    classes: Sequence[str] = ()  # What a workbook offers in the label column.
+    classes: Sequence[str] = ()  # What a workbook offers for the label.
+    several: bool = False
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.rows, columns=self.header)
 
     def file(self, name: str) -> bytes:
-        return table_bytes(name, *self)
+        if self.several and self.classes and name.lower().removesuffix(".gz").endswith(".xlsx"):
+            return table_bytes(name, *self._with_class_columns())
+        return table_bytes(name, self.header, self.rows, self.classes)
+
+    def _with_class_columns(self) -> tuple[list[str], list[list[Any]]]:
+        """The header and the rows, with a column for each class after the label."""
+        at, is_blank = self.header.index("label") + 1, "predicted" not in self.header
+        titles = [*map(label_columns.title_of, self.classes), *([NO_CLASS] if is_blank else [])]
+        has = indicators([row[at - 1] for row in self.rows], np.array(self.classes), True)
+        cells = [[""] * len(titles)] * len(has) if is_blank else has.astype(int).tolist()
+        rows = [[*row[:at], *own, *row[at:]] for row, own in zip(self.rows, cells, strict=True)]
+        return [*self.header[:at], *titles, *self.header[at:]], rows
 
 
 def sheet(
@@ -40,7 +57,7 @@ def sheet(
     marked = [
         (*row, marks.mark_of(state.identity, dict(zip(header, row, strict=True)))) for row in rows
     ]
-    return Table((*header, marks.COLUMN), marked, classes)
+    return Table((*header, marks.COLUMN), marked, classes, state.several)
 
 
 def batch_table(state: ProjectState, documents: Sequence[int]) -> Table:
@@ -73,8 +90,18 @@ def export_table(state: ProjectState) -> Table:
 
 
 def class_table(status: Mapping[str, Any]) -> pd.DataFrame:
-    """A scored status's precision and recall, with a row for each class."""
-    return pd.DataFrame(status["by_class"]).astype({"precision": float, "recall": float})
+    """A scored status as text, with a row for each class and each 95% interval in brackets."""
+    rows = (
+        (
+            row["class"],
+            row["documents"],
+            with_interval(row, "recall"),
+            with_interval(row, "precision"),
+            row["predicted"],
+        )
+        for row in status["by_class"]
+    )
+    return pd.DataFrame(rows, columns=["class", "scored", "recall", "precision", "predicted"])
 
 
 def confusion_table(status: Mapping[str, Any]) -> pd.DataFrame:
@@ -101,6 +128,7 @@ def status_counts(state: ProjectState) -> dict[str, Any]:
         "sampled": len(state.target_labels.sample),
         "awaiting_label": len(state.awaiting_label()),
         "classes": state.classes,
+        "several_labels": state.several,
         "table_labels": state.settings.table_labels,
         "digest": state.digest,
         "strategy": state.settings.strategy,

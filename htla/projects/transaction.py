@@ -15,6 +15,7 @@ from htla.projects.log import NO_ADDITION, Addition, Entry, Kind
 from htla.projects.state import ProjectSettings, ProjectState
 from htla.settings import PROJECT_SETTINGS
 
+BY_CLASS = "class_shares", "recall"  # The learner's settings that are stored by themselves.
 TYPING_PAUSE = timedelta(minutes=30)  # After it, typing starts another addition.
 
 
@@ -106,8 +107,8 @@ class Transaction:
 
     def configure(self, settings: ProjectSettings) -> None:
         learner = {name: getattr(settings.learner, name) for name in PROJECT_SETTINGS}
-        shares = learner.pop("class_shares")
-        self._store(settings._asdict() | {"learner": learner, "class_shares": shares})
+        by_class = {name: learner.pop(name) for name in BY_CLASS}
+        self._store(settings._asdict() | {"learner": learner, **by_class})
 
     def _store(self, settings: dict[str, Any]) -> None:
         entries = [(name, json.dumps(value)) for name, value in settings.items()]

@@ -7,13 +7,16 @@ from htla.analysis.intervals import PERCENT, estimate
 from htla.analysis.means import (
     gain_over_best_baseline,
     method_means,
+    metric_of,
     on_shared_seeds,
     paired_anova_p,
 )
 from htla.compute.splits import ALL, PROVENANCE
+from htla.datasets.metrics import METRICS, NOUNS
 from htla.experiments import published
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import EXTRA_METHODS, METHODS
+from htla.reporting.round_text import ACHIEVES
 from htla.settings import DMMC, SWEEP_PARAMETERS
 from htla.wording import plural
 
@@ -44,7 +47,7 @@ def method_table(records: pd.DataFrame) -> pd.DataFrame:
     for name, group in records.groupby("method", sort=False):
         row = {"Method": METHODS[name].title}
         for budget, title in titles.items():
-            row[title] = format_mean(group["accuracy"][group["budget"] == budget])
+            row[title] = format_mean(group[metric_of(group)][group["budget"] == budget])
         if paper := published.accuracies(group["data"].iloc[0]):
             row["Published, all pairs"] = f"{100 * paper[name]:.2f}" if name in paper else "-"
         rows.append(row)
@@ -60,7 +63,7 @@ def table_caption(records: pd.DataFrame) -> str:
         "hindsight": "Each method has its best setting in hindsight.",
     }[records["tuning"].iloc[0]]
     interval = ", ± the 95% interval where they differ" if seeds > 1 else ""
-    caption = f"Accuracy in % over {plural(seeds, 'seed')}{interval}. {tuning}"
+    caption = f"{METRICS[metric_of(records)]} in % over {plural(seeds, 'seed')}{interval}. {tuning}"
     parameters = records[records["method"] == DMMC][["gamma", "mu", "lam", "rank"]].mean().dropna()
     values = ", ".join(f"{symbol(name)} = {value:.3g}" for name, value in parameters.items())
     return f"{caption} DMMC is given {values}." if values else caption
@@ -78,7 +81,8 @@ def comparison_summary(records: pd.DataFrame) -> str:
     sentences = []
     for budget in dict.fromkeys([*pairs.index[:1], *pairs.index[-1:]]):
         opening = f"With {plural(pairs[budget], 'pair')},"
-        scores = records[records["budget"] == budget].groupby("method")["accuracy"].mean().dropna()
+        by_method = records[records["budget"] == budget].groupby("method")
+        scores = by_method[metric_of(records)].mean().dropna()
         if best_baseline := gain_over_best_baseline(records, budget):
             baseline, gains = best_baseline
             against = f"{METHODS[baseline].title}, the best baseline here"
@@ -92,7 +96,9 @@ def comparison_summary(records: pd.DataFrame) -> str:
 def _extras_summary(records: pd.DataFrame, pairs: pd.Series) -> list[str]:
     """Each method that is not the paper's against DMMC, with the most pairs."""
     largest = records[records["budget"].isin(pairs.index[-1:])]
-    by_seed = largest.pivot(index="seed", columns="method", values="accuracy").dropna(axis=1)
+    by_seed = largest.pivot(index="seed", columns="method", values=metric_of(records)).dropna(
+        axis=1
+    )
     return [
         f"There, {EXTRA_METHODS[name].title} is "
         f"{estimate(by_seed[name] - by_seed[DMMC]).against('DMMC')}."
@@ -107,18 +113,20 @@ def sweep_summary(records: pd.DataFrame) -> str:
     if records.empty:
         return ""
     records = records.assign(setting=records.apply(_setting, axis=1))
-    by_seed = records.pivot(index="seed", columns="setting", values="accuracy")
+    by_seed = records.pivot(index="seed", columns="setting", values=(metric := metric_of(records)))
     scores = by_seed.mean()
     best, worst = scores.idxmax(), scores.idxmin()
     if len(scores) == 1:
-        return f"Accuracy is {scores[best]:.1%} at {best}."
+        return f"{METRICS[metric]} is {scores[best]:.1%} at {best}."
     if best == worst:
         rank = records["solution_rank"].max()
         is_idle = (records["param"] == "rank").all() and rank < records["value"].min()
         cause = f" γ keeps the rank at {rank:.0f}, below every cap." if is_idle else ""
-        return f"Accuracy is {scores[best]:.1%} at every value.{cause}"
+        return f"{METRICS[metric]} is {scores[best]:.1%} at every value.{cause}"
     extremes = (f"{setting} ({scores[setting]:.1%})" for setting in (best, worst))
-    sentence = "In hindsight, accuracy is highest at {} and lowest at {}.".format(*extremes)
+    sentence = "In hindsight, {} is highest at {} and lowest at {}.".format(
+        NOUNS[metric], *extremes
+    )
     # An interval for the gap between extremes that were picked afterwards would be too narrow.
     p_value = paired_anova_p(by_seed.dropna(axis=1).to_numpy())
     if np.isnan(p_value):
@@ -138,8 +146,11 @@ def _setting(record: pd.Series) -> str:
 
 def solver_summary(records: pd.DataFrame) -> str:
     """Each solver's final objective, time and accuracy."""
-    return " ".join(
-        f"{SOLVERS[last.solver]} ends at F = {last.objective:,.3f} after {last.seconds:,.2f} s"
-        + (f", and labels {last.accuracy:.1%} correctly." if pd.notna(last.accuracy) else ".")
-        for last in records.drop_duplicates("solver", keep="last").itertuples()
-    )
+    metric, sentences = metric_of(records), []
+    for last in records.drop_duplicates("solver", keep="last").to_dict("records"):
+        end = f"ends at F = {last['objective']:,.3f} after {last['seconds']:,.2f} s"
+        score = ", and " + ACHIEVES[metric].format(f"{last[metric]:.1%}")
+        sentences.append(
+            f"{SOLVERS[last['solver']]} {end}{score if pd.notna(last[metric]) else ''}."
+        )
+    return " ".join(sentences)

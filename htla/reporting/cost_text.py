@@ -7,9 +7,11 @@ import pandas as pd
 from htla.active.strategies import BASELINE, title_of
 from htla.analysis.alternatives import LABELLING, TRANSLATING, Approach, Approaches
 from htla.analysis.costs import Answer, CostQuery, Costs
-from htla.reporting.round_text import across_tasks_summary
+from htla.datasets.metrics import METRICS
+from htla.reporting.round_text import ACHIEVES, across_tasks_summary
 from htla.wording import Statement, capitalized, plural, sentence
 
+_AIMS = {"accuracy": "To label {:g}% correctly", "macro_f1": "For a macro-F1 of {:g}%"}
 _LIMITS = {
     "first": "Met in round 1, so it may cost less",
     "short": "Round 1 is over the budget",
@@ -32,17 +34,19 @@ def strategies_statement(costs: Costs) -> Statement:
     query, main = costs.query, costs.leading
     random = costs.answers.get(BASELINE, main)
     shown = [main] if random is main else [main, random]
-    if query.target is not None:
-        opening, clause = f"To label {100 * query.target:g}% correctly", _target_clause
+    metric, measure = costs.curves.metric, costs.curves.measure
+    if query.target is None:
+        opening = f"For {query.money(query.budget or 0)}"
+        clauses = (f"{title_of(each.strategy)} {_budget_clause(each, metric)}" for each in shown)
     else:
-        opening, clause = f"For {query.money(query.budget or 0)}", _budget_clause
-    clauses = (f"{title_of(each.strategy)} {clause(each)}" for each in shown)
+        opening = _AIMS[metric].format(100 * query.target)
+        clauses = (f"{title_of(each.strategy)} {_target_clause(each)}" for each in shown)
     if saved := main.saved:
-        doubt = f"For the same accuracy, Random costs {saved} as much ({saved.doubt})"
+        doubt = f"For the same {measure}, Random costs {saved} as much ({saved.doubt})"
     elif len(shown) > 1:
         doubt = "These runs cannot show a saving"
     elif query.target is None or main.limit:
-        doubt = f"There, the accuracy is {main.accuracy} ({main.accuracy.doubt})"
+        doubt = f"There, the {measure} is {main.accuracy} ({main.accuracy.doubt})"
     else:
         doubt = main.cost.doubt
     return Statement(f"{opening}, {', and '.join(clauses)}.", sentence(doubt))
@@ -53,11 +57,11 @@ def _target_clause(answer: Answer) -> str:
     return f"{verbs[answer.limit]} {answer.cost}"
 
 
-def _budget_clause(answer: Answer) -> str:
+def _budget_clause(answer: Answer, metric: str) -> str:
     return {
         "short": f"cannot buy its first batch, which costs {answer.cost}",
         "beyond": f"was run only as far as {answer.cost}",
-        None: f"labels {answer.accuracy} correctly",
+        None: ACHIEVES[metric].format(answer.accuracy),
     }[answer.limit]
 
 
@@ -75,7 +79,7 @@ def strategies_table(costs: Costs) -> pd.DataFrame:
             "Strategy": title_of(name),
             "Note": _LIMITS.get(answer.limit or "", ""),
             "Cost": answer.cost.cell(),
-            "Accuracy": answer.accuracy.cell(),
+            METRICS[costs.curves.metric]: answer.accuracy.cell(),
             "Documents": f"{answer.bought['pairs'] - answer.bought['terms']:,.0f}",
             "Single words": f"{answer.bought['terms']:,.0f}" if has_terms else "",
             "Words in all" if has_terms else "Words": f"{answer.bought['words']:,.0f}",
@@ -91,7 +95,7 @@ def approaches_statement(approaches: Approaches) -> Statement:
     pairs, best = approaches.pairs, approaches.alternatives[0]
     first, second = (best, pairs) if best.is_cheaper(pairs) else (pairs, best)
     one, other = (_title(each, approaches.volume) for each in (first, second))
-    opening = f"For {round(100 * approaches.goal, 1):g}% accuracy,"
+    opening = f"For {round(100 * approaches.goal, 1):g}% {approaches.costs.curves.measure},"
     if not first.is_cheaper(second):
         headline = f"{opening} we cannot tell whether {one} or {other} is cheaper."
         doubt = f"The first costs {cost_of(first)}, and the second {cost_of(second)}"
@@ -140,7 +144,7 @@ def approaches_table(approaches: Approaches) -> pd.DataFrame:
         (name_of(each, approaches.volume), each.cost.cell(cost_of(each)), accuracy_of(each))
         for each in approaches.all
     ]
-    return pd.DataFrame(rows, columns=["Approach", "Cost", "Accuracy"])
+    return pd.DataFrame(rows, columns=["Approach", "Cost", METRICS[approaches.costs.curves.metric]])
 
 
 def approaches_basis(source: str) -> str:

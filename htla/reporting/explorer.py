@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 
 from htla.active.strategies import title_of
 from htla.analysis.curves import Curves, carried_forward
+from htla.datasets.metrics import METRICS
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.variations import Variations, runs_of
 from htla.reporting import html, round_text, warnings
@@ -59,6 +60,7 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
     return html.TEMPLATES.get_template("explorer.html").render(
         sliders=sliders,
         rounds=rounds,
+        measure=METRICS[curves[chosen].metric],
         layout=chart(chosen, room_for=list(drawn.values()))["layout"],  # The axes hold still.
         seeds=plural(chosen.plan.seeds, "seed"),
         **html.about_run(chosen, simulation, "--explore=explore.html"),

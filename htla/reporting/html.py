@@ -14,7 +14,8 @@ from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, title_of
 from htla.analysis.alternatives import Approaches
 from htla.analysis.curves import Curves
-from htla.analysis.means import sweep_means
+from htla.analysis.means import metric_of, sweep_means
+from htla.datasets.metrics import METRICS
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import Axis
@@ -50,7 +51,7 @@ def run_report(
         tables[title] = cost_text.approaches_table(approaches)
         tables["The strategies"] = cost_text.strategies_table(approaches.costs)
     if not curves.records.empty:
-        tables["Accuracy in %"] = _accuracy_table(curves)
+        tables[f"{METRICS[curves.metric]} in %"] = _accuracy_table(curves)
     return TEMPLATES.get_template("run.html").render(
         warnings=warnings.of_rounds(curves.records, run.plan.rounds),
         slides=build_slides(run.splits.corpus, curves, approaches),
@@ -75,6 +76,8 @@ def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[st
                 words.append(option if value is True else f"{option}={setting.text(value)}")
             if is_needed or name in _MAIN_SETTINGS:
                 rows.append((setting.title, setting.label(value)))
+    if run.splits.corpus.content.several and not datasets.is_named(spec):
+        words.append("--several-labels=yes")
     if run.lexicon:
         words.append(f"--lexicon={run.lexicon.name}")
     return {
@@ -90,7 +93,7 @@ def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[st
 def _accuracy_table(curves: Curves) -> pd.DataFrame:
     records = curves.records
     groups = records.groupby(["round", records["strategy"].map(title_of)], sort=False)
-    means = groups["accuracy"].apply(comparison_text.format_mean)
+    means = groups[curves.metric].apply(comparison_text.format_mean)
     if curves.by_cost:
         means += groups["cost"].mean().map(lambda cost: f" for {plural(cost, 'word')}")
     pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
@@ -150,7 +153,7 @@ def _active_subsections(linear: pd.DataFrame, rbf: pd.DataFrame) -> Iterator[Sub
 
 def _sweep_subsection(param: str, records: pd.DataFrame) -> Subsection:
     axis = Axis(param, tuple(records["value"].unique()))
-    chart = sweep_chart(sweep_means(records), axis, simulated=False)
+    chart = sweep_chart(sweep_means(records), axis, metric_of(records), simulated=False)
     grid = "The values are the paper's, on our scale, and our default. All pairs are used."
     sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_sweep(records)]
     return f"Figure 4: {SWEEP_PARAMETERS[param].title}", chart, [sentences]

@@ -10,7 +10,7 @@ from htla.analysis.intervals import Interval, accuracies_of, format_points
 from htla.settings import DMMC
 from htla.wording import Statement, plural, sentence
 
-_ACHIEVES = {"accuracy": "labels {:.1%} correctly", "macro_f1": "has a macro-F1 of {:.1%}"}
+ACHIEVES = {"accuracy": "labels {} correctly", "macro_f1": "has a macro-F1 of {}"}
 _COMPARES = {
     "accuracy": ("points more accurate than", "points less accurate than", "as accurate as"),
     "macro_f1": ("points of macro-F1 above", "points of macro-F1 below", "level with"),
@@ -52,7 +52,7 @@ def readings(curves: Curves, last: int = 0) -> dict[int, Reading]:
             seeds = f", over {gain.seeds} seeds" if gain.seeds > 1 else ""
             doubt = f"That is the {rounds}{seeds} ({gain.doubt})"
         else:
-            achieves = _ACHIEVES[curves.metric].format(accuracy.value)
+            achieves = ACHIEVES[curves.metric].format(f"{accuracy.value:.1%}")
             headline, doubt = f"With {paid}, {title_of(lead)} {achieves}.", accuracy.doubt
         result[round_] = Reading(headline, sentence(doubt), _levels(ends))
     return carried_forward(result, last or curves.last_round)
@@ -107,16 +107,16 @@ def saving_summary(saving: Saving) -> str:
     return f"Random needs {needed} to match these {spent:,.0f} ({multiple.doubt})."
 
 
-def saving_statement(saving: Saving, gain: Interval) -> Statement:
+def saving_statement(saving: Saving, gain: Interval, measure: str = "accuracy") -> Statement:
     """The saving as a multiple, if it is sure enough to repeat. `gain` is that of its round."""
     multiple, title, bought = saving.multiple, title_of(saving.strategy), f"{saving.noun}s"
-    opening, doubt = f"For {saving.accuracy:.0%} accuracy,", multiple.doubt
+    opening, doubt = f"For {saving.accuracy:.0%} {measure},", multiple.doubt
     claim = f"Random needs {multiple.bounded(f'{multiple.capped[0]:.1f}')} times as many {bought}"
     if multiple.seeds > 1 and multiple.within_noise:
         headline = f"{opening} we cannot be sure that {title} saves any {bought}."
         return Statement(headline, f"{claim} ({doubt}).")
     if multiple.seeds > 1 and gain.within_noise:
-        doubt += ", but the gap in accuracy behind it is within the noise"
+        doubt += f", but the gap in {measure} behind it is within the noise"
     return Statement(f"{opening} {claim} as {title}.", sentence(doubt))
 
 

@@ -11,7 +11,7 @@ from htla.analysis.curves import Curves
 from htla.datasets import Corpus
 from htla.reporting import cost_text, round_text
 from htla.reporting.charts.accuracy import accuracy_spec
-from htla.reporting.charts.axis import SHORT_TITLE
+from htla.reporting.charts.axis import SHORT_TITLES
 from htla.reporting.charts.costs import approaches_chart, cost_chart, saving_chart, seeds_chart
 from htla.wording import Statement, plural
 
@@ -37,13 +37,13 @@ def build_slides(
             approaches_chart(approaches),
             cost_text.approaches_basis(source),
         )
-    figure = go.Figure(accuracy_spec(curves)).update_yaxes(title=SHORT_TITLE)
+    figure = go.Figure(accuracy_spec(curves)).update_yaxes(title=SHORT_TITLES[curves.metric])
     yield Slide("What the translations buy", Statement(*reading[:2]), figure, reading.levels)
     if saving := next(iter(curves.savings(last).values()), None):
         gain = curves.gain(saving.strategy, last)
         yield Slide(
             "The saving",
-            round_text.saving_statement(saving, gain),
+            round_text.saving_statement(saving, gain, curves.measure),
             saving_chart(curves, saving),
             round_text.across_tasks_summary(curves, saving.strategy, saving.noun),
         )

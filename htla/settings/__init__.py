@@ -10,7 +10,19 @@ from functools import cache
 from typing import Any, Self
 
 from htla.errors import InputError
-from htla.settings.kinds import NOTHING, Choice, Number, Setting, Shares, Switch, decades, titled
+from htla.settings.kinds import EVERY_CLASS as EVERY_CLASS
+from htla.settings.kinds import (
+    NOTHING,
+    Choice,
+    Number,
+    Recall,
+    Setting,
+    Shares,
+    Switch,
+    YesOrNo,
+    decades,
+    titled,
+)
 from htla.settings.kinds import ClassShares as ClassShares
 from htla.settings.kinds import format_shares as format_shares
 from htla.settings.kinds import parse_choices as parse_choices
@@ -38,6 +50,12 @@ TABLE_LABELS = {  # The uses of target labels that come in a table.
     "sample": "They are a random sample: take the class shares from them too",
     "score": "Only score with them, and give the model's labels instead",
 }
+
+SEVERAL_LABELS = YesOrNo(
+    None, "Several labels",
+    "Whether a document may have any number of classes, as in `food; water` or `none`. Unless "
+    "this says, the source's labels do.",
+)  # fmt: skip
 
 _COMMANDS_ONLY: dict[str, Any] = {"on_pages": False, "in_projects": False}
 _SHARE: dict[str, Any] = {"low": 0.0, "high": 1, "unset": "the pair's own"}
@@ -191,6 +209,13 @@ class LearnerConfig(CompletionConfig):
         (), "Class shares",
         "The target's, if you know them, as in a=0.7,b=0.3. Other classes divide the rest. "
         "With no shares and no target labels, the source's are assumed.",
+        on_pages=False,
+    ).field()  # fmt: skip
+    recall: tuple[tuple[str, float], ...] = Recall(
+        (), "Recall",
+        "The share of each class to catch, as in 0.9, or of some, as in medical=0.9. More "
+        "documents then get the class, and fewer rightly. With one label a document, a single "
+        "number is for all classes but the commonest.",
         on_pages=False,
     ).field()  # fmt: skip
     term_price: float = Number(

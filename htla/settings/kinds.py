@@ -9,6 +9,7 @@ from typing import Any
 from htla.errors import InputError
 
 AUTO, NOTHING = "auto", "none"
+EVERY_CLASS = ""  # In a recall, the name for all classes that it does not name.
 
 ClassShares = tuple[tuple[str, float], ...]  # Classes by name, each with its share of the target.
 
@@ -143,6 +144,24 @@ class Switch(Setting):
 
 
 @dataclass(frozen=True)
+class YesOrNo(Choice):
+    """A truth value, which may be left open."""
+
+    titles: Mapping[Any, str] = field(default_factory=lambda: titled("yes", "no"), kw_only=True)
+
+    @property
+    def type_name(self) -> str:
+        return "bool"
+
+    def read(self, given: Any) -> Any:
+        return {"yes": True, "no": False}.get(given, given) if isinstance(given, str) else given
+
+    def check(self, name: str, value: Any) -> None:
+        if value not in (False, True, None):
+            raise InputError(f"{name} must be yes or no, not {value}.")
+
+
+@dataclass(frozen=True)
 class Shares(Setting):
     """Class shares, from a mapping or from text such as `a=0.7,b=30%`."""
 
@@ -156,6 +175,27 @@ class Shares(Setting):
 
     def recorded(self, value: ClassShares) -> str | None:
         return format_shares(value)
+
+
+@dataclass(frozen=True)
+class Recall(Shares):
+    """Shares to catch: one for every class, as in `0.9`, and any by name, as in `0.8,a=90%`."""
+
+    takes: str = field(default="float, mapping of label to float, or str", kw_only=True)
+
+    def read(self, given: Any) -> ClassShares:
+        text = str(given) if isinstance(given, Real) else given
+        bare = re.match(r"\s*([\d.]+)\s*(%?)\s*(?:[,;]|$)", text) if isinstance(text, str) else None
+        wrong = InputError(f"A recall is above 0 and up to 1, as in 0.9 or a=90%, not {given!r}.")
+        try:
+            recall = parse_shares(text[bare.end() :] if bare else text)
+            if bare:
+                recall = (EVERY_CLASS, float(bare[1]) / (100 if bare[2] else 1)), *recall
+        except ValueError:
+            raise wrong from None
+        if not all(0 < share <= 1 for _, share in recall):
+            raise wrong
+        return tuple(dict(recall).items())
 
 
 def titled(*names: str) -> dict[str, str]:
@@ -205,4 +245,4 @@ def parse_shares(given: object) -> ClassShares:
 
 
 def format_shares(shares: ClassShares) -> str | None:
-    return ",".join(f"{name}={share:g}" for name, share in shares) or None
+    return ",".join(f"{name}={share:g}".removeprefix("=") for name, share in shares) or None

@@ -3,16 +3,16 @@
 import gzip
 import io
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from htla import settings
 from htla.errors import InputError, Remedy
-from htla.settings import parse_list
 
 MAX_BYTES = 500_000_000  # Of a file, and of what it unpacks to.
 MAX_ROWS = 1_000_000
-MAX_COLUMNS = 1_000
+MAX_COLUMNS = 2_500  # Our predictions may have two for each class.
 MAX_CELLS = 100_000_000  # Of a sheet, up to the last filled one in each row.
 MAX_CELL = 1_000_000  # Characters.
 
@@ -28,12 +28,14 @@ class ReadOptions(NamedTuple):
     sheet: str | tuple[str, ...] | None = None  # As typed, with commas, or the exact titles.
     columns: Mapping[str, str] = {}  # The file's title for our name. Empty if it has none.
     header_lines: Mapping[str, int] = {}  # By sheet.
+    label_columns: str | Sequence[str] = ()  # As typed, with commas, or the exact titles.
+    several_labels: bool | None = None
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "ReadOptions":
         """From a command's flags, or the same keywords in the library."""
         columns: dict[str, str] = {}
-        for entry in parse_list(options["columns"]) if options["columns"] else []:
+        for entry in settings.parse_list(options["columns"]) if options["columns"] else []:
             name, equals, title = (part.strip() for part in entry.partition("="))
             if not equals or name not in ("id", "source", "target", "label", "text"):
                 cause = f"Entries look like source=English, not {entry!r}. Check "
@@ -42,7 +44,12 @@ class ReadOptions(NamedTuple):
                 cause = f"Only one column can be the {name}, not {columns[name]!r} and {title!r}. "
                 raise InputError(cause, "Check ", Remedy("columns"), ".")
         delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
-        return cls(options["encoding"], delimiter, options["sheet"], columns)
+        several = options.get("several_labels")
+        return cls(
+            *(options["encoding"], delimiter, options["sheet"], columns),
+            label_columns=options.get("label_columns") or (),
+            several_labels=settings.read("several_labels", settings.SEVERAL_LABELS, several),
+        )
 
     def title(self, name: str) -> str:
         return self.columns.get(name, name)

@@ -24,6 +24,9 @@ class Schema(NamedTuple):
     guess: Callable[["InputTable"], "InputTable"] | None = None  # Finds columns with other titles.
     stacks: bool = False  # Whether several sheets that each have the columns are all read.
     like: Sequence[str] = ()  # Texts that its own should look like, which settles its code page.
+    # What is known of its labels: their classes, and whether a document may have several.
+    classes: Sequence[str] = ()
+    several: bool | None = None
 
     @property
     def required(self) -> list[str]:
@@ -51,6 +54,9 @@ class InputTable:
 
     def using(self, **options: Any) -> "InputTable":
         return replace(self, options=self.options._replace(**options))
+
+    def expecting(self, **schema: Any) -> "InputTable":
+        return replace(self, schema=self.schema._replace(**schema))
 
     def with_columns(self, columns: Mapping[str, str]) -> "InputTable":
         """The same headers, with these titles for our columns. A sheet with none is left out."""

@@ -27,7 +27,7 @@ from tests.support.samples import corpus_of, lexicon_of, small_rows
 
 
 class MadeUpQuery(SimpleNamespace):
-    best = htla.Query.best
+    best, several = htla.Query.best, False
 
 
 def make_query(seed=0, k=5, bought=4, classes=3, latent=None, **settings):

@@ -16,7 +16,7 @@ from htla.analysis.curves import Curves
 from htla.compute.splits import Splits
 from htla.datasets import load
 from htla.datasets.task import Oracle
-from htla.experiments.alternatives import FOLDS, alternatives, source_accuracy
+from htla.experiments.alternatives import FOLDS, alternatives, source_metrics
 from htla.features.text import fold_text
 from htla.models.source_classifier import PENALTY
 from htla.reporting import cost_text, round_text
@@ -186,4 +186,4 @@ def test_the_source_accuracy_is_that_of_a_ridge_classifier_on_held_out_texts():
         np.sum(RidgeClassifier(PENALTY).fit(x[~out], y[~out]).predict(x[out]) == y[out])
         for out in (folds == fold for fold in range(FOLDS))
     )
-    assert source_accuracy(featurized) == pytest.approx(correct / len(y), abs=0.015)
+    assert source_metrics(featurized)["accuracy"] == pytest.approx(correct / len(y), abs=0.015)

@@ -89,7 +89,7 @@ def test_every_specimen_table_is_understood(page, url):
         "tsv-quote-swallows-rows/table.tsv": "Labels: pos (4), neg (4).",
         "error-cells-as-text/table-na.xlsx": "Labels: neg (4), pos (3).",
         "merged-labels/table.xlsx": "Labels: pos (4), neg (4).",
-        "list-labels/table.csv": "lines 2, 3: several labels",
+        "list-labels/table.csv": "Labels: pos (4), neg (4), food (2).",
         "list-labels/table.jsonl": "Labels: pos (4), neg (4).",
         "decimal-comma-labels/table.csv": "Labels: 1 (4), 0 (4).",
         "wrong-encoding-hint/table.csv": "give “Encoding” under “Not read correctly?”",

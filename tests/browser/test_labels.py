@@ -94,7 +94,7 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     )[0]
     visitor.press("Step", "Score")
     expect(page.locator(".st-key-headline")).to_contain_text(f"{status['accuracy']:.1%}")
-    assert visitor.traces("review")["The least certain first"] == status["reviewed_accuracy"]
+    assert visitor.traces("review")["The riskiest first"] == status["reviewed_accuracy"]
 
     visitor.press("Step", "Results")
     visitor.sees("calibrated on your sample")

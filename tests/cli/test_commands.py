@@ -173,7 +173,7 @@ def test_bad_input_gives_one_line_and_status_2(command, arguments, cause):
 
 def test_corpora_lists_what_is_on_disk_with_credit_and_terms(command):
     listed = {row["data"]: row for row in json.loads(command("corpora", "--format", "json")[1])}
-    assert len(listed) == 11 + 204 + 9 + 4 + 4
+    assert len(listed) == 11 + 204 + 1 + 9 + 4 + 4
     assert all(row["on_disk"] == row["simulated"] for row in listed.values())
     shown = command("corpora")[1]
     assert all(row[key] in shown for row in listed.values() for key in ("data", "credit", "terms"))

@@ -1,7 +1,8 @@
 import pytest
 
 from htla.datasets.corpus import Row
-from htla.datasets.labels import doubts, is_placeholder, resolve, spellings
+from htla.datasets.label_cells import resolve, spellings
+from htla.datasets.labels import doubts, is_placeholder
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_the_labels_inside_an_annotation(cell, expected):
     [
         (["Water | Wells"], True), (["Water|Wells"] * 3, True), (["Water & Health"] * 3, True),
         (["Water | Health"] * 3, False), (["Water; Health"] * 3, False),
-        (["Water, Health"] * 3, False), (["Water & Health"], False),
+        (["Water, Health"] * 3, False), (["Water & Health"], True),
         (["Water#urgent"] * 3 + ["Health#urgent"], False),
     ],
 )  # fmt: skip

@@ -144,9 +144,9 @@ def test_the_labelled_documents_hold_still_on_the_map(binary):
     run.run()
     first, third = (map_of(run, "design", round_).documents for round_ in (1, 3))
     moved = np.hypot(first["x"] - third["x"], first["y"] - third["y"])
-    assert first.loc[first["label"] != "", ["x", "y"]].std().min() > 0.5
+    assert first.loc[first["classes"].map(bool), ["x", "y"]].std().min() > 0.5
     labelled, target = (
-        moved[rows].mean() for rows in (first["label"] != "", first["role"] == "target")
+        moved[rows].mean() for rows in (first["classes"].map(bool), first["role"] == "target")
     )
     assert labelled < min(0.2, target / 2)
     assert third["role"].value_counts()[["picked", "bought"]].tolist() == [20, 40]

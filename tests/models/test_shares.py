@@ -128,7 +128,8 @@ def test_with_many_classes_the_estimate_beats_counting_the_sample():
             4 * np.eye(16)[truth] + rng.normal(size=(500, 16)),
             np.bincount(truth, minlength=16) / 500,
         )
-        estimate = shares.estimate_shares(scores, priors, np.arange(30), truth[:30]).shares
+        sample = np.arange(30), np.eye(16, dtype=bool)[truth[:30]]
+        estimate = shares.estimate_shares(scores, priors, sample, sample).shares
         counted = np.bincount(truth[:30], minlength=16) / 30
         errors.append([abs(estimate - true).sum(), abs(counted - true).sum()])
     ours, counting = np.mean(errors, axis=0)
@@ -220,7 +221,7 @@ def test_labels_show_the_shares_however_their_classes_were_favoured(truth, odds)
     scores = 2 * np.eye(3)[codes] + rng.normal(size=(3_000, 3))
     weights = np.array(odds)[codes]
     rows = rng.choice(3_000, 300, replace=False, p=weights / weights.sum())
-    found = shares.shifted_shares(scores, priors, rows, codes[rows])
+    found = shares.shifted_shares(scores, priors, rows, np.eye(3, dtype=bool)[codes[rows]])
     if truth[0] < 0.5:
         assert found is None
     else:

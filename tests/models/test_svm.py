@@ -3,7 +3,7 @@ import pytest
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from htla.models.svm import LatentSVM, class_scores
+from htla.models.svm import LatentSVM
 
 
 @pytest.mark.parametrize("classes", ["ba", "cab"])
@@ -14,5 +14,7 @@ def test_scores_and_predictions_are_scikit_learns(classes):
     rows, known = normalize(latent), labels != ""
     reference = LinearSVC(dual=False, tol=1e-12).fit(rows[:50][known], labels[known])
     svm = LatentSVM.fit(latent, labels)
-    np.testing.assert_allclose(svm.scores(latent), class_scores(reference, rows), atol=1e-6)
+    scores = reference.decision_function(rows)
+    scores = scores if scores.ndim > 1 else np.outer(scores, [-0.5, 0.5])
+    np.testing.assert_allclose(svm.scores(latent), scores, atol=1e-6)
     np.testing.assert_array_equal(svm.predict_targets(), reference.predict(rows[50:]))

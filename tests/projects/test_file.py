@@ -35,7 +35,7 @@ def path(tmp_path, command):
 
 
 def test_a_new_file_has_the_current_format(path):
-    assert version_of(path) == file.VERSION == 5
+    assert version_of(path) == file.VERSION == 6
 
 
 def test_the_fixture_of_format_5_has_all_that_the_format_adds(tmp_path):
@@ -70,7 +70,7 @@ def test_the_fixture_of_format_3_has_all_that_the_format_adds():
     assert (len(set(state.arrivals.values())), sum(e.withdrawn for e in state.log)) == (2, 1)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 @pytest.mark.parametrize("change", ["label", "extend", "set"])
 def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
     tmp_path, command, monkeypatch, version, change
@@ -93,7 +93,7 @@ def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
 
     assert command("project", change, path, *flags)[0] == 0
     after = ProjectFile(path).read()
-    assert version_of(path) == 5
+    assert version_of(path) == 6
     for name in ("stored", "log", "additions"):
         assert getattr(after, name)[: len(getattr(before, name))] == getattr(before, name)
     for name in ("batches", "withdrawn_batches", "skipped", "translations", "terms", "identity"):
@@ -194,7 +194,7 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 6"), "format version 6"),
+        (altered("PRAGMA user_version = 7"), "format version 7"),
         (altered("PRAGMA user_version = 1"), "damaged"),
         (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("PRAGMA user_version = 3"), "damaged"),
@@ -243,7 +243,7 @@ def test_format_1_is_migrated_only_by_a_change_and_loses_nothing(tmp_path, comma
     assert command("project", "set", path, "--strategy", "design")[0] == 0
     assert path.read_bytes() == (FIXTURES / "project-1.htla").read_bytes()
     assert command("project", "withdraw", path)[0] == 0
-    assert version_of(path) == 5
+    assert version_of(path) == 6
     assert set(ProjectFile(path).read().bought) == {e.document for e in history.changes(before)[1]}
     assert command("project", "withdraw", path, "--undo")[0] == 0
     assert ProjectFile(path).read() == before

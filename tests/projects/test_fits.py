@@ -38,7 +38,7 @@ def test_a_command_fits_only_what_is_new(grown, monkeypatch, tmp_path):
 
     for owner, name in (
         (learner, "complete"), (training.Trainer, "fit"),
-        (featurized, "fit_word_svm"), (featurized.SourceClassifier, "fit"),
+        (featurized, "word_svm_scores"), (featurized.SourceClassifier, "fit"),
     ):  # fmt: skip
         monkeypatch.setattr(owner, name, None)
     assert grown.run("predict", "--data", save(ROWS[-3:], tmp_path / "new.csv"))[0] == 0

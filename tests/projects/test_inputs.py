@@ -62,7 +62,10 @@ def test_dates_are_no_documents(start):
     ("source", "expected"),
     [
         ("two-annotators-repeat-id/source.csv", {"water": 4, "food": 4, "health": 4}),
-        ("label-studio-json-labels/source.csv", {"water": 6, "food": 8, "health": 8, "": 2}),
+        (
+            "label-studio-json-labels/source.csv",
+            {"water": 6, "food": 8, "health": 8, "health; water": 2},
+        ),
         (
             "label-studio-json-labels/taxonomy.csv",
             {"needs > water": 8, "needs > food": 8, "needs > health": 8},

@@ -364,18 +364,21 @@ def test_a_document_that_shares_nothing_is_flagged_however_probable_its_label(jo
         job.table("predict", "--data", save(rows, tmp_path / "n.csv")),
     )
     for row in (*inside[-4:], *new):
-        assert (row["review"], float(row["probability"]) > scoring.REVIEW_BELOW) == ("True", True)
+        assert (row["review"], float(row["probability"]) > 0.6) == ("True", True)
     assert sum(row["review"] == "True" for row in inside) < 25
 
 
 def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
     wilson = binomtest(70, 100).proportion_ci(method="wilson")
-    assert scoring.accuracy_interval(0.7, 100, 0) == pytest.approx(wilson)
+    assert scoring.share_interval(70, 100, 0) == pytest.approx(wilson)
     rng = np.random.default_rng(0)
     cases = (30, 200, 0.6), (100, 150, 0.8), (100, 10_000, 0.7), (100, 20, 0.7), (200, 5, 0.6)
     for scored, others, truth in cases:
         measured, reached = (rng.binomial(n, truth, 2_000) / n for n in (scored, others))
-        bounds = {each: scoring.accuracy_interval(each, scored, others) for each in set(measured)}
+        bounds = {
+            each: scoring.share_interval(round(each * scored), scored, others)
+            for each in set(measured)
+        }
         low, high = np.transpose([bounds[each] for each in measured])
         # Few documents have few accuracies to take, so no interval has just 95%.
         assert (
@@ -385,6 +388,9 @@ def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
         )
 
 
-def test_reviewing_mends_the_least_probable_labels_first():
-    curve = scoring.review_curve(np.array([0.9, 0.2, 0.8, 0.5]), np.array([0, 0, 1, 1], bool))
+def test_reviewing_mends_the_riskiest_labels_first():
+    held_out = scoring.HeldOut(
+        np.array([*"aaab"]), np.array([*"bbab"]), np.array([0.1, 0.8, 0.2, 0.5]), 0
+    )
+    curve = held_out.record()["reviewed_accuracy"]
     assert curve[::5] == [0.5, 0.75, 0.75, 0.75, 1]

@@ -167,7 +167,8 @@ def test_an_export_starts_a_project_with_the_same_labels_and_new_documents_get_t
     job.new()
     job.add(job.batch(30))
     labels = job.table("predict")
-    assert list(labels[0]) == ["id", "target", "label", *PREDICTION_COLUMNS, "project"]
+    by_class = [f"p_{name}" for name in job.status()["classes"]]
+    assert list(labels[0]) == ["id", "target", "label", *PREDICTION_COLUMNS, *by_class, "project"]
     new = job.table("predict", "--data", save(ROWS[-20:], tmp_path / "new.jsonl"))
     assert [entry["label"] for entry in new] == [entry["label"] for entry in labels[-20:]]
 

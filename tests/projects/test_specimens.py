@@ -42,15 +42,15 @@ def start(tmp_path, command, monkeypatch):
         ("merged-labels/table.xlsx", "pos (4), neg (4)"),
         ("error-cells-as-text/table-na.xlsx", "neg (4), pos (3)"),
         ("list-labels/table.jsonl", "pos (4), neg (4)"),
-        ("list-labels/table.csv", "neg (4), pos (2)"),
+        ("list-labels/table.csv", "pos (4), neg (4), food (2)"),
         ("decimal-comma-labels/table.csv", "1 (4), 0 (4)"),
     ],
 )
 def test_the_classes(start, table, labels):
     project = start(table)
     assert f"Labels: {labels}. Left out: no row." in project.said
-    assert ("lines 2, 3: several labels" in project.said) == (table == "list-labels/table.csv")
-    assert len({row.label for row in project.rows}) == 3
+    assert ("may have several labels" in project.said) == (table == "list-labels/table.csv")
+    assert len({row.label for row in project.rows} - {"food; pos"}) == 3
 
 
 @pytest.mark.parametrize("name", sorted(p.name for p in (SPECIMENS / "own-headers").iterdir()))

@@ -1,5 +1,6 @@
 """Small inputs that several test files use."""
 
+import random
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,10 @@ from htla.active.strategies import STRATEGIES, buys_words
 from htla.completion.matrix import BlockMatrix
 from htla.compute.cache import Cache
 from htla.compute.splits import Splits
-from htla.datasets.corpus import TABLE_COLUMNS, fixed_content
+from htla.datasets.classes import joined
+from htla.datasets.corpus import TABLE_COLUMNS, Row, fixed_content
+from htla.datasets.simulator.generator import DocumentGenerator
+from htla.datasets.simulator.grammar import render
 from htla.datasets.words import lexicons
 from htla.experiments.active_run import ActiveRun
 from htla.settings import SimulatorConfig
@@ -21,6 +25,7 @@ from htla.tables.writing import table_bytes
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 SPECIMENS = FIXTURES / "inputs"
+NEEDS = ["food", "health", "money"]  # The classes of `several_rows`.
 DOCUMENT_STRATEGIES = [name for name in STRATEGIES if not buys_words([name])]
 
 
@@ -35,6 +40,24 @@ def skewed_rows():
     """All 250 simulated target documents, of which seven in ten have one topic."""
     rows = datasets.load("sim:en-de", SimulatorConfig(skew=0.6)).content.split(0)
     return tuple(row for place, row in enumerate(rows) if not row.source or place % 2)
+
+
+@cache
+def several_rows(count=480, seed=0):
+    """Simulated documents of one or two texts, of which two topics count as no class.
+
+    Half are labelled and have a translation, and half are target documents.
+    """
+    generator, rng = DocumentGenerator(target=False, overlap=1, shift=0), random.Random(seed)
+    rows = []
+    for number in range(count):
+        texts, topics = zip(
+            *(generator.document(rng) for _ in range(1 + (number % 3 == 0))), strict=True
+        )
+        english, german = (" ".join(render(text, code) for text in texts) for code in ("en", "de"))
+        label = joined(set(topics) & set(NEEDS))
+        rows.append(Row(f"d{number}", english if number < count / 2 else "", german, label))
+    return tuple(rows)
 
 
 def corpus_of(rows):

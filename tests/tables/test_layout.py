@@ -5,7 +5,7 @@ import pytest
 
 from htla import InputError
 from htla.datasets import language_files
-from htla.tables import AUTO_DETECT, ReadOptions
+from htla.tables import AUTO_DETECT, ReadOptions, Schema
 from htla.tables.writing import table_bytes
 
 THINGS = "pump", "tap", "well", "pipe", "road", "door", "roof", "bus"
@@ -23,7 +23,7 @@ def documents(tmp_path, request):
         paths = {side: tmp_path / f"{side}.{request.param}" for side in tables}
         for side, (first, *rows) in tables.items():
             paths[side].write_bytes(table_bytes(paths[side].name, first, rows))
-        return [file.rows for file in language_files.read_files(paths, options, is_new=True)]
+        return [file.rows for file in language_files.read_files(paths, options, Schema())]
 
     return documents
 
@@ -151,7 +151,7 @@ def test_a_short_sheet_is_passed_over_unless_it_has_the_same_header(tmp_path):
             for row in rows:
                 sheet.append(row)
         book.save(path := tmp_path / "target.xlsx")
-        return language_files.read_files({"target": path}, AUTO_DETECT, is_new=True)[0].rows
+        return language_files.read_files({"target": path}, AUTO_DETECT, Schema())[0].rows
 
     assert [row.target for row in read(["About"], ["Made in May"])] == TEXTS
     with pytest.raises(InputError, match="Choose one or more"):

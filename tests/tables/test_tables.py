@@ -183,7 +183,7 @@ BAD = {
     "is a project file": b"SQLite format 3\0" + bytes(100),
     "is not text": CLEAN + "\0",
     "limit of 1,000,000 characters": CLEAN + "x" * 1_000_001,
-    "limit of 1,000 columns": CLEAN + "a," * 2_000,
+    "limit of 2,500 columns": CLEAN + "a," * 3_000,
 }
 
 
@@ -361,7 +361,7 @@ def with_stray_cell(address, title):
 
 
 def test_a_limit_refuses_only_a_sheet_that_is_read(monkeypatch):
-    with pytest.raises(InputError, match="line 1048576 is beyond the limit of 1,000 columns"):
+    with pytest.raises(InputError, match="line 1048576 is beyond the limit of 2,500 columns"):
         rows_of(with_stray_cell("XFD1048576", "Data"))
     assert rows_of(with_stray_cell("XFD1048576", "Old")) == ROWS
     for limit, unit in (("MAX_ROWS", "rows"), ("MAX_CELLS", "cells"), ("MAX_CELL", "characters")):
@@ -414,8 +414,8 @@ def test_cells_without_addresses_keep_their_places():
 
 
 def test_a_header_beyond_the_limit_is_not_read_as_one_column():
-    content = "\n".join(",".join(f"{word}{n}" for n in range(1_001)) for word in ("a", "b", "c"))
-    with pytest.raises(InputError, match="line 1 is beyond the limit of 1,000 columns"):
+    content = "\n".join(",".join(f"{word}{n}" for n in range(2_501)) for word in ("a", "b", "c"))
+    with pytest.raises(InputError, match="line 1 is beyond the limit of 2,500 columns"):
         read(file_of(content), NEW_DOCUMENTS)
 
 

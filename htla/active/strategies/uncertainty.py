@@ -7,6 +7,8 @@ from htla.active.strategy import Strategy
 
 
 def select(query: Query) -> Scored:
+    if query.several:
+        return query.best(-abs(query.scores[query.candidates]).min(axis=1))
     scores = np.sort(query.scores[query.candidates], axis=1)
     return query.best(scores[:, -2] - scores[:, -1])
 

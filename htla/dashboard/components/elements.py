@@ -22,6 +22,9 @@ LABELS = {
     "sample": "Label a sample",
     "class_shares": "Class shares, if you know them",
     "table_labels": "The target labels in your table",
+    "label_columns": "Or a column for each class",
+    "several_labels": "Several labels a document",
+    "project_labels": "Several labels a document",
 }
 READ_OPTIONS = "Not read correctly?"
 _PLACES = {
@@ -29,6 +32,7 @@ _PLACES = {
     "delimiter": READ_OPTIONS,
     "class_shares": "Score",
     "table_labels": "Score",
+    "project_labels": "Score",
 }
 
 
@@ -54,6 +58,8 @@ def _control(remedy: Remedy) -> str:
             for name, _, title in entries
         )
     label = LABELS.get(remedy.setting, remedy.setting.replace("_", " ").capitalize())
+    if remedy.setting == "several_labels":
+        return f"“{label}” set to {remedy.value.capitalize()}"
     place = _PLACES.get(remedy.setting)
     return f"“{label}” under “{place}”" if place else f"“{label}”"
 

@@ -39,4 +39,4 @@ def player(runs: ViewRuns) -> Chart:
         )
 
     x = "cost in words" if view.axis == "cost" or view.buys_words else "number of translated pairs"
-    return Chart("accuracy", f"{METRICS[view.metric]} against the {x}", HEIGHT, mount)
+    return Chart("accuracy", f"{METRICS[runs.metric]} against the {x}", HEIGHT, mount)

@@ -14,6 +14,7 @@ from htla.dashboard.components.player import player
 from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
 from htla.dashboard.state.view_runs import ViewRuns
+from htla.datasets.metrics import NOUNS
 from htla.datasets.words import lexicons
 from htla.reporting import round_text
 from htla.settings import DMMC, LearnerConfig
@@ -50,7 +51,7 @@ def _change(runs: ViewRuns) -> str:
         return f"Changed {runs.changes}."
     if view.pin_a:
         return "Pinned. Move a slider to compare with this setting."
-    return "Move γ, μ or λ to see what it does to the accuracy."
+    return f"Move γ, μ or λ to see what it does to the {NOUNS[runs.metric]}."
 
 
 def _status(place: Any, runs: ViewRuns) -> None:
@@ -73,9 +74,17 @@ def show_alternatives(runs: ViewRuns, round_: int) -> None:
         _choose_purchase()
         if view.lexicon_name() == lexicons.ALIGNED:
             controls.offer_dictionary()
-        widgets.control("metric", label_visibility="collapsed")
+        _choose_metric(runs)
         if not view.buys_words:
             widgets.control("axis", label_visibility="collapsed")
+
+
+def _choose_metric(runs: ViewRuns) -> None:
+    def store(chosen: str) -> None:
+        session.change(metric=None if chosen == runs.own_metric else chosen)
+
+    bound = widgets.binding("metric choice", runs.metric, store)
+    widgets.control("metric", default=runs.own_metric, label_visibility="collapsed", **bound)
 
 
 def _choose_purchase() -> None:
@@ -107,7 +116,7 @@ def _model(runs: ViewRuns, round_: int) -> None:
         lead = ""
         if refined.complete:
             paper, ours = (
-                Curves(run.records(), metric=view.metric) for run in (runs.curves, refined)
+                Curves(run.records(), metric=runs.metric) for run in (runs.curves, refined)
             )
             lead = round_text.refined_summary(paper, ours, view.strategy[-1], round_)
         place.markdown(
@@ -139,7 +148,7 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
         curves = runs.saving.curves() if is_settled else Curves(runs.curves.records())
         if (measured := curves.gain(name, round_)).seeds:
             gain, saving = measured, curves.savings(round_).get(name) if is_settled else None
-    unit = "" if view.metric == "accuracy" else ", in accuracy"
+    unit = "" if runs.metric == runs.own_metric == "accuracy" else f", in {NOUNS[runs.own_metric]}"
     if buys_words([name]) and view.lexicon_name() == lexicons.ALIGNED:
         unit += ", with aligned words"
     bought = "words" if view.buys_words else "translations"
@@ -150,12 +159,12 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
         left.metric(
             "Gain in points",
             gain and str(gain),
-            help=f"Its accuracy minus Random's {when}, on the same splits and seeds.",
+            help=f"Its {NOUNS[runs.own_metric]} minus Random's {when}, on the same splits.",
         )
         right.metric(
             f"{bought.capitalize()} saved",
             saving and saving.multiple.brief,
-            help=f"How many times as many {bought} Random needs for the same mean accuracy. "
+            help=f"How many times as many {bought} Random needs for the same mean. "
             "Below 1×, Random needs fewer.",
         )
         if gain and gain.value == gain.low == gain.high == 0:

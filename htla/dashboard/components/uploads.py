@@ -1,6 +1,6 @@
 """A visitor's file: how it was understood, and the controls that correct that."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from htla.dashboard.components.elements import (
 )
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.waiting_uploads import Upload
-from htla.datasets import language_files
+from htla.datasets import label_cells, label_columns, language_files
 from htla.datasets.language_files import SIDES
 from htla.datasets.table import Documents
 from htla.errors import InputError
@@ -70,14 +70,18 @@ def understand(slot: str, schema: Schema) -> InputTable | None:
         if not upload.table or upload.table.options != options:
             with st.spinner("Reading the file…"):
                 upload.table = read(upload.file, schema._replace(guess=None), options)
+        upload.table = upload.table.expecting(classes=schema.classes, several=schema.several)
         with choices:
             table = upload.table.using(sheet=_choose_sheets(form, upload.table))
             table = table.using(header_lines=_choose_headers(form, table, guess(table).options))
         _preview(table)
         with st.container(horizontal=True):
-            columns = _choose_columns(form, table, guess(table))
+            columns = _choose_columns(form, table, guessed := guess(table))
+            if "label" in columns:
+                table = _choose_labels(form, table, columns, guessed.options)
         titles = list(filter(None, columns.values()))
-        if missing := [name for name in schema.required if not columns[name]]:
+        needed = set(schema.required) - ({"label"} if label_columns.find(table) else set())
+        if missing := [name for name in schema.names if name in needed and not columns[name]]:
             st.info(f"Choose the column for {' and '.join(missing)}.")
             warn(table.format_notices)
         elif len(set(titles)) < len(titles):
@@ -88,16 +92,14 @@ def understand(slot: str, schema: Schema) -> InputTable | None:
 
 
 def receive_pair(
-    slot: str,
-    take: Callable[[File], bool] = lambda _: False,
-    *,
-    is_new: bool,
-    like: Sequence[str] = (),
+    slot: str, known: Schema, take: Callable[[File], bool] = lambda _: False
 ) -> list[Documents] | None:
     """The documents of two uploads, one for each language. None while one is not understood."""
     files: list[Documents] = []
     for side, column in zip(SIDES, st.columns(2), strict=True):
-        schema = language_files.schema(side, needs_labels=is_new and side == "source", like=like)
+        schema = language_files.schema(
+            side, language_files.after(known, *files) if files else known
+        )
         with column, st.container(key=f"file-{side}"), reported():
             receive(SIDE_TITLES[side], f"{side}-{slot}", take)
             if table := understand(f"{side}-{slot}", schema):
@@ -181,6 +183,27 @@ def _choose_columns(form: Form, table: InputTable, guessed: InputTable) -> dict[
         name: form.select(f"Column for {name}", titles, defaults.title(name), lambda t: t or "None")
         for name in table.schema.names
     }
+
+
+def _choose_labels(
+    form: Form, table: InputTable, columns: dict[str, str], guessed: ReadOptions
+) -> InputTable:
+    """The table with its column for each class, and with several labels or one, if it may be so."""
+    chosen, has_lists = table.with_columns(columns), False
+    if columns["label"]:
+        has_lists = label_cells.may_be_lists(table.cells(columns["label"]))
+    elif offered := [
+        *dict.fromkeys([*label_columns.find(chosen), *label_columns.candidates(chosen)])
+    ]:
+        usual = list(guessed.label_columns or label_columns.find(chosen))
+        label = LABELS["label_columns"]
+        titles = form.ask(st.multiselect, label, options=offered, default=usual, wrap=True)
+        table, has_lists = table.using(label_columns=titles), bool(titles)
+    if not has_lists or table.schema.several is not None:
+        return table
+    answers = {None: "As the file shows", True: "Yes", False: "No"}
+    several = form.select(LABELS["several_labels"], list(answers), None, answers.__getitem__)
+    return table.using(several_labels=several)
 
 
 def _preview(table: InputTable) -> None:

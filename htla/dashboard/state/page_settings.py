@@ -90,7 +90,7 @@ RUN: Group = {
 }
 ROUNDS: Group = {
     **RUN,
-    "metric": Choice("accuracy", "Measure", titles=METRICS),
+    "metric": Choice(None, "Measure", titles=METRICS),
     "axis": Choice("pairs", "Horizontal axis", titles={"pairs": "Translations", "cost": "Words"}),
 }
 COSTS: Group = {

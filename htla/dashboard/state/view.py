@@ -108,7 +108,7 @@ class View(_holding(SETTINGS, RunSetting)):  # type: ignore[misc]
 
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
-        of_the_corpus = "gamma", "lexicon", "target", "budget", "pin_a", *SIMULATION
+        of_the_corpus = "gamma", "lexicon", "metric", "target", "budget", "pin_a", *SIMULATION
         self.update(**dict.fromkeys(of_the_corpus), data=data)
 
     def update(self, **values: Any) -> None:

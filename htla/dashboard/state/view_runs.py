@@ -31,6 +31,8 @@ class ViewRuns:
 
     def __init__(self, view: View, other: RunSetting | None) -> None:
         self._view, self.curves = view, registry.run(ActiveRun, view)
+        self.own_metric = self.curves.splits.corpus.content.metric
+        self.metric: str = view.metric or self.own_metric
         self.before = registry.run(ActiveRun, view.with_setting(other)) if other else None
         self.changes = view.changes_from(other, view.data) if other else ""
         pool = self.curves.on_offer()
@@ -59,7 +61,7 @@ class ViewRuns:
     def drawing(self) -> Drawing:
         """The chart and the sentences as they stand. A class that looks at one run shares them."""
         view, version = self._view, self.version()
-        key = (version, self.before and self.before.key, view.metric, view.axis, view.pin_a)
+        key = (version, self.before and self.before.key, self.metric, view.axis, view.pin_a)
         with _locks.setdefault(self.curves, threading.Lock()):
             if (last := _drawings.get(self.curves)) is None or last[0] != key:
                 last = _drawings[self.curves] = key, self._draw(*version[1:])
@@ -68,10 +70,10 @@ class ViewRuns:
     def _draw(self, has_before: bool, has_saving: bool) -> Drawing:
         view, seeds = self._view, _shown_seeds(self.curves)
         if has_saving:  # It has the references, and random's points for a gain at the same cost.
-            curves = self.saving.curves(view.metric)
+            curves = self.saving.curves(self.metric)
         else:
-            curves = _curves_of(self.curves, view.metric, seeds)
-        before = _curves_of(self.before, view.metric, seeds) if self.before and has_before else None
+            curves = _curves_of(self.curves, self.metric, seeds)
+        before = _curves_of(self.before, self.metric, seeds) if self.before and has_before else None
         figure = accuracy_spec(
             curves,
             budget=self._budget,

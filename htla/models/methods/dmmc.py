@@ -6,7 +6,8 @@ from dataclasses import replace
 from htla.completion.solvers import complete
 from htla.models.encoder import ZeroShotClassifier
 from htla.models.methods.interface import Hyperparameters, MethodInput, MethodResult
-from htla.models.svm import LatentSVM, predict_targets
+from htla.models.svm import LatentSVM
+from htla.models.thresholds import rough_labels
 from htla.models.training import Trainer
 from htla.settings import LearnerConfig
 
@@ -17,7 +18,7 @@ def fit(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[Me
         gamma = setting["gamma_share"] * (inputs.config.gamma or inputs.featurized.auto_gamma)
         config = replace(inputs.config, gamma=gamma, lam=setting["lam_share"] * inputs.config.lam)
         completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
-        yield MethodResult(predict_targets(completion.latent, inputs.labels), completion.converged)
+        yield MethodResult(inputs.predict(completion.latent), completion.converged)
 
 
 def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
@@ -26,7 +27,7 @@ def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Ite
         config, predictions = LearnerConfig.on(resolved, **setting), None
         completion = complete(inputs.matrix, config, inputs.seed, on_step=inputs.on_step)
         if not completion.is_zero:
-            svm = LatentSVM.fit(completion.latent, inputs.labels)
+            svm = LatentSVM.fit(completion.latent, inputs.labels, inputs.several)
             predictions = Trainer(featurized, config, inputs.translations, svm).fit().labels()
         yield MethodResult(predictions, completion.converged)
 
@@ -35,4 +36,6 @@ def fit_encoder(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Ite
     task = inputs.featurized.task
     classifier = ZeroShotClassifier.of(task)
     for _ in settings:
-        yield MethodResult(classifier.classes[classifier.scores(task.targets).argmax(axis=1)])
+        yield MethodResult(
+            rough_labels(classifier.scores(task.targets), inputs.labels, task.several)
+        )

@@ -33,6 +33,13 @@ class MethodInput:
         """The label of each source row; "" where it has none."""
         return self.featurized.labels
 
+    @property
+    def several(self) -> bool:
+        return self.featurized.several
+
+    def predict(self, latent: Floats) -> Labels | None:
+        return predict_targets(latent, self.labels, self.several)
+
 
 class MethodResult(NamedTuple):
     predictions: Labels | None  # For the target rows; None where the latent space is zero.
@@ -65,4 +72,4 @@ def classify_by_rank(
             if setting["centred"]:
                 halves = np.split(rows, [inputs.matrix.source_rows])
                 rows = np.vstack([half - half.mean(axis=0) for half in halves])
-            yield MethodResult(predict_targets(rows, inputs.labels), converged)
+            yield MethodResult(inputs.predict(rows), converged)

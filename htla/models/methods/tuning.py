@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from htla.datasets.classes import classes_in, indicators
 from htla.models.methods import Method
 from htla.models.methods.interface import Hyperparameters, MethodInput
-from htla.models.svm import class_scores, fit_word_svm
+from htla.models.svm import word_svm_scores
 
 FOLDS = 4
 MIN_HELD_OUT = 100  # Once this many pairs have been held out, further folds are skipped.
@@ -22,9 +23,11 @@ def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
     if len(matrix.pairs) < FOLDS or not method.grid:
         return method.default
     source, _ = matrix.halves()
-    source_svm = fit_word_svm(source, inputs.labels, C=0.3)
+    several, classes = inputs.several, np.array(classes_in(inputs.labels, inputs.several))
     # Scores rather than labels, so that a source half that is in doubt counts for little.
-    source_scores = class_scores(source_svm, source)
+    source_scores = word_svm_scores(source, inputs.labels, several, source, C=0.3)
+    if several:  # Most are negative, which would favour giving no class.
+        source_scores -= source_scores.mean(axis=0)
 
     totals, n_held_out = np.zeros(len(method.grid)), 0
     for fold in range(FOLDS):
@@ -34,8 +37,8 @@ def tune_on_pairs(method: Method, inputs: MethodInput) -> Hyperparameters:
             if result.predictions is None:
                 totals[index] = -np.inf
             else:
-                classes = np.searchsorted(source_svm.classes_, result.predictions[-len(held_out) :])
-                totals[index] += source_scores[held_out, classes].sum()
+                given = indicators(result.predictions[-len(held_out) :], classes, several)
+                totals[index] += source_scores[held_out][given].sum()
         n_held_out += len(held_out)
         if n_held_out >= MIN_HELD_OUT:
             break

@@ -8,14 +8,14 @@ import plotly.graph_objects as go
 
 from htla.active.strategies import BASELINE, title_of
 from htla.analysis.curves import Curves
-from htla.analysis.means import method_means
+from htla.analysis.means import method_means, metric_of
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS
 from htla.numerics import Floats
 from htla.reporting.charts import style
 from htla.reporting.charts.axis import (
     AXIS_TITLES,
-    SHORT_TITLE,
+    SHORT_TITLES,
     accuracy_layout,
     cost_axis,
     log_axis,
@@ -119,17 +119,18 @@ def method_chart(records: pd.DataFrame, planned: Sequence[int] = ()) -> go.Figur
         line = style.mean_line(x, curve, style_of(name), METHODS[name].title)
         hover = "%{customdata:,} pairs: %{y:.1%} (%{text})"
         traces.append(line | {"customdata": pairs[curve.index].tolist(), "hovertemplate": hover})
-    return style.figure(traces, records, xaxis=xaxis, **accuracy_layout(means))
+    layout = accuracy_layout(means, title=AXIS_TITLES[metric_of(records)])
+    return style.figure(traces, records, xaxis=xaxis, **layout)
 
 
 def review_chart(shares: Floats, accuracies: Sequence[float]) -> go.Figure:
     """Accuracy against the share of a project's labels that a person reviews."""
     ordered = style.scatter(shares, accuracies, "lines", line=BLUE.line())
-    ordered.update(name="The least certain first", hovertemplate="%{x:.0%} reviewed: %{y:.1%}")
+    ordered.update(name="The riskiest first", hovertemplate="%{x:.0%} reviewed: %{y:.1%}")
     random = style.scatter([0, 1], [accuracies[0], 1], "lines", line=NEUTRAL.line())
     random.update(name="At random", hoverinfo="skip")
     xaxis = {"title": "Share of documents reviewed", "tickformat": ".0%"}
-    yaxis = {"title": SHORT_TITLE, "tickformat": ".1~%"}
+    yaxis = {"title": SHORT_TITLES["accuracy"], "tickformat": ".1~%"}
     return style.figure([ordered, random], xaxis=xaxis, yaxis=yaxis)
 
 

@@ -16,7 +16,7 @@ MARGIN = 0.1  # Above and below, as a share of the data's span.
 MIN_SEEDS = 5  # With fewer, an interval is so wide that it would flatten the curves.
 LONE_POINT_SPAN = 0.04
 MIN_TICK_GAP = 0.08  # As a share of the axis.
-SHORT_TITLE = "Labelled correctly"  # For large type.
+SHORT_TITLES = {"accuracy": "Labelled correctly", "macro_f1": "Macro-F1"}  # For large type.
 AXIS_TITLES = {
     "accuracy": "Target documents labelled correctly",
     "macro_f1": "Mean F1 of the classes (macro-F1)",

@@ -16,7 +16,7 @@ from htla.analysis.intervals import estimate, format_points
 from htla.numerics import Floats
 from htla.reporting import cost_text
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import SHORT_TITLE, accuracy_layout, cost_axis
+from htla.reporting.charts.axis import SHORT_TITLES, accuracy_layout, cost_axis
 from htla.reporting.charts.style import NEUTRAL, ORANGE, PINK, REFERENCE_STROKE, ZERO_LINE, style_of
 from htla.wording import plural
 
@@ -42,7 +42,7 @@ def cost_chart(costs: Costs) -> go.Figure:
         curves, answers = (each[each["cost"] > 0] for each in (curves, answers))
         xaxis = cost_axis(pd.Series([*curves["cost"], query.budget or 0]), xaxis["title"])
     target = {} if query.target is None else {"Target": query.target}
-    layout = accuracy_layout(curves, target, SHORT_TITLE)
+    layout = accuracy_layout(curves, target, SHORT_TITLES[costs.curves.metric])
     for line in layout["shapes"]:
         line["label"] |= {"textposition": "start", "yanchor": "bottom"}
     if query.target is None:
@@ -72,7 +72,7 @@ def approaches_chart(approaches: Approaches) -> go.Figure:
         _Bar(
             cost_text.name_of(each, approaches.volume),
             f"<b>{style.escape_label(cost_text.cost_of(each))}</b>, "
-            f"accuracy {cost_text.accuracy_of(each)}",
+            f"{approaches.costs.curves.measure} {cost_text.accuracy_of(each)}",
             each.cost[:3],
             line_style.colour(),
         )
@@ -94,7 +94,7 @@ def saving_chart(curves: Curves, saving: Saving) -> go.Figure:
     if across := across_tasks(curves.records, name, noun):
         title = f"Random, across {across.saving.seeds} real tasks"
         bars.append(_Bar(title, f"<b>{across.saving}</b>", across.saving[:3], NEUTRAL.colour(0.45)))
-    xaxis = {"title": f"{noun.capitalize()}s for the same accuracy", "ticksuffix": "×"}
+    xaxis = {"title": f"{noun.capitalize()}s for the same {curves.measure}", "ticksuffix": "×"}
     return _bar_chart(bars, xaxis, curves)
 
 

@@ -32,7 +32,7 @@ def map_chart(
     sample = documents[(documents.index % stride == 0) | translated]
     traces = [_points(sample[sample["role"] == role], *marker) for role, marker in markers.items()]
 
-    centroids = documents[documents["label"] != ""].groupby("label")[["x", "y"]].mean()
+    centroids = documents.explode("classes").groupby("classes")[["x", "y"]].mean()
     labels = [_class_label(*centroid) for centroid in centroids.itertuples()]
     x, y = ({"range": [axis.min() - 0.3, axis.max() + 0.3], "visible": False} for axis in anchors.T)
     return style.figure(traces, simulated=simulated, annotations=labels, xaxis=x, yaxis=y)

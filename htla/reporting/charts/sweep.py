@@ -13,7 +13,7 @@ from htla.analysis.intervals import accuracies_of
 from htla.experiments.grids import Axis
 from htla.models.methods import PAPER_METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.axis import accuracy_layout, grid_axis, log_axis
+from htla.reporting.charts.axis import AXIS_TITLES, accuracy_layout, grid_axis, log_axis
 from htla.reporting.charts.style import NEUTRAL, style_of
 from htla.settings import DMMC, SWEEP_PARAMETERS
 
@@ -26,17 +26,21 @@ class Metric(NamedTuple):
 
 METRICS = {
     "accuracy": Metric("Accuracy", ".1%", 0.1),
+    "macro_f1": Metric("Macro-F1", ".1%", 0.1),
     "solution_rank": Metric("Rank", ".0f", 10),
     "sparsity": Metric("Entries near zero", ".0%", 1),
     "mmd": Metric("Language gap MMD²", ".1e", 0),
 }
-DIAGNOSTICS = list(METRICS)[1:]
+DIAGNOSTICS = list(METRICS)[2:]
 
 
-def sweep_chart(means: pd.DataFrame, axis: Axis, *, simulated: bool) -> go.Figure:
+def sweep_chart(means: pd.DataFrame, axis: Axis, metric: str, *, simulated: bool) -> go.Figure:
     """Accuracy against one parameter, with a cross wherever the completion is zero."""
     positions, xaxis = log_axis(axis.values, SWEEP_PARAMETERS[axis.param].title)
-    means, yaxis = means.sort_values("value"), accuracy_layout(means)["yaxis"]
+    means, yaxis = (
+        means.sort_values("value"),
+        accuracy_layout(means, title=AXIS_TITLES[metric])["yaxis"],
+    )
     x = means["value"].map(positions)
     band, line = style.band_and_line(x, means, style_of(DMMC), PAPER_METHODS[DMMC].title)
     line.update(
@@ -89,7 +93,8 @@ def heat_map(
     title, format_, span = METRICS[metric]
     columns, rows = sorted(x_axis.values), sorted(y_axis.values)
     x, y = means["value"].map(columns.index), means["versus_value"].map(rows.index)
-    z = means[metric].to_numpy(dtype=float)
+    values = means[metric if metric in DIAGNOSTICS else "accuracy"]
+    z = values.to_numpy(dtype=float)
     floor = 0.0
     if metric == "mmd":  # By its logarithm, over at least a decade.
         z, span, floor = np.log10(np.where(z > 0, z, np.nan)), 1, -np.inf
@@ -102,10 +107,10 @@ def heat_map(
     text_colours = np.select([z < middle, z >= middle], ["white", "black"], NEUTRAL.colour())
     texts = [
         format(value, format_).replace("e-0", "e-") if pd.notna(value) else "zero" if zero else "-"
-        for value, zero in zip(means[metric], means["zero"], strict=True)
+        for value, zero in zip(values, means["zero"], strict=True)
     ]
     details = [
-        style.hover_text(a) if metric == "accuracy" else "mean" for a in accuracies_of(means)
+        "mean" if metric in DIAGNOSTICS else style.hover_text(a) for a in accuracies_of(means)
     ]
 
     cells = go.Heatmap(z=grid.tolist(), zmin=low, zmax=high, colorscale="Viridis", showscale=False)

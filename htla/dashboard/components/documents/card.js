@@ -1,5 +1,7 @@
-// One document of the sample at a time, with a button and a key for each class.
+// One document of the sample at a time, with a button and a key for each class. Where a document
+// may have several labels, those toggle their classes, and Enter confirms.
 const KEYS = "1234567890abcdefghijklmnopqrstuvwxyz";
+const [SEPARATOR, NO_CLASS] = ["; ", "none"];
 
 class Card {
   element = Object.assign(document.createElement("div"), { className: "editor-card" });
@@ -19,18 +21,20 @@ class Card {
     this.skip.onclick = ({ detail }) => detail > 1 || this.send({ skip: !this.row.skipped });
   }
 
-  update({ rows, classes }) {
-    Object.assign(this, { rows, classes });
+  update({ rows, classes, several }) {
+    Object.assign(this, { rows, classes, several });
     this.id = (this.row ?? this.nextOpen())?.id;
-    if (this.listed === (this.listed = JSON.stringify(classes))) return;
+    if (this.listed === (this.listed = JSON.stringify([classes, several]))) return;
     this.choices.replaceChildren();
     classes.forEach((name, index) => {
       const button = make(this.choices, "button", { ariaLabel: name });
       make(button, "kbd", { textContent: KEYS[index] ?? "" });
       make(button, "span", { textContent: name, dir: "auto" });
       // A double click's second half would label a document that nobody has read.
-      button.onclick = ({ detail }) => detail > 1 || this.label(name);
+      button.onclick = ({ detail }) => detail > 1 || this.choose(name);
     });
+    this.confirm = several ? make(this.choices, "button", { className: "editor-confirm" }) : undefined;
+    if (several) this.confirm.onclick = ({ detail }) => detail > 1 || this.label(this.draft);
   }
 
   // Rows come and go, so the card keeps its document's id. It has none only when no row is open.
@@ -53,6 +57,18 @@ class Card {
     return { text: edit?.text ?? row.text, skipped: edit?.skip ?? row.skipped };
   }
 
+  // The classes that are pressed: those toggled for this document, or else those that it has.
+  get pressed() {
+    if (this.row && this.toggled?.id === this.id) return this.toggled.names;
+    const text = this.row && this.expected(this.row).text;
+    if (!text || (this.several && text === NO_CLASS)) return [];
+    return this.several ? text.split(SEPARATOR) : [text];
+  }
+
+  get draft() {
+    return [...this.pressed].sort().join(SEPARATOR) || NO_CLASS;
+  }
+
   nextOpen(from = 0) {
     return [...this.rows.slice(from), ...this.rows].find((row) => {
       const { text, skipped } = this.expected(row);
@@ -64,12 +80,29 @@ class Card {
     const { key, target, repeat, ctrlKey, metaKey, altKey } = event;
     if (!this.element.checkVisibility() || ctrlKey || metaKey || altKey) return;
     if (target.closest?.("input:not([type=radio]), textarea, select")) return;
+    if (key === "Enter" && this.several) return this.pressEnter(event);
     if (key.length > 1 && target.closest?.("[role=tab], [role=radiogroup]")) return; // They use arrows.
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     const name = key.length === 1 && this.classes[KEYS.indexOf(key.toLowerCase())];
     if (name) event.stopPropagation(); // Streamlit has shortcuts on letters.
     if (step) this.step(step);
-    else if (name && !repeat) this.label(name);
+    else if (name && !repeat) this.choose(name);
+  }
+
+  // Any other button that has the focus keeps its own Enter.
+  pressEnter(event) {
+    const other = event.target.closest?.("button, a, summary");
+    if (other && !other.closest(".editor-choices, [role=tab], [role=radiogroup]")) return;
+    event.preventDefault();
+    if (!event.repeat) this.label(this.draft);
+  }
+
+  choose(name) {
+    if (!this.several) return this.label(name);
+    const others = this.pressed.filter((each) => each !== name);
+    this.toggled = { id: this.id, names: this.pressed.includes(name) ? others : [...others, name] };
+    this.confirm.focus({ preventScroll: true });
+    this.draw();
   }
 
   label(text) {
@@ -90,6 +123,7 @@ class Card {
 
   move(row) {
     this.id = row?.id;
+    this.toggled = undefined;
     this.outbox.onChange();
   }
 
@@ -105,13 +139,18 @@ class Card {
     this.text.textContent = row?.source ?? "The sample is done. See its score under Score.";
     if (this.shown !== (this.shown = this.id)) this.showStart();
     [...this.choices.children].forEach((button, index) => {
-      button.ariaPressed = this.classes[index] === text;
+      if (button !== this.confirm) button.ariaPressed = this.pressed.includes(this.classes[index]);
       button.disabled = !row;
     });
+    if (this.confirm) {
+      this.confirm.replaceChildren();
+      make(this.confirm, "kbd", { textContent: "Enter" });
+      this.confirm.append(this.pressed.length ? "Confirm" : "No class");
+    }
     this.back.disabled = !this.place;
     this.forward.disabled = !row || (row === rows.at(-1) && row === this.nextOpen());
     this.skip.hidden = !row || Boolean(text);
-    this.skip.textContent = skipped ? "Undo the skip" : "Skip: it has no class";
+    this.skip.textContent = skipped ? "Undo the skip" : this.several ? "Skip" : "Skip: it has no class";
     const last = rows.find(({ id }) => id === this.last);
     const [kind, words] = last ? outbox.describe(this.key(last), last) : ["", ""];
     this.status.className = kind;

@@ -1,6 +1,6 @@
 // Fields for translations and labels, or a `Card` for a sample. Their edits go to the `Outbox`.
 class Field {
-  constructor(project, { id, source, example, takes_label }, outbox) {
+  constructor(project, { id, source, example, takes_label }, outbox, several) {
     Object.assign(this, { project, id, outbox, key: `${project}:${id}` });
     this.element = Object.assign(document.createElement("div"), { className: "editor-row" });
     this.element.dataset.project = project;
@@ -9,16 +9,18 @@ class Field {
     if (isWord) make(text, "b", { textContent: source });
     if (example) make(text, "small", { textContent: `As in: ${example}` });
     const side = make(this.element, "div");
-    const [tag, what] = takes_label ? ["select", "Label"] : ["textarea", "Translation"];
+    this.isMenu = takes_label && !several;
+    const [tag, what] = [this.isMenu ? "select" : "textarea", takes_label ? "Label" : "Translation"];
     this.area = make(side, tag, { dir: "auto", ariaLabel: `${what} of ${id}` });
     if (isWord) this.area.placeholder = "For several, use semicolons. For none, skip.";
+    if (takes_label && several) this.area.placeholder = `Classes with semicolons, or ${NO_CLASS}`;
     const foot = make(side, "div", { className: "editor-foot" });
     this.status = make(foot, "output");
     this.skip = make(foot, "button");
     this.earlier = make(side, "div");
 
     this.area.oninput = () => this.type(this.area.value);
-    if (takes_label) this.area.onchange = () => this.submit();
+    if (this.isMenu) this.area.onchange = () => this.submit();
     this.area.onblur = () => this.submit();
     this.area.onkeydown = ({ key, ctrlKey, metaKey }) => {
       if (key !== "Enter" || !(ctrlKey || metaKey)) return;
@@ -50,7 +52,7 @@ class Field {
     const { area, row } = this;
     const edit = this.outbox.edits.get(this.key);
     const text = edit?.text ?? row.text;
-    if (row.takes_label && this.offered !== (this.offered = JSON.stringify(this.classes))) {
+    if (this.isMenu && this.offered !== (this.offered = JSON.stringify(this.classes))) {
       area.replaceChildren(...["", ...this.classes].map((name) => new Option(name, name)));
     }
     if (area.value !== text && (!edit || document.activeElement !== area)) area.value = text;
@@ -98,7 +100,7 @@ class Editor {
     const kept = new Map();
     for (const row of data.as_card ? [] : data.rows) {
       const key = `${data.project}:${row.id}`;
-      const field = this.fields.get(key) ?? new Field(data.project, row, this.outbox);
+      const field = this.fields.get(key) ?? new Field(data.project, row, this.outbox, data.several);
       kept.set(key, Object.assign(field, { row, classes: data.classes }));
     }
     for (const [key, field] of this.fields) if (!kept.has(key)) field.element.remove();
@@ -137,9 +139,10 @@ class Editor {
     this.bar.className = `editor-foot editor-bar ${unsaved ? "unsaved" : ""}`;
     this.bar.hidden = !unsaved && !rows.length;
     this.retry.hidden = !unsaved;
+    const byKey = this.card?.several ? "Keys toggle the classes, and Enter confirms." : "A class's key labels the document.";
     this.count.textContent = unsaved
       ? `Not saved: ${unsaved}. The text stays in this browser until it is.`
-      : `${saved} of ${rows.length} saved. ${this.card ? "A class's key labels the document." : "Ctrl+Enter goes to the next field."}`;
+      : `${saved} of ${rows.length} saved. ${this.card ? byKey : "Ctrl+Enter goes to the next field."}`;
   }
 }
 

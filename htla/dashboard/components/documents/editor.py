@@ -31,6 +31,7 @@ def show(
         "project": handle,
         "rows": [_row(state, i, examples.get(i)) for i in documents] if state else [],
         "classes": _classes(handle, state) if state else [],
+        "several": bool(state and state.several),
         "as_card": as_card,
         "answers": st.session_state.get("edit_answers", {}),
     }

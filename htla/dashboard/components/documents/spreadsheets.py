@@ -19,7 +19,7 @@ from htla.projects.batch_import import check_batch
 from htla.projects.comparison import ImportOptions
 from htla.projects.ownership import UnknownOwner
 from htla.projects.returned_sheets import Batch, parse_batch
-from htla.projects.state import ProjectState, typical_texts
+from htla.projects.state import ProjectState
 from htla.projects.tables import Table
 from htla.tables import Schema
 from htla.tables.xlsx import check_cells
@@ -48,7 +48,7 @@ def receive(
 ) -> None:
     """An upload with these three columns, of which the text in the middle may be missing."""
     uploads.receive(title, slot)
-    schema = Schema(columns, optional=columns[1:2], like=typical_texts(state.documents))
+    schema = state.expecting(Schema(columns, optional=columns[1:2]))
     if table := uploads.understand(slot, schema):
         with uploads.reported():
             _confirm(project, state, slot, parse_batch(table))

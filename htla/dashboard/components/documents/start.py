@@ -19,6 +19,7 @@ from htla.features import embeddings
 from htla.projects.documents import Start, check_documents, create
 from htla.projects.state import ProjectSettings
 from htla.settings import ExperimentConfig, LearnerConfig
+from htla.tables import Schema
 from htla.tables.files import SQLITE_SIGNATURE, File
 from htla.tables.writing import table_bytes
 from htla.wording import plural
@@ -42,7 +43,7 @@ TEMPLATE = {
 def show() -> None:
     top = st.container()
     if not waiting_uploads.get(SLOT):
-        files = uploads.receive_pair(PAIR_SLOT, _take_project, is_new=True)
+        files = uploads.receive_pair(PAIR_SLOT, Schema(), _take_project)
         if uploads.count_pair(PAIR_SLOT):
             notices = []
             with top, uploads.reported():  # Above the previews, so that it is in sight.
@@ -74,7 +75,7 @@ def _start_from_files(files: Sequence[Documents]) -> list[str]:
         return []
     documents = (start := _start(partial(Start.from_files, files))).documents
     st.markdown(f"**{documents.sizes()}.** {escape_markdown(documents.summary())}")
-    check_documents(documents.rows)
+    check_documents(documents.rows, documents.several)
     _project_form(start, f"source-{PAIR_SLOT}")
     return documents.notices
 
@@ -111,9 +112,11 @@ def _choose_use(documents: Documents) -> None:
         f"{targets:,} to be labelled.** {escape_markdown(documents.summary())}"
     )
     uploads.warn(dict.fromkeys([*simulated.notices, *start.documents.notices]))
-    obstacle = _obstacle(rows)
-    corpus = datasets.corpus_from_rows(f"./{documents.name}", simulated.rows)
-    can_simulate = pairs and not _obstacle(corpus.content.split(ExperimentConfig.seed))
+    obstacle = _obstacle(rows, documents.several)
+    corpus = datasets.corpus_from_table(f"./{documents.name}", simulated)
+    can_simulate = pairs and not _obstacle(
+        corpus.content.split(ExperimentConfig.seed), documents.several
+    )
     if not obstacle:
         _project_form(start, SLOT)
     elif can_simulate:
@@ -127,9 +130,9 @@ def _choose_use(documents: Documents) -> None:
                 st.button(f"Open in {title}", on_click=_open_simulation, args=(path, corpus))
 
 
-def _obstacle(rows: Sequence[Row]) -> str:
+def _obstacle(rows: Sequence[Row], several: bool) -> str:
     try:
-        check_documents(rows)
+        check_documents(rows, several)
     except InputError as error:
         return str(error)
     return ""
@@ -151,7 +154,9 @@ def _project_form(start: Start, slot: str) -> None:
     if is_started:
         config = LearnerConfig(encoder=encoder, pay="word" if by_word else "document")
         store, title = project_storage.new_file(), project_storage.free_title(documents.name)
-        settings = ProjectSettings(title, offer_labelled=labelled, learner=config)
+        settings = ProjectSettings(
+            title, offer_labelled=labelled, learner=config, several_labels=documents.several
+        )
         create(store, documents.rows, settings)
         project_list.open_project(project_storage.register(store.path.stem))
         waiting_uploads.remove(SLOT)

@@ -14,8 +14,8 @@ from htla.datasets.table import Documents
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.projects import documents
 from htla.projects.glossaries import GlossaryFile
-from htla.projects.state import ProjectState, typical_texts
-from htla.tables import InputTable
+from htla.projects.state import ProjectState
+from htla.tables import InputTable, Schema
 from htla.wording import plural
 
 
@@ -24,13 +24,13 @@ def show(project: StoredProject, state: ProjectState) -> None:
         "Upload either kind, or both. A file may repeat documents that the project has already, "
         "and any labels that it has gained are added."
     )
-    like = typical_texts(state.documents)
-    if files := uploads.receive_pair(project.handle, is_new=False, like=like):
+    known = state.expecting(Schema())
+    if files := uploads.receive_pair(project.handle, known):
         with uploads.reported():
             _confirm(project, state, files)
     slot = f"glossary-{project.handle}"
     uploads.receive("Or a glossary that you own, with words and their translations", slot)
-    if table := uploads.understand(slot, GLOSSARY._replace(like=like)):
+    if table := uploads.understand(slot, GLOSSARY._replace(like=known.like)):
         with uploads.reported():
             _confirm_glossary(project, slot, table)
 

@@ -5,7 +5,9 @@ import streamlit as st
 from htla.dashboard.components.documents import editor, outcomes, spreadsheets
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
-from htla.datasets.labels import spellings
+from htla.datasets.classes import NO_CLASS
+from htla.datasets.label_cells import spellings
+from htla.datasets.labels import label_key
 from htla.errors import InputError
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
@@ -60,6 +62,8 @@ def _class_form(project: StoredProject, state: ProjectState) -> None:
     def add() -> None:
         typed, accepted = st.session_state.new_class.strip(), editor.new_classes(project.handle)
         name = spellings([typed], known := [*state.classes, *accepted])[typed]
+        if state.several and (";" in typed or label_key(typed) == NO_CLASS):
+            name = None
         if not name or name in known:
             raise InputError(f"{name!r} is a class already." if name else "Give one name.")
         accepted.append(name)

@@ -15,14 +15,14 @@ from htla.datasets.labels import class_counts
 from htla.datasets.table import NEW_DOCUMENTS, parse_rows
 from htla.features.text import split_words
 from htla.models.explanation import Explanation
-from htla.projects import advice
-from htla.projects.state import ProjectState, typical_texts
+from htla.projects import advice, recall_text
+from htla.projects.state import ProjectState
 from htla.reporting.charts.style import BLUE, ORANGE
 from htla.wording import plural
 
 MAX_ROWS_SHOWN = 1_000
 WORDS_NAMED = 5
-SHOWN_COLUMNS = ["target", "label", "probability", "review"]
+SHOWN_COLUMNS = ["target", "label", "probability", "risk", "review"]
 
 
 def show(project: StoredProject, state: ProjectState) -> None:
@@ -33,9 +33,7 @@ def show(project: StoredProject, state: ProjectState) -> None:
     is_open = bool(waiting_uploads.get(slot))
     with (above if is_open else st.container()).expander("Label other documents instead", is_open):
         upload = uploads.receive("New target documents", slot)
-        table = uploads.understand(
-            slot, NEW_DOCUMENTS._replace(like=typical_texts(state.documents))
-        )
+        table = uploads.understand(slot, state.expecting(NEW_DOCUMENTS))
     with above:
         if not upload:
             _predictions(project, state)
@@ -53,19 +51,19 @@ def _predictions(
 ) -> None:
     if not (table := fit_results.get(project, state, "predictions", new=new)):
         return
-    predictions = table.frame().astype({"probability": float})
+    predictions = table.frame().astype({"probability": float, "risk": float})
     origin = escape_markdown(f"of {name}" if name else f"of the project {project.name}")
-    counts = escape_markdown(class_counts(predictions["label"]))
+    counts = escape_markdown(class_counts(predictions["label"], state.several))
     st.markdown(
         f"**{plural(len(predictions), 'document')} {origin} labelled:** {counts}. "
         + markdown(advice.review_summary(predictions))
     )
     if not (score := fit_results.get(project, state, "score")):
         return
+    if cost := recall_text.cost_summary(score, len(state.targets)):
+        st.markdown(escape_markdown(cost))
     uploads.warn(advice.prediction_warnings(state, score))
-    ranked = predictions.sort_values(
-        ["review", "probability", "score"], ascending=[False, True, True]
-    )
+    ranked = predictions.sort_values(["review", "risk", "score"], ascending=[False, False, True])
     flagged = table._replace(rows=[table.rows[row] for row in ranked.index[ranked["review"]]])
     suffix = f"-{file_stem(name)}" if name else ""
     with st.container(horizontal=True):
@@ -81,8 +79,9 @@ def _predictions(
         height=280,
         hide_index=True,
         column_config={
-            "target": st.column_config.TextColumn(width=250),
+            "target": st.column_config.TextColumn(width=190),
             "probability": probability,
+            "risk": probability,
         },
         on_select="rerun",
         selection_mode="single-row",
@@ -90,9 +89,7 @@ def _predictions(
     ).selection.rows
     limit = f", up to {MAX_ROWS_SHOWN:,}" if len(shown) < len(ranked) else ""
     hint = "" if name else " Correct a downloaded list, and upload it under Label a sample."
-    left.caption(
-        f"The least certain come first{limit}. Tick a row to see why it got its label.{hint}"
-    )
+    left.caption(f"The riskiest come first{limit}. Tick a row to see why it got its label.{hint}")
     row = shown.iloc[chosen[0] if chosen else 0]
     with right.container(border=True, key="explanation"):
         if explanation := fit_results.get(project, state, "explanation", text=row["target"]):

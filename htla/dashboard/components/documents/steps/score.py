@@ -8,10 +8,10 @@ import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.charts import plot
-from htla.dashboard.components.documents import fit_results, outcomes
+from htla.dashboard.components.documents import fit_results, outcomes, recall
 from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
 from htla.dashboard.state.project_storage import StoredProject
-from htla.projects import advice, edits, scoring
+from htla.projects import advice, edits, recall_text, scoring
 from htla.projects.advice import Status
 from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
@@ -19,24 +19,73 @@ from htla.reporting.charts.accuracy import review_chart
 from htla.reporting.charts.style import BLUE, ORANGE
 from htla.settings import TABLE_LABELS, format_shares, parse_shares
 
+_GUESSING = "The macro-F1 of giving each class as often as the model does, but at random."
+
 
 def show(project: StoredProject, state: ProjectState) -> None:
-    report = st.container(key="score")
-    _settings(project, state)  # First, so that they can be changed during the wait.
-    with report:
-        if status := fit_results.get(project, state, "status"):
-            _report(state, status)
-
-
-def _report(state: ProjectState, status: Status) -> None:
+    top, (left, right), below = st.container(key="score"), st.columns(2), st.container()
+    has_recall = state.settings.learner.recall or state.target_labels.scored or state.test_labels
+    with left:  # The controls come first, so that they can be changed during the wait.
+        name = recall.controls(project, state) if has_recall and state.is_taught else None
+    _settings(project, state)
+    with top:
+        if not (status := fit_results.get(project, state, "status")):
+            return
+        if status["scored"]:
+            _headline(status)
+        of_recall = recall_text.doubts(status)
+        uploads.warn(each for each in advice.warnings(state, status) if each not in of_recall)
+    with below if status["scored"] and status["measure"] == "macro_f1" else top:
+        _reading(state, status)
+    if name is not None and status["to_read"]:
+        with left:
+            recall.chart(state, status, name)
+        with right:
+            if routed := recall_text.routed_summary(status, status["target"]):
+                st.markdown(f"**{escape_markdown(routed)}.**")
+            _classes(status)
+            uploads.warn(of_recall)
     if status["scored"]:
-        _headline(status)
-    uploads.warn(advice.warnings(state, status))
+        with below:
+            _errors(status)
+
+
+def _reading(state: ProjectState, status: Status) -> None:
     with st.container(key="reading"):
         st.info(markdown(advice.next_purchase(state, status).reason))
         for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
             st.markdown(escape_markdown(text))
-    if not status["scored"]:
+
+
+def _headline(status: Status) -> None:
+    measure = status["measure"]
+    interval = f"{status[f'{measure}_low']:.0%} to {status[f'{measure}_high']:.0%}"
+    about = "The mean of the classes' F1 scores, in which a rare class counts as much as any."
+    accuracy = "Every class right" if status["several_labels"] else "Accuracy"
+    figures = [(accuracy, status["accuracy"], ""), ("Macro-F1", status["macro_f1"], about)]
+    rival = "Always the commonest class", status["majority"], ""
+    if measure == "macro_f1":
+        figures, rival = figures[::-1], ("Guessing", status["guessing_f1"], _GUESSING)
+    with st.container(horizontal=True, key="headline"):
+        for place, (title, value, help_) in enumerate([figures[0], rival, figures[1]]):
+            st.metric(title, f"{value:.1%}", help=help_ or None)
+            if not place:
+                st.metric("Its 95% interval", interval)
+    st.caption(advice.score_origin(status))
+
+
+def _classes(status: Status) -> None:
+    if status["scored"]:
+        st.dataframe(class_table(status), hide_index=True)
+        st.caption(
+            "Recall: how many of a class's documents are found. Precision: how many of its "
+            "predictions are right. Both have 95% intervals."
+        )
+
+
+def _errors(status: Status) -> None:
+    if not status["confusion"]:
+        st.markdown(advice.review_gain(status))
         return
     left, right = st.columns(2, gap="medium")
     with left:
@@ -44,25 +93,8 @@ def _report(state: ProjectState, status: Status) -> None:
         chart = review_chart(scoring.REVIEW_SHARES, status["reviewed_accuracy"])
         plot(chart, "review", "Accuracy against the share of documents reviewed", 300)
     with right:
-        percent = st.column_config.NumberColumn(format="%.0f%%")
-        by_class = class_table(status).set_index("class") * [1, 100, 100]
-        st.dataframe(by_class, column_config={"precision": percent, "recall": percent})
-        st.caption(
-            "Precision is how many of a class's predictions are right, and recall how many of its "
-            "documents are found. Below, a row is a true class, and a column a predicted one."
-        )
+        st.caption("A row is a true class, and a column a predicted one.")
         st.dataframe(confusion_table(status).style.apply(_shading, axis=None))
-
-
-def _headline(status: Status) -> None:
-    interval = f"{status['accuracy_low']:.0%} to {status['accuracy_high']:.0%}"
-    with st.container(horizontal=True, key="headline"):
-        st.metric("Accuracy", f"{status['accuracy']:.1%}")
-        st.metric("Its 95% interval", interval)
-        st.metric("Always the commonest class", f"{status['majority']:.1%}")
-        about = "The mean of the classes' F1 scores, in which a rare class counts as much as any."
-        st.metric("Macro-F1", f"{status['macro_f1']:.1%}", help=about)
-    st.caption(advice.score_origin(status))
 
 
 def _shading(counts: pd.DataFrame) -> pd.DataFrame:
@@ -77,8 +109,8 @@ def _shading(counts: pd.DataFrame) -> pd.DataFrame:
 def _settings(project: StoredProject, state: ProjectState) -> None:
     settings, store = state.settings, project.store
     given = format_shares(settings.learner.class_shares) or ""
-    shares_key, use_key = (
-        f"{name}-{project.handle}-{hash(settings)}" for name in ("shares", "use")
+    shares_key, use_key, several_key = (
+        f"{name}-{project.handle}-{hash(settings)}" for name in ("shares", "use", "several")
     )
 
     def set_shares() -> None:
@@ -87,7 +119,10 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
     def set_use() -> None:
         edits.configure(store, table_labels=st.session_state[use_key])
 
-    with st.container(horizontal=True):
+    def set_several() -> None:
+        edits.configure(store, several_labels=st.session_state[several_key])
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
             LABELS["class_shares"],
             given,
@@ -105,3 +140,6 @@ def _settings(project: StoredProject, state: ProjectState) -> None:
                 use_key,
                 on_change=partial(outcomes.act, set_use),
             )
+        about = "A label may then name any number of classes, as in “food; water”, or none."
+        change = partial(outcomes.act, set_several)
+        st.checkbox(LABELS["project_labels"], state.several, several_key, about, change)
