@@ -14,8 +14,9 @@ from benchmarks.support.scale import Scale, Targets, run
 from benchmarks.support.trial import Trial, skewed
 from htla import datasets
 from htla.models.linear import TargetLabels
-from htla.projects import advice, scoring
+from htla.projects import advice
 from htla.projects.fits import TargetFit
+from htla.projects.held_out import HeldOut, share_interval
 from htla.projects.predictions import Doubts, needs_review, review_cut
 
 MATCHING, SKEWED = "Matching", "Skewed"
@@ -61,7 +62,7 @@ def confidence(trial: Trial, sample: dict[int, str], truth: np.ndarray) -> tuple
     if not sample:
         return documents, None
     predictions = learner.classifier().labels(fit.held_out)
-    score = scoring.HeldOut(truth[rows], predictions, risks[rows], len(documents))
+    score = HeldOut(truth[rows], predictions, risks[rows], len(documents))
     return documents, score.record()
 
 
@@ -90,9 +91,7 @@ def measure(scale: Scale, spec: str, seed: int, shares: str) -> tuple[dict, pd.D
     (rough, _), (calibrated, score) = (confidence(bought, each, truth) for each in ({}, sample))
     few = calibrated.sample(min(20, len(calibrated)), random_state=draw)
     for left, right in zip(LEFT, (calibrated["right"], few["right"]), strict=True):
-        low, high = scoring.share_interval(
-            round(score["accuracy"] * len(sample)), len(sample), len(right)
-        )
+        low, high = share_interval(round(score["accuracy"] * len(sample)), len(sample), len(right))
         record |= {f"covered {left}": low <= right.mean() <= high, f"width {left}": high - low}
     case = {"family": tasks.family(spec), "shares": shares, "seed": seed}
     return record | case, pd.concat([rough, calibrated]).assign(**case)

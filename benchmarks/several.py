@@ -17,8 +17,8 @@ from htla.datasets.classes import chosen, indicators, joined, labels_of, members
 from htla.datasets.corpus import Row
 from htla.datasets.task import sample_order
 from htla.projects.fits import TargetFit
+from htla.projects.held_out import HeldOut
 from htla.projects.predictions import Doubts, review_cut
-from htla.projects.scoring import HeldOut
 from htla.settings import EVERY_CLASS
 
 ASKED = 0.85

@@ -24,7 +24,7 @@ _NESTS = "choices", "taxonomy", "labels", "label", "cats", "value", "result", "n
 # Tools join labels with the first kind, and people write names with the second too.
 _TOOLS_SEPARATOR = regex.compile(r"[#;]|(?<! )\|")
 _SEPARATOR = regex.compile(r"(?<!\d),|,(?!\d)|[\n/+&|]")
-_ANY_SEPARATOR = regex.compile(r"(\s*(?:,? and |[\n#|,/+&])\s*)")
+_ANY_SEPARATOR = regex.compile(r"( {0,3}(?:,? and |[\n#|,/+&])\s{0,3})")
 
 
 class Conclusion(NamedTuple):
@@ -183,9 +183,8 @@ def _lists_among(names: Collection[str], counts: Mapping[str, int]) -> set[str]:
         is_shared = ";" in key and any(uses[part] > 1 for part in parts)
         return bool(is_shared or (counts.keys() & parts and not is_name(key)))
 
-    return {key for key, parts in by_tools.items() if is_joined(key, parts)} | {
-        key for key, parts in by_people.items() if is_list(key, parts)
-    }
+    lists = {key for key, parts in by_tools.items() if is_joined(key, parts)}
+    return lists | {key for key, parts in by_people.items() if is_list(key, parts)}
 
 
 def _name_lists(cells: Counter[str], known: Collection[str]) -> dict[str, list[str] | None]:
@@ -217,31 +216,32 @@ def _split(pieces: Counter[str], known: set[str], has_semicolons: bool) -> dict[
     """The names in each piece. The shortest go first, so that longer ones can be made of them."""
     tokens = {piece: _ANY_SEPARATOR.split(piece) for piece in pieces}
     keys = {piece: frozenset(map(label_key, own[::2])) for piece, own in tokens.items()}
-    alone = known | {label_key(piece) for piece, own in tokens.items() if len(own) == 1}
-    company: dict[str, set[frozenset[str]]] = defaultdict(set)
-    votes = Counter[str]()
+    names = known | {label_key(piece) for piece, own in tokens.items() if len(own) == 1}
+    company: dict[str, set[frozenset[str]]] = defaultdict(set)  # The parts that each occurs with.
+    votes = Counter[str]()  # For the file's own separator.
     for piece, together in keys.items():
         for key in together:
             company[key].add(together)
-        if alone & together and "" not in together and label_key(piece) not in known:
-            votes.update(
-                dict.fromkeys((each.strip(" ") for each in tokens[piece][1::2]), pieces[piece])
-            )
+        if names & together and "" not in together and label_key(piece) not in known:
+            votes.update({each.strip(" "): pieces[piece] for each in tokens[piece][1::2]})
     separator = ";" if has_semicolons else max(votes, key=votes.__getitem__, default=";")
 
-    names, found = set(alone), {}
-    for piece in sorted(pieces, key=lambda piece: len(tokens[piece])):
+    def names_in(piece: str) -> list[str]:
         recurs = pieces[piece] >= MIN_NAMED
-        is_name = label_key(piece) in names or ("&" in piece and separator != "&" and recurs)
-        own = [part.strip() for part in piece.split(separator) if part.strip()]
-        apart = [
+        if label_key(piece) in names or ("&" in piece and separator != "&" and recurs):
+            return [piece]
+        if made := _made_of(tokens[piece], names):
+            return made
+        parts = [part.strip() for part in piece.split(separator) if part.strip()]
+        occur_apart = [
             key in names or not all(keys[piece] <= others for others in company[key])
-            for key in map(label_key, own)
+            for key in map(label_key, parts)
         ]
-        is_list = all(apart) or (any(apart) and not recurs)
-        found[piece] = [piece] if is_name else _made_of(tokens[piece], names) or [piece]
-        if found[piece] == [piece] and not is_name and is_list:
-            found[piece] = own
+        return parts if all(occur_apart) or (any(occur_apart) and not recurs) else [piece]
+
+    found = {}
+    for piece in sorted(pieces, key=lambda piece: len(tokens[piece])):
+        found[piece] = names_in(piece)
         names.update(map(label_key, found[piece]))
     return found
 

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from htla.datasets import verdicts
 from htla.datasets.classes import NO_CLASS
-from htla.datasets.labels import label_key, shortened
+from htla.datasets.labels import is_placeholder, label_key, shortened
 from htla.errors import InputError, Remedy
 from htla.settings import parse_list
 from htla.tables import InputTable
+from htla.tables.cells import is_error
 from htla.tables.sheets import Place, title_key
 
 # The lists are model-written. A spreadsheet saves truth values in its own language.
@@ -105,6 +106,8 @@ def _meanings(title: str, cells: Iterable[str]) -> dict[str, str]:
     for cell in dict.fromkeys(filter(None, cells)):
         is_yes = (key := label_key(cell)) in _YES or key == label_key(title)
         meanings[cell] = "yes" if is_yes else "no" if key in _NO else "other"
+        if meanings[cell] == "other" and (is_placeholder(cell) or is_error(cell)):
+            meanings[cell] = ""
         if meanings[cell] == "other":  # It may be a column of long texts.
             break
     return meanings

@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_list_like
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
@@ -156,10 +155,8 @@ class CrossLanguageClassifier(Classifier):
         """
         config, strategy = LearnerConfig.from_options(self.get_params()), self._strategy()
         sources, targets = inputs.as_documents("X", X), inputs.as_documents("target", target)
-        y = y if hasattr(y, "shape") or not is_list_like(y) else list(y)
-        classes, labels, several = user_labels.encode(
-            y, np.shape(sources)[0] if not isinstance(sources, list) else len(sources)
-        )
+        count = len(sources) if isinstance(sources, list) else sources.shape[0]
+        classes, labels, several, as_matrix = user_labels.encode(y, count)
         check_shares(config.class_shares, map(str, classes.tolist()), several)
         check_recall(config.recall, map(str, classes.tolist()))
         shares, recall = (
@@ -174,7 +171,7 @@ class CrossLanguageClassifier(Classifier):
         seed = ExperimentConfig(seed=self.random_state).seed
         self.learner_, self.classes_ = ActiveLearner(featurized, config, seed), classes
         self._index, self._target_index = inputs.index_of(X, y), inputs.index_of(target)
-        self._proposed, self._as_matrix = frozenset(), user_labels.is_matrix(y)
+        self._proposed, self._as_matrix = frozenset(), as_matrix
         pairs = {} if translations is None or not len(translations) else self._pairs(translations)
         if glossary is not None:
             if not hasattr(glossary, "items"):

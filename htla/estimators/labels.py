@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,51 +18,48 @@ from htla.numerics import Flags
 from htla.settings import ClassShares
 
 
-def is_matrix(y: Any) -> bool:
+class Encoded(NamedTuple):
+    classes: Any
+    labels: tuple[str, ...]  # Of codes that sort as the classes do.
+    several: bool
+    as_matrix: bool
+
+
+def encode(y: Any, count: int) -> Encoded:
+    y = y.toarray() if sparse.issparse(y) else y
+    y = y if getattr(y, "ndim", 1) == 2 else list(y) if is_list_like(y) else []
+    if len(y) != count:
+        raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
+    if as_matrix := _is_matrix(y):
+        classes = np.array(list(pd.DataFrame(y).columns))
+        sets = _marked(y, classes.tolist())
+    else:
+        sets = [list(each) if is_list_like(each) else _as_list(each) for each in y]
+        classes = np.unique([name for names in sets for name in names or ()])
+    codes = {name: f"{column:09}" for column, name in enumerate(classes.tolist())}
+    check_class_count(codes.values())
+    # An array turns mixed types into text.
+    code_of = {n: codes.get(n) or codes[str(n)] for names in sets for n in names or ()}
+    if unused := [name for name, code in codes.items() if code not in code_of.values()]:
+        raise InputError(f"No document has the class in y's column {unused[0]!r}. Leave it out.")
+    labels = tuple("" if own is None else joined(map(code_of.__getitem__, own)) for own in sets)
+    if len(distinct := set(labels) - {""}) < 2:
+        raise InputError(f"y must have two classes or more, and has {len(distinct)}.")
+    return Encoded(classes, labels, as_matrix or any(map(is_list_like, y)), as_matrix)
+
+
+def _as_list(label: Any) -> list[Any] | None:
+    return None if pd.isna(label) or label == "" else [label]
+
+
+def _is_matrix(y: Any) -> bool:
     """Whether these labels have a column for each class. Lists of 0 and 1 of one length do."""
-    if hasattr(y, "shape"):
-        return len(y.shape) == 2
+    if not isinstance(y, list):
+        return True
     rows = [each if isinstance(each, list | tuple | np.ndarray) else () for each in y]
     cells = (cell for row in rows for cell in row)
     is_regular = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
     return is_regular and all(pd.isna(cell) is True or cell in (0, 1) for cell in cells)
-
-
-def encode(y: Any, count: int) -> tuple[Any, tuple[str, ...], bool]:
-    """The classes; the labels as codes that sort as those do; and whether they have several."""
-    if not is_list_like(y):
-        raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
-    y = y if hasattr(y, "shape") else list(y)
-    if is_matrix(y):
-        matrix = y.toarray() if sparse.issparse(y) else y
-        classes = np.array(list(getattr(y, "columns", range(np.shape(matrix)[1]))))
-        entries = _marked(matrix, classes.tolist())
-    else:
-        entries = [
-            each if is_list_like(each) or not (pd.isna(each) or each == "") else None for each in y
-        ]
-    if len(entries) != count:
-        raise InputError(f"y must have one entry for each of the {count:,} rows of X.")
-    several = any(map(is_list_like, entries))
-    sets = [
-        None if each is None else list(each) if is_list_like(each) else [each] for each in entries
-    ]
-    used = [name for names in sets for name in names or ()]
-    if not is_matrix(y):
-        classes = np.unique(used)
-    elif unused := [name for name in classes.tolist() if name not in set(used)]:
-        raise InputError(f"No document has the class in y's column {unused[0]!r}. Leave it out.")
-    # Mixed types become text in an array.
-    codes = {str(name): f"{column:09}" for column, name in enumerate(classes.tolist())}
-    check_class_count(codes.values())
-    codes = {name: f"{column:09}" for column, name in enumerate(classes.tolist())} | codes
-    labels = tuple(
-        "" if names is None else joined(codes.get(n) or codes[str(n)] for n in names)
-        for names in sets
-    )
-    if len(distinct := set(labels) - {""}) < 2:
-        raise InputError(f"y must have two classes or more, and has {len(distinct)}.")
-    return classes, labels, several
 
 
 def _marked(matrix: Any, classes: Sequence[Any]) -> list[Any]:

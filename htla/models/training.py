@@ -81,19 +81,8 @@ class Trainer:
         """The fit, with each class cut where the documents that have no label call for it."""
         fitted, several = self._fit_to(labels, known), self._several
         classes, total = fitted.classes, len(fitted.target_scores)
-        # A fit is too sure of its own labels. If few documents lack one, some are held out.
-        taught, scores = labels, fitted.target_scores
-        if total - len(labels.labels) < min(MIN_UNLABELLED, len(labels.labels) / HELD_OUT_EVERY):
-            firsts = {label: row for row, label in labels.labels.items()}  # So no class is lost.
-            spare = sorted(labels.labels.keys() - firsts.values())[::HELD_OUT_EVERY]
-            taught = labels.without(np.array(spare, np.intp))
-            scores = self._fit_to(taught, known).target_scores
-        rows, truth = taught.encoded(classes, several)
-        if len(rows) < total - 1:
-            scores = np.delete(scores, rows, axis=0)
-        else:
-            truth = truth[:0]
-
+        scores, taught = self._unseen_scores(fitted, labels, known)
+        _, truth = taught.encoded(classes, several)
         overall = known.shares if known else self._priors(labels)
         left = np.maximum((total * overall - truth.sum(axis=0)) / len(scores), MIN_LEFT * overall)
         slope = self._slope(labels, classes)
@@ -103,6 +92,22 @@ class Trainer:
         fitted = fitted.scaled(factor).shifted(offsets - cuts)._replace(thresholds=cuts)
         # With one label, the folds' scores must compare with those of fits that have no thresholds.
         return fitted if several else fitted.scaled(1 / factor)
+
+    def _unseen_scores(
+        self, fitted: LinearClassifier, labels: TargetLabels, known: ShareEstimate | None
+    ) -> tuple[Floats, TargetLabels]:
+        """The scores of documents that a fit has no label of, and the labels of all the others.
+
+        A fit is too sure of its own labels. If few documents lack one, some are held out.
+        """
+        total = len(fitted.target_scores)
+        if total - len(labels.labels) < min(MIN_UNLABELLED, len(labels.labels) / HELD_OUT_EVERY):
+            kept = {label: row for row, label in labels.labels.items()}  # So no class is lost.
+            spare = sorted(labels.labels.keys() - kept.values())[::HELD_OUT_EVERY]
+            labels = labels.without(np.array(spare, np.intp))
+            fitted = self._fit_to(labels, known)
+        labels = labels if len(labels.labels) < total - 1 else NO_LABELS
+        return np.delete(fitted.target_scores, list(labels.labels), axis=0), labels
 
     def _slope(self, labels: TargetLabels, classes: Labels) -> Any:
         """How well the sample is told apart, each of its documents by the others' labels."""
@@ -146,9 +151,8 @@ class Trainer:
         )
         if stated and several:  # A share that is given says nothing of the other classes'.
             named = class_columns((name for name, _ in stated), classes.tolist())
-            priors = np.where(
-                [column in named for column in range(len(classes))], priors, estimate.shares
-            )
+            is_named = [column in named for column in range(len(classes))]
+            priors = np.where(is_named, priors, estimate.shares)
         return estimate._replace(shares=priors) if stated else estimate
 
     def calibrate(

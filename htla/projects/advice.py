@@ -18,7 +18,8 @@ from htla.errors import Message, Remedy
 from htla.features.words import WORD_PREFIX
 from htla.models.calibration import MIN_LABELS
 from htla.models.shares import resolve_shares
-from htla.projects import recall_text, scoring
+from htla.projects import recall_text
+from htla.projects.held_out import REVIEW_SHARES
 from htla.projects.log import Kind
 from htla.projects.predictions import UNCHECKED, basis
 from htla.projects.signals import MIN_PAIRS
@@ -177,7 +178,7 @@ def score_origin(status: Status) -> str:
 
 
 def review_gain(status: Status) -> str:
-    share, accuracy = scoring.REVIEW_SHARES[4], status["reviewed_accuracy"][4]
+    share, accuracy = REVIEW_SHARES[4], status["reviewed_accuracy"][4]
     if status["several_labels"] and (found := status["reviewed_misses"]):
         return f"Reviewing the riskiest {share:.0%} would find {found[4]:.0%} of the missed labels."
     return f"Correcting the riskiest {share:.0%} would make the accuracy {accuracy:.0%}."

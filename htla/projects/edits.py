@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from htla.datasets.classes import members
+from htla.datasets.classes import NO_CLASS, members
 from htla.datasets.corpus import classes_of
 from htla.datasets.label_cells import spellings
-from htla.datasets.labels import shortened
+from htla.datasets.labels import label_key, shortened
 from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.features.words import split_translations
@@ -122,11 +122,11 @@ def _check_labels_stay(state: ProjectState) -> None:
         *(row.label for row in state.stored),
         *(e.text for e in state.log if e.kind in LABELS),
     }
-    if listed := min((label for label in labels if ";" in label), default=""):
-        reading = "one class" if state.several else "several classes"
-        raise InputError(
-            f"The project has the label {shortened(listed)!r}, which would become {reading}."
-        )
+    for label in sorted(labels - {NO_CLASS}):
+        if ";" in label or label_key(label) == NO_CLASS:
+            raise InputError(
+                f"The project has the label {shortened(label)!r}, whose meaning would change."
+            )
 
 
 def skip(store: ProjectFile, ids: Iterable[str], *, undo: bool = False) -> None:

@@ -15,7 +15,8 @@ from htla.projects.state import ProjectState
 from htla.projects.tables import PREDICTION_COLUMNS, PROBABILITY_PREFIX, Table, sheet
 
 UNCHECKED = "unchecked"
-REVIEW_SHARE, MIN_RISK, SURE_RISK = 0.2, 0.05, 0.4
+REVIEW_SHARE = 0.2
+MIN_RISK, MAX_RISK = 0.05, 0.4  # Never flagged below; and with one label, always flagged above.
 FALSE_ALARM = 0.1  # Beside a missed class. Whoever gets a document in error reads it anyway.
 MIN_COVERAGE = 0.05  # Under it, a document shares no more with what was learnt than chance gives.
 
@@ -41,7 +42,7 @@ def review_cut(fit: TargetFit, labelled: Sequence[int]) -> float:
     """The risk from which a document is flagged: that of the riskiest fifth of those unlabelled."""
     risks = np.delete(Doubts.of(fit, fit.scores, fit.probabilities()).risk, labelled)
     cut = np.quantile(risks, 1 - REVIEW_SHARE) if len(risks) else 1
-    return float(np.clip(cut, MIN_RISK, 1 if fit.several else SURE_RISK))
+    return float(np.clip(cut, MIN_RISK, 1 if fit.several else MAX_RISK))
 
 
 def needs_review(fit: TargetFit, risks: Floats, cut: float) -> Flags:
@@ -57,10 +58,8 @@ def basis(state: ProjectState) -> str:
 
 def final_classes(state: ProjectState, fit: TargetFit) -> Flags:
     """The classes of each target document, where a person's label counts."""
-    classes, (rows, truth) = (
-        chosen(fit.scores, fit.several),
-        state.target_labels.encoded(fit.classes, fit.several),
-    )
+    classes = chosen(fit.scores, fit.several)
+    rows, truth = state.target_labels.encoded(fit.classes, fit.several)
     classes[rows] = truth
     return classes
 
@@ -75,37 +74,21 @@ def prediction_table(
     top = np.sort(fit.scores, axis=1)[:, -2:]
     margins = abs(fit.scores).min(axis=1) if fit.several else top[:, 1] - top[:, 0]
     labels = labels_of(fit.scores, fit.classes, fit.several).tolist()
-    margins, probability, risk, chances = (
-        x.round(4) for x in (margins, probability, risk, chances)
-    )
+    figures = np.column_stack([margins, probability, risk, chances]).round(4)
 
-    def row(n: int, i: int, document: Row) -> tuple[Any, ...]:
-        text, label, margin = (
-            "" if i in state.withheld else document.target,
-            labels[n],
-            margins[n].item(),
-        )
+    def row(i: int, document: Row, label: str, flag: bool, own: Floats) -> tuple[Any, ...]:
+        id_, text = document.id, "" if i in state.withheld else document.target
+        margin, probability, *further = own.tolist()
         if given := state.current(i):
             (has,) = indicators([given], fit.classes, fit.several).astype(float).tolist()
-            return document.id, text, given, margin, 1.0, False, "person", "", 0.0, *has
+            return id_, text, given, margin, 1.0, False, "person", "", 0.0, *has
         if how == UNCHECKED or (i in state.unsampled and how == "calibrated"):
-            nothing = [None] * (1 + len(fit.classes))
-            return document.id, text, label, margin, None, bool(text), UNCHECKED, label, *nothing
-        doubts = probability[n].item(), bool(flags[n] and text), how
-        return (
-            document.id,
-            text,
-            label,
-            margin,
-            *doubts,
-            label,
-            risk[n].item(),
-            *chances[n].tolist(),
-        )
+            nothing = [None] * len(further)
+            return id_, text, label, margin, None, bool(text), UNCHECKED, label, *nothing
+        return id_, text, label, margin, probability, bool(flag and text), how, label, *further
 
     places = [-1] * len(new) or state.targets
-    rows = list(map(row, range(len(places)), places, new or [state.rows[i] for i in places]))
+    rows = list(map(row, places, new or [state.rows[i] for i in places], labels, flags, figures))
+    header = "id", "target", "label", *PREDICTION_COLUMNS
     by_class = (PROBABILITY_PREFIX + name for name in fit.classes.tolist())
-    return sheet(
-        state, ("id", "target", "label", *PREDICTION_COLUMNS, *by_class), rows, state.classes
-    )
+    return sheet(state, (*header, *by_class), rows, state.classes)

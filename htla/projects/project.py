@@ -83,8 +83,7 @@ class Project:
     def status(self, stage: StageCallback) -> dict[str, Any]:
         state = (fits := self.fits(stage)).state
         record = status_counts(state)
-        record |= dict.fromkeys([*scoring.SCORE_FIELDS, *scoring.ROUTING_FIELDS, *Signals._fields])
-        record |= dict.fromkeys(["shares", "converged"])
+        record |= dict.fromkeys([*scoring.FIELDS, *Signals._fields, "shares", "converged"])
         if not state.is_taught:
             return record
         try:

@@ -129,6 +129,22 @@ def test_real_files_match_their_checksums_and_can_be_learned(real, spec, sizes, 
     assert htla.run(spec, strategy="random", k=100, rounds=1, seeds=2)["accuracy"].mean() > floor
 
 
+def test_the_messages_have_several_needs_and_no_target_among_the_sources(real):
+    content = real(spec := "messages:english-haitian").content
+    files = datasets.find(spec)[1].files
+    digest = hashlib.sha256(files.local_paths()[0].read_bytes()).hexdigest()
+    assert [digest] == list(files.upstream.checksums.values())
+    assert (content.several, content.classes) == (True, {"food", "medical", "shelter", "water"})
+    rows = content.split(0)
+    english = {
+        row.id: row.source for seed in range(20) for row in content.split(seed) if row.source
+    }
+    sources, targets = ([row for row in rows if bool(row.source) == each] for each in (True, False))
+    assert (len(sources), len(targets)) == (1_693, 643)
+    assert {row.source for row in sources}.isdisjoint(english.get(row.id) for row in targets)
+    assert htla.run(spec, strategy="design", k=60, rounds=1, seeds=2)["macro_f1"].mean() > 0.35
+
+
 @pytest.mark.parametrize(("spec", "floor"), [("cls:books-de", 0.79), ("reuters:FR", 0.6)])
 def test_real_bags_of_words_can_be_learned(real, spec, floor):
     real(spec)

@@ -54,7 +54,9 @@ def test_a_list_in_a_cell(write):
 )
 @pytest.mark.parametrize("named", [(), "Water, food,medical"])
 def test_a_column_for_each_class(yes, no, named):
-    columns = {need: [yes if need in names else no for names in SETS] + [""] for need in NEEDS}
+    columns = {
+        need: [yes if need in names else no for names in SETS] + [no and "NA"] for need in NEEDS
+    }
     documents = parsed(columns, label_columns=named)
     # Where a file can say no, a blank row is one that nobody has labelled.
     assert (labels_of(documents), documents.several) == ([*LABELS, "" if no else "none"], True)

@@ -1,5 +1,7 @@
 """Several labels a document, and thresholds for rare classes."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, recall_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
@@ -20,6 +23,7 @@ from htla.datasets.classes import indicators, joined, members
 from htla.datasets.corpus import TABLE_COLUMNS, Row
 from htla.datasets.metrics import measure
 from htla.datasets.task import make_task
+from htla.features import embeddings
 from htla.features.ngrams import NgramMatrix
 from htla.models import sigmoids, thresholds
 from htla.models.explanation import explain
@@ -121,6 +125,18 @@ def test_new_documents_score_as_the_target_ones(learner, model):
     np.testing.assert_allclose(
         predictor.scores(TARGETS), predictor.classifier.target_scores, atol=0.1
     )
+
+
+def test_an_encoder_that_knows_the_language_gives_every_class(learner, monkeypatch):
+    labels = {text: row.label for row in ROWS for text in (row.source, row.target)}
+
+    def encode(texts, normalize_embeddings):
+        return indicators([labels[text] for text in texts], np.array(NEEDS), True) / 2
+
+    monkeypatch.setattr(embeddings, "load", lambda: SimpleNamespace(encode=encode))
+    monkeypatch.setattr(embeddings, "_cache", {})
+    both = labelled(learner.with_config(LearnerConfig(encoder=True)), 40).predictor()
+    assert measure(TRUTH, both.classifier.labels(both.scores(TARGETS)), True)["macro_f1"] > 0.97
 
 
 def test_no_label_reaches_its_own_score(learner):
@@ -240,6 +256,14 @@ class TestTheEstimator:
         assert (
             model.predict(TARGETS).shape == model.decision_function(TARGETS).shape == (240, count)
         )
+
+    def test_features_work_as_text_does(self):
+        source = TfidfVectorizer().fit_transform(self.X)
+        target = TfidfVectorizer().fit_transform([*TARGETS, *PAIRS.values()])
+        pairs = {row: target[len(TARGETS) + row] for row in PAIRS}
+        model = htla.CrossLanguageClassifier()
+        model.fit(source, self.MATRIX, target=target[: len(TARGETS)], translations=pairs)
+        assert model.score(target[: len(TARGETS)], TRUE) > 0.6
 
     def test_bad_labels(self):
         for cause, y in {

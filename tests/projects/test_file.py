@@ -38,6 +38,12 @@ def test_a_new_file_has_the_current_format(path):
     assert version_of(path) == file.VERSION == 6
 
 
+def test_the_fixture_of_format_6_has_all_that_the_format_adds():
+    state = ProjectFile(FIXTURES / "project-6.htla").read()
+    assert (state.several, state.classes) == (True, ["food", "health", "money"])
+    assert state.settings.learner.recall == (("", 0.8), ("health", 0.9))
+
+
 def test_the_fixture_of_format_5_has_all_that_the_format_adds(tmp_path):
     store = ProjectFile(Path(shutil.copy(FIXTURES / "project-5.htla", tmp_path)))
     state = store.read()

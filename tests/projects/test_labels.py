@@ -10,8 +10,9 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 import htla
-from htla.projects import edits, scoring
+from htla.projects import edits
 from htla.projects.file import ProjectFile
+from htla.projects.held_out import HeldOut, share_interval
 from htla.tables.writing import table_bytes
 from tests.support.office import saved_by_libreoffice
 from tests.support.samples import save, skewed_rows
@@ -370,14 +371,13 @@ def test_a_document_that_shares_nothing_is_flagged_however_probable_its_label(jo
 
 def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
     wilson = binomtest(70, 100).proportion_ci(method="wilson")
-    assert scoring.share_interval(70, 100, 0) == pytest.approx(wilson)
+    assert share_interval(70, 100, 0) == pytest.approx(wilson)
     rng = np.random.default_rng(0)
     cases = (30, 200, 0.6), (100, 150, 0.8), (100, 10_000, 0.7), (100, 20, 0.7), (200, 5, 0.6)
     for scored, others, truth in cases:
         measured, reached = (rng.binomial(n, truth, 2_000) / n for n in (scored, others))
         bounds = {
-            each: scoring.share_interval(round(each * scored), scored, others)
-            for each in set(measured)
+            each: share_interval(round(each * scored), scored, others) for each in set(measured)
         }
         low, high = np.transpose([bounds[each] for each in measured])
         # Few documents have few accuracies to take, so no interval has just 95%.
@@ -389,8 +389,6 @@ def test_the_interval_is_wilsons_and_covers_the_other_documents_accuracy():
 
 
 def test_reviewing_mends_the_riskiest_labels_first():
-    held_out = scoring.HeldOut(
-        np.array([*"aaab"]), np.array([*"bbab"]), np.array([0.1, 0.8, 0.2, 0.5]), 0
-    )
+    held_out = HeldOut(np.array([*"aaab"]), np.array([*"bbab"]), np.array([0.1, 0.8, 0.2, 0.5]), 0)
     curve = held_out.record()["reviewed_accuracy"]
     assert curve[::5] == [0.5, 0.75, 0.75, 0.75, 1]

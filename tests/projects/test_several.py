@@ -1,16 +1,20 @@
 """A project with several labels a document, and the recall that a user asks for."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
+from sklearn.metrics import f1_score
 
 import htla
 from htla.datasets.classes import joined, members
-from htla.projects import edits, scoring
+from htla.projects import edits
 from htla.projects.file import ProjectFile
-from tests.support.samples import NEEDS, save, several_rows
-from tests.support.translator import as_a_user_has_them
+from htla.projects.held_out import HeldOut
+from tests.support.samples import NEEDS, ROOT, german_words, save, several_rows
+from tests.support.translator import as_a_user_has_them, two_files
 
 ROWS = several_rows()
 TRUTH = {row.id: row.label for row in ROWS if not row.source}
@@ -43,6 +47,28 @@ def started(job):
 def sampled(started):
     started.label({row["id"]: TRUTH[row["id"]] for row in started.table("label", "--k", 80)})
     return started
+
+
+def test_the_readmes_commands_route_a_hotlines_messages(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    two_files(ROWS, tmp_path)[1].rename("messages.xlsx")
+    translations = german_words() | {row.source: row.target for row in ROWS}
+    needs = {row.target: members(row.label, True) for row in ROWS}
+    readme = (ROOT / "README.md").read_text()
+    for line in re.findall(r"^    htla (project [^#\n]*)", readme, re.MULTILINE):
+        *_, last = words = line.split()
+        if "add" in words:
+            back = pd.read_excel(last, engine="calamine")
+            if "source" in back:
+                back["target"] = back["source"].map(translations)
+            else:
+                back[NEEDS] = [["x" * (n in needs[text]) for n in NEEDS] for text in back["target"]]
+            back.to_excel(last, index=False)
+        status, _, errors = command(*words)
+        assert status == 0, errors
+    routed = pd.read_excel("labels.xlsx", engine="calamine").query("basis == 'calibrated'")
+    true = [[need in needs[text] for need in NEEDS] for text in routed["target"]]
+    assert f1_score(true, routed[NEEDS], average="macro") > 0.65
 
 
 def test_the_output_and_the_score(sampled):
@@ -218,13 +244,13 @@ def test_a_project_of_single_labels_can_take_several_later(job, tmp_path):
     assert job.run("extend", "--source", source)[0] == 0
     status = job.status()
     assert (status["classes"], status["labelled"]) == (NEEDS, 240)
-    assert "would become one class" in job.run("set", "--several-labels", "no")[2]
+    assert "whose meaning would change" in job.run("set", "--several-labels", "no")[2]
 
 
 def test_a_classs_interval_covers_and_is_clopper_and_pearsons_with_no_others():
     def by_class(hits, count, others):
         predictions = np.array(["a"] * hits + ["none"] * (count - hits))
-        held_out = scoring.HeldOut(np.full(count, "a"), predictions, np.zeros(count), others, True)
+        held_out = HeldOut(np.full(count, "a"), predictions, np.zeros(count), others, True)
         (row,) = held_out.record()["by_class"]
         return row["recall_low"], row["recall_high"]
 
@@ -242,5 +268,5 @@ def test_guessing_does_not_beat_guessing():
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(20):
         truth, guesses = rng.choice(["rare", "usual"], (2, 150), p=[0.15, 0.85])
-        verdicts.append(scoring.HeldOut(truth, guesses, np.zeros(150), 0).record("macro_f1"))
+        verdicts.append(HeldOut(truth, guesses, np.zeros(150), 0).record("macro_f1"))
     assert sum(each["beats_majority"] for each in verdicts) <= 2

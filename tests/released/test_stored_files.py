@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import htla
+from htla.datasets.classes import joined
 from tests.support import translator
 from tests.support.samples import FIXTURES
 
@@ -23,6 +24,7 @@ COUNTS = "pairs", "bought", "words", "terms", "outstanding", "skipped", "labels"
         (3, [10, 9, 290, 0, 2, 1, 16, 14, 18], 4),
         (4, [15, 12, 293, 5, 2, 2, 16, 14, 18], 5),
         (5, [11, 9, 90, 7, 2, 2, 11, 16, 22], 9),
+        (6, [6, 6, 215, 0, 0, 0, 8, 24, 20], 3),
     ],
 )
 def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
@@ -46,7 +48,8 @@ def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
     rows = [row for row in rows if row["basis"] != "person"]
     texts = {row["id"]: row["target"] for row in exported}
     labels = htla.load_project(path).predict([texts[row["id"]] for row in rows])
-    assert labels.tolist() == [row["label"] for row in rows]
+    labels = [joined(each) if status["several_labels"] else each for each in labels.tolist()]
+    assert labels == [row["label"] for row in rows]
     assert path.read_bytes() == fixture.read_bytes()
     assert len(records("project next old.htla --k 8")) == 8
 

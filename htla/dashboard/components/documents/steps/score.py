@@ -11,8 +11,9 @@ from htla.dashboard.components.charts import plot
 from htla.dashboard.components.documents import fit_results, outcomes, recall
 from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
 from htla.dashboard.state.project_storage import StoredProject
-from htla.projects import advice, edits, recall_text, scoring
+from htla.projects import advice, edits, recall_text
 from htla.projects.advice import Status
+from htla.projects.held_out import REVIEW_SHARES
 from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
 from htla.reporting.charts.accuracy import review_chart
@@ -90,7 +91,7 @@ def _errors(status: Status) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.markdown(f"**{advice.review_gain(status)}**")
-        chart = review_chart(scoring.REVIEW_SHARES, status["reviewed_accuracy"])
+        chart = review_chart(REVIEW_SHARES, status["reviewed_accuracy"])
         plot(chart, "review", "Accuracy against the share of documents reviewed", 300)
     with right:
         st.caption("A row is a true class, and a column a predicted one.")
