@@ -12,7 +12,7 @@ from benchmarks.support.scale import Scale, Targets, run
 from benchmarks.support.several import MESSAGES, rows_of
 from benchmarks.support.trial import Trial
 from htla.active.learner import ActiveLearner
-from htla.analysis.intervals import estimate
+from htla.analysis.intervals import PERCENT, estimate
 from htla.datasets.classes import chosen, indicators, joined, labels_of, members
 from htla.datasets.corpus import Row
 from htla.datasets.task import sample_order
@@ -87,6 +87,8 @@ def measure(scale: Scale, spec: str, seed: int) -> tuple[dict, list[dict], list[
         "separate": f1_scores(true, np.transpose(alone)).mean(),
         "covered": score["macro_f1_low"] <= f1 <= score["macro_f1_high"],
         "flagged": is_flagged.mean(),
+        "predicted": 1 - missed.sum() / true.sum(),
+        "seen": 1 - missed[~is_flagged].sum() / true.sum(),
         "misses found": missed[is_flagged].sum() / max(missed.sum(), 1),
         "error": gaps.groupby(fit.probabilities()[rest].ravel() // 0.1).sum().abs().sum()
         / len(gaps),
@@ -142,12 +144,14 @@ def quality(scale: Scale) -> Targets:
             "Of separate projects": percent(means["separate"]),
             "One minus separate": difference(means["one"] - means["separate"]),
             "The macro-F1's interval covers": percent(means["covered"]),
-            f"True recall at {ASKED:.0%}": difference(asked["recall"]),
+            f"True recall at {ASKED:.0%}": estimate(asked["recall"], PERCENT).cell(),
             "Its interval covers": percent(asked["covered"]),
             "Documents then routed": percent(means["routed"]),
             "At a mean precision of": percent(means["precision"]),
             "Flagged for review": percent(means["flagged"]),
-            "Missed labels among them": difference(means["misses found"]),
+            "Missed labels among them": estimate(means["misses found"], PERCENT).cell(),
+            "Labels that are predicted": percent(means["predicted"]),
+            "Predicted, or in a flagged document": percent(means["seen"]),
             "Calibration error of the classes' probabilities": percent(means["error"]),
         }
         for figure in ("macro-F1", "rarest's recall"):

@@ -64,7 +64,8 @@ def test_every_parameter_is_taken(page, url, link):
 
 
 def test_the_defaults_are_what_a_link_leaves_out(page, url):
-    assert follow(page, f"{url}/corpora", DEFAULTS) == {"data": "sim:en-de"}
+    # Accuracy stays, since some corpora lead with macro-F1.
+    assert follow(page, f"{url}/corpora", DEFAULTS) == {"data": "sim:en-de", "metric": "accuracy"}
     expect(page.get_by_text("On disk").first).to_be_visible()
     expect(page.get_by_text("unusable value")).to_have_count(0)
     follow(page, f"{url}/corpora", "seeds=31")
