@@ -143,7 +143,7 @@ def _project(parser: Parser) -> None:
     replace = "where the project has another version, take the file's and keep the old on record"
     for flag, about in {
         "--replace": replace,
-        "--checked": "a person looked at every row, so the unchanged ones are right",
+        "--checked": "a person looked at every prediction, so the unchanged ones are right",
         "--random": "you drew these labels' documents at random",
         "--trust": "the file is for this project, though nothing in it shows that",
     }.items():

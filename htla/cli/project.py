@@ -231,7 +231,8 @@ def _predict(project: Project, arguments: argparse.Namespace) -> None:
     _write(predictions, arguments)
     output.tell(advice.review_summary(predictions.frame()))
     state, scored = project.latest.state, score(project.latest)
-    output.tell(*filter(None, [recall_text.cost_summary(scored, len(state.targets))]))
+    if not new and (cost := recall_text.cost_summary(scored, len(state.targets))):
+        output.tell(cost)
     output.warn(*advice.prediction_warnings(state, scored))
 
 

@@ -133,7 +133,7 @@ def parse_rows(table: InputTable, side: str = "") -> Documents:
         raise InputError(f"{table.name} has a header but no documents.")
 
     several, classes = reader.resolve(rows)
-    left_out = several_left_out(in_project=bool(table.schema.classes))
+    left_out = several_left_out(table.schema)
     problems[left_out] = [place for place, row in found if classes[row.label] is None]
     found = [(place, row._replace(label=classes[row.label] or "")) for place, row in found]
     if rejected and not table.has("id"):

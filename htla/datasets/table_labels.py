@@ -8,16 +8,24 @@ from htla.datasets.classes import NO_CLASS, joined
 from htla.datasets.corpus import Row
 from htla.datasets.labels import CLASSES_SHOWN, label_key
 from htla.errors import Message, Remedy
-from htla.tables import InputTable
+from htla.tables import InputTable, Schema
 from htla.tables.sheets import Place, notices_at
 from htla.wording import first_few
 
 _UNMARKED = "no mark, so the document counts as unlabelled. For one that has no class, write 0"
 
 
-def several_left_out(*, in_project: bool) -> str:
-    remedy = Remedy("project_labels") if in_project else Remedy("several_labels", "yes")
-    return Message("several labels in one cell, which are left out. To keep them, use ", remedy)
+def several_left_out(schema: Schema) -> str:
+    """The notice for cells with several labels, where a document has one."""
+    cause = "several labels in one cell, which are left out"
+    if schema.classes:
+        return Message(cause, ". To keep them, use ", Remedy("project_labels"))
+    is_open = schema.several is None
+    return (
+        Message(cause, ". To keep them, give ", Remedy("several_labels", "yes"))
+        if is_open
+        else cause
+    )
 
 
 class TableLabels:

@@ -95,7 +95,7 @@ def _cuts(margins: Floats, chances: Floats, recall: Floats) -> Floats:
 def _for_f1(chances: Floats) -> Floats:
     """For each class, the logit of a little under half of its best expected F1.
 
-    Half is the optimum (Lipton, Elkan and Naryanaswamy, 2014). The lower a class's F1, the flatter
+    Half is the optimum (Lipton, Elkan and Narayanaswamy, 2014). The lower a class's F1, the flatter
     it is there, and the further down the threshold can go to catch more at little cost.
     """
     hits = np.sort(chances, axis=0)[::-1].cumsum(axis=0)

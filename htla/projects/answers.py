@@ -19,6 +19,7 @@ from htla.projects.marks import Mark
 from htla.projects.matching import DocumentMatcher
 from htla.projects.returned_sheets import Batch, BatchRow
 from htla.projects.state import ProjectState
+from htla.tables import Schema
 from htla.tables.cells import is_error, is_failed_translation
 from htla.tables.encodings import has_lost_letters, is_mojibake
 from htla.tables.sheets import Place, format_places
@@ -118,7 +119,7 @@ class Answers:
         if is_error(row.label):
             self.doubts[ERROR_LEFT_OUT].append(row.place)
         elif (label := self._spelling[row.label]) is None:
-            self.doubts[several_left_out(in_project=True)].append(row.place)
+            self.doubts[several_left_out(Schema(classes=self._state.classes))].append(row.place)
         elif label:
             # A label outlasts a code page that has ruined the text beside it.
             text = "" if is_mojibake(row.target) or has_lost_letters(row.target) else row.target

@@ -60,7 +60,7 @@ def _predictions(
     )
     if not (score := fit_results.get(project, state, "score")):
         return
-    if cost := recall_text.cost_summary(score, len(state.targets)):
+    if not new and (cost := recall_text.cost_summary(score, len(state.targets))):
         st.markdown(escape_markdown(cost))
     uploads.warn(advice.prediction_warnings(state, score))
     ranked = predictions.sort_values(["review", "risk", "score"], ascending=[False, False, True])
