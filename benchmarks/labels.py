@@ -17,7 +17,7 @@ from htla.models.linear import TargetLabels
 from htla.projects import advice
 from htla.projects.fits import TargetFit
 from htla.projects.held_out import HeldOut, share_interval
-from htla.projects.predictions import Doubts, needs_review, review_cut
+from htla.projects.predictions import Uncertainty, needs_review, review_cut
 
 MATCHING, SKEWED = "Matching", "Skewed"
 LEFT = "All", "20"
@@ -55,7 +55,7 @@ def confidence(trial: Trial, sample: dict[int, str], truth: np.ndarray) -> tuple
     """A row for each document outside the sample, and the score that a project would give."""
     learner, rows = trial.with_sample(sample), sorted(sample)
     fit = TargetFit.of(learner)
-    top, risks = Doubts.of(fit, fit.scores, fit.probabilities())
+    top, risks = Uncertainty.of(fit, fit.scores, fit.probabilities())
     flagged = needs_review(fit, risks, review_cut(fit, rows))
     seen = {"probability": top, "right": learner.predictions() == truth, "flagged": flagged}
     documents = pd.DataFrame(seen).drop(rows).assign(labels=len(rows))

@@ -18,7 +18,7 @@ from htla.datasets.corpus import Row
 from htla.datasets.task import sample_order
 from htla.projects.fits import TargetFit
 from htla.projects.held_out import HeldOut
-from htla.projects.predictions import Doubts, review_cut
+from htla.projects.predictions import Uncertainty, review_cut
 from htla.settings import EVERY_CLASS
 
 ASKED = 0.85
@@ -78,7 +78,7 @@ def measure(scale: Scale, spec: str, seed: int) -> tuple[dict, list[dict], list[
         alone.append(Job(scale, binary, seed, several=False).given(count)[rest, 1])
     missed, risks = (
         (true & ~given).sum(axis=1),
-        Doubts.of(fit, fit.scores, fit.probabilities()).risk,
+        Uncertainty.of(fit, fit.scores, fit.probabilities()).risk,
     )
     is_flagged = risks[rest] > review_cut(fit, job.order[:count].tolist())
     gaps = pd.Series((fit.probabilities()[rest] - true).ravel())

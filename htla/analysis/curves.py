@@ -104,7 +104,7 @@ class Curves:
     ) -> None:
         metric = metric or metric_of(records)
         self.extended, self.metric, self.references = records, metric, references or {}
-        self.measure = NOUNS[metric]
+        self.metric_noun = NOUNS[metric]
         self._planned, self._partial = rounds, partial
         strategy, names = pd.factorize(records["strategy"].to_numpy())
         (self.seeds, seed), (self.rounds, round_) = (

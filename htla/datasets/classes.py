@@ -41,6 +41,14 @@ def indicators(labels: Sequence[str] | Labels, classes: Labels, several: bool) -
     return rows[codes]
 
 
+def paired_indicators(
+    truth: Labels, predictions: Labels, several: bool
+) -> tuple[Labels, Flags, Flags]:
+    """The classes that either names, and the `indicators` of both."""
+    classes = np.array(classes_in([*truth.tolist(), *predictions.tolist()], several))
+    return classes, indicators(truth, classes, several), indicators(predictions, classes, several)
+
+
 def chosen(scores: Floats, several: bool) -> Flags:
     """The classes that scores give: all that are positive, or else the highest."""
     return scores > 0 if several else np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]

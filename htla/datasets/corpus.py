@@ -117,14 +117,16 @@ def content_from_rows(rows: Sequence[Row], several: bool = False) -> CorpusConte
 def content_with_target(rows: Sequence[Row], share: float, several: bool) -> CorpusContent:
     """Labelled rows, where a seed makes this share of the translated ones target documents."""
     split = partial(_split_off_target, rows, _duplicate_groups(rows), share)
-    return replace(content_from_rows(rows, several), split=split, fixed=False)
+    return replace(fixed_content(rows, several), split=split, fixed=False)
 
 
 def fixed_content(rows: Sequence[Row], several: bool = False) -> CorpusContent:
     split, classes = partial(_same_rows, rows), classes_of(rows, several)
     counts = np.array([*Counter(row.label for row in rows if row.source and row.label).values()])
     metric = "macro_f1" if several or (counts.size and is_dominated(counts)) else "accuracy"
-    return CorpusContent(rows_digest(rows), split, True, "", classes, None, several, metric)
+    return CorpusContent(
+        rows_digest(rows), split, fixed=True, classes=classes, several=several, metric=metric
+    )
 
 
 def _same_rows(rows: Sequence[Row], seed: int) -> Sequence[Row]:

@@ -45,6 +45,11 @@ def class_columns(names: Iterable[str], classes: Sequence[str]) -> list[int | No
     ]
 
 
+def is_reserved(name: str) -> bool:
+    """Whether, with several labels a document, this would read as a list or as no class."""
+    return ";" in name or label_key(name) == NO_CLASS
+
+
 def is_placeholder(label: str) -> bool:
     """Whether the label may only mean that there is none. A class can have such a name too."""
     return bool(_PLACEHOLDER.fullmatch(label_key(label.strip("<>()[]"))))

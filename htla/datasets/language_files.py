@@ -36,7 +36,7 @@ def schema(side: str, known: Schema) -> Schema:
     return known._replace(names=COLUMNS, optional=optional, synonyms=SIDES, guess=guess)
 
 
-def after(known: Schema, documents: Documents) -> Schema:
+def with_source_labels(known: Schema, documents: Documents) -> Schema:
     """What is known of the target's labels, once the source's are read."""
     classes = classes_in((row.label for row in documents.rows), documents.several)
     return known._replace(classes=[*known.classes, *classes], several=documents.several)
@@ -61,7 +61,7 @@ def read_files(paths: Mapping[str, Path], options: ReadOptions, known: Schema) -
     files: list[Documents] = []
     for side, table in tables.items():
         if files:  # The options are for the source's classes, which the target's file may lack.
-            known = after(known, files[0])
+            known = with_source_labels(known, files[0])
             table = table.using(label_columns=()).expecting(
                 classes=known.classes, several=known.several
             )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from htla.datasets.classes import classes_in, indicators
+from htla.datasets.classes import paired_indicators
 from htla.numerics import Flags, Floats, Labels
 
 METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro-F1"}
@@ -26,8 +26,7 @@ def measure(truth: Labels, predictions: Labels, several: bool = False) -> dict[s
 
     With several labels, a document counts as correct only if all of its classes are.
     """
-    classes = np.array(classes_in([*truth.tolist(), *predictions.tolist()], several))
-    true, predicted = (indicators(each, classes, several) for each in (truth, predictions))
+    _, true, predicted = paired_indicators(truth, predictions, several)
     return {
         "accuracy": float(np.mean(truth == predictions)),
         "macro_f1": float(macro_f1(np.ones(len(truth)), true, predicted)),

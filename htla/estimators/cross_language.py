@@ -326,7 +326,7 @@ class CrossLanguageClassifier(Classifier):
             In the order of `classes_`. With several labels a document, they need not add up to 1.
         """
         scores = self._scores(X)
-        with threadpool_limits(BLAS_THREADS):
+        with threadpool_limits(BLAS_THREADS):  # Several labels' scores are logits already.
             scale = 1.0 if self._several else self.learner_.calibration().scale
         return self.learner_.classifier().probabilities(scores, scale)
 

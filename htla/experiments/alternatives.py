@@ -68,10 +68,8 @@ def source_metrics(featurized: FeaturizedTask) -> dict[str, float]:
     labels, several = featurized.labels, featurized.several
     labelled = np.flatnonzero(labels != "")
     texts = [fold_text(featurized.task.sources[row]) for row in labelled]
-    folds, predictions = (
-        np.unique(texts, return_inverse=True)[1] % FOLDS,
-        np.full(len(labels), "", object),
-    )
+    folds = np.unique(texts, return_inverse=True)[1] % FOLDS
+    predictions = np.full(len(labels), "", object)
     for fold in np.unique(folds):
         held_out, known = labelled[folds == fold], labels.copy()
         known[held_out] = ""

@@ -47,10 +47,8 @@ class SavingRun(ActiveRun):
 
     def curves(self, metric: str | None = None) -> Curves:
         """The result so far. Every page draws from the final one, so that is built once."""
-        kept, metric = (
-            self._final if self.complete else {},
-            metric or self.splits.corpus.content.metric,
-        )
+        metric = metric or self.splits.corpus.content.metric
+        kept = self._final if self.complete else {}
         if metric not in kept:
             kept[metric] = Curves(self.records(), self.plan.rounds, metric, self._levels(metric))
         return kept[metric]

@@ -4,6 +4,7 @@ Every part is linear in a document's n-grams and its latent row, so the result i
 that labels new documents too. See docs/method.md.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -77,10 +78,8 @@ class Refiner:
 
         # Self-training: an n-gram gains weight for the class predicted for its documents.
         if self.without != "self-training":
-            scores, pseudo_labels = (
-                model.target_scores,
-                self._pseudo_labels(classifier, target_shares),
-            )
+            scores = model.target_scores
+            pseudo_labels = self._pseudo_labels(classifier, target_shares)
             ridge = NgramRidge(documents, SELF_TRAINING_PENALTY, several=several)
             for _ in range(SELF_TRAINING_ROUNDS):
                 goals = pseudo_labels(scores)
@@ -174,17 +173,15 @@ class Refiner:
     def _length_weight(self) -> float:
         """It follows what the source's lengths tell of the labels beyond their n-grams."""
         classifier, sources = self.featurized.source_classifier, self.featurized.task.sources
-        sample = np.arange(len(classifier.labelled))[
-            :: -(-len(classifier.labelled) // MAX_LEFT_OUT)
-        ]
+        count = len(classifier.labelled)
+        sample = np.arange(0, count, math.ceil(count / MAX_LEFT_OUT))
         lengths = log_lengths([sources[row] for row in classifier.labelled[sample]])
         y = classifier.one_hot[sample]
         scores = left_out_scores(classifier.rows.take_rows(sample), y, PENALTY)
         y, scores, z = map(sigmoids.standardized, (y, scores, lengths))
         residuals = y - (y * scores).mean(axis=0) * scores
-        return LENGTH_WEIGHT * float(
-            np.mean(z * residuals) / column_rms(lengths - lengths.mean())[0]
-        )
+        (length_spread,) = column_rms(lengths - lengths.mean())
+        return LENGTH_WEIGHT * float(np.mean(z * residuals) / length_spread)
 
     def _source_scores(self, classifier: SourceClassifier) -> Floats:
         """The class scores of the pairs' source texts, and then of their sentences."""

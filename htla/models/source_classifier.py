@@ -28,10 +28,8 @@ class SourceClassifier(NamedTuple):
     @classmethod
     def fit(cls, source: Features, labels: Labels, several: bool) -> "SourceClassifier":
         labelled, (documents, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
-        classes, rows = (
-            np.array(classes_in(labels.tolist(), several)),
-            documents.take_rows(labelled),
-        )
+        classes = np.array(classes_in(labels.tolist(), several))
+        rows = documents.take_rows(labelled)
         one_hot = indicators(labels[labelled], classes, several).astype(float)
         dual = NgramRidge(rows, PENALTY, 1e-3, several=several).fit(one_hot).dual()
         scores = documents.kernel_matmat(rows, dual)

@@ -118,13 +118,14 @@ def word_svm_scores(
     rows: sparse.csr_array, labels: Labels, several: bool, new: sparse.csr_array, **options: Any
 ) -> Floats:
     """The scores of `new` rows, by an SVM on the words of the `rows` that have a label."""
-    labelled, _, signs = _signs(labels.tobytes(), labels.dtype, several)
+    labelled = np.flatnonzero(labels != "")
     rows = rows[labelled]
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)  # liblinear needs 32 bits.
     svm = LinearSVC(dual=False, **options)
     if not several:
         svm.fit(rows, labels[labelled])
         return _per_class(np.asarray(new @ svm.coef_.T + svm.intercept_), several)
+    *_, signs = _signs(labels.tobytes(), labels.dtype, several)
     scores = np.zeros((new.shape[0], len(signs)))
     for column in np.flatnonzero(np.ptp(signs, axis=1)):
         scores[:, column] = new @ svm.fit(rows, signs[column]).coef_[0] + svm.intercept_

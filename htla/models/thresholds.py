@@ -84,10 +84,8 @@ def expected_recall(margins: Floats, chances: Floats) -> Floats:
 
 def _cuts(margins: Floats, chances: Floats, recall: Floats) -> Floats:
     """The margins halfway between the last document that each recall needs and the next."""
-    last, ranked = (
-        (expected_recall(margins, chances) >= recall).argmax(axis=0),
-        -np.sort(-margins.T),
-    )
+    last = (expected_recall(margins, chances) >= recall).argmax(axis=0)
+    ranked = -np.sort(-margins.T)
     ranked, classes = np.column_stack([ranked, ranked[:, -1] - 1]), np.arange(len(recall))
     return np.asarray((ranked[classes, last] + ranked[classes, last + 1]) / 2)
 

@@ -6,7 +6,7 @@ that they are still right.
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from htla.projects import recall_text
 from htla.projects.held_out import REVIEW_SHARES
 from htla.projects.log import Kind
 from htla.projects.predictions import UNCHECKED, basis
+from htla.projects.recall_text import Status
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
@@ -41,8 +42,6 @@ FEW_PAIRS, ENOUGH_PAIRS = 20, 60
 # With a labelled sample, the points from 40 more pairs, and from 100 more labels.
 GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.4, 3.5), (0.8, 2.4)
 WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
-
-Status = Mapping[str, Any]
 
 
 class Advice(NamedTuple):
@@ -148,8 +147,12 @@ def format_percentages(shares: Mapping[str, float]) -> str:
     return first_few([f"{shortened(name)} {share:.0%}" for name, share in ranked], 7)
 
 
+def accuracy_title(status: Status) -> str:
+    return "Every class right" if status["several_labels"] else "Accuracy"
+
+
 def score_summary(status: Status) -> str:
-    name = "Every class right" if status["several_labels"] else "Accuracy"
+    name = accuracy_title(status)
     accuracy = (
         f"{name}: {status['accuracy']:.1%} (95% interval {status['accuracy_low']:.1%} to "
         f"{status['accuracy_high']:.1%})."
@@ -201,12 +204,8 @@ def prediction_warnings(state: ProjectState, score: Status) -> list[str]:
         rival, unit = "always giving the commonest class", ""
         own, other = score["accuracy"], score["majority"]
         if score["measure"] == "macro_f1":
-            rival, unit, own, other = (
-                "guessing",
-                "a macro-F1 of ",
-                score["macro_f1"],
-                score["guessing_f1"],
-            )
+            rival, unit = "guessing", "a macro-F1 of "
+            own, other = score["macro_f1"], score["guessing_f1"]
         verdict = "no better" if own <= other else "not clearly better"
         messages.append(
             f"The model is {verdict} than {rival}: {unit}{own:.1%} against {other:.1%}."
@@ -328,10 +327,8 @@ def signal_summaries(status: Status) -> list[str]:
 def status_summaries(state: ProjectState, status: Status) -> list[str]:
     """All of the above, a paragraph each."""
     cautions = (Message("Warning: ", message) for message in warnings(state, status))
-    score, cost = (
-        status["scored"] and score_summary(status),
-        recall_text.cost_summary(status, status["target"]),
-    )
+    score = status["scored"] and score_summary(status)
+    cost = recall_text.cost_summary(status, status["target"])
     paragraphs = score, cost, *cautions, shares_summary(status)
     return [
         *filter(None, paragraphs),

@@ -8,7 +8,7 @@ from typing import Any
 from htla.datasets.classes import NO_CLASS, members
 from htla.datasets.corpus import classes_of
 from htla.datasets.label_cells import spellings
-from htla.datasets.labels import label_key, shortened
+from htla.datasets.labels import is_reserved, shortened
 from htla.datasets.task import sample_order
 from htla.errors import InputError
 from htla.features.words import split_translations
@@ -123,7 +123,7 @@ def _check_labels_stay(state: ProjectState) -> None:
         *(e.text for e in state.log if e.kind in LABELS),
     }
     for label in sorted(labels - {NO_CLASS}):
-        if ";" in label or label_key(label) == NO_CLASS:
+        if is_reserved(label):
             raise InputError(
                 f"The project has the label {shortened(label)!r}, whose meaning would change."
             )

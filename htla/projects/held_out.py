@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import betabinom, binomtest
 from sklearn.metrics import confusion_matrix
 
-from htla.datasets.classes import classes_in, indicators
+from htla.datasets.classes import paired_indicators
 from htla.datasets.metrics import macro_f1, measure
 from htla.numerics import Flags, Floats, Labels, Stream, seeded_rng
 
@@ -35,8 +35,7 @@ class HeldOut(NamedTuple):
         """The fields of `SCORE_FIELDS`. The `metric` decides whether the model beats guessing."""
         truth, predictions, several = self.truth, self.predictions, self.several
         metrics, is_right = measure(truth, predictions, several), truth == predictions
-        names = np.array(classes_in([*truth.tolist(), *predictions.tolist()], several))
-        true, predicted = (indicators(each, names, several) for each in (truth, predictions))
+        names, true, predicted = paired_indicators(truth, predictions, several)
         low, high = share_interval(is_right.sum(), len(truth), self.others)
         f1_low, f1_high = _f1_interval(true, predicted, self.others)
 

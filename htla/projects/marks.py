@@ -44,10 +44,8 @@ class Mark(NamedTuple):
 def mark_of(identity: str, cells: Mapping[str, Any]) -> str:
     """The mark for a row with these cells, in a sheet of the project with this identity."""
     id_, source, target, label = (cells.get(name, "") for name in Row._fields)
-    row, document = (
-        _digest(4, *islice(cells.values(), MARKED_CELLS)),
-        _digest(4, id_, source or target),
-    )
+    row = _digest(4, *islice(cells.values(), MARKED_CELLS))
+    document = _digest(4, id_, source or target)
     cell = _digest(6, clean(target if source else label), bool(cells.get("predicted")))
     return f"htla-{identity[:6]}-{row}-{document}{cell}"
 

@@ -21,13 +21,15 @@ FALSE_ALARM = 0.1  # Beside a missed class. Whoever gets a document in error rea
 MIN_COVERAGE = 0.05  # Under it, a document shares no more with what was learnt than chance gives.
 
 
-class Doubts(NamedTuple):
+class Uncertainty(NamedTuple):
+    """How far each document's predicted label can be relied on."""
+
     probability: Floats  # That the label is right.
     risk: Floats  # Of a mistake that matters.
 
     @classmethod
-    def of(cls, fit: TargetFit, scores: Floats, chances: Floats) -> "Doubts":
-        """The doubts about the labels that these scores give."""
+    def of(cls, fit: TargetFit, scores: Floats, chances: Floats) -> "Uncertainty":
+        """That of the labels that these scores give."""
         given = chosen(scores, fit.several)
         if fit.several:
             right = np.where(given, chances, 1 - chances).prod(axis=1)
@@ -40,7 +42,7 @@ class Doubts(NamedTuple):
 
 def review_cut(fit: TargetFit, labelled: Sequence[int]) -> float:
     """The risk from which a document is flagged: that of the riskiest fifth of those unlabelled."""
-    risks = np.delete(Doubts.of(fit, fit.scores, fit.probabilities()).risk, labelled)
+    risks = np.delete(Uncertainty.of(fit, fit.scores, fit.probabilities()).risk, labelled)
     cut = np.quantile(risks, 1 - REVIEW_SHARE) if len(risks) else 1
     return float(np.clip(cut, MIN_RISK, 1 if fit.several else MAX_RISK))
 
@@ -69,7 +71,7 @@ def prediction_table(
 ) -> Table:
     """A row for each target document, where a person's label counts; or for each `new` one."""
     chances, how = fit.probabilities(), basis(state)
-    probability, risk = Doubts.of(fit, fit.scores, chances)
+    probability, risk = Uncertainty.of(fit, fit.scores, chances)
     flags = needs_review(fit, risk, cut)
     top = np.sort(fit.scores, axis=1)[:, -2:]
     margins = abs(fit.scores).min(axis=1) if fit.several else top[:, 1] - top[:, 0]

@@ -9,7 +9,7 @@ from htla.datasets.metrics import leading_metric
 from htla.models.thresholds import expected_recall, leads, resolve_recall
 from htla.projects.fits import Fits, TargetFit
 from htla.projects.held_out import CLASS_FIELDS, SCORE_FIELDS, HeldOut
-from htla.projects.predictions import Doubts, final_classes
+from htla.projects.predictions import Uncertainty, final_classes
 
 RECALLS = np.linspace(0.05, 1, 20)
 FIELDS = *SCORE_FIELDS, "measure", "routed", "asked_recall", "to_read"
@@ -46,12 +46,10 @@ def _held_out(fits: Fits) -> HeldOut | None:
         return None
     scores = np.vstack([fit.held_out, fit.scores[list(tests)]])
     chances = np.vstack([fit.held_out_probabilities(), fit.probabilities()[list(tests)]])
-    predictions, doubts = (
-        labels_of(scores, fit.classes, fit.several),
-        Doubts.of(fit, scores, chances),
-    )
+    predictions = labels_of(scores, fit.classes, fit.several)
+    risks = Uncertainty.of(fit, scores, chances).risk
     others = len(state.targets) - len(labels.labels) - len(tests)
-    return HeldOut(np.array(truth), predictions, doubts.risk, others, fit.several)
+    return HeldOut(np.array(truth), predictions, risks, others, fit.several)
 
 
 def _to_read(fit: TargetFit, labelled: list[int]) -> dict[str, list[int]]:

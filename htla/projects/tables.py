@@ -15,7 +15,7 @@ from htla.projects.log import Kind
 from htla.projects.recall_text import with_interval
 from htla.projects.state import ProjectState
 from htla.settings import PROJECT_SETTINGS
-from htla.tables.writing import table_bytes
+from htla.tables.writing import is_workbook, table_bytes
 
 BATCH_COLUMNS = "id", "source", "target", "words", "example"
 EXPORT_COLUMNS = "state", "batch", "replaced"  # After those of the table format.
@@ -33,7 +33,7 @@ class Table(NamedTuple):
         return pd.DataFrame(self.rows, columns=self.header)
 
     def file(self, name: str) -> bytes:
-        if self.several and self.classes and name.lower().removesuffix(".gz").endswith(".xlsx"):
+        if self.several and self.classes and is_workbook(name):
             return table_bytes(name, *self._with_class_columns())
         return table_bytes(name, self.header, self.rows, self.classes)
 

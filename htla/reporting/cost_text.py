@@ -34,7 +34,7 @@ def strategies_statement(costs: Costs) -> Statement:
     query, main = costs.query, costs.leading
     random = costs.answers.get(BASELINE, main)
     shown = [main] if random is main else [main, random]
-    metric, measure = costs.curves.metric, costs.curves.measure
+    metric, measure = costs.curves.metric, costs.curves.metric_noun
     if query.target is None:
         opening = f"For {query.money(query.budget or 0)}"
         clauses = (f"{title_of(each.strategy)} {_budget_clause(each, metric)}" for each in shown)
@@ -95,7 +95,7 @@ def approaches_statement(approaches: Approaches) -> Statement:
     pairs, best = approaches.pairs, approaches.alternatives[0]
     first, second = (best, pairs) if best.is_cheaper(pairs) else (pairs, best)
     one, other = (_title(each, approaches.volume) for each in (first, second))
-    opening = f"For {round(100 * approaches.goal, 1):g}% {approaches.costs.curves.measure},"
+    opening = f"For {round(100 * approaches.goal, 1):g}% {approaches.costs.curves.metric_noun},"
     if not first.is_cheaper(second):
         headline = f"{opening} we cannot tell whether {one} or {other} is cheaper."
         doubt = f"The first costs {cost_of(first)}, and the second {cost_of(second)}"

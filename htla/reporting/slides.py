@@ -43,7 +43,7 @@ def build_slides(
         gain = curves.gain(saving.strategy, last)
         yield Slide(
             "The saving",
-            round_text.saving_statement(saving, gain, curves.measure),
+            round_text.saving_statement(saving, gain, curves.metric_noun),
             saving_chart(curves, saving),
             round_text.across_tasks_summary(curves, saving.strategy, saving.noun),
         )

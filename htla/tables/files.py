@@ -46,7 +46,10 @@ class ReadOptions(NamedTuple):
         delimiter = (DELIMITERS | {r"\t": "\t"}).get(options["delimiter"], options["delimiter"])
         several = options.get("several_labels")
         return cls(
-            *(options["encoding"], delimiter, options["sheet"], columns),
+            options["encoding"],
+            delimiter,
+            options["sheet"],
+            columns,
             label_columns=options.get("label_columns") or (),
             several_labels=settings.read("several_labels", settings.SEVERAL_LABELS, several),
         )

@@ -21,6 +21,11 @@ def table_text(header: Sequence[str], rows: Rows, delimiter: str = ",") -> str:
     return text.getvalue()
 
 
+def is_workbook(name: str) -> bool:
+    """Whether `table_bytes` writes a workbook for this name."""
+    return name.lower().removesuffix(".gz").endswith(".xlsx")
+
+
 def table_bytes(name: str, header: Sequence[str], rows: Rows, classes: Sequence[str] = ()) -> bytes:
     """The table as a file, in the format of the name's extension, and otherwise as CSV.
 

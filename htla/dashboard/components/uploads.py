@@ -98,7 +98,7 @@ def receive_pair(
     files: list[Documents] = []
     for side, column in zip(SIDES, st.columns(2), strict=True):
         schema = language_files.schema(
-            side, language_files.after(known, *files) if files else known
+            side, language_files.with_source_labels(known, *files) if files else known
         )
         with column, st.container(key=f"file-{side}"), reported():
             receive(SIDE_TITLES[side], f"{side}-{slot}", take)

@@ -72,7 +72,7 @@ def approaches_chart(approaches: Approaches) -> go.Figure:
         _Bar(
             cost_text.name_of(each, approaches.volume),
             f"<b>{style.escape_label(cost_text.cost_of(each))}</b>, "
-            f"{approaches.costs.curves.measure} {cost_text.accuracy_of(each)}",
+            f"{approaches.costs.curves.metric_noun} {cost_text.accuracy_of(each)}",
             each.cost[:3],
             line_style.colour(),
         )
@@ -94,7 +94,7 @@ def saving_chart(curves: Curves, saving: Saving) -> go.Figure:
     if across := across_tasks(curves.records, name, noun):
         title = f"Random, across {across.saving.seeds} real tasks"
         bars.append(_Bar(title, f"<b>{across.saving}</b>", across.saving[:3], NEUTRAL.colour(0.45)))
-    xaxis = {"title": f"{noun.capitalize()}s for the same {curves.measure}", "ticksuffix": "×"}
+    xaxis = {"title": f"{noun.capitalize()}s for the same {curves.metric_noun}", "ticksuffix": "×"}
     return _bar_chart(bars, xaxis, curves)
 
 

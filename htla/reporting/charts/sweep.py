@@ -37,10 +37,8 @@ DIAGNOSTICS = list(METRICS)[2:]
 def sweep_chart(means: pd.DataFrame, axis: Axis, metric: str, *, simulated: bool) -> go.Figure:
     """Accuracy against one parameter, with a cross wherever the completion is zero."""
     positions, xaxis = log_axis(axis.values, SWEEP_PARAMETERS[axis.param].title)
-    means, yaxis = (
-        means.sort_values("value"),
-        accuracy_layout(means, title=AXIS_TITLES[metric])["yaxis"],
-    )
+    yaxis = accuracy_layout(means, title=AXIS_TITLES[metric])["yaxis"]
+    means = means.sort_values("value")
     x = means["value"].map(positions)
     band, line = style.band_and_line(x, means, style_of(DMMC), PAPER_METHODS[DMMC].title)
     line.update(

@@ -5,9 +5,8 @@ import streamlit as st
 from htla.dashboard.components.documents import editor, outcomes, spreadsheets
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
-from htla.datasets.classes import NO_CLASS
 from htla.datasets.label_cells import spellings
-from htla.datasets.labels import label_key
+from htla.datasets.labels import is_reserved
 from htla.errors import InputError
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
@@ -62,7 +61,7 @@ def _class_form(project: StoredProject, state: ProjectState) -> None:
     def add() -> None:
         typed, accepted = st.session_state.new_class.strip(), editor.new_classes(project.handle)
         name = spellings([typed], known := [*state.classes, *accepted])[typed]
-        if state.several and (";" in typed or label_key(typed) == NO_CLASS):
+        if state.several and is_reserved(typed):
             name = None
         if not name or name in known:
             raise InputError(f"{name!r} is a class already." if name else "Give one name.")

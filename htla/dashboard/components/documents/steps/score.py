@@ -12,8 +12,8 @@ from htla.dashboard.components.documents import fit_results, outcomes, recall
 from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, recall_text
-from htla.projects.advice import Status
 from htla.projects.held_out import REVIEW_SHARES
+from htla.projects.recall_text import Status
 from htla.projects.state import ProjectState
 from htla.projects.tables import class_table, confusion_table
 from htla.reporting.charts.accuracy import review_chart
@@ -62,17 +62,21 @@ def _headline(status: Status) -> None:
     measure = status["measure"]
     interval = f"{status[f'{measure}_low']:.0%} to {status[f'{measure}_high']:.0%}"
     about = "The mean of the classes' F1 scores, in which a rare class counts as much as any."
-    accuracy = "Every class right" if status["several_labels"] else "Accuracy"
-    figures = [(accuracy, status["accuracy"], ""), ("Macro-F1", status["macro_f1"], about)]
+    accuracy = advice.accuracy_title(status)
+    lead, other = (accuracy, status["accuracy"], ""), ("Macro-F1", status["macro_f1"], about)
     rival = "Always the commonest class", status["majority"], ""
     if measure == "macro_f1":
-        figures, rival = figures[::-1], ("Guessing", status["guessing_f1"], _GUESSING)
+        lead, other, rival = other, lead, ("Guessing", status["guessing_f1"], _GUESSING)
     with st.container(horizontal=True, key="headline"):
-        for place, (title, value, help_) in enumerate([figures[0], rival, figures[1]]):
-            st.metric(title, f"{value:.1%}", help=help_ or None)
-            if not place:
-                st.metric("Its 95% interval", interval)
+        _percentage(*lead)
+        st.metric("Its 95% interval", interval)
+        _percentage(*rival)
+        _percentage(*other)
     st.caption(advice.score_origin(status))
+
+
+def _percentage(title: str, value: float, about: str) -> None:
+    st.metric(title, f"{value:.1%}", help=about or None)
 
 
 def _classes(status: Status) -> None:
