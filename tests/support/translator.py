@@ -80,6 +80,7 @@ def as_format_1(project):
         for name in old.keys() - new.keys():
             database.execute(old[name])
         database.execute("PRAGMA user_version = 1")
+        database.execute("VACUUM")  # A rollback does not restore the bytes of free pages.
 
 
 def kill_while_adding(folder, rows, moments, labels=False):
