@@ -10,7 +10,7 @@ import streamlit as st
 from htla.dashboard import site
 from htla.dashboard.components import files, layout, player, round_details, round_results
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.components.runs import file_buttons
+from htla.dashboard.components.runs import explorer_button, report_button
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
 from htla.dashboard.state.comparison import SettingHistory
@@ -47,8 +47,9 @@ def main() -> None:
     round_results.show_alternatives(runs, round_)
     round_details.show(runs.curves, round_)
     with st.container(horizontal=True):
-        files.csv_button(runs.curves.records, "results")
-        file_buttons(runs.saving)
+        files.csv_button(runs.curves, "results")
+        report_button(view)
+        explorer_button(runs.saving)
     if {"mmd", "design"} <= set(view.strategy):
         st.caption(
             "Active (ours) chooses its first batch, while Active (paper) draws its first by lot, "

@@ -11,10 +11,9 @@ from sklearn.svm import LinearSVC
 from benchmarks.support import tasks
 from benchmarks.support.report import difference, percent, table
 from benchmarks.support.scale import Scale, Targets, run
-from benchmarks.support.trial import Trial, skewed
+from benchmarks.support.trial import Trial, skewed, with_larger_target
 from htla import datasets
 from htla.models.linear import TargetLabels
-from htla.projects import advice
 from htla.projects.fits import TargetFit
 from htla.projects.held_out import HeldOut, share_interval
 from htla.projects.predictions import Uncertainty, needs_review, review_cut
@@ -38,13 +37,9 @@ def cases(scale: Scale) -> list[tuple[str, int, str]]:
 
 
 def start(spec: str, seed: int, shares: str) -> tuple[Trial, np.ndarray]:
-    """A trial and its target labels. Half of the pool joins the target, to leave enough."""
-    content = datasets.load(spec).content
-    rows, whole = content.split(seed), {row.id: row for row in content.split.args[0]}
-    moved = [row for row in rows if row.source and not row.label][::2]
-    sources = [row for row in rows if row.source and row not in moved]
-    targets = [row for row in rows if not row.source]
-    targets += [whole[row.id]._replace(source="") for row in moved]
+    """A trial and its target labels."""
+    rows = with_larger_target(datasets.load(spec).content, seed)
+    sources, targets = [row for row in rows if row.source], [row for row in rows if not row.source]
     if shares == SKEWED:
         classes = sorted({row.label for row in targets})
         targets = skewed(targets, classes[seed % len(classes)], np.random.default_rng(seed))
@@ -135,32 +130,6 @@ def labels(scale: Scale) -> Targets:
     return {"the interval covers 92 to 99%": bool(covered.between(0.92, 0.99).all())}
 
 
-def further_gains(scale: Scale, spec: str, seed: int, shares: str) -> dict[object, float]:
-    fresh, count = start(spec, seed, shares)[0], scale.size(100, 15)
-    (few, _), (many, rest) = (fresh.scorer.reveal_sample(n, seed) for n in (count, 2 * count))
-    trial, gains = fresh.buy("design"), {}
-    for pairs in (20, 60):
-        before, with_labels = (
-            rest.accuracy(trial.with_sample(each).predictions()) for each in (few, many)
-        )
-        trial = trial.buy("design", scale.size(20, 5), rounds=2)
-        gains[f"{pairs} pairs"] = rest.accuracy(trial.with_sample(few).predictions()) - before
-        gains[f"{pairs} labels"] = with_labels - before
-    return gains | {"seed": seed}
-
-
-def purchases(scale: Scale) -> Targets:
-    """With 100 labels in hand: what 40 more pairs add, and what 100 more labels do."""
-    matching = (case for case in cases(scale) if MATCHING in case)
-    gains = pd.DataFrame(scale.map(further_gains, matching)).groupby("seed").mean()
-    rows = (
-        [n, difference(gains[f"{n} pairs"]), difference(gains[f"{n} labels"])] for n in (20, 60)
-    )
-    table("Points gained", ["Pairs", "40 more pairs", "100 more labels"], rows)
-    quoted = *advice.GAINS_WITH_FEW_PAIRS, *advice.GAINS_WITH_ENOUGH_PAIRS
-    return {"`status` quotes these rightly": np.allclose(quoted, 100 * gains.mean(), atol=0.1)}
-
-
 def with_given_labels(scale: Scale, spec: str, seed: int, shares: str) -> list[dict]:
     """For each way of choosing a third of the target, at most 100: the accuracy on the rest."""
     fresh, truth = start(spec, seed, shares)
@@ -208,4 +177,4 @@ def given(scale: Scale) -> Targets:
 
 
 if __name__ == "__main__":
-    run(__doc__, labels, purchases, given)
+    run(__doc__, labels, given)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.support import tasks
 from benchmarks.support.report import table
-from benchmarks.support.scale import Scale, Targets, run
+from benchmarks.support.scale import Scale, run
 from benchmarks.support.trial import Trial
 from htla.projects import advice
 from htla.projects.signals import measure as signals_of
@@ -22,7 +22,7 @@ def measure(scale: Scale, spec: str, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def signals(scale: Scale) -> Targets:
+def signals(scale: Scale) -> None:
     cases = [
         (spec, seed)
         for spec in scale.tasks(tasks.REPORT, tasks.DEVELOPMENT)
@@ -31,26 +31,18 @@ def signals(scale: Scale) -> Targets:
     results = pd.concat(scale.map(measure, cases), ignore_index=True)
     gain, excess = results["gain"], 100 * (results["agreement"] - results["accuracy"])
     unsettled = results["changed"] >= advice.CHANGED_THRESHOLD
-    quoted = {
-        "CORRELATION": results["agreement"].corr(results["accuracy"]),
-        "AGREEMENT_BIAS": excess.mean(),
-        "AGREEMENT_ERROR": excess.std(),
-        "GAIN_ABOVE": gain[unsettled].mean(),
-        "GAIN_BELOW": gain[~unsettled].mean(),
-        "GAIN_SPREAD": (gain - gain.groupby(unsettled).transform("mean")).std(),
-    }
     both = results[["agreement", "accuracy"]]
     within = both - both.groupby(results["spec"]).transform("mean")
-    figures = quoted | {
+    figures = {
+        "Agreement's excess over accuracy": excess.mean(),
+        "Their correlation": results["agreement"].corr(results["accuracy"]),
         "Correlation within a task": within["agreement"].corr(within["accuracy"]),
         "Correlation of changed labels and gain": results["changed"].corr(gain),
+        "Gain where many changed": gain[unsettled].mean(),
+        "Gain where few did": gain[~unsettled].mean(),
     }
     rows = ([name, "no case" if np.isnan(x) else f"{x:.2f}"] for name, x in figures.items())
     table(f"{len(results)} cases, {unsettled.sum()} of them unsettled", ["Figure", "Value"], rows)
-    return {
-        f"`status` quotes {name} rightly": np.isclose(getattr(advice, name), value, rtol=0.06)
-        for name, value in quoted.items()
-    }
 
 
 if __name__ == "__main__":

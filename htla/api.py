@@ -24,8 +24,9 @@ def run(options: Options) -> pd.DataFrame:
         A row for each ``strategy``, ``seed`` and ``round``: the ``pairs`` and ``words`` bought so
         far, the round's ``picks`` with their ``scores``, and the ``accuracy`` and ``macro_f1`` on
         the target documents, NaN without labels. ``terms`` counts the single words, which count as
-        one in ``pairs`` and ``words``, and at their price in ``cost``. The other fields describe
-        the settings, the data and the fit.
+        one in ``pairs`` and ``words``, and at their price in ``cost``. ``money`` is the price of
+        all that was bought so far, ``labels`` included. The other fields describe the settings,
+        the data and the fit.
 
     Raises
     ------

@@ -6,7 +6,8 @@ from htla import settings
 from htla.active import strategy_names
 from htla.models.methods import EXTRA_METHODS, PAPER_METHODS
 from htla.settings import MAX_JOBS, CompletionConfig, LearnerConfig, SimulatorConfig, named
-from htla.settings.kinds import Choice, Number, Setting, Switch
+from htla.settings.kinds import Choice, Number, Setting, Switch, titled
+from htla.settings.prices import BUDGET, Goal, Prices
 
 _NAMES, _GRID = "str or sequence of str", "sequence of float, or str"
 _VALUES = f"Numbers, or a grid: {settings.DEFAULT_GRID} or {settings.PAPER_GRID}."
@@ -52,7 +53,7 @@ RUN: dict[str, Setting] = {
         settings.DEFAULT_STRATEGIES,
         "Strategies",
         f"Any of {', '.join(strategy_names())}. Design is ours, and mmd is the rule of Zhou et al. "
-        "(2016).",
+        "(2016). Labels buys random target labels, and no translation.",
         takes="str, callable, object or a sequence of them",
     ),
     **named("k", "rounds"),
@@ -64,9 +65,22 @@ RUN: dict[str, Setting] = {
         "default the simulator's own list, or GATITOS if it has the language.",
         takes="str or path-like",
     ),
+    **Prices.settings(),
     **CORPUS,
     **EXECUTION,
     "cache": replace(EXECUTION["cache"], default=False),
+}
+PRESENTING: dict[str, Setting] = {  # What `run` takes for its sentences and files.
+    **Goal.settings(),
+    "metric": Choice(
+        None, "Measure", "By default, the corpus's own.", titles=titled("accuracy", "macro_f1")
+    ),
+    "axis": Choice(
+        "pairs",
+        "Horizontal axis",
+        "Of the rounds' chart in a file.",
+        titles=titled("pairs", "cost"),
+    ),
 }
 COMPARE: dict[str, Setting] = {
     **DATA,
@@ -116,6 +130,8 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
         titles=settings.TABLE_LABELS,
     ),
     "offer_labelled": Switch(False, "Labelled documents", "Lets them be translated too."),
+    **Prices.settings(),
+    "budget": BUDGET,
 }
 CHANGEABLE = PROJECT | named("class_shares", "recall", "term_price")
 CHANGEABLE["several_labels"] = settings.SEVERAL_LABELS

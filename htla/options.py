@@ -20,6 +20,7 @@ from htla.errors import InputError
 from htla.experiments import grids
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.comparison import comparison
+from htla.experiments.routes_run import RoutesRun
 from htla.experiments.sweep import sweep
 from htla.models.methods import METHODS
 from htla.models.shares import check_shares
@@ -32,6 +33,7 @@ from htla.settings import (
     TuningConfig,
     parse_choices,
 )
+from htla.settings.prices import Prices
 from htla.tables import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -59,6 +61,7 @@ def build_run(
     if options["jobs"] != 1 or options["scheduler"]:
         require_picklable(strategies)
     plan, config = ExperimentConfig.from_options(options), LearnerConfig.from_options(options)
+    prices = Prices.from_options(options)
     # A saving goes back to every seed, where plain rounds finish one before the next.
     splits = Splits(load_corpus(options, progress), keep=1 if kind is ActiveRun else plan.seeds)
     content = splits.corpus.content
@@ -67,9 +70,23 @@ def build_run(
     name, lexicon = options["lexicon"] and os.fspath(options["lexicon"]), None
     if buys_words(strategies):
         lexicon = lexicons.load(splits.corpus, name, progress)
-    elif name:
+    elif name and not wants_routes(options):
         log.warning("The lexicon is not used, since none of these strategies buys single words.")
-    return kind(splits, strategies, plan, config, lexicon)
+    return kind(splits, strategies, plan, config, lexicon, prices)
+
+
+def wants_routes(options: Options) -> bool:
+    return any(options.get(name) is not None for name in ("report", "target", "budget"))
+
+
+def build_routes(
+    options: Options, run: ActiveRun, progress: DownloadProgress = lambda *_: None
+) -> RoutesRun:
+    """The routes that go with a run. Only a lexicon that was asked for is downloaded."""
+    corpus, lexicon = run.splits.corpus, run.lexicon
+    if not lexicon and (name := options["lexicon"] or lexicons.at_hand(corpus.spec)):
+        lexicon = lexicons.load(corpus, name, progress)
+    return RoutesRun(run.splits, run.plan.seed_range, run.config, lexicon, run.prices)
 
 
 def build_comparison(options: Options, progress: DownloadProgress = lambda *_: None) -> Experiment:

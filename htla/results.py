@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import plotly.graph_objects as go
 
+from htla.active.strategies import LABELS
 from htla.analysis.curves import AMOUNTS, Curves
 from htla.analysis.means import method_means, metric_of, summary_of, sweep_means
 from htla.errors import InputError
@@ -37,8 +38,8 @@ def summarize(records: pd.DataFrame) -> pd.DataFrame:
         budget, or value. For `run`, these are the fields of ``htla run --summary``, with the
         ``gain`` over "random" and the multiple ``saved``. Nothing more is run, so a saving may be a
         bound, which ``saved_bound`` then names. If any strategy buys words, the saving is in words,
-        and the gain is at the same cost. With several labels a document, intervals, gains and
-        savings are those of a further field, ``macro_f1``.
+        and the gain is at the same cost. Beside "labels", both are in money. With several labels a
+        document, intervals, gains and savings are those of a further field, ``macro_f1``.
 
     Examples
     --------
@@ -67,7 +68,8 @@ def plot(records: pd.DataFrame, *, x: str = "pairs") -> go.Figure:
     records : pandas.DataFrame
         What `run`, `compare` or `sweep` gave, or some of its rows.
     x : {"pairs", "cost"}, default "pairs"
-        For `run`, the horizontal axis. It is always the cost in words if any strategy buys words.
+        For `run`, the horizontal axis. It is always the cost in words if any strategy buys words,
+        and money if one buys labels.
 
     Returns
     -------
@@ -104,6 +106,8 @@ def _kind_of(records: pd.DataFrame) -> str:
     if not (kind := next((name for name in _FIELDS if name in columns), None)):
         raise InputError("Give the DataFrame of records from htla.run, compare or sweep.")
     keys, others = _FIELDS[kind]
+    if kind == "strategy" and (records[kind] == LABELS).any():
+        others = *others, "money"
     if missing := [name for name in (*keys, *others, "accuracy") if name not in columns]:
         raise InputError(f"The records lack the field {missing[0]!r}.")
     if records.empty:

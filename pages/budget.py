@@ -1,89 +1,101 @@
-"""Budget: what the translations cost, against the alternatives and against choosing by lot."""
+"""Budget: what the money buys by each route, and which of them to take."""
+
+from functools import partial
 
 import streamlit as st
 
-from htla.analysis.alternatives import Approaches
-from htla.analysis.costs import Costs
 from htla.analysis.intervals import basis
+from htla.analysis.routes import Routes
+from htla.compute.splits import Splits
 from htla.dashboard import site
-from htla.dashboard.components import layout, runs, widgets
+from htla.dashboard.components import controls, layout, runs, widgets
 from htla.dashboard.components.charts import plot
-from htla.dashboard.components.elements import escape_markdown, text_table, warn
-from htla.dashboard.state import opening, page_settings, registry, session
+from htla.dashboard.components.elements import (
+    download_corpus_button,
+    encoder_button,
+    escape_markdown,
+    text_table,
+    warn,
+)
+from htla.dashboard.state import opening, session
+from htla.dashboard.state.page_settings import LEARNER, ROUTES
 from htla.datasets.metrics import METRICS
-from htla.experiments.saving_run import SavingRun
-from htla.reporting import cost_text, warnings
-from htla.reporting.charts.costs import cost_chart
-from htla.wording import Statement, sentence
+from htla.datasets.words import gatitos, lexicons
+from htla.features import embeddings
+from htla.reporting import route_text, warnings
+from htla.reporting.charts.money import routes_chart
+from htla.settings.prices import EXAMPLE_BUDGET
+from htla.wording import sentence
 
 
 def main() -> None:
-    view, splits = session.current_view(), layout.choose_corpus()
-    layout.introduce(
-        splits.corpus,
-        "What does it cost to label these documents? Put in your own prices: ours are examples.",
-        page_settings.COSTS,
-    )
-    layout.choose_run(splits, with_price=False)
-    run = registry.run(SavingRun, view)
-    if approaches := runs.await_approaches(run):
-        choose_prices(approaches)
-        warn(warnings.of_rounds(run.curves().records, view.rounds))
-        show_alternatives(approaches, splits.corpus.languages[0])
+    splits, view = layout.choose_corpus(), opening.for_routes(session.current_view())
+    question = "What does the money buy? Put in your own prices: ours are examples."
+    layout.introduce(splits.corpus, question, ROUTES)
+    with st.sidebar:
+        choose_settings(splits)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        choose_goal(splits)
+    run = runs.routes_run(view)
+    if routes := runs.await_routes(run, view):
+        headline, uncertainty = map(escape_markdown, route_text.statement(routes))
+        st.container(key="answer").markdown(f"**{headline}**  \n{uncertainty}")
+        plot(routes_chart(routes), "routes", f"{METRICS[routes.metric]} against money", 335)
         with st.container(horizontal=True):
-            st.button("Present", icon=":material/slideshow:", on_click=session.go, args=("slides",))
-            if not view.buys_words:
-                widgets.button("Buy words first", opening.WORDS_FIRST)
-            buttons = st.container(horizontal=True)
-        show_strategies(approaches.costs)
-        with buttons:
-            runs.file_buttons(run, approaches)
+            present = partial(session.go, "slides", slide=1)
+            st.button("Present", icon=":material/slideshow:", on_click=present)
+            runs.report_button(view)
+            controls.choose_metric(splits.corpus.content.metric)
+        show_details(routes, splits)
     layout.credit(splits, run.lexicon)
 
 
-def show_statement(statement: Statement, key: str) -> None:
-    headline, uncertainty = map(escape_markdown, statement)
-    st.container(key=key).markdown(f"**{headline}**  \n{uncertainty}")
+def choose_settings(splits: Splits) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        controls.choose_prices()
+    with st.expander("More"):
+        widgets.control("seeds")
+        names = [name for name in LEARNER if name in ROUTES]
+        controls.choose_the_rest(layout.first_split(splits).spectrum, names, has_words=True)
+        if embeddings.on_disk():
+            widgets.control("encoder")
+        encoder_button()
 
 
-def show_alternatives(approaches: Approaches, source: str) -> None:
-    show_statement(cost_text.approaches_statement(approaches), "alternatives")
-    with st.container(key="approaches"):
-        text_table(cost_text.approaches_table(approaches))
-    st.caption(escape_markdown(cost_text.approaches_basis(source)))
+def choose_goal(splits: Splits) -> None:
+    view = session.current_view()
+    if widgets.control("aim") == "target":
+        label = f"{METRICS[view.metric or splits.corpus.content.metric]} in %"
+        widgets.control("target", label=label, placeholder="Suggest one", width=130)
+    else:
+        label = escape_markdown(
+            f"Budget in {symbol}" if (symbol := view.prices().symbol) else "Budget"
+        )
+        widgets.control("budget", label=label, placeholder=f"{EXAMPLE_BUDGET:g}", width=130)
+    own = layout.first_split(splits).task.sizes["target"]
+    widgets.control("volume", placeholder=f"{own}", width=170)
 
 
-def show_strategies(costs: Costs) -> None:
-    st.subheader("Does choosing the translations pay?", anchor=False)
-    show_statement(cost_text.strategies_statement(costs), "reading")
-    st.markdown(cost_text.across_tasks_note(costs))
-    plot(cost_chart(costs), "cost", "Accuracy against the cost of the translations", height=330)
+def show_details(routes: Routes, splits: Splits) -> None:
+    view = session.current_view()
     with st.container(key="table"):
-        text_table(cost_text.strategies_table(costs))
+        text_table(route_text.table(routes))
+    method = escape_markdown(route_text.method(splits.corpus.languages[0]))
+    prices = escape_markdown(route_text.price_list(routes.prices))
     st.caption(
-        f"{sentence(basis(len(costs.seeds)))} Nothing is extrapolated: to see further, raise "
-        "Rounds. Words are those of the source documents, since a strategy may pick longer or "
-        "shorter ones. Another corpus would give other figures."
+        f"At {prices}. {sentence(basis(routes.seeds))} {method} Another corpus would give other "
+        "figures."
     )
-
-
-def choose_prices(approaches: Approaches) -> None:
-    query, buys_words = approaches.costs.query, session.current_view().buys_words
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
-        widgets.control("currency", width=90)
-        widgets.control("price", label="Price per word" if buys_words else "Price", width=100)
-        if buys_words:
-            widgets.control("term_price", label="A single word, in words", width=150)
-        else:
-            widgets.control("per")
-        widgets.control("label_price", width=100)
-        widgets.control("volume", default=approaches.volume, width=100)
-        widgets.control("aim")
-        if query.target is not None:
-            label = f"{METRICS[approaches.costs.curves.metric]} in %"
-            widgets.control("target", label=label, default=round(100 * query.target, 6), width=110)
-        else:
-            widgets.control("budget", default=query.budget, width=110)
+    warn(warnings.of_routes(routes))
+    if view.routes_lexicon():
+        return
+    with st.container(horizontal=True):
+        if view.data in gatitos.PAIRS:
+            download_corpus_button(gatitos.TITLE, gatitos.files(gatitos.PAIRS[view.data]))
+        controls.offer_dictionary()
+        widgets.button(
+            "Align the words instead, which flatters them", {"lexicon": lexicons.ALIGNED}
+        )
 
 
 if __name__ == "__main__":

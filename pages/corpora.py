@@ -19,12 +19,12 @@ def main() -> None:
         with st.container(border=True):
             show_family(family)
     with st.container(border=True):
-        present = [code for code in gatitos.CODES if gatitos.files(code).on_disk()]
+        present = [code for code in gatitos.LANGUAGES if gatitos.files(code).on_disk()]
         names = {code: datasets.find(spec)[1].target for spec, code in gatitos.PAIRS.items()}
         listed = ", ".join(sorted(names.get(code, code) for code in present))
         st.markdown(f"**{gatitos.TITLE}.** {gatitos.ABOUT} It translates the single words.")
         st.caption(f"{gatitos.ATTRIBUTION} A page offers the download when it needs a language.")
-        state = f"On disk ({len(present)} of {len(gatitos.CODES)})"
+        state = f"On disk ({len(present)} of {len(gatitos.LANGUAGES)})"
         st.markdown(f"**{state}:** {listed or 'none'}.")
 
 

@@ -57,7 +57,7 @@ def revealed(name: str, step: int) -> tuple[go.Figure, list[str], Conclusion | N
     """The chart, warnings and conclusion at this step, made once for a whole class."""
     run = lesson_run(name)
     records, shown = run.records(), run.lesson.steps[:step]
-    caveats = warnings.of_sweep(records[records["x"].isin(shown)])
+    caveats = warnings.of_fits(records[records["x"].isin(shown)])
     conclusion = run.conclusion() if shown == run.lesson.steps else None
     return lesson_chart(run.lesson, records, step), caveats, conclusion
 

@@ -117,7 +117,7 @@ def lay_out(corpus: Corpus, axes: Sequence[Axis]) -> Draw:
         st.caption(EXPLANATION)
 
     def draw(records: pd.DataFrame) -> None:
-        notices.show(warnings.of_sweep(records))
+        notices.show(warnings.of_fits(records))
         means = sweep_means(records, crossed=is_map)
         if is_map:
             accuracy.draw(heat_map(means, axes[0], axes[1], metric, simulated=simulated))

@@ -47,7 +47,7 @@ def lay_out() -> Draw:
     )
 
     def draw(records: pd.DataFrame) -> None:
-        notices.show(warnings.of_sweep(records.drop_duplicates("solver", keep="last")))
+        notices.show(warnings.of_fits(records.drop_duplicates("solver", keep="last")))
         chart.draw(convergence_chart(records))
         reading.markdown(solver_summary(records))
 

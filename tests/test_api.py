@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import htla
-from htla import datasets
+from htla import datasets, keywords
 from htla.active.strategies import STRATEGIES
 from htla.cli.parser import build_parser
 from htla.models.methods import METHODS
@@ -59,6 +59,7 @@ def test_everything_public_documents_its_parameters_and_has_an_example_that_runs
 def test_the_keywords_are_the_flags(name):
     flags = vars(build_parser().parse_args([name, *["--param", "k"] * (name == "sweep")]))
     output_flags = {"module", "command", "format", "summary", "report", "explore"}
+    output_flags |= keywords.PRESENTING.keys() if name == "run" else set()
     output_flags |= {"host", "port", "opening", "prepare"}  # The dashboard's.
     assert inspect.signature(PUBLIC[name]).parameters.keys() == flags.keys() - output_flags
 

@@ -139,8 +139,8 @@ def test_aligned_words_are_marked_wherever_they_show(command, tmp_path):
     assert "aligned" in out
     assert "flatters buying words" in errors
     assert "flatters buying words" in page
-    assert page.count("Aligned words, which flatter") == 3  # The curves, the saving and the seeds.
-    assert re.search(r"Random needs [\w .]+ times as many words", page)
+    assert page.count("Aligned words, which flatter") == 2  # In both charts.
+    assert re.search(r"Random needs [\w ,]+ words to match", page)
     assert "--lexicon=aligned" in shlex.split(re.search("<pre>(.*)</pre>", page)[1])
     figure = htla.plot(htla.run(table, strategy="words", lexicon="aligned", rounds=1, seeds=1))
     assert "Aligned words" in figure.layout.annotations[-1].text

@@ -8,7 +8,7 @@ import numpy as np
 from htla import datasets
 from htla.active.learner import ActiveLearner
 from htla.compute.splits import Splits
-from htla.datasets.corpus import Row
+from htla.datasets.corpus import CorpusContent, Row
 from htla.datasets.task import Oracle, Scorer, make_task
 from htla.datasets.words import lexicons
 from htla.models.featurized import FeaturizedTask
@@ -48,6 +48,14 @@ class Trial:
 
     def accuracy(self) -> float:
         return self.scorer.accuracy(self.learner.predictions())
+
+
+def with_larger_target(content: CorpusContent, seed: int) -> list[Row]:
+    """A split of parallel texts in which half of the pool joins the target, to leave enough."""
+    rows, whole = content.split(seed), {row.id: row for row in content.split.args[0]}
+    moved = [row for row in rows if row.source and not row.label][::2]
+    kept = sorted((row for row in rows if row not in moved), key=lambda row: not row.source)
+    return kept + [whole[row.id]._replace(source="") for row in moved]
 
 
 def skewed(rows: Sequence[Row], common: str, rng: np.random.Generator) -> list[Row]:

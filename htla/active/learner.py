@@ -17,7 +17,7 @@ from htla.active.query import Item, Query, read_only
 from htla.active.strategies import AnyStrategy, resolve
 from htla.completion.solution import Completion, CompletionSummary, StepCallback
 from htla.completion.solvers import complete
-from htla.datasets.task import Oracle
+from htla.datasets.task import Oracle, label_id
 from htla.errors import InputError
 from htla.features.words import WORD_PREFIX, word_id
 from htla.models.calibration import Calibration
@@ -45,10 +45,12 @@ class ActiveLearner:
     config: LearnerConfig
     seed: int
     known_words: Collection[str] | None = None  # All that the translator has. A person has any.
+    label_pool: tuple[int, ...] = ()  # The target rows whose labels the oracle sells, shuffled.
     translations: Mapping[int, Any] = field(default_factory=dict)  # By source row.
     glossary: Glossary = field(default_factory=dict)
     labels: TargetLabels = NO_LABELS
     skipped: frozenset[Item] = frozenset()
+    doubted: frozenset[str] = frozenset()  # Words of the glossary that stay on offer.
     _fits: dict[type, Any] = field(default_factory=dict, repr=False)
 
     # The next learner. It keeps the fits that still hold.
@@ -64,17 +66,28 @@ class ActiveLearner:
         return self._changed((), translations=pairs, glossary=glossary) if translations else self
 
     def buy(self, ids: Iterable[str], oracle: Oracle) -> "ActiveLearner":
-        """With the oracle's translations of these ids. Each must be on offer."""
-        items = {id_: self._item_on_offer(id_) for id_ in ids}
-        return self.receive({items[id_]: text for id_, text in oracle.translate(items).items()})
+        """With the oracle's translations or labels for these ids. Each must be on offer."""
+        ids, unlabelled = list(ids), {label_id(row): row for row in self._unlabelled()}
+        items = {id_: self._item_on_offer(id_) for id_ in ids if id_ not in unlabelled}
+        answers = oracle.translate(ids)
+        labels = {unlabelled[id_]: answers[id_] for id_ in ids if id_ in unlabelled}
+        learner = self.receive({item: answers[id_] for id_, item in items.items()})
+        return learner.with_labels(self.labels.added(labels)) if labels else learner
 
     def skip(self, items: Iterable[Item]) -> "ActiveLearner":
         """With these rows, their duplicates and these words no longer on offer."""
         return self._changed(self._fits, skipped=self.skipped.union(items))
 
-    def with_only(self, rows: Iterable[int]) -> "ActiveLearner":
-        """With the translations of these documents alone, and all the words."""
-        return self._changed((), translations={row: self.translations[row] for row in rows})
+    def without(self, items: Collection[Item]) -> "ActiveLearner":
+        """With these rows and words not translated."""
+        gone = set(items)
+        pairs = {row: text for row, text in self.translations.items() if row not in gone}
+        glossary = {word: cell for word, cell in self.glossary.items() if word not in gone}
+        return self._changed((), translations=pairs, glossary=glossary) if gone else self
+
+    def doubting(self, words: Iterable[str]) -> "ActiveLearner":
+        """With these words of the glossary on offer again."""
+        return self._changed(self._fits, doubted=frozenset(words))
 
     def with_labels(self, labels: TargetLabels) -> "ActiveLearner":
         """With these target labels instead. They reach neither the completion nor the picks."""
@@ -115,16 +128,19 @@ class ActiveLearner:
 
     def propose(self, strategy: AnyStrategy, k: int, pending: Collection[Item] = ()) -> Proposal:
         """Up to k documents or words to translate next; none when nothing is left."""
-        query, ids = self.query(strategy, k, pending), self.featurized.task.ids
-        items, scores = resolve(strategy).choose(query) if query.k else ([], None)
-        named = (word_id(item) if isinstance(item, str) else ids[item] for item in items)
+        chosen, query = resolve(strategy), self.query(strategy, k, pending)
+        items, scores = chosen.choose(query) if query.k else ([], None)
+        row_id = label_id if chosen.buys_labels else self.featurized.task.ids.__getitem__
+        named = (word_id(item) if isinstance(item, str) else row_id(item) for item in items)
         return Proposal(items, tuple(named), scores)
 
     def query(self, strategy: AnyStrategy, k: int, pending: Collection[Item] = ()) -> Query:
         """This strategy's input. Its `k` is 0 if nothing is left that the strategy could buy."""
         chosen, (pending_rows, pending_words) = resolve(strategy), _split(pending)
-        candidates = self.candidates(pending) if chosen.buys_documents else np.empty(0, np.intp)
-        glossary, words = {**self.glossary, **dict.fromkeys(pending_words, "")}, list[str]()
+        rows = self._unlabelled() if chosen.buys_labels else []
+        candidates = self.candidates(pending) if chosen.buys_documents else np.array(rows, np.intp)
+        known = {word: cell for word, cell in self.glossary.items() if word not in self.doubted}
+        glossary, words = known | dict.fromkeys(pending_words, ""), list[str]()
         if chosen.buys_words:
             vocabulary = self.featurized.vocabulary.words
             words = [word for word in vocabulary if word not in glossary and self._offers(word)]
@@ -145,9 +161,13 @@ class ActiveLearner:
         is_left[[task.duplicates.get(row, row) for row in taken]] = False
         return pool[is_left[pool]]
 
+    def _unlabelled(self) -> list[int]:
+        return [row for row in self.label_pool if row not in self.labels.labels]
+
     def _offers(self, word: str) -> bool:
         is_known = self.known_words is None or word in self.known_words
-        return is_known and not (word in self.glossary or word in self.skipped)
+        is_settled = word in self.glossary and word not in self.doubted
+        return is_known and not (is_settled or word in self.skipped)
 
     def _item_on_offer(self, id_: str) -> Item:
         row, word = self.featurized.pool_by_id.get(id_), id_.removeprefix(WORD_PREFIX)

@@ -24,6 +24,7 @@ class Strategy:
     select: Callable[[Query], Any]
     buys_words: bool = False
     buys_documents: bool = True
+    buys_labels: bool = False  # Its candidates are then target rows, which only simulations offer.
     title: str = ""
     description: str = ""
     score_description: str = ""

@@ -1,24 +1,26 @@
 """A run's learning curves, and what follows from them: means, gains, crossings and savings."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
-from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from htla.active.strategies import BASELINE, buys_words, leading_first
+from htla.active.strategies import BASELINE, LABELS, buys_words, leading_first
 from htla.analysis.intervals import ACCURACY, MULTIPLE, Interval, bootstrap, estimate, resample
 from htla.analysis.means import metric_of
 from htla.compute.splits import PROVENANCE
 from htla.datasets.metrics import NOUNS
 from htla.numerics import Floats
+from htla.settings.prices import CURRENCIES, Prices
+from htla.wording import counted, plural, rough_money
 
 Value = TypeVar("Value")
 
-AMOUNTS = "pairs", "words", "terms", "cost"  # The fields that count what was bought.
+AMOUNTS = "pairs", "words", "terms", "cost"  # The fields that count the translations.
+_BOUGHT = *AMOUNTS, "labels", "money"
+_NOUNS = {"pairs": "translation", "cost": "word", "money": "money"}
 _MEAN_FIELDS = ["strategy", "round", "pairs", "words", "accuracy", "low", "high", "seeds"]
 _GAIN_FIELDS = ["gain", "gain_low", "gain_high", "saved", "saved_low", "saved_high", "saved_bound"]
 _MEAN_GAIN_FIELDS = ["mean_gain", "mean_gain_low", "mean_gain_high"]
@@ -26,7 +28,7 @@ RESULT_FIELDS = _MEAN_FIELDS + _GAIN_FIELDS + _MEAN_GAIN_FIELDS
 WORD_FIELDS = ["terms", "cost", "saved_in", "lexicon"]
 _SETTINGS = [
     "k", "mu", "lam", "rank", *PROVENANCE, "solver", "kernel", "model", "encoder", "pay", "without",
-    "labels", "class_shares", *WORD_FIELDS, "term_price",
+    "labels", "class_shares", *WORD_FIELDS, "term_price", "money", *Prices.settings(),
 ]  # fmt: skip
 
 
@@ -66,7 +68,7 @@ class Saving(NamedTuple):
     multiple: Interval
     accuracy: float
     spent: float
-    noun: str  # What both count: "translation", or "word" of running text.
+    noun: str  # What both count: "translation", "word" of running text, or "money".
 
 
 class Change(NamedTuple):
@@ -74,15 +76,7 @@ class Change(NamedTuple):
 
     gain: Interval
     accuracy: float
-    pairs: float
-    pairs_before: float
-
-
-class _Point(NamedTuple):
-    seed: int
-    round: int
-    pairs: int
-    accuracy: float
+    amount: float  # What both have paid.
 
 
 class Curves:
@@ -112,7 +106,7 @@ class Curves:
             for name in ("seed", "round")
         )
         # In NumPy, by strategy, field, seed and round, since a page waits for this at every redraw.
-        fields = {"accuracy": metric} | {name: name for name in AMOUNTS}
+        fields = {"accuracy": metric} | {name: name for name in _BOUGHT if name in records}
         values = np.full((len(names), len(fields), len(self.seeds), len(self.rounds)), np.nan)
         for place, field in enumerate(fields.values()):
             values[strategy, place, seed, round_] = records[field].to_numpy(float)
@@ -121,8 +115,27 @@ class Curves:
             for name, own in zip(names, values, strict=True)
         }
         self.by_cost = is_by_cost(records)
-        self.amount, self.noun = ("cost", "word") if self.by_cost else ("pairs", "translation")
+        # Only money compares a label with a translation.
+        self.amount = "money" if LABELS in self.tables else "cost" if self.by_cost else "pairs"
+        self.noun = _NOUNS[self.amount]
+        self.symbol = CURRENCIES[next(iter(records.get("currency", ())), Prices.currency)]
         self.last_round = int(max(self.rounds[self.rounds <= rounds], default=0))
+
+    def axis(self, by_cost: bool) -> str:
+        """The field for a chart's horizontal axis, where the cost may be asked for."""
+        return "cost" if by_cost and not self.by_cost else self.amount
+
+    def paid(self, amount: float, field: str = "") -> str:
+        """An amount of this field in words, by default of the one that strategies compare by."""
+        field = field or self.amount
+        return (
+            rough_money(amount, self.symbol) if field == "money" else plural(amount, _NOUNS[field])
+        )
+
+    def in_all(self, amount: float, field: str = "") -> str:
+        """Likewise, with the labels that every strategy has too. Money has those in it already."""
+        labels = 0 if self.amount == "money" else next(iter(self.extended.get("labels", ())), 0)
+        return " and ".join(filter(None, [self.paid(amount, field), counted({"label": labels})]))
 
     @cached_property
     def records(self) -> pd.DataFrame:
@@ -143,15 +156,15 @@ class Curves:
         shared = np.all([each for each in scored.values() if each.any()], axis=0)
         if self.by_cost and shared.ndim:
             shared = shared[:, self.rounds == 1].any(axis=1, keepdims=True)
-        rows = []
+        rows, fields = [], [field for field in _BOUGHT if field in self.extended]
         for name, table in self.tables.items():
-            usable = scored[name] & (shared | self._partial) & (table["pairs"] > 0)
+            usable = scored[name] & (shared | self._partial) & (table[self.amount] > 0)
             for column in np.flatnonzero(usable.any(axis=0)):
                 point = usable[:, column], column
-                amounts = (table[field][point].mean() for field in AMOUNTS)
+                amounts = (table[field][point].mean() for field in fields)
                 mean = estimate(table["accuracy"][point], ACCURACY)
                 rows.append((name, self.rounds[column], *amounts, *mean[:4]))
-        return pd.DataFrame(rows, columns=["strategy", "round", *AMOUNTS, *_MEAN_FIELDS[-4:]])
+        return pd.DataFrame(rows, columns=["strategy", "round", *fields, *_MEAN_FIELDS[-4:]])
 
     def gains(self, strategy: str) -> pd.DataFrame:
         """A strategy's accuracy above random's, with a row for each seed and a column a round.
@@ -160,10 +173,11 @@ class Curves:
         """
         own, random = self._table(strategy), self._table(BASELINE)
         matched = random["accuracy"].copy()
-        for seed, costs in enumerate(random["cost"] if self.by_cost else []):
+        for seed, costs in enumerate(random[self.amount] if self.by_cost else []):
             if (ran := ~np.isnan(costs)).any():
                 points = costs[ran], random["accuracy"][seed, ran]
-                matched[seed] = np.interp(own["cost"][seed], *points, left=np.nan, right=np.nan)
+                at = own[self.amount][seed]
+                matched[seed] = np.interp(at, *points, left=np.nan, right=np.nan)
         ran = ~np.isnan(own["pairs"]).all(axis=0)
         gains = (own["accuracy"] - matched)[:, ran]
         return pd.DataFrame(gains, pd.Index(self.seeds, name="seed"), self.rounds[ran])
@@ -202,39 +216,43 @@ class Curves:
                 savings[name] = Saving(name, multiple, goals[0], spent, self.noun)
         return savings
 
-    def changes_from(self, before: "Curves", strategy: str) -> dict[int, Change]:
-        """For each round, the change at the most pairs that both runs have by then.
+    def changes_from(self, before: "Curves", strategy: str, field: str = "") -> dict[int, Change]:
+        """For each round, the change where both runs have paid as much as this one has by then.
 
-        If their batch sizes leave them no such number, it is the change at the same round.
+        That is in this field, and between rounds if need be. Nothing is extrapolated, so it may
+        be the nearest amount that both have.
         """
-        old, new = before._points(strategy), self._points(strategy)
-        changes: dict[int, Change] = {}
-        for same in (attrgetter("round"), attrgetter("pairs")):  # The second overrules the first.
-            partners = {(point.seed, same(point)): point for point in old}
-            groups = defaultdict(list)
-            for point in new:
-                if partner := partners.get((point.seed, same(point))):
-                    gain = point.accuracy - partner.accuracy
-                    row = gain, point.accuracy, point.pairs, partner.pairs
-                    groups[point.round, same(point)].append(row)
-            # A pool that runs out gives a last number of pairs that not every seed has.
-            most_seeds, latest = 0, {}
-            for (round_, _), group in sorted(groups.items()):
-                if len(group) >= most_seeds:
-                    most_seeds, table = len(group), np.array(group)
-                    latest[round_] = Change(estimate(table[:, 0]), *table[:, 1:].mean(axis=0))
-            changes |= carried_forward(latest, self.last_round)
-        return changes
+        field, rounds = field or self.amount, np.arange(1, self.last_round + 1)
+        old, new = before._points(strategy, field), self._points(strategy, field)
+        rows = []
+        for seed in sorted(old.keys() & new.keys()):
+            (_, old_paid, old_scores), (ran, paid, scores) = old[seed], new[seed]
+            low, high = max(old_paid[0], paid[0]), min(old_paid[-1], paid[-1])
+            if low <= high:
+                at = np.interp(rounds, ran, paid, left=np.nan).clip(low, high)
+                after = np.interp(at, paid, scores)
+                rows.append((after - np.interp(at, old_paid, old_scores), after, at))
+        by_round = np.array(rows).reshape(-1, 3, len(rounds)).T
+        return {
+            int(round_): Change(estimate(table[0]), *np.nanmean(table[1:], axis=1))
+            for round_, table in zip(rounds, by_round, strict=True)
+            if not np.isnan(table[0]).all()
+        }
 
     def _table(self, strategy: str) -> dict[str, Floats]:
         """A strategy's table. One that had nothing to buy has no records, and so only NaN."""
         nothing = np.full((len(self.seeds), len(self.rounds)), np.nan)
-        return self.tables.get(strategy) or dict.fromkeys(["accuracy", *AMOUNTS], nothing)
+        return self.tables.get(strategy) or dict.fromkeys(["accuracy", *_BOUGHT], nothing)
 
-    def _points(self, strategy: str) -> list[_Point]:
-        records, fields = self.records, ("seed", "round", "pairs", self.metric)
-        rows = ((records["strategy"] == strategy) & records[self.metric].notna()).to_numpy()
-        return list(map(_Point, *(records[field].to_numpy()[rows] for field in fields)))
+    def _points(self, strategy: str, field: str) -> dict[int, tuple[Floats, Floats, Floats]]:
+        """By seed, the planned rounds that have an accuracy, with this field and that accuracy."""
+        table, rounds = self._table(strategy), self.rounds.astype(float)
+        scored = ~np.isnan(table["accuracy"]) & (rounds >= 1) & (rounds <= self._planned)
+        return {
+            int(seed): (rounds[has], table[field][row, has], table["accuracy"][row, has])
+            for row, (seed, has) in enumerate(zip(self.seeds, scored, strict=True))
+            if has.any()
+        }
 
     def summary(self) -> pd.DataFrame:
         """For each strategy and round: its mean, its gain, its saving and the settings."""
@@ -247,14 +265,23 @@ class Curves:
         gains = pd.DataFrame(rows, columns=["strategy", "round", *_GAIN_FIELDS, *_MEAN_GAIN_FIELDS])
         summary = self.means.query("round > 0").merge(gains, how="left")
         settings = self.records.reindex(index=[0], columns=_SETTINGS).iloc[0]
-        summary = summary.assign(**settings.drop(["terms", "cost"]))
-        summary["saved_in"] = "words" if self.by_cost else "pairs"
-        return summary[_MEAN_FIELDS + _GAIN_FIELDS + _SETTINGS + _MEAN_GAIN_FIELDS]
+        summary = summary.assign(**settings.drop(list(_BOUGHT), errors="ignore"))
+        summary["saved_in"] = "words" if self.amount == "cost" else self.amount
+        return summary.reindex(columns=_MEAN_FIELDS + _GAIN_FIELDS + _SETTINGS + _MEAN_GAIN_FIELDS)
 
 
 def is_by_cost(records: pd.DataFrame) -> bool:
-    """Whether strategies compare by `cost`. A word and a document are not the same purchase."""
-    return buys_words(set(records["strategy"].to_numpy())) or bool(records["terms"].any())
+    """Whether strategies compare by cost. A word, a label and a document are not one purchase."""
+    names = set(records["strategy"].to_numpy())
+    return buys_words(names) or LABELS in names or bool(records["terms"].any())
+
+
+def money_of(records: pd.DataFrame, prices: Prices) -> pd.Series:
+    """The money for all that each record has bought."""
+    pairs, words, terms, labels = (
+        records[name].astype(float) for name in ("pairs", "words", "terms", "labels")
+    )
+    return prices.cost(pairs - terms, words - terms, terms, labels).round(9)
 
 
 def carried_forward(by_round: Mapping[int, Value], last: int) -> dict[int, Value]:

@@ -36,7 +36,7 @@ def corpora(arguments: argparse.Namespace) -> None:
         f"\n{gatitos.TITLE}, for --lexicon gatitos:CODE: {gatitos.ABOUT}\n  {gatitos.ATTRIBUTION}"
     )
     for state, on_disk in {"On disk": True, "To download": False}.items():
-        _print_list(state, (c for c in gatitos.CODES if gatitos.files(c).on_disk() == on_disk))
+        _print_list(state, (c for c in gatitos.LANGUAGES if gatitos.files(c).on_disk() == on_disk))
 
 
 def _print_list(state: str, names: Iterable[str]) -> None:

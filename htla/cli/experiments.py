@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from htla import datasets, keywords
 from htla.analysis.curves import RESULT_FIELDS, WORD_FIELDS, Curves
 from htla.analysis.means import metric_of, summary_of, sweep_means
+from htla.analysis.routes import Routes
 from htla.cli import output
 from htla.compute.splits import Splits
 from htla.datasets import topics
@@ -20,8 +21,8 @@ from htla.experiments.reproduction import paper_experiments, tasks_on_disk
 from htla.experiments.saving_run import SavingRun
 from htla.experiments.variations import runs_of, variations
 from htla.numerics import BLAS_THREADS
-from htla.options import build_comparison, build_run, build_sweep
-from htla.reporting import comparison_text, html, round_text, warnings, weighting_text
+from htla.options import build_comparison, build_routes, build_run, build_sweep, wants_routes
+from htla.reporting import comparison_text, html, round_text, route_text, warnings, weighting_text
 from htla.reporting.explorer import explorer_file
 from htla.settings import (
     PAPER_EXPERIMENTS,
@@ -32,6 +33,7 @@ from htla.settings import (
     TuningConfig,
     parse_choices,
 )
+from htla.settings.prices import Goal
 from htla.tables import ReadOptions
 from htla.tables.records import to_csv
 from htla.tables.saving import check_writable, save
@@ -45,45 +47,53 @@ TABLE_FIELDS = [
 
 
 def run(arguments: argparse.Namespace) -> None:
-    simulation = SimulatorConfig.from_options(vars(arguments))
+    options, metric, by_cost = vars(arguments), arguments.metric, arguments.axis == "cost"
+    simulation, goal = SimulatorConfig.from_options(options), Goal.from_options(options)
     kind = SavingRun if arguments.summary or arguments.report else ActiveRun
     with output.download_bar() as progress:
-        experiment = build_run(vars(arguments), kind, progress)
+        experiment = build_run(options, kind, progress)
+        routes_run = build_routes(options, experiment, progress) if wants_routes(options) else None
     if "mmd" not in experiment.strategies:
         output.warn_of_unused_kernel(arguments)
     _check_html_files(arguments)
     varied = variations(experiment) if arguments.explore else {}
 
-    curves = Curves(output.run_with_progress(experiment, arguments), experiment.plan.rounds)
-    records = curves.records  # A saving runs random further.
-    if isinstance(experiment, SavingRun) and arguments.report:
-        _write(arguments.report, html.run_report(experiment, simulation))
+    rounds, answer = experiment.plan.rounds, list[str]()
+    curves = Curves(output.run_with_progress(experiment, arguments), rounds, metric)
+    if routes_run:
+        records = output.run_with_progress(routes_run, arguments, "The routes:")
+        answer = _answer(Routes(records, experiment.prices, goal, metric))
+        if isinstance(experiment, SavingRun) and arguments.report:
+            report = html.run_report(experiment, routes_run, goal, simulation, metric, by_cost)
+            _write(arguments.report, report)
     if varied:
         others = [each for each in runs_of(varied) if each is not experiment]
         for number, other in enumerate(others, start=1):
             output.run_with_progress(other, arguments, f"Setting {number} of {len(others)}:")
-        _write(arguments.explore, explorer_file(experiment, varied, simulation))
-    shown, rounds = records, experiment.plan.rounds
+        _write(arguments.explore, explorer_file(experiment, varied, simulation, metric, by_cost))
+    shown = records = curves.records  # A saving runs random further.
     if arguments.summary:
         shown = summary_of(curves.extended, lambda each: Curves(each, rounds).summary())
     if arguments.format == "table":
         added = [name for name in WORD_FIELDS if experiment.lexicon and name in shown]
+        added += ["labels", "money"] if records["labels"].any() else ["money"]
         if not records.empty:
             output.print_heading(experiment.splits.corpus, records, experiment.lexicon)
         fields = [name for name in shown if name in (*RESULT_FIELDS, "macro_f1")]
         output.show(shown[(fields if arguments.summary else TABLE_FIELDS) + added], "table")
-        _print_reading(curves, with_saving=kind is SavingRun)
+        reading = round_text.summary(curves, with_saving=kind is SavingRun)
+        for paragraph in filter(None, [reading, answer]):
+            print("", *paragraph, sep="\n")
     else:
         output.show(shown, arguments.format)
+        output.tell(*answer)
     output.tell(*warnings.of_rounds(records, arguments.rounds))
 
 
-def _print_reading(curves: Curves, *, with_saving: bool) -> None:
-    if reading := round_text.readings(curves).get(curves.last_round):
-        print(f"\n{' '.join(reading)}")
-    if with_saving and (saving := next(iter(curves.savings(curves.last_round).values()), None)):
-        print(round_text.saving_summary(saving))
-        print(round_text.across_tasks_summary(curves, saving.strategy, saving.noun))
+def _answer(routes: Routes) -> list[str]:
+    prices = f"That is at {route_text.price_list(routes.prices)}."
+    sentences = [*route_text.statement(routes), prices] if routes.curves else []
+    return [*sentences, *warnings.of_routes(routes)]
 
 
 def _check_html_files(arguments: argparse.Namespace) -> None:
@@ -135,7 +145,7 @@ def sweep(arguments: argparse.Namespace) -> None:
         _print_means(records)
     else:
         output.show(records, arguments.format)
-    output.tell(*warnings.of_sweep(records))
+    output.tell(*warnings.of_fits(records))
 
 
 def _print_means(records: pd.DataFrame) -> None:

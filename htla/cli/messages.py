@@ -8,6 +8,7 @@ from htla.settings import flag_of
 # A project's advice points to another action than the one that prints it.
 _ACTIONS = {
     "sample": "label",
+    "dictionary": "extend --glossary gatitos:CODE",
     "class_shares": "set --class-shares",
     "project_labels": "set --several-labels yes",
 }

@@ -27,10 +27,8 @@ class Parser(argparse.ArgumentParser):
     def add_settings(self, declared: Mapping[str, Setting], *, changing: bool = False) -> None:
         """A flag for each setting. One that is `changing` a stored value has no default."""
         for name, setting in declared.items():
-            about, default = (
-                f"{setting.title}. {setting.help}",
-                None if changing else setting.default,
-            )
+            about = f"{setting.title}. {setting.help}"
+            default = argparse.SUPPRESS if changing else setting.default
             if not (changing or default is ...) and (default or isinstance(setting, Number)):
                 about += f" Default: {setting.text(default)}."
             self.add_argument(
@@ -111,7 +109,10 @@ def _project(parser: Parser) -> None:
     def add_files(command: Parser) -> None:
         command.add_file("--source", "documents with their labels")
         command.add_file("--target", "documents to be labelled")
-        about = "word pairs that you own already: two columns, or a table with source and target"
+        about = (
+            "word pairs that you own already: two columns, or a table with source and target; or "
+            "gatitos:CODE, a free dictionary from English, whose codes `htla corpora` lists"
+        )
         command.add_file("--glossary", about)
 
     def add_new_class(command: Parser) -> None:
@@ -129,12 +130,18 @@ def _project(parser: Parser) -> None:
         keywords.LABELLING | keywords.PROJECT | named("seed") | settings.PROJECT_SETTINGS
     )
     action("next", "Write the documents or words to translate next.", writes=True).add_argument(
-        "--k", type=int, metavar="N", help=f"how many (as last time, or {ExperimentConfig.k})"
+        "--k",
+        type=int,
+        metavar="N",
+        help=f"how many (as last time, or {ExperimentConfig.k}, if the budget allows)",
     )
     action(
         "label", "Write a random sample of target documents to label.", writes=True
     ).add_argument(
-        "--k", type=int, metavar="N", help=f"its size (as it is if open, or {settings.SAMPLE_SIZE})"
+        "--k",
+        type=int,
+        metavar="N",
+        help=f"its size (as it is if open, or {settings.SAMPLE_SIZE}, if the budget allows)",
     )
     add = action("add", "Take translations or labels back, whole or in part.", reads=True)
     add.add_argument(
@@ -155,7 +162,9 @@ def _project(parser: Parser) -> None:
     add_new_class(extend)
     extend.add_settings(keywords.LABEL_COLUMNS)
     extend.add_argument("--replace", action="store_true", help=replace)
-    change = action("set", "Change or show the settings. `none` takes shares or a recall back.")
+    change = action(
+        "set", "Change or show the settings. `none` takes shares, a recall or a budget back."
+    )
     change.add_settings(keywords.CHANGEABLE, changing=True)
     skip = action("skip", "Keep these documents or words from translators and labellers.")
     skip.add_argument("ids", nargs="+", metavar="ID")
@@ -168,7 +177,9 @@ def _project(parser: Parser) -> None:
     what.add_argument("--batch", action="store_true", help="the open batch instead")
     withdraw.add_argument("--undo", action="store_true", help="let it count again")
     action("history", "List every addition, with its kind and its file.").add_format()
-    action("status", "Show the score, what is assumed, and what to buy next.").add_format()
+    action(
+        "status", "Show the score, the money spent, and what to buy next, if anything."
+    ).add_format()
     predict = action("predict", "Label the target documents, or new ones.", reads=True, writes=True)
     predict.add_file("--data", "new documents, in a column named target", "TABLE")
     action("export", "Give everything back as a table.", writes=True)
@@ -180,10 +191,10 @@ def _experiment(declared: Mapping[str, Setting], parser: Parser) -> None:
 
 
 def _run(parser: Parser) -> None:
-    _experiment(keywords.RUN, parser)
+    _experiment(keywords.RUN | keywords.PRESENTING, parser)
     about = "print means over seeds, with the gain over random and the translations saved"
     parser.add_argument("--summary", action="store_true", help=about)
-    parser.add_file("--report", "also write a report that opens offline", "FILE.html")
+    parser.add_file("--report", "also write a report of what the money buys", "FILE.html")
     about = "also write a file with sliders for γ, μ, λ and the round, which takes ten more runs"
     parser.add_file("--explore", about, "FILE.html")
 

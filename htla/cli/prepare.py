@@ -13,7 +13,6 @@ from htla.dashboard.state.page_settings import TABLE
 from htla.dashboard.state.view import View
 from htla.datasets.words import gatitos
 from htla.experiments.active_run import ActiveRun
-from htla.experiments.alternatives import alternatives
 from htla.experiments.saving_run import SavingRun
 from htla.folders import cache_folder
 from htla.tables.saving import check_writable
@@ -41,16 +40,12 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
         refined = opening.with_refined_model(view)
         return [opening.run_of(SavingRun, splits, view), opening.run_of(ActiveRun, splits, refined)]
 
-    def slides(view: View) -> list[Experiment]:
-        run = opening.run_of(SavingRun, splits, view)
-        return [run, alternatives(splits, opening.plan_of(view))]
-
     view = View(data=data, **opening.OPENING)
     yield f"the opening, on {corpus.title}", runs(view)
-    yield "its slides", slides(view)
+    yield "the slides", [opening.routes_of(splits, view)]
     if corpus.simulated or gatitos.on_disk_for(data):
-        yield "buying words first", slides(replace(view, **opening.WORDS_FIRST))
+        yield "buying words first", runs(replace(view, **opening.WORDS_FIRST))[:1]
     for lesson in LESSONS.values():
         yield f"the lesson “{lesson.title}”", LessonRun(lesson).experiments
     yield "the strategies of “Your turn”", [repeats.strategies_run(view.completion_config())]
-    yield "the slides at their defaults", slides(View(data=data))
+    yield "the report at its defaults", runs(View(data=data))[:1]

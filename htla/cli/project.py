@@ -10,30 +10,33 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla import keywords
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import TRANSLATING
 from htla.cli import output
 from htla.cli.messages import with_flags
 from htla.datasets import language_files
 from htla.datasets.table import NEW_DOCUMENTS, TABLE, Documents, parse_rows, parse_table
+from htla.datasets.words import gatitos
 from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError, Message
 from htla.numerics import BLAS_THREADS
-from htla.projects import advice, documents, edits, history, recall_text
+from htla.projects import advice, buying, documents, edits, history, recall_text
 from htla.projects.batch_import import unchecked_summary
 from htla.projects.comparison import ImportOptions
 from htla.projects.file import ProjectFile
-from htla.projects.glossaries import GlossaryFile
+from htla.projects.glossaries import GlossaryFile, free_dictionary
 from htla.projects.project import Project
 from htla.projects.returned_sheets import BATCH, parse_batch, unadded_work
 from htla.projects.scoring import score
-from htla.projects.state import ProjectSettings, typical_texts
+from htla.projects.state import ProjectSettings, ProjectState, typical_texts
 from htla.projects.tables import Table, class_table, confusion_table, export_table
+from htla.reporting.route_text import price_list
 from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
     format_shares,
     parse_choices,
 )
+from htla.settings.prices import BUDGET, Prices
 from htla.tables import AUTO_DETECT, File, ReadOptions, Schema, read
 from htla.tables.records import to_table
 from htla.tables.saving import check_writable, is_replaceable, mark_replaceable, save
@@ -41,6 +44,7 @@ from htla.tables.writing import table_bytes
 from htla.wording import first_few, plural
 
 PROGRESS_SECONDS = 3.0
+ENOUGH_PAIRS = 60  # A smaller pool is worth a word.
 
 
 def project(arguments: argparse.Namespace) -> None:
@@ -55,8 +59,12 @@ def project(arguments: argparse.Namespace) -> None:
 
 def _new(project: Project, arguments: argparse.Namespace) -> None:
     project.store.require_absent()
-    parse_choices("strategy", [arguments.strategy], STRATEGIES)
-    config = LearnerConfig.from_options(vars(arguments))
+    parse_choices("strategy", [arguments.strategy], TRANSLATING)
+    config, prices = (
+        LearnerConfig.from_options(vars(arguments)),
+        Prices.from_options(vars(arguments)),
+    )
+    BUDGET.check("budget", arguments.budget)
     seed, new_classes = ExperimentConfig(seed=arguments.seed).seed, arguments.new_class
     if arguments.data and not (arguments.source or arguments.target):
         table = parse_table(read(arguments.data, TABLE, _options(arguments)))
@@ -69,19 +77,24 @@ def _new(project: Project, arguments: argparse.Namespace) -> None:
     title, offer = (arguments.data or arguments.target).name, offer or arguments.offer_labelled
     settings = ProjectSettings(
         title, arguments.strategy, seed, offer, config, arguments.table_labels, first.several
-    )
+    )._replace(prices=prices, budget=arguments.budget)
     glossary = _read_glossary(arguments.glossary, typical_texts(first.rows))
     documents.create(project.store, first.rows, settings, glossary)
     state = project.store.read()
     output.tell(f"Made {project.store.name}. {advice.counts_summary(state)}", first.summary())
+    output.tell(_prices(state), *filter(None, [advice.free_start(state)]))
     if (
         not (offer or settings.buys_words)
-        and state.pool_size() + len(state.translations) < advice.ENOUGH_PAIRS
+        and state.pool_size() + len(state.translations) < ENOUGH_PAIRS
     ):
         output.tell(
             "Few source documents lack a label, and the others are offered for translation only "
             "after `htla project set --offer-labelled`."
         )
+
+
+def _prices(state: ProjectState) -> str:
+    return f"Prices: {price_list(state.prices)}. {buying.spending_summary(state)}"
 
 
 def _options(arguments: argparse.Namespace) -> ReadOptions:
@@ -98,6 +111,10 @@ def _read_glossary(
 ) -> GlossaryFile | None:
     if not path:
         return None
+    name, colon, code = str(path).partition(":")
+    if name == gatitos.NAME and (colon or not path.exists()):
+        with output.download_bar() as progress:
+            return free_dictionary(code, progress)
     try:
         cells, notices = parse_glossary(
             read(path, GLOSSARY._replace(like=like), options or AUTO_DETECT)
@@ -124,22 +141,22 @@ def _extend(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _set(project: Project, arguments: argparse.Namespace) -> None:
-    changes = {
-        name: setting.read(given)
-        for name, setting in keywords.CHANGEABLE.items()
-        if (given := getattr(arguments, name)) is not None
-    }
+    given = vars(arguments)
+    changes = {n: each.read(given[n]) for n, each in keywords.CHANGEABLE.items() if n in given}
+    if changes["several_labels"] is None:  # The dashboard's flag of that name gave its default.
+        del changes["several_labels"]
     if "strategy" in changes:
-        parse_choices("strategy", [changes["strategy"]], STRATEGIES)
+        parse_choices("strategy", [changes["strategy"]], TRANSLATING)
     edits.configure(project.store, **changes)
     settings = (state := project.store.read()).settings
     output.tell(
         f"Class shares: {format_shares(settings.learner.class_shares) or 'none given'}. "
         f"The table's target labels: {settings.table_labels}. Labelled documents are "
         f"{'' if settings.offer_labelled else 'not '}offered for translation. "
-        f"Strategy: {settings.strategy}, with a single word at {settings.learner.term_price:g}. "
+        f"Strategy: {settings.strategy}. "
         f"Labels a document: {'several' if state.several else 'one'}. "
-        f"Recall: {format_shares(settings.learner.recall) or 'none asked for'}."
+        f"Recall: {format_shares(settings.learner.recall) or 'none asked for'}.",
+        _prices(state),
     )
     if changes.get("recall") and state.is_taught:
         scored = project.score(_StageReporter())
@@ -151,16 +168,16 @@ def _label(project: Project, arguments: argparse.Namespace) -> None:
     sample = edits.draw_sample(project.store, arguments.k)
     _write(sample, arguments)
     classes = f" The classes: {first_few(sample.classes, 50)}." if sample.rows else ""
-    output.tell(advice.sample_summary(sample) + classes)
+    output.tell(advice.sample_summary(project.store.read()) + classes)
 
 
 def _next(project: Project, arguments: argparse.Namespace) -> None:
     batch = project.next_batch(arguments.k, _StageReporter())
     _write(batch, arguments)
-    output.tell(advice.batch_summary(batch))
+    output.tell(advice.batch_summary(state := project.store.read(), batch))
     if "example" in batch.header:
         output.tell(advice.GLOSSARY_HELP)
-    output.tell(*filter(None, [advice.first_sample(project.latest.state)]))
+    output.tell(*filter(None, [advice.first_sample(state)]))
 
 
 def _add(project: Project, arguments: argparse.Namespace) -> None:
@@ -200,14 +217,19 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
-    status, state = project.status(_StageReporter()), project.latest.state
+    status = project.status(reporter := _StageReporter()) | project.outlook(reporter)
+    state = project.latest.state
     summaries = list(map(with_flags, advice.status_summaries(state, status)))
     if arguments.format != "table":
         status |= {"more_may_help": advice.more_may_help(status), "reading": " ".join(summaries)}
-        status["buy"] = advice.next_purchase(state, status).buy
+        next_purchase = buying.next_purchase(state, status)
+        status |= {"advice": next_purchase.action, "buy": next_purchase.buy}
         output.show(pd.DataFrame([status]), arguments.format)
         return
-    print(advice.counts_summary(state), *summaries, sep="\n\n")
+    print(advice.counts_summary(state), _prices(state), *summaries, sep="\n\n")
+    if status["curve"]:
+        print("\nThe score as the money was spent, on the labels that you have now:")
+        print(to_table(buying.curve_table(state, status)), end="")
     if status["scored"]:
         print(f"\n{to_table(class_table(status))}")
     if status["confusion"]:

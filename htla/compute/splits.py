@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +22,7 @@ from htla.models.featurized import FeaturizedTask
 from htla.models.limits import check_class_count
 from htla.models.linear import NO_LABELS
 from htla.settings import LearnerConfig, parse_list
+from htla.settings.prices import PER_DOCUMENT, Prices
 from htla.wording import plural
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,7 @@ EMPTY_POOL = "The pool is empty: no source document has a translation to buy."
 PROVENANCE = ["data", "simulated", "digest", "labelled", "pool", "target"]
 MEASURED = ["measure", "several_labels"]  # The metric to lead with, and the kind of labels.
 MAX_MEMOIZED = 24
+LABEL_POOL_SHARE = 0.6  # Of the target documents. The others are needed for the score.
 
 
 class Split(NamedTuple):
@@ -79,9 +82,16 @@ class Splits:
         return value
 
     def simulation(
-        self, seed: int, config: LearnerConfig, lexicon: Lexicon | None = None
+        self,
+        seed: int,
+        config: LearnerConfig,
+        lexicon: Lexicon | None = None,
+        sells_labels: bool = False,
     ) -> Simulation:
-        """A new learner on the seed's split. Its oracle knows the lexicon's words too."""
+        """A new learner on the seed's split. Its oracle knows the lexicon's words too.
+
+        If it `sells_labels`, their documents are never scored, whether or not they are bought.
+        """
         (featurized, oracle, scorer), known = self[seed], frozenset[str]()
 
         def with_words(lexicon: Lexicon) -> tuple[Oracle, frozenset[str]]:
@@ -93,8 +103,18 @@ class Splits:
         if lexicon:
             oracle, known = self.memoized((lexicon, seed), partial(with_words, lexicon))
         labels, scorer = scorer.reveal_sample(config.labels, seed)
-        learner = ActiveLearner(featurized, config, seed, known, labels=NO_LABELS.added(labels))
-        return Simulation(learner, oracle, scorer)
+        count = int(LABEL_POOL_SHARE * scorer.n_labelled) if sells_labels else 0
+        pool, scorer = scorer.reveal_sample(count, seed)
+        learner = ActiveLearner(
+            featurized, config, seed, known, tuple(pool), labels=NO_LABELS.added(labels)
+        )
+        return Simulation(learner, oracle.with_labels(pool) if pool else oracle, scorer)
+
+    def priced(self, config: LearnerConfig, prices: Prices) -> tuple[LearnerConfig, Prices]:
+        """Both, agreeing on what a single word costs."""
+        prices = prices.resolved(config.term_price)
+        words = self[0].featurized.lengths.mean() if prices.per == PER_DOCUMENT else 1
+        return replace(config, term_price=prices.term_price(words)), prices
 
     def split_seed(self, seed: int) -> int:
         """The lowest seed that has the same split."""

@@ -6,6 +6,11 @@ window.htlaSite ??= (() => {
     if (event.detail > 1 && event.target.closest(buttons)) event.stopImmediatePropagation();
   }, true);
 
+  // A field sends its text on losing the focus, which a button does not take in every browser.
+  addEventListener("click", ({ target }) => {
+    if (target.closest(".stButton") && document.activeElement.matches("input")) document.activeElement.blur();
+  }, true);
+
   // Streamlit ignores a link to the page that is open, so from a lesson this leads to the list.
   document.addEventListener("click", ({ target }) => {
     if (!target.closest("a")?.pathname.endsWith("/lessons")) return;

@@ -47,6 +47,7 @@ def run(page: Callable[[], None]) -> None:
             page()
         except InputError as error:
             show_error(error)
+        files.finish_other_pages()
         live.finish()
         return
     token = _in_navigation.set(True)
@@ -73,9 +74,7 @@ def _navigate(folder: Path) -> None:
         if state.get("destination") == other.url_path != page.url_path:
             st.switch_page(other)
     state.pop("destination", None)  # Only now, since other input may restart the page before.
-    if state.get("page") != page.url_path:
-        files.cancel()
-        state.page = page.url_path
+    state.page = page.url_path
     if not page.url_path:
         session.open_main_page()
     session.write_url()

@@ -18,6 +18,8 @@ from htla.features.text import fold_text
 from htla.features.words import word_id
 from htla.numerics import Indices, Labels, Stream, seeded_rng
 
+LABEL_PREFIX = "label:"  # Of the id by which a target row's label is bought.
+
 
 @dataclass(frozen=True)
 class Task:
@@ -50,6 +52,14 @@ class Oracle:
     def with_words(self, entries: Mapping[str, str]) -> "Oracle":
         """The translator who knows these single words too."""
         return Oracle({word_id(word): cell for word, cell in entries.items()} | self._translations)
+
+    def with_labels(self, labels: Mapping[int, str]) -> "Oracle":
+        """The translator who also labels these target rows."""
+        return Oracle({label_id(row): label for row, label in labels.items()} | self._translations)
+
+
+def label_id(row: int) -> str:
+    return f"{LABEL_PREFIX}{row}"
 
 
 class Scorer:

@@ -365,7 +365,9 @@ class CrossLanguageClassifier(Classifier):
         )
 
     def _strategy(self) -> Strategy:
-        return resolve(*parse_strategies([self.strategy]))
+        if (strategy := resolve(*parse_strategies([self.strategy]))).buys_labels:
+            raise InputError("Only a simulation buys labels as a strategy. Use receive_labels.")
+        return strategy
 
     def _learner(self) -> ActiveLearner:
         check_is_fitted(self, "learner_")

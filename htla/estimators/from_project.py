@@ -49,9 +49,7 @@ def load_project(path: str | os.PathLike[str]) -> CrossLanguageClassifier:
     """
     fits = Fits(state := ProjectFile(Path(path)).read(), lambda _: None)
     settings, defaults = state.settings, vars(LearnerConfig())
-    changed = {
-        name: value for name, value in vars(settings.learner).items() if value != defaults[name]
-    }
+    changed = {name: value for name, value in vars(state.config).items() if value != defaults[name]}
     estimator = CrossLanguageClassifier(strategy=settings.strategy, random_state=settings.seed)
     by_class = {name: dict(changed[name]) for name in BY_CLASS if name in changed}
     estimator.set_params(**changed | by_class)

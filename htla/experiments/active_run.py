@@ -2,20 +2,21 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import BASELINE, AnyStrategy, resolve
+from htla.active.strategies import BASELINE, LABELS, AnyStrategy, resolve
+from htla.analysis.curves import money_of
 from htla.completion.solution import CompletionSummary, StepCallback
 from htla.compute.experiment import Experiment, Request
 from htla.compute.job import Earlier, Job, JobResult
-from htla.compute.splits import MEASURED, PROVENANCE, Splits
+from htla.compute.splits import MEASURED, PROVENANCE, Simulation, Splits
 from htla.datasets.metrics import METRICS
-from htla.datasets.task import Scorer
+from htla.datasets.task import LABEL_PREFIX, Scorer
 from htla.datasets.words.lexicons import Lexicon
 from htla.errors import InputError
 from htla.features.text import count_words
@@ -23,6 +24,7 @@ from htla.features.words import WORD_PREFIX
 from htla.models.training import Completed
 from htla.models.vocabulary import MAX_WORDS
 from htla.settings import ExperimentConfig, LearnerConfig
+from htla.settings.prices import Prices
 
 FIELDS = list(dict.fromkeys([
     "strategy", "seed", "round", "pairs", "words", "accuracy", "picks", "converged", "seconds",
@@ -47,6 +49,10 @@ class ActiveRunJob(Job):
     round: int
     config: LearnerConfig
     lexicon: Lexicon | None = None
+    sells_labels: bool = False  # Whether any strategy beside it buys labels.
+
+    def simulation(self, splits: Splits) -> Simulation:
+        return splits.simulation(self.seed, self.config, self.lexicon, self.sells_labels)
 
     @property
     def previous(self) -> "ActiveRunJob | None":
@@ -58,19 +64,22 @@ class ActiveRunJob(Job):
         return isinstance(self.strategy, str)
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        start, oracle, scorer = splits.simulation(self.seed, self.config, self.lexicon)
+        start, oracle, scorer = self.simulation(splits)
         featurized, config = start.featurized, self.config
-        is_random = config.solver == "ssgd" or config.labels or self.lexicon
+        is_random = config.solver == "ssgd" or config.labels or self.lexicon or self.sells_labels
         seed = self.seed if is_random else splits.split_seed(self.seed)
 
         def shared_fit(learner: ActiveLearner) -> _Fit:
             """Strategies that drew alike, and the seeds of a fixed split, share one fit."""
             items = frozenset([*learner.translations, *learner.glossary])
-            key = config.for_fit(), seed, self.lexicon, items
+            bought = items, len(learner.labels.labels)
+            key = config.for_fit(), seed, self.lexicon, self.sells_labels, bought
             return splits.memoized(key, lambda: _fit(learner, scorer, on_step))
 
         before = start.buy((id_ for record in earlier for id_ in record["picks"]), oracle)
-        if self.strategy != BASELINE:
+        if self.strategy == LABELS:  # Labels leave the completion as it is.
+            before = before.with_fit(shared_fit(start).completed)
+        elif self.strategy != BASELINE:
             before = before.with_fit(shared_fit(before).completed) if earlier else before
             # Strategies share these classifiers, so no clock runs yet.
             _ = featurized.source_svm(config.rank).weights, featurized.feature_scores
@@ -95,6 +104,7 @@ class ActiveRunJob(Job):
             "seconds": round(selection_seconds + fit.seconds, 4),
             "k": self.k,
             **config.record(),
+            "labels": len(after.labels.labels),
             **fit.completed.summary._asdict(),
             **featurized.task.sizes,
         }
@@ -107,9 +117,10 @@ class ReferenceJob(Job):
 
     seed: int
     config: LearnerConfig
+    sells_labels: bool = False
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
-        learner, oracle, scorer = splits.simulation(self.seed, self.config)
+        learner, oracle, scorer = splits.simulation(self.seed, self.config, None, self.sells_labels)
         fit = _fit(learner.buy(learner.featurized.pool_by_id, oracle), scorer, on_step)
         details = {"majority": scorer.metrics(scorer.commonest()), "whole_pool": fit.metrics}
         return JobResult([], details | {"converged": fit.completed.summary.converged})
@@ -131,10 +142,13 @@ class ActiveRun(Experiment):
         plan: ExperimentConfig,
         config: LearnerConfig,
         lexicon: Lexicon | None = None,  # For the strategies that buy words.
+        prices: Prices | None = None,
     ) -> None:
+        config, self.prices = splits.priced(config, prices or Prices())
         self._strategies = {resolve(strategy).name: strategy for strategy in strategies}
         self.splits, self.strategies = splits, tuple(self._strategies)
         self.plan, self.config, self.lexicon = plan, config, lexicon
+        self.sells_labels = LABELS in self.strategies
         # With no words, a job is the same at any price of one, so that the cache has it.
         self._unpriced = replace(config, term_price=LearnerConfig.term_price)
         self._tags = {"lexicon": lexicon and lexicon.name, "term_price": config.term_price}
@@ -148,7 +162,12 @@ class ActiveRun(Experiment):
         most = len(task.sources) + len(task.targets) + (MAX_WORDS if lexicon else 0)
         self._rounds = min(plan.rounds, math.ceil(most / plan.k))
         super().__init__(splits, self._first_requests(), FIELDS)
-        self.key = type(self), self.key, plan
+        self.key = type(self), self.key, plan, self.prices
+
+    def records(self, seeds: Container[int] | None = None) -> pd.DataFrame:
+        """The records with their prices, which no job knows, so that a new price fits nothing."""
+        records = super().records(seeds)
+        return records.assign(money=money_of(records, self.prices), **self.prices.record())
 
     def _first_requests(self) -> Iterable[Request]:
         """The planned rounds, seed by seed, so that one whole set of curves is ready early."""
@@ -162,12 +181,13 @@ class ActiveRun(Experiment):
         chosen, k = self._strategies[strategy], self.plan.k
         lexicon = self.lexicon if resolve(chosen).buys_words else None
         config = self._unpriced if isinstance(chosen, str) and not lexicon else self.config
-        return ActiveRunJob(chosen, seed, k, round_, config, lexicon)
+        return ActiveRunJob(chosen, seed, k, round_, config, lexicon, self.sells_labels)
 
     def on_offer(self) -> int:
-        """How many documents and words the first seed has to choose from."""
-        learner = self.splits.simulation(self.plan.seed, self.config, self.lexicon).learner
-        return len(learner.candidates()) + len(learner.known_words or ())
+        """The most that any strategy has to choose from, on the first seed."""
+        learner = self._simulation().learner
+        pool = len(learner.candidates()) + len(learner.known_words or ())
+        return max(len(learner.label_pool), 0 if self.strategies == (LABELS,) else pool)
 
     def finished_seeds(self) -> list[int]:
         """The seeds that have every planned round of every strategy."""
@@ -183,13 +203,19 @@ class ActiveRun(Experiment):
         return [result for job in jobs if (result := self.results.get(job)) and result.records]
 
     def picks(self, result: JobResult) -> pd.DataFrame:
-        """The documents and words that were bought in one of those rounds."""
-        learner, oracle, _ = self.splits.simulation(self.plan.seed, self.config, self.lexicon)
-        ids, task = result.records[0]["picks"], learner.featurized.task
-        texts = dict(zip(task.ids, task.sources, strict=True))
-        sources = [texts.get(id_, id_.removeprefix(WORD_PREFIX)) for id_ in ids]
-        return pd.DataFrame({"id": ids, "score": result.records[0]["scores"]}).assign(
+        """The documents, words or labels that were bought in one of those rounds."""
+        learner, oracle, _ = self._simulation()
+        record, task = result.records[0], learner.featurized.task
+        ids, texts = record["picks"], dict(zip(task.ids, task.sources, strict=True))
+        answers = list(oracle.translate(ids).values())
+        if record["strategy"] == LABELS:
+            targets = [task.targets[int(id_.removeprefix(LABEL_PREFIX))] for id_ in ids]
+            return pd.DataFrame({"target": targets, "label": answers})
+        return pd.DataFrame({"id": ids, "score": record["scores"]}).assign(
             words=[count_words(texts[id_]) if id_ in texts else 1 for id_ in ids],
-            source=sources,
-            translation=list(oracle.translate(ids).values()),
+            source=[texts.get(id_, id_.removeprefix(WORD_PREFIX)) for id_ in ids],
+            translation=answers,
         )
+
+    def _simulation(self) -> Simulation:
+        return self.splits.simulation(self.plan.seed, self.config, self.lexicon, self.sells_labels)

@@ -1,10 +1,12 @@
 """The parameters that a sweep can vary, and the values that it tries."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from htla.errors import InputError
 from htla.models.featurized import FeaturizedTask
+from htla.numerics import Floats
 from htla.settings import (
     DEFAULT_GRID,
     PAPER_GRID,
@@ -12,6 +14,7 @@ from htla.settings import (
     parse_choices,
     parse_list,
 )
+from htla.settings.kinds import decades
 
 Values = str | Sequence[float]
 
@@ -67,6 +70,24 @@ def axis(param: str, values: Values, featurized: FeaturizedTask) -> Axis:
 
 def scaled(values: Sequence[float], scale: float) -> list[float]:
     return [float(f"{value * scale:.3g}") for value in values]
+
+
+def gamma_ticks(spectrum: Floats, chosen: float | None = None) -> list[float | None]:
+    """From 0.01 to past the largest singular value, and densest around the last, which is `auto`.
+
+    Accuracy peaks in a range that an even logarithmic scale would cross in one tick.
+    None stands for `auto`.
+    """
+    useful = 0.7 * spectrum[-1], spectrum[len(spectrum) // 5]
+    ticks = [tick for tick in decades(-2, 2) if 0 < tick < 0.8 * useful[0]]
+    # Pairs can raise the largest singular value by up to √2.
+    ticks += _grid(*useful, per_decade=50) + _grid(useful[1], 1.5 * spectrum[0], per_decade=10)
+    return sorted({*ticks, chosen, None}, key=lambda tick: spectrum[-1] if tick is None else tick)
+
+
+def _grid(low: float, high: float, per_decade: int) -> list[float]:
+    first, last = (math.ceil(per_decade * math.log10(end)) for end in (low, high))
+    return [float(f"{10 ** (step / per_decade):.3g}") for step in range(first, last + 1)]
 
 
 def _number(param: str, text: str, featurized: FeaturizedTask) -> float:

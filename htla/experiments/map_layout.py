@@ -34,7 +34,7 @@ def document_map(
     on_step: StepCallback = None,
 ) -> DocumentMap | None:
     """The map after a round, given the ids bought in each up to it. None for a zero solution."""
-    learner, oracle, _ = splits.simulation(job.seed, job.config, job.lexicon)
+    learner, oracle, _ = job.simulation(splits)
     featurized = learner.featurized
     if not (svm := learner.buy(chain(*batches), oracle).completed(on_step).svm):
         return None

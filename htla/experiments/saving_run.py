@@ -13,7 +13,7 @@ from htla.analysis.curves import Curves
 from htla.compute.experiment import Request
 from htla.experiments.active_run import ActiveRun, ReferenceJob
 
-# Single words cost less than random's first round, so that is run with these fewer documents too.
+# Words and labels cost less than random's first round, so that is run with these fewer too.
 LEAD_IN = 0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 50, 70, 100, 140
 
 
@@ -23,11 +23,13 @@ class SavingRun(ActiveRun):
     def _first_requests(self) -> Iterable[Request]:
         yield from super()._first_requests()
         self._random_rounds, self._final = self._rounds, dict[str, Curves]()
-        is_fixed = self.splits.corpus.content.fixed and not self.config.labels
+        is_fixed = self.splits.corpus.content.fixed and not (
+            self.config.labels or self.sells_labels
+        )
         seeds = self.plan.seed_range[: 1 if is_fixed else None]
-        self._references = [ReferenceJob(seed, self._unpriced) for seed in seeds]
+        self._references = [ReferenceJob(seed, self._unpriced, self.sells_labels) for seed in seeds]
         yield from (Request(job, {}, (math.inf,)) for job in self._references)
-        if self.lexicon and BASELINE in self.strategies:
+        if (self.lexicon or self.sells_labels) and BASELINE in self.strategies:
             sizes = [size for size in LEAD_IN if size < self.plan.k]
             for seed, (place, size) in product(self.plan.seed_range, enumerate(reversed(sizes))):
                 job = replace(self.job(BASELINE, seed, 1), k=size)
@@ -77,5 +79,6 @@ def _is_outspent(curves: Curves) -> bool:
     """Whether a gain at the same cost still lacks its point of random."""
     if not (curves.by_cost and BASELINE in curves.tables):
         return False
-    highest = {name: np.fmax.reduce(table["cost"], axis=1) for name, table in curves.tables.items()}
+    amounts = {name: table[curves.amount] for name, table in curves.tables.items()}
+    highest = {name: np.fmax.reduce(each, axis=1) for name, each in amounts.items()}
     return any((own > highest[BASELINE]).any() for own in highest.values())

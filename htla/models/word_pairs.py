@@ -19,6 +19,7 @@ Glossary = Mapping[str, str]  # A source word or phrase, and the cell with its t
 CONTEXT_WEIGHT = 0.8  # Of a word's row in the matrix, where a document's has 1.
 HALF_WEIGHT_DOCUMENTS = 2  # A word that is in this many documents gets half of that.
 MAX_CONTEXTS = 300  # More would outweigh the documents, so only the commonest words get a row.
+MIN_EXPECTED = 3  # Documents. A right translation is then in none only one time in twenty.
 MAX_RELATED, MIN_FAMILIARITY = 2_000, 0.5  # Of the entries that no source document has as written.
 
 
@@ -75,6 +76,12 @@ class WordPairs:
             return sparse.diags_array(weights) @ normalize(sums) if len(rows) else sums
 
         return means(in_source, source_rows), means(in_target, target_rows)
+
+    def unattested(self) -> list[str]:
+        """The words whose translation no target document has, though several should."""
+        in_source, in_target = self._occurrences
+        expected = in_source.sum(axis=1) * in_target.shape[1] / in_source.shape[1]
+        return list(compress(self.words, (expected >= MIN_EXPECTED) & (in_target.sum(axis=1) == 0)))
 
     def first_translations(self) -> list[tuple[str, str]]:
         """Each word with the first of its translations, as that was given."""

@@ -1,12 +1,7 @@
-"""A project's status in words: its score, what it assumes, and what to buy next.
-
-The figures are those of `benchmarks/signals.py` and `benchmarks/labels.py`, which also check
-that they are still right.
-"""
+"""A project's status in words: what it holds, its score, and what that assumes."""
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,39 +9,29 @@ from scipy.stats import binomtest
 
 from htla.datasets.classes import NO_CLASS, classes_in, members
 from htla.datasets.labels import shortened
+from htla.datasets.words import gatitos
 from htla.errors import Message, Remedy
-from htla.features.words import WORD_PREFIX
 from htla.models.calibration import MIN_LABELS
 from htla.models.shares import resolve_shares
-from htla.projects import recall_text
+from htla.projects import buying, recall_text
 from htla.projects.held_out import REVIEW_SHARES
 from htla.projects.log import Kind
 from htla.projects.predictions import UNCHECKED, basis
 from htla.projects.recall_text import Status
+from htla.projects.returns import TRANSLATIONS
 from htla.projects.signals import MIN_PAIRS
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, status_counts
-from htla.settings import FIRST_SAMPLE, SAMPLE_SIZE
-from htla.wording import first_few, plural
+from htla.settings import FIRST_SAMPLE
+from htla.wording import counted, first_few, plural
 
 EMPTY_POOL = "The pool is empty: nothing is left to translate."
+NO_MONEY = "What is left of the budget pays for none. Raise it, or ask for a number."
 GLOSSARY_HELP = (
     "The examples are not to be translated. Give several translations of a word with semicolons, "
     "or leave it blank if it has none."
 )
 CHANGED_THRESHOLD = 0.15  # The share of changed labels from which more pairs tend to pay.
-GAIN_ABOVE, GAIN_BELOW, GAIN_SPREAD = 3.0, 1.8, 2.0  # In points, from twice the pairs.
-AGREEMENT_BIAS, AGREEMENT_ERROR = 13.8, 9.2  # Agreement minus accuracy, in points.
-CORRELATION = 0.38
-FEW_PAIRS, ENOUGH_PAIRS = 20, 60
-# With a labelled sample, the points from 40 more pairs, and from 100 more labels.
-GAINS_WITH_FEW_PAIRS, GAINS_WITH_ENOUGH_PAIRS = (2.4, 3.5), (0.8, 2.4)
-WORDS_PER_PAIR = 5  # Single words that link the languages about as well as one chosen document.
-
-
-class Advice(NamedTuple):
-    buy: str | None  # "labels" or "translations".
-    reason: str
 
 
 def counts_summary(state: ProjectState) -> str:
@@ -55,44 +40,45 @@ def counts_summary(state: ProjectState) -> str:
     if terms := len(state.bought.keys() & state.terms.keys()):
         bought += f" ({plural(terms, 'single word')} among them)"
     bought += f", {plural(status['words'], 'word')}"
-    if status["cost"] != status["words"]:
-        bought += f", which cost as much as {status['cost']:,.0f}"
     given = sum(first.kind == Kind.GIVEN for first, *_ in state.labels.values())
     if status["labels"] > given:
         bought += f", {plural(status['labels'] - given, 'label')}"
     counts = {"pair": status["pairs"] - status["bought"], "target label": given}
-    if owned := " and ".join(plural(count, noun) for noun, count in counts.items() if count):
+    if owned := counted(counts):
         bought += f". Owned: {owned}"
+    credit = f" The dictionary is {gatitos.ATTRIBUTION}" if state.dictionary else ""
     n_open = len(state.terms.keys() & state.outstanding())
     open_words = f", with {plural(n_open, 'single word')}" if n_open else ""
     return (
         f"Bought: {bought}. Left to translate: {status['pool']:,}, of which "
         f"{status['outstanding'] - n_open:,} are in the open batch{open_words}. "
         f"Skipped: {status['skipped']:,}. There are {status['labelled']:,} labelled "
-        f"and {status['target']:,} target documents."
+        f"and {status['target']:,} target documents.{credit}"
     )
 
 
-def batch_summary(batch: Table) -> str:
+def batch_summary(state: ProjectState, batch: Table) -> str:
+    """What a batch holds and will cost, in the state that has it open."""
     if not batch.rows:
-        return EMPTY_POOL
-    frame = batch.frame()
-    if "example" not in frame:
-        words = plural(frame["words"].sum(), "word")
-        return f"To translate: {plural(len(frame), 'document')}, {words}."
-    documents = frame["words"][~frame["id"].str.startswith(WORD_PREFIX)]
-    rest = f" and {plural(len(documents), 'document')} of {plural(documents.sum(), 'word')}"
-    terms = plural(len(frame) - len(documents), "single word")
-    return f"To translate: {terms}{rest if len(documents) else ''}."
+        return NO_MONEY if state.settings.budget is not None and state.pool_size() else EMPTY_POOL
+    places = [state.index[row[0]] for row in batch.rows]
+    documents = [i for i in places if i not in state.terms]
+    items = counted({"single word": len(places) - len(documents), "document": len(documents)})
+    words = plural(sum(map(state.words_in, documents)), "word")
+    length = "" if not documents else f", {words}" if documents == places else f" of {words}"
+    return f"To translate: {items}{length}. {buying.order_cost(state, places)}"
 
 
-def sample_summary(sample: Table) -> str:
-    if not sample.rows:
-        return "No document awaits a label."
-    each = f" Give each all of its classes, or {NO_CLASS}." if sample.several else ""
+def sample_summary(state: ProjectState) -> str:
+    if not (waiting := state.awaiting_label()):
+        return (
+            NO_MONEY if state.unlabelled and not state.can_label else "No document awaits a label."
+        )
+    each = f" Give each all of its classes, or {NO_CLASS}." if state.several else ""
     return (
-        f"To label: {plural(len(sample.rows), 'document')}, drawn at random. Label them all, "
-        f"since leaving out the hard ones would flatter the score.{each}"
+        f"To label: {plural(len(waiting), 'document')}, drawn at random. "
+        f"{buying.order_cost(state, waiting)} Label them all, since leaving out the hard ones "
+        f"would flatter the score.{each}"
     )
 
 
@@ -240,60 +226,28 @@ def _contradicted_class(state: ProjectState, shares: Mapping[str, float]) -> str
     return worst if worst and p[worst] * len(p) < 0.01 else None
 
 
-def _can_label(state: ProjectState) -> bool:
-    return any(not (state.current(i) or i in state.withheld) for i in state.targets)
+def free_start(state: ProjectState) -> str:
+    """The suggestion of the free dictionary, while there are no translations."""
+    if state.translations:
+        return ""
+    return Message(
+        "If the labelled documents are English, first see whether a free dictionary has the other "
+        "language: ",
+        Remedy("dictionary"),
+        ".",
+    )
 
 
 def first_sample(state: ProjectState) -> str:
     """The request for a small sample, while there is none."""
-    if state.drawn or not _can_label(state):
+    if state.drawn or not state.can_label:
         return ""
+    size = min(FIRST_SAMPLE, state.usual_sample_size())
     return Message(
-        f"Beside the first batch, have {FIRST_SAMPLE} random documents labelled, with ",
-        Remedy("sample", f"{FIRST_SAMPLE}"),
+        f"Beside the first batch, have {plural(size, 'random document')} labelled, with ",
+        Remedy("sample", f"{size}"),
         ": until then, nothing tells which predictions are right.",
     )
-
-
-def next_purchase(state: ProjectState, status: Status) -> Advice:
-    can_label = _can_label(state)
-    pairs = state.document_pairs + status["terms"] / WORDS_PER_PAIR
-    if pairs < FEW_PAIRS and (status["pool"] or state.settings.buys_words):
-        words = f", or {FEW_PAIRS * WORDS_PER_PAIR} single words,"
-        start = f"{FEW_PAIRS} pairs{words if state.settings.buys_words else ''}"
-        reason = f"the languages need a link, and {start} are a good start"
-        also = Message(" ", request) if (request := first_sample(state)) else ""
-        return Advice("translations", Message(f"Buy translations next: {reason}.", also))
-    if can_label and (reason := _need_of_labels(state, status)):
-        return Advice("labels", Message("Buy labels next, with ", Remedy("sample"), f": {reason}."))
-    is_few = pairs < ENOUGH_PAIRS
-    by_pairs, by_labels = GAINS_WITH_FEW_PAIRS if is_few else GAINS_WITH_ENOUGH_PAIRS
-    evidence = (
-        f"On our benchmarks, from {FEW_PAIRS if is_few else ENOUGH_PAIRS} pairs and "
-        f"{SAMPLE_SIZE} labels, 40 more pairs added {by_pairs:.1f} points of accuracy, and "
-        f"{SAMPLE_SIZE} more labels {by_labels:.1f}."
-    )
-    if can_label:
-        reason = "they cost less than translations, and narrow the interval too"
-        evidence = "" if state.several else f" {evidence}"
-        return Advice("labels", f"To do better, buy labels next: {reason}.{evidence}")
-    if status["pool"]:
-        reason = "no document is left to label, and only new ones would gain"
-        return Advice("translations", f"To do better, buy translations: {reason}.")
-    return Advice(None, "There is nothing left to buy.")
-
-
-def _need_of_labels(state: ProjectState, status: Status) -> str:
-    if status["awaiting_label"]:
-        return "the sample is not finished"
-    if not status["sampled"]:
-        score = "" if status["scored"] else "give a score, "
-        return f"{SAMPLE_SIZE} of them {score}show the class shares and calibrate the probabilities"
-    if state.unsampled:
-        return "the sample has too few of the documents that came later, and the next takes them in"
-    if status["sampled"] < SAMPLE_SIZE:
-        return f"with fewer than {SAMPLE_SIZE}, the score and the class shares are loose"
-    return ""
 
 
 def more_may_help(status: Status) -> bool | None:
@@ -304,23 +258,13 @@ def signal_summaries(status: Status) -> list[str]:
     """What the label-free signals say, unless there is a real score."""
     if status["scored"] or status["several_labels"] or status["recall"]:
         return []
-    if (likely := more_may_help(status)) is None:
-        if status["pairs"] - status["terms"] >= MIN_PAIRS:
-            return ["The completion is zero: γ or μ erases every word."]
-        pairs = "translated documents" if status["terms"] else "pairs"
-        return [f"It takes {MIN_PAIRS} {pairs} to judge whether more would help."]
-    verdict = "are likely to help" if likely else "are likely to add little"
-    side, gain = ("over", GAIN_ABOVE) if likely else ("under", GAIN_BELOW)
+    if status["changed"] is None:
+        is_zero = status["pairs"] - status["terms"] >= MIN_PAIRS
+        return ["The completion is zero: γ or μ erases every word."] if is_zero else []
     return [
-        f"More pairs {verdict}: the later half of yours changed {status['changed']:.0%} of the "
-        f"labels. On our benchmarks, with {side} {CHANGED_THRESHOLD:.0%} changed, "
-        f"twice the pairs added {gain:.1f} points of accuracy on average, give or take "
-        f"{GAIN_SPREAD:.0f} in any one case.",
-        f"Agreement: {status['agreement']:.0%} of {status['held_out']:,} held-out translations get "
-        f"their source's label. That is not the accuracy. On our benchmarks it ran "
-        f"{AGREEMENT_BIAS:.0f} points above the accuracy, give or take {AGREEMENT_ERROR:.0f} "
-        f"(correlation {CORRELATION:.2f}). "
-        "It did not rise with the accuracy from batch to batch, so do not read it as progress.",
+        f"The later half of your translated documents changed {status['changed']:.0%} of the "
+        f"labels. Of {status['held_out']:,} held-out translations, {status['agreement']:.0%} get "
+        "their source's label. Neither figure is an accuracy, or shows progress: only labels can."
     ]
 
 
@@ -329,9 +273,12 @@ def status_summaries(state: ProjectState, status: Status) -> list[str]:
     cautions = (Message("Warning: ", message) for message in warnings(state, status))
     score = status["scored"] and score_summary(status)
     cost = recall_text.cost_summary(status, status["target"])
+    advice = buying.next_purchase(state, status)
     paragraphs = score, cost, *cautions, shares_summary(status)
     return [
         *filter(None, paragraphs),
-        next_purchase(state, status).reason,
+        *filter(None, [free_start(state)]),
+        advice.reason,
+        *filter(None, [first_sample(state) if advice.buy == TRANSLATIONS else ""]),
         *signal_summaries(status),
     ]

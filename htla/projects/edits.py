@@ -22,6 +22,7 @@ from htla.projects.returned_sheets import Batch
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, sample_table
 from htla.settings import PROJECT_SETTINGS, ExperimentConfig
+from htla.settings.prices import BUDGET, Prices
 from htla.tables.files import MAX_CELL
 
 
@@ -96,12 +97,16 @@ def _undrawn(state: ProjectState) -> Iterable[int]:
 
 
 def configure(store: ProjectFile, **changes: Any) -> None:
-    """Change these settings of the project, or of its learner. None leaves one as it is."""
-    changes = {name: value for name, value in changes.items() if value is not None}
+    """Change these settings of the project, of its learner or of its prices."""
     learner = {name: changes.pop(name) for name in PROJECT_SETTINGS if name in changes}
+    prices = {name: changes.pop(name) for name in Prices.settings() if name in changes}
+    if "term_price" in learner:  # Or an earlier price for a single word would overrule it.
+        prices.setdefault("word_price", None)
+    BUDGET.check("budget", changes.get("budget"))
     with store.write() as transaction:
         state = transaction.state
         config = replace(state.settings.learner, **learner)
+        changes["prices"] = replace(state.settings.prices, **prices)
         settings = state.settings._replace(learner=config, **changes)
         if (several := settings.several_labels) != state.several:
             _check_labels_stay(state)

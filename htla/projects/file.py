@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import TRANSLATING
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.projects import formats
@@ -27,6 +27,7 @@ from htla.settings import (
     parse_choices,
     parse_shares,
 )
+from htla.settings.prices import BUDGET, Prices
 from htla.tables.saving import atomic_write
 
 APPLICATION_ID = int.from_bytes(b"htla", "big")
@@ -51,11 +52,13 @@ def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
     by_class: dict[str, Any] = {name: parse_shares(stored.pop(name, None)) for name in BY_CLASS}
     stored.setdefault("table_labels", "score")  # Versions 1 and 2 had no other use for them.
     learner = LearnerConfig(**stored.pop("learner"), **by_class)
-    settings = ProjectSettings(learner=learner, **stored)
+    prices = Prices(**stored.pop("prices", {}))
+    settings = ProjectSettings(learner=learner, prices=prices, **stored)
     ExperimentConfig(seed=settings.seed)  # Each of these raises on a bad value.
-    parse_choices("strategy", [settings.strategy], STRATEGIES)
+    parse_choices("strategy", [settings.strategy], TRANSLATING)
     parse_choices("use", [settings.table_labels], TABLE_LABELS)
     SEVERAL_LABELS.check("several_labels", settings.several_labels)
+    BUDGET.check("budget", settings.budget)
     return settings
 
 

@@ -5,7 +5,7 @@ They are not in the project's file, since commands that only read must leave tha
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from htla.active import storage
 from htla.active.learner import ActiveLearner
 from htla.active.query import Item
+from htla.active.strategies import BASELINE
 from htla.completion.solution import Factors, StepCallback
 from htla.compute.cache import Store
 from htla.datasets.task import make_task
@@ -80,7 +81,7 @@ class Fits:
     def __init__(
         self, state: ProjectState, stage: StageCallback, earlier: "Fits | None" = None
     ) -> None:
-        self.state, self._stage = state, stage
+        self.state, self.stage = state, stage
         self._store: Store = (
             earlier._store if earlier else Store(cache_folder() / "fits", MAX_BYTES)
         )
@@ -103,10 +104,10 @@ class Fits:
         """The learner with all that the project has, and so with the same picks as `htla run`."""
         state, settings = self.state, self.state.settings
         if not self._featurized:
-            self._stage(f"Counting the words of {len(state.documents):,} documents")
+            self.stage(f"Counting the words of {len(state.documents):,} documents")
             task, _, _ = make_task(state.documents, state.several, settings.in_pool)
             self._featurized = FeaturizedTask(task)
-        learner = ActiveLearner(self._featurized, settings.learner, settings.seed)
+        learner = ActiveLearner(self._featurized, state.config, settings.seed)
         skipped = (self.items[i] for i in state.skipped if i in self.items)
         return learner.receive(self._pairs).with_labels(state.target_labels).skip(skipped)
 
@@ -115,7 +116,7 @@ class Fits:
         """That learner, with its completion."""
 
         def fit() -> Completed:
-            return self.learner.completed(self._stage("Fitting the translations"))
+            return self.learner.completed(self.stage("Fitting the translations"))
 
         return self.learner.with_fit(self._stored(Completed, self._pairs_key, fit))
 
@@ -128,7 +129,7 @@ class Fits:
             raise ZeroCompletion("The completion is zero: γ or μ erases every word. Lower it.")
 
         def fit() -> LinearClassifier:
-            self._stage("Fitting the classifier")
+            self.stage("Fitting the classifier")
             return self.completed.classifier()
 
         classifier = self._stored(LinearClassifier, self._key, fit)
@@ -143,12 +144,32 @@ class Fits:
         state = self.state
         if state.document_pairs < MIN_PAIRS or state.several or state.settings.learner.recall:
             return None
-        return self._stored(Signals, self._pairs_key, lambda: measure(self.trained, self._stage))
+        return self._stored(Signals, self._pairs_key, lambda: measure(self.trained, self.stage))
+
+    def proposal(self, size: int, pending: Sequence[int]) -> list[Item]:
+        """The strategy's next picks, after those that are `pending`."""
+        state = self.state
+        needs_fit = state.translations and state.settings.strategy != BASELINE
+        learner = self.completed if needs_fit else self.learner
+        self.stage("Choosing the batch")
+        if state.dictionary and (words := learner.featurized.word_pairs(learner.glossary)):
+            given = {self.items[i] for i in state.dictionary}
+            learner = learner.doubting(word for word in words.unattested() if word in given)
+        return learner.propose(
+            state.settings.strategy, size, [self.items[i] for i in pending]
+        ).items
+
+    def stored(self, kind: type, about: object, fit: Callable[[], Stored]) -> Stored:
+        """Any other fit to this state, which also depends on what it is `about`."""
+        return self._stored(kind, _digest(self._key, about), fit)
+
+    def pause(self, title: str) -> None:
+        """Report a stage in which no solver runs. This is then the place to stop."""
+        if on_step := self.stage(title):
+            on_step(lambda: Factors.of(UNUSED, UNUSED))
 
     def _on_fold(self, fold: int, folds: int) -> None:
-        if on_step := self._stage(f"Cross-validating, fold {fold} of {folds}"):
-            # No solver runs here, so this is the place to stop.
-            on_step(lambda: Factors.of(UNUSED, UNUSED))
+        self.pause(f"Cross-validating, fold {fold} of {folds}")
 
     def _stored(self, kind: type, key: str, fit: Callable[[], Stored]) -> Stored:
         if content := self._store.read(key := f"{kind.__name__} {key}"):

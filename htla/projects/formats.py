@@ -8,7 +8,7 @@ from typing import Any
 
 from htla.projects.log import NO_ADDITION, Addition, Entry, Kind
 
-VERSION = 6
+VERSION = 7
 
 # What each version adds. An opened file's schema is compared with these as text.
 _VERSION_1 = [
@@ -47,8 +47,9 @@ _VERSION_5 = [
     "reserve INTEGER NOT NULL, origin TEXT NOT NULL, batch INTEGER NOT NULL, "
     "addition INTEGER NOT NULL, withdrawn INTEGER NOT NULL)",
 ]
-_VERSION_6: list[str] = []  # It adds only settings, without which its labels would be misread.
-_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5, _VERSION_6
+# These add only settings: several labels, and then prices. An earlier htla would misread them.
+_VERSION_6 = _VERSION_7 = list[str]()
+_VERSIONS = _VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4, _VERSION_5, _VERSION_6, _VERSION_7
 _BEFORE_THE_LOG = {
     "withdrawn_translations", "withdrawn_labels", "translations", "labels", "skips", "draws",
     "extensions",

@@ -5,19 +5,38 @@ from itertools import chain, count, islice
 from typing import NamedTuple
 
 from htla.datasets.corpus import Row
+from htla.datasets.download import DownloadProgress
+from htla.datasets.words import gatitos
 from htla.errors import InputError, Message, Remedy
 from htla.features.text import word_counts
 from htla.features.words import word_id, word_key
-from htla.projects.log import Entry, Kind
+from htla.projects.log import DICTIONARY, Entry, Kind
 from htla.projects.transaction import Transaction
 from htla.wording import plural
 
 CHECKED_DOCUMENTS = 2_000
+MIN_ENGLISH = 0.3
 
 
 class GlossaryFile(NamedTuple):
     name: str
     cells: Mapping[str, str]  # By word, its translations.
+    is_free: bool = False  # Whether it is the free dictionary.
+
+
+def free_dictionary(code: str, progress: DownloadProgress = lambda *_: None) -> GlossaryFile:
+    return GlossaryFile(f"{gatitos.NAME}:{code}", gatitos.entries(code, progress), is_free=True)
+
+
+def check_english(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
+    """Raise InputError unless a dictionary from English has a fair share of the source's words."""
+    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
+    is_known = [word in entries for text in texts for word in word_counts(text)]
+    if (share := sum(is_known) / max(len(is_known), 1)) < MIN_ENGLISH:
+        raise InputError(
+            f"{gatitos.TITLE} translates from English, and has only {share:.0%} of the source "
+            "documents' words. Nothing was added."
+        )
 
 
 def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
@@ -53,13 +72,16 @@ def glossary_entries(
 ) -> tuple[list[Entry], str]:
     """An entry for each pair, and a summary. One that differs from the project's is a reserve."""
     state, cells = transaction.state, glossary.cells
-    check_direction(cells, state.documents)
-    entries, kept = [], 0
+    (check_english if glossary.is_free else check_direction)(cells, state.documents)
+    entries, kept, origin = [], 0, DICTIONARY if glossary.is_free else ""
     for place, cell in zip(term_places(transaction, list(cells)), cells.values(), strict=True):
-        current = state.current(place)
+        # A person's own pairs outrank the dictionary's.
+        gives_way = place in state.dictionary and not glossary.is_free
+        current = "" if gives_way else state.current(place)
         kept += (is_kept := current not in ("", cell) and not replace)
-        entries.append(Entry(place, Kind.OWNED, cell, reserve=is_kept or current == cell))
+        entries.append(Entry(place, Kind.OWNED, cell, is_kept or current == cell, origin))
     summary = f"Added {plural(sum(not entry.reserve for entry in entries), 'word pair')}."
+    summary += f" They are from {gatitos.ATTRIBUTION}" if glossary.is_free else ""
     if not kept:
         return entries if any(not entry.reserve for entry in entries) else [], summary
     others = (

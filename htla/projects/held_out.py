@@ -36,8 +36,7 @@ class HeldOut(NamedTuple):
         truth, predictions, several = self.truth, self.predictions, self.several
         metrics, is_right = measure(truth, predictions, several), truth == predictions
         names, true, predicted = paired_indicators(truth, predictions, several)
-        low, high = share_interval(is_right.sum(), len(truth), self.others)
-        f1_low, f1_high = _f1_interval(true, predicted, self.others)
+        (_, low, high), (_, f1_low, f1_high) = map(self.score, ("accuracy", "macro_f1"))
 
         labels, counts = np.unique(truth, return_counts=True)
         is_commonest, guessing = truth == labels[counts.argmax()], _shuffled_f1(true, predicted)
@@ -52,8 +51,8 @@ class HeldOut(NamedTuple):
             **metrics,
             "accuracy_low": low,
             "accuracy_high": high,
-            "macro_f1_low": min(f1_low, metrics["macro_f1"]),
-            "macro_f1_high": max(f1_high, metrics["macro_f1"]),
+            "macro_f1_low": f1_low,
+            "macro_f1_high": f1_high,
             "majority": float(is_commonest.mean()),
             "guessing_f1": float(guessing.mean()),
             "beats_majority": bool(is_more_accurate if metric == "accuracy" else has_higher_f1),
@@ -62,6 +61,32 @@ class HeldOut(NamedTuple):
             "reviewed_accuracy": _rounded(is_right.mean() + self._found(~is_right) / len(truth)),
             "reviewed_misses": found,
         }
+
+    def score(self, metric: str) -> tuple[float, float, float]:
+        """A metric, and the ends of its 95% interval."""
+        given = self.truth, self.predictions, self.several
+        value = measure(*given)[metric]
+        if metric == "accuracy":
+            hits = int(np.sum(self.truth == self.predictions))
+            return value, *share_interval(hits, len(self.truth), self.others)
+        low, high = _f1_interval(*paired_indicators(*given)[1:], self.others)
+        return value, min(low, value), max(high, value)
+
+    def gain_over(self, others: Labels, metric: str) -> tuple[float, float, float]:
+        """The gain over other predictions, with its 95% interval by a paired Bayesian bootstrap."""
+        ones = np.ones(len(self.truth))
+        weights = np.vstack(
+            [ones / len(ones), seeded_rng(0, Stream.BOOTSTRAP).dirichlet(ones, RESAMPLES)]
+        )
+
+        def scores(predictions: Labels) -> Floats:
+            if metric == "accuracy":
+                return np.asarray(weights @ (self.truth == predictions))
+            return macro_f1(weights, *paired_indicators(self.truth, predictions, self.several)[1:])
+
+        gains = scores(self.predictions) - scores(others)
+        low, high = np.quantile(gains[1:], [0.025, 0.975])
+        return float(gains[0]), float(low), float(high)
 
     def _of_class(self, name: str, true: Flags, predicted: Flags) -> dict[str, Any]:
         hits, figures = int(np.sum(true & predicted)), list[float | None]()

@@ -21,6 +21,7 @@ class Kind(StrEnum):
 
 
 TRANSLATIONS, LABELS = (Kind.TRANSLATION, Kind.OWNED), (Kind.LABEL, Kind.REVIEW, Kind.GIVEN)
+DICTIONARY = "gatitos:"  # The origin of the free dictionary's entries.
 NO_ADDITION = 0  # For what the project started with, and for skips that were asked for.
 
 
@@ -44,6 +45,10 @@ class Entry(NamedTuple):
     batch: int = 0  # The latest batch when it arrived. For a draw, its sample.
     addition: int = NO_ADDITION
     withdrawn: bool = False
+
+    @property
+    def is_from_dictionary(self) -> bool:
+        return self.kind == Kind.OWNED and self.origin == DICTIONARY
 
 
 def versions(entries: Iterable[Entry], kinds: Container[str]) -> dict[int, list[Entry]]:

@@ -1,19 +1,26 @@
 """All that needs a project's fit. The command line and the dashboard share it."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
-from htla.active.strategies import BASELINE
+import numpy as np
+
+from htla.active.query import Item
 from htla.datasets.corpus import Row
 from htla.models.explanation import Explanation, explain
-from htla.projects import scoring
+from htla.numerics import Indices
+from htla.projects import returns, scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
 from htla.projects.glossaries import term_places
 from htla.projects.predictions import prediction_table, review_cut
 from htla.projects.signals import Signals
+from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table, status_counts
 from htla.settings import ExperimentConfig
+
+SINGLE_WORD = -1  # In place of a document's number of words.
 
 
 class Project:
@@ -34,22 +41,22 @@ class Project:
         return self._latest
 
     def next_batch(self, k: int | None, stage: StageCallback) -> Table:
-        """The next `k` documents or words, outstanding ones first. By default, the usual number."""
+        """The next `k` documents or words, outstanding ones first.
+
+        By default it is the usual number, less the new ones that the budget does not cover.
+        """
         while True:
             state = (fits := self.fits(stage)).state
             size = state.usual_size() if k is None else ExperimentConfig(k=k).k
             batch = state.outstanding()
-            is_whole_pool = len(batch) == state.pool_size() and state.terms.keys().isdisjoint(batch)
-            if len(batch) >= size or (is_whole_pool and not state.settings.buys_words):
+            if not (wanted := _wanted(state, size)):
                 return batch_table(state, batch[:size])
-            needs_fit = state.translations and state.settings.strategy != BASELINE
-            learner = fits.completed if needs_fit else fits.learner
-            stage("Choosing the batch")
-            pending = [fits.items[i] for i in batch]
-            picks = learner.propose(state.settings.strategy, size - len(batch), pending)
-            words = [item for item in picks.items if isinstance(item, str)]
+            picks = fits.proposal(wanted, batch)
+            if k is None:
+                picks = list(compress(picks, _affordable(state, _sizes(state, picks))))
+            words = [item for item in picks if isinstance(item, str)]
             shown = ["" if i in state.withheld else state.rows[i].source for i in state.sources]
-            examples = [learner.featurized.texts()[0].example(word, shown) for word in words]
+            examples = [fits.learner.featurized.texts()[0].example(word, shown) for word in words]
             with self.store.write() as transaction:
                 if transaction.state == state:  # Else another writer came first: choose again.
                     places = term_places(transaction, words)
@@ -57,9 +64,9 @@ class Project:
                     of_word = dict(zip(words, places, strict=True))
                     batch += [
                         of_word[item] if isinstance(item, str) else state.sources[item]
-                        for item in picks.items
+                        for item in picks
                     ]
-                    transaction.add_batch(batch if picks.items else [])
+                    transaction.add_batch(batch if picks else [])
                     return batch_table(transaction.state, batch)
 
     def predictions(self, stage: StageCallback, new: Sequence[Row] = ()) -> Table:
@@ -95,3 +102,57 @@ class Project:
         shares = dict(zip(fit.classes.tolist(), fit.shares.round(4).tolist(), strict=True))
         record |= scoring.score(fits)
         return record | {"converged": fit.converged, "shares": shares}
+
+    def outlook(self, stage: StageCallback) -> dict[str, Any]:
+        """What the money has gained, as `curve` and `gains`, and what the `next_batch` would be."""
+        state = (fits := self.fits(stage)).state
+        try:
+            record = returns.measure(fits) if state.is_taught else returns.NONE
+        except ZeroCompletion:
+            record = returns.NONE
+        batch = state.outstanding()[: state.usual_size()]
+        sizes = [SINGLE_WORD if i in state.terms else state.words_in(i) for i in batch]
+        if (wanted := _wanted(state, state.usual_size())) and state.uncommitted() > 0:
+
+            def propose() -> _Proposed:
+                return _Proposed(np.array(_sizes(state, fits.proposal(wanted, batch)), np.intp))
+
+            chooser = state.settings.strategy, state.config.term_price, state.config.pay
+            about = chooser, wanted, batch, sorted(state.skipped), sorted(state.dictionary)
+            new = fits.stored(_Proposed, about, propose).sizes.tolist()
+            sizes += compress(new, _affordable(state, new))
+        terms, cost = sizes.count(SINGLE_WORD), round(sum(_price(state, n) for n in sizes), 9)
+        return record | {
+            "next_batch": {"terms": terms, "documents": len(sizes) - terms, "cost": cost}
+        }
+
+
+class _Proposed(NamedTuple):
+    """A batch's sizes, which are all that its cost needs."""
+
+    sizes: Indices
+
+
+def _wanted(state: ProjectState, size: int) -> int:
+    """How many new picks a batch of this size takes."""
+    batch = state.outstanding()
+    is_whole_pool = len(batch) == state.pool_size() and state.terms.keys().isdisjoint(batch)
+    return 0 if is_whole_pool and not state.settings.buys_words else max(size - len(batch), 0)
+
+
+def _sizes(state: ProjectState, picks: Sequence[Item]) -> list[int]:
+    """Each pick's words, or `SINGLE_WORD`."""
+    return [SINGLE_WORD if isinstance(i, str) else state.words_in(state.sources[i]) for i in picks]
+
+
+def _price(state: ProjectState, size: int) -> float:
+    return float(state.prices.cost(terms=1) if size == SINGLE_WORD else state.prices.cost(1, size))
+
+
+def _affordable(state: ProjectState, sizes: Sequence[int]) -> list[bool]:
+    """Which picks the budget covers, taking the best first."""
+    left, fitting = state.uncommitted() + 1e-9, []
+    for size in sizes:
+        fitting.append(fits := _price(state, size) <= left)
+        left -= _price(state, size) if fits else 0
+    return fitting

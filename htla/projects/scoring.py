@@ -28,9 +28,9 @@ def score(fits: Fits) -> dict[str, Any]:
         "asked_recall": {n: r for n, r in zip(names, asked.tolist(), strict=True) if r > 0},
         "to_read": _to_read(fit, list(state.target_labels.labels)),
     }
-    if not (held_out := _held_out(fits)):
+    if not (held := held_out(fits)):
         return record
-    scored = held_out.record(metric)
+    scored = held.record(metric)
     counts = dict(zip(names, final.sum(axis=0).tolist(), strict=True))
     # A class that the sample never met still has its row.
     rows = {name: {"class": name, "documents": 0} | dict.fromkeys(CLASS_FIELDS) for name in names}
@@ -39,7 +39,8 @@ def score(fits: Fits) -> dict[str, Any]:
     return record | scored | {"by_class": by_class}
 
 
-def _held_out(fits: Fits) -> HeldOut | None:
+def held_out(fits: Fits) -> HeldOut | None:
+    """The sample's rows in order, and then those of the labels that only score."""
     state, fit = fits.state, fits.target
     labels, tests = state.target_labels, state.test_labels
     if not (truth := [*(labels.labels[row] for row in sorted(labels.scored)), *tests.values()]):

@@ -1,6 +1,6 @@
 """Signals of whether more pairs are likely to help, which need no target label."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,8 @@ def measure(learner: ActiveLearner, stage: Callable[[str], StepCallback]) -> Sig
     if len(rows) < MIN_PAIRS:
         return None
 
-    def fit(kept: Iterable[int], title: str) -> ActiveLearner | None:
-        part = learner.with_only(kept).with_labels(NO_LABELS)
+    def fit(left_out: Collection[int], title: str) -> ActiveLearner | None:
+        part = learner.without(left_out).with_labels(NO_LABELS)
         return part if part.completed(stage(title)).svm else None
 
     classifier = featurized.source_classifier
@@ -35,15 +35,14 @@ def measure(learner: ActiveLearner, stage: Callable[[str], StepCallback]) -> Sig
     agreements: list[bool] = []
     for fold in range(FOLDS):
         held_out = rows[fold::FOLDS]
-        others = (row for place, row in enumerate(rows) if place % FOLDS != fold)
-        if not (part := fit(others, f"Holding out pairs, fold {fold + 1}")):
+        if not (part := fit(held_out, f"Holding out pairs, fold {fold + 1}")):
             return None
         scores = part.predictor().scores([learner.translations[row] for row in held_out])
         agreements += list(part.classifier().labels(scores) == source_labels[held_out])
         if len(agreements) >= MIN_HELD_OUT:
             break
 
-    if not (half := fit(rows[: len(rows) // 2], "Fitting half of the pairs")):
+    if not (half := fit(rows[len(rows) // 2 :], "Fitting half of the pairs")):
         return None
     changed = np.mean(half.trainer().label_free.labels() != learner.trainer().label_free.labels())
     return Signals(float(np.mean(agreements)), len(agreements), float(changed))

@@ -1,8 +1,11 @@
 """A project's state at one moment, as its log gives it. A document is known by its place."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import filterfalse
+from statistics import fmean
 from typing import NamedTuple
 
 from htla.active.strategies import buys_words
@@ -19,7 +22,9 @@ from htla.settings import (
     ExperimentConfig,
     LearnerConfig,
 )
+from htla.settings.prices import PER_DOCUMENT, Prices
 from htla.tables import Schema
+from htla.wording import money
 
 MAX_UNSAMPLED = 0.15  # By how much later documents' share of the sample may fall short.
 
@@ -34,6 +39,8 @@ class ProjectSettings(NamedTuple):
     learner: LearnerConfig = LearnerConfig()
     table_labels: str = PROJECT_TABLE_LABELS  # One of `TABLE_LABELS`.
     several_labels: bool = False
+    prices: Prices = Prices()
+    budget: float | None = None
 
     def in_pool(self, row: Row) -> bool:
         return self.offer_labelled or not row.label
@@ -162,8 +169,28 @@ class ProjectState:
 
     @cached_property
     def translations(self) -> dict[int, list[Entry]]:
-        """Each pair's versions, the current one last."""
-        return versions(self.entries, TRANSLATIONS)
+        """Each pair's versions, the current one last.
+
+        The dictionary's word gives way once a batch has offered it, or someone has translated it.
+        """
+        offers = {
+            i: number
+            for number, batch in enumerate(self.batches, start=1)
+            if number not in self.withdrawn_batches
+            for i in batch
+        }
+        paid = {entry.document for entry in self.entries if entry.kind == Kind.TRANSLATION}
+
+        def gives_way(entry: Entry) -> bool:
+            is_offered = offers.get(entry.document, 0) > entry.batch
+            return entry.is_from_dictionary and (is_offered or entry.document in paid)
+
+        return versions(filterfalse(gives_way, self.entries), TRANSLATIONS)
+
+    @cached_property
+    def dictionary(self) -> set[int]:
+        """The words whose translation is the free dictionary's."""
+        return {i for i, (*_, entry) in self.translations.items() if entry.is_from_dictionary}
 
     @cached_property
     def labels(self) -> dict[int, list[Entry]]:
@@ -254,6 +281,44 @@ class ProjectState:
         rows = (self.rows[i] for i in self.sources if i not in self.excluded)
         return len({fold_text(row.source) for row in rows if self.settings.in_pool(row)})
 
+    # Money. Today's prices count for all that was bought.
+
+    @cached_property
+    def prices(self) -> Prices:
+        return self.settings.prices.resolved(self.settings.learner.term_price)
+
+    @cached_property
+    def config(self) -> LearnerConfig:
+        """The learner's settings, with a single word weighed at those prices."""
+        by_document = self.prices.per == PER_DOCUMENT
+        words = fmean(map(self.words_in, evenly(self.sources))) if by_document else 1
+        return replace(self.settings.learner, term_price=self.prices.term_price(max(words, 1)))
+
+    def money(self, amount: float) -> str:
+        return money(amount, self.prices.symbol)
+
+    def cost(self, places: Sequence[int]) -> float:
+        """The price of these words' and documents' translations, and these targets' labels."""
+        documents = [i for i in places if self.rows[i].source and i not in self.terms]
+        terms, words = sum(i in self.terms for i in places), sum(map(self.words_in, documents))
+        labels = len(places) - len(documents) - terms
+        return round(float(self.prices.cost(len(documents), words, terms, labels)), 9)
+
+    @cached_property
+    def purchases(self) -> list[int]:
+        """The translations and labels that were paid for, in the order of their arrival."""
+        paid = (e for e in self.entries if e.kind in (Kind.TRANSLATION, Kind.LABEL, Kind.REVIEW))
+        return [e.document for e in paid if e is next(iter(self.versions_of(e.document)), None)]
+
+    @cached_property
+    def spent(self) -> float:
+        return self.cost(self.purchases)
+
+    def uncommitted(self) -> float:
+        """What the budget has left once the open batch and sample are paid. It may be negative."""
+        budget, ordered = self.settings.budget, [*self.outstanding(), *self.awaiting_label()]
+        return math.inf if budget is None else budget - self.spent - self.cost(ordered)
+
     # The sample.
 
     @cached_property
@@ -292,7 +357,20 @@ class ProjectState:
         return [i for i in self.drawn if not (self.current(i) or i in self.withheld)]
 
     def usual_sample_size(self) -> int:
-        return len(self.last_sample) if self.awaiting_label() else SAMPLE_SIZE
+        """That of the open sample, or else the usual one, as far as the budget goes."""
+        if self.awaiting_label():
+            return len(self.last_sample)
+        affordable = max(self.uncommitted(), 0) / self.prices.label_price + 1e-6
+        return int(min(SAMPLE_SIZE, affordable))
+
+    @cached_property
+    def unlabelled(self) -> int:
+        """How many target documents could still be labelled."""
+        return sum(not (self.current(i) or i in self.withheld) for i in self.targets)
+
+    @property
+    def can_label(self) -> bool:
+        return bool(self.unlabelled and self.usual_sample_size())
 
     @cached_property
     def target_labels(self) -> TargetLabels:

@@ -111,14 +111,17 @@ def confusion_table(status: Mapping[str, Any]) -> pd.DataFrame:
 
 def status_counts(state: ProjectState) -> dict[str, Any]:
     """The fields of a status that need no fit."""
-    learner, words_bought = state.settings.learner.record(), state.words_bought
+    learner, words_bought = state.config.record(), state.words_bought
     terms_bought = len(state.bought.keys() & state.terms.keys())
     return {
         "pairs": len(state.translations),
         "bought": len(state.bought),
         "words": words_bought,
         "terms": len(state.translations) - state.document_pairs,
-        "cost": words_bought + terms_bought * (state.settings.learner.term_price - 1.0),
+        "cost": words_bought + terms_bought * (state.config.term_price - 1.0),
+        "spent": state.spent,
+        "budget": state.settings.budget,
+        **state.prices.record(),
         "outstanding": len(state.outstanding()),
         "skipped": sum(not state.current(i) for i in state.skipped),
         "labelled": sum(bool(state.rows[i].label) for i in state.sources),

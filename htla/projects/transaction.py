@@ -108,7 +108,8 @@ class Transaction:
     def configure(self, settings: ProjectSettings) -> None:
         learner = {name: getattr(settings.learner, name) for name in PROJECT_SETTINGS}
         by_class = {name: learner.pop(name) for name in BY_CLASS}
-        self._store(settings._asdict() | {"learner": learner, **by_class})
+        prices = settings.prices.record()
+        self._store(settings._asdict() | {"learner": learner, "prices": prices, **by_class})
 
     def _store(self, settings: dict[str, Any]) -> None:
         entries = [(name, json.dumps(value)) for name, value in settings.items()]

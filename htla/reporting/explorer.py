@@ -25,17 +25,27 @@ from htla.wording import plural
 MAX_ROUNDS = 60  # A longer run is thinned, which keeps the file small enough to mail.
 
 
-def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorConfig) -> str:
-    """The file for a finished run and its finished `variations`."""
+def explorer_file(
+    chosen: ActiveRun,
+    varied: Variations,
+    simulation: SimulatorConfig,
+    metric: str | None = None,
+    by_cost: bool = False,
+) -> str:
+    """The file for a finished run and its finished `variations`, with the axes of its chart."""
     planned = f"1 <= round <= {chosen.plan.rounds}"  # A saving takes random further.
-    curves = {run: Curves(run.records().query(planned)) for run in runs_of(varied)}
+    curves = {run: Curves(run.records().query(planned), metric=metric) for run in runs_of(varied)}
     last = max(curves[chosen].last_round, 1)
     rounds = np.unique(np.linspace(1, last, MAX_ROUNDS).round().astype(int)).tolist()
-    drawn = {run: Curves(c.records[c.records["round"].isin(rounds)]) for run, c in curves.items()}
+    drawn = {
+        run: Curves(each.records[each.records["round"].isin(rounds)], metric=metric)
+        for run, each in curves.items()
+    }
 
     def chart(run: ActiveRun, **more: Any) -> Any:
         before = None if run is chosen else drawn[chosen]
-        spec = accuracy_spec(drawn[run], before=before, before_name="Chosen setting", **more)
+        more |= {"before": before, "before_name": "Chosen setting", "by_cost": by_cost}
+        spec = accuracy_spec(drawn[run], **more)
         return json.loads(style.for_file(go.Figure(spec)).to_json())
 
     def tick(name: str, value: float, run: ActiveRun) -> dict[str, Any]:
@@ -46,7 +56,7 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
             "text": text,
             "traces": chart(run)["data"],
             "warnings": warnings.of_rounds(curves[run].records, run.plan.rounds),
-            "rounds": list(_rounds(curves[run], curves[chosen], change, rounds)),
+            "rounds": list(_rounds(curves[run], curves[chosen], change, rounds, by_cost)),
         }
 
     sliders = [
@@ -63,15 +73,17 @@ def explorer_file(chosen: ActiveRun, varied: Variations, simulation: SimulatorCo
         measure=METRICS[curves[chosen].metric],
         layout=chart(chosen, room_for=list(drawn.values()))["layout"],  # The axes hold still.
         seeds=plural(chosen.plan.seeds, "seed"),
-        **html.about_run(chosen, simulation, "--explore=explore.html"),
+        **html.about_run(chosen, simulation, "--explore=explore.html", metric, by_cost),
     )
 
 
-def _rounds(curves: Curves, chosen: Curves, change: str, rounds: list[int]) -> Iterator[Any]:
+def _rounds(
+    curves: Curves, chosen: Curves, change: str, rounds: list[int], by_cost: bool
+) -> Iterator[Any]:
     """These rounds' sentences and tables."""
     readings = round_text.readings(curves, rounds[-1])
     ends = carried_forward(round_text.ends_by_round(curves), rounds[-1])
-    effects = round_text.change_summaries(chosen, curves) if change else {}
+    effects = round_text.change_summaries(chosen, curves, by_cost) if change else {}
     for round_ in rounds:
         answer, uncertainty, _ = readings.get(round_, ("There is no accuracy to show.", "", ""))
         effect = effects.get(round_)

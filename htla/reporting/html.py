@@ -12,20 +12,23 @@ from plotly.offline import get_plotlyjs
 
 from htla import datasets
 from htla.active.strategies import BASELINE, STRATEGIES, title_of
-from htla.analysis.alternatives import Approaches
 from htla.analysis.curves import Curves
 from htla.analysis.means import metric_of, sweep_means
+from htla.analysis.routes import Routes
 from htla.datasets.metrics import METRICS
+from htla.datasets.words.lexicons import Lexicon
 from htla.experiments import published
 from htla.experiments.active_run import ActiveRun
 from htla.experiments.grids import Axis
+from htla.experiments.routes_run import RoutesRun
 from htla.experiments.saving_run import SavingRun
-from htla.reporting import comparison_text, cost_text, warnings
+from htla.reporting import comparison_text, round_text, warnings
 from htla.reporting.charts import style
 from htla.reporting.charts.accuracy import accuracy_spec, method_chart
 from htla.reporting.charts.sweep import sweep_chart
 from htla.reporting.slides import build_slides
 from htla.settings import DEFAULT_STRATEGIES, SWEEP_PARAMETERS, SimulatorConfig, flag_of
+from htla.settings.prices import Goal
 from htla.wording import plural
 
 TEMPLATES = jinja2.Environment(
@@ -42,25 +45,44 @@ _MAIN_SETTINGS = "model", "gamma", "mu", "lam", "rank", "solver", "kernel"
 
 
 def run_report(
-    run: SavingRun, simulation: SimulatorConfig, approaches: Approaches | None = None
+    run: SavingRun,
+    routes_run: RoutesRun,
+    goal: Goal,
+    simulation: SimulatorConfig,
+    metric: str | None = None,
+    by_cost: bool = False,
 ) -> str:
-    """A run's slides and tables, its data, its settings and the command that repeats it."""
-    curves, tables = run.curves(), {}
-    if approaches:
-        title = f"The approaches, at {cost_text.prices(approaches.costs.query)}"
-        tables[title] = cost_text.approaches_table(approaches)
-        tables["The strategies"] = cost_text.strategies_table(approaches.costs)
-    if not curves.records.empty:
-        tables[f"{METRICS[curves.metric]} in %"] = _accuracy_table(curves)
+    """The slides, then a run's rounds, its data, its settings and the command that repeats all."""
+    routes, curves = Routes(routes_run.records(), run.prices, goal, metric), run.curves(metric)
+    rounds = None
+    if summary := round_text.summary(curves, with_saving=True):
+        rounds = {
+            "model": round_text.model_name(run.config.model),
+            "summary": summary,
+            "chart": go.Figure(accuracy_spec(curves, by_cost=by_cost)),
+            "measure": METRICS[curves.metric],
+            "table": _accuracy_table(curves),
+        }
     return TEMPLATES.get_template("run.html").render(
+        slides=build_slides(run.splits.corpus, routes),
+        route_warnings=warnings.of_routes(routes),
+        rounds=rounds,
         warnings=warnings.of_rounds(curves.records, run.plan.rounds),
-        slides=build_slides(run.splits.corpus, curves, approaches),
-        tables=tables,
-        **about_run(run, simulation, "--report=report.html"),
+        **about_run(
+            run, simulation, "--report=report.html", metric, by_cost, goal, routes_run.lexicon
+        ),
     )
 
 
-def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[str, Any]:
+def about_run(
+    run: ActiveRun,
+    simulation: SimulatorConfig,
+    flag: str,
+    metric: str | None,
+    by_cost: bool,
+    goal: Goal | None = None,
+    lexicon: Lexicon | None = None,
+) -> dict[str, Any]:
     """What every file says of its run. The `flag` is the one that writes such a file.
 
     The settings are the plan, the main ones, and any other that is not at its default.
@@ -69,20 +91,25 @@ def about_run(run: ActiveRun, simulation: SimulatorConfig, flag: str) -> dict[st
     # A table's folder is left out, since a report should not reveal it.
     words = ["htla", "run", f"--data={spec if datasets.is_named(spec) else Path(spec).name}"]
     words.append(f"--strategy={','.join(run.strategies)}")
-    for config in (run.plan, run.config, simulation):
+    for config in (run.plan, run.config, simulation, run.prices, goal or Goal()):
         for name, setting in config.settings().items():
             value, option = getattr(config, name), flag_of(name)
-            if is_needed := config is run.plan or value != setting.default:
+            is_stated = config is run.plan or (goal and config is run.prices)
+            if is_needed := is_stated or value != setting.default:
                 words.append(option if value is True else f"{option}={setting.text(value)}")
             if is_needed or name in _MAIN_SETTINGS:
                 rows.append((setting.title, setting.label(value)))
     if run.splits.corpus.content.several and not datasets.is_named(spec):
         words.append("--several-labels=yes")
-    if run.lexicon:
-        words.append(f"--lexicon={run.lexicon.name}")
+    if lexicon := lexicon or run.lexicon:
+        words.append(f"--lexicon={lexicon.name}")
+    if metric not in (None, run.splits.corpus.content.metric):
+        words.append(f"--metric={metric}")
+    if by_cost:
+        words.append("--axis=cost")
     return {
         "corpus": run.splits.corpus,
-        "lexicon": run.lexicon,
+        "lexicon": lexicon,
         "strategies": [STRATEGIES[name] for name in run.strategies],
         "sizes": _SIZES.format_map(run.splits[run.plan.seed].featurized.task.sizes),
         "settings": pd.DataFrame(rows, columns=["Setting", "Value"]),
@@ -95,9 +122,10 @@ def _accuracy_table(curves: Curves) -> pd.DataFrame:
     groups = records.groupby(["round", records["strategy"].map(title_of)], sort=False)
     means = groups[curves.metric].apply(comparison_text.format_mean)
     if curves.by_cost:
-        means += groups["cost"].mean().map(lambda cost: f" for {plural(cost, 'word')}")
+        means += groups[curves.amount].mean().map(lambda paid: f" for {curves.paid(paid)}")
     pairs = records.groupby("round")["pairs"].mean().round().astype(int).rename("Translations")
-    return pd.concat([pairs, means.unstack(fill_value="")], axis=1)
+    first = pairs.index.to_series(name="Round") if curves.by_cost else pairs
+    return pd.concat([first, means.unstack(fill_value="")], axis=1)
 
 
 # A heading, a table or a chart, and the sentences of each paragraph below it.
@@ -155,5 +183,5 @@ def _sweep_subsection(param: str, records: pd.DataFrame) -> Subsection:
     axis = Axis(param, tuple(records["value"].unique()))
     chart = sweep_chart(sweep_means(records), axis, metric_of(records), simulated=False)
     grid = "The values are the paper's, on our scale, and our default. All pairs are used."
-    sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_sweep(records)]
+    sentences = [grid, comparison_text.sweep_summary(records), *warnings.of_fits(records)]
     return f"Figure 4: {SWEEP_PARAMETERS[param].title}", chart, [sentences]

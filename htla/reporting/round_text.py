@@ -8,9 +8,9 @@ from htla.analysis.across_tasks import across_tasks
 from htla.analysis.curves import Curves, Saving, carried_forward
 from htla.analysis.intervals import Interval, accuracies_of, format_points
 from htla.settings import DMMC
-from htla.wording import Statement, plural, sentence
+from htla.wording import sentence
 
-ACHIEVES = {"accuracy": "labels {} correctly", "macro_f1": "has a macro-F1 of {}"}
+ACHIEVES = {"accuracy": "is {} accurate", "macro_f1": "has a macro-F1 of {}"}
 _COMPARES = {
     "accuracy": ("points more accurate than", "points less accurate than", "as accurate as"),
     "macro_f1": ("points of macro-F1 above", "points of macro-F1 below", "level with"),
@@ -33,7 +33,7 @@ def ends_by_round(curves: Curves) -> dict[int, Ends]:
     points: dict[int, Ends] = defaultdict(dict)
     columns = (curves.means[field] for field in ("round", "strategy", curves.amount))
     for round_, name, paid, accuracy in zip(*columns, accuracies_of(curves.means), strict=True):
-        points[round_][name] = plural(paid, curves.noun), accuracy
+        points[round_][name] = curves.in_all(paid), accuracy
     latest: Ends = {}
     ends = {round_: (latest := latest | points[round_]) for round_ in sorted(points)}
     return {round_: each for round_, each in ends.items() if round_ > 0}
@@ -76,48 +76,51 @@ def _levels(ends: Ends) -> str:
     return f"{', '.join(levels)}."
 
 
-def change_summaries(before: Curves, after: Curves) -> dict[int, str]:
-    """By round, what a change of setting did to the leading strategy and to the last."""
-    names = leading_first(after.tables)
-    effects: dict[int, list[str]] = defaultdict(list)
-    budgets: dict[int, str] = {}
+def change_summaries(before: Curves, after: Curves, by_cost: bool = False) -> dict[int, str]:
+    """By round, what a change of setting did to the leading strategy and to the last.
+
+    They compare at equal amounts on the chart's axis, which is the cost if that is asked for.
+    """
+    names, field = leading_first(after.tables), after.axis(by_cost)
+    effects: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name in dict.fromkeys(names[:1] + names[-1:]):
-        for round_, (gain, _, pairs, pairs_before) in after.changes_from(before, name).items():
-            effects[round_].append(f"{title_of(name)} {gain.against()}")
-            other = f" in place of {pairs_before:,.0f}" if pairs_before != pairs else ""
-            budgets.setdefault(round_, f"With {plural(pairs, 'translation')}{other}")
-    return {round_: f"{budgets[round_]}: {', and '.join(effects[round_])}." for round_ in effects}
+        for round_, (gain, _, amount) in after.changes_from(before, name, field).items():
+            effects[round_][after.paid(amount, field)].append(f"{title_of(name)} {gain.against()}")
+    opening = "With" if field == "pairs" else "At a cost of"
+    return {
+        round_: " ".join(f"{opening} {paid}: {', and '.join(each)}." for paid, each in at.items())
+        for round_, at in effects.items()
+    }
 
 
 def refined_summary(paper: Curves, refined: Curves, strategy: str, round_: int) -> str:
-    """The refined model against the paper's on the same pairs, or "" if nothing shows it."""
-    if not (change := refined.changes_from(paper, strategy).get(round_)):
+    """The refined model against the paper's for the same amount, or "" if nothing shows it."""
+    field = paper.amount
+    if not (change := refined.changes_from(paper, strategy, field).get(round_)):
         return ""
-    verb = "labels" if refined.metric == "accuracy" else "has a macro-F1 of"
-    return (
-        f"With the same {plural(change.pairs, 'translation')}, our refined one {verb} "
-        f"{change.accuracy:.1%}: {change.gain.against()}."
-    )
+    achieves = ACHIEVES[refined.metric].format(f"{change.accuracy:.1%}")
+    paid = paper.in_all(change.amount)
+    return f"With the same {paid}, our refined one {achieves}: {change.gain.against()}."
 
 
-def saving_summary(saving: Saving) -> str:
-    """How many translations or words random needs to match a strategy."""
-    _, multiple, _, spent, noun = saving
-    needed = multiple.bounded(plural(multiple.capped[0] * spent, noun))
-    return f"Random needs {needed} to match these {spent:,.0f} ({multiple.doubt})."
+def saving_summary(curves: Curves, saving: Saving) -> str:
+    """How many translations or words, or how much money, random needs to match a strategy."""
+    name, multiple, _, spent, _ = saving
+    needed = multiple.bounded(curves.in_all(multiple.capped[0] * spent))
+    own = f"{title_of(name)} with {curves.in_all(spent)}"
+    return f"Random needs {needed} to match {own}: {multiple} ({multiple.doubt})."
 
 
-def saving_statement(saving: Saving, gain: Interval, measure: str = "accuracy") -> Statement:
-    """The saving as a multiple, if it is sure enough to repeat. `gain` is that of its round."""
-    multiple, title, bought = saving.multiple, title_of(saving.strategy), f"{saving.noun}s"
-    opening, doubt = f"For {saving.accuracy:.0%} {measure},", multiple.doubt
-    claim = f"Random needs {multiple.bounded(f'{multiple.capped[0]:.1f}')} times as many {bought}"
-    if multiple.seeds > 1 and multiple.within_noise:
-        headline = f"{opening} we cannot be sure that {title} saves any {bought}."
-        return Statement(headline, f"{claim} ({doubt}).")
-    if multiple.seeds > 1 and gain.within_noise:
-        doubt += f", but the gap in {measure} behind it is within the noise"
-    return Statement(f"{opening} {claim} as {title}.", sentence(doubt))
+def summary(curves: Curves, *, with_saving: bool) -> list[str]:
+    """The last round's reading, and the leading strategy's saving there."""
+    if not (reading := readings(curves).get(curves.last_round)):
+        return []
+    if not (
+        with_saving and (saving := next(iter(curves.savings(curves.last_round).values()), None))
+    ):
+        return [" ".join(reading)]
+    across = across_tasks_summary(curves, saving.strategy, saving.noun)
+    return [" ".join(reading), saving_summary(curves, saving), across]
 
 
 def across_tasks_summary(curves: Curves, strategy: str, noun: str) -> str:

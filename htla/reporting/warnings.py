@@ -2,8 +2,10 @@
 
 import pandas as pd
 
+from htla.active.strategies import BASELINE, LABELS
 from htla.analysis.curves import is_by_cost
-from htla.compute.splits import EMPTY_POOL
+from htla.analysis.routes import TRANSLATING, WORDS_FIRST, Routes
+from htla.compute.splits import EMPTY_POOL, LABEL_POOL_SHARE
 from htla.datasets.words.lexicons import ALIGNED
 from htla.experiments.solvers import SOLVERS
 from htla.models.methods import METHODS, USES_COMPLETION
@@ -20,6 +22,7 @@ _ALIGNED = (
     "The words are aligned from the pool's hidden translations, with no dictionary. That flatters "
     "buying words."
 )
+_FLAGS = {"zero": bool, "converged": bool}
 _SSGD, _MORE_PASSES = SOLVERS["ssgd"], "Give it more passes."
 _HINDSIGHT = (
     "Best in hindsight: each setting was picked by its accuracy on the target labels, "
@@ -32,13 +35,19 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     if records.empty:
         return [EMPTY_POOL]
     messages, by_cost = [*_zero(records), *_unconverged(records)], is_by_cost(records)
-    if labels := records["labels"].iloc[0]:
+    is_labelling = records["strategy"] == LABELS
+    if labels := next(iter(records["labels"][~is_labelling]), 0):
         messages.append(
-            f"Every strategy also has {plural(labels, 'target label')}. Those documents are not "
-            "scored, and no comparison with Random counts their cost."
+            f"Every strategy also has {plural(labels, 'target label')}, whose documents are not "
+            "scored."
         )
-    if by_cost and (price := records["term_price"].iloc[0]) != 1:
-        messages.append(f"In costs and savings, a single word counts as {price:g} of running text.")
+    if is_labelling.any():
+        messages.append(
+            f"Labels are on sale for {LABEL_POOL_SHARE:.0%} of the target documents, so every "
+            "strategy is scored on the others."
+        )
+    elif by_cost and (price := records["term_price"].iloc[0]) != 1:
+        messages.append(f"A single word costs as much as {price:.3g} words of running text.")
     if _has(records, "lexicon", ALIGNED):
         messages.append(_ALIGNED)
     pool, documents = records["pool"], records["pairs"] - records["terms"]
@@ -48,7 +57,7 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
         messages.append(
             f"The pool is empty after round {first['round']}: "
             f"all {plural(first['pool'], 'document')} in it are translated, so "
-            f"{'only single words are left' if by_cost else 'the run ends there'}."
+            f"{'no more can be bought' if by_cost else 'the run ends there'}."
         )
     is_short = (records["strategy"] == "words") & (
         records["terms"] < records["k"] * records["round"]
@@ -56,6 +65,16 @@ def of_rounds(records: pd.DataFrame, rounds: int) -> list[str]:
     if not (short := records[is_short]).empty:
         messages.append(f"The words on offer run out at {short['terms'].iloc[0]:,}.")
     return messages
+
+
+def of_routes(routes: Routes) -> list[str]:
+    records = routes.records
+    messages = of_fits(records[records["strategy"] != TRANSLATING].astype(_FLAGS))
+    if not (records["strategy"] == BASELINE).any():
+        return [*messages, EMPTY_POOL]
+    if not (records["strategy"] == WORDS_FIRST).any():
+        messages.append("Words first is left out, for want of a dictionary to translate words.")
+    return [*messages, *([_ALIGNED] if _has(records, "lexicon", ALIGNED) else [])]
 
 
 def simulator_errors(controls: SimulatorConfig | None) -> str:
@@ -85,7 +104,7 @@ def of_comparison(records: pd.DataFrame) -> list[str]:
     return [*messages, *_zero(records[completes]), *_unconverged(records), *_unscored(records)]
 
 
-def of_sweep(records: pd.DataFrame) -> list[str]:
+def of_fits(records: pd.DataFrame) -> list[str]:
     return [*_zero(records), *_unconverged(records), *_unscored(records)]
 
 

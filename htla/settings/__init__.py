@@ -186,7 +186,6 @@ class LearnerConfig(CompletionConfig):
         False, "Pretrained encoder",
         "Adds a multilingual encoder's prediction, as far as the pairs show it to know the "
         "language. It needs text, and htla[encoder].",
-        on_pages=False,
     ).field()  # fmt: skip
     pay: str = Choice(
         "document", "Unit paid for",
@@ -219,8 +218,9 @@ class LearnerConfig(CompletionConfig):
         on_pages=False,
     ).field()  # fmt: skip
     term_price: float = Number(
-        1.0, "Price of a single word",
-        "What a word on its own costs, in words of running text. Agencies often charge more.",
+        1.0, "A single word, in words",
+        "A multiple, and no money: how many words of running text cost as much as one on its own. "
+        "A price for a single word overrules it.",
         low=0.01, high=1_000, step=0.5, affects_fit=False,
     ).field()  # fmt: skip
 

@@ -12,6 +12,7 @@ from htla.analysis.means import paired_anova_p
 from htla.reporting import round_text
 from htla.reporting.charts import style
 from htla.reporting.comparison_text import format_mean
+from tests.support.samples import made_up_rounds
 
 
 def gain(table, strategy, round_):
@@ -204,10 +205,26 @@ def test_a_change_of_setting_is_paired_by_seed_at_the_same_number_of_pairs():
         change = Curves(table).changes_from(Curves(before), "design")[round_]
         test = stats.ttest_rel(new[:5, columns[1]], old[:5, columns[0]])
         assert change.gain[1:4] == pytest.approx((*test.confidence_interval(), 5))
-        assert change.pairs == change.pairs_before == before["pairs"].unique()[columns[0]]
-    odd = after.assign(pairs=after["pairs"] + 1)
-    assert " in place of " in round_text.change_summaries(Curves(before), Curves(odd))[2]
+        assert change.amount == before["pairs"].unique()[columns[0]]
     assert not round_text.change_summaries(Curves(before), Curves(after.assign(accuracy=np.nan)))
+
+
+def test_on_an_axis_of_cost_a_change_compares_at_equal_cost():
+    before = made_up_rounds().query(
+        "strategy == 'design'"
+    )  # 50, 70 and 75% at 3,000 words a round.
+    after = before.assign(cost=1.5 * before["cost"])
+    assert round_text.change_summaries(Curves(before), Curves(after))[1].startswith(
+        "With 10 translations: Active (ours) +0.0 points"
+    )
+    by_cost = round_text.change_summaries(Curves(before), Curves(after), by_cost=True)
+    assert by_cost[1].startswith("At a cost of 4,500 words: Active (ours) −10.0 points")
+    assert by_cost[3].startswith("At a cost of 9,000 words: Active (ours) −5.0 points")
+    words = Curves(before.assign(terms=before["pairs"], cost=before["pairs"], labels=100))
+    assert round_text.readings(words)[3].headline.startswith("With 30 words and 100 labels,")
+    assert "the same 30 words and 100 labels" in round_text.refined_summary(
+        words, words, "design", 3
+    )
 
 
 def test_the_analysis_of_variance_is_the_paired_t_test_and_is_calibrated():

@@ -4,7 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 import htla
+from htla import datasets
 from htla.cli import main
+from htla.compute.splits import Splits
+from htla.experiments.grids import gamma_ticks
 from tests.support.driver import Rounds, Visitor
 from tests.support.samples import save, small_rows
 
@@ -67,17 +70,24 @@ def test_on_a_phone_the_sliders_are_in_sight_of_the_chart_and_a_swipe_scrolls(ph
     assert visitor.swipe_up(phone.locator(".nsewdrag")) > 50
 
 
-def test_one_click_computes_the_file_and_saves_it(page, url, tmp_path):
-    rounds = Rounds(page, f"{url}/?seeds=1&rounds=1&strategy=design&model=dmmc&rank=10")
+def test_one_click_computes_the_file_of_the_chart_on_show_even_if_the_page_is_left(
+    page, url, tmp_path
+):
+    link = "seeds=1&rounds=1&strategy=design&model=dmmc&rank=10&metric=macro_f1"
+    rounds = Rounds(page, f"{url}/?{link}")
     expect(rounds.button("Report")).to_be_enabled()
-    sentence = page.locator(".headline").inner_text()
+    sentence, gamma, ticks = page.locator(".headline").inner_text(), rounds.slider("γ"), set()
     with page.expect_download() as download:
         rounds.button("Explorer file").click()
+        rounds.button("Cancel").wait_for()
+        rounds.go("Lessons")
     download.value.save_as(file := tmp_path / "explorer.html")
-    rounds.go("Budget")
-    with page.expect_download() as again:
-        rounds.button("Explorer file").click()
-    assert again.value.path().read_bytes() == file.read_bytes()
     page.goto(file.as_uri())
+    assert "macro-F1" in sentence
     rounds.sees(sentence)
     rounds.sees("Simulated data")
+    for key in ("Home", "ArrowRight", "End", "ArrowLeft"):
+        gamma.press(key)
+        ticks.add(float(gamma.get_attribute("aria-valuetext")))
+    spectrum = Splits(datasets.load("sim:en-de"))[0].featurized.spectrum
+    assert len(ticks) == 4 and ticks <= set(gamma_ticks(spectrum))

@@ -45,19 +45,12 @@ def test_every_step_key_and_typed_value_counts_while_the_curves_arrive(visit, pa
     expect(visitor.slider("Language matching λ")).to_have_attribute("aria-valuetext", "0.03")
 
 
-@pytest.mark.parametrize(
-    ("path", "sign", "reached"),
-    [
-        ("slides?seeds=2&rounds=2", "1 of 5", {"slide": 4}),
-        ("lessons?lesson=gamma&guess=1", "Step 1 of 5", {"step": 4}),
-    ],
-)
-def test_three_quick_arrow_keys_make_three_moves(visit, page, path, sign, reached):
-    visitor = visit(path, sign)
+def test_three_quick_arrow_keys_make_three_moves(visit, page):
+    visitor = visit("lessons?lesson=gamma&guess=1", "Step 1 of 5")
     visitor.button("Back").wait_for()
     for _ in range(3):
         page.keyboard.press("ArrowRight")
-    visitor.reaches(**reached)
+    visitor.reaches(step=4)
     visitor.sees("4 of 5")
 
 

@@ -42,8 +42,8 @@ def test_the_command_serves_every_page_on_loopback_only(page, url):
         "Inside a round": page.locator(".st-key-matrix .main-svg"),
         "Your documents": page.get_by_text("Documents with their labels"),
         "Word weights": page.locator(".st-key-functions .point"),
-        "Budget": page.locator(".st-key-cost .point"),
-        "Slides": page.get_by_text("The problem: we have English labels"),
+        "Budget": page.locator(".st-key-routes .point"),
+        "Slides": page.get_by_text("We have labelled English documents, and"),
     }.items():
         Visitor(page).go(title)
         sign.first.wait_for()

@@ -73,7 +73,7 @@ def test_it_opens_on_a_real_pair_with_a_dictionary(page, real, tmp_path):
         expect(page.get_by_text("Simulated data")).to_have_count(0)
 
 
-def test_the_data_fills_an_axis_that_holds_still_and_the_slides_show_the_same_run(page, url):
+def test_the_data_fills_an_axis_that_holds_still(page, url):
     def axis():
         return page.evaluate(
             "document.querySelector('.st-key-accuracy .js-plotly-plot').layout.yaxis.range"
@@ -86,18 +86,10 @@ def test_the_data_fills_an_axis_that_holds_still_and_the_slides_show_the_same_ru
     curves, whole = rounds.traces("accuracy"), axis()
     assert list(curves) == ["Random", "Active (paper)", "Active (ours)"]
     assert np.ptp(list(curves.values())) >= 0.6 * np.ptp(whole)
-    sentences = page.locator(".answer p, .levels").all_inner_texts()
     for number in (3, 2, 1):
         rounds.button("Back").click()
         assert rounds.curve(number) == curves["Active (ours)"][:number]
         assert axis() == whole
-
-    rounds.go("Slides")
-    rounds.button("Next").click()
-    rounds.sees("What the translations buy")
-    for sentence in sentences:
-        rounds.sees(sentence)
-    assert rounds.traces("scene") == curves
 
 
 def test_a_slider_and_the_other_model_get_a_sentence_with_a_paired_interval(page, url):

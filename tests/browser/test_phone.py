@@ -91,7 +91,7 @@ def test_the_first_tap_on_a_point_of_a_sweep_opens_its_setting(phone, url):
 
 
 def test_a_slide_fits_a_phone(phone, url):
-    phone.goto(f"{url}/slides?seeds=2&rounds=2&slide=2")
+    phone.goto(f"{url}/slides?seeds=2")
     expect(phone.locator(".st-key-scene .xtitle")).to_have_css("font-size", "14px")
     for part in (".st-key-message", ".st-key-scene .main-svg", ".stepper"):
         expect(phone.locator(part).first).to_be_in_viewport(ratio=1)

@@ -103,9 +103,9 @@ def test_a_table_with_several_labels_leads_with_macro_f1_on_every_page(page, url
     (macro_f1,) = htla.run(table, strategy="design", rounds=1, seeds=1)["macro_f1"]
     visitor.sees(f"has a macro-F1 of {macro_f1:.1%}")
     visitor.press("Measure", "Accuracy")
-    visitor.sees(re.compile(r"labels [\d.]+% correctly"))
+    visitor.sees(re.compile(r"is [\d.]+% accurate"))
     for title, text in {
-        "Budget": "For a macro-F1 of",
+        "Budget": "% macro-F1,",
         "Compare methods": "Macro-F1 in % over",
     }.items():
         visitor.go(title)

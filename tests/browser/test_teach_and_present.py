@@ -1,4 +1,4 @@
-"""Lessons, the round taken apart, links, the budget, the slides and the report."""
+"""Lessons, the round taken apart, links and the report."""
 
 import re
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -144,8 +144,8 @@ def test_exploring_a_lesson_keeps_the_visitors_own_work(visit, page, lesson, set
     [
         ("lessons?lesson=no-pairs&guess=1&step=3&lam=0", "Explore it", "Every text is a row"),
         ("lessons?lesson=no-pairs&guess=1&step=3", "Next lesson", "Make your prediction"),
-        (f"budget?{SMALL}", "Present", "1 of 5"),
-        (f"slides?{SMALL}", "Exit", "A label costs"),
+        (f"budget?{SMALL}", "Present", "1 of 2"),
+        (f"slides?{SMALL}", "Exit", "We have a"),
         (f"budget?{SMALL}&gamma=1", "Inside a round", "Every text is a row"),
     ],
 )
@@ -206,34 +206,6 @@ def test_a_malformed_link_falls_back_with_a_notice_and_reads_no_file(visit, page
     visit(f"?{SMALL}&data=table").sees("unusable value for data")
 
 
-def test_the_budget_then_the_slides_on_a_projector(visit, page):
-    page.set_viewport_size({"width": 1280, "height": 720})
-    visitor = visit(f"budget?{SMALL}")
-    visitor.sees(re.compile(r"To label \d+% correctly, Active \(ours\) costs"))
-    visitor.sees("Across 13 real tasks")
-    answer = page.locator(".st-key-alternatives").first
-    expect(answer).to_be_in_viewport(ratio=1)
-    visitor.enter("A label costs", 50)
-    expect(answer).to_contain_text("Active (ours) is cheapest")
-    visitor.enter("Documents", 5)
-    expect(answer).to_contain_text("translating all 5 documents is cheaper")
-    visitor.enter("Accuracy in %", 99)
-    visitor.sees("needs more than $")
-    visitor.button("Present").click()
-    topics = "The problem", "What the translations buy", "The saving", "at $0.10", "How sure"
-    for number, topic in enumerate(topics, start=1):
-        expect(page.locator(".st-key-topic").first).to_contain_text(topic)
-        visitor.sees(f"{number} of 5")
-        expect(page.locator(".st-key-changed")).to_have_count(0)
-        for part in (".st-key-message", ".st-key-scene .main-svg", ".st-key-slide button"):
-            expect(page.locator(part).last).to_be_in_viewport(ratio=1)
-        expect(page.locator(".st-key-scene").first).to_contain_text("Simulated data")
-        page.keyboard.press("ArrowRight")
-    expect(page.get_by_text("Learn", exact=True).first).to_be_hidden()
-    visitor.button("Exit").click()
-    visitor.sees("To label 99% correctly")
-
-
 def saved_pictures(page):
     for kind, start in (("PNG", b"\x89PNG"), ("SVG", b"<svg")):
         with page.expect_download() as download:
@@ -255,5 +227,5 @@ def test_charts_and_the_report_download_and_the_report_opens_offline(page, url, 
     page.goto(report.as_uri())
     rounds.sees(message)
     rounds.sees("htla run --data=sim:en-de")
-    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(3)
+    expect(page.locator(".js-plotly-plot .cartesianlayer")).to_have_count(2)
     saved_pictures(page)

@@ -30,22 +30,15 @@ def test_one_click_shows_words_by_their_cost_and_leads_on_to_the_budget(page, ur
     expect(table.locator("td").filter(has_text=re.compile(f"^{word}$")).first).to_be_attached()
     visitor.sees("the simulator's model-written list")
 
+    visitor.type_in("$ a single word", "0,3")
+    visitor.reaches(word_price=0.3)
+    visitor.sees("A single word costs as much as 3 words of running text")
+    visitor.press("Strategies", "Labels alone")
+    visitor.sees("Money spent")
+    visitor.press("Look inside the first seed of", "Labels alone")
+    visitor.sees("Labelled in round")
     visitor.go("Budget")
-    visitor.sees("Single words")
-    visitor.enter("A single word, in words", 3)
-    visitor.reaches(term_price=3)
-    visitor.press("We have a", "Budget")
-    visitor.enter("Amount", 6)
-    visitor.sees(re.compile(r"For \$6\.00, Words first labels"))
-    expect(page.locator(".st-key-table tr", has_text="Words first")).to_contain_text("20")
-    visitor.button("Present").click()
-    visitor.sees(re.compile(r"Words first .* \$6\.00, against .* for labelling"))
-    visitor.sees("a single word counts as 3 of running text")
-    page.set_viewport_size({"width": 1280, "height": 720})
-    for text in ("Up to 60 words, Words first is", "times as many words"):
-        visitor.button("Next").click()
-        visitor.sees(text)
-        expect(visitor.button("Exit")).to_be_in_viewport(ratio=1)
+    visitor.sees("$0.30 a single word")
 
 
 def test_a_project_buys_words_here_and_by_spreadsheet_and_takes_a_glossary(page, url, tmp_path):

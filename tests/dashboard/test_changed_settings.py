@@ -6,7 +6,7 @@ from streamlit.testing.v1 import AppTest
 from htla.compute.pool import Pool
 from htla.dashboard.state import changed_settings
 from htla.dashboard.state.opening import OPENING
-from htla.dashboard.state.page_settings import COSTS, ROUNDS, SHOWN, SWEEP
+from htla.dashboard.state.page_settings import ROUNDS, ROUTES, SHOWN, SWEEP
 from htla.dashboard.state.view import View, from_query
 from htla.errors import InputError
 from tests.dashboard.test_view import LINK
@@ -61,15 +61,18 @@ def texts(link, names, **options):
 
 
 def test_a_setting_with_no_effect_is_not_shown():
-    idle = {"noise": "0.05", "kernel": "linear", "term_price": "3", "budget": "9"}
-    assert texts({"data": "sim:en-de", **idle}, COSTS) == []
-    assert texts({"data": "sim:en-nl", **idle}, COSTS) == ["Translation noise: 0.05"]
+    idle = {"noise": "0.05", "kernel": "linear", "budget": "9"}
+    assert texts({"data": "sim:en-de", **idle}, ROUTES) == []
+    assert texts({"data": "sim:en-nl", **idle}, ROUTES) == ["Translation noise: 0.05"]
     assert texts({"data": "reuters:FR", "skew": "1", "mu": "1e-3"}, SWEEP) == ["μ = 0.001"]
 
 
 def test_the_opening_is_usual_only_on_its_own_page():
     link = {name: str(value) for name, value in OPENING.items()}
     assert texts(link, ROUNDS, opening=True) == []
-    assert texts(link, COSTS) == ["Model: DMMC (paper)", "k = 5", "Rounds: 12"]
+    assert texts(link, ROUNDS) == ["Model: DMMC (paper)", "k = 5", "Rounds: 12"]
+    assert (
+        texts(link, ROUTES) == texts({"term_price": "3", "price": "2"}, ROUNDS, opening=True) == []
+    )
     (k,) = changed_settings.of(View(**OPENING | {"k": 10}), ROUNDS, opening=True)
     assert k.usual == OPENING["k"]

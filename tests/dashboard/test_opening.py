@@ -49,15 +49,24 @@ def test_only_a_bare_address_leads_to_the_opening(script, query, expected):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("script", ["app.py", "pages/budget.py", "pages/slides.py"])
-def test_with_no_dictionary_a_page_offers_the_choices(script, monkeypatch):
+def test_with_no_dictionary_the_routes_leave_words_out_and_offer_the_choices(monkeypatch):
+    monkeypatch.setattr(session, "opening_corpus", corpus_of(small_rows()))
+    app = open_page("pages/budget.py", strategy="mixed", seeds="1")
+    assert "Words first is left out" in app.warning[0].value
+    assert any(each.label.startswith("Try Acehnese") for each in app.button)
+    next(each for each in app.button if each.label.startswith("Align the words")).click().run()
+    assert ["flatters" in each.value for each in app.warning] == [True]
+
+
+@pytest.mark.slow
+def test_with_no_dictionary_the_main_page_offers_the_choices(monkeypatch):
     monkeypatch.setattr(session, "opening_corpus", corpus_of(small_rows()))
     for label, expected in {
         "Align the words": {"lexicon": "aligned"},
         "Buy only documents": {"strategy": "random"},
         "Try Acehnese": {"data": "nusax:english-acehnese"},
     }.items():
-        app = open_page(script, strategy="random,mixed", seeds="1", rounds="1")
+        app = open_page("app.py", strategy="random,mixed", seeds="1", rounds="1")
         assert "Single words need a dictionary" in app.info[0].value
         next(each for each in app.button if each.label.startswith(label)).click().run()
         assert expected.items() <= {k: "".join(v) for k, v in app.query_params.items()}.items()

@@ -17,8 +17,8 @@ from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
 from htla.dashboard import site
 from htla.dashboard.runtime import callbacks
-from htla.dashboard.state import scales
 from htla.dashboard.state.view import View
+from htla.experiments.grids import gamma_ticks
 from htla.settings import ALL_SETTINGS, LearnerConfig
 from tests.support.client import connect_client
 from tests.support.samples import ROOT
@@ -27,7 +27,7 @@ from tests.support.samples import ROOT
 def test_gammas_ticks_follow_the_spectrum():
     for scale in (1, 30):
         spectrum = scale * np.geomspace(6, 1.6, 50)
-        ticks = np.array([tick for tick in scales.gamma_ticks(spectrum, None) if tick])
+        ticks = np.array([tick for tick in gamma_ticks(spectrum, None) if tick])
         assert ticks[0] == 0.01
         assert ticks[-1] > np.sqrt(2) * spectrum[0]
         assert np.sum(abs(ticks / spectrum[-1] - 1) < 0.2) >= 7

@@ -74,7 +74,7 @@ def test_each_corpus_gets_the_best_translator_that_it_has():
     assert list(map(lexicons.default_name, specs)) == ["simulator", "gatitos", None, None]
     for spec, code in gatitos.PAIRS.items():
         assert datasets.find(spec)[1].source == "English"
-        assert code in gatitos.CODES
+        assert code in gatitos.LANGUAGES
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_no_two_published_files_are_the_same(corpus):
 
 
 def test_each_dictionary_goes_with_its_own_language():
-    assert f"{len(gatitos.CODES)} languages" in gatitos.ABOUT
+    assert f"{len(gatitos.LANGUAGES)} languages" in gatitos.ABOUT
     assert gatitos.PAIRS["sib200:eng_Latn-kab_Latn"] == "ber-Latn"
     assert "sib200:eng_Latn-tzm_Tfng" not in gatitos.PAIRS
     tsonga, tswana = (gatitos.files(code).upstream for code in ("ts", "tn"))

@@ -83,7 +83,7 @@ def test_folds_share_all_that_precedes_the_labels_and_solve_no_svm(monkeypatch):
     learner = start().receive({"bread": "Brot"}).with_labels(labels)
     held_out = learner.calibration().held_out
     assert len(calls) == 1
-    assert learner.with_only([]).trainer().words is learner.trainer().words
+    assert learner.without([0]).trainer().words is learner.trainer().words
     afresh = start().receive({"bread": "Brot"}).with_labels(labels.without(np.array([9, 19])))
     np.testing.assert_array_equal(held_out[[9, 19]], afresh.classifier().target_scores[[9, 19]])
 

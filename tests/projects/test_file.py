@@ -15,6 +15,7 @@ from htla.projects.file import ProjectFile
 from htla.projects.log import Kind
 from htla.projects.project import Project
 from htla.projects.transaction import Transaction
+from htla.settings.prices import Prices
 from tests.support.driver import HTLA
 from tests.support.samples import FIXTURES, save, small_rows
 from tests.support.translator import adding, kill_while_adding, records, unmarked, untranslated
@@ -35,7 +36,19 @@ def path(tmp_path, command):
 
 
 def test_a_new_file_has_the_current_format(path):
-    assert version_of(path) == file.VERSION == 6
+    assert version_of(path) == file.VERSION == 7
+
+
+def test_the_fixture_of_format_7_has_all_that_the_format_adds():
+    state = ProjectFile(FIXTURES / "project-7.htla").read()
+    assert (state.settings.prices, state.settings.budget) == (
+        Prices("EUR", "document", 2, 0.3, 1),
+        50,
+    )
+    assert (state.spent, [state.rows[i].source for i in sorted(state.dictionary)]) == (
+        14,
+        ["the", "a"],
+    )
 
 
 def test_the_fixture_of_format_6_has_all_that_the_format_adds():
@@ -76,7 +89,7 @@ def test_the_fixture_of_format_3_has_all_that_the_format_adds():
     assert (len(set(state.arrivals.values())), sum(e.withdrawn for e in state.log)) == (2, 1)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5, 6])
 @pytest.mark.parametrize("change", ["label", "extend", "set"])
 def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
     tmp_path, command, monkeypatch, version, change
@@ -99,7 +112,7 @@ def test_a_migration_keeps_all_and_happens_whole_or_not_at_all(
 
     assert command("project", change, path, *flags)[0] == 0
     after = ProjectFile(path).read()
-    assert version_of(path) == 6
+    assert version_of(path) == 7
     for name in ("stored", "log", "additions"):
         assert getattr(after, name)[: len(getattr(before, name))] == getattr(before, name)
     for name in ("batches", "withdrawn_batches", "skipped", "translations", "terms", "identity"):
@@ -200,7 +213,7 @@ def altered(statement):
         (lambda path: path.write_bytes(b""), "not an htla project"),
         (lambda path: path.write_text("id,source\n" * 50), "not an htla project"),
         (altered("PRAGMA application_id = 1"), "not an htla project"),
-        (altered("PRAGMA user_version = 7"), "format version 7"),
+        (altered("PRAGMA user_version = 8"), "format version 8"),
         (altered("PRAGMA user_version = 1"), "damaged"),
         (altered("PRAGMA user_version = 2"), "damaged"),
         (altered("PRAGMA user_version = 3"), "damaged"),
@@ -249,7 +262,7 @@ def test_format_1_is_migrated_only_by_a_change_and_loses_nothing(tmp_path, comma
     assert command("project", "set", path, "--strategy", "design")[0] == 0
     assert path.read_bytes() == (FIXTURES / "project-1.htla").read_bytes()
     assert command("project", "withdraw", path)[0] == 0
-    assert version_of(path) == 6
+    assert version_of(path) == 7
     assert set(ProjectFile(path).read().bought) == {e.document for e in history.changes(before)[1]}
     assert command("project", "withdraw", path, "--undo")[0] == 0
     assert ProjectFile(path).read() == before

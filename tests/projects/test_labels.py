@@ -213,7 +213,7 @@ def test_there_is_no_probability_until_there_is_evidence(paired, write):
 
 
 def test_a_new_project_asks_for_a_sample_beside_the_first_batch(job):
-    job.new(as_a_user_has_them(ROWS))
+    job.new(as_a_user_has_them(ROWS), "--strategy", "mixed")
     assert "Beside the first batch, have 30 random documents labelled" in job.run("status")[1]
     job.run("label", "--k", 30)
     assert "Beside the first batch" not in job.run("status")[1]
@@ -261,6 +261,7 @@ def test_labels_alone_are_enough_to_predict(job):
     job.new(as_a_user_has_them(ROWS))
     job.label(truth_of(job.table("label")))
     assert accuracy(predicted(job)) > 0.65
+    job.run("set", "--price", 0.01)
     assert job.status()["buy"] == "translations"
     assert len(job.batch(3)) == 3
 

@@ -211,7 +211,7 @@ def test_hopeless_tables_get_one_line_and_leave_no_file(job, change, cause):
 
 def test_without_pairs_status_works_and_predict_says_why_not(job):
     job.new()
-    assert "It takes 10 pairs" in job.run("status")[1]
+    assert "Spent: $0." in job.run("status")[1]
     assert job.run("predict")[::2] == (
         2,
         "htla: Nothing links the languages yet: add some translations first.\n",

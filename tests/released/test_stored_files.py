@@ -25,6 +25,7 @@ COUNTS = "pairs", "bought", "words", "terms", "outstanding", "skipped", "labels"
         (4, [15, 12, 293, 5, 2, 2, 16, 14, 18], 5),
         (5, [11, 9, 90, 7, 2, 2, 11, 16, 22], 9),
         (6, [6, 6, 215, 0, 0, 0, 8, 24, 20], 3),
+        (7, [6, 4, 82, 2, 0, 0, 6, 6, 16], 4),
     ],
 )
 def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
@@ -51,7 +52,7 @@ def test_a_project_opens_whole_and_reading_leaves_it_as_it_is(
     labels = [joined(each) if status["several_labels"] else each for each in labels.tolist()]
     assert labels == [row["label"] for row in rows]
     assert path.read_bytes() == fixture.read_bytes()
-    assert len(records("project next old.htla --k 8")) == 8
+    assert len(records("project next old.htla --k 8")) == min(8, status["pool"])
 
 
 @pytest.mark.parametrize(

@@ -6,17 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from htla.analysis.curves import Curves
 from htla.analysis.intervals import estimate
 from htla.experiments.grids import Axis
 from htla.reporting.charts.axis import accuracy_layout, log_axis
-from htla.reporting.charts.costs import seeds_chart
 from htla.reporting.charts.style import NEUTRAL
 from htla.reporting.charts.sweep import heat_map
 from htla.reporting.charts.weighting import gain_chart
 from htla.teaching.catalogue import LESSONS
 from htla.teaching.lesson_charts import lesson_chart
-from tests.support.samples import made_up_rounds
 
 shares = st.floats(0, 1)
 
@@ -113,7 +110,5 @@ def test_a_heat_map_does_not_spread_a_negligible_change_over_its_colours(metric,
 
 
 def test_an_axis_of_gains_draws_its_zero_whatever_the_theme_says():
-    methods = gain_chart({"kernel": estimate([0.01, 0.03])}, simulated=False).layout.xaxis
-    seeds = seeds_chart(Curves(made_up_rounds(), 3), "design").layout.yaxis
-    for axis in (methods, seeds):
-        assert (axis.zeroline, axis.zerolinecolor) == (True, NEUTRAL.colour())
+    axis = gain_chart({"kernel": estimate([0.01, 0.03])}, simulated=False).layout.xaxis
+    assert (axis.zeroline, axis.zerolinecolor) == (True, NEUTRAL.colour())

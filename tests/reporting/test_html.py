@@ -6,17 +6,15 @@ from html.parser import HTMLParser
 import pytest
 
 from htla import datasets, sweep
-from htla.analysis.alternatives import Approaches
-from htla.analysis.costs import CostQuery, Costs
 from htla.compute.splits import Splits
-from htla.experiments.alternatives import alternatives
+from htla.experiments.routes_run import RoutesRun
 from htla.experiments.saving_run import SavingRun
 from htla.reporting import html
 from htla.settings import ExperimentConfig, LearnerConfig, SimulatorConfig
+from htla.settings.prices import Goal
 from tests.support.samples import save, small_rows
 
 FILE_NAME = """<script>file&amp;"a"'b'.csv"""
-CURRENCY = """</script><script>currency&amp;"a"'b'"""
 CLASS_PREFIX = """</script><script>class&amp;"a"'b'"""
 
 
@@ -49,24 +47,19 @@ def assert_only_our_scripts(page, charts):
     assert not page.attributes & {"src", "href"}
 
 
-def test_a_runs_report_keeps_the_file_name_the_currency_and_the_classes_as_text(table):
+def test_a_runs_report_keeps_the_file_name_and_the_classes_as_text(table):
     corpus = datasets.load(str(table))
     settings = ("random", "design"), ExperimentConfig(20, 2, seeds=2), LearnerConfig()
     run = SavingRun(Splits(corpus), *settings)
     run.run()
-    others, query = alternatives(run.splits, run.plan), CostQuery(2, "document", CURRENCY, None, 60)
-    approaches = Approaches(Costs(run.curves(), query), others.run())
-    source = html.run_report(run, SimulatorConfig(), approaches)
+    (routes := RoutesRun(run.splits, range(1), run.config, None, run.prices)).run()
+    source = html.run_report(run, routes, Goal(budget=60), SimulatorConfig())
 
     page = Page(source)
-    assert_only_our_scripts(page, charts=5)
+    assert_only_our_scripts(page, charts=2)
     assert page.texts["title"].strip() == page.texts["h1"].strip() == FILE_NAME
     assert "<script>file&amp;" in page.texts["pre"]
-    for tag in ("h2", "b", "td"):
-        assert CURRENCY in page.texts[tag]
     assert CLASS_PREFIX not in source
-    # Plotly reads tags in an axis's labels, so there the currency is escaped inside the JSON.
-    assert '"tickprefix":"&lt;' in page.texts["script"]
 
 
 def test_a_reproductions_report_keeps_the_corpus_text_as_text(table):

@@ -5,10 +5,8 @@ import pytest
 
 import htla
 from htla.active.strategies import STRATEGIES
-from htla.analysis.curves import Curves
 from htla.models.methods import METHODS
 from htla.reporting.charts import style
-from htla.reporting.charts.costs import seeds_chart
 from htla.reporting.charts.style import style_of
 from htla.weighting.classifiers import CLASSIFIERS
 from tests.support.samples import made_up_rounds
@@ -24,15 +22,14 @@ def test_a_new_entry_gets_a_colour_of_its_own_and_moves_no_other(kind, monkeypat
 
 def lines_of(*names):
     one = made_up_rounds().query("strategy == 'design'")
-    records = pd.concat(one.assign(strategy=name) for name in names)
+    records = pd.concat(one.assign(strategy=name, money=one["cost"]) for name in names)
     return [trace.line for trace in htla.plot(records).data if trace.name]
 
 
 def test_a_new_strategy_looks_the_same_on_every_chart(monkeypatch):
     monkeypatch.setitem(STRATEGIES, "new", STRATEGIES["design"])
     assert lines_of("new")[0] == lines_of("mine", "random", "new")[-1]
-    bars = seeds_chart(Curves(made_up_rounds().replace({"design": "new"}), 3), "new")
-    assert bars.data[-1].marker.color == lines_of("new")[0].color == style.PURPLE.colour()
+    assert lines_of("new")[0].color == style_of("new").colour() != style.BLUE.colour()
 
 
 def test_users_strategies_differ_from_ours_and_from_each_other():

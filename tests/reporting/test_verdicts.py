@@ -54,5 +54,5 @@ def test_regularisation_does_not_matter_only_if_its_interval_is_narrow(strong, n
 def test_a_zero_completion_is_blamed_on_its_cause(fits, mu, cause):
     records = pd.DataFrame({"solver": fits.keys(), "zero": fits.values(), "mu": mu})
     records = records.assign(converged=records["solver"] == "factored", accuracy=0.5)
-    (message,) = warnings.of_sweep(records)
+    (message,) = warnings.of_fits(records)
     assert message.endswith(cause)

@@ -132,6 +132,13 @@ class Visitor:
         field.fill(str(number))
         field.press("Enter")
 
+    def amount(self, label):
+        return self.page.locator(f"input[type=text][aria-label*='{label}']:visible")
+
+    def type_in(self, label, text):
+        self.amount(label).fill(str(text))
+        self.amount(label).press("Enter")
+
     def slider(self, label):
         return self.page.get_by_role("slider", name=label)
 

@@ -23,7 +23,7 @@ class Chart:
         self,
         key: str,
         description: str,
-        height: int = 380,
+        height: int | None = 380,  # None is all that the window has left.
         mount: Callable[[dict[str, Any]], object] | None = None,
     ) -> None:
         # Declaring a folder is Streamlit's way to serve its files.
@@ -50,6 +50,6 @@ class Chart:
                 self._updates = st.empty()
 
 
-def plot(figure: go.Figure, key: str, description: str, height: int = 380) -> None:
+def plot(figure: go.Figure, key: str, description: str, height: int | None = 380) -> None:
     """A chart that is drawn once."""
     Chart(key, description, height).draw(figure)

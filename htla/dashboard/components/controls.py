@@ -1,27 +1,32 @@
 """The controls that several pages have."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import streamlit as st
 from cachetools.func import ttl_cache
 
 from htla import datasets
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import LABELS, STRATEGIES
 from htla.compute.splits import ALL, Budget, parse_budget
 from htla.dashboard.components import widgets
 from htla.dashboard.components.elements import escape_markdown
-from htla.dashboard.state import changed_settings, scales, session
+from htla.dashboard.state import changed_settings, session
 from htla.dashboard.state.opening import SLIDERS
 from htla.dashboard.state.page_settings import (
     COMPLETION,
-    RUN,
-    SIMULATION,
+    LEARNER,
     TABLE,
     UPLOAD,
 )
 from htla.datasets.words import gatitos, lexicons
+from htla.experiments.grids import gamma_ticks
+from htla.features import embeddings
 from htla.numerics import Floats
+from htla.settings import DMMC
+from htla.settings.prices import PER_WORD, Amount, Prices
 
+FIELD_WIDTH = 114  # Two fit in the sidebar.
 TABLES = {TABLE: "Your table", UPLOAD: "Your upload"}
 
 
@@ -63,27 +68,88 @@ def choose_parameters(spectrum: Floats, names: Iterable[str] = COMPLETION) -> No
             continue
         about = f"{COMPLETION[name].help} Here it is {spectrum[-1]:.3g} on the first seed."
         # Another corpus has other ticks, so it needs another slider.
-        widgets.slider(name, scales.gamma_ticks(spectrum, view.gamma), view.data, help=about)
+        widgets.slider(name, gamma_ticks(spectrum, view.gamma), view.data, help=about)
 
 
-def choose_run(spectrum: Floats, *, with_price: bool) -> None:
+def choose_run(spectrum: Floats) -> None:
     """The controls of everything that decides the strategies' curves."""
     view = session.current_view()
     choose_parameters(spectrum, SLIDERS)
-    if with_price and view.buys_words:
-        widgets.control("term_price")
+    if view.buys_words or LABELS in view.strategy:
+        with st.container(horizontal=True, gap="xsmall"):
+            choose_prices()
     with st.expander("More"):
         with st.container(horizontal=True):
-            choose_parameters(spectrum, first := ("rounds", "seeds"))
+            choose_parameters(spectrum, ("rounds", "seeds"))
         widgets.control("strategy")
-        if view.buys_words and view.data in gatitos.PAIRS:
-            widgets.control("lexicon", default=lexicons.GATITOS)
-        placed = {*SLIDERS, *first, *SIMULATION, "term_price", "strategy", "lexicon"}
-        choose_parameters(spectrum, [name for name in RUN if name not in placed])
-        if simulation := view.simulator_controls(view.data):
-            for name, value in vars(simulation).items():
-                about = widgets.label_and_help(name) | widgets.binding(name, value)
-                st.slider(min_value=0.0, max_value=1.0, value=value, step=0.05, **about)
+        choose_the_rest(
+            spectrum, [name for name in LEARNER if name not in SLIDERS], view.buys_words
+        )
+        if view.model != DMMC and embeddings.on_disk():
+            widgets.control("encoder")
+
+
+def choose_the_rest(spectrum: Floats, names: Iterable[str], has_words: bool) -> None:
+    """These settings of the learner, the words' translator and the simulator's controls."""
+    view = session.current_view()
+    if has_words and view.data in gatitos.PAIRS:
+        widgets.control("lexicon", default=lexicons.GATITOS)
+    choose_parameters(spectrum, [name for name in names if name not in ("term_price", "encoder")])
+    if simulation := view.simulator_controls(view.data):
+        for name, value in vars(simulation).items():
+            about = widgets.label_and_help(name) | widgets.binding(name, value)
+            st.slider(min_value=0.0, max_value=1.0, value=value, step=0.05, **about)
+
+
+def choose_prices() -> None:
+    view = session.current_view()
+    price_fields(view.prices(), view.term_price, session.change)
+
+
+def price_fields(
+    prices: Prices, term_price: float, store: Callable[..., None], scope: str = ""
+) -> None:
+    """Fields for the prices, each in money and with its unit. `store` takes them as keywords."""
+    symbol = prices.symbol
+    labels = {
+        "price": f"{symbol} a {'word of text' if prices.per == PER_WORD else 'document'}",
+        "word_price": f"{symbol} a single word",
+        "label_price": f"{symbol} a label",
+    }
+    suggestion = widgets.tick_text(prices.resolved(term_price).word_price or 0)
+    for name, setting in prices.settings().items():
+        value, key = getattr(prices, name), f"{scope}{name}"
+
+        def change(to: Any, name: str = name) -> None:
+            store(**{name: to})
+
+        if isinstance(setting, Amount):
+            label = escape_markdown(labels[name] if symbol else f"Price{labels[name]}")
+            hint = suggestion if name == "word_price" else None
+            widgets.amount(
+                key,
+                setting,
+                value,
+                change,
+                label=label,
+                placeholder=hint,
+                help=None,
+                width=FIELD_WIDTH,
+            )
+        else:
+            titles = setting.titles
+            index, bound = list(titles).index(value), widgets.binding(key, value, change)
+            st.selectbox(setting.title, titles, index, titles.get, width=FIELD_WIDTH, **bound)
+
+
+def choose_metric(own: str) -> None:
+    """The measure. The corpus's `own` is left out of the link."""
+
+    def store(chosen: str) -> None:
+        session.change(metric=None if chosen == own else chosen)
+
+    bound = widgets.binding("metric choice", session.current_view().metric or own, store)
+    widgets.control("metric", default=own, label_visibility="collapsed", **bound)
 
 
 def offer_dictionary() -> None:

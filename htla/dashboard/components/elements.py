@@ -20,6 +20,7 @@ LABELS = {
     "checked": "Yes: keep them as right",
     "new_class": "Accept the new classes",
     "sample": "Label a sample",
+    "dictionary": "Add the free dictionary",
     "class_shares": "Class shares, if you know them",
     "table_labels": "The target labels in your table",
     "label_columns": "Or a column for each class",

@@ -19,25 +19,36 @@ class Figure {
       const ariaLabel = `Save the chart as ${kind}`;
       make(buttons, "button", { textContent: kind, ariaLabel, onclick: () => this.save(kind) });
     }
-    new ResizeObserver(() => this.plot.data && this.plot.offsetWidth && this.draw()).observe(frame);
+    const observer = new ResizeObserver(() => this.plot.data && this.plot.offsetWidth && this.draw());
+    for (const each of [frame, parent.closest(".st-key-slide"), document.body]) if (each) observer.observe(each);
   }
 
   async show({ plotly, height, description }, figure) {
     Object.assign(this, { figure, height });
-    this.plot.style.height = `${height}px`;
+    if (height) this.plot.style.height = `${height}px`;
     this.plot.ariaLabel = description;
     this.Plotly ??= await loadPlotly(plotly);
     this.draw();
   }
 
   draw() {
-    const { figure, height, plot } = this;
+    const { figure, plot } = this;
+    const height = this.height ?? this.fillWindow();
     const width = Math.floor(plot.getBoundingClientRect().width);
     const layout = { ...figure.layout, height, width, template: this.template() };
     const text = JSON.stringify({ data: figure.data, layout, config: { displayModeBar: false } });
     if (text === this.drawn || !plot.isConnected) return;
     this.drawn = text;
     this.Plotly.react(plot, JSON.parse(text)); // A copy, since Plotly writes to it.
+  }
+
+  // The height at which the slide around the chart ends where the window does.
+  fillWindow() {
+    const slide = this.plot.closest(".st-key-slide");
+    const bottom = slide.getBoundingClientRect().bottom + slide.closest(".stMain").scrollTop;
+    const height = Math.max(Math.floor(this.plot.offsetHeight + innerHeight - bottom - 12), 240);
+    this.plot.style.height = `${height}px`;
+    return height;
   }
 
   template() {

@@ -6,16 +6,25 @@ has it.
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
-import pandas as pd
 import streamlit as st
 
 from htla.compute.experiment import Experiment
 from htla.dashboard.components.browser_input import component
 from htla.dashboard.runtime import live
 from htla.tables.records import to_csv
+
+
+class _Order(NamedTuple):
+    """A file that was asked for, and is not made yet."""
+
+    name: str
+    make: Callable[[], bytes | str]
+    works: Callable[[], Sequence[Experiment]]
+    about: Hashable
+    page: str
 
 
 def button(
@@ -28,35 +37,53 @@ def button(
 ) -> None:
     """A button that saves `make()` under this name, once the `works` are complete.
 
-    A click lapses if what the file is `about` changes before then. The name may change.
+    Until then each run of the page renews the order, so the file is of what the page last showed.
+    A click lapses only if the file is now `about` another thing, such as another project.
     """
-    wanted = st.session_state.setdefault("wanted_files", {})
+    orders, order = _orders(), _Order(name, make, works, about, st.session_state.page)
     more.setdefault("icon", ":material/download:")
 
     def want() -> None:
         if label not in _unsent():  # Or it is the same click again.
-            wanted[label] = about
+            orders[label] = order
 
     st.button(label, f"file-{label}", on_click=want, **more)
-    if label not in wanted or wanted[label] != about:
-        wanted.pop(label, None)
+    if label not in orders or orders[label].about != about:
+        orders.pop(label, None)
         return
-    needed = works()
-    if not all(work.complete for work in needed):
-        live.request(needed)
+    orders[label] = order
+    _fill(label)
+
+
+def finish_other_pages() -> None:
+    """Go on with the files that were asked for on a page that the visitor has left."""
+    for label, order in list(_orders().items()):
+        if order.page != st.session_state.page:
+            _fill(label)
+
+
+def _fill(label: str) -> None:
+    """Show an order's progress here, and send its file once that can be made."""
+    orders = _orders()
+    needed = (order := orders[label]).works()
+
+    def cancel() -> None:
+        orders.pop(label, None)
+
     with st.container(horizontal=True, vertical_alignment="center", key=f"making-{label}"):
         status, cancelling = st.container().empty(), st.container(width="content").empty()
     if not all(work.complete for work in needed):
-        cancelling.button("Cancel", f"cancel-{label}", on_click=wanted.pop, args=(label, None))
+        live.request(needed)
+        cancelling.button("Cancel", f"cancel-{label}", on_click=cancel)
 
     def draw() -> None:
         if not all(work.complete for work in needed):
             live.show_progress(status, needed, label)
-        elif label in wanted:
-            content, token = make(), uuid4().hex
+        elif label in orders:
+            content, token = order.make(), uuid4().hex
             content = content.encode() if isinstance(content, str) else content
-            _unsent()[label] = token, b"\0".join([token.encode(), name.encode(), content])
-            del wanted[label]
+            _unsent()[label] = token, b"\0".join([token.encode(), order.name.encode(), content])
+            del orders[label]
             cancelling.empty()
             status.empty()
             _send(label)
@@ -64,13 +91,18 @@ def button(
     live.keep_drawing(draw, lambda: live.status_of(needed))
 
 
-def csv_button(records: Callable[[], pd.DataFrame], name: str) -> None:
-    button("Results as CSV", f"htla-{name}.csv", lambda: to_csv(records()))
+def _orders() -> dict[str, _Order]:
+    orders: dict[str, _Order] = st.session_state.setdefault("file_orders", {})
+    return orders
 
 
-def cancel() -> None:
-    """Forget the files that were asked for and are not made yet."""
-    st.session_state.pop("wanted_files", None)
+def csv_button(experiment: Experiment, name: str) -> None:
+    button(
+        "Results as CSV",
+        f"htla-{name}.csv",
+        lambda: to_csv(experiment.records()),
+        lambda: [experiment],
+    )
 
 
 def keep_sending() -> None:

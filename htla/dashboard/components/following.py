@@ -28,7 +28,7 @@ def follow(experiment: Experiment, name: str, lay_out: Callable[[], Draw]) -> No
                 # Each has a place of its own, so a second click undoes nothing.
                 _button("Stop", "stop", experiment.key, disabled=is_stopped)
                 _button("Resume", "play_arrow", None, disabled=not is_stopped)
-        csv_button(experiment.records, name)
+        csv_button(experiment, name)
     draw_records = lay_out()
 
     def draw() -> None:

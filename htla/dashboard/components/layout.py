@@ -44,10 +44,10 @@ def first_split(splits: Splits) -> FeaturizedTask:
     return splits[ExperimentConfig.seed].featurized
 
 
-def choose_run(splits: Splits, *, with_price: bool = True) -> None:
+def choose_run(splits: Splits) -> None:
     """Put the strategies' controls in the sidebar. The page stops if there is nothing to run."""
     with st.sidebar:
-        controls.choose_run(first_split(splits).spectrum, with_price=with_price)
+        controls.choose_run(first_split(splits).spectrum)
     if not (session.current_view().strategy and first_split(splits).task.pool):
         st.info(EMPTY_POOL if session.current_view().strategy else "Choose at least one strategy.")
         credit(splits)

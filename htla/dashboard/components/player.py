@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from htla.active.strategies import LABELS
 from htla.dashboard.components import browser_input
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.state import session
@@ -39,4 +40,5 @@ def player(runs: ViewRuns) -> Chart:
         )
 
     x = "cost in words" if view.axis == "cost" or view.buys_words else "number of translated pairs"
+    x = "money spent" if LABELS in view.strategy else x
     return Chart("accuracy", f"{METRICS[runs.metric]} against the {x}", HEIGHT, mount)

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from htla.active.strategies import STRATEGIES
+from htla.active.strategies import LABELS, STRATEGIES
 from htla.dashboard.components import controls
 from htla.dashboard.components.charts import Chart
 from htla.dashboard.runtime import calls, live
@@ -12,7 +12,7 @@ from htla.experiments.active_run import ActiveRun
 from htla.features.words import WORD_PREFIX
 from htla.reporting.charts.shared_space import map_chart
 from htla.reporting.warnings import simulator_errors
-from htla.wording import plural
+from htla.wording import counted, plural
 
 
 def show(run: ActiveRun, round_: int) -> None:
@@ -28,8 +28,12 @@ def show(run: ActiveRun, round_: int) -> None:
         if not (run.complete and (rounds := run.rounds(strategy)[:round_])):
             return
         with picks.container():
-            st.markdown(f"**Translated in round {len(rounds)}**")
-            _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
+            if strategy == LABELS:
+                st.markdown(f"**Labelled in round {len(rounds)}**")
+                st.dataframe(run.picks(rounds[-1]), hide_index=True, height=380, row_height=76)
+            else:
+                st.markdown(f"**Translated in round {len(rounds)}**")
+                _picks(run.picks(rounds[-1]), strategy, run.splits.corpus.languages)
         job = run.job(strategy, run.plan.seed, len(rounds))
         batches = tuple(tuple(result.records[0]["picks"]) for result in rounds)
         maps.append(registry.call(calls.document_map, job, batches, splits=run.splits))
@@ -58,7 +62,6 @@ def show(run: ActiveRun, round_: int) -> None:
 def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> None:
     view, is_word = session.current_view(), picks["id"].str.startswith(WORD_PREFIX)
     bought = {"single word": is_word.sum(), "document": (~is_word).sum()}
-    counts = " and ".join(plural(count, noun) for noun, count in bought.items() if count)
     words = "" if is_word.all() else f", {plural(picks['words'].sum(), 'word')}"
     st.dataframe(
         picks.drop(columns=["id", "words"]) if is_word.all() else picks,
@@ -72,7 +75,7 @@ def _picks(picks: pd.DataFrame, strategy: str, languages: tuple[str, str]) -> No
         },
     )
     st.caption(
-        f"{counts}{words}. "
+        f"{counted(bought)}{words}. "
         f"The score is {STRATEGIES[strategy].score_description}. Double-click a text to read it "
         f"all. {simulator_errors(view.simulator_controls(view.data))}"
     )

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from htla.active.strategies import BASELINE, STRATEGIES, buys_words
+from htla.active.strategies import BASELINE, LABELS, STRATEGIES, buys_words
 from htla.analysis.curves import Curves
 from htla.analysis.intervals import basis
 from htla.dashboard.components import controls, widgets
-from htla.dashboard.components.elements import Notices, slot
+from htla.dashboard.components.elements import Notices, escape_markdown, slot
 from htla.dashboard.components.player import player
 from htla.dashboard.runtime import live
 from htla.dashboard.state import opening, session
@@ -74,17 +74,9 @@ def show_alternatives(runs: ViewRuns, round_: int) -> None:
         _choose_purchase()
         if view.lexicon_name() == lexicons.ALIGNED:
             controls.offer_dictionary()
-        _choose_metric(runs)
-        if not view.buys_words:
+        controls.choose_metric(runs.own_metric)
+        if not (view.buys_words or LABELS in view.strategy):
             widgets.control("axis", label_visibility="collapsed")
-
-
-def _choose_metric(runs: ViewRuns) -> None:
-    def store(chosen: str) -> None:
-        session.change(metric=None if chosen == runs.own_metric else chosen)
-
-    bound = widgets.binding("metric choice", runs.metric, store)
-    widgets.control("metric", default=runs.own_metric, label_visibility="collapsed", **bound)
 
 
 def _choose_purchase() -> None:
@@ -119,9 +111,8 @@ def _model(runs: ViewRuns, round_: int) -> None:
                 Curves(run.records(), metric=runs.metric) for run in (runs.curves, refined)
             )
             lead = round_text.refined_summary(paper, ours, view.strategy[-1], round_)
-        place.markdown(
-            f"**This is the paper's model.** {lead or 'Our refined one is not measured yet.'}"
-        )
+        lead = escape_markdown(lead) or "Our refined one is not measured yet."
+        place.markdown(f"**This is the paper's model.** {lead}")
 
     live.keep_drawing(draw, lambda: (runs.curves.complete, refined.complete))
     widgets.button("Use the refined model", {"model": LearnerConfig.model})
@@ -152,7 +143,8 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
     if buys_words([name]) and view.lexicon_name() == lexicons.ALIGNED:
         unit += ", with aligned words"
     bought = "words" if view.buys_words else "translations"
-    when = "at the same cost" if view.buys_words else "in this round"
+    bought = "money" if LABELS in view.strategy else bought
+    when = "in this round" if bought == "translations" else "at the same cost"
     with place.container(gap="xxsmall"):
         st.markdown(f"**{STRATEGIES[name].title}** against Random in round {round_}{unit}")
         left, right = st.columns(2)
@@ -164,14 +156,14 @@ def _saving(place: Any, runs: ViewRuns, name: str, round_: int) -> None:
         right.metric(
             f"{bought.capitalize()} saved",
             saving and saving.multiple.brief,
-            help=f"How many times as many {bought} Random needs for the same mean. "
-            "Below 1×, Random needs fewer.",
+            help=f"The multiple of its {bought} that Random needs for the same mean. "
+            "Below 1×, Random needs less.",
         )
         if gain and gain.value == gain.low == gain.high == 0:
             st.caption(f"The same as Random on all {gain.seeds} seeds.")
         elif gain:
             pending = "" if is_settled else "The saving is not measured yet."
-            saved = round_text.saving_summary(saving) if saving else pending
-            st.caption(f"The gain is {gain.against()}. {saved}")
+            saved = round_text.saving_summary(curves, saving) if saving else pending
+            st.caption(f"The gain is {gain.against()}. {escape_markdown(saved)}")
         if saving:
             st.caption(round_text.across_tasks_summary(curves, name, saving.noun))

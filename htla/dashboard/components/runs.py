@@ -1,19 +1,17 @@
-"""The chosen run of the strategies: its costs, and the two files that it can be sent as."""
+"""A view's routes, and the two files that it can be sent as."""
 
-import math
+from dataclasses import replace
 from functools import cache
 
 import streamlit as st
 
-from htla.analysis.alternatives import Approaches
-from htla.analysis.costs import CostQuery, Costs
-from htla.analysis.curves import Curves
+from htla.analysis.routes import Routes
 from htla.dashboard.components import files
 from htla.dashboard.components.elements import warn
 from htla.dashboard.runtime import live
-from htla.dashboard.state import registry, session
-from htla.dashboard.state.page_settings import CURRENCIES
-from htla.experiments.alternatives import alternatives
+from htla.dashboard.state import opening, registry, session
+from htla.dashboard.state.view import View
+from htla.experiments.routes_run import RoutesRun
 from htla.experiments.saving_run import SavingRun
 from htla.experiments.variations import Variations, runs_of, variations
 from htla.reporting import warnings
@@ -26,49 +24,41 @@ _ABOUT_EXPLORER = (
 )
 
 
-def cost_query(curves: Curves) -> CostQuery:
-    """The visitor's prices and aim. An unset aim is the first strategy's end, or its middle cost.
-
-    With single words it is the last strategy's middle, since the others go on to higher costs.
-    """
-    view = session.current_view()
-    # A price for each document says nothing of a single word's.
-    per, sign = "word" if view.buys_words else view.per, CURRENCIES[view.currency]
-    query = CostQuery(view.price, per, sign, label_price=view.label_price, volume=view.volume)
-    means = Costs(Curves(curves.records), query).means()
-    first = means[means["strategy"] == view.strategy[-1 if view.buys_words else 0]]
-    if view.aim == "target":
-        place = (len(first) - 1) // 2 if view.buys_words else -1
-        default = max(math.floor(100 * first["accuracy"].iloc[place]), 1) if len(first) else 50
-        return query._replace(target=(view.target or default) / 100)
-    middle = first["cost"].iloc[len(first) // 2] if len(first) else 100
-    return query._replace(budget=view.budget or min(float(f"{middle:.2g}"), 1e12))
+def routes_run(view: View) -> RoutesRun:
+    return registry.experiment(opening.routes_of(registry.splits_of(view), view))
 
 
-def await_approaches(run: SavingRun) -> Approaches | None:
-    """The run's costs, after a wait. None, and the reason in its place, if it has none."""
-    others = registry.experiment(alternatives(run.splits, run.plan))
-    if not live.wait_for([run, others]):
+def await_routes(run: RoutesRun, view: View) -> Routes | None:
+    """The routes at the view's prices, after a wait. None, and the reason, if there are none."""
+    if not live.wait_for([run], "Measuring the routes"):
         return None
-    if (costs := Costs(run.curves(), cost_query(run.curves()))).priced:
-        return Approaches(costs, others.records())
-    warn(warnings.of_rounds(run.curves().records, run.plan.rounds))
-    st.info("No strategy has an accuracy, so there is nothing to price.")
+    prices = view.prices().resolved(view.term_price)
+    if (routes := Routes(run.records(), prices, view.goal(), view.metric)).curves:
+        return routes
+    warn(warnings.of_routes(routes))
+    st.info("No route has a score, so there is nothing to price.")
     return None
 
 
-def file_buttons(run: SavingRun, approaches: Approaches | None = None) -> None:
-    """The report and the explorer file."""
+def report_button(view: View) -> None:
+    view = replace(view)  # As it is now, should the file be finished on another page.
+    splits = registry.splits_of(view)
+
+    @cache
+    def works() -> tuple[SavingRun, RoutesRun]:
+        run = opening.run_of(SavingRun, splits, view)
+        return registry.experiment(run), registry.experiment(opening.routes_of(splits, view))
+
+    def make() -> str:
+        simulation = view.simulation_on(view.data)
+        return run_report(*works(), view.goal(), simulation, view.metric, view.axis == "cost")
+
+    files.button("Report", "htla-report.html", make, works, icon=":material/description:")
+
+
+def explorer_button(run: SavingRun) -> None:
     view = session.current_view()
-    simulation = view.simulation_on(view.data)
-    files.button(
-        "Report",
-        "htla-report.html",
-        lambda: run_report(run, simulation, approaches),
-        lambda: [run],
-        run,
-        icon=":material/description:",
-    )
+    shown = view.simulation_on(view.data), view.metric, view.axis == "cost"
 
     @cache
     def varied() -> Variations:
@@ -82,9 +72,8 @@ def file_buttons(run: SavingRun, approaches: Approaches | None = None) -> None:
     files.button(
         "Explorer file",
         "htla-explorer.html",
-        lambda: explorer_file(run, varied(), simulation),
+        lambda: explorer_file(run, varied(), *shown),
         lambda: runs_of(varied()),
-        run,
         help=_ABOUT_EXPLORER,
         icon=":material/tune:",
     )

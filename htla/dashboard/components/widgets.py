@@ -12,9 +12,13 @@ from uuid import uuid4
 import numpy as np
 import streamlit as st
 
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import session
 from htla.dashboard.state.view import SETTINGS, View, limits
+from htla.errors import InputError
+from htla.settings import read
 from htla.settings.kinds import AUTO, Choice, Choices, Number
+from htla.settings.prices import Amount
 
 MAX_SEGMENTS = 3  # More choices would not fit beside each other in the sidebar.
 
@@ -91,6 +95,9 @@ def control(name: str, **more: Any) -> Any:
             return pills(name, **more)
         case Choice(titles=titles):
             return (segments if len(titles) <= MAX_SEGMENTS else menu)(name, **more)
+        case Amount() as setting:
+            amount(name, setting, _value(name), lambda to: session.change(**{name: to}), **more)
+            return _value(name)
         case Number(ticks=ticks):
             return slider(name, ticks, **more) if ticks else number(name, **more)
     return st.toggle(
@@ -118,15 +125,32 @@ def tick_text(value: float | str) -> str:
     return value if isinstance(value, str) else np.format_float_positional(float(value), trim="-")
 
 
-def number(name: str, label: str = "", default: float | None = None, **more: Any) -> Any:
-    """A number input. It shows `default` while the field is None."""
+def number(name: str, **more: Any) -> Any:
     setting, (low, high) = SETTINGS[name], limits(name)
     assert isinstance(setting, Number)
-    value = default if _value(name) is None else _value(name)
     shape = {"step": type(low)(setting.step or 1), "format": None if setting.whole else "%g"}
-    more = _about(name, label) | binding(name, value) | shape | more
-    st.number_input(value=value, min_value=low, max_value=high, **more)
-    return value
+    more = label_and_help(name) | binding(name, _value(name)) | shape | more
+    st.number_input(value=_value(name), min_value=low, max_value=high, **more)
+    return _value(name)
+
+
+def amount(
+    name: str, setting: Amount, value: float | None, store: Callable[[Any], None], **more: Any
+) -> None:
+    """A field for money and its like. It is text, since a number field drops the comma of 0,15.
+
+    An unset value leaves it empty, so whatever is typed counts as chosen.
+    """
+    text = "" if value is None else tick_text(value)
+
+    def parse(typed: str) -> None:
+        try:
+            store(read(setting.title, setting, typed) if typed.strip() else setting.default)
+        except InputError as error:
+            st.session_state.toast = escape_markdown(f"{error} It stays as it was.")
+
+    about: dict[str, Any] = {"label": setting.title, "help": setting.help, "autocomplete": "off"}
+    st.text_input(value=text, **about | binding(name, text, parse) | more)
 
 
 def segments(

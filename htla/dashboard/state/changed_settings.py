@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from htla.active.strategies import LABELS
 from htla.dashboard.state.opening import OPENING
-from htla.dashboard.state.page_settings import SIMULATION
+from htla.dashboard.state.page_settings import PRICES, SIMULATION
 from htla.dashboard.state.view import SETTINGS, View
 from htla.datasets import simulator
 from htla.datasets.words import lexicons
@@ -26,21 +27,24 @@ def of(view: View, names: Iterable[str], *, opening: bool = False) -> list[Chang
     for name in names:
         value, default = getattr(view, name), SETTINGS[name].default
         opens_with = OPENING.get(name, default) if opening else default
-        if value not in (default, opens_with) and _has_effect(view, name):
+        if value not in (default, opens_with) and _has_effect(view, name, opening):
             usual = opens_with if view.model == DMMC else default
             settings.append(ChangedSetting(name, _text(name, value), usual))
     return settings
 
 
-def _has_effect(view: View, name: str) -> bool:
+def _has_effect(view: View, name: str, opening: bool) -> bool:
+    has_words = view.buys_words or not opening
     if name in SIMULATION:
         own = simulator.controls_of(view.data, SimulatorConfig())
         return bool(own and getattr(own, name) != getattr(view, name))
+    if name in PRICES and opening:  # On the main page, only words and labels need prices.
+        return view.buys_words or LABELS in view.strategy
     conditions: dict[str, bool] = {
         "kernel": "mmd" in view.strategy,
-        "term_price": view.buys_words,
-        "lexicon": view.lexicon_name() not in (None, lexicons.default_name(view.data)),
-        "per": not view.buys_words,
+        "encoder": view.learner_config().encoder,
+        "term_price": has_words,
+        "lexicon": has_words and view.lexicon == lexicons.ALIGNED,
         "axis": not view.buys_words,
         "target": view.aim == "target",
         "budget": view.aim == "budget",

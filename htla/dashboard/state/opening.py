@@ -12,6 +12,7 @@ from htla.compute.splits import Budget, Splits
 from htla.dashboard.state.view import View, limits
 from htla.datasets.words import gatitos, lexicons
 from htla.experiments.active_run import ActiveRun
+from htla.experiments.routes_run import RoutesRun
 from htla.settings import DMMC, ExperimentConfig, LearnerConfig
 
 Run = TypeVar("Run", bound=ActiveRun)
@@ -36,12 +37,25 @@ def default_data() -> str:
 
 def run_of(kind: type[Run], splits: Splits, view: View) -> Run:
     lexicon = _lexicon(splits, name) if (name := view.lexicon_name()) else None
-    return kind(splits, view.strategy, plan_of(view), view.learner_config(), lexicon)
+    return kind(splits, view.strategy, plan_of(view), view.learner_config(), lexicon, view.prices())
+
+
+def routes_of(splits: Splits, view: View) -> RoutesRun:
+    lexicon = _lexicon(splits, name) if (name := view.routes_lexicon()) else None
+    seeds = plan_of(view).seed_range
+    return RoutesRun(splits, seeds, view.learner_config(), lexicon, view.prices())
 
 
 @lru_cache(maxsize=4)
 def _lexicon(splits: Splits, name: str) -> lexicons.Lexicon:
     return lexicons.load(splits.corpus, name)
+
+
+def for_routes(view: View) -> View:
+    """The view of Budget and Slides: a project's model, and rounds that a report can run."""
+    can_run = view.strategy and (view.routes_lexicon() or not view.buys_words)
+    strategy = view.strategy if can_run else View.strategy
+    return replace(view, model=LearnerConfig.model, strategy=strategy)
 
 
 def plan_of(view: View) -> ExperimentConfig:

@@ -11,7 +11,6 @@ from typing import Any
 
 from htla import datasets, settings
 from htla.active.strategies import STRATEGIES
-from htla.analysis import costs
 from htla.compute.splits import ALL
 from htla.datasets import topics
 from htla.datasets.metrics import METRICS
@@ -19,6 +18,7 @@ from htla.datasets.words import gatitos, lexicons
 from htla.models.methods import METHODS
 from htla.settings import ALL_SETTINGS, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.settings.kinds import NOTHING, Choice, Choices, Number, Setting, titled
+from htla.settings.prices import Goal, Prices
 from htla.teaching import inspection
 from htla.teaching.catalogue import LESSONS
 from htla.weighting.classifiers import LEARNED_FORMS
@@ -26,7 +26,6 @@ from htla.weighting.classifiers import LEARNED_FORMS
 TABLE = "table"  # Stands for the table that the server was started on.
 UPLOAD = "upload"  # And this for the one that the visitor uploaded.
 NEW_PROJECT = "new"
-CURRENCIES = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", NOTHING: ""}
 
 Group = dict[str, Setting]
 
@@ -68,15 +67,16 @@ _PARAMETERS = _titles(settings.SWEEP_PARAMETERS)
 _TOPICS = _titles({name: topics.find(name) for name in topics.names()}) | {UPLOAD: "Your own table"}
 _BUYERS = {name: STRATEGIES[name].title for name in settings.DEFAULT_STRATEGIES}
 _BATCH = rf"P\d{{1,3}}(\.P\d{{1,3}}){{0,{inspection.K - 1}}}"
-_MONEY: dict[str, Any] = {"low": 0.0001, "high": 1e6}
 
 # The kernel matters only where a strategy chooses, and the passes only where SSGD runs.
 COMPLETION = _declared(*(n for n in CompletionConfig.settings() if n not in ("kernel", "passes")))
 LEARNER = _declared(*(name for name in LearnerConfig.settings() if name != "passes"))
 SIMULATION = _declared(*SimulatorConfig.settings())
-PINNED = _declared("k") | LEARNER | SIMULATION  # What the main page compares between two runs.
+PRICES = Prices.settings()
+# What the main page compares between two runs.
+PINNED = _declared("k") | LEARNER | SIMULATION | {"word_price": PRICES["word_price"]}
 
-RUN: Group = {
+ROUNDS: Group = {
     **LEARNER,
     **_declared(*settings.ExperimentConfig.settings()),
     "strategy": _several(settings.DEFAULT_STRATEGIES, "Strategies", STRATEGIES),
@@ -87,22 +87,16 @@ RUN: Group = {
         titles={lexicons.GATITOS: gatitos.TITLE, lexicons.ALIGNED: "Alignment"},
     ),
     **SIMULATION,
-}
-ROUNDS: Group = {
-    **RUN,
+    **PRICES,
     "metric": Choice(None, "Measure", titles=METRICS),
     "axis": Choice("pairs", "Horizontal axis", titles={"pairs": "Translations", "cost": "Words"}),
 }
-COSTS: Group = {
-    **RUN,
-    "currency": Choice("USD", "Currency", titles={n: s or "None" for n, s in CURRENCIES.items()}),
-    "price": Number(0.1, "Price", step=0.01, **_MONEY),
-    "per": Choice("word", "For each", titles=titled(*costs.UNITS)),
-    "label_price": Number(costs.LABEL_PRICE, "A label costs", step=0.05, **_MONEY),
-    "volume": Number(None, "Documents", low=1, high=1_000_000_000, step=100),
+# The routes have their own strategies and batches, and a project's model.
+_NOT_OF_ROUTES = "strategy", "k", "rounds", "model", "kernel", "pay", "axis"
+ROUTES: Group = {
+    **{name: each for name, each in ROUNDS.items() if name not in _NOT_OF_ROUTES},
     "aim": Choice("target", "We have a", titles=titled("target", "budget")),
-    "target": Number(None, "Accuracy in %", low=1.0, high=100, step=1),
-    "budget": Number(None, "Amount", low=0.0001, high=1e12, step=10),
+    **Goal.settings(),
 }
 COMPARISON: Group = {
     **COMPLETION,
@@ -175,4 +169,4 @@ SHOWN: Group = {
         titles=titled("translate", "label", "score", "results", "saved", "add", "keep"),
     ),
 }
-EVERY_PAGE = SHOWN | ROUNDS | COSTS | COMPARISON | SOLVERS | SWEEP | INSIDE | WEIGHTS
+EVERY_PAGE = SHOWN | ROUNDS | ROUTES | COMPARISON | SOLVERS | SWEEP | INSIDE | WEIGHTS

@@ -58,6 +58,7 @@ def run(kind: type[Run], view: View) -> Run:
         opening.plan_of(view),
         view.learner_config(),
         view.lexicon_name(),
+        view.prices(),
     )
     shared = _shared(key, lambda: opening.run_of(kind, splits, view))
     shared.recall(cache())

@@ -15,13 +15,16 @@ from htla.dashboard.state.page_settings import (
     EVERY_PAGE,
     LEARNER,
     PINNED,
+    PRICES,
     SIMULATION,
     Group,
 )
 from htla.datasets import simulator
 from htla.datasets.words import lexicons
-from htla.settings import CompletionConfig, LearnerConfig, SimulatorConfig
+from htla.features import embeddings
+from htla.settings import DMMC, CompletionConfig, LearnerConfig, SimulatorConfig
 from htla.settings.kinds import Number, Setting
+from htla.settings.prices import EXAMPLE_BUDGET, Goal, Prices
 
 MAX_VALUE_LENGTH = 400
 
@@ -42,7 +45,10 @@ class RunSetting(_holding(PINNED)):  # type: ignore[misc]
         return CompletionConfig(**self.values_of(COMPLETION))
 
     def learner_config(self) -> LearnerConfig:
-        return LearnerConfig(**self.values_of(LEARNER))
+        """No link starts a download, so the encoder counts only if it is on this computer."""
+        encoder = self.encoder and self.model != DMMC and embeddings.on_disk()
+        values: dict[str, Any] = self.values_of(LEARNER) | {"encoder": encoder}
+        return LearnerConfig(**values)
 
     def simulation_on(self, data: str) -> SimulatorConfig:
         is_simulated = data.startswith(f"{simulator.FAMILY.name}:")
@@ -100,6 +106,20 @@ class View(_holding(SETTINGS, RunSetting)):  # type: ignore[misc]
         is_aligned = self.lexicon == lexicons.ALIGNED
         return lexicons.ALIGNED if is_aligned else lexicons.default_name(self.data)
 
+    def routes_lexicon(self) -> str | None:
+        """Likewise for the routes, which leave words out sooner than wait for a download."""
+        is_aligned = self.lexicon == lexicons.ALIGNED
+        return lexicons.ALIGNED if is_aligned else lexicons.at_hand(self.data)
+
+    def prices(self) -> Prices:
+        return Prices(**self.values_of(PRICES))
+
+    def goal(self) -> Goal:
+        if self.aim == "target":
+            return Goal(target=self.target, volume=self.volume)
+        budget = EXAMPLE_BUDGET if self.budget is None else self.budget
+        return Goal(budget=budget, volume=self.volume)
+
     def setting(self) -> RunSetting:
         return RunSetting(**self.values_of(PINNED))
 
@@ -108,7 +128,7 @@ class View(_holding(SETTINGS, RunSetting)):  # type: ignore[misc]
 
     def move_to(self, data: str) -> None:
         """Choose another corpus, and reset what belonged to the last one."""
-        of_the_corpus = "gamma", "lexicon", "metric", "target", "budget", "pin_a", *SIMULATION
+        of_the_corpus = "gamma", "lexicon", "metric", "pin_a", *SIMULATION
         self.update(**dict.fromkeys(of_the_corpus), data=data)
 
     def update(self, **values: Any) -> None:

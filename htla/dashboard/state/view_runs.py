@@ -68,7 +68,7 @@ class ViewRuns:
         return last[1]
 
     def _draw(self, has_before: bool, has_saving: bool) -> Drawing:
-        view, seeds = self._view, _shown_seeds(self.curves)
+        view, seeds, by_cost = self._view, _shown_seeds(self.curves), self._view.axis == "cost"
         if has_saving:  # It has the references, and random's points for a gain at the same cost.
             curves = self.saving.curves(self.metric)
         else:
@@ -79,10 +79,10 @@ class ViewRuns:
             budget=self._budget,
             before=before,
             before_name="Pinned setting" if view.pin_a else "Previous setting",
-            by_cost=view.axis == "cost",
+            by_cost=by_cost,
         )
         readings = round_text.readings(curves, self.last_round)
-        effects = round_text.change_summaries(before, curves) if before else {}
+        effects = round_text.change_summaries(before, curves, by_cost) if before else {}
         nothing = round_text.Reading("No round has an accuracy yet.", "", "")
         texts = [
             readings.get(round_, nothing)._asdict() | {"effect": effects.get(round_, "")}

@@ -1,12 +1,17 @@
 """GATITOS: dictionaries from English, and the pairs of our corpora that they go with."""
 
-import difflib
+from difflib import SequenceMatcher
+from importlib import resources
 
+from htla.datasets.download import DownloadProgress
 from htla.datasets.storage import CorpusFiles, FileUpstream, published_checksums
+from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.errors import InputError
+from htla.tables import read
 from htla.tables.files import ReadOptions
+from htla.wording import listed
 
-TITLE = "GATITOS"
+NAME, TITLE = "gatitos", "GATITOS"
 ABOUT = "4,000 English words and phrases, translated by people into 172 languages."
 ATTRIBUTION = "GATITOS, the work of Jones et al. (2023). Terms: CC BY 4.0."
 FORMAT = ReadOptions(encoding="utf-8", delimiter="\t")
@@ -20,9 +25,8 @@ UPSTREAM = FileUpstream(
 TSONGA = FileUpstream(
     _URL.format("9b4d1a4cfbced33d81489e365b2e67b402f2f3bf"), {}, UPSTREAM.checksums["en_tn.tsv"]
 )
-CODES = sorted(
-    ["ts", *(path.removeprefix("en_").removesuffix(".tsv") for path in UPSTREAM.checksums)]
-)
+_NAMES = (resources.files(__package__) / "gatitos_languages.tsv").read_text(encoding="utf-8")
+LANGUAGES = dict(line.split("\t") for line in _NAMES.splitlines())  # By code; model-written.
 
 # The tables are model-written, from the codes and the scripts that GATITOS lists. Its Tamazight
 # (`ber`) is Kabyle in either script, and so does not go with `tzm_Tfng`.
@@ -55,10 +59,21 @@ PAIRS = {
 
 
 def files(code: str) -> CorpusFiles:
-    if code not in CODES:
-        nearest = ", ".join(difflib.get_close_matches(code, CODES, cutoff=0))
+    if code not in LANGUAGES:
+        titles = {f"{each} ({name})": (each, name.lower()) for each, name in LANGUAGES.items()}
+
+        def likeness(title: str) -> float:
+            return max(SequenceMatcher(None, code.lower(), each).ratio() for each in titles[title])
+
+        nearest = listed(sorted(titles, key=likeness, reverse=True)[:3])
         raise InputError(f"GATITOS has no language {code!r}. Its nearest codes are {nearest}.")
     return CorpusFiles("gatitos", (f"en_{code}.tsv",), TSONGA if code == "ts" else UPSTREAM)
+
+
+def entries(code: str, progress: DownloadProgress = lambda *_: None) -> dict[str, str]:
+    """By English word, its translations into this language. They are downloaded if need be."""
+    (dictionary := files(code)).fetch(progress)
+    return parse_glossary(read(dictionary.local_paths()[0], GLOSSARY, FORMAT))[0]
 
 
 def on_disk_for(spec: str) -> bool:

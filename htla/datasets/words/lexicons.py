@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from htla.tables import read
 
 log = logging.getLogger(__name__)
 
-GATITOS, ALIGNED, SIMULATOR = "gatitos", "aligned", "simulator"
+GATITOS, ALIGNED, SIMULATOR = gatitos.NAME, "aligned", "simulator"
 # An English ending, and what stands in its place in a dictionary. The list is model-written.
 _ENDINGS = (
     ("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"),
@@ -41,6 +41,7 @@ class Lexicon:
     digest: str
     credit: str = field(repr=False)
     entries: Callable[[Task, Oracle, int], Entries] = field(repr=False, compare=False)
+    free: Entries = field(default_factory=dict, repr=False, compare=False)  # If anyone may have it.
 
 
 def default_name(spec: str) -> str | None:
@@ -48,6 +49,12 @@ def default_name(spec: str) -> str | None:
     if spec.startswith(f"{simulator.FAMILY.name}:"):
         return SIMULATOR
     return GATITOS if spec in gatitos.PAIRS else None
+
+
+def at_hand(spec: str) -> str | None:
+    """That translator, if it needs no download."""
+    name = default_name(spec)
+    return None if name == GATITOS and not gatitos.on_disk_for(spec) else name
 
 
 def load(
@@ -67,10 +74,9 @@ def load(
     if name.partition(":")[0] == GATITOS:
         if not (code := name.partition(":")[2] or gatitos.PAIRS.get(corpus.spec)):
             raise _no_dictionary(corpus)
-        files = gatitos.files(code)
-        files.fetch(progress)
-        entries, _ = parse_glossary(read(files.local_paths()[0], GLOSSARY, gatitos.FORMAT))
-        return from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
+        entries = gatitos.entries(code, progress)
+        lexicon = from_entries(name, f"Words are translated by {gatitos.ATTRIBUTION}", entries)
+        return replace(lexicon, free=entries)
     entries, notices = parse_glossary(read(path := Path(name), GLOSSARY))
     for notice in notices:
         log.warning(notice)

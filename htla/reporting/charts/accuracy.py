@@ -37,9 +37,10 @@ def accuracy_spec(
 ) -> style.Spec:
     """The strategies' means up to `budget` pairs, and faintly those of the setting `before`.
 
-    They stand against the cost in words if that is asked for, or if any strategy buys words.
+    They stand against the cost in words if that is asked for, or if any strategy buys words, and
+    against money if any buys labels.
     """
-    x, budget = "cost" if by_cost else curves.amount, budget or max([1, *curves.records["pairs"]])
+    x, budget = curves.axis(by_cost), budget or max([1, *curves.records["pairs"]])
     traces, drawn = [], [curves.means, *(each.means for each in room_for)]
     if before:
         drawn.append(means := before.means[before.means["pairs"] <= budget])
@@ -49,7 +50,7 @@ def accuracy_spec(
     return style.spec(
         traces + style.strategy_traces(curves.means, x),
         curves.extended,
-        **(_cost_layout(shown) if x == "cost" else _pairs_layout(budget)),
+        **(_pairs_layout(budget) if x == "pairs" else _cost_layout(shown[x], curves.symbol)),
         **accuracy_layout(shown, curves.references, AXIS_TITLES[curves.metric]),
     )
 
@@ -59,8 +60,10 @@ def _pairs_layout(budget: int) -> dict[str, Any]:
     return {"hovermode": "x unified", "xaxis": xaxis | {"title": {"text": "Translations bought"}}}
 
 
-def _cost_layout(curves: pd.DataFrame) -> dict[str, Any]:
-    xaxis = cost_axis(curves["cost"], "Cost in words") | {"hoverformat": ",.0f"}
+def _cost_layout(costs: pd.Series, symbol: str) -> dict[str, Any]:
+    xaxis = cost_axis(costs, "Cost in words") | {"hoverformat": ",.0f"}
+    if costs.name == "money":
+        xaxis = cost_axis(costs, "Money spent") | {"hoverformat": ",.2f", "tickprefix": symbol}
     return {"hovermode": "x", "xaxis": xaxis}
 
 

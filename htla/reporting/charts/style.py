@@ -34,6 +34,9 @@ class LineStyle(NamedTuple):
     def line(self, width: float = 3, opacity: float = 1.0) -> dict[str, Any]:
         return {"color": self.colour(opacity), "dash": self.dash, "width": width}
 
+    def marker(self, size: float) -> dict[str, Any]:
+        return {"color": self.colour(), "symbol": self.symbol, "size": size}
+
 
 # Hues after Okabe and Ito, in mid tones that show on light and on dark. Line and marker repeat
 # what the colour says.
@@ -53,6 +56,7 @@ TARGET_LANGUAGE = PINK
 _PALETTE = NEUTRAL, ORANGE, BLUE, GREEN, PINK, RED, PURPLE, OLIVE, SKY, CRIMSON, BROWN, TEAL
 _CHOSEN = {
     "random": NEUTRAL, "mmd": ORANGE, "design": BLUE, "mixed": GREEN, "words": OLIVE,
+    "labels": PINK,
     "dmmc": BLUE,
     "linear": GREEN, "kernel": BLUE,
     "factored": BLUE, "ssgd": ORANGE,

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from htla.dashboard.components import widgets
-from htla.dashboard.components.documents import editor, outcomes
+from htla.dashboard.components.documents import editor, money, outcomes
 from htla.dashboard.components.documents.steps import (
     extend,
     label,
@@ -37,6 +37,7 @@ def show(project: StoredProject) -> None:
         manage.delete_button(project)
         return
     st.container(key="holdings").markdown(advice.counts_summary(state))
+    money.show_spending(project, state)
     tab: str = session.current_view().tab
     st.segmented_control(
         "Step",

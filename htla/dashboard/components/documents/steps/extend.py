@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from htla.dashboard.components import uploads
-from htla.dashboard.components.documents import outcomes, spreadsheets
+from htla.dashboard.components.documents import money, outcomes, spreadsheets
 from htla.dashboard.components.elements import LABELS, clicked
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
@@ -33,6 +33,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
     if table := uploads.understand(slot, GLOSSARY._replace(like=known.like)):
         with uploads.reported():
             _confirm_glossary(project, slot, table)
+    if not state.dictionary:
+        money.offer_dictionary(project)
 
 
 def _confirm(project: StoredProject, state: ProjectState, files: Sequence[Documents]) -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from htla.dashboard.components.documents import editor, outcomes, spreadsheets
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.datasets.label_cells import spellings
@@ -41,17 +42,18 @@ def show(project: StoredProject, state: ProjectState) -> None:
 
 
 def _draw_controls(project: StoredProject, state: ProjectState) -> None:
-    key = f"sample-{project.handle}-{len(state.drawn)}"
+    size = min(max(state.usual_sample_size(), 1), MAX_SAMPLE)
+    key = f"sample-{project.handle}-{len(state.drawn)}-{size}"
 
     def draw() -> str | None:
-        sample = edits.draw_sample(project.store, st.session_state[key])
-        return None if sample.rows else advice.sample_summary(sample)
+        typed = st.session_state[key]
+        sample = edits.draw_sample(project.store, None if typed == size else typed)
+        return None if sample.rows else advice.sample_summary(project.store.read())
 
-    size = min(state.usual_sample_size(), MAX_SAMPLE)
     st.number_input("Documents in the sample", 1, MAX_SAMPLE, size, key=key, width=180)
-    if waiting := state.awaiting_label():
+    if state.awaiting_label():
         outcomes.button("Resize the sample", f"resize-{key}", draw)
-        st.markdown(advice.sample_summary(sample_table(state, waiting)))
+        st.markdown(escape_markdown(advice.sample_summary(state)))
     else:
         outcomes.button("Draw a sample", f"draw-{key}", draw, primary=not state.drawn)
         st.markdown("Its labels give a score, show the class shares and teach the classifier.")

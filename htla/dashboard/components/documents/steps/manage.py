@@ -33,7 +33,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
     key = f"name-{project.handle}"
 
     def rename() -> None:
-        edits.configure(project.store, title=" ".join(st.session_state[key].split()) or None)
+        if title := " ".join(st.session_state[key].split()):
+            edits.configure(project.store, title=title)
 
     title = state.settings.title
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -8,8 +8,8 @@ import streamlit as st
 
 from htla.dashboard.components import uploads
 from htla.dashboard.components.charts import plot
-from htla.dashboard.components.documents import fit_results, outcomes, recall
-from htla.dashboard.components.elements import LABELS, escape_markdown, markdown
+from htla.dashboard.components.documents import fit_results, money, outcomes, recall
+from htla.dashboard.components.elements import LABELS, escape_markdown
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits, recall_text
 from htla.projects.held_out import REVIEW_SHARES
@@ -36,8 +36,9 @@ def show(project: StoredProject, state: ProjectState) -> None:
             _headline(status)
         of_recall = recall_text.doubts(status)
         uploads.warn(each for each in advice.warnings(state, status) if each not in of_recall)
-    with below if status["scored"] and status["measure"] == "macro_f1" else top:
-        _reading(state, status)
+    reading = (below if status["scored"] and status["measure"] == "macro_f1" else top).container(
+        key="reading"
+    )
     if name is not None and status["to_read"]:
         with left:
             recall.chart(state, status, name)
@@ -49,13 +50,16 @@ def show(project: StoredProject, state: ProjectState) -> None:
     if status["scored"]:
         with below:
             _errors(status)
+    with reading:  # Last, since its curve takes further fits.
+        _reading(project, state, status)
 
 
-def _reading(state: ProjectState, status: Status) -> None:
-    with st.container(key="reading"):
-        st.info(markdown(advice.next_purchase(state, status).reason))
-        for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
-            st.markdown(escape_markdown(text))
+def _reading(project: StoredProject, state: ProjectState, status: Status) -> None:
+    outlook = st.container()
+    for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
+        st.markdown(escape_markdown(text))
+    with outlook:
+        money.show_outlook(project, state, status)
 
 
 def _headline(status: Status) -> None:

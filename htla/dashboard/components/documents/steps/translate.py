@@ -1,20 +1,21 @@
 """The open batch: choosing it, and taking its translations, typed or in a file."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from htla.active.strategies import STRATEGIES
-from htla.dashboard.components.documents import editor, outcomes, spreadsheets
+from htla.dashboard.components.documents import editor, money, outcomes, spreadsheets
 from htla.dashboard.components.documents.outcomes import Outcome
+from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.runtime import calls, live
 from htla.dashboard.state import waiting_uploads
 from htla.dashboard.state.project_storage import StoredProject
 from htla.projects import advice, edits
 from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table
-from htla.settings import FIRST_SAMPLE, PROJECT_SETTINGS
+from htla.settings import FIRST_SAMPLE
+from htla.wording import plural
 
 MAX_BATCH = 1_000
 PURCHASES = {"mixed": "Words first", "design": "Documents", "words": "Words only"}
@@ -30,13 +31,17 @@ def show(project: StoredProject, state: ProjectState) -> None:
         with progress:
             if live.wait_for([call]):
                 del choosing[project.handle]
+                if not call.result.rows:
+                    outcomes.finish(advice.batch_summary(state, call.result))
                 st.rerun()
         return
 
     batch, slot = batch_table(state, state.outstanding()), f"batch-{project.handle}"
+    if advice.free_start(state) and not state.open_batch:
+        money.offer_dictionary(project)
     _batch_controls(project, state, batch)
     if advice.first_sample(state):
-        _first_sample(project)
+        _first_sample(project, min(FIRST_SAMPLE, state.usual_sample_size()))
     here, by_file = st.tabs(TABS, default=TABS[bool(waiting_uploads.get(slot))])
     with here:
         if not state.open_batch:
@@ -51,14 +56,14 @@ def show(project: StoredProject, state: ProjectState) -> None:
         spreadsheets.receive(project, state, slot, title, ("id", "source", "target"))
 
 
-def _first_sample(project: StoredProject) -> None:
+def _first_sample(project: StoredProject, size: int) -> None:
     def draw() -> None:
         if not project.store.read().drawn:  # Or it is the same click again.
-            edits.draw_sample(project.store, FIRST_SAMPLE)
+            edits.draw_sample(project.store, size)
         outcomes.go_to("label")
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        outcomes.button(f"Label {FIRST_SAMPLE} documents", f"first-sample-{project.handle}", draw)
+        outcomes.button(f"Label {plural(size, 'document')}", f"first-sample-{project.handle}", draw)
         st.markdown("Do this beside the first batch. Until then, every prediction is unchecked.")
 
 
@@ -68,7 +73,9 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
     def resize() -> None:
         size = st.session_state[f"size-{key}"]
         edits.shrink_batch(store, size)
-        call = calls.project_call(store, "next_batch", k=size)
+        # Only a size that someone chose may go over the budget.
+        is_usual = size == state.usual_size() and not batch.rows
+        call = calls.project_call(store, "next_batch", k=None if is_usual else size)
         st.session_state.choosing[project.handle] = call
 
     def withdraw() -> Outcome:
@@ -89,7 +96,7 @@ def _batch_controls(project: StoredProject, state: ProjectState, batch: Table) -
         if batch.rows:
             outcomes.button("Resize the batch", f"resize-{key}", resize)
             outcomes.button("Withdraw the batch", f"withdraw-{key}", withdraw)
-            st.markdown(f"**{advice.batch_summary(batch)}**")
+            st.markdown(f"**{escape_markdown(advice.batch_summary(state, batch))}**")
         else:
             outcomes.button("Choose the next batch", f"next-{key}", resize, primary=True)
             _choose_strategy(project, state)
@@ -100,8 +107,8 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
     titles = dict(PURCHASES)
     titles.setdefault(settings.strategy, STRATEGIES[settings.strategy].title)
 
-    def store(name: str) -> Callable[[], None]:
-        return lambda: edits.configure(project.store, **{name: st.session_state[f"{name}-{key}"]})
+    def store() -> None:
+        edits.configure(project.store, strategy=st.session_state[f"strategy-{key}"])
 
     st.segmented_control(
         "Buy",
@@ -110,19 +117,5 @@ def _choose_strategy(project: StoredProject, state: ProjectState) -> None:
         required=True,
         format_func=titles.__getitem__,
         key=f"strategy-{key}",
-        on_change=store("strategy"),
+        on_change=store,
     )
-    if settings.strategy == "mixed":
-        option = PROJECT_SETTINGS["term_price"]
-        st.number_input(
-            option.title,
-            float(option.low),
-            float(option.high),
-            float(settings.learner.term_price),
-            option.step,
-            "%g",
-            f"term_price-{key}",
-            option.help,
-            store("term_price"),
-            width=190,
-        )

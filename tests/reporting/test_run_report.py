@@ -1,84 +1,19 @@
-"""The budget view's estimates, and the report."""
+"""The summary and the report of `htla run`."""
 
 import html
 import json
 import re
 import shlex
 
-import numpy as np
 import pandas as pd
 import pytest
 
-from htla.analysis.costs import CostQuery, Costs
-from htla.analysis.curves import Curves
 from htla.compute.cache import Cache
 from htla.compute.splits import Splits
 from htla.experiments.active_run import ActiveRun, ActiveRunJob, ReferenceJob
 from htla.experiments.saving_run import SavingRun
-from htla.reporting import cost_text
 from htla.settings import ExperimentConfig, LearnerConfig
-from tests.support.samples import RANDOM, corpus_of, made_up_rounds, save, small_rows
-
-
-def answer(records, price=2, per="document", **aim):
-    costs = Costs(Curves(records), CostQuery(price, per, "$", **aim))
-    assert len(cost_text.strategies_table(costs)) == len(costs.answers)
-    return *costs.answers.values(), " ".join(cost_text.strategies_statement(costs))
-
-
-def test_a_target_is_priced_between_rounds():
-    random, design, headline = answer(made_up_rounds(), target=0.65)
-    assert random.bought["pairs"] == pytest.approx(35)
-    assert design.bought == pytest.approx({"pairs": 17.5, "words": 5_250, "terms": 0})
-    assert (random.cost.value, design.cost.value, design.saved.value) == pytest.approx((70, 35, 2))
-    assert headline.startswith(
-        "To label 65% correctly, Active (ours) costs $35, and Random costs $70."
-    )
-
-
-def test_longer_documents_can_turn_a_saving_into_a_loss():
-    _, design, headline = answer(made_up_rounds(), price=0.01, per="word", target=0.65)
-    assert design.saved.value == pytest.approx(3_500 / 5_250)
-    assert "Random costs 0.7× as much" in headline
-
-
-def test_a_budget_gives_an_accuracy_and_the_saving_of_the_one_estimator():
-    records = made_up_rounds(noise=0.02)
-    _, design, _ = answer(records, budget=40)
-    assert design.saved[:3] == pytest.approx(Curves(records).savings(2)["design"].multiple[:3])
-    random, design, _ = answer(made_up_rounds(), budget=50)
-    assert (random.accuracy.value, design.accuracy.value) == pytest.approx((0.55, 0.725))
-
-
-@pytest.mark.parametrize(
-    ("aim", "bound", "pairs", "words"),
-    [
-        ({"target": 0.78}, "beyond", 30, "needs more than $60"),
-        ({"target": 0.3}, "first", 10, "costs at most $20"),
-        ({"budget": 1e6}, "beyond", 30, "was run only as far as $60"),
-        ({"budget": 5}, "short", 10, "cannot buy its first batch"),
-    ],
-)
-def test_nothing_is_extrapolated(aim, bound, pairs, words):
-    _, design, headline = answer(made_up_rounds(), **aim)
-    assert (design.limit, design.bought["pairs"], design.saved) == (bound, pairs, None)
-    assert words in headline
-    assert "cannot show a saving" in headline
-
-
-def test_the_headline_says_what_it_cannot_be_sure_of():
-    equals = [answer(made_up_rounds(0.05, 10, RANDOM, draw), target=0.62)[-1] for draw in range(40)]
-    assert 33 <= sum("within the noise" in headline for headline in equals) < 40
-    assert "within the noise" not in answer(made_up_rounds(0.01), target=0.62)[-1]
-    assert "one seed" in answer(made_up_rounds(seeds=1), target=0.62)[-1]
-    assert "too few seeds" in answer(made_up_rounds(0.01, seeds=3), target=0.62)[-1]
-    assert "at least 1.5× as much" in answer(made_up_rounds(), target=0.45)[-1]
-    assert (
-        "Random costs at least 2.7×" in answer(made_up_rounds(design=[0.5, 0.9]), target=0.85)[-1]
-    )
-    assert "interval 0.0× to" in answer(made_up_rounds(0.05, design=[0.5, 0.62]), target=0.62)[-1]
-    unscored = made_up_rounds().assign(accuracy=np.nan)
-    assert not Costs(Curves(unscored), CostQuery(2, "word", "$", 0.5)).answers
+from tests.support.samples import corpus_of, save, small_rows
 
 
 @pytest.mark.slow
@@ -113,6 +48,8 @@ def test_a_report_keeps_text_as_text_and_its_command_repeats_it(command, tmp_pat
     monkeypatch.chdir(tmp_path)
     table = save(small_rows(), tmp_path / "-<img src=x> 'a' $(b).csv")
     flags = "--lam", 0.5, "--strategy", "design,random", "--seed", 4, "--format", "csv"
+    flags += "--budget", "12,5", "--per", "document", "--price", 3, "--label-price", 0.4
+    flags += "--currency", "EUR", "--volume", 900, "--metric", "macro_f1", "--lexicon", "aligned"
     status, out, _ = command("run", "--data", table, *QUICK, *flags, "--report", "first.html")
     assert (status, len(out.splitlines())) == (0, 9)
     first = (tmp_path / "first.html").read_text(encoding="utf-8")
@@ -121,11 +58,21 @@ def test_a_report_keeps_text_as_text_and_its_command_repeats_it(command, tmp_pat
     assert str(tmp_path) not in first
     for expected in ("&lt;img src=x&gt;", "Your own table.", "Digest", "Random needs", "0.5"):
         assert expected in body
+    assert re.search(r"<b>With €12\.50, [^<]* macro-F1", body.partition("<figure>")[0])
+    assert "€3 to translate a document, €0.10 a single word and €0.40 a label" in body
 
     _, *words = shlex.split(html.unescape(re.search("<pre>(.*)</pre>", body)[1]))
     assert command(*words)[0] == 0
     again = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert len({re.sub(r"[0-9a-f-]{36}", "", each) for each in (first, again)}) == 1
+
+
+def test_a_target_or_a_budget_is_answered_in_a_sentence(command, tmp_path):
+    line = "run", "--data", save(small_rows(), tmp_path / "t.csv"), *QUICK, "--seeds", 1
+    _, out, _ = command(*line, "--target", 40, "--labels", 10)
+    assert re.search(r"Up to 40 translations and 10 labels,.*To reach 40% accuracy,", out, re.S)
+    assert "Words first is left out" in out
+    assert command(*line, "--target", 40, "--budget", 5)[0] == 2
 
 
 def test_a_report_with_nothing_to_show_says_why(command, tmp_path):
