@@ -25,7 +25,7 @@ from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels
 from htla.models.predictor import Predictor
 from htla.models.svm import LatentSVM
-from htla.models.training import Completed, FoldCallback, Trainer
+from htla.models.training import Completed, FoldCallback, Trainer, has_teacher
 from htla.models.word_pairs import Glossary, WordPairs
 from htla.numerics import Indices, Labels
 from htla.settings import CompletionConfig, LearnerConfig
@@ -228,7 +228,7 @@ class ActiveLearner:
 
     @cached_property
     def _words(self) -> WordPairs | None:
-        return self.featurized.word_pairs(self.glossary)
+        return self.featurized.word_pairs(self.glossary, has_teacher(self.config))
 
     def _kept(self, kind: type[Kept], compute: Callable[[], Kept]) -> Kept:
         if kind not in self._fits:

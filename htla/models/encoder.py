@@ -9,42 +9,31 @@ import numpy as np
 from htla.datasets.classes import classes_in, indicators
 from htla.datasets.task import Task
 from htla.features.embeddings import embed
-from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS, spread
-from htla.models.ridge import dense_ridge
-from htla.numerics import Floats, Labels, rms
-
-MIN_PAIRS = 5
-MAX_ODDS, ODDS_POWER = 8.0, 4
+from htla.models.ridge import dense_left_out_scores, dense_ridge
+from htla.numerics import Floats, Labels
 
 
-class ZeroShotClassifier(NamedTuple):
-    """A ridge classifier that needs no pair. Its scores are on the refined model's scale."""
+class EncoderClassifier(NamedTuple):
+    """A ridge regression on the labelled source documents. Its scores leave the priors out."""
 
     classes: Labels
+    one_hot: Floats
     weights: Floats
-    offset: Floats
+    centre: Floats
+    left_out: Floats  # Those documents' scores, each without its own label.
 
     @classmethod
-    def of(cls, task: Task) -> "ZeroShotClassifier":
-        texts, labels = tuple(compress(task.sources, task.labels)), list(filter(None, task.labels))
+    def fit(cls, task: Task) -> "EncoderClassifier":
+        labels = list(filter(None, task.labels))
         classes = np.array(classes_in(labels, task.several))
         one_hot = indicators(labels, classes, task.several).astype(float)
-        weights, centre = dense_ridge(embed(texts), one_hot)
-        # A language that the encoder hardly knows has shifted embeddings, so recentre on it.
-        rows = embed(task.targets)
-        centre = (rows.sum(axis=0) + PRIOR_DOCUMENTS * centre) / (len(rows) + PRIOR_DOCUMENTS)
-        weights *= SCORE_RMS / spread((rows - centre) @ weights, task.several)
-        return cls(classes, weights, one_hot.mean(axis=0) - centre @ weights)
+        rows = embed(tuple(compress(task.sources, task.labels)))
+        left_out = dense_left_out_scores(rows, one_hot - one_hot.mean(axis=0))
+        return cls(classes, one_hot, *dense_ridge(rows, one_hot), left_out)
+
+    @property
+    def priors(self) -> Floats:
+        return np.asarray(self.one_hot.mean(axis=0))
 
     def scores(self, texts: Sequence[str]) -> Floats:
-        return embed(texts) @ self.weights + self.offset
-
-    def blend_weight(self, pairs: Sequence[tuple[str, str]]) -> float:
-        """The encoder's weight in the blend, from 0 to 1, by how alike it scores a pair's texts."""
-        if len(pairs) < MIN_PAIRS:
-            return 0.0
-        halves = zip(*pairs, strict=True)
-        source, target = (scores - scores.mean(axis=0) for scores in map(self.scores, halves))
-        correlation = np.mean(source * target) / rms(source) / rms(target)
-        odds = MAX_ODDS * max(float(correlation), 0) ** ODDS_POWER
-        return odds / (1 + odds)
+        return np.asarray((embed(texts) - self.centre) @ self.weights)

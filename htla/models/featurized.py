@@ -16,6 +16,7 @@ from htla.features.text import count_words
 from htla.models.shares import resolve_shares, source_weights
 from htla.models.source_classifier import SourceClassifier
 from htla.models.svm import LatentSVM, word_svm_scores
+from htla.models.teacher import Teacher
 from htla.models.vocabulary import Vocabulary
 from htla.models.word_pairs import Glossary, WordPairs
 from htla.numerics import Floats, Indices, Stream, column_rms, seeded_rng
@@ -41,7 +42,7 @@ class FeaturizedTask:
         self.source_features = self.source.features()
         self._source_svms: dict[int, LatentSVM] = {}
         self._pools: dict[int, Indices] = {}
-        self._word_pairs: tuple[Glossary, WordPairs | None] = {}, None
+        self._word_pairs: tuple[tuple[Glossary, bool], WordPairs | None] = ({}, False), None
 
     @property
     def n_target(self) -> int:
@@ -68,12 +69,12 @@ class FeaturizedTask:
         """A sentence of the source documents that has this word."""
         return self.texts()[0].example(word, self.task.sources)
 
-    def word_pairs(self, glossary: Glossary) -> WordPairs | None:
+    def word_pairs(self, glossary: Glossary, taught: bool = False) -> WordPairs | None:
         """The pairs. The last are kept, since fits to other documents have the same glossary."""
         last, pairs = self._word_pairs
-        if glossary != last:
-            pairs = WordPairs.of(*self.texts(), glossary) if glossary else None
-            self._word_pairs = dict(glossary), pairs
+        if (glossary, taught) != last:
+            pairs = WordPairs.of(*self.texts(), glossary, taught) if glossary else None
+            self._word_pairs = (dict(glossary), taught), pairs
         return pairs if pairs and pairs.translations else None
 
     def matrix(
@@ -120,6 +121,10 @@ class FeaturizedTask:
     @cached_property
     def source_classifier(self) -> SourceClassifier:
         return SourceClassifier.fit(self.source, self.labels, self.several)
+
+    @cached_property
+    def teacher(self) -> Teacher:
+        return Teacher(self.task, self.source)
 
     def ngram_weights(self) -> Floats:
         """The source classifier's weights. With several labels, each class weighs the same."""

@@ -18,11 +18,12 @@ from htla.features.ngrams import NgramMatrix
 from htla.features.text import sentences
 from htla.models import sigmoids
 from htla.models.featurized import FeaturizedTask
-from htla.models.linear import LinearClassifier
+from htla.models.linear import LinearClassifier, widen
 from htla.models.ridge import MAX_LEFT_OUT, NgramRidge, dense_ridge, left_out_scores
 from htla.models.shares import MIN_SHARE, matching_offsets
 from htla.models.source_classifier import PENALTY, SourceClassifier
 from htla.models.svm import unit_rows
+from htla.models.teacher import Teacher
 from htla.models.word_pairs import WordPairs
 from htla.numerics import Flags, Floats, Indices, Labels, column_rms, rms
 
@@ -47,6 +48,7 @@ class Refiner:
     words: WordPairs | None
     latent: Floats
     without: str  # A part to ablate.
+    teacher: Teacher | None
     _initial: dict[tuple[str, ...], LinearClassifier] = field(default_factory=dict)  # By classes.
 
     def fit(
@@ -61,7 +63,8 @@ class Refiner:
         `labels` has target rows and their classes. They correct the scores, which are first
         multiplied by `score_weight`.
         """
-        classifier, documents = self.featurized.source_classifier.widened(classes), self._documents
+        source = self.teacher.student if self.teacher else self.featurized.source_classifier
+        classifier, documents = source.widened(classes), self._documents
         if (key := tuple(classes)) not in self._initial:
             self._initial[key] = self._fit_initial(classifier)
         model, priors = self._initial[key], classifier.one_hot.mean(axis=0)
@@ -120,7 +123,7 @@ class Refiner:
         rows, links = self.featurized.target.ngram_matrix([*self._texts, *documents])
         taught = rows.take_rows(slice(len(model.dual_weights)))
         new = rows.take_rows(slice(len(model.dual_weights), None))
-        transferred = new.linked(links).kernel_matmat(self._labelled, model.transfer_weights)
+        transferred = new.linked(links).kernel_matmat(self._source_rows, model.transfer_weights)
         return new.kernel_matmat(taught, model.dual_weights) + transferred
 
     def _fit_initial(self, classifier: SourceClassifier) -> LinearClassifier:
@@ -134,7 +137,7 @@ class Refiner:
         dual, offset = np.zeros(scores.shape), np.zeros(len(classifier.classes))
         if self.words and self.without != "pairs":
             translated = rows.take_rows(part := slice(first_word, None))
-            errors = classifier.apply(self.words.source_rows)[self.words.owners] - scores[part]
+            errors = self._word_scores(classifier, self.words)[self.words.owners] - scores[part]
             ridge = NgramRidge(translated, WORD_PENALTY, intercept=False, several=several)
             dual[part] = ridge.fit(errors).dual()
             scores += rows.kernel_matmat(translated, dual[part])
@@ -183,6 +186,14 @@ class Refiner:
         (length_spread,) = column_rms(lengths - lengths.mean())
         return LENGTH_WEIGHT * float(np.mean(z * residuals) / length_spread)
 
+    def _word_scores(self, classifier: SourceClassifier, words: WordPairs) -> Floats:
+        """The class scores of the glossary's words. A teacher knows those that no document has."""
+        scores = classifier.apply(words.source_rows)
+        if teacher := self.teacher:
+            classes = teacher.classifier.classes
+            scores += widen(teacher.word_scores(words), classes, classifier.classes)
+        return scores
+
     def _source_scores(self, classifier: SourceClassifier) -> Floats:
         """The class scores of the pairs' source texts, and then of their sentences."""
         scores = classifier.scores[list(self._pairs)]
@@ -219,10 +230,12 @@ class Refiner:
         return self._rows[0].take_rows(slice(self.featurized.n_target + len(self._pairs)))
 
     @cached_property
-    def _labelled(self) -> NgramMatrix:
+    def _source_rows(self) -> NgramMatrix:
         """The source classifier's rows. A stored model needs them, and not its fit."""
         rows, _ = self.featurized.source.ngram_matrix()
-        return rows.take_rows(np.flatnonzero(self.featurized.labels != ""))
+        labelled = np.flatnonzero(self.featurized.labels != "")
+        further = self.teacher.rows if self.teacher else labelled[:0]
+        return rows.take_rows(np.append(labelled, further))
 
 
 def log_lengths(texts: Sequence[str]) -> Floats:

@@ -80,3 +80,11 @@ def dense_ridge(rows: Floats, y: Floats) -> tuple[Floats, Floats]:
     centred = rows - (centre := rows.mean(axis=0))
     gram = centred.T @ centred + DENSE_PENALTY * np.eye(len(centre))
     return np.linalg.solve(gram, centred.T @ y), centre
+
+
+def dense_left_out_scores(rows: Floats, y: Floats) -> Floats:
+    """Each row's prediction by that regression on all the others, with the means held fixed."""
+    centred = rows - rows.mean(axis=0)
+    solved = centred @ inverse(centred.T @ centred + DENSE_PENALTY * np.eye(rows.shape[1]))
+    leverage = np.einsum("ij,ij->i", solved, centred)[:, None]
+    return np.asarray((solved @ (centred.T @ y) - leverage * y) / (1 - leverage))

@@ -19,19 +19,27 @@ class SourceClassifier(NamedTuple):
 
     classes: Labels
     labelled: Indices
-    rows: NgramMatrix  # The labelled ones.
-    one_hot: Floats  # Their classes.
+    rows: NgramMatrix  # The labelled ones, and then any with soft labels.
+    one_hot: Floats  # The labelled ones' classes.
     dual: Floats
     offset: Floats
     scores: Floats  # Of every source document, centred.
 
     @classmethod
-    def fit(cls, source: Features, labels: Labels, several: bool) -> "SourceClassifier":
+    def fit(
+        cls,
+        source: Features,
+        labels: Labels,
+        several: bool,
+        soft: tuple[Indices, Floats] | None = None,
+    ) -> "SourceClassifier":
+        """`soft` has further rows to learn from, and their class scores."""
         labelled, (documents, _) = np.flatnonzero(labels != ""), source.ngram_matrix()
         classes = np.array(classes_in(labels.tolist(), several))
-        rows = documents.take_rows(labelled)
         one_hot = indicators(labels[labelled], classes, several).astype(float)
-        dual = NgramRidge(rows, PENALTY, 1e-3, several=several).fit(one_hot).dual()
+        further, goals = soft or (labelled[:0], one_hot[:0])
+        rows, goals = documents.take_rows(np.append(labelled, further)), np.vstack([one_hot, goals])
+        dual = NgramRidge(rows, PENALTY, 1e-3, several=several).fit(goals).dual()
         scores = documents.kernel_matmat(rows, dual)
         offset = scores.mean(axis=0)
         return cls(classes, labelled, rows, one_hot, dual, offset, scores - offset)

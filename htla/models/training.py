@@ -13,7 +13,6 @@ from htla.datasets.labels import class_columns
 from htla.datasets.metrics import is_dominated
 from htla.models import shares, sigmoids
 from htla.models.calibration import Calibration, fit_scale
-from htla.models.encoder import ZeroShotClassifier
 from htla.models.featurized import FeaturizedTask
 from htla.models.linear import NO_LABELS, LinearClassifier, TargetLabels, widen
 from htla.models.refined import Refiner
@@ -22,6 +21,7 @@ from htla.models.shares import ShareEstimate
 from htla.models.svm import LatentSVM
 from htla.models.thresholds import best_thresholds, resolve_recall
 from htla.models.word_pairs import WordPairs
+from htla.models.zero_shot import ZeroShot
 from htla.numerics import Floats, Labels
 from htla.settings import DMMC, LearnerConfig
 
@@ -34,6 +34,10 @@ MIN_UNLABELLED, HELD_OUT_EVERY = 100, 5
 MIN_LEFT = 0.25  # Of a class's share, among the documents that have no label.
 
 FoldCallback = Callable[[int, int], None]  # Called with each fold's number, and the last one's.
+
+
+def has_teacher(config: LearnerConfig) -> bool:
+    return config.encoder and config.without != "teacher"
 
 
 class Completed(NamedTuple):
@@ -189,7 +193,8 @@ class Trainer:
     @cached_property
     def refiner(self) -> Refiner:
         given = self.featurized, self.translations, self.words
-        return Refiner(*given, self.svm.latent, self.config.without)
+        teacher = self.featurized.teacher if has_teacher(self.config) else None
+        return Refiner(*given, self.svm.latent, self.config.without, teacher)
 
     @cached_property
     def label_free(self) -> LinearClassifier:
@@ -210,25 +215,11 @@ class Trainer:
         classes = self._classes(labels)
         encoded = labels.encoded(classes, self._several)
         refined = self.refiner.fit(classes, encoded, target_shares, score_weight)
-        return self._blend_encoder(refined) if self.config.encoder else refined
-
-    def _blend_encoder(self, refined: LinearClassifier) -> LinearClassifier:
-        encoder, weight, target_scores = self._encoder
-        weights, offset, scores = (
-            weight * widen(array, encoder.classes, refined.classes)
-            for array in (encoder.weights, encoder.offset, target_scores)
-        )
-        rest = refined.scaled(1 - weight)
-        return rest._replace(
-            target_scores=rest.target_scores + scores,
-            offset=rest.offset + offset,
-            encoder_weights=weights,
-        )
+        return self._zero_shot.blended(refined, labels) if self.config.encoder else refined
 
     @cached_property
-    def _encoder(self) -> tuple[ZeroShotClassifier, float, Floats]:
+    def _zero_shot(self) -> ZeroShot:
         task = self.featurized.task
-        encoder = ZeroShotClassifier.of(task)
-        pairs = [(task.sources[row], text) for row, text in self.translations.items()]
-        pairs += self.words.first_translations() if self.words else []
-        return encoder, encoder.blend_weight(pairs), encoder.scores(task.targets)
+        documents = [(task.sources[row], text) for row, text in self.translations.items()]
+        words = self.words.first_translations() if self.words else []
+        return ZeroShot(self.featurized.teacher.classifier, task, documents, words)

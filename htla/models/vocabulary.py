@@ -59,9 +59,9 @@ class Vocabulary:
         return np.asarray(np.maximum(1 - in_target / np.maximum(in_source, 1e-9), 0))
 
 
-def evenly(values: Any) -> Any:
+def evenly(values: Any, most: int = MAX_DOCUMENTS) -> Any:
     """An evenly spaced sample."""
-    return values[:: max(-(-len(values) // MAX_DOCUMENTS), 1)]
+    return values[:: max(-(-len(values) // most), 1)]
 
 
 def _rows(matrix: NgramMatrix, rows: Indices) -> sparse.csr_array:

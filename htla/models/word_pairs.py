@@ -20,12 +20,12 @@ CONTEXT_WEIGHT = 0.8  # Of a word's row in the matrix, where a document's has 1.
 HALF_WEIGHT_DOCUMENTS = 2  # A word that is in this many documents gets half of that.
 MAX_CONTEXTS = 300  # More would outweigh the documents, so only the commonest words get a row.
 MIN_EXPECTED = 3  # Documents. A right translation is then in none only one time in twenty.
-MAX_RELATED, MIN_FAMILIARITY = 2_000, 0.5  # Of the entries that no source document has as written.
+MAX_RELATED, MIN_FAMILIARITY = 2_000, 0.5  # Of the entries that no document has as written.
 
 
 @dataclass(frozen=True)
 class WordPairs:
-    """Each glossary word that the source documents use, paired with each of its translations."""
+    """Each glossary word that the documents use, paired with each of its translations."""
 
     source: TextFeatures
     target: TextFeatures
@@ -34,9 +34,17 @@ class WordPairs:
     owners: Indices  # For each translation, its word's position.
 
     @classmethod
-    def of(cls, source: TextFeatures, target: TextFeatures, glossary: Glossary) -> "WordPairs":
-        """The pairs. A translation counts as it was given, and as the target documents spell it."""
+    def of(
+        cls, source: TextFeatures, target: TextFeatures, glossary: Glossary, taught: bool
+    ) -> "WordPairs":
+        """The pairs. A translation counts as it was given, and as the target documents spell it.
+
+        The source classifier knows only the source documents' words. If it is `taught`, the teacher
+        knows the others, and it is enough that the target documents use a translation.
+        """
         words, translations, owners = _used(source, sorted(glossary)), list[str](), list[int]()
+        if taught:
+            words = sorted({*words, *_translated_in(target, glossary)})
         cells = [split_translations(glossary[word]) for word in words]
         respelled = iter(target.speller.respell(list(chain.from_iterable(cells))))
         for position, given in enumerate(cells):
@@ -94,15 +102,19 @@ class WordPairs:
         return self.source.ngram_matrix(self._sources, alone=True)[0]
 
 
-def _used(source: TextFeatures, entries: Sequence[str]) -> list[str]:
-    """The entries that a document has, and those most like its words, as base forms are.
+def _translated_in(target: TextFeatures, glossary: Glossary) -> list[str]:
+    """The entries with a translation that the target documents use."""
+    cells = {word: split_translations(cell) for word, cell in glossary.items()}
+    used = set(_used(target, sorted(set(chain.from_iterable(cells.values())))))
+    return [word for word, translations in cells.items() if used.intersection(translations)]
 
-    The source classifier knows nothing of the others, so their translations would teach nothing.
-    """
-    texts = list(map(source.as_document, entries))
-    familiarity = np.array(list(map(source.familiarity, texts)))
+
+def _used(language: TextFeatures, entries: Sequence[str]) -> list[str]:
+    """The entries that a document has, and those most like its words, as base forms are."""
+    texts = list(map(language.as_document, entries))
+    familiarity = np.array(list(map(language.familiarity, texts)))
     is_used = familiarity == 1
-    is_used[is_used] = source.documents_with(list(compress(texts, is_used))).sum(axis=1) > 0
+    is_used[is_used] = language.documents_with(list(compress(texts, is_used))).sum(axis=1) > 0
     related = np.flatnonzero(~is_used & (familiarity >= MIN_FAMILIARITY))
     is_used[related[np.argsort(-familiarity[related], kind="stable")[:MAX_RELATED]]] = True
     return list(compress(entries, is_used))

@@ -184,8 +184,8 @@ class LearnerConfig(CompletionConfig):
     ).field()  # fmt: skip
     encoder: bool = Switch(
         False, "Pretrained encoder",
-        "Adds a multilingual encoder's prediction, as far as the pairs show it to know the "
-        "language. It needs text, and htla[encoder].",
+        "A multilingual encoder teaches the source's classifier, and adds its own prediction as "
+        "far as it knows the target language. It needs text, and htla[encoder].",
     ).field()  # fmt: skip
     pay: str = Choice(
         "document", "Unit paid for",
@@ -195,7 +195,9 @@ class LearnerConfig(CompletionConfig):
     without: str = Choice(
         "nothing", "Left out",
         "A part to take out of the refined model, to see what it contributes.",
-        titles=titled("nothing", "themes", "pairs", "sentences", "strings", "self-training"),
+        titles=titled(
+            "nothing", "themes", "pairs", "sentences", "strings", "self-training", "teacher"
+        ),
         **_COMMANDS_ONLY,
     ).field()  # fmt: skip
     labels: int = Number(

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from htla.completion.solvers import complete
-from htla.models.encoder import ZeroShotClassifier
 from htla.models.methods.interface import Hyperparameters, MethodInput, MethodResult
 from htla.models.svm import LatentSVM
 from htla.models.thresholds import rough_labels
 from htla.models.training import Trainer
+from htla.models.zero_shot import ZeroShot
 from htla.settings import LearnerConfig
 
 
@@ -33,9 +33,7 @@ def fit_refined(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Ite
 
 
 def fit_encoder(inputs: MethodInput, settings: Sequence[Hyperparameters]) -> Iterator[MethodResult]:
-    task = inputs.featurized.task
-    classifier = ZeroShotClassifier.of(task)
+    featurized = inputs.featurized
+    scores = ZeroShot(featurized.teacher.classifier, featurized.task).classifier.target_scores
     for _ in settings:
-        yield MethodResult(
-            rough_labels(classifier.scores(task.targets), inputs.labels, task.several)
-        )
+        yield MethodResult(rough_labels(scores, inputs.labels, featurized.several))
