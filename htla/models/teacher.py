@@ -11,10 +11,11 @@ from htla.models.encoder import EncoderClassifier
 from htla.models.source_classifier import SourceClassifier
 from htla.models.vocabulary import evenly
 from htla.models.word_pairs import WordPairs
-from htla.numerics import Floats, Indices
+from htla.numerics import Floats, Indices, rms
 
 MAX_UNLABELLED = 2_000  # Each must be embedded.
 REFERENCE_WORDS = 100
+WORD_WEIGHT = 0.7  # Of its score of a word, where the student's has 1.
 
 
 @dataclass(frozen=True)
@@ -48,4 +49,8 @@ class Teacher:
         """
         reference = evenly(list(pairs.source.words.terms), REFERENCE_WORDS)
         scores = self.classifier.scores([*pairs.words, *reference])
+        scores -= scores.mean(axis=0)
+        # Most words are neutral, and their small scores are noise.
+        sizes = np.linalg.norm(scores, axis=1, keepdims=True)
+        scores *= WORD_WEIGHT * np.sqrt(sizes / rms(sizes))
         return np.asarray(scores[: len(pairs.words)] - scores.mean(axis=0))

@@ -13,10 +13,11 @@ from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS, spread
 from htla.models.vocabulary import evenly
 from htla.numerics import Floats, rms
 
-MAX_ODDS, ODDS_POWER = 8.0, 4
-MIN_EXAMPLES, MAX_WORDS = 5, 500
+MAX_ODDS, ODDS_POWER = 16.0, 5
+MIN_EXAMPLES, MAX_WORDS = 5, 300
 # What each kind of evidence counts for, in pairs of documents.
-SPREAD_WEIGHT, LABEL_WEIGHT, WORD_WEIGHT = 5.0, 0.5, 0.1
+SPREAD_WEIGHT, LABEL_WEIGHT, WORD_WEIGHT = 10.0, 0.2, 0.1
+WORD_GAIN = 1.25  # Out of context, words agree less than documents do.
 
 Pairs = Sequence[tuple[str, str]]
 Estimate = tuple[float, float]  # Of the fluency, and its weight.
@@ -71,8 +72,7 @@ class ZeroShot:
         if len(self.documents) >= MIN_EXAMPLES:
             estimates.append((self._agreement(self.documents), len(self.documents)))
         if len(words := evenly(self.words, MAX_WORDS)) >= MIN_EXAMPLES:
-            # Out of context, words agree far less than documents do.
-            estimates.append((max(self._agreement(words), 0) ** 0.5, WORD_WEIGHT * len(words)))
+            estimates.append((WORD_GAIN * self._agreement(words), WORD_WEIGHT * len(words)))
         return estimates
 
     def _from_labels(self, labels: TargetLabels) -> Estimate:
