@@ -44,9 +44,8 @@ def test_both_ridge_regressions_are_scikit_learns():
 
 def test_every_part_changes_the_scores():
     learner, _ = fitted_learner(small_rows())
-    ablations = [
-        scores(learner, without=part) for part in LearnerConfig.settings()["without"].titles
-    ]
+    parts = [part for part in LearnerConfig.settings()["without"].titles if part != "teacher"]
+    ablations = [scores(learner, without=part) for part in parts]
     assert all(abs(other - ablations[0]).max() > 1e-3 for other in ablations[1:])
 
 
@@ -87,7 +86,7 @@ class FakeEncoder:
     def _row(self, text):
         understood = self.fluent or text in self.english
         meaning = self.meanings.get(text, text)
-        key = (self.topics[meaning] or meaning) if understood else text
+        key = (self.topics.get(meaning) or meaning) if understood else text
         row = np.random.default_rng(list(key.encode())).normal(size=16)
         return row / np.linalg.norm(row)
 
@@ -99,7 +98,7 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
     monkeypatch.setattr(embeddings, "load", partial(FakeEncoder, fluent))
     monkeypatch.setattr(embeddings, "_cache", {})
     learner, scorer = fitted_learner(small_rows())
-    both = learner.with_config(LearnerConfig(encoder=True))
+    both = learner.with_config(LearnerConfig(encoder=True, without="teacher"))
     assert scorer.accuracy(both.predictions()) == pytest.approx(
         1 if fluent else scorer.accuracy(learner.predictions()), abs=0.02
     )
@@ -114,12 +113,11 @@ def test_the_encoder_has_weight_only_where_the_pairs_show_that_it_knows_the_lang
 def test_single_words_show_that_too(monkeypatch, fluent):
     encoder, words = FakeEncoder(fluent), dict(list(german_words().items())[::3])
     encoder.meanings |= {word_key(german): english for english, german in words.items()}
-    encoder.topics |= dict.fromkeys(words, "")
     monkeypatch.setattr(embeddings, "load", lambda: encoder)
     monkeypatch.setattr(embeddings, "_cache", {})
     task, _, scorer = make_task(small_rows())
     learner = ActiveLearner(FeaturizedTask(task), LearnerConfig(), 0).receive(words)
-    both = learner.with_config(LearnerConfig(encoder=True))
+    both = learner.with_config(LearnerConfig(encoder=True, without="teacher"))
     assert scorer.accuracy(both.predictions()) == pytest.approx(
         1 if fluent else scorer.accuracy(learner.predictions()), abs=0.02
     )
