@@ -12,11 +12,9 @@ from benchmarks.support.report import difference, percent, table
 from benchmarks.support.scale import Scale, Targets, run
 from benchmarks.support.trial import Trial
 from htla.datasets.words import gatitos
-from htla.datasets.words.glossary import GLOSSARY, parse_glossary
 from htla.features import embeddings
 from htla.models.linear import NO_LABELS
 from htla.models.zero_shot import ZeroShot
-from htla.tables import read
 
 KNOWN = ("fra_Latn", "hin_Deva", "spa_Latn")  # The encoder was trained on these languages.
 MODELS = {
@@ -33,16 +31,11 @@ def stand_in() -> SimpleNamespace:
     return SimpleNamespace(encode=lambda texts, **_: hashing.transform(texts).toarray())
 
 
-def dictionary(spec: str) -> dict[str, str]:
-    (path,) = gatitos.files(gatitos.PAIRS[spec]).local_paths()
-    return parse_glossary(read(path, GLOSSARY, gatitos.FORMAT))[0]
-
-
 def measure(scale: Scale, spec: str, seed: int) -> dict[tuple[str, str], float]:
     """The accuracy by purchase and model, on the documents whose label was not bought."""
     fresh, count = Trial.of(spec, seed, with_words=True, name=scale.lexicon), scale.size(100, 10)
     nothing, words = fresh.learner, fresh.buy("words", count).learner
-    whole = words if scale.tiny else nothing.receive(dictionary(spec))
+    whole = words if scale.tiny else nothing.receive(gatitos.entries(gatitos.PAIRS[spec]))
     purchases = {
         DICTIONARY: (whole, 0),
         "100 words": (words, 0),

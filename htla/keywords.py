@@ -133,5 +133,5 @@ PROJECT: dict[str, Setting] = {  # Beside the learner's settings.
     **Prices.settings(),
     "budget": BUDGET,
 }
-CHANGEABLE = PROJECT | named("class_shares", "recall", "term_price")
+CHANGEABLE = PROJECT | named("class_shares", "recall", "term_price", "encoder")
 CHANGEABLE["several_labels"] = settings.SEVERAL_LABELS

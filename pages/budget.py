@@ -80,7 +80,7 @@ def show_details(routes: Routes, splits: Splits) -> None:
     view = session.current_view()
     with st.container(key="table"):
         text_table(route_text.table(routes))
-    method = escape_markdown(route_text.method(splits.corpus.languages[0]))
+    method = escape_markdown(route_text.method(routes, splits.corpus.languages[0]))
     prices = escape_markdown(route_text.price_list(routes.prices))
     st.caption(
         f"At {prices}. {sentence(basis(routes.seeds))} {method} Another corpus would give other "

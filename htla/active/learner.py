@@ -85,9 +85,10 @@ class ActiveLearner:
         glossary = {word: cell for word, cell in self.glossary.items() if word not in gone}
         return self._changed((), translations=pairs, glossary=glossary) if gone else self
 
-    def doubting(self, words: Iterable[str]) -> "ActiveLearner":
-        """With these words of the glossary on offer again."""
-        return self._changed(self._fits, doubted=frozenset(words))
+    def doubting(self, words: Container[str]) -> "ActiveLearner":
+        """With those of these words on offer again whose translations appear to be wrong."""
+        unattested = self._words.unattested() if self._words else []
+        return self._changed(self._fits, doubted=frozenset(w for w in unattested if w in words))
 
     def with_labels(self, labels: TargetLabels) -> "ActiveLearner":
         """With these target labels instead. They reach neither the completion nor the picks."""
@@ -181,8 +182,8 @@ class ActiveLearner:
 
     @property
     def is_taught(self) -> bool:
-        """Whether any translation or label links the languages."""
-        return bool(self.translations or self.glossary or self.labels.labels)
+        """Whether anything links the languages."""
+        return bool(self.translations or self.glossary or self.labels.labels or self.config.encoder)
 
     @property
     def classes(self) -> Labels:

@@ -50,7 +50,10 @@ class RoutesRun(Experiment):
         self.lexicon, self.config, requests = lexicon, plain, list[Request]()
         for seed in seeds:
             start = ActiveRunJob(BASELINE, seed, 0, 1, plain, sells_labels=True)
-            marks = {START: start, TRANSLATING: TranslatingJob(splits.split_seed(seed))}
+            marks = {
+                START: start,
+                TRANSLATING: TranslatingJob(splits.split_seed(seed), plain.encoder),
+            }
             if lexicon and lexicon.free:
                 marks[DICTIONARY] = DictionaryJob(seed, plain, lexicon)
             for name, job in marks.items():
@@ -99,12 +102,21 @@ class TranslatingJob(Job):
     """
 
     seed: int
+    encoder: bool
 
     def compute(self, splits: Splits, earlier: Earlier, on_step: StepCallback) -> JobResult:
         featurized = splits[self.seed].featurized
         targets = featurized.task.targets
         counts = {"pairs": len(targets), "words": sum(map(count_words, targets))}
-        return JobResult([counts | {"terms": 0, "labels": 0} | source_metrics(featurized)])
+        metrics = encoder_metrics(featurized) if self.encoder else source_metrics(featurized)
+        return JobResult([counts | {"terms": 0, "labels": 0} | metrics])
+
+
+def encoder_metrics(featurized: FeaturizedTask) -> dict[str, float]:
+    """The encoder's scores on the source, each document left out in turn."""
+    encoder, labels, several = featurized.teacher.classifier, featurized.labels, featurized.several
+    predictions = rough_labels(encoder.left_out + encoder.priors, labels, several)
+    return measure(labels[labels != ""], predictions, several)
 
 
 def source_metrics(featurized: FeaturizedTask) -> dict[str, float]:

@@ -76,7 +76,8 @@ def load() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        return SentenceTransformer(model_name(), **_pin())
+        # Or with no network, it would ask the hub about each file for minutes.
+        return SentenceTransformer(model_name(), local_files_only=on_disk(), **_pin())
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Could not load the encoder {model_name()}: {cause}") from None

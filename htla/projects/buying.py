@@ -1,6 +1,7 @@
 """What a project should buy next, if anything. Its own prices and returns decide."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -32,36 +33,43 @@ class Advice(NamedTuple):
 
 def next_purchase(state: ProjectState, status: Status) -> Advice:
     """The advice, for a status that has `Project.outlook`'s fields too."""
+    kind, reason = _choice(state, status)
+    if kind == STOP:
+        action, text = STOP, f"Stop buying: {reason}."
+    elif kind == LABELS:
+        action, text = _labels(state, reason)
+    else:
+        action, text = _translations(state, status["next_batch"], reason)
+    return Advice(action, Message(text, *(f" {each}" for each in _gains(state, status))))
+
+
+def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
+    """The kind of purchase, or `STOP`, and why."""
     batch, gains = status["next_batch"], status["gains"]
-    can_buy = {TRANSLATIONS: bool(batch["cost"]), LABELS: state.can_label}
-    if not any(can_buy.values()):
-        return Advice(STOP, _nothing_left(state))
-
-    def buy(kind: str, reason: str) -> Advice:
-        return _labels(state, reason) if kind == LABELS else _translations(state, batch, reason)
-
-    if can_buy[TRANSLATIONS] and _should_link(state, batch):
-        return buy(TRANSLATIONS, "the languages need a link")
-    if can_buy[LABELS] and (need := _need_of_labels(state, status)):
-        return buy(LABELS, need)
-    kinds = [kind for kind in can_buy if can_buy[kind] and not _is_flat(gains.get(kind))]
-    if not kinds:
-        flat = listed(kind for kind in can_buy if can_buy[kind])
-        reason = f"your latest {flat} gained under a point, so more are unlikely to pay"
-        return Advice(STOP, f"Stop buying: {reason}. {gains_summary(state, status)}")
-    # What was never tried comes first, unless it costs more than half of all so far.
+    possible = list(compress((TRANSLATIONS, LABELS), (batch["cost"], state.can_label)))
+    if not possible:
+        is_spent = state.settings.budget is not None and (state.pool_size() or state.unlabelled)
+        return (
+            STOP,
+            "what is left of the budget pays for nothing more" if is_spent else "nothing is left",
+        )
+    if TRANSLATIONS in possible and _should_link(state, batch):
+        return TRANSLATIONS, "the first ones link the languages"
+    if LABELS in possible and (need := _need_of_labels(state, status)):
+        return LABELS, need
+    if not (kinds := [kind for kind in possible if not _is_flat(gains.get(kind))]):
+        flat = listed(possible)
+        return STOP, f"your latest {flat} gained under a point, so more are unlikely to pay"
+    # What was never tried comes first, unless a batch costs more than half of all so far.
     is_cheap = {LABELS: True, TRANSLATIONS: 2 * batch["cost"] <= state.spent or len(kinds) == 1}
     if untried := [kind for kind in kinds if kind not in gains and is_cheap[kind]]:
-        advice = buy(untried[0], "your labels cannot tell yet what these gain")
-    else:
-        tried = [kind for kind in kinds if kind in gains]
-        kind = max(tried, key=lambda each: gains[each]["high"] / max(gains[each]["money"], 1e-9))
-        is_sure = gains[kind]["low"] > 0
-        advice = buy(
-            kind, "they still pay" if is_sure else "they may still pay, but that is unsure"
-        )
-    evidence = gains_summary(state, status)
-    return advice._replace(reason=Message(advice.reason, f" {evidence}" if evidence else ""))
+        return untried[0], "nothing shows yet what more of these would gain"
+    # The upper end, since a sample is too small to rule out a gain that is worth having.
+    rates = {kind: gains[kind]["high"] / gains[kind]["money"] for kind in kinds if kind in gains}
+    kind = max(rates, key=rates.__getitem__)
+    return kind, "they still pay" if gains[kind][
+        "low"
+    ] > 0 else "they may still pay, but that is unsure"
 
 
 def _is_flat(gain: Mapping[str, float] | None) -> bool:
@@ -100,20 +108,14 @@ def _translations(state: ProjectState, batch: Mapping[str, float], reason: str) 
     return Advice(WORDS if is_words else DOCUMENTS, text)
 
 
-def _nothing_left(state: ProjectState) -> str:
-    if state.settings.budget is not None and (state.pool_size() or state.unlabelled):
-        return "Stop buying: what is left of the budget pays for nothing more."
-    return "Stop buying: there is nothing left to buy."
-
-
-def gains_summary(state: ProjectState, status: Status) -> str:
+def _gains(state: ProjectState, status: Status) -> Iterator[str]:
     """What the later half of each kind of purchase cost and gained."""
-    return " ".join(
-        f"Your last {each['count']:,} {kind} cost {state.money(each['money'])}, and changed the "
-        f"{NOUNS[status['measure']]} by {format_points(each['gain'])} points (95% interval "
-        f"{format_points(each['low'])} to {format_points(each['high'])})."
-        for kind, each in status["gains"].items()
-    )
+    for kind, each in status["gains"].items():
+        gain, low, high = (format_points(each[name]) for name in ("gain", "low", "high"))
+        yield (
+            f"Your last {each['count']:,} {kind} cost {state.money(each['money'])}, and changed the "
+            f"{NOUNS[status['measure']]} by {gain} points (95% interval {low} to {high})."
+        )
 
 
 def spending_summary(state: ProjectState) -> str:

@@ -11,6 +11,7 @@ from htla.datasets.label_cells import spellings
 from htla.datasets.labels import is_reserved, shortened
 from htla.datasets.task import sample_order
 from htla.errors import InputError
+from htla.features.embeddings import embed
 from htla.features.words import split_translations
 from htla.models.shares import check_shares
 from htla.models.thresholds import check_recall
@@ -106,6 +107,8 @@ def configure(store: ProjectFile, **changes: Any) -> None:
     with store.write() as transaction:
         state = transaction.state
         config = replace(state.settings.learner, **learner)
+        if learner.get("encoder"):
+            embed([state.rows[state.targets[0]].target])  # It raises if the encoder cannot be used.
         changes["prices"] = replace(state.settings.prices, **prices)
         settings = state.settings._replace(learner=config, **changes)
         if (several := settings.several_labels) != state.several:

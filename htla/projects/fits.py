@@ -152,9 +152,8 @@ class Fits:
         needs_fit = state.translations and state.settings.strategy != BASELINE
         learner = self.completed if needs_fit else self.learner
         self.stage("Choosing the batch")
-        if state.dictionary and (words := learner.featurized.word_pairs(learner.glossary)):
-            given = {self.items[i] for i in state.dictionary}
-            learner = learner.doubting(word for word in words.unattested() if word in given)
+        if state.dictionary:
+            learner = learner.doubting({str(self.items[i]) for i in state.dictionary})
         return learner.propose(
             state.settings.strategy, size, [self.items[i] for i in pending]
         ).items

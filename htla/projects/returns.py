@@ -46,16 +46,20 @@ def measure(fits: Fits) -> dict[str, Any]:
 
     about = state.purchases, sorted(state.test_labels)
     rows = fits.stored(Replayed, about, replay).predictions
-    scored = {at: held_out._replace(predictions=row) for at, row in zip(earlier, rows, strict=True)}
+    replayed = zip(earlier, rows, strict=True)
+    scored = {at: held_out._replace(predictions=row) for at, row in replayed if row[0]}
     scored[points[-1]] = held_out
     metric = leading_metric(fits.target.shares, state.several)
     curve = [
         {"money": state.cost(state.purchases[:end]), TRANSLATIONS: at[0], LABELS: at[1]}
         | _figures("score", scored[at].score(metric))
         for end, at in zip(ends, points, strict=True)
+        if at in scored
     ]
     gains = {}
     for kind, at in halves.items():
+        if at not in scored:
+            continue
         later = kinds[kind][len(kinds[kind]) // 2 :]
         gain = _figures("gain", held_out.gain_over(scored[at].predictions, metric))
         gains[kind] = {"count": len(later), "money": state.cost(later), **gain}
@@ -95,7 +99,7 @@ def _cross_validated(
     """
     labels = learner.labels
     scored = np.array(sorted(labels.scored), np.intp)
-    if not learner.svm:  # The completion is zero, so no prediction is right.
+    if not learner.svm:  # The completion is zero, so there are no predictions.
         return np.full(len(scored) + len(tests), "")
     folds = FOLDS if learner.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS
     if count < len(bought) and labels.scored <= set(bought):

@@ -233,7 +233,7 @@ class ProjectState:
 
     @property
     def is_taught(self) -> bool:
-        return bool(self.translations or self.labels)
+        return bool(self.translations or self.labels or self.settings.learner.encoder)
 
     # What was bought, and what is on offer.
 

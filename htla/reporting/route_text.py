@@ -97,7 +97,8 @@ def statement(routes: Routes) -> Statement:
 def _verdict(routes: Routes, best: Answer, tied: list[Answer]) -> str:
     is_budget, bought, level = routes.target is None, purchase(best), _level(routes, best)
     if not bought:
-        free = TITLES[DICTIONARY] if best.name == DICTIONARY else "shared vocabulary alone"
+        alone = "the encoder alone" if _has_encoder(routes) else "shared vocabulary alone"
+        free = TITLES[DICTIONARY] if best.name == DICTIONARY else alone
         enough = "is enough" if best.accuracy.low >= (routes.target or 0) else "is probably enough"
         return f"spend nothing: {free} {f'gives {level}' if is_budget else enough}"
     action = f"buy {bought} for {cost(routes, best)}"
@@ -223,9 +224,14 @@ def _row(routes: Routes, answer: Answer) -> list[str]:
     ]
 
 
-def method(source: str) -> str:
+def _has_encoder(routes: Routes) -> bool:
+    return "encoder" in routes.records and bool(routes.records["encoder"].any())
+
+
+def method(routes: Routes, source: str) -> str:
     """How the routes were measured."""
+    model = "our refined model with the encoder" if _has_encoder(routes) else "our refined model"
     return (
-        "Every route has our refined model, and is scored on the same documents, which none paid "
-        f"to label. Translating everything is taken to score as {source} documents do."
+        f"Every route has {model}, and is scored on the same documents, which none paid to label. "
+        f"Translating everything is taken to score as {source} documents do."
     )

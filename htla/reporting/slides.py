@@ -37,6 +37,6 @@ def build_slides(corpus: Corpus, routes: Routes) -> list[Slide]:
             f"Every route, for {route_text.goal(routes)}",
             route_text.against_labels(routes) or answer,
             route_text.table(routes),
-            route_text.method(source),
+            route_text.method(routes, source),
         ),
     ]

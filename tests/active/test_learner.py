@@ -111,7 +111,7 @@ def test_a_change_keeps_the_fits_that_still_hold_and_no_others():
         learner.with_config(LearnerConfig(lam=2)): [False, False],
         learner.receive({"bread": "Brot"}): [False, False],
         learner.without(learner.translations): [False, False],
-        learner.doubting(["bread"]): [True, True],
+        learner.doubting({"bread"}): [True, True],
     }
     for changed, kept in changes.items():
         assert [changed.completed() is fits[0], changed.classifier() is fits[1]] == kept

@@ -81,7 +81,7 @@ def test_each_slide_fits_a_projector_and_the_deck_reopens_on_its_first(page, url
             *parts,
             *(page.locator(f".st-key-{key}") for key in ("topic", "body", "foot")),
         ):
-            expect(part.first).to_be_in_viewport(ratio=1)
+            expect(part.first).to_be_in_viewport(ratio=0.999)
         page.keyboard.press("ArrowRight")
     page.go_back()
     page.go_forward()

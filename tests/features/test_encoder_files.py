@@ -29,8 +29,9 @@ def test_it_is_present_only_with_all_its_parts(tmp_path, monkeypatch, is_named, 
 
 @pytest.mark.parametrize(("name", "revision"), [("", embeddings.DEFAULT_REVISION), ("a/b", None)])
 def test_only_the_default_is_pinned(monkeypatch, name, revision):
-    library = SimpleNamespace(SentenceTransformer=lambda _, revision=None: revision)
+    library = SimpleNamespace(SentenceTransformer=lambda _, revision=None, **__: revision)
     monkeypatch.setitem(sys.modules, "sentence_transformers", library)
     monkeypatch.setattr(embeddings, "installed", lambda: True)
     monkeypatch.setenv("HTLA_ENCODER", name)
+    monkeypatch.setattr(embeddings, "on_disk", lambda: False)
     assert embeddings.load.__wrapped__() == revision

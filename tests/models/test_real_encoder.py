@@ -38,12 +38,9 @@ def learner_for(targets):
 
 
 @pytest.mark.slow
-def test_it_reads_a_language_that_it_knows_and_teaches_the_words_of_one_that_it_does_not(
-    monkeypatch,
-):
+def test_it_reads_a_language_that_it_knows_and_teaches_the_words_of_one_that_it_does_not():
     if not (embeddings.on_disk() or os.environ.get("CI")):
         pytest.skip("it needs the encoder extra, and the model on disk")
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)  # Or it keeps retrying.
     learner, scorer = learner_for(RUSSIAN)
     assert scorer.accuracy(learner.predictions()) == 1
     long = "Это было вчера. " * 40 + RUSSIAN["sport"][0] * 40  # Its start fills the encoder.

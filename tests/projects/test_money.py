@@ -163,7 +163,7 @@ FLAT, UNSURE, RISING = (0.002, -0.02, 0.03), (0.0, -0.08, 0.08), (0.06, 0.02, 0.
         (FLAT, UNSURE, "labels", "unsure"),
         (RISING, FLAT, "documents", "they still pay"),
         (RISING, RISING, "documents", "95% interval +2.0 to +10.0"),  # They cost less here.
-        (None, FLAT, "documents", "cannot tell yet"),
+        (None, FLAT, "documents", "nothing shows yet"),
     ],
 )
 def test_the_advice_comes_from_the_gains_and_can_be_to_stop(
@@ -184,13 +184,13 @@ def test_the_advice_comes_from_the_gains_and_can_be_to_stop(
 def test_labels_that_gain_nothing_end_in_stop(job, start, buy):
     rows = datasets.load("sim:en-de").content.split(0)
     # Each target text names its class, so the first labels leave nothing to gain.
-    rows = [row if row.source else row._replace(target=f"x{row.label} text") for row in rows]
+    rows = [row if row.source else row._replace(target=f"{row.label} {row.label}s") for row in rows]
     answers = {row.id: row.target if row.source else row.label for row in rows}
     start(rows=rows)
     buy("next", "--k", 20, answers=answers)
-    buy("label", "--k", 150, answers=answers)
+    buy("label", "--k", 240, answers=answers)
     status = job.status()
-    assert (status["advice"], "Your last 75 labels cost $18.75" in status["reading"]) == (
+    assert (status["advice"], "Your last 120 labels cost $30" in status["reading"]) == (
         "stop",
         True,
     )
