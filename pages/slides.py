@@ -8,7 +8,7 @@ from htla.dashboard import site
 from htla.dashboard.components import layout, runs
 from htla.dashboard.components.browser_input import BACK_AND_NEXT, is_narrow, stepper
 from htla.dashboard.components.charts import plot
-from htla.dashboard.components.elements import escape_markdown, text_table, warn
+from htla.dashboard.components.elements import escape_markdown, text_table
 from htla.dashboard.state import opening, session
 from htla.reporting import warnings
 from htla.reporting.charts.style import enlarged
@@ -34,7 +34,9 @@ def main() -> None:
                     text_table(body)
             else:
                 plot(body if narrow else enlarged(body), "scene", topic, 380 if narrow else None)
-        st.container(key="note").markdown(escape_markdown(note))
+        st.container(key="note").markdown(
+            escape_markdown(" ".join([note, *warnings.of_routes(routes)]))
+        )
         with st.container(horizontal=True, vertical_alignment="center", key="foot"):
             stepper("slide", number, len(slides), BACK_AND_NEXT, arrows=True)
             source = f"{corpus.title}; {basis(view.seeds)}. {corpus.credit}"
@@ -43,7 +45,6 @@ def main() -> None:
                 f"**{number} of {len(slides)}** · {escape_markdown(source)}", width="stretch"
             )
             st.button("Exit", on_click=session.go, args=("budget",), kwargs={"slide": 1})
-    warn(warnings.of_routes(routes))
 
 
 if __name__ == "__main__":

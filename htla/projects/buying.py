@@ -91,7 +91,7 @@ def _need_of_labels(state: ProjectState, status: Status) -> str:
     if state.unsampled:
         return "the sample has too few of the documents that came later, and the next takes them in"
     if status["sampled"] < FIRST_SAMPLE:
-        return f"it takes at least {FIRST_SAMPLE} random ones to show what your money gains"
+        return f"it takes at least {FIRST_SAMPLE} random ones to check the predictions"
     return ""
 
 
@@ -113,8 +113,8 @@ def _gains(state: ProjectState, status: Status) -> Iterator[str]:
     for kind, each in status["gains"].items():
         gain, low, high = (format_points(each[name]) for name in ("gain", "low", "high"))
         yield (
-            f"Your last {each['count']:,} {kind} cost {state.money(each['money'])}, and changed the "
-            f"{NOUNS[status['measure']]} by {gain} points (95% interval {low} to {high})."
+            f"Your last {each['count']:,} {kind} cost {state.money(each['money'])}, and changed "
+            f"the {NOUNS[status['measure']]} by {gain} points (95% interval {low} to {high})."
         )
 
 

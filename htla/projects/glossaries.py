@@ -81,7 +81,6 @@ def glossary_entries(
         kept += (is_kept := current not in ("", cell) and not replace)
         entries.append(Entry(place, Kind.OWNED, cell, is_kept or current == cell, origin))
     summary = f"Added {plural(sum(not entry.reserve for entry in entries), 'word pair')}."
-    summary += f" They are from {gatitos.ATTRIBUTION}" if glossary.is_free else ""
     if not kept:
         return entries if any(not entry.reserve for entry in entries) else [], summary
     others = (

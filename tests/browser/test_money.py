@@ -100,7 +100,7 @@ def test_a_project_starts_free_keeps_to_its_budget_and_shows_its_curve(page, tmp
         visitor = Translator(page, url, project)
         visitor.choose("Start free", "French")
         visitor.button("Add the free dictionary").click()
-        visitor.sees("They are from GATITOS, the work of Jones")
+        visitor.sees("The dictionary is GATITOS, the work of Jones")
         visitor.button("Prices and budget").click()
         visitor.type_in("Budget", "7,5")
         visitor.sees("Spent: $0 of a budget of $7.50.")

@@ -43,14 +43,14 @@ def offer_dictionary(project: StoredProject) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
-            "Start free, if your labelled documents are English",
+            f"Start free with {gatitos.TITLE}, if your labelled documents are English",
             gatitos.LANGUAGES,
             None,
             gatitos.LANGUAGES.__getitem__,
             key,
             f"{gatitos.ABOUT} {gatitos.ATTRIBUTION}",
             placeholder="The other language",
-            width=380,
+            width=440,
         )
         outcomes.button(LABELS["dictionary"], f"take-{key}", take)
 
