@@ -32,7 +32,8 @@ from htla.settings import LearnerConfig
 from htla.settings.prices import Goal, Prices
 
 PRICES, BUDGETS = Prices().resolved(1), (10, 30)
-PROJECT_BUDGETS, ADVICE = (15, 40, 75), "advice"
+PROJECT_BUDGETS = (15, 40, 75), (20,)  # Of two projects. The first one's is raised twice.
+ADVICE = "advice"
 
 
 def measure_routes(scale: Scale, spec: str) -> pd.DataFrame:
@@ -114,20 +115,26 @@ def measure_project(scale: Scale, spec: str, seed: int) -> list[dict]:
         return [
             {"spec": spec, "seed": seed, "route": route, **result}
             for route in (ADVICE, *ROUTES)
-            for result in results_of(scale, Path(folder, route), hidden, answers, route, seed)
+            for budgets in scale.size(PROJECT_BUDGETS, [(12,)])
+            for result in results_of(Path(folder), hidden, answers, route, seed, budgets)
         ]
 
 
 def results_of(
-    scale: Scale, path: Path, rows: Sequence[Row], answers: Mapping[str, str], route: str, seed: int
+    folder: Path,
+    rows: Sequence[Row],
+    answers: Mapping[str, str],
+    route: str,
+    seed: int,
+    budgets: Sequence[int],
 ) -> list[dict]:
-    project, results = Project(ProjectFile(path)), []
+    project, results = Project(ProjectFile(folder / f"{route}-{budgets[0]}")), []
     strategy = WORDS_FIRST if route in (ADVICE, LABELS) else route
     settings = ProjectSettings("", strategy, seed, learner=LearnerConfig(pay="word"))
     documents.create(project.store, rows, settings)
     scored = [row.id for row in rows if not row.source][::3]
     edits.skip(project.store, scored)
-    for budget in scale.size(PROJECT_BUDGETS, (12,)):
+    for budget in budgets:
         edits.configure(project.store, budget=budget)
         follow(project, answers, advised if route == ADVICE else lambda _: route)
         fits = project.fits(quiet)

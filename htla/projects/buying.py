@@ -18,8 +18,10 @@ from htla.wording import counted, listed, plural
 WORDS, DOCUMENTS, STOP = "words", "documents", "stop"
 FIRST_PAIRS = 20  # Enough for a link between the languages.
 WORDS_PER_PAIR = 5  # Single words that link them about as well as one chosen document.
-# A kind of purchase has levelled off if its later half gained less, and cannot have gained more.
-FLAT_GAIN, FLAT_HIGH = 0.01, 0.05
+# A kind of purchase has levelled off if its later half gained less than the first of these. With a
+# small sample, its interval must also end below the second.
+FLAT_GAIN, FLAT_HIGH, LARGE_SAMPLE = 0.01, 0.05, 200
+_SPENT = "what is left of the budget pays for nothing more"
 
 
 class Advice(NamedTuple):
@@ -46,18 +48,14 @@ def next_purchase(state: ProjectState, status: Status) -> Advice:
 def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
     """The kind of purchase, or `STOP`, and why."""
     batch, gains = status["next_batch"], status["gains"]
-    possible = list(compress((TRANSLATIONS, LABELS), (batch["cost"], state.can_label)))
-    if not possible:
+    if not (possible := _possible(state, status)):
         is_spent = state.settings.budget is not None and (state.pool_size() or state.unlabelled)
-        return (
-            STOP,
-            "what is left of the budget pays for nothing more" if is_spent else "nothing is left",
-        )
+        return STOP, _SPENT if is_spent else "nothing is left to buy"
     if TRANSLATIONS in possible and _should_link(state, batch):
         return TRANSLATIONS, "the first ones link the languages"
     if LABELS in possible and (need := _need_of_labels(state, status)):
         return LABELS, need
-    if not (kinds := [kind for kind in possible if not _is_flat(gains.get(kind))]):
+    if not (kinds := [kind for kind in possible if not _is_flat(status, kind)]):
         flat = listed(possible)
         return STOP, f"your latest {flat} gained under a point, so more are unlikely to pay"
     # What was never tried comes first, unless a batch costs more than half of all so far.
@@ -66,14 +64,23 @@ def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
         return untried[0], "nothing shows yet what more of these would gain"
     # The upper end, since a sample is too small to rule out a gain that is worth having.
     rates = {kind: gains[kind]["high"] / gains[kind]["money"] for kind in kinds if kind in gains}
-    kind = max(rates, key=rates.__getitem__)
-    return kind, "they still pay" if gains[kind][
-        "low"
-    ] > 0 else "they may still pay, but that is unsure"
+    is_sure = gains[best := max(rates, key=rates.__getitem__)]["low"] > 0
+    return best, "they still pay" if is_sure else "they may still pay, but that is unsure"
 
 
-def _is_flat(gain: Mapping[str, float] | None) -> bool:
-    return bool(gain and gain["gain"] < FLAT_GAIN and gain["high"] < FLAT_HIGH)
+def _possible(state: ProjectState, status: Status) -> list[str]:
+    """The kinds that can be bought. Labels too few for a sample come only if nothing else can."""
+    can_translate = bool(status["next_batch"]["cost"])
+    is_enough = status["sampled"] + state.usual_sample_size() >= FIRST_SAMPLE
+    can_label = state.can_label and (is_enough or status["awaiting_label"] or not can_translate)
+    return list(compress((TRANSLATIONS, LABELS), (can_translate, can_label)))
+
+
+def _is_flat(status: Status, kind: str) -> bool:
+    if not (gain := status["gains"].get(kind)):
+        return False
+    is_precise = gain["high"] < FLAT_HIGH or status["scored"] >= LARGE_SAMPLE
+    return bool(gain["gain"] < FLAT_GAIN and is_precise)
 
 
 def _should_link(state: ProjectState, batch: Mapping[str, float]) -> bool:

@@ -1,26 +1,18 @@
 """All that needs a project's fit. The command line and the dashboard share it."""
 
 from collections.abc import Sequence
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from htla.active.query import Item
 from htla.datasets.corpus import Row
 from htla.models.explanation import Explanation, explain
-from htla.numerics import Indices
-from htla.projects import returns, scoring
+from htla.projects import batches, returns, scoring
 from htla.projects.file import ProjectFile
 from htla.projects.fits import Fits, StageCallback, ZeroCompletion
 from htla.projects.glossaries import term_places
 from htla.projects.predictions import prediction_table, review_cut
 from htla.projects.signals import Signals
-from htla.projects.state import ProjectState
 from htla.projects.tables import Table, batch_table, status_counts
 from htla.settings import ExperimentConfig
-
-SINGLE_WORD = -1  # In place of a document's number of words.
 
 
 class Project:
@@ -49,11 +41,11 @@ class Project:
             state = (fits := self.fits(stage)).state
             size = state.usual_size() if k is None else ExperimentConfig(k=k).k
             batch = state.outstanding()
-            if not (wanted := _wanted(state, size)):
+            if not (wanted := batches.wanted(state, size)):
                 return batch_table(state, batch[:size])
             picks = fits.proposal(wanted, batch)
             if k is None:
-                picks = list(compress(picks, _affordable(state, _sizes(state, picks))))
+                picks = batches.within_budget(state, picks)
             words = [item for item in picks if isinstance(item, str)]
             shown = ["" if i in state.withheld else state.rows[i].source for i in state.sources]
             examples = [fits.learner.featurized.texts()[0].example(word, shown) for word in words]
@@ -110,49 +102,4 @@ class Project:
             record = returns.measure(fits) if state.is_taught else returns.NONE
         except ZeroCompletion:
             record = returns.NONE
-        batch = state.outstanding()[: state.usual_size()]
-        sizes = [SINGLE_WORD if i in state.terms else state.words_in(i) for i in batch]
-        if (wanted := _wanted(state, state.usual_size())) and state.uncommitted() > 0:
-
-            def propose() -> _Proposed:
-                return _Proposed(np.array(_sizes(state, fits.proposal(wanted, batch)), np.intp))
-
-            chooser = state.settings.strategy, state.config.term_price, state.config.pay
-            about = chooser, wanted, batch, sorted(state.skipped), sorted(state.dictionary)
-            new = fits.stored(_Proposed, about, propose).sizes.tolist()
-            sizes += compress(new, _affordable(state, new))
-        terms, cost = sizes.count(SINGLE_WORD), round(sum(_price(state, n) for n in sizes), 9)
-        return record | {
-            "next_batch": {"terms": terms, "documents": len(sizes) - terms, "cost": cost}
-        }
-
-
-class _Proposed(NamedTuple):
-    """A batch's sizes, which are all that its cost needs."""
-
-    sizes: Indices
-
-
-def _wanted(state: ProjectState, size: int) -> int:
-    """How many new picks a batch of this size takes."""
-    batch = state.outstanding()
-    is_whole_pool = len(batch) == state.pool_size() and state.terms.keys().isdisjoint(batch)
-    return 0 if is_whole_pool and not state.settings.buys_words else max(size - len(batch), 0)
-
-
-def _sizes(state: ProjectState, picks: Sequence[Item]) -> list[int]:
-    """Each pick's words, or `SINGLE_WORD`."""
-    return [SINGLE_WORD if isinstance(i, str) else state.words_in(state.sources[i]) for i in picks]
-
-
-def _price(state: ProjectState, size: int) -> float:
-    return float(state.prices.cost(terms=1) if size == SINGLE_WORD else state.prices.cost(1, size))
-
-
-def _affordable(state: ProjectState, sizes: Sequence[int]) -> list[bool]:
-    """Which picks the budget covers, taking the best first."""
-    left, fitting = state.uncommitted() + 1e-9, []
-    for size in sizes:
-        fitting.append(fits := _price(state, size) <= left)
-        left -= _price(state, size) if fits else 0
-    return fitting
+        return record | {"next_batch": batches.preview(fits)}

@@ -110,6 +110,7 @@ def test_a_batch_and_a_sample_say_their_cost_and_by_default_fit_the_budget(
         ("--strategy design", "labels"),
         ("--strategy design --label-price 5", "documents"),
         ("--strategy mixed --word-price 30 --label-price 5", "documents"),
+        ("--strategy design --budget 7", "documents"),  # It would cover only 28 labels.
         ("--budget 0", "stop"),
     ],
 )
@@ -179,6 +180,17 @@ def test_the_advice_comes_from_the_gains_and_can_be_to_stop(
     }
     advice = buying.next_purchase(ProjectFile(job.path).read(), job.status() | {"gains": gains})
     assert (advice.action, words in advice.reason) == (action, True)
+
+
+def test_with_a_large_sample_no_gain_is_reason_enough_to_stop(job, start, buy):
+    start()
+    buy("next", "--k", 20)
+    buy("label", "--k", 30)
+    gain = {"count": 200, "money": 74, "gain": 0.0, "low": -0.06, "high": 0.06}
+    status = job.status() | {"gains": {"translations": gain, "labels": gain}}
+    state = ProjectFile(job.path).read()
+    actions = [buying.next_purchase(state, status | {"scored": n}).action for n in (100, 400)]
+    assert actions == ["documents", "stop"]
 
 
 def test_labels_that_gain_nothing_end_in_stop(job, start, buy):

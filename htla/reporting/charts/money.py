@@ -1,7 +1,7 @@
 """Accuracy against money: of every route, and of a project so far."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,68 +26,96 @@ from htla.reporting.charts.style import (
 from htla.wording import money, rough_money
 
 MAX_TICKS = 9
+MAX_BUDGET_MULTIPLE = 4  # Of what was spent. A budget that is further off would squeeze the curve.
 _MARKS = {DICTIONARY: PURPLE, TRANSLATING: ORANGE}
 _GOAL_STROKE = REFERENCE_STROKE | {"width": 2}
 _UNLISTED = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
 
 
+class _MoneyAxis:
+    """An axis that is logarithmic, but has a place for what is free."""
+
+    def __init__(self, amounts: Sequence[float], symbol: str) -> None:
+        positive = [amount for amount in amounts if amount > 0] or [1]
+        first = math.ceil(math.log10(min(positive)))
+        self._unit, self._symbol = 10.0**first, symbol  # It is nearly linear below the unit.
+        self._top = max(*positive, self._unit)
+        self._powers = range(first, math.floor(math.log10(self._top)) + 1)
+
+    def place(self, amount: Any) -> Any:
+        """An amount's position, from 0 to 1."""
+        return np.log1p(amount / self._unit) / math.log1p(self._top / self._unit)
+
+    def layout(self) -> dict[str, Any]:
+        leads = (1, 3) if 2 * len(self._powers) < MAX_TICKS else (1,)
+        ticks = [lead * 10.0**power for power in self._powers for lead in leads]
+        ticks = [0, *ticks[:: math.ceil(len(ticks) / MAX_TICKS)]]
+        return {
+            "title": "Money spent (logarithmic, but for 0)",
+            "tickvals": [float(self.place(tick)) for tick in ticks],
+            "ticktext": [money(tick, self._symbol) for tick in ticks],
+            "range": [-0.04, 1.04],
+            "zeroline": False,
+        }
+
+
 def routes_chart(routes: Routes) -> go.Figure:
     """Every route, the line of the budget or the target, and a ring on what to buy."""
     means = {name: routes.means(name) for name in routes.routes if name not in (START, LABELLING)}
-    points, symbol = pd.concat(means.values()), routes.prices.symbol
-    all_labels = routes.answers[LABELLING].cost if LABELLING in routes.answers else 0
-    amounts = [*points["money"], routes.budget or 0, all_labels]
-    place, xaxis = _money_axis(amounts, symbol)
-
+    points, answers = pd.concat(means.values()), routes.answers
+    amounts = [*points["money"], routes.budget or 0, *(each.cost for each in answers.values())]
+    axis = _MoneyAxis(amounts, routes.prices.symbol)
     levels = [*points["accuracy"], *filter(None, [routes.target])]
     span = max(max(levels) - min(levels), 0.04)
     low, high = min(levels) - 0.08 * span, max(levels) + 0.36 * span
 
-    def side(amount: float) -> str:
-        """Where a label at this amount has room."""
-        return "left" if place(amount) > xaxis["range"][1] / 2 else "right"
-
-    bands, lines, spots = list[Trace](), list[Trace](), dict[str, float]()
-    for name, frame in means.items():
-        look, title = _MARKS.get(name) or style_of(name), route_text.heading(name)
-        band, line = style.band_and_line(place(frame["money"]), frame, look, title)
-        line["customdata"] = [rough_money(amount, symbol) for amount in frame["money"]]
-        line["hovertemplate"] = "%{customdata}: %{y:.1%} (%{text})"
-        if name in _MARKS:
-            (amount, level), marker = frame.loc[0, ["money", "accuracy"]], look.marker(18)
-            line |= {"mode": "markers", "marker": marker, "showlegend": False}
-            is_under = 0 < (routes.target or 0) - level < 0.15 * span and name == DICTIONARY
-            position = f"{'bottom' if is_under else 'top'} {side(amount)}"
-            lines.append(_label(place(amount), level, title, position, look))
-        bands.append(band)
-        lines.append(line)
-    if all_labels:  # It is 100%, which would flatten the curves, so it stands at the edge.
-        spots[LABELLING] = top = high - 0.12 * span
-        title, position = f"{route_text.heading(LABELLING)} (100%)", f"middle {side(all_labels)}"
-        label = _label(place(all_labels), top, title, position, NEUTRAL)
-        lines.append(label | {"marker": NEUTRAL.marker(14) | {"symbol": "arrow-up"}})
-    for best in routes.ranked[:1]:
+    spots = {name: (axis.place(each.cost), each.accuracy.value) for name, each in answers.items()}
+    bands, lines = zip(*(_traces(routes, name, means[name], axis) for name in means), strict=True)
+    marks = []
+    for name in filter(means.__contains__, _MARKS):
+        is_under = name == DICTIONARY and 0 < (routes.target or 0) - spots[name][1] < 0.15 * span
+        height = "bottom" if is_under else "top"
+        marks.append(_label(*spots[name], route_text.heading(name), height, _MARKS[name]))
+    if LABELLING in spots:  # Its 100% would flatten the curves, so it stands at the edge.
+        spots[LABELLING] = spots[LABELLING][0], high - 0.12 * span
+        label = _label(*spots[LABELLING], "Labelling everything (100%)", "middle", NEUTRAL)
+        marks.append(label | {"marker": NEUTRAL.marker(14) | {"symbol": "arrow-up"}})
+    for x, y in (spots[best.name] for best in routes.ranked[:1]):
         ring = {"symbol": "circle-open", "size": 36, "color": CRIMSON.colour(), "line_width": 3}
-        at = [place(best.cost)], [spots.get(best.name, best.accuracy.value)]
-        lines.append(style.scatter(*at, "markers", marker=ring) | _UNLISTED)
+        marks.append(style.scatter([x], [y], "markers", marker=ring) | _UNLISTED)
 
     if routes.target is None:
-        goal = _budget_line(place(routes.budget), route_text.goal(routes), side(routes.budget or 0))
+        x = axis.place(routes.budget)
+        goal = _budget_line(x, route_text.goal(routes), is_right=x > 0.5)
     else:
-        early = points[place(points["money"]) < 0.4 * xaxis["range"][1]].query("money > 0")
-        goal = _target_line(routes.target, is_high=not (early["accuracy"] > routes.target).any())
+        early = points["accuracy"][axis.place(points["money"]).between(0, 0.4, "right")]
+        goal = _target_line(routes.target, is_high=not (early > routes.target).any())
     yaxis = {"title": SHORT_TITLES[routes.metric], "tickformat": ".1~%", "range": [low, high]}
-    layout = {**goal, "xaxis": xaxis, "yaxis": yaxis | {"zeroline": False}}
-    return style.figure(bands + lines, routes.records, caveat_at="bottom", **layout)
+    layout = {**goal, "xaxis": axis.layout(), "yaxis": yaxis | {"zeroline": False}}
+    return style.figure([*bands, *lines, *marks], routes.records, caveat_at="bottom", **layout)
 
 
-def _label(x: float, y: float, text: str, position: str, look: LineStyle) -> Trace:
-    unseen = {"size": 18, "opacity": 0}  # A marker keeps its text at a distance.
+def _traces(
+    routes: Routes, name: str, means: pd.DataFrame, axis: _MoneyAxis
+) -> tuple[Trace, Trace]:
+    look, title = _MARKS.get(name) or style_of(name), route_text.heading(name)
+    band, line = style.band_and_line(axis.place(means["money"]), means, look, title)
+    line["customdata"] = [rough_money(amount, routes.prices.symbol) for amount in means["money"]]
+    line["hovertemplate"] = "%{customdata}: %{y:.1%} (%{text})"
+    if name in _MARKS:
+        line |= {"mode": "markers", "marker": look.marker(18), "showlegend": False}
+    return band, line
+
+
+def _label(x: float, y: float, text: str, height: str, look: LineStyle) -> Trace:
+    """Text beside a point, on the side that has room. An unseen marker keeps it at a distance."""
+    position = f"{height} {'left' if x > 0.5 else 'right'}"
     label = {
         "text": [f"  {text}  "],
         "textposition": position,
         "textfont": {"color": look.colour()},
     }
+    unseen = {"size": 18, "opacity": 0}
     return style.scatter([x], [y], "markers+text", marker=unseen, **label) | _UNLISTED
 
 
@@ -99,34 +127,10 @@ def _target_line(target: float, is_high: bool) -> dict[str, Any]:
     return {"shapes": [line], "annotations": [label | {"xanchor": "right", "showarrow": False}]}
 
 
-def _budget_line(x: float, amount: str, side: str) -> dict[str, Any]:
+def _budget_line(x: float, amount: str, is_right: bool) -> dict[str, Any]:
     label = {"text": f"Budget: {amount}", "textposition": "start", "textangle": 0, "padding": 8}
-    label |= {"xanchor": "right" if side == "left" else "left", "yanchor": "bottom"}
+    label |= {"xanchor": "right" if is_right else "left", "yanchor": "bottom"}
     return {"shapes": [style.vertical_line(x, xref="x", line=_GOAL_STROKE, label=label)]}
-
-
-def _money_axis(
-    amounts: Sequence[float], symbol: str
-) -> tuple[Callable[[Any], Any], dict[str, Any]]:
-    """Each amount's position, and an axis that is logarithmic but has a place for what is free."""
-    positive = [amount for amount in amounts if amount > 0] or [1]
-    first = math.ceil(math.log10(min(positive)))  # The axis is nearly linear below this power.
-    unit, top = 10.0**first, max(*positive, 10.0**first)
-
-    def place(amount: Any) -> Any:
-        return np.log10(1 + amount / unit)
-
-    powers = range(first, math.floor(math.log10(top)) + 1)
-    leads = (1, 3) if 2 * len(powers) < MAX_TICKS else (1,)
-    ticks = [lead * 10.0**power for power in powers for lead in leads]
-    ticks = [0, *ticks[:: math.ceil(len(ticks) / MAX_TICKS)]]
-    return place, {
-        "title": "Money spent (logarithmic, but for 0)",
-        "tickvals": [float(place(tick)) for tick in ticks],
-        "ticktext": [money(tick, symbol) for tick in ticks],
-        "range": [-0.04 * place(top), 1.04 * place(top)],
-        "zeroline": False,
-    }
 
 
 def spending_chart(
@@ -136,9 +140,10 @@ def spending_chart(
     points = pd.DataFrame(curve).rename(columns={"score": "accuracy"}).assign(seeds=2)
     band, line = style.band_and_line(points["money"], points, BLUE, "")
     line |= {"showlegend": False, "text": None, "hovertemplate": "%{x}: %{y:.1%}<extra></extra>"}
-    end = max(points["money"].max(), budget or 0)
-    side = "left" if (budget or 0) > end / 2 else "right"
-    goal = {} if budget is None else _budget_line(budget, money(budget, symbol), side)
+    end, goal = points["money"].max(), {}
+    if budget is not None and budget <= MAX_BUDGET_MULTIPLE * end:
+        end = max(end, budget)
+        goal = _budget_line(budget, money(budget, symbol), is_right=budget > end / 2)
     xaxis = {"title": "Money spent", "tickprefix": symbol, "range": [-0.02 * end, 1.04 * end]}
     yaxis = {"title": SHORT_TITLES[metric], "tickformat": ".1~%"}
     return style.figure([band, line], xaxis=xaxis, yaxis=yaxis, **goal)
