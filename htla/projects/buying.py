@@ -21,7 +21,6 @@ WORDS_PER_PAIR = 5  # Single words that link them about as well as one chosen do
 # A kind of purchase has levelled off if its later half gained less than the first of these. With a
 # small sample, its interval must also end below the second.
 FLAT_GAIN, FLAT_HIGH, LARGE_SAMPLE = 0.01, 0.05, 200
-_SPENT = "what is left of the budget pays for nothing more"
 
 
 class Advice(NamedTuple):
@@ -50,7 +49,7 @@ def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
     batch, gains = status["next_batch"], status["gains"]
     if not (possible := _possible(state, status)):
         is_spent = state.settings.budget is not None and (state.pool_size() or state.unlabelled)
-        return STOP, _SPENT if is_spent else "nothing is left to buy"
+        return STOP, "the budget is as good as spent" if is_spent else "nothing is left to buy"
     if TRANSLATIONS in possible and _should_link(state, batch):
         return TRANSLATIONS, "the first ones link the languages"
     if LABELS in possible and (need := _need_of_labels(state, status)):
@@ -69,10 +68,11 @@ def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
 
 
 def _possible(state: ProjectState, status: Status) -> list[str]:
-    """The kinds that can be bought. Labels too few for a sample come only if nothing else can."""
+    """The kinds that can be bought. A few labels can do harm, so those are the last resort."""
     can_translate = bool(status["next_batch"]["cost"])
     is_enough = status["sampled"] + state.usual_sample_size() >= FIRST_SAMPLE
-    can_label = state.can_label and (is_enough or status["awaiting_label"] or not can_translate)
+    is_all_there_is = not (can_translate or state.translations)
+    can_label = state.can_label and (is_enough or status["awaiting_label"] or is_all_there_is)
     return list(compress((TRANSLATIONS, LABELS), (can_translate, can_label)))
 
 

@@ -113,7 +113,7 @@ def test_a_project_starts_free_keeps_to_its_budget_and_shows_its_curve(page, tmp
             answers = [state.answer(i, labels[state.rows[i].id]) for i in state.awaiting_label()]
             transaction.add("labels", ["sample.csv"], answers)
         visitor.press("Step", "Score")
-        visitor.sees("Stop buying: what is left of the budget pays for nothing more.")
+        visitor.sees("Stop buying: the budget is as good as spent.")
         expect(page.locator(".st-key-returns .point")).to_have_count(5)
         visitor.press("Step", "Translate")
         visitor.button("Choose the next batch").click()
