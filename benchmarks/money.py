@@ -98,7 +98,7 @@ def quiet(stage: str) -> None:
 
 
 def advised(project: Project) -> str:
-    status = project.status(quiet) | project.outlook(quiet)
+    status = project.status(quiet) | project.returns(quiet)
     return buying.next_purchase(project.latest.state, status).action
 
 

@@ -86,6 +86,7 @@ def project_costs(rows: list[Row], folder: Path) -> dict[str, Cost]:
     costs["label"] = cost("label", "--out", out)
     costs["add labels"] = cost("add", save([rows[int(row["id"])] for row in records(out)], out))
     costs["predict with labels"] = cost("predict", "--out", out)
+    costs["then status"] = cost("status")
     return costs
 
 

@@ -217,7 +217,7 @@ def _skip(project: Project, arguments: argparse.Namespace) -> None:
 
 
 def _status(project: Project, arguments: argparse.Namespace) -> None:
-    status = project.status(reporter := _StageReporter()) | project.outlook(reporter)
+    status = project.status(reporter := _StageReporter()) | project.returns(reporter)
     state = project.latest.state
     summaries = list(map(with_flags, advice.status_summaries(state, status)))
     if arguments.format != "table":

@@ -1,23 +1,15 @@
 """The size and the cost of a project's next batch, within its budget."""
 
 from collections.abc import Sequence
-from itertools import compress
-from typing import NamedTuple
-
-import numpy as np
+from itertools import compress, cycle, islice
 
 from htla.active.query import Item
-from htla.numerics import Indices
-from htla.projects.fits import Fits
+from htla.active.strategies import STRATEGIES
+from htla.models.vocabulary import evenly
 from htla.projects.state import ProjectState
 
 SINGLE_WORD = -1  # In place of a document's number of words.
-
-
-class Proposed(NamedTuple):
-    """The lengths of a strategy's picks, which are all that their cost needs."""
-
-    lengths: Indices
+DEAR_WORD = 8  # In words of running text. At about this price, documents teach as much.
 
 
 def wanted(state: ProjectState, size: int) -> int:
@@ -28,29 +20,43 @@ def wanted(state: ProjectState, size: int) -> int:
 
 
 def within_budget(state: ProjectState, picks: Sequence[Item]) -> list[Item]:
-    return list(compress(picks, _affordable(state, _lengths(state, picks))))
+    lengths = [
+        SINGLE_WORD if isinstance(i, str) else state.words_in(state.sources[i]) for i in picks
+    ]
+    return list(compress(picks, _affordable(state, lengths)))
 
 
-def preview(fits: Fits) -> dict[str, float]:
-    """The `terms`, `documents` and `cost` of the default batch, which this does not open."""
-    state = fits.state
-    batch, count = state.outstanding()[: state.usual_size()], wanted(state, state.usual_size())
-    lengths = [SINGLE_WORD if i in state.terms else state.words_in(i) for i in batch]
-    if count and state.uncommitted() > 0:
-
-        def propose() -> Proposed:
-            return Proposed(np.array(_lengths(state, fits.proposal(count, batch)), np.intp))
-
-        chooser = state.settings.strategy, state.config.term_price, state.config.pay
-        about = chooser, count, batch, sorted(state.skipped), sorted(state.dictionary)
-        new = fits.stored(Proposed, about, propose, by_labels=False).lengths.tolist()
-        lengths += compress(new, _affordable(state, new))
+def estimate(state: ProjectState) -> dict[str, float]:
+    """The `terms`, `documents` and `cost` of the next default batch. Choosing it takes a fit."""
+    if not (lengths := _lengths_of(state, state.outstanding())):
+        likely = list(islice(cycle(_likely_lengths(state)), state.usual_size()))
+        lengths = list(compress(likely, _affordable(state, likely)))
     terms, cost = lengths.count(SINGLE_WORD), sum(_price(state, each) for each in lengths)
     return {"terms": terms, "documents": len(lengths) - terms, "cost": round(cost, 9)}
 
 
-def _lengths(state: ProjectState, picks: Sequence[Item]) -> list[int]:
-    return [SINGLE_WORD if isinstance(i, str) else state.words_in(state.sources[i]) for i in picks]
+def _likely_lengths(state: ProjectState) -> list[int]:
+    """Those of the latest purchases that the strategy could repeat, or else of a usual start."""
+    strategy = STRATEGIES[state.settings.strategy]
+    pool = [
+        i
+        for i in state.sources
+        if state.settings.in_pool(state.rows[i]) and i not in state.excluded
+    ]
+    if not (strategy.buys_documents and pool):
+        return [SINGLE_WORD] if strategy.buys_words else []
+    bought = [i for i in state.purchases if state.rows[i].source]
+    latest = [i for i in bought if strategy.buys_words or i not in state.terms]
+    if latest:
+        return _lengths_of(state, latest[-state.usual_size() :])
+    has_words = len(state.translations) > state.document_pairs
+    if strategy.buys_words and not has_words and state.config.term_price < DEAR_WORD:
+        return [SINGLE_WORD]
+    return _lengths_of(state, evenly(pool, state.usual_size()))
+
+
+def _lengths_of(state: ProjectState, places: Sequence[int]) -> list[int]:
+    return [SINGLE_WORD if i in state.terms else state.words_in(i) for i in places]
 
 
 def _price(state: ProjectState, length: int) -> float:

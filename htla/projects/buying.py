@@ -9,11 +9,12 @@ import pandas as pd
 from htla.analysis.intervals import format_points
 from htla.datasets.metrics import METRICS, NOUNS
 from htla.errors import Message, Remedy
+from htla.projects import batches
 from htla.projects.recall_text import Status
 from htla.projects.returns import LABELS, TRANSLATIONS
 from htla.projects.state import ProjectState
 from htla.settings import FIRST_SAMPLE, SAMPLE_SIZE
-from htla.wording import counted, listed, plural
+from htla.wording import listed, plural, rough_money
 
 WORDS, DOCUMENTS, STOP = "words", "documents", "stop"
 FIRST_PAIRS = 20  # Enough for a link between the languages.
@@ -33,21 +34,21 @@ class Advice(NamedTuple):
 
 
 def next_purchase(state: ProjectState, status: Status) -> Advice:
-    """The advice, for a status that has `Project.outlook`'s fields too."""
-    kind, reason = _choice(state, status)
+    """The advice, for a status that has `Project.returns`'s fields too."""
+    kind, reason = _choice(state, status, batch := batches.estimate(state))
     if kind == STOP:
         action, text = STOP, f"Stop buying: {reason}."
     elif kind == LABELS:
         action, text = _labels(state, reason)
     else:
-        action, text = _translations(state, status["next_batch"], reason)
+        action, text = _translations(state, batch, reason)
     return Advice(action, Message(text, *(f" {each}" for each in _gains(state, status))))
 
 
-def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
+def _choice(state: ProjectState, status: Status, batch: Mapping[str, float]) -> tuple[str, str]:
     """The kind of purchase, or `STOP`, and why."""
-    batch, gains = status["next_batch"], status["gains"]
-    if not (possible := _possible(state, status)):
+    gains = status["gains"]
+    if not (possible := _possible(state, status, can_translate=bool(batch["cost"]))):
         is_spent = state.settings.budget is not None and (state.pool_size() or state.unlabelled)
         return STOP, "the budget is as good as spent" if is_spent else "nothing is left to buy"
     if TRANSLATIONS in possible and _should_link(state, batch):
@@ -67,9 +68,8 @@ def _choice(state: ProjectState, status: Status) -> tuple[str, str]:
     return best, "they still pay" if is_sure else "they may still pay, but that is unsure"
 
 
-def _possible(state: ProjectState, status: Status) -> list[str]:
+def _possible(state: ProjectState, status: Status, can_translate: bool) -> list[str]:
     """The kinds that can be bought. A few labels can do harm, so those are the last resort."""
-    can_translate = bool(status["next_batch"]["cost"])
     is_enough = status["sampled"] + state.usual_sample_size() >= FIRST_SAMPLE
     is_all_there_is = not (can_translate or state.translations)
     can_label = state.can_label and (is_enough or status["awaiting_label"] or is_all_there_is)
@@ -109,9 +109,12 @@ def _labels(state: ProjectState, reason: str) -> Advice:
 
 
 def _translations(state: ProjectState, batch: Mapping[str, float], reason: str) -> Advice:
-    items = counted({"single word": batch["terms"], "document": batch["documents"]})
-    is_words = batch["terms"] > 0 and 2 * state.prices.cost(terms=batch["terms"]) >= batch["cost"]
-    text = f"Have {items} translated next, for {state.money(batch['cost'])}: {reason}."
+    is_words = 2 * state.prices.cost(terms=batch["terms"]) >= batch["cost"]
+    kind, cost = (
+        "single words" if is_words else DOCUMENTS,
+        rough_money(batch["cost"], state.prices.symbol),
+    )
+    text = f"Have a batch of {kind} translated next, for about {cost}: {reason}."
     return Advice(WORDS if is_words else DOCUMENTS, text)
 
 

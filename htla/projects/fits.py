@@ -158,11 +158,9 @@ class Fits:
             state.settings.strategy, size, [self.items[i] for i in pending]
         ).items
 
-    def stored(
-        self, kind: type, about: object, fit: Callable[[], Stored], *, by_labels: bool = True
-    ) -> Stored:
-        """Any other fit to these pairs and perhaps labels, which also depends on `about`."""
-        return self._stored(kind, _digest(self._key if by_labels else self._pairs_key, about), fit)
+    def stored(self, kind: type, about: object, fit: Callable[[], Stored]) -> Stored:
+        """Any other fit to this state, which also depends on what it is `about`."""
+        return self._stored(kind, _digest(self._key, about), fit)
 
     def pause(self, title: str) -> None:
         """Report a stage in which no solver runs. This is then the place to stop."""

@@ -95,11 +95,10 @@ class Project:
         record |= scoring.score(fits)
         return record | {"converged": fit.converged, "shares": shares}
 
-    def outlook(self, stage: StageCallback) -> dict[str, Any]:
-        """What the money has gained, as `curve` and `gains`, and what the `next_batch` would be."""
-        state = (fits := self.fits(stage)).state
+    def returns(self, stage: StageCallback) -> dict[str, Any]:
+        """What the money has gained, as the status's further fields `curve` and `gains`."""
+        fits = self.fits(stage)
         try:
-            record = returns.measure(fits) if state.is_taught else returns.NONE
+            return returns.measure(fits) if fits.state.is_taught else returns.NONE
         except ZeroCompletion:
-            record = returns.NONE
-        return record | {"next_batch": batches.preview(fits)}
+            return returns.NONE

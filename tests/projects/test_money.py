@@ -94,7 +94,7 @@ def test_a_batch_and_a_sample_say_their_cost_and_by_default_fit_the_budget(
     assert 0 < len(batch) < 20 and 5 < cost <= 11
     assert float(re.search(r"That will cost \$(\d+(\.\d+)?)", said)[1]) == pytest.approx(cost)
     buy("next")
-    job.run("set", "--budget", round(cost + 0.3, 2))
+    job.run("set", "--budget", round(cost + 0.26, 2))
     assert job.status()["advice"] == "stop"  # And not one label.
     job.run("set", "--budget", round(cost + 2.6, 2))
     assert len(buy("label")) == 10

@@ -55,12 +55,12 @@ def offer_dictionary(project: StoredProject) -> None:
         outcomes.button(LABELS["dictionary"], f"take-{key}", take)
 
 
-def show_outlook(project: StoredProject, state: ProjectState, status: Status) -> None:
+def show_returns(project: StoredProject, state: ProjectState, status: Status) -> None:
     """The advice, and the curve that it comes from."""
-    if not (outlook := fit_results.get(project, state, "outlook")):
+    if not (returns := fit_results.get(project, state, "returns")):
         return
-    advice = markdown(buying.next_purchase(state, {**status, **outlook}).reason)
-    if not outlook["curve"]:
+    advice = markdown(buying.next_purchase(state, {**status, **returns}).reason)
+    if not returns["curve"]:
         st.info(advice)
         return
     left, right = st.columns(2, gap="medium")
@@ -71,5 +71,5 @@ def show_outlook(project: StoredProject, state: ProjectState, status: Status) ->
     )
     with right:
         metric, budget = status["measure"], state.settings.budget
-        chart = spending_chart(outlook["curve"], metric, state.prices.symbol, budget)
+        chart = spending_chart(returns["curve"], metric, state.prices.symbol, budget)
         plot(chart, "returns", f"{METRICS[metric]} against the money so far", 260)

@@ -55,11 +55,11 @@ def show(project: StoredProject, state: ProjectState) -> None:
 
 
 def _reading(project: StoredProject, state: ProjectState, status: Status) -> None:
-    outlook = st.container()
+    first = st.container()
     for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
         st.markdown(escape_markdown(text))
-    with outlook:
-        money.show_outlook(project, state, status)
+    with first:
+        money.show_returns(project, state, status)
 
 
 def _headline(status: Status) -> None:
