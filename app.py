@@ -47,7 +47,7 @@ def main() -> None:
     round_results.show_alternatives(runs, round_)
     round_details.show(runs.curves, round_)
     with st.container(horizontal=True):
-        files.csv_button(runs.curves, "results")
+        files.csv_button(runs.curves, "results", wait=True)
         report_button(view)
         explorer_button(runs.saving)
     if {"mmd", "design"} <= set(view.strategy):

@@ -76,8 +76,9 @@ def load() -> Any:
     from sentence_transformers import SentenceTransformer
 
     try:
-        # Or with no network, it would ask the hub about each file for minutes.
-        return SentenceTransformer(model_name(), local_files_only=on_disk(), **_pin())
+        # The usual one never changes, and with no network, asking the hub would take minutes.
+        local = {"local_files_only": True} if _pin() and on_disk() else {}
+        return SentenceTransformer(model_name(), **_pin(), **local)
     except (OSError, ValueError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Could not load the encoder {model_name()}: {cause}") from None

@@ -96,13 +96,13 @@ def _orders() -> dict[str, _Order]:
     return orders
 
 
-def csv_button(experiment: Experiment, name: str) -> None:
-    button(
-        "Results as CSV",
-        f"htla-{name}.csv",
-        lambda: to_csv(experiment.records()),
-        lambda: [experiment],
-    )
+def csv_button(experiment: Experiment, name: str, *, wait: bool = False) -> None:
+    """The records so far, as a stopped experiment shows them, or after a `wait` for all."""
+
+    def make() -> str:
+        return to_csv(experiment.records())
+
+    button("Results as CSV", f"htla-{name}.csv", make, lambda: [experiment] if wait else [], name)
 
 
 def keep_sending() -> None:

@@ -36,9 +36,8 @@ def show(project: StoredProject, state: ProjectState) -> None:
             _headline(status)
         of_recall = recall_text.doubts(status)
         uploads.warn(each for each in advice.warnings(state, status) if each not in of_recall)
-    reading = (below if status["scored"] and status["measure"] == "macro_f1" else top).container(
-        key="reading"
-    )
+    leads_with_classes = status["scored"] and status["measure"] == "macro_f1"
+    reading = (below if leads_with_classes else top).container(key="reading")
     if name is not None and status["to_read"]:
         with left:
             recall.chart(state, status, name)
@@ -51,15 +50,9 @@ def show(project: StoredProject, state: ProjectState) -> None:
         with below:
             _errors(status)
     with reading:  # Last, since its curve takes further fits.
-        _reading(project, state, status)
-
-
-def _reading(project: StoredProject, state: ProjectState, status: Status) -> None:
-    first = st.container()
-    for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
-        st.markdown(escape_markdown(text))
-    with first:
         money.show_returns(project, state, status)
+        for text in filter(None, [advice.shares_summary(status), *advice.signal_summaries(status)]):
+            st.markdown(escape_markdown(text))
 
 
 def _headline(status: Status) -> None:
