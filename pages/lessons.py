@@ -13,7 +13,7 @@ from htla.dashboard.components.elements import escape_markdown
 from htla.dashboard.components.layout import SIMULATED
 from htla.dashboard.runtime import live
 from htla.dashboard.state import session
-from htla.dashboard.state.page_settings import INSIDE, ROUNDS, SWEEP, WEIGHTS
+from htla.dashboard.state.page_settings import INSIDE, PRICES, ROUNDS, SWEEP, WEIGHTS
 from htla.dashboard.state.view import from_query
 from htla.reporting import warnings
 from htla.teaching.catalogue import LESSONS
@@ -22,7 +22,7 @@ from htla.teaching.lesson_charts import lesson_chart
 
 # What decides the result on each page that a lesson leads to.
 SHOWN_BY = {
-    "": {*ROUNDS, "data", "round"},
+    "": {*ROUNDS, "data", "round"} - PRICES.keys(),
     "inside": {*INSIDE, "stage", "sweep"},
     "sensitivity": {*SWEEP, "data", "param", "versus"},
     "weights": {*WEIGHTS, "topics", "question"},

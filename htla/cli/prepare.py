@@ -42,7 +42,7 @@ def _experiments(corpus: datasets.Corpus) -> Iterator[tuple[str, list[Experiment
 
     view = View(data=data, **opening.OPENING)
     yield f"the opening, on {corpus.title}", runs(view)
-    yield "the slides", [opening.routes_of(splits, view)]
+    yield "the slides", [opening.routes_of(splits, View(data=data))]
     if corpus.simulated or gatitos.on_disk_for(data):
         yield "buying words first", runs(replace(view, **opening.WORDS_FIRST))[:1]
     for lesson in LESSONS.values():

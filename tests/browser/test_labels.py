@@ -69,7 +69,9 @@ def test_from_two_spreadsheets_to_labels_a_score_and_a_review_list(page, url, tm
     visitor.sees("Bought: 60 pairs")
     for step in ("Score", "Results"):
         visitor.press("Step", step)
-        visitor.sees("Buy labels next" if step == "Score" else "with no probability: 250 of 250")
+        visitor.sees(
+            "Buy 100 labels for $25 next" if step == "Score" else "with no probability: 250 of 250"
+        )
         visitor.sees("htla assumes that the target documents have the classes in the source's")
 
     visitor.press("Step", "Label a sample")

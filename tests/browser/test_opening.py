@@ -96,7 +96,7 @@ def test_a_slider_and_the_other_model_get_a_sentence_with_a_paired_interval(page
     rounds, design = Rounds(page, url, **SMALL), last_accuracies("design")
     refined = last_accuracies("design", model="refined")
     model, change = page.locator(".st-key-model"), page.locator(".change")
-    expect(model).to_contain_text(f"labels {refined.mean():.1%}: {paired(refined, design)}")
+    expect(model).to_contain_text(f"is {refined.mean():.1%} accurate: {paired(refined, design)}")
 
     rounds.slider("Language matching λ").press("Home")
     expect(change).to_contain_text("λ from 1 to 0")

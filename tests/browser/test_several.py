@@ -104,6 +104,8 @@ def test_a_table_with_several_labels_leads_with_macro_f1_on_every_page(page, url
     visitor.sees(f"has a macro-F1 of {macro_f1:.1%}")
     visitor.press("Measure", "Accuracy")
     visitor.sees(re.compile(r"is [\d.]+% accurate"))
+    visitor.press("Measure", "Macro-F1")
+    visitor.reaches(metric=None)
     for title, text in {
         "Budget": "% macro-F1,",
         "Compare methods": "Macro-F1 in % over",

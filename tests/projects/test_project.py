@@ -45,7 +45,7 @@ def test_five_batches_give_the_picks_and_the_accuracy_of_a_run(job, real, spec):
     assert (status["pairs"], status["words"]) == (100, run["words"].iloc[-1])
     assert (status["accuracy"], status["held_out"]) == (None, 100)
     assert abs(status["agreement"] - accuracy) < 0.3
-    assert "On our benchmarks" in status["reading"]
+    assert "Neither figure is an accuracy" in status["reading"]
 
 
 @pytest.mark.parametrize("strategy", ["random", "mmd"])

@@ -33,11 +33,12 @@ class Figure {
 
   draw() {
     const { figure, plot } = this;
+    if (!plot.isConnected) return;
     const height = this.height ?? this.fillWindow();
     const width = Math.floor(plot.getBoundingClientRect().width);
     const layout = { ...figure.layout, height, width, template: this.template() };
     const text = JSON.stringify({ data: figure.data, layout, config: { displayModeBar: false } });
-    if (text === this.drawn || !plot.isConnected) return;
+    if (text === this.drawn) return;
     this.drawn = text;
     this.Plotly.react(plot, JSON.parse(text)); // A copy, since Plotly writes to it.
   }
