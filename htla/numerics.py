@@ -61,6 +61,11 @@ def dot(one: Floats, other: Floats) -> float:
     return float(np.vdot(one, other))
 
 
+def centred(values: Floats) -> Floats:
+    """The values with each column's mean taken off."""
+    return np.asarray(values - values.mean(axis=0))
+
+
 def rms(values: Floats) -> float:
     """The root mean square, which is never quite zero."""
     return max(float(np.sqrt(np.square(values).mean())), 1e-9)

@@ -132,10 +132,10 @@ class Curves:
             rough_money(amount, self.symbol) if field == "money" else plural(amount, _NOUNS[field])
         )
 
-    def in_all(self, amount: float, field: str = "") -> str:
+    def with_labels(self, amount: float) -> str:
         """Likewise, with the labels that every strategy has too. Money has those in it already."""
         labels = 0 if self.amount == "money" else next(iter(self.extended.get("labels", ())), 0)
-        return " and ".join(filter(None, [self.paid(amount, field), counted({"label": labels})]))
+        return " and ".join(filter(None, [self.paid(amount), counted({"label": labels})]))
 
     @cached_property
     def records(self) -> pd.DataFrame:

@@ -47,7 +47,7 @@ class Interval(NamedTuple):
     high: float
     seeds: int
     unit: Unit = POINTS
-    bound: str | None = None  # "at least", "at most" or "over", if the value is only a bound.
+    bound: str | None = None  # "at least" or "at most", if the value is only a bound.
     explored: float = math.inf  # Only a bootstrap has a limit.
 
     @property

@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from htla import keywords
-from htla.active.strategies import TRANSLATING
+from htla.active.strategies import TRANSLATION_STRATEGIES
 from htla.cli import output
 from htla.cli.messages import with_flags
 from htla.datasets import language_files
@@ -59,7 +59,7 @@ def project(arguments: argparse.Namespace) -> None:
 
 def _new(project: Project, arguments: argparse.Namespace) -> None:
     project.store.require_absent()
-    parse_choices("strategy", [arguments.strategy], TRANSLATING)
+    parse_choices("strategy", [arguments.strategy], TRANSLATION_STRATEGIES)
     config, prices = (
         LearnerConfig.from_options(vars(arguments)),
         Prices.from_options(vars(arguments)),
@@ -146,7 +146,7 @@ def _set(project: Project, arguments: argparse.Namespace) -> None:
     if changes["several_labels"] is None:  # The dashboard's flag of that name gave its default.
         del changes["several_labels"]
     if "strategy" in changes:
-        parse_choices("strategy", [changes["strategy"]], TRANSLATING)
+        parse_choices("strategy", [changes["strategy"]], TRANSLATION_STRATEGIES)
     edits.configure(project.store, **changes)
     settings = (state := project.store.read()).settings
     output.tell(

@@ -36,6 +36,10 @@ MIN_LEFT = 0.25  # Of a class's share, among the documents that have no label.
 FoldCallback = Callable[[int, int], None]  # Called with each fold's number, and the last one's.
 
 
+def fold_count(n_target: int) -> int:
+    return FOLDS if n_target < MANY_DOCUMENTS else FEW_FOLDS
+
+
 def has_teacher(config: LearnerConfig) -> bool:
     return config.encoder and config.without != "teacher"
 
@@ -165,7 +169,7 @@ class Trainer:
         classes = classifier.classes
         rows, truth = labels.encoded(classes, self._several, labels.scored)
         scores, cuts = np.empty((2, *truth.shape))
-        folds = min(FOLDS if self.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS, len(rows))
+        folds = min(fold_count(self.featurized.n_target), len(rows))
         for fold in range(folds):
             on_fold(fold + 1, folds)
             fitted = self.fit(labels.without(rows[fold::folds]))

@@ -11,7 +11,7 @@ from htla.models.encoder import EncoderClassifier
 from htla.models.linear import UNUSED, LinearClassifier, TargetLabels, widen
 from htla.models.refined import PRIOR_DOCUMENTS, SCORE_RMS, spread
 from htla.models.vocabulary import evenly
-from htla.numerics import Floats, rms
+from htla.numerics import Floats, centred, rms
 
 MAX_ODDS, ODDS_POWER = 16.0, 5
 MIN_EXAMPLES, MAX_WORDS = 5, 300
@@ -67,7 +67,7 @@ class ZeroShot:
     @cached_property
     def _label_free(self) -> list[Estimate]:
         # Texts that the encoder cannot read all look alike to it, so their scores vary less.
-        target, source = map(_centred, (self._scores, self.encoder.left_out))
+        target, source = map(centred, (self._scores, self.encoder.left_out))
         estimates = [((rms(target) / rms(source)) ** 2, SPREAD_WEIGHT)]
         if len(self.documents) >= MIN_EXAMPLES:
             estimates.append((self._agreement(self.documents), len(self.documents)))
@@ -95,10 +95,6 @@ class ZeroShot:
         return self.encoder.scores(self.task.targets)
 
 
-def _centred(values: Floats) -> Floats:
-    return np.asarray(values - values.mean(axis=0))
-
-
 def _correlation(one: Floats, other: Floats) -> float:
-    one, other = _centred(one), _centred(other)
+    one, other = centred(one), centred(other)
     return float(np.mean(one * other) / rms(one) / rms(other))

@@ -38,12 +38,7 @@ def estimate(state: ProjectState) -> dict[str, float]:
 def _likely_lengths(state: ProjectState) -> list[int]:
     """Those of the latest purchases that the strategy could repeat, or else of a usual start."""
     strategy = STRATEGIES[state.settings.strategy]
-    pool = [
-        i
-        for i in state.sources
-        if state.settings.in_pool(state.rows[i]) and i not in state.excluded
-    ]
-    if not (strategy.buys_documents and pool):
+    if not (strategy.buys_documents and state.pool):
         return [SINGLE_WORD] if strategy.buys_words else []
     bought = [i for i in state.purchases if state.rows[i].source]
     latest = [i for i in bought if strategy.buys_words or i not in state.terms]
@@ -52,7 +47,7 @@ def _likely_lengths(state: ProjectState) -> list[int]:
     has_words = len(state.translations) > state.document_pairs
     if strategy.buys_words and not has_words and state.config.term_price < DEAR_WORD:
         return [SINGLE_WORD]
-    return _lengths_of(state, evenly(pool, state.usual_size()))
+    return _lengths_of(state, evenly(state.pool, state.usual_size()))
 
 
 def _lengths_of(state: ProjectState, places: Sequence[int]) -> list[int]:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
 
-from htla.active.strategies import TRANSLATING
+from htla.active.strategies import TRANSLATION_STRATEGIES
 from htla.datasets.corpus import Row, rows_digest
 from htla.errors import InputError
 from htla.projects import formats
@@ -55,7 +55,7 @@ def _decode_settings(stored: dict[str, Any]) -> ProjectSettings:
     prices = Prices(**stored.pop("prices", {}))
     settings = ProjectSettings(learner=learner, prices=prices, **stored)
     ExperimentConfig(seed=settings.seed)  # Each of these raises on a bad value.
-    parse_choices("strategy", [settings.strategy], TRANSLATING)
+    parse_choices("strategy", [settings.strategy], TRANSLATION_STRATEGIES)
     parse_choices("use", [settings.table_labels], TABLE_LABELS)
     SEVERAL_LABELS.check("several_labels", settings.several_labels)
     BUDGET.check("budget", settings.budget)

@@ -1,6 +1,6 @@
 """A glossary's word pairs, as a project takes them in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count, islice
 from typing import NamedTuple
 
@@ -30,8 +30,7 @@ def free_dictionary(code: str, progress: DownloadProgress = lambda *_: None) -> 
 
 def check_english(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
     """Raise InputError unless a dictionary from English has a fair share of the source's words."""
-    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
-    is_known = [word in entries for text in texts for word in word_counts(text)]
+    is_known = [word in entries for word in _source_words(documents)]
     if (share := sum(is_known) / max(len(is_known), 1)) < MIN_ENGLISH:
         raise InputError(
             f"{gatitos.TITLE} translates from English, and has only {share:.0%} of the source "
@@ -41,8 +40,7 @@ def check_english(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
 
 def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> None:
     """Raise InputError if the second column is the one in the source documents' language."""
-    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
-    words = set(chain.from_iterable(map(word_counts, texts))) if entries else set()
+    words = set(_source_words(documents)) if entries else set()
     translations = (word_key(cell.partition(";")[0]) for cell in entries.values())
     by_chance = len(entries) ** 0.5 / 10
     if len(words.intersection(translations)) > len(words.intersection(entries)) + by_chance:
@@ -50,6 +48,12 @@ def check_direction(entries: Mapping[str, str], documents: Sequence[Row]) -> Non
             "The glossary's translations look like words of the source documents. Swap its "
             "columns, or head them target and source. Nothing was added."
         )
+
+
+def _source_words(documents: Sequence[Row]) -> Iterator[str]:
+    """The distinct words of each of the first source documents."""
+    texts = islice((row.source for row in documents if row.source), CHECKED_DOCUMENTS)
+    return chain.from_iterable(map(word_counts, texts))
 
 
 def term_places(transaction: Transaction, words: Sequence[str]) -> list[int]:

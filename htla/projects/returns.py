@@ -9,7 +9,7 @@ import numpy as np
 from htla.active.learner import ActiveLearner
 from htla.datasets.metrics import leading_metric
 from htla.models.calibration import MIN_LABELS
-from htla.models.training import FEW_FOLDS, FOLDS, MANY_DOCUMENTS
+from htla.models.training import fold_count
 from htla.numerics import Labels
 from htla.projects import scoring
 from htla.projects.fits import Fits
@@ -101,7 +101,7 @@ def _cross_validated(
     scored = np.array(sorted(labels.scored), np.intp)
     if not learner.svm:  # The completion is zero, so there are no predictions.
         return np.full(len(scored) + len(tests), "")
-    folds = FOLDS if learner.featurized.n_target < MANY_DOCUMENTS else FEW_FOLDS
+    folds = fold_count(learner.featurized.n_target)
     if count < len(bought) and labels.scored <= set(bought):
         folds = min(math.ceil(len(bought) / (len(bought) - count)), folds)
 

@@ -276,10 +276,15 @@ class ProjectState:
         sizes = (len(b) for n, b in enumerate(self.batches, 1) if n not in self.withdrawn_batches)
         return [ExperimentConfig.k, *sizes][-1]
 
+    @cached_property
+    def pool(self) -> list[int]:
+        """The source documents that could still be translated."""
+        offered = (i for i in self.sources if self.settings.in_pool(self.rows[i]))
+        return [i for i in offered if i not in self.excluded]
+
     def pool_size(self) -> int:
-        """The number of distinct texts that could still be translated."""
-        rows = (self.rows[i] for i in self.sources if i not in self.excluded)
-        return len({fold_text(row.source) for row in rows if self.settings.in_pool(row)})
+        """The number of distinct texts among those."""
+        return len({fold_text(self.rows[i].source) for i in self.pool})
 
     # Money. Today's prices count for all that was bought.
 

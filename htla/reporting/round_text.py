@@ -33,7 +33,7 @@ def ends_by_round(curves: Curves) -> dict[int, Ends]:
     points: dict[int, Ends] = defaultdict(dict)
     columns = (curves.means[field] for field in ("round", "strategy", curves.amount))
     for round_, name, paid, accuracy in zip(*columns, accuracies_of(curves.means), strict=True):
-        points[round_][name] = curves.in_all(paid), accuracy
+        points[round_][name] = curves.with_labels(paid), accuracy
     latest: Ends = {}
     ends = {round_: (latest := latest | points[round_]) for round_ in sorted(points)}
     return {round_: each for round_, each in ends.items() if round_ > 0}
@@ -95,19 +95,18 @@ def change_summaries(before: Curves, after: Curves, by_cost: bool = False) -> di
 
 def refined_summary(paper: Curves, refined: Curves, strategy: str, round_: int) -> str:
     """The refined model against the paper's for the same amount, or "" if nothing shows it."""
-    field = paper.amount
-    if not (change := refined.changes_from(paper, strategy, field).get(round_)):
+    if not (change := refined.changes_from(paper, strategy, paper.amount).get(round_)):
         return ""
     achieves = ACHIEVES[refined.metric].format(f"{change.accuracy:.1%}")
-    paid = paper.in_all(change.amount)
+    paid = paper.with_labels(change.amount)
     return f"With the same {paid}, our refined one {achieves}: {change.gain.against()}."
 
 
 def saving_summary(curves: Curves, saving: Saving) -> str:
     """How many translations or words, or how much money, random needs to match a strategy."""
     name, multiple, _, spent, _ = saving
-    needed = multiple.bounded(curves.in_all(multiple.capped[0] * spent))
-    own = f"{title_of(name)} with {curves.in_all(spent)}"
+    needed = multiple.bounded(curves.with_labels(multiple.capped[0] * spent))
+    own = f"{title_of(name)} with {curves.with_labels(spent)}"
     return f"Random needs {needed} to match {own}: {multiple} ({multiple.doubt})."
 
 

@@ -15,7 +15,7 @@ from htla.analysis.routes import (
     Routes,
 )
 from htla.datasets.metrics import METRICS, NOUNS
-from htla.settings.prices import Prices
+from htla.settings.prices import PER_WORD, Prices
 from htla.wording import (
     Statement,
     capitalized,
@@ -43,7 +43,7 @@ def heading(name: str) -> str:
 def price_list(prices: Prices) -> str:
     """Every price with its unit."""
     units = {
-        f"to translate a {'word of text' if prices.per == 'word' else prices.per}": prices.price,
+        f"to translate a {'word of text' if prices.per == PER_WORD else prices.per}": prices.price,
         "a single word": prices.word_price or 0,
         "a label": prices.label_price,
     }
@@ -67,7 +67,9 @@ def purchase(answer: Answer) -> str:
 def cost(routes: Routes, answer: Answer) -> str:
     """It is exact but for documents, whose lengths vary."""
     symbol = routes.prices.symbol
-    if answer.point.documents.any() and (routes.prices.per == "word" or answer.name == WORDS_FIRST):
+    if answer.point.documents.any() and (
+        routes.prices.per == PER_WORD or answer.name == WORDS_FIRST
+    ):
         return f"about {rough_money(answer.cost, symbol)}"
     return money(answer.cost, symbol)
 

@@ -6,7 +6,7 @@ import pytest
 from htla import InputError
 from htla.active import storage
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import TRANSLATING
+from htla.active.strategies import TRANSLATION_STRATEGIES
 from htla.completion import factored
 from htla.completion.factored import StoppingCriteria, solve
 from htla.datasets.corpus import Row
@@ -53,7 +53,7 @@ def test_hidden_translations_cannot_change_what_is_picked_before_they_are_bought
     assert altered["objective"][2] != original["objective"][2]
 
 
-@pytest.mark.parametrize("strategy", TRANSLATING)
+@pytest.mark.parametrize("strategy", TRANSLATION_STRATEGIES)
 def test_target_labels_change_the_score_and_nothing_else(strategy):
     original = run(small_rows(), strategy)
     altered = run([r if r.source else r._replace(label="other") for r in small_rows()], strategy)
@@ -192,7 +192,7 @@ def test_an_impossible_task_names_its_cause(change, cause):
         run([change(row) for row in small_rows()])
 
 
-@pytest.mark.parametrize("strategy", TRANSLATING)
+@pytest.mark.parametrize("strategy", TRANSLATION_STRATEGIES)
 @pytest.mark.parametrize("setting", [{"gamma": 100}, {"mu": 1}])
 def test_a_zero_completion_has_no_accuracy_and_a_warning(strategy, setting):
     records = run(small_rows(), strategy, rounds=2, **setting)

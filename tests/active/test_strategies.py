@@ -16,7 +16,14 @@ from sklearn.svm import LinearSVC
 
 import htla
 from htla.active.learner import ActiveLearner
-from htla.active.strategies import STRATEGIES, TRANSLATING, coreset, design, mmd, uncertainty
+from htla.active.strategies import (
+    STRATEGIES,
+    TRANSLATION_STRATEGIES,
+    coreset,
+    design,
+    mmd,
+    uncertainty,
+)
 from htla.compute.splits import Splits
 from htla.datasets.task import make_task
 from htla.models.featurized import FeaturizedTask
@@ -59,7 +66,7 @@ def learner(request):
     return start
 
 
-@pytest.mark.parametrize("name", TRANSLATING)
+@pytest.mark.parametrize("name", TRANSLATION_STRATEGIES)
 class TestEveryStrategy:
     def test_it_is_a_described_module_of_its_name(self, name):
         strategy = import_module(f"htla.active.strategies.{name}").STRATEGY

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from htla import datasets
-from htla.active.strategies import TRANSLATING, buys_words
+from htla.active.strategies import TRANSLATION_STRATEGIES, buys_words
 from htla.completion.matrix import BlockMatrix
 from htla.compute.cache import Cache
 from htla.compute.splits import Splits
@@ -26,7 +26,7 @@ ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests/fixtures"
 SPECIMENS = FIXTURES / "inputs"
 NEEDS = ["food", "health", "money"]  # The classes of `several_rows`.
-DOCUMENT_STRATEGIES = [name for name in TRANSLATING if not buys_words([name])]
+DOCUMENT_STRATEGIES = [name for name in TRANSLATION_STRATEGIES if not buys_words([name])]
 
 
 @cache

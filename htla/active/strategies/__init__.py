@@ -14,7 +14,7 @@ AnyStrategy = str | Strategy  # A built-in one goes by its name, which the cache
 BASELINE, LABELS = "random", "labels"
 _FOUND: list[Strategy] = [import_module(f"{__name__}.{name}").STRATEGY for name in strategy_names()]
 STRATEGIES = {each.name: each for each in sorted(_FOUND, key=lambda each: each.place)}
-TRANSLATING = [name for name, each in STRATEGIES.items() if not each.buys_labels]
+TRANSLATION_STRATEGIES = [name for name, each in STRATEGIES.items() if not each.buys_labels]
 
 
 def resolve(strategy: AnyStrategy) -> Strategy:

@@ -14,7 +14,7 @@ from htla.active.query import Item, Query
 from htla.active.strategies import design
 from htla.active.strategy import Strategy
 from htla.models.vocabulary import evenly
-from htla.numerics import Floats
+from htla.numerics import Floats, centred
 
 NOISE_VARIANCE = 0.1
 # Later words' weights are mostly noise, which the regression cannot know. So against a document,
@@ -44,10 +44,10 @@ class _Regression:
         self._texts, self._factors = texts, factors
         self._variances = NOISE_VARIANCE + 1 - np.square(factors).sum(axis=0)
         self._surprises = texts @ weights - factors.T @ scores
-        self._covariances = _centred((sample @ texts.T).toarray() - sample_factors @ factors)
+        self._covariances = centred((sample @ texts.T).toarray() - sample_factors @ factors)
         sample_scores = sample @ weights
-        self._errors = _centred(sample_scores - sample_factors @ scores)
-        self._total = max(np.square(_centred(sample_scores)).sum(), 1e-12)
+        self._errors = centred(sample_scores - sample_factors @ scores)
+        self._total = max(np.square(centred(sample_scores)).sum(), 1e-12)
 
     def gains(self) -> Floats:
         """For each text, the share of the sample's variance that its score would explain."""
@@ -66,10 +66,6 @@ class _Regression:
         self._surprises -= np.outer(factor, surprise)
         self._variances -= np.square(factor)
         self._factors = np.vstack([self._factors, factor])
-
-
-def _centred(values: Floats) -> Floats:
-    return np.asarray(values - values.mean(axis=0))
 
 
 def select(query: Query) -> dict[Item, float]:
